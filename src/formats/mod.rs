@@ -1,0 +1,1 @@
+//! Readers for other programs' files: bytes in, plain values in the user's coordinates out.

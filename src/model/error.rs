@@ -1,0 +1,117 @@
+//! What is wrong with an input, where, and what to do about it.
+
+use std::fmt;
+use std::ops::Range;
+
+/// Input that cannot be used: the file, the line, the cause and the way out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputError(Box<Details>);
+
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Details {
+    file: Option<String>,
+    line: Option<usize>,
+    cause: String,
+    help: Option<String>,
+    excerpt: Option<Excerpt>,
+}
+
+/// The offending line, and the bytes of it to underline.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Excerpt {
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl InputError {
+    /// An error with no place yet, such as one from a [`WaypointSource`](crate::WaypointSource).
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    /// The file at fault, as the user named it.
+    pub fn file(&self) -> Option<&str> {
+        self.0.file.as_deref()
+    }
+
+    /// The line at fault, from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.0.line
+    }
+
+    /// What is wrong.
+    pub fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
+    /// What to do about it.
+    pub fn help(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    pub(crate) fn excerpt(&self) -> Option<&Excerpt> {
+        self.0.excerpt.as_ref()
+    }
+
+    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
+        self.0.help = Some(help.into());
+        self
+    }
+
+    /// Names the file, unless an inner reader has already named a more exact one.
+    pub(crate) fn in_file(mut self, file: impl Into<String>) -> Self {
+        self.0.file.get_or_insert_with(|| file.into());
+        self
+    }
+
+    pub(crate) fn on_line(mut self, line: usize) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    /// Points at the bytes `span` of the file's whole `text`.
+    pub(crate) fn at(mut self, text: &str, span: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |newline| newline + 1);
+        let line = text[line_start..].lines().next().unwrap_or_default();
+        let column = |byte: usize| line.floor_char_boundary(byte.saturating_sub(line_start));
+        self.0.excerpt = Some(Excerpt { text: line.into(), span: column(start)..column(span.end) });
+        self.on_line(text[..start].matches('\n').count() + 1)
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.file(), self.line()) {
+            (Some(file), Some(line)) => write!(f, "{file}:{line}: ")?,
+            (Some(file), None) => write!(f, "{file}: ")?,
+            (None, Some(line)) => write!(f, "line {line}: ")?,
+            (None, None) => {}
+        }
+        f.write_str(self.cause())?;
+        self.help().map_or(Ok(()), |help| write!(f, " ({help})"))
+    }
+}
+
+impl std::error::Error for InputError {}
+
+/// The way out of an unknown name: the nearest known one, or else a list of them.
+pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    const LISTED: usize = 16;
+    let known: Vec<&str> = known.into_iter().collect();
+    let unknown = unknown.to_lowercase();
+    let distance = |name: &str| strsim::osa_distance(&unknown, &name.to_lowercase());
+    let nearest = known.iter().min_by_key(|name| distance(name));
+    match nearest {
+        None => "none is defined".into(),
+        Some(name) if distance(name) <= name.len().max(unknown.len()).div_ceil(3) => {
+            format!("did you mean `{name}`?")
+        }
+        Some(_) => {
+            let listed: Vec<_> =
+                known.iter().take(LISTED).map(|name| format!("`{name}`")).collect();
+            let more = if known.len() > LISTED { " and more" } else { "" };
+            format!("choose from {}{more}", listed.join(", "))
+        }
+    }
+}

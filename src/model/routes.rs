@@ -1,0 +1,63 @@
+//! The routes of one map, stored flat.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+/// The routes of one map, numbered from 0 in file order. Each has at least one node.
+///
+/// Nodes are in simulation space: f32, around the world's own centre.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Routes {
+    nodes: Vec<Vec3>,
+    /// Route `r` owns `nodes[starts[r]..starts[r + 1]]`.
+    starts: Vec<u32>,
+}
+
+impl Routes {
+    pub(crate) fn with_capacity(routes: usize, nodes: usize) -> Self {
+        let mut starts = Vec::with_capacity(routes + 1);
+        starts.push(0);
+        Self { nodes: Vec::with_capacity(nodes), starts }
+    }
+
+    pub(crate) fn push(&mut self, nodes: impl IntoIterator<Item = Vec3>) {
+        self.nodes.extend(nodes);
+        self.starts.push(self.nodes.len() as u32);
+    }
+
+    /// How many routes there are.
+    pub fn len(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Whether the map has no route.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The nodes of one route, in walking order.
+    ///
+    /// # Panics
+    /// If there is no such route.
+    #[inline]
+    pub fn nodes(&self, route: usize) -> &[Vec3] {
+        &self.nodes[self.span(route)]
+    }
+
+    /// The nodes of each route in turn.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &[Vec3]> {
+        (0..self.len()).map(|route| self.nodes(route))
+    }
+
+    /// Every node, route after route: a lower index here wins a tie.
+    pub(crate) fn all_nodes(&self) -> &[Vec3] {
+        &self.nodes
+    }
+
+    /// Where a route's nodes lie in [`Self::all_nodes`].
+    #[inline]
+    pub(crate) fn span(&self, route: usize) -> Range<usize> {
+        self.starts[route] as usize..self.starts[route + 1] as usize
+    }
+}
