@@ -1,0 +1,93 @@
+//! A file, on disk or embedded in the binary.
+
+use std::ffi::OsStr;
+use std::fs::File;
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use super::decode::{Decoded, read_all, read_error, too_large};
+use crate::model::{InputError, suggest};
+
+/// The largest file whose content is kept in memory.
+pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
+
+/// Where to find a file and the files that it names.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    path: PathBuf,
+    /// The names and texts of the files that stand in for the disk.
+    embedded: Option<&'static [(&'static str, &'static str)]>,
+}
+
+impl Source {
+    pub fn disk(path: impl Into<PathBuf>) -> Self {
+        Self { path: path.into(), embedded: None }
+    }
+
+    /// The file `name` among `files`, each a name and a text. Its siblings are found there too.
+    pub fn embedded(name: &str, files: &'static [(&'static str, &'static str)]) -> Self {
+        Self { path: name.into(), embedded: Some(files) }
+    }
+
+    /// The file at a path that this file gives, which may have been written on Windows.
+    pub fn sibling(&self, relative: &str) -> Self {
+        let folder = self.path.parent().unwrap_or(Path::new(""));
+        let relative = relative.replace('\\', "/");
+        Self { path: folder.join(relative.trim_start_matches("./")), embedded: self.embedded }
+    }
+
+    /// The path, for messages.
+    pub fn name(&self) -> String {
+        self.path.display().to_string()
+    }
+
+    pub fn stem(&self) -> String {
+        self.path.file_stem().map(OsStr::to_string_lossy).unwrap_or_default().into_owned()
+    }
+
+    /// In lower case, without the dot.
+    pub fn extension(&self) -> String {
+        self.path.extension().map(OsStr::to_string_lossy).unwrap_or_default().to_lowercase()
+    }
+
+    /// The whole text, with no byte order mark and with every line ended by `\n`.
+    pub fn text(&self) -> Result<String, InputError> {
+        let bytes = read_all(self.open(MAX_FILE_BYTES)?).map_err(|e| e.in_file(self.name()))?;
+        let text = String::from_utf8(bytes).expect("the decoder gives UTF-8");
+        Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
+    }
+
+    /// The text as a stream, which fails past `limit` bytes.
+    pub(super) fn open(&self, limit: u64) -> Result<Decoded, InputError> {
+        let bytes = match self.embedded {
+            Some(files) => self.open_embedded(files),
+            None => self.open_on_disk(limit),
+        };
+        Ok(Decoded::new(bytes.map_err(|error| error.in_file(self.name()))?, limit))
+    }
+
+    fn open_embedded(
+        &self,
+        files: &'static [(&'static str, &'static str)],
+    ) -> Result<Box<dyn Read + Send>, InputError> {
+        match files.iter().find(|(name, _)| Path::new(name) == self.path) {
+            Some((_, text)) => Ok(Box::new(text.as_bytes())),
+            None => Err(InputError::new("there is no such built-in file")
+                .with_help(suggest(&self.name(), files.iter().map(|&(name, _)| name)))),
+        }
+    }
+
+    fn open_on_disk(&self, limit: u64) -> Result<Box<dyn Read + Send>, InputError> {
+        match self.path.metadata() {
+            Ok(found) if found.is_dir() => {
+                Err(InputError::new("this is a folder, not a file").with_help("name a file in it"))
+            }
+            Ok(found) if found.len() > limit => Err(too_large(limit)),
+            Err(error) if error.kind() == ErrorKind::NotFound => Err(InputError::new(
+                "there is no such file",
+            )
+            .with_help("check the path: one given in a file is relative to that file's folder")),
+            _ => Ok(Box::new(File::open(&self.path).map_err(|error| read_error(&error))?)),
+        }
+    }
+}
