@@ -2,5 +2,13 @@
 
 mod decode;
 mod source;
+mod table;
+mod track;
+mod units;
+mod waypoints;
 
 pub(crate) use source::Source;
+pub(crate) use table::{Column, Field, Row, Table, guard_text};
+pub(crate) use track::{TrackPoint, read_track};
+pub(crate) use units::Quantity;
+pub(crate) use waypoints::{holds_waypoints, read_waypoints};

@@ -1,0 +1,136 @@
+//! A column that a reader wants, and how well a header's cell names it.
+
+use crate::formats::units::{Quantity, Unit, is_unit};
+
+/// A column to look for. Letter case, spaces and punctuation in its name do not matter.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Column<'a> {
+    pub(super) name: &'a str,
+    pub(super) need: Need,
+    aliases: &'a [&'a str],
+    quantity: Option<Quantity>,
+    /// The user gave this name, so no other column may take its cell.
+    pub(super) is_chosen: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Need {
+    Required,
+    Optional,
+    AllOrNone,
+}
+
+/// How closely a cell names a column, best first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Likeness {
+    Exact,
+    OwnName,
+    Alias,
+    /// Followed by a remark in brackets that is no unit, as in `z (up)`.
+    Remarked,
+}
+
+impl<'a> Column<'a> {
+    /// The header is the line that names every required column.
+    pub const fn required(name: &'a str) -> Self {
+        Self { name, need: Need::Required, aliases: &[], quantity: None, is_chosen: false }
+    }
+
+    /// The column may be absent, and any of its cells blank.
+    pub const fn optional(name: &'a str) -> Self {
+        Self { need: Need::Optional, ..Self::required(name) }
+    }
+
+    /// The column may be absent or wholly blank, but a gap in it is an error.
+    pub const fn all_or_none(name: &'a str) -> Self {
+        Self { need: Need::AllOrNone, ..Self::required(name) }
+    }
+
+    /// Other names, which count only where the column's own is absent.
+    pub const fn or(self, aliases: &'a [&'a str]) -> Self {
+        Self { aliases, ..self }
+    }
+
+    /// Lets the header add a unit, as in `x_cm` or `Time (ms)`. Numbers are converted from it.
+    pub const fn measuring(self, quantity: Quantity) -> Self {
+        Self { quantity: Some(quantity), ..self }
+    }
+
+    /// The coordinate `x`, `y` or `z`, under its usual names.
+    pub(in crate::formats) fn coordinate(self) -> Self {
+        let aliases: &[&str] = match self.name {
+            "x" => &["pos_x", "position_x", "x_pos", "x_position", "location_x", "easting"],
+            "y" => &["pos_y", "position_y", "y_pos", "y_position", "location_y", "northing"],
+            _ => &["pos_z", "position_z", "z_pos", "z_position", "location_z", "elevation"],
+        };
+        self.or(aliases).measuring(Quantity::Length)
+    }
+
+    /// Requires the column under the name that the user has `chosen`, if there is one.
+    pub(in crate::formats) fn renamed(self, chosen: Option<&'a str>) -> Self {
+        chosen.map_or(self, |name| Self { name, aliases: &[], is_chosen: true, ..self })
+    }
+
+    pub(super) fn is_required(&self) -> bool {
+        self.need == Need::Required || self.is_chosen
+    }
+
+    pub(super) fn unit_named(&self, word: &str) -> Option<Unit> {
+        self.quantity?.unit(word)
+    }
+
+    /// Whether `cell` names this column, and the unit that it gives.
+    pub(super) fn likeness(&self, cell: &Heading) -> Option<(Likeness, Option<Unit>)> {
+        let by_name = |words: &[String]| {
+            let key = words.concat();
+            let is = |name: &&str| !key.is_empty() && words_of(name).concat() == key;
+            let own = is(&self.name).then_some(Likeness::OwnName);
+            own.or_else(|| self.aliases.iter().any(is).then_some(Likeness::Alias))
+        };
+        let (last, before) = cell.words.split_last()?;
+        let unit = self.unit_named(last).filter(|_| !before.is_empty());
+        let likeness = if cell.text.eq_ignore_ascii_case(self.name) {
+            Likeness::Exact
+        } else if let Some(likeness) = by_name(&cell.words).or(unit.and_then(|_| by_name(before))) {
+            likeness
+        } else {
+            // `yaw (rad/s)` and `x (deg)` measure something else.
+            let (name, remark) = cell.text.split_once(['(', '['])?;
+            let is_foreign = unit.is_none() && is_unit(last) || remark.contains('/');
+            by_name(&words_of(name)).filter(|_| !is_foreign).map(|_| Likeness::Remarked)?
+        };
+        Some((likeness, unit))
+    }
+}
+
+/// One cell of a line that may be the header.
+pub(super) struct Heading {
+    pub text: String,
+    pub words: Vec<String>,
+}
+
+impl Heading {
+    pub fn new(cell: &str) -> Self {
+        let text = cell.trim_start_matches('#').trim();
+        Self { text: text.into(), words: words_of(text) }
+    }
+}
+
+/// `PosX (µm)` is `pos`, `x` and `um`.
+fn words_of(name: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for letter in name.chars() {
+        if previous.is_lowercase() && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        match letter {
+            '°' => spaced.push_str(" deg"),
+            'µ' | 'μ' => spaced.push('u'),
+            _ if letter.is_alphanumeric() => spaced.extend(letter.to_lowercase()),
+            _ => spaced.push(' '),
+        }
+        previous = letter;
+    }
+    spaced.split_whitespace().map(String::from).collect()
+}

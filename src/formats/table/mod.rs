@@ -1,0 +1,178 @@
+//! The one CSV reader: it streams files as people and spreadsheets save them.
+//!
+//! The caller says which columns it wants. The header is the first line that names the required
+//! ones, by whichever separator makes it so. The file's head also settles the decimal mark; after
+//! that, rows are read one at a time in constant memory.
+
+mod column;
+mod guard;
+mod header;
+mod number;
+mod records;
+mod row;
+
+use std::io::{Cursor, Read};
+
+use csv::StringRecord;
+
+pub(crate) use self::column::Column;
+use self::column::Need;
+pub(crate) use self::guard::guard_text;
+use self::header::Header;
+use self::number::DecimalMark;
+use self::records::{Records, dialect, unpad};
+pub(crate) use self::row::{Field, Row};
+use super::decode::{count_line_ends, read_all};
+use super::source::{MAX_FILE_BYTES, Source};
+use crate::model::InputError;
+
+/// How much of a file is searched for its header and decimal mark.
+const HEAD_BYTES: u64 = 256 << 10;
+
+/// A CSV file, open for reading.
+pub(crate) struct Table {
+    file: String,
+    names: Vec<String>,
+    decimal_mark: DecimalMark,
+    records: Records,
+    record: StringRecord,
+    /// The columns that allow no gaps, and whether the first row left each blank.
+    all_or_none: Vec<(Field, Option<bool>)>,
+}
+
+impl Table {
+    /// Opens a file whose rows will be kept, so its size is limited. Gives each column's field.
+    pub fn open<const N: usize>(
+        source: &Source,
+        columns: [Column; N],
+    ) -> Result<(Self, [Field; N]), InputError> {
+        Self::start(source, columns, &[], MAX_FILE_BYTES)
+    }
+
+    /// As [`Self::open`], for a file of any size.
+    pub fn stream<const N: usize>(
+        source: &Source,
+        columns: [Column; N],
+    ) -> Result<(Self, [Field; N]), InputError> {
+        Self::start(source, columns, &[], u64::MAX)
+    }
+
+    /// As [`Self::open`], but a file of bare numbers gets the `implied` header of its width.
+    pub fn open_or_imply<const N: usize>(
+        source: &Source,
+        columns: [Column; N],
+        implied: &[&[&str]],
+    ) -> Result<(Self, [Field; N]), InputError> {
+        Self::start(source, columns, implied, MAX_FILE_BYTES)
+    }
+
+    fn start<const N: usize>(
+        source: &Source,
+        columns: [Column; N],
+        implied: &[&[&str]],
+        limit: u64,
+    ) -> Result<(Self, [Field; N]), InputError> {
+        let in_file = |error: InputError| error.in_file(source.name());
+        let mut text = source.open(limit)?;
+        let mut head = read_all(text.by_ref().take(HEAD_BYTES)).map_err(in_file)?;
+        let lines = whole_lines(&head);
+        let Header { delimiter, names, places, rows_start } =
+            Header::find(lines, &columns, implied).map_err(in_file)?;
+        let fields = std::array::from_fn(|wanted| {
+            let (index, unit) = places[wanted].unzip();
+            Field { index, unit: unit.flatten() }
+        });
+        let decimal_mark = decimal_mark(&lines[rows_start..], delimiter, &fields);
+
+        let first_line = count_line_ends(&head[..rows_start]) + 1;
+        let rows = Cursor::new(head.split_off(rows_start)).chain(text);
+        let gapless = columns.iter().zip(fields).filter(|(it, _)| it.need == Need::AllOrNone);
+        let table = Self {
+            file: source.name(),
+            names,
+            decimal_mark,
+            records: Records::new(Box::new(rows), delimiter, first_line),
+            record: StringRecord::new(),
+            all_or_none: gapless.map(|(_, field)| (field, None)).collect(),
+        };
+        Ok((table, fields))
+    }
+
+    /// The next row, past blank rows, comments and repeats of the header.
+    pub fn next_row(&mut self) -> Result<Option<Row<'_>>, InputError> {
+        let line = loop {
+            match self.records.read(&mut self.record).map_err(|it| it.in_file(&self.file))? {
+                None => return Ok(None),
+                Some(line) if self.holds_data() => break line,
+                Some(_) => {}
+            }
+        };
+        self.check_width(line)?;
+        self.check_gaps(line)?;
+        Ok(Some(Row { table: self, line }))
+    }
+
+    /// An error about the file as a whole.
+    pub fn error(&self, cause: impl Into<String>, help: impl Into<String>) -> InputError {
+        InputError::new(cause).with_help(help).in_file(&self.file)
+    }
+
+    fn name_of(&self, field: Field) -> &str {
+        field.index.map_or("?", |index| &self.names[index])
+    }
+
+    fn holds_data(&self) -> bool {
+        let cells = || self.record.iter().map(unpad);
+        let first = cells().next().unwrap_or_default();
+        // `#1` may be a name and `#N/A` a fault, so a bare `#` makes no comment of a full row.
+        let is_comment = first.strip_prefix('#').is_some_and(|rest| {
+            rest.is_empty() || rest.starts_with([' ', '#']) || cells().skip(1).all(str::is_empty)
+        });
+        let unmarked = cells().map(|cell| cell.trim_start_matches(['\u{feff}', '#']));
+        !is_comment && !cells().all(str::is_empty) && !unmarked.eq(&self.names)
+    }
+
+    fn check_width(&self, line: usize) -> Result<(), InputError> {
+        let (cells, columns) = (self.record.len(), self.names.len());
+        if cells <= columns || self.record.iter().skip(columns).all(|it| unpad(it).is_empty()) {
+            return Ok(());
+        }
+        Err(Row { table: self, line }.error(
+            format!("the row has {cells} cells, but there are {columns} columns"),
+            "name every column, and quote a cell that holds the separator, as a decimal comma may",
+        ))
+    }
+
+    fn check_gaps(&mut self, line: usize) -> Result<(), InputError> {
+        for at in 0..self.all_or_none.len() {
+            let field = self.all_or_none[at].0;
+            let is_blank = Row { table: self, line }.is_blank(field);
+            if *self.all_or_none[at].1.get_or_insert(is_blank) != is_blank {
+                let cause = format!("only some rows have a `{}`", self.name_of(field));
+                return Err(self.error(cause, "give it in every row, or in none").on_line(line));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The head without the line that its end cuts through.
+fn whole_lines(head: &[u8]) -> &str {
+    let text = head.utf8_chunks().next().map_or("", |chunk| chunk.valid());
+    let cut = text.rfind(['\n', '\r']).filter(|_| head.len() as u64 == HEAD_BYTES);
+    &text[..cut.unwrap_or(text.len())]
+}
+
+fn decimal_mark(rows: &str, delimiter: u8, fields: &[Field]) -> DecimalMark {
+    let records = dialect(delimiter).from_reader(rows.as_bytes()).into_records().flatten();
+    let records: Vec<_> = records.filter(|it| !it.as_slice().starts_with("# ")).collect();
+    let wanted = records.iter().flat_map(|it| fields.iter().filter_map(|at| it.get(at.index?)));
+    DecimalMark::of(&wanted.map(unpad).collect::<Vec<_>>(), delimiter)
+}
+
+/// A cell for a message: on one line, and not too long.
+fn quote(cell: &str) -> String {
+    let shown = &cell[..cell.floor_char_boundary(40)];
+    let more = if shown.len() < cell.len() { "..." } else { "" };
+    format!("`{}{more}`", shown.replace(char::is_control, " "))
+}

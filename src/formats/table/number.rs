@@ -1,0 +1,88 @@
+//! Numbers as spreadsheets write them: decimal commas, grouped thousands, typographic signs.
+
+use std::borrow::Cow;
+
+/// The character before a number's fraction, as one file uses it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct DecimalMark(char);
+
+/// Why a cell is no number.
+#[derive(Debug, PartialEq)]
+pub(super) enum BadNumber {
+    NotANumber,
+    NotFinite,
+    /// `1,234` or `1.234`, where the file's own decimal mark is the other one.
+    Ambiguous,
+}
+
+const POINT: DecimalMark = DecimalMark('.');
+const COMMA: DecimalMark = DecimalMark(',');
+/// Characters that can only be grouping thousands.
+const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+
+impl DecimalMark {
+    /// The mark that a sample of a file's cells shows.
+    pub fn of(cells: &[&str], delimiter: u8) -> Self {
+        let uses = |mark: Self, cell: &str| mark_in(cell) == Some(mark) && mark.parse(cell).is_ok();
+        let proves = |mark| cells.iter().any(|cell| uses(mark, cell) && !may_be_thousands(cell));
+        // Semicolons are what a spreadsheet turns to when the comma is taken.
+        let suggests_comma = delimiter == b';' && cells.iter().any(|cell| uses(COMMA, cell));
+        if proves(COMMA) || suggests_comma && !proves(POINT) { COMMA } else { POINT }
+    }
+
+    /// The finite number in `cell`, and its digits as Rust would write them.
+    pub fn parse(self, cell: &str) -> Result<(f64, Cow<'_, str>), BadNumber> {
+        let (number, plain) = match cell.parse::<f64>() {
+            Ok(number) if self == POINT => (number, cell.into()),
+            _ => {
+                let plain = self.respell(cell)?;
+                (plain.parse().map_err(|_| BadNumber::NotANumber)?, plain.into())
+            }
+        };
+        if number.is_finite() { Ok((number, plain)) } else { Err(BadNumber::NotFinite) }
+    }
+
+    fn respell(self, cell: &str) -> Result<String, BadNumber> {
+        let cell = cell.replace('−', "-");
+        let mark = mark_in(&cell);
+        if mark != Some(self) && may_be_thousands(&cell) {
+            return Err(BadNumber::Ambiguous);
+        }
+        let (whole, fraction) = mark.and_then(|mark| cell.split_once(mark.0)).unzip();
+        let whole = whole.unwrap_or(&cell);
+        let mut plain = whole.replace(is_separator, "");
+        if plain != whole && !is_grouped(whole) {
+            return Err(BadNumber::NotANumber);
+        }
+        plain.extend(fraction.iter().flat_map(|fraction| [".", fraction]));
+        Ok(plain)
+    }
+}
+
+/// Whether `cell` is a number by either decimal mark.
+pub(super) fn is_number(cell: &str) -> bool {
+    POINT.parse(cell) != Err(BadNumber::NotANumber)
+}
+
+/// The last point or comma, unless it is repeated and so groups thousands.
+fn mark_in(cell: &str) -> Option<DecimalMark> {
+    let last = cell.chars().rfind(|letter| ['.', ','].contains(letter))?;
+    (cell.matches(last).count() == 1).then_some(DecimalMark(last))
+}
+
+fn is_separator(letter: char) -> bool {
+    letter == '.' || letter == ',' || GAPS.contains(&letter)
+}
+
+fn may_be_thousands(cell: &str) -> bool {
+    cell.matches(is_separator).count() == 1 && !cell.contains(GAPS) && is_grouped(cell)
+}
+
+/// Whether `whole` is one to three digits and then groups of three.
+fn is_grouped(whole: &str) -> bool {
+    let mut groups = whole.trim_start_matches(['-', '+', '−']).split(is_separator);
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let leads = |group: &str| (1..=3).contains(&group.len()) && !group.starts_with('0');
+    groups.next().is_some_and(|group| leads(group) && is_digits(group))
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+}

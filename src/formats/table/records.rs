@@ -1,0 +1,121 @@
+//! A stream of CSV records, each with the line that it starts on.
+//!
+//! The `csv` crate counts only LF, and counts it late after CR LF or a blank line. So it is fed one
+//! line at a time, and the feed does the counting.
+
+use std::io::{self, BufRead, Read};
+
+use csv::{ErrorKind, ReaderBuilder, StringRecord};
+
+use crate::formats::decode::read_error;
+use crate::model::InputError;
+
+const MAX_ROW_BYTES: usize = 1 << 20;
+
+pub(super) struct Records(csv::Reader<Feed>);
+
+impl Records {
+    /// `text` begins on line `first_line` of its file.
+    pub fn new(text: Box<dyn BufRead + Send>, delimiter: u8, first_line: usize) -> Self {
+        let feed = Feed { text, line: first_line, after_cr: false, row: Progress::default() };
+        Self(dialect(delimiter).from_reader(feed))
+    }
+
+    /// Reads the next record, and gives its line.
+    pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, InputError> {
+        self.0.get_mut().row = Progress::default();
+        let outcome = self.0.read_record(record);
+        let Feed { line, row, .. } = self.0.get_ref();
+        let line = row.first_line.unwrap_or(*line);
+        let error = match outcome {
+            Ok(false) => return Ok(None),
+            Ok(true) if !row.outlasted_file => return Ok(Some(line)),
+            Ok(true) => InputError::new("a quote is opened and never closed")
+                .with_help("close it; inside quotes, write a quote twice"),
+            Err(error) => match error.kind() {
+                ErrorKind::Io(error) => read_error(error),
+                _ => InputError::new(error.to_string()).with_help("save the file again as CSV"),
+            },
+        };
+        Err(error.on_line(line))
+    }
+}
+
+/// The cells of one line.
+pub(super) fn split(line: &str, delimiter: u8) -> Vec<String> {
+    let cells = |record: StringRecord| record.iter().map(|cell| unpad(cell).into()).collect();
+    let first = dialect(delimiter).from_reader(line.as_bytes()).into_records().next();
+    first.and_then(Result::ok).map(cells).unwrap_or_default()
+}
+
+pub(super) fn dialect(delimiter: u8) -> ReaderBuilder {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(delimiter).has_headers(false).flexible(true);
+    builder
+}
+
+/// A cell without its padding, and without the quotes that padding hid from the parser.
+pub(super) fn unpad(cell: &str) -> &str {
+    // Not tabs and line ends after a guard: there they are the text.
+    let text = if cell.starts_with('\'') { cell.trim_end_matches(' ') } else { cell.trim() };
+    let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
+    quoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
+}
+
+/// Hands out a line at most in each read, so the parser never runs ahead of the count.
+struct Feed {
+    text: Box<dyn BufRead + Send>,
+    /// The line of the next byte.
+    line: usize,
+    after_cr: bool,
+    row: Progress,
+}
+
+/// How the record now being read has gone.
+#[derive(Default)]
+struct Progress {
+    first_line: Option<usize>,
+    bytes: usize,
+    in_comment: bool,
+    was_terminated: bool,
+    outlasted_file: bool,
+}
+
+impl Read for Feed {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let ahead = self.text.fill_buf()?;
+        let row = &mut self.row;
+        if ahead.is_empty() {
+            // One more line end finishes any record but one with an open quote.
+            row.outlasted_file = row.was_terminated;
+            row.was_terminated = true;
+            return if row.outlasted_file { Ok(0) } else { b"\n".as_slice().read(into) };
+        }
+
+        let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');
+        let length = ahead.iter().position(is_end).map_or(ahead.len(), |end| end + 1);
+        let count = (&ahead[..length]).read(into)?;
+        let piece = &mut into[..count];
+        self.text.consume(count);
+
+        if row.first_line.is_none() && !piece.iter().all(is_end) {
+            row.first_line = Some(self.line);
+            row.in_comment = piece.starts_with(b"# ");
+        }
+        if row.in_comment {
+            // A quote in a comment must not swallow the rows below.
+            piece.iter_mut().filter(|byte| **byte == b'"').for_each(|byte| *byte = b' ');
+        }
+        let completes_cr_lf = self.after_cr && piece == b"\n";
+        self.line += usize::from(piece.last().is_some_and(is_end) && !completes_cr_lf);
+        self.after_cr = piece.ends_with(b"\r");
+
+        row.bytes += if row.first_line.is_some() { count } else { 0 };
+        if row.bytes > MAX_ROW_BYTES {
+            let cause = format!("the row is longer than the limit of {} MiB", MAX_ROW_BYTES >> 20);
+            let help = "look for a quote that is never closed";
+            return Err(io::Error::other(InputError::new(cause).with_help(help)));
+        }
+        Ok(count)
+    }
+}

@@ -1,0 +1,73 @@
+//! A circuit's closed centre line, from CSV.
+
+use glam::DVec3;
+
+use super::source::Source;
+use super::table::{Column, Field, Row, Table};
+use super::units::Quantity::Length;
+use crate::model::InputError;
+
+/// A point of the centre line, and the track's width to each side of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TrackPoint {
+    pub at: DVec3,
+    pub right: Option<f64>,
+    pub left: Option<f64>,
+}
+
+/// The right, left and full widths.
+pub(super) const WIDTHS: [Column; 3] = [
+    Column::optional("right")
+        .or(&["w_tr_right", "w_right", "width_right", "right_width", "track_width_right"])
+        .measuring(Length),
+    Column::optional("left")
+        .or(&["w_tr_left", "w_left", "width_left", "left_width", "track_width_left"])
+        .measuring(Length),
+    Column::optional("width").or(&["w_tr", "track_width"]).measuring(Length),
+];
+
+/// At least three distinct points, none the same as the next round the loop.
+pub(crate) fn read_track(source: &Source) -> Result<Vec<TrackPoint>, InputError> {
+    let [x, y, z] = [Column::required("x"), Column::required("y"), Column::all_or_none("z")]
+        .map(Column::coordinate);
+    let [right, left, width] = WIDTHS;
+    let implied: &[&[&str]] = &[&["x", "y"], &["x", "y", "right", "left"]];
+    let (mut table, [x, y, z, right, left, width]) =
+        Table::open_or_imply(source, [x, y, z, right, left, width], implied)?;
+
+    let mut points: Vec<TrackPoint> = Vec::new();
+    while let Some(row) = table.next_row()? {
+        let at = DVec3::new(row.number(x)?, row.number(y)?, row.optional_number(z)?.unwrap_or(0.0));
+        let half = read_width(row, width)?.map(|width| width / 2.0);
+        let (right, left) = (read_width(row, right)?.or(half), read_width(row, left)?.or(half));
+        if points.last().is_none_or(|last| !coincide(last.at, at)) {
+            points.push(TrackPoint { at, right, left });
+        }
+    }
+    if matches!(points[..], [first, .., last] if coincide(first.at, last.at)) {
+        points.pop();
+    }
+
+    let is_third = |point: &TrackPoint| points[..2].iter().all(|it| !coincide(it.at, point.at));
+    if !points.iter().skip(2).any(is_third) {
+        return Err(table.error(
+            "a track needs at least 3 distinct points",
+            "give a row for each point of the centre line, in driving order",
+        ));
+    }
+    Ok(points)
+}
+
+fn read_width(row: Row, field: Field) -> Result<Option<f64>, InputError> {
+    let width = row.optional_number(field)?;
+    if width.is_some_and(|width| width < 0.0) {
+        let help = "a width is a distance from the centre line, on either side";
+        return Err(row.bad_cell(field, "is negative", help));
+    }
+    Ok(width)
+}
+
+/// Equal but for rounding, as the two ends of a computed circle are.
+fn coincide(one: DVec3, other: DVec3) -> bool {
+    one.abs_diff_eq(other, 1e-12 * one.abs().max_element().max(1.0))
+}
