@@ -1,12 +1,15 @@
 //! Readers for other programs' files: bytes in, plain values in the user's coordinates out.
 
+mod angle;
 mod decode;
+mod drive;
 mod source;
 mod table;
 mod track;
 mod units;
 mod waypoints;
 
+pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use source::Source;
 pub(crate) use table::{Column, Field, Row, Table, guard_text};
 pub(crate) use track::{TrackPoint, read_track};

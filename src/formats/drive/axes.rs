@@ -1,0 +1,65 @@
+//! From a game's axes to ours: right-handed, with z up.
+
+use glam::{DQuat, DVec3};
+
+use super::telemetry::{Axis, Handedness, Telemetry, Up};
+use crate::formats::angle::direction;
+use crate::model::InputError;
+
+/// A log's axes. Its x stays our x and its up becomes our z, so that nothing is mirrored.
+pub(super) struct Axes {
+    up: Up,
+    /// -1 for a left-handed log, whose rotations go the other way round.
+    spin: f64,
+    /// The heading of a vehicle that is not rotated, in degrees.
+    rest_heading: f64,
+}
+
+impl Axes {
+    pub fn of(telemetry: &Telemetry) -> Result<Self, InputError> {
+        let Telemetry { up, handedness, .. } = *telemetry;
+        let spin = if handedness == Handedness::Right { 1.0 } else { -1.0 };
+        let axes = Self { up, spin, rest_heading: 0.0 };
+        // The defaults are those of Unreal, Unity and Godot.
+        let forward = match telemetry.forward.unwrap_or(match (up, handedness) {
+            (Up::Z, _) => Axis::X,
+            (Up::Y, Handedness::Left) => Axis::Z,
+            (Up::Y, Handedness::Right) => Axis::MinusZ,
+        }) {
+            Axis::X => DVec3::X,
+            Axis::Y => DVec3::Y,
+            Axis::Z => DVec3::Z,
+            Axis::MinusX => DVec3::NEG_X,
+            Axis::MinusY => DVec3::NEG_Y,
+            Axis::MinusZ => DVec3::NEG_Z,
+        };
+        let forward = axes.position(forward);
+        let mut headings = [0.0, 90.0, 180.0, -90.0].into_iter();
+        match headings.find(|&heading| direction(heading) == forward.truncate()) {
+            Some(rest_heading) => Ok(Self { rest_heading, ..axes }),
+            None => Err(InputError::new("the telemetry's `forward` lies along its `up` axis")
+                .with_help("set `forward` to a level axis, or change `up`")),
+        }
+    }
+
+    pub fn position(&self, DVec3 { x, y, z }: DVec3) -> DVec3 {
+        let ours = match self.up {
+            Up::Z => DVec3::new(x, self.spin * y, z),
+            Up::Y => DVec3::new(x, -self.spin * z, y),
+        };
+        // Adding zero turns -0 into 0.
+        ours + DVec3::ZERO
+    }
+
+    /// The facing of a vehicle turned by `degrees` about the log's up axis.
+    pub fn facing_of_yaw(&self, degrees: f64) -> DQuat {
+        let half = direction((self.rest_heading + self.spin * degrees) / 2.0);
+        DQuat::from_xyzw(0.0, 0.0, half.y, half.x)
+    }
+
+    /// The facing of a vehicle turned by the log's unit quaternion.
+    pub fn facing_of(&self, turn: DQuat) -> DQuat {
+        let axis = self.spin * self.position(turn.xyz());
+        DQuat::from_xyzw(axis.x, axis.y, axis.z, turn.w) * self.facing_of_yaw(0.0)
+    }
+}

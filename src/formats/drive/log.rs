@@ -1,0 +1,122 @@
+//! A log's columns, and one row of them in our axes.
+
+use glam::{DQuat, DVec3, DVec4};
+
+use super::axes::Axes;
+use super::clock::Stamp;
+use super::telemetry::{Telemetry, Up};
+use crate::formats::source::Source;
+use crate::formats::table::{Column, Field, Row, Table};
+use crate::formats::units::{Quantity, Unit};
+use crate::model::InputError;
+
+const VEHICLE_ALIASES: &[&str] = &["vehicle_id", "vehicle_name", "car", "car_id", "car_name"];
+
+/// How to read each row of one log.
+pub(super) struct Log {
+    axes: Axes,
+    pub time: Field,
+    position: [Field; 3],
+    /// Which of `position` may be blank.
+    height: usize,
+    pub yaw: Field,
+    /// Nothing says that the yaw is in radians.
+    pub assumes_radians: bool,
+    quaternion: [Field; 4],
+    teleport: Field,
+    pub vehicle: Field,
+}
+
+/// A row, before the time origin is known.
+pub(super) struct Sample {
+    pub line: usize,
+    pub stamp: Stamp,
+    pub at: DVec3,
+    pub facing: Option<DQuat>,
+    /// In degrees, if `facing` came from it.
+    pub yaw: Option<f64>,
+    pub teleport: bool,
+}
+
+impl Log {
+    pub fn open(source: &Source, telemetry: &Telemetry) -> Result<(Table, Self), InputError> {
+        let axes = Axes::of(telemetry).map_err(|error| error.in_file(source.name()))?;
+        let (table, [time, x, y, z, yaw, qx, qy, qz, qw, teleport, vehicle]) =
+            Table::open(source, columns(telemetry))?;
+
+        let quaternion = [qx, qy, qz, qw];
+        if (1..4).contains(&quaternion.iter().filter(|part| part.is_present()).count()) {
+            let help = "a quaternion needs all of `qx,qy,qz,qw`";
+            return Err(table.error("the header names only part of a quaternion", help));
+        }
+        let measured = |mut field: Field, quantity| {
+            field.unit = telemetry.unit(quantity).or(field.unit);
+            field
+        };
+        let mut yaw = measured(yaw, Quantity::Angle);
+        let assumes_radians = yaw.unit.is_none();
+        yaw.unit.get_or_insert(Unit::RADIAN);
+        let log = Self {
+            axes,
+            time: measured(time, Quantity::Time),
+            position: [x, y, z].map(|field| measured(field, Quantity::Length)),
+            height: if telemetry.up == Up::Y { 1 } else { 2 },
+            yaw,
+            assumes_radians,
+            quaternion,
+            teleport,
+            vehicle,
+        };
+        Ok((table, log))
+    }
+
+    pub fn sample(&self, row: Row) -> Result<Sample, InputError> {
+        let stamp = Stamp::parse(&row.numeral(self.time)?.1);
+        let stamp = stamp.ok_or_else(|| row.too_large(self.time))?;
+        let mut at = DVec3::ZERO;
+        for (axis, &field) in self.position.iter().enumerate() {
+            if axis != self.height || !row.is_blank(field) {
+                at[axis] = row.number(field)?;
+            }
+        }
+        let (facing, yaw) = if self.quaternion.iter().all(|&part| row.is_blank(part)) {
+            let yaw = row.optional_number(self.yaw)?;
+            (yaw.map(|yaw| self.axes.facing_of_yaw(yaw)), yaw)
+        } else {
+            (Some(self.axes.facing_of(self.turn(row)?)), None)
+        };
+        let (at, teleport) = (self.axes.position(at), row.flag(self.teleport)?);
+        Ok(Sample { line: row.line(), stamp, at, facing, yaw, teleport })
+    }
+
+    fn turn(&self, row: Row) -> Result<DQuat, InputError> {
+        let [x, y, z, w] = self.quaternion.map(|part| row.number(part));
+        let unit = DVec4::new(x?, y?, z?, w?).try_normalize().ok_or_else(|| {
+            row.error("the quaternion is no rotation", "give one of length 1, such as 0,0,0,1")
+        })?;
+        Ok(DQuat::from_vec4(unit))
+    }
+}
+
+fn columns(telemetry: &Telemetry) -> [Column<'_>; 11] {
+    let names = &telemetry.columns;
+    let (y, z) = match telemetry.up {
+        Up::Z => (Column::required("y"), Column::all_or_none("z")),
+        Up::Y => (Column::all_or_none("y"), Column::required("z")),
+    };
+    let time = Column::required("time").or(&["t", "timestamp", "elapsed", "elapsed_time"]);
+    [
+        (time.measuring(Quantity::Time), &names.time),
+        (Column::required("x").coordinate(), &names.x),
+        (y.coordinate(), &names.y),
+        (z.coordinate(), &names.z),
+        (Column::all_or_none("yaw").measuring(Quantity::Angle), &names.yaw),
+        (Column::all_or_none("qx").or(&["quat_x", "quaternion_x"]), &names.qx),
+        (Column::all_or_none("qy").or(&["quat_y", "quaternion_y"]), &names.qy),
+        (Column::all_or_none("qz").or(&["quat_z", "quaternion_z"]), &names.qz),
+        (Column::all_or_none("qw").or(&["quat_w", "quaternion_w"]), &names.qw),
+        (Column::optional("teleport").or(&["teleported"]), &names.teleport),
+        (Column::all_or_none("vehicle").or(VEHICLE_ALIASES), &names.vehicle),
+    ]
+    .map(|(column, chosen)| column.renamed(chosen.as_deref()))
+}

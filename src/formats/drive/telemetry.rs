@@ -1,0 +1,176 @@
+//! The scenario's `telemetry` table: how a game's own log differs from our recorded drive.
+
+use std::fmt;
+
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::clock::Stamp;
+use crate::formats::units::{Quantity, Unit};
+use crate::model::suggest;
+
+/// A log's column names, axes, units and time origin. A unit set here overrules the header's.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Telemetry {
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) columns: ColumnNames,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) up: Up,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) handedness: Handedness,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) forward: Option<Axis>,
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "length_unit")]
+    length_unit: Option<Setting>,
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "time_unit")]
+    time_unit: Option<Setting>,
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "angle_unit")]
+    angle_unit: Option<Setting>,
+    #[serde(skip_serializing_if = "is_default", deserialize_with = "time_origin")]
+    time_origin: Option<Setting>,
+}
+
+/// The log's name for each of our columns.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct ColumnNames {
+    pub time: Option<String>,
+    pub x: Option<String>,
+    pub y: Option<String>,
+    pub z: Option<String>,
+    pub yaw: Option<String>,
+    pub qx: Option<String>,
+    pub qy: Option<String>,
+    pub qz: Option<String>,
+    pub qw: Option<String>,
+    pub teleport: Option<String>,
+    pub vehicle: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Up {
+    #[default]
+    Z,
+    Y,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Handedness {
+    #[default]
+    Right,
+    Left,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum Axis {
+    X,
+    Y,
+    Z,
+    #[serde(rename = "-x")]
+    MinusX,
+    #[serde(rename = "-y")]
+    MinusY,
+    #[serde(rename = "-z")]
+    MinusZ,
+}
+
+/// The instant of the log that becomes time 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Origin {
+    First,
+    At(Stamp),
+}
+
+/// A value as the scenario spells it. Integers are apart because nanoseconds outgrow an f64.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "expected a number or a name in quotes")]
+enum Setting {
+    Integer(i64),
+    Float(f64),
+    Word(String),
+}
+
+impl Telemetry {
+    pub(super) fn unit(&self, quantity: Quantity) -> Option<Unit> {
+        let setting = match quantity {
+            Quantity::Length => &self.length_unit,
+            Quantity::Time => &self.time_unit,
+            Quantity::Angle => &self.angle_unit,
+        };
+        setting.as_ref()?.unit(quantity)
+    }
+
+    pub(super) fn origin(&self) -> Option<Origin> {
+        self.time_origin.as_ref()?.origin()
+    }
+}
+
+impl Setting {
+    fn unit(&self, quantity: Quantity) -> Option<Unit> {
+        let size = match *self {
+            Self::Word(ref name) => return quantity.unit(name),
+            Self::Integer(size) => size as f64,
+            Self::Float(size) => size,
+        };
+        (size.is_normal() && size > 0.0 && quantity != Quantity::Angle).then_some(Unit(size))
+    }
+
+    fn origin(&self) -> Option<Origin> {
+        match self {
+            Self::Word(word) => (word == "first").then_some(Origin::First),
+            number => Stamp::parse(&number.to_string()).map(Origin::At),
+        }
+    }
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(number) => number.fmt(f),
+            Self::Float(number) => number.fmt(f),
+            Self::Word(word) => word.fmt(f),
+        }
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+fn length_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+    unit(from, Quantity::Length, "length")
+}
+
+fn time_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+    unit(from, Quantity::Time, "time")
+}
+
+fn angle_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+    unit(from, Quantity::Angle, "angle")
+}
+
+fn unit<'de, D: Deserializer<'de>>(
+    from: D,
+    quantity: Quantity,
+    noun: &str,
+) -> Result<Option<Setting>, D::Error> {
+    let setting = Setting::deserialize(from)?;
+    if setting.unit(quantity).is_none() {
+        let help = suggest(&setting.to_string(), quantity.unit_names());
+        return Err(Error::custom(format!("`{setting}` is not a unit of {noun}: {help}")));
+    }
+    Ok(Some(setting))
+}
+
+fn time_origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+    let setting = Setting::deserialize(from)?;
+    if setting.origin().is_none() {
+        let help = "give \"first\", or a number in the file's unit of time";
+        return Err(Error::custom(format!("`{setting}` is not a time origin: {help}")));
+    }
+    Ok(Some(setting))
+}
