@@ -1,0 +1,105 @@
+//! The little of a Tiled file that matters here, the same from TMX and from JSON.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use glam::DVec2;
+
+use crate::model::InputError;
+
+/// JSON spends two of its parser's 128 levels on each group.
+const MAX_GROUP_DEPTH: usize = 50;
+
+pub(super) struct Map {
+    pub orientation: String,
+    pub tile_size: Option<DVec2>,
+    /// How far each row and each column of an oblique map is shifted, in pixels.
+    pub skew: DVec2,
+    pub layers: Vec<Layer>,
+}
+
+pub(super) struct Layer {
+    pub name: String,
+    pub offset: DVec2,
+    pub content: Content,
+}
+
+pub(super) enum Content {
+    Group(Vec<Layer>),
+    Objects(Vec<Object>),
+}
+
+/// An object as written. What it leaves out comes from its template, if it has one.
+#[derive(Clone, Default)]
+pub(super) struct Object {
+    pub id: Option<u64>,
+    pub name: String,
+    pub template: Option<String>,
+    pub position: DVec2,
+    pub width: Option<f64>,
+    pub height: Option<f64>,
+    /// Degrees clockwise about `position`, on the screen.
+    pub rotation: Option<f64>,
+    /// `None` is a rectangle, unless the template says otherwise.
+    pub shape: Option<Shape>,
+    /// Its bytes in the file, where the parser tells.
+    pub span: Option<Range<usize>>,
+}
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    Point,
+    /// A polyline or polygon, relative to the object. A template shares it with its instances.
+    Line(Rc<[DVec2]>),
+    /// What it is, for the warning that it was skipped.
+    Other(&'static str),
+}
+
+impl Object {
+    /// An error that names this object, in the file whose text is `text`.
+    pub fn error(&self, text: &str, complaint: &str, help: &str) -> InputError {
+        let id = self.id.map(|id| format!(" {id}")).unwrap_or_default();
+        let name = if self.name.is_empty() { String::new() } else { format!(" `{}`", self.name) };
+        let error = InputError::new(format!("object{id}{name} {complaint}")).with_help(help);
+        match self.span.clone() {
+            Some(span) => error.at(text, span),
+            None => error,
+        }
+    }
+
+    /// The error for a `key` of this object whose `value` is no number.
+    pub fn bad_number(&self, text: &str, key: &str, value: &str) -> InputError {
+        self.error(text, &not_finite(key, value), CORRECT_IT)
+    }
+}
+
+pub(super) const CORRECT_IT: &str = "correct it in Tiled or in a text editor";
+
+pub(super) fn not_finite(key: &str, value: &str) -> String {
+    let shown = &value[..value.floor_char_boundary(40)];
+    format!("has `{shown}` in its `{key}`, where a finite number belongs")
+}
+
+pub(super) fn finite(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+pub(super) fn tile_size(width: Option<f64>, height: Option<f64>) -> Option<DVec2> {
+    Some(DVec2::new(width?, height?)).filter(|size| size.min_element() > 0.0)
+}
+
+/// `depth` counts the groups around a layer.
+pub(super) fn check_depth(depth: usize) -> Result<(), InputError> {
+    if depth <= MAX_GROUP_DEPTH { Ok(()) } else { Err(too_deep()) }
+}
+
+pub(super) fn too_deep() -> InputError {
+    InputError::new(format!("groups are nested more than {MAX_GROUP_DEPTH} deep"))
+        .with_help("move the layers nearer to the top")
+}
+
+/// The error for a file that is not the `kind` wanted: a map or a template.
+pub(super) fn not_a(kind: &str) -> InputError {
+    InputError::new(format!("this is not a Tiled {kind}"))
+        .with_help(format!("give a {kind} that Tiled has saved as XML or JSON"))
+}

@@ -1,0 +1,139 @@
+//! Waypoints and routes from a Tiled map, of any version and orientation.
+
+mod document;
+mod json;
+mod layers;
+mod projection;
+mod syntax;
+mod template;
+mod tmx;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use glam::{DVec2, DVec3};
+
+use self::document::{CORRECT_IT, Object, Shape};
+use self::projection::Projection;
+use self::template::Templates;
+use super::source::Source;
+use crate::model::InputError;
+
+/// Templates let a small file describe any number of nodes.
+const MAX_NODES: usize = 20_000_000;
+
+/// What the chosen layers hold, in the file's pixels, with y downwards.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct TiledMap {
+    /// In file order, repeated names too.
+    pub waypoints: Vec<(String, DVec3)>,
+    /// In file order, with unique names and at least one node each.
+    pub routes: Vec<(String, Vec<DVec3>)>,
+    /// What a position is divided by to give its tile.
+    pub tile_size: Option<DVec2>,
+    pub warnings: Vec<String>,
+}
+
+/// What an object is good for.
+enum Role<'a> {
+    Waypoint,
+    Route(&'a [DVec2]),
+    Skipped(&'static str),
+}
+
+/// Reads the object layers named in `layers`, or else those with the usual names.
+pub(crate) fn read_tiled(
+    source: &Source,
+    layers: Option<&[String]>,
+) -> Result<TiledMap, InputError> {
+    read(source, &source.text()?, layers.unwrap_or_default())
+        .map_err(|error| error.in_file(source.name()))
+}
+
+fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, InputError> {
+    let document = syntax::parse_map(text)?;
+    let projection = Projection::of(&document);
+    let mut templates = Templates::new(source, text);
+    let all = layers::flatten(&document.layers, DVec2::ZERO);
+    // An object whose template is missing may be usable: choosing its layer will tell.
+    let chosen = layers::choose(&all, wanted, |object| {
+        !templates.apply(object).is_ok_and(|object| matches!(role(&object), Role::Skipped(_)))
+    })?;
+
+    let mut map = TiledMap { tile_size: projection.tile_size, ..TiledMap::default() };
+    let (mut route_ids, mut node_count, mut skipped) = (Vec::new(), 0, BTreeMap::new());
+    let objects = chosen.iter().flat_map(|layer| layer.objects.iter().map(|it| (it, layer.offset)));
+    for (ordinal, (object, offset)) in (1..).zip(objects) {
+        let object = templates.apply(object)?;
+        let place = |&node: &DVec2| {
+            let at = Some(projection.place(node, &object, offset)).filter(|at| at.is_finite());
+            let at = at.ok_or_else(|| object.error(text, "lies too far out", CORRECT_IT))?;
+            Ok::<_, InputError>(at.extend(0.0))
+        };
+        match role(&object) {
+            Role::Waypoint => map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?)),
+            Role::Route(nodes) => {
+                node_count += nodes.len();
+                if node_count > MAX_NODES {
+                    let complaint = format!("takes the map past the limit of {MAX_NODES} nodes");
+                    return Err(object.error(text, &complaint, "choose fewer layers"));
+                }
+                let nodes = nodes.iter().map(place).collect::<Result<_, _>>()?;
+                map.routes.push((object.name.clone(), nodes));
+                // Objects had no ids before Tiled 0.11.
+                route_ids.push(object.id.unwrap_or(ordinal));
+            }
+            Role::Skipped(kind) => *skipped.entry(kind).or_default() += 1,
+        }
+    }
+    name_uniquely(&mut map.routes, &route_ids);
+    map.warnings.extend(skipped_warning(source, &skipped));
+    Ok(map)
+}
+
+fn role(object: &Object) -> Role<'_> {
+    let has_size = [object.width, object.height].iter().flatten().any(|&side| side != 0.0);
+    match &object.shape {
+        Some(Shape::Line(nodes)) if nodes.is_empty() => Role::Skipped("empty line"),
+        Some(Shape::Line(nodes)) => Role::Route(nodes),
+        Some(Shape::Other(kind)) => Role::Skipped(kind),
+        None if has_size => Role::Skipped("rectangle"),
+        // Before Tiled 1.1, a rectangle of no size was the only way to mark a point.
+        None | Some(Shape::Point) if object.name.trim().is_empty() => {
+            Role::Skipped("unnamed point")
+        }
+        None | Some(Shape::Point) => Role::Waypoint,
+    }
+}
+
+/// Adds the object's id to every name that is missing or shared.
+fn name_uniquely(routes: &mut [(String, Vec<DVec3>)], ids: &[u64]) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for (name, _) in routes.iter() {
+        *uses.entry(name.clone()).or_default() += 1;
+    }
+    let mut given = HashSet::new();
+    for (index, ((name, _), id)) in routes.iter_mut().zip(ids).enumerate() {
+        let is_missing = name.trim().is_empty();
+        if is_missing || uses[name] > 1 {
+            *name = format!("{}#{id}", if is_missing { "route" } else { name.as_str() });
+            // Merged maps can repeat an id, and a route can be called `guard#7` already.
+            while uses.contains_key(name) || !given.insert(name.clone()) {
+                *name = format!("{name}#{index}");
+            }
+        }
+    }
+}
+
+fn skipped_warning(source: &Source, skipped: &BTreeMap<&str, usize>) -> Option<String> {
+    let counted =
+        |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let kinds: Vec<_> = skipped.iter().map(|(&kind, &count)| counted(count, kind)).collect();
+    (!kinds.is_empty()).then(|| {
+        format!(
+            "{}: skipped {} ({}); only named points, polylines and polygons are used",
+            source.name(),
+            counted(skipped.values().sum(), "object"),
+            kinds.join(", ")
+        )
+    })
+}
