@@ -10,6 +10,9 @@ mod track;
 mod units;
 mod waypoints;
 
+#[cfg(test)]
+mod tests;
+
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use source::Source;
 pub(crate) use table::{Column, Field, Row, Table, guard_text};

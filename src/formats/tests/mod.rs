@@ -1,0 +1,51 @@
+//! The readers' tests, a file for each reader.
+
+mod corpus;
+mod damage;
+mod drive;
+mod source;
+mod table;
+mod tiled;
+mod track;
+mod waypoints;
+
+use std::fmt::Debug;
+
+use tempfile::TempDir;
+
+use super::Source;
+use crate::model::InputError;
+
+/// A folder of files that goes away with the test.
+struct Folder(TempDir);
+
+impl Folder {
+    fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    fn file(&self, name: &str, content: impl AsRef<[u8]>) -> Source {
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, content).unwrap();
+        Source::disk(path)
+    }
+}
+
+/// What `reader` makes of a file that holds `content`.
+fn read<T>(content: impl AsRef<[u8]>, reader: impl FnOnce(&Source) -> T) -> T {
+    reader(&Folder::new().file("input", content))
+}
+
+/// Checks for an error on `line` that names its file, has help, and says `words`.
+#[track_caller]
+fn assert_refused<T: Debug>(result: Result<T, InputError>, line: Option<usize>, words: &str) {
+    let error = result.unwrap_err();
+    assert!(error.to_string().contains(words), "{error}");
+    assert_eq!(error.line(), line, "{error}");
+    assert!(error.file().is_some() && error.help().is_some(), "{error}");
+}
+
+fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(to_bytes).collect()
+}
