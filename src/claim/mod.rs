@@ -1,11 +1,19 @@
 //! Who gets which route: the strategy trait, and a file for each built-in strategy.
 
+mod free_set;
+mod index;
+mod indexed;
 mod scan;
 mod strategy;
+#[cfg(test)]
+mod tests;
 
 pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;
 
 /// The strategies that `--claims` knows, by name.
-pub(crate) const BUILT_IN: &[(&str, Make)] = &[("scan", || Box::new(scan::Scan::default()))];
+pub(crate) const BUILT_IN: &[(&str, Make)] = &[
+    ("scan", || Box::new(scan::Scan::default())),
+    ("indexed", || Box::new(indexed::Indexed::default())),
+];

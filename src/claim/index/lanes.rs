@@ -1,0 +1,116 @@
+//! Leaves and branches: eight nodes or boxes side by side, and the vector arithmetic on them.
+//!
+//! A box's distance is computed with the same operations, in the same order, as a node's. Rounding
+//! is monotonic, so it never exceeds that of a node inside, and pruning needs no margin.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
+
+use super::WIDTH;
+
+/// The route of a lane that shows nothing. It sorts after every real one.
+pub(super) const NO_ROUTE: u32 = u32::MAX;
+
+/// One point in every lane, by axis.
+pub(super) type Point<S> = [f32x8<S>; 3];
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Leaf {
+    pub at: [[f32; WIDTH]; 3],
+    /// `NO_ROUTE` while the node is hidden.
+    pub route: [u32; WIDTH],
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(32))]
+pub(super) struct Branch {
+    low: [[f32; WIDTH]; 3],
+    high: [[f32; WIDTH]; 3],
+    /// The earliest route in each box, so that ties can be pruned too.
+    pub route: [u32; WIDTH],
+}
+
+/// The box round all that a leaf or branch shows, and its earliest route.
+#[derive(Clone, Copy)]
+pub(super) struct Bounds {
+    low: [f32; 3],
+    high: [f32; 3],
+    route: u32,
+}
+
+impl Leaf {
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, simd: S, from: &Point<S>) -> u32x8<S> {
+        let x = f32x8::load_array_ref(simd, &self.at[0]) - from[0];
+        let y = f32x8::load_array_ref(simd, &self.at[1]) - from[1];
+        let z = f32x8::load_array_ref(simd, &self.at[2]) - from[2];
+        distance_bits(simd, [x, y, z], &self.route)
+    }
+
+    #[inline(always)]
+    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds {
+        let route = u32x8::load_array_ref(simd, &self.route);
+        let hidden = route.simd_eq(NO_ROUTE);
+        let mut bounds = Bounds { low: [0.0; 3], high: [0.0; 3], route: route.reduce_min() };
+        for axis in 0..3 {
+            let at = f32x8::load_array_ref(simd, &self.at[axis]);
+            let infinity = f32x8::splat(simd, f32::INFINITY);
+            bounds.low[axis] = hidden.select(infinity, at).reduce_min();
+            bounds.high[axis] = hidden.select(-infinity, at).reduce_max();
+        }
+        bounds
+    }
+}
+
+impl Branch {
+    pub const EMPTY: Self = Self {
+        low: [[f32::INFINITY; WIDTH]; 3],
+        high: [[f32::NEG_INFINITY; WIDTH]; 3],
+        route: [NO_ROUTE; WIDTH],
+    };
+
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, simd: S, from: &Point<S>) -> u32x8<S> {
+        let mut gaps = *from;
+        for (axis, gap) in gaps.iter_mut().enumerate() {
+            let low = f32x8::load_array_ref(simd, &self.low[axis]);
+            let high = f32x8::load_array_ref(simd, &self.high[axis]);
+            *gap = from[axis].max(low).min(high) - from[axis];
+        }
+        distance_bits(simd, gaps, &self.route)
+    }
+
+    #[inline(always)]
+    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds {
+        let route = u32x8::load_array_ref(simd, &self.route).reduce_min();
+        let mut bounds = Bounds { low: [0.0; 3], high: [0.0; 3], route };
+        for axis in 0..3 {
+            bounds.low[axis] = f32x8::load_array_ref(simd, &self.low[axis]).reduce_min();
+            bounds.high[axis] = f32x8::load_array_ref(simd, &self.high[axis]).reduce_max();
+        }
+        bounds
+    }
+
+    /// Stores a child's bounds, and says whether they changed.
+    #[inline(always)]
+    pub fn set(&mut self, lane: usize, bounds: Bounds) -> bool {
+        let mut changed = self.route[lane] != bounds.route;
+        self.route[lane] = bounds.route;
+        for axis in 0..3 {
+            changed |= self.low[axis][lane] != bounds.low[axis];
+            changed |= self.high[axis][lane] != bounds.high[axis];
+            self.low[axis][lane] = bounds.low[axis];
+            self.high[axis][lane] = bounds.high[axis];
+        }
+        changed
+    }
+}
+
+/// Squared lengths as bits, which sort as the floats do, and `u32::MAX` where there is no route.
+#[inline(always)]
+fn distance_bits<S: Simd>(simd: S, [x, y, z]: Point<S>, route: &[u32; WIDTH]) -> u32x8<S> {
+    let route = u32x8::load_array_ref(simd, route);
+    route.simd_eq(NO_ROUTE).select(route, ((x * x + y * y) + z * z).to_bits())
+}

@@ -1,0 +1,78 @@
+//! `indexed`: each waiter in turn asks a spatial index that shows only the free routes.
+
+use glam::Vec3;
+
+use super::free_set::FreeSet;
+use super::index::{Index, Seeker};
+use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Routes, Workers};
+
+#[derive(Default)]
+pub(super) struct Indexed {
+    pub index: Index,
+    pub free: FreeSet,
+    seeker: Seeker,
+}
+
+impl Indexed {
+    /// Takes the free route nearest to `from`.
+    pub fn take_nearest(&mut self, routes: &Routes, from: Vec3) -> Option<usize> {
+        let route = self.seeker.nearest(&self.index, from, |route| self.free.contains(route))?;
+        self.free.remove(route);
+        self.index.hide(routes, route);
+        Some(route)
+    }
+
+    /// How many of the queue can be served.
+    pub fn servable(&self, round: &Round<'_>) -> usize {
+        round.queue.len().min(self.free.len())
+    }
+
+    /// Gives each of `waiters` in turn its nearest free route.
+    pub fn serve(
+        &mut self,
+        round: &Round<'_>,
+        waiters: impl Iterator<Item = usize>,
+        grants: &mut Grants,
+    ) {
+        let first = grants.list.len();
+        grants.extend(waiters.map_while(|waiter| {
+            let route = self.take_nearest(round.routes, round.queue[waiter].position)?;
+            Some(Grant::new(waiter, route, 0))
+        }));
+        choose_nodes(round, &mut grants.list[first..]);
+    }
+}
+
+impl ClaimStrategy for Indexed {
+    fn promise(&self) -> Promise {
+        Promise::Exact
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        // The old index goes first, so that two are never in memory together.
+        *self = Self::default();
+        self.index = Index::new(routes, free, workers);
+        self.free = FreeSet::new(free);
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.free.insert(route);
+        self.index.show(routes, route);
+        self.seeker.forget();
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        self.serve(round, 0..self.servable(round), grants);
+    }
+}
+
+/// Points each grant at its route's nearest node. In a pass of their own, the cache misses overlap.
+pub(super) fn choose_nodes(round: &Round<'_>, grants: &mut [Grant]) {
+    for grant in grants {
+        let waiter = &round.queue[grant.waiter as usize];
+        let nodes = round.routes.nodes(grant.route as usize).iter().zip(0..);
+        let nearest = nodes.min_by_key(|&(&at, _)| waiter.distance_squared(at).to_bits());
+        grant.node = nearest.map_or(0, |(_, node)| node);
+    }
+}
