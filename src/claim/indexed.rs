@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::free_set::FreeSet;
 use super::index::{Index, Seeker};
+use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
@@ -40,7 +41,7 @@ impl Indexed {
             let route = self.take_nearest(round.routes, round.queue[waiter].position)?;
             Some(Grant::new(waiter, route, 0))
         }));
-        choose_nodes(round, &mut grants.list[first..]);
+        choose_nodes(round, &mut grants.list[first..], 1);
     }
 }
 
@@ -64,15 +65,5 @@ impl ClaimStrategy for Indexed {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         self.serve(round, 0..self.servable(round), grants);
-    }
-}
-
-/// Points each grant at its route's nearest node. In a pass of their own, the cache misses overlap.
-pub(super) fn choose_nodes(round: &Round<'_>, grants: &mut [Grant]) {
-    for grant in grants {
-        let waiter = &round.queue[grant.waiter as usize];
-        let nodes = round.routes.nodes(grant.route as usize).iter().zip(0..);
-        let nearest = nodes.min_by_key(|&(&at, _)| waiter.distance_squared(at).to_bits());
-        grant.node = nearest.map_or(0, |(_, node)| node);
     }
 }

@@ -1,12 +1,17 @@
 //! Who gets which route: the strategy trait, and a file for each built-in strategy.
 
+mod atomic;
 mod free_set;
 mod index;
 mod indexed;
+mod mutex;
+mod nodes;
+mod parallel;
 mod scan;
 mod strategy;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
@@ -16,4 +21,7 @@ type Make = fn() -> Box<dyn ClaimStrategy>;
 pub(crate) const BUILT_IN: &[(&str, Make)] = &[
     ("scan", || Box::new(scan::Scan::default())),
     ("indexed", || Box::new(indexed::Indexed::default())),
+    ("parallel", || Box::new(parallel::Parallel::default())),
+    ("mutex", || Box::new(mutex::Locked::default())),
+    ("atomic", || Box::new(atomic::Atomic::default())),
 ];

@@ -4,8 +4,10 @@ use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
+use rand::SeedableRng;
 
-use super::drive::{Layout, Trial};
+use super::drive::{Layout, Random, Trial, claim, queue, strategy};
+use crate::claim::Round;
 use crate::model::{Simd, Workers};
 
 /// Runs `cases` trials, with numbers of routes and agents in `sizes`, on each kind of workers.
@@ -38,4 +40,49 @@ fn is_sound(name: &str) {
 #[test]
 fn indexed_is_exact() {
     is_sound("indexed");
+}
+
+#[test]
+fn parallel_is_exact() {
+    is_sound("parallel");
+}
+
+#[test]
+fn mutex_keeps_the_racing_promises() {
+    is_sound("mutex");
+}
+
+#[test]
+fn atomic_keeps_the_racing_promises() {
+    is_sound("atomic");
+}
+
+/// Too large for `scan`, but large enough for the longest batches and a deep tree.
+#[test]
+fn parallel_matches_indexed_on_a_large_map() {
+    let random = &mut Random::seed_from_u64(1);
+    let routes = &Layout::Spread.routes(random, 40_000);
+    let queue = &queue(Layout::Spread.points(random, 41_000));
+    let grants = |name, threads| {
+        let workers = &Workers::new(threads, Simd::Auto).unwrap();
+        let mut strategy = strategy(name);
+        strategy.load(routes, &vec![true; routes.len()], workers);
+        claim(&mut *strategy, &Round { routes, queue, workers }).list
+    };
+    let expected = grants("indexed", 1);
+    assert!([2, 3, 8].into_iter().all(|threads| grants("parallel", threads) == expected));
+}
+
+#[test]
+fn only_threads_that_meet_see_conflicts() {
+    let crowd =
+        |seed| Trial { seed, routes: (Layout::Spread, 600), agents: (Layout::Cluster, 600) };
+    let [one, many] = [1, 8].map(|threads| Workers::new(threads, Simd::Auto).unwrap());
+    for name in ["scan", "indexed"] {
+        assert_eq!(crowd(0).run(name, &many), Ok(0), "{name}");
+    }
+    for name in ["parallel", "mutex", "atomic"] {
+        assert_eq!(crowd(0).run(name, &one), Ok(0), "{name}");
+        assert!((0..2000).any(|seed| crowd(seed).run(name, &many).unwrap() > 0), "{name}");
+    }
 }

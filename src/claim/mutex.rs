@@ -1,0 +1,53 @@
+//! `mutex`: threads race for one lock, and search and claim while they hold it.
+//!
+//! Only as many waiters race as there are free routes, so a long queue costs nothing. Finding the
+//! lock held counts as a conflict.
+
+use std::sync::Mutex;
+
+use super::indexed::Indexed;
+use super::nodes::choose_nodes;
+use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use super::turns::Turns;
+use crate::model::{Routes, Workers};
+
+#[derive(Default)]
+pub(super) struct Locked {
+    indexed: Indexed,
+}
+
+impl ClaimStrategy for Locked {
+    fn promise(&self) -> Promise {
+        Promise::Racing
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.indexed.load(routes, free, workers);
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.indexed.release(routes, route);
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let first = grants.list.len();
+        let turns = Turns::new(0..self.indexed.servable(round));
+        let shared = Mutex::new((&mut self.indexed, &mut *grants));
+
+        // The racers have no state of their own, and a vector of `()` allocates nothing.
+        turns.race(round.workers, &mut vec![(); round.workers.threads()], |()| {
+            for waiter in std::iter::from_fn(|| turns.deal()).flatten() {
+                let from = round.queue[waiter].position;
+                let (indexed, grants) = &mut *shared.try_lock().unwrap_or_else(|_| {
+                    let mut guard = shared.lock().unwrap();
+                    guard.1.add_conflicts(1);
+                    guard
+                });
+                let route = indexed.take_nearest(round.routes, from);
+                grants.extend(route.map(|route| Grant::new(waiter, route, 0)));
+            }
+        });
+
+        choose_nodes(round, &mut grants.list[first..], 1);
+    }
+}

@@ -1,0 +1,177 @@
+//! `parallel`: the result of `indexed`, with the searches done on many threads.
+//!
+//! A batch of waiters all guess at once, against the index as it stands. The guesses are then
+//! settled in queue order: one that is still free is still the nearest, since routes only go, and a
+//! waiter whose guess is gone searches again. Last, the threads hide the batch's routes together.
+//!
+//! In a crowd everyone guesses the same. So batches grow while few guesses are lost and shrink when
+//! many are, and when even the smallest fails, one thread serves the queue for a while: twice as
+//! long after each failure. A lost guess counts as a conflict.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::indexed::Indexed;
+use super::nodes::choose_nodes;
+use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Routes, Workers};
+
+/// Fewer grants than this are made before other threads would wake.
+const MIN_GRANTS: usize = 512;
+const MIN_BATCH: usize = 128;
+const MAX_BATCH: usize = 4096;
+/// How many waiters are served on one thread after a first failure, and at most.
+const MIN_PAUSE: usize = 1024;
+const MAX_PAUSE: usize = 32 * 1024;
+/// The waiters in one thread's task.
+const CHUNK: usize = 32;
+
+#[derive(Default)]
+pub(super) struct Parallel {
+    indexed: Indexed,
+    guesses: Vec<Option<usize>>,
+    pace: Pace,
+}
+
+impl Parallel {
+    fn serve(&mut self, round: &Round<'_>, mut waiters: Range<usize>, grants: &mut Grants) {
+        while !waiters.is_empty() {
+            let alone = if waiters.len() < MIN_BATCH { waiters.len() } else { self.pace.pause };
+            let alone = waiters.start..waiters.end.min(waiters.start + alone);
+            waiters.start = if alone.is_empty() {
+                let end = waiters.end.min(waiters.start + self.pace.batch);
+                self.serve_batch(round, waiters.start..end, grants)
+            } else {
+                self.serve_alone(round, alone, grants)
+            };
+        }
+    }
+
+    /// Returns the next waiter to serve.
+    fn serve_alone(
+        &mut self,
+        round: &Round<'_>,
+        waiters: Range<usize>,
+        grants: &mut Grants,
+    ) -> usize {
+        self.pace.pause = self.pace.pause.saturating_sub(waiters.len());
+        self.indexed.serve(round, waiters.clone(), grants);
+        waiters.end
+    }
+
+    /// Returns the next waiter to serve, which is inside `batch` if too many guesses were lost.
+    fn serve_batch(
+        &mut self,
+        round: &Round<'_>,
+        batch: Range<usize>,
+        grants: &mut Grants,
+    ) -> usize {
+        self.guess(round, batch.clone());
+        let first = grants.list.len();
+        let lost = self.settle(round, batch.clone(), grants);
+        grants.add_conflicts(lost as u64);
+        self.pace.learn(lost, batch.len());
+
+        let settled = &mut grants.list[first..];
+        self.indexed.index.hide_all(round.routes, settled, round.workers.threads());
+        choose_nodes(round, settled, round.workers.threads());
+        batch.start + settled.len()
+    }
+
+    fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) {
+        let (queue, index) = (&round.queue[batch], &self.indexed.index);
+        let guesses = self.guesses[..queue.len()].par_iter_mut().enumerate();
+        guesses.with_min_len(CHUNK / 2).with_max_len(CHUNK).for_each(|(turn, guess)| {
+            let from = queue[turn].position;
+            // Behind another at the same point, a guess is sure to be lost.
+            let hopeless = turn > 0 && queue[turn - 1].position == from;
+            *guess = if hopeless { None } else { index.nearest(from, |_| true) };
+        });
+    }
+
+    /// Grants routes in queue order, mostly without hiding them, and counts the guesses lost.
+    fn settle(&mut self, round: &Round<'_>, batch: Range<usize>, grants: &mut Grants) -> usize {
+        let Indexed { index, free, .. } = &mut self.indexed;
+        let mut lost = 0;
+        for (waiter, &(mut guess)) in batch.clone().zip(&self.guesses) {
+            if !guess.is_some_and(|route| free.contains(route)) {
+                lost += 1;
+                if Pace::has_failed(lost, batch.len()) {
+                    break;
+                }
+            }
+            let route = loop {
+                match guess {
+                    Some(route) if free.contains(route) => break route,
+                    Some(taken) => index.hide(round.routes, taken),
+                    None => {}
+                }
+                guess = index.nearest(round.queue[waiter].position, |_| true);
+                assert!(guess.is_some(), "a batch is no larger than the number of free routes");
+            };
+            free.remove(route);
+            grants.push(Grant::new(waiter, route, 0));
+        }
+        lost
+    }
+}
+
+impl ClaimStrategy for Parallel {
+    fn promise(&self) -> Promise {
+        Promise::Exact
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.indexed.load(routes, free, workers);
+        self.guesses = vec![None; MAX_BATCH.min(routes.len())];
+        self.pace = Pace::default();
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.indexed.release(routes, route);
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let servable = self.indexed.servable(round);
+        if round.workers.threads() == 1 || servable < self.pace.pause + MIN_GRANTS {
+            self.serve_alone(round, 0..servable, grants);
+        } else {
+            round.workers.install(|| self.serve(round, 0..servable, grants));
+        }
+    }
+}
+
+/// How boldly to guess. It outlasts the tick, since a crowd usually does.
+struct Pace {
+    batch: usize,
+    /// How many waiters to serve on one thread before guessing again.
+    pause: usize,
+    next_pause: usize,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { batch: MIN_BATCH, pause: 0, next_pause: MIN_PAUSE }
+    }
+}
+
+impl Pace {
+    /// Whether so many guesses were lost that one thread would have been quicker.
+    fn has_failed(lost: usize, guesses: usize) -> bool {
+        lost > guesses / 4
+    }
+
+    fn learn(&mut self, lost: usize, guesses: usize) {
+        if Self::has_failed(lost, guesses) {
+            self.batch = MIN_BATCH;
+            self.pause = self.next_pause;
+            self.next_pause = (2 * self.next_pause).min(MAX_PAUSE);
+        } else if lost > guesses / 12 {
+            self.batch = (self.batch / 2).max(MIN_BATCH);
+        } else if lost < guesses / 32 {
+            self.batch = (2 * self.batch).min(MAX_BATCH);
+            self.next_pause = (self.next_pause / 2).max(MIN_PAUSE);
+        }
+    }
+}
