@@ -1,6 +1,7 @@
 //! Who gets which route: the strategy trait, and a file for each built-in strategy.
 
 mod atomic;
+mod faulty;
 mod free_set;
 mod index;
 mod indexed;
@@ -13,6 +14,7 @@ mod strategy;
 mod tests;
 mod turns;
 
+use faulty::{Fault, Faulty};
 pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;
@@ -24,4 +26,10 @@ pub(crate) const BUILT_IN: &[(&str, Make)] = &[
     ("parallel", || Box::new(parallel::Parallel::default())),
     ("mutex", || Box::new(mutex::Locked::default())),
     ("atomic", || Box::new(atomic::Atomic::default())),
+    ("faulty-race", || Box::new(faulty::Race::default())),
+    ("faulty-leak", || Box::new(Faulty::new(Fault::Leak))),
+    ("faulty-starve", || Box::new(Faulty::new(Fault::Starve))),
+    ("faulty-farthest", || Box::new(Faulty::new(Fault::Farthest))),
+    ("faulty-idle", || Box::new(Faulty::new(Fault::Idle))),
+    ("faulty-greedy", || Box::new(Faulty::new(Fault::Greedy))),
 ];

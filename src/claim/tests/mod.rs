@@ -1,5 +1,6 @@
 //! Drives each strategy through seeded rounds of claims, releases and reloads.
 
 mod drive;
+mod faults;
 mod judge;
 mod sound;

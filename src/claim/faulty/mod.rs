@@ -1,0 +1,85 @@
+//! Strategies that are wrong on purpose, so that anyone can watch the audit catch them.
+//!
+//! All but the race are `indexed` with one mistake, made in every tick that allows it, so that the
+//! smallest scenario shows it.
+
+mod race;
+
+use glam::Vec3;
+
+use super::indexed::Indexed;
+use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Routes, Workers};
+pub(super) use race::Race;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// Never hears of a release.
+    Leak,
+    /// Serves the newest waiter first.
+    Starve,
+    /// Sends each waiter to the far corner of the map.
+    Farthest,
+    /// Stops one grant short.
+    Idle,
+    /// Serves the head of the queue twice.
+    Greedy,
+}
+
+pub(super) struct Faulty {
+    fault: Fault,
+    indexed: Indexed,
+    /// Opposite corners of the box round all nodes.
+    corners: [Vec3; 2],
+}
+
+impl Faulty {
+    pub fn new(fault: Fault) -> Self {
+        Self { fault, indexed: Indexed::default(), corners: [Vec3::ZERO; 2] }
+    }
+
+    fn serve_farthest(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let [low, high] = self.corners;
+        grants.extend(round.queue.iter().enumerate().map_while(|(turn, waiter)| {
+            let in_upper_half = waiter.position.cmpgt(low.midpoint(high));
+            let far_corner = Vec3::select(in_upper_half, low, high);
+            let route = self.indexed.take_nearest(round.routes, far_corner)?;
+            let nodes = round.routes.nodes(route).iter().enumerate();
+            let (node, _) = nodes.max_by_key(|&(_, &at)| waiter.distance_squared(at).to_bits())?;
+            Some(Grant::new(turn, route, node))
+        }));
+    }
+}
+
+impl ClaimStrategy for Faulty {
+    fn promise(&self) -> Promise {
+        match self.fault {
+            Fault::Starve | Fault::Farthest => Promise::Exact,
+            Fault::Leak | Fault::Idle | Fault::Greedy => Promise::Racing,
+        }
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.indexed.load(routes, free, workers);
+        let nodes = || routes.all_nodes().iter().copied();
+        self.corners = [Vec3::min, Vec3::max].map(|pick| nodes().reduce(pick).unwrap_or_default());
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        if self.fault != Fault::Leak {
+            self.indexed.release(routes, route);
+        }
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let queue = 0..round.queue.len();
+        let all_but_one = 0..self.indexed.servable(round).saturating_sub(1);
+        match self.fault {
+            Fault::Leak => self.indexed.serve(round, queue, grants),
+            Fault::Starve => self.indexed.serve(round, queue.rev(), grants),
+            Fault::Farthest => self.serve_farthest(round, grants),
+            Fault::Idle => self.indexed.serve(round, all_but_one, grants),
+            Fault::Greedy => self.indexed.serve(round, queue.clone().take(1).chain(queue), grants),
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! Each planted fault shows, on the smallest scenario that it can.
+
+use glam::Vec3;
+
+use super::drive::{Layout, Trial, claim, queue, strategy};
+use super::judge::Breach;
+use crate::claim::Round;
+use crate::model::{Routes, Simd, Workers};
+
+#[test]
+fn the_deterministic_faults_show_on_tiny_maps() {
+    let workers = Workers::new(1, Simd::Auto).unwrap();
+    for (name, agents, routes, breach) in [
+        ("faulty-leak", 3, 3, Breach::IdleRoute),
+        ("faulty-starve", 2, 1, Breach::OutOfTurn),
+        ("faulty-farthest", 1, 3, Breach::NotNearest),
+        ("faulty-idle", 1, 1, Breach::IdleRoute),
+        ("faulty-greedy", 1, 2, Breach::TwoRoutes),
+    ] {
+        for seed in 0..20 {
+            let (routes, agents) = ((Layout::Spread, routes), (Layout::Spread, agents));
+            let outcome = Trial { seed, routes, agents }.run(name, &workers);
+            assert_eq!(outcome, Err(breach), "{name}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn the_race_gives_one_route_to_two_agents_and_carries_on() {
+    let mut routes = Routes::with_capacity(1, 1);
+    routes.push([Vec3::ZERO]);
+    let (routes, queue) = (&routes, &queue([Vec3::ONE; 2]));
+    let workers = &Workers::new(2, Simd::Auto).unwrap();
+    let mut race = strategy("faulty-race");
+    race.load(routes, &[true], workers);
+
+    let double_claims = (0..5000).filter(|_| {
+        let grants = claim(&mut *race, &Round { routes, queue, workers }).list;
+        grants.iter().for_each(|grant| race.release(routes, grant.route as usize));
+        grants.len() == 2
+    });
+    assert_eq!(double_claims.take(3).count(), 3);
+}
+
+#[test]
+fn the_race_needs_a_second_thread() {
+    let trial = Trial { seed: 0, routes: (Layout::Grid, 600), agents: (Layout::Cluster, 700) };
+    assert_eq!(trial.run("faulty-race", &Workers::new(1, Simd::Auto).unwrap()), Ok(0));
+}
