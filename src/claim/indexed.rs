@@ -1,5 +1,7 @@
 //! `indexed`: each waiter in turn asks a spatial index that shows only the free routes.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::free_set::FreeSet;
@@ -8,11 +10,16 @@ use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
+/// Taken routes are hidden this many at a time. Until then, searches step over them.
+const HIDDEN_TOGETHER: usize = 16;
+
 #[derive(Default)]
 pub(super) struct Indexed {
     pub index: Index,
     pub free: FreeSet,
     seeker: Seeker,
+    /// Routes that are taken but still shown. Empty between ticks.
+    to_hide: Vec<usize>,
 }
 
 impl Indexed {
@@ -20,8 +27,18 @@ impl Indexed {
     pub fn take_nearest(&mut self, routes: &Routes, from: Vec3) -> Option<usize> {
         let route = self.seeker.nearest(&self.index, from, |route| self.free.contains(route))?;
         self.free.remove(route);
-        self.index.hide(routes, route);
+        self.to_hide.push(route);
+        if self.to_hide.len() == HIDDEN_TOGETHER {
+            self.hide_taken(routes);
+        }
         Some(route)
+    }
+
+    /// Must follow a tick's last [`Self::take_nearest`].
+    pub fn hide_taken(&mut self, routes: &Routes) {
+        if !self.to_hide.is_empty() {
+            self.index.hide(routes, self.to_hide.drain(..));
+        }
     }
 
     /// How many of the queue can be served.
@@ -29,19 +46,17 @@ impl Indexed {
         round.queue.len().min(self.free.len())
     }
 
-    /// Gives each of `waiters` in turn its nearest free route.
-    pub fn serve(
-        &mut self,
-        round: &Round<'_>,
-        waiters: impl Iterator<Item = usize>,
-        grants: &mut Grants,
-    ) {
-        let first = grants.list.len();
-        grants.extend(waiters.map_while(|waiter| {
-            let route = self.take_nearest(round.routes, round.queue[waiter].position)?;
-            Some(Grant::new(waiter, route, 0))
-        }));
-        choose_nodes(round, &mut grants.list[first..], 1);
+    /// Gives each of `waiters` in turn its nearest free route, and leaves the node to be chosen.
+    pub fn serve(&mut self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
+        for start in waiters.clone().step_by(Index::GROUP) {
+            let group = &round.queue[start..waiters.end.min(start + Index::GROUP)];
+            self.index.warm(group);
+            grants.extend(group.iter().zip(start..).filter_map(|(waiter, turn)| {
+                let route = self.take_nearest(round.routes, waiter.position)?;
+                Some(Grant::new(turn, route, 0))
+            }));
+        }
+        self.hide_taken(round.routes);
     }
 }
 
@@ -55,6 +70,7 @@ impl ClaimStrategy for Indexed {
         *self = Self::default();
         self.index = Index::new(routes, free, workers);
         self.free = FreeSet::new(free);
+        self.to_hide.reserve(HIDDEN_TOGETHER);
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
@@ -64,6 +80,8 @@ impl ClaimStrategy for Indexed {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let first = grants.list.len();
         self.serve(round, 0..self.servable(round), grants);
+        choose_nodes(round, &mut grants.list[first..], 1);
     }
 }

@@ -48,6 +48,7 @@ impl ClaimStrategy for Locked {
             }
         });
 
+        self.indexed.hide_taken(round.routes);
         choose_nodes(round, &mut grants.list[first..], 1);
     }
 }

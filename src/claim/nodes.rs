@@ -1,6 +1,6 @@
-//! Picks each granted route's nearest node.
-//!
-//! The index finds only the route. In a pass of their own, the reads of the nodes overlap.
+//! Picks each granted route's nearest node, since the index finds only the route.
+
+use std::hint::black_box;
 
 use rayon::prelude::*;
 
@@ -11,15 +11,24 @@ const CHUNK: usize = 256;
 
 /// Sets the node of each of `grants`. With several `threads`, it uses the current pool.
 pub(super) fn choose_nodes(round: &Round<'_>, grants: &mut [Grant], threads: usize) {
-    let choose = |grant: &mut Grant| {
+    if threads == 1 {
+        grants.chunks_mut(CHUNK).for_each(|grants| choose_in_chunk(round, grants));
+    } else {
+        grants.par_chunks_mut(CHUNK).for_each(|grants| choose_in_chunk(round, grants));
+    }
+}
+
+fn choose_in_chunk(round: &Round<'_>, grants: &mut [Grant]) {
+    // Touching every route first, in a loop this short, makes the cache misses overlap.
+    for grant in &*grants {
+        let nodes = round.routes.nodes(grant.route as usize);
+        black_box((nodes[0].x, nodes[nodes.len() - 1].z));
+    }
+    for grant in grants {
         let waiter = &round.queue[grant.waiter as usize];
         let nodes = round.routes.nodes(grant.route as usize).iter().zip(0..);
-        let nearest = nodes.min_by_key(|&(&at, _)| waiter.distance_squared(at).to_bits());
-        grant.node = nearest.map_or(0, |(_, node)| node);
-    };
-    if threads == 1 {
-        grants.iter_mut().for_each(choose);
-    } else {
-        grants.par_iter_mut().with_min_len(CHUNK).for_each(choose);
+        let ranks =
+            nodes.map(|(&at, node)| u64::from(waiter.distance_squared(at).to_bits()) << 32 | node);
+        grant.node = ranks.fold(u64::MAX, u64::min) as u32;
     }
 }

@@ -12,6 +12,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::free_set::FreeSet;
+use super::index::Index;
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
@@ -24,8 +26,6 @@ const MAX_BATCH: usize = 4096;
 /// How many waiters are served on one thread after a first failure, and at most.
 const MIN_PAUSE: usize = 1024;
 const MAX_PAUSE: usize = 32 * 1024;
-/// The waiters in one thread's task.
-const CHUNK: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Parallel {
@@ -73,20 +73,22 @@ impl Parallel {
         grants.add_conflicts(lost as u64);
         self.pace.learn(lost, batch.len());
 
-        let settled = &mut grants.list[first..];
-        self.indexed.index.hide_all(round.routes, settled, round.workers.threads());
-        choose_nodes(round, settled, round.workers.threads());
+        let settled = &grants.list[first..];
+        self.indexed.index.hide_granted(round.routes, settled, round.workers.threads());
         batch.start + settled.len()
     }
 
     fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) {
         let (queue, index) = (&round.queue[batch], &self.indexed.index);
-        let guesses = self.guesses[..queue.len()].par_iter_mut().enumerate();
-        guesses.with_min_len(CHUNK / 2).with_max_len(CHUNK).for_each(|(turn, guess)| {
-            let from = queue[turn].position;
-            // Behind another at the same point, a guess is sure to be lost.
-            let hopeless = turn > 0 && queue[turn - 1].position == from;
-            *guess = if hopeless { None } else { index.nearest(from, |_| true) };
+        let groups = self.guesses.par_chunks_mut(Index::GROUP).zip(queue.par_chunks(Index::GROUP));
+        groups.with_max_len(2).for_each(|(guesses, group)| {
+            index.warm(group);
+            let mut last = None;
+            for (guess, waiter) in guesses.iter_mut().zip(group) {
+                // Behind another at the same point, a guess is sure to be lost.
+                let hopeless = last.replace(waiter.position) == Some(waiter.position);
+                *guess = if hopeless { None } else { index.nearest(waiter.position, |_| true) };
+            }
         });
     }
 
@@ -94,21 +96,16 @@ impl Parallel {
     fn settle(&mut self, round: &Round<'_>, batch: Range<usize>, grants: &mut Grants) -> usize {
         let Indexed { index, free, .. } = &mut self.indexed;
         let mut lost = 0;
-        for (waiter, &(mut guess)) in batch.clone().zip(&self.guesses) {
-            if !guess.is_some_and(|route| free.contains(route)) {
-                lost += 1;
-                if Pace::has_failed(lost, batch.len()) {
-                    break;
+        for (waiter, guess) in batch.clone().zip(&self.guesses) {
+            let route = match guess.filter(|&route| free.contains(route)) {
+                Some(route) => route,
+                None => {
+                    lost += 1;
+                    if Pace::has_failed(lost, batch.len()) {
+                        break;
+                    }
+                    search_again(index, free, round, waiter)
                 }
-            }
-            let route = loop {
-                match guess {
-                    Some(route) if free.contains(route) => break route,
-                    Some(taken) => index.hide(round.routes, taken),
-                    None => {}
-                }
-                guess = index.nearest(round.queue[waiter].position, |_| true);
-                assert!(guess.is_some(), "a batch is no larger than the number of free routes");
             };
             free.remove(route);
             grants.push(Grant::new(waiter, route, 0));
@@ -134,11 +131,28 @@ impl ClaimStrategy for Parallel {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let servable = self.indexed.servable(round);
-        if round.workers.threads() == 1 || servable < self.pace.pause + MIN_GRANTS {
+        let (threads, first) = (round.workers.threads(), grants.list.len());
+        if threads == 1 || servable < self.pace.pause + MIN_GRANTS {
             self.serve_alone(round, 0..servable, grants);
+            choose_nodes(round, &mut grants.list[first..], 1);
         } else {
-            round.workers.install(|| self.serve(round, 0..servable, grants));
+            round.workers.install(|| {
+                self.serve(round, 0..servable, grants);
+                choose_nodes(round, &mut grants.list[first..], threads);
+            });
         }
+    }
+}
+
+/// The nearest free route. Taken ones in the way are hidden, so that none is met twice.
+fn search_again(index: &mut Index, free: &FreeSet, round: &Round<'_>, waiter: usize) -> usize {
+    loop {
+        let nearest = index.nearest(round.queue[waiter].position, |_| true);
+        let route = nearest.expect("a batch is no larger than the number of free routes");
+        if free.contains(route) {
+            return route;
+        }
+        index.hide(round.routes, [route]);
     }
 }
 

@@ -46,18 +46,17 @@ struct Racer {
 impl Atomic {
     fn serve(&mut self, round: &Round<'_>, waiters: usize, threads: usize, grants: &mut Grants) {
         self.racers[..threads].iter_mut().for_each(|racer| racer.seeker.forget());
-        let mut next = 0;
+        let (first, mut next) = (grants.list.len(), 0);
         while next < waiters {
             let served = self.run_heat(round, next..waiters.min(next + MAX_HEAT), threads);
             next = served.end;
 
-            let first = grants.list.len();
+            let heat = grants.list.len();
             let winners = served.zip(&self.won);
             grants.extend(winners.map(|(waiter, won)| Grant::new(waiter, won.load(Relaxed), 0)));
-            let heat = &mut grants.list[first..];
-            self.index.hide_all(round.routes, heat, threads);
-            choose_nodes(round, heat, threads);
+            self.index.hide_granted(round.routes, &grants.list[heat..], threads);
         }
+        choose_nodes(round, &mut grants.list[first..], threads);
         self.free -= waiters;
         let racers = self.racers[..threads].iter_mut();
         grants.add_conflicts(racers.map(|racer| mem::take(&mut racer.conflicts)).sum());
@@ -79,6 +78,7 @@ impl Atomic {
             while !heat_over.load(Relaxed)
                 && let Some(hand) = turns.deal()
             {
+                index.warm(&round.queue[hand.clone()]);
                 for waiter in hand {
                     let mut is_free = |route| {
                         let free = table.is_free(route);

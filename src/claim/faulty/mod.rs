@@ -8,6 +8,7 @@ mod race;
 use glam::Vec3;
 
 use super::indexed::Indexed;
+use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 pub(super) use race::Race;
@@ -48,6 +49,7 @@ impl Faulty {
             let (node, _) = nodes.max_by_key(|&(_, &at)| waiter.distance_squared(at).to_bits())?;
             Some(Grant::new(turn, route, node))
         }));
+        self.indexed.hide_taken(round.routes);
     }
 }
 
@@ -72,14 +74,22 @@ impl ClaimStrategy for Faulty {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        let queue = 0..round.queue.len();
-        let all_but_one = 0..self.indexed.servable(round).saturating_sub(1);
+        let (queued, servable) = (round.queue.len(), self.indexed.servable(round));
+        let first = grants.list.len();
         match self.fault {
-            Fault::Leak => self.indexed.serve(round, queue, grants),
-            Fault::Starve => self.indexed.serve(round, queue.rev(), grants),
-            Fault::Farthest => self.serve_farthest(round, grants),
-            Fault::Idle => self.indexed.serve(round, all_but_one, grants),
-            Fault::Greedy => self.indexed.serve(round, queue.clone().take(1).chain(queue), grants),
+            Fault::Farthest => return self.serve_farthest(round, grants),
+            Fault::Leak => self.indexed.serve(round, 0..servable, grants),
+            Fault::Starve => {
+                for waiter in (0..queued).rev().take(servable) {
+                    self.indexed.serve(round, waiter..waiter + 1, grants);
+                }
+            }
+            Fault::Idle => self.indexed.serve(round, 0..servable.saturating_sub(1), grants),
+            Fault::Greedy => {
+                self.indexed.serve(round, 0..servable.min(1), grants);
+                self.indexed.serve(round, 0..self.indexed.servable(round), grants);
+            }
         }
+        choose_nodes(round, &mut grants.list[first..], 1);
     }
 }

@@ -75,7 +75,7 @@ impl ClaimStrategy for Race {
             }
             let first = grants.list.len();
             self.run_heat(round, start..round.queue.len().min(start + HEAT), grants);
-            self.index.hide_all(round.routes, &grants.list[first..], 1);
+            self.index.hide_granted(round.routes, &grants.list[first..], 1);
             choose_nodes(round, &mut grants.list[first..], 1);
         }
     }

@@ -6,11 +6,15 @@
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, u32x8};
+use glam::Vec3;
 
 use super::WIDTH;
 
 /// The route of a lane that shows nothing. It sorts after every real one.
 pub(super) const NO_ROUTE: u32 = u32::MAX;
+
+/// The low bits of a distance, given up to name its lane: one minimum then finds both.
+pub(super) const LANE_BITS: u32 = WIDTH as u32 - 1;
 
 /// One point in every lane, by axis.
 pub(super) type Point<S> = [f32x8<S>; 3];
@@ -106,6 +110,17 @@ impl Branch {
         }
         changed
     }
+}
+
+#[inline(always)]
+pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Point<S> {
+    [f32x8::splat(simd, point.x), f32x8::splat(simd, point.y), f32x8::splat(simd, point.z)]
+}
+
+/// Each distance, rounded down to make room for its lane in `LANE_BITS`.
+#[inline(always)]
+pub(super) fn with_lanes<S: Simd>(distances: u32x8<S>) -> u32x8<S> {
+    distances & !LANE_BITS | u32x8::load_array(distances.simd, [0, 1, 2, 3, 4, 5, 6, 7])
 }
 
 /// Squared lengths as bits, which sort as the floats do, and `u32::MAX` where there is no route.

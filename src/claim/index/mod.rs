@@ -12,6 +12,7 @@ mod lanes;
 mod search;
 mod seeker;
 mod update;
+mod warm;
 
 use fearless_simd::Level;
 

@@ -1,13 +1,11 @@
 //! The one walk of the tree: depth first, nearest child first, pruned by a limit that only falls.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{dispatch, f32x8, u32x8};
+use fearless_simd::{dispatch, u32x8};
 use glam::Vec3;
 
+use super::lanes::{LANE_BITS, splat, with_lanes};
 use super::{Index, MAX_TIERS, WIDTH};
-
-/// The low bits of a distance, given up to name its lane: one minimum then finds both.
-const LANE_BITS: u32 = WIDTH as u32 - 1;
 
 /// A node's place in the claim rule's order: by squared distance, then by route.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -65,9 +63,7 @@ impl Index {
         mut limit: Rank,
         mut found: impl FnMut(Rank) -> Rank,
     ) {
-        let from =
-            [f32x8::splat(simd, from.x), f32x8::splat(simd, from.y), f32x8::splat(simd, from.z)];
-        let lanes = u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]);
+        let from = splat(simd, from);
         let visited = u32x8::splat(simd, u32::MAX);
         let mut path =
             [Opened { distances: visited, routes: visited, unvisited: visited }; MAX_TIERS + 1];
@@ -82,7 +78,7 @@ impl Index {
                 let branch = &self.tiers[height - 1][index];
                 (branch.distances(simd, &from), u32x8::load_array_ref(simd, &branch.route))
             };
-            let mut unvisited = distances & !LANE_BITS | lanes;
+            let mut unvisited = with_lanes(distances);
             path[height] = Opened { distances, routes, unvisited };
 
             loop {

@@ -8,7 +8,7 @@ use rand::SeedableRng;
 
 use super::drive::{Layout, Random, Trial, claim, queue, strategy};
 use crate::claim::Round;
-use crate::model::{Simd, Workers};
+use crate::model::{Routes, Simd, Workers};
 
 /// Runs `cases` trials, with numbers of routes and agents in `sizes`, on each kind of workers.
 fn keeps_its_promise(name: &str, cases: u32, sizes: Range<usize>) {
@@ -84,5 +84,30 @@ fn only_threads_that_meet_see_conflicts() {
     for name in ["parallel", "mutex", "atomic"] {
         assert_eq!(crowd(0).run(name, &one), Ok(0), "{name}");
         assert!((0..2000).any(|seed| crowd(seed).run(name, &many).unwrap() > 0), "{name}");
+    }
+}
+
+/// Nothing is timed, but work that grew with agents times nodes would take minutes here.
+#[test]
+fn degenerate_maps_are_served_in_full() {
+    const COUNT: usize = 30_000;
+    let random = &mut Random::seed_from_u64(2);
+    let workers = &Workers::new(2, Simd::Auto).unwrap();
+    let mut one_long = Layout::Distant.routes(random, COUNT);
+    one_long.push(Layout::Spread.points(random, 100_000));
+
+    for (routes, agents) in [
+        (&Layout::Point.routes(random, COUNT), Layout::Spread),
+        (&Layout::Spread.routes(random, COUNT), Layout::Point),
+        (&one_long, Layout::Spread),
+        (&Routes::with_capacity(0, 0), Layout::Spread),
+    ] {
+        let queue = &queue(agents.points(random, COUNT));
+        for name in ["indexed", "parallel", "mutex", "atomic"] {
+            let mut strategy = strategy(name);
+            strategy.load(routes, &vec![true; routes.len()], workers);
+            let grants = claim(&mut *strategy, &Round { routes, queue, workers });
+            assert_eq!(grants.list.len(), routes.len().min(COUNT), "{name}");
+        }
     }
 }
