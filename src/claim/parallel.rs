@@ -12,40 +12,60 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::free_set::FreeSet;
 use super::index::Index;
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{Routes, Workers};
 
 /// Fewer grants than this are made before other threads would wake.
 const MIN_GRANTS: usize = 512;
-const MIN_BATCH: usize = 128;
+/// Among fewer free routes than this, a batch worth sharing out loses too many guesses.
+const MIN_FREE: usize = 8192;
+const MIN_BATCH: usize = 256;
 const MAX_BATCH: usize = 4096;
+/// A batch ends early once its second searches have met this many nodes of taken routes.
+const MAX_STEPPED_OVER: usize = 4 * MAX_BATCH;
 /// How many waiters are served on one thread after a first failure, and at most.
 const MIN_PAUSE: usize = 1024;
 const MAX_PAUSE: usize = 32 * 1024;
 
-#[derive(Default)]
 pub(super) struct Parallel {
     indexed: Indexed,
     guesses: Vec<Option<usize>>,
     pace: Pace,
+    min_free: usize,
+}
+
+impl Default for Parallel {
+    fn default() -> Self {
+        Self::guessing_from(MIN_FREE)
+    }
 }
 
 impl Parallel {
-    fn serve(&mut self, round: &Round<'_>, mut waiters: Range<usize>, grants: &mut Grants) {
-        while !waiters.is_empty() {
-            let alone = if waiters.len() < MIN_BATCH { waiters.len() } else { self.pace.pause };
-            let alone = waiters.start..waiters.end.min(waiters.start + alone);
-            waiters.start = if alone.is_empty() {
-                let end = waiters.end.min(waiters.start + self.pace.batch);
-                self.serve_batch(round, waiters.start..end, grants)
-            } else {
-                self.serve_alone(round, alone, grants)
+    /// One that guesses only while at least `min_free` routes are free.
+    pub fn guessing_from(min_free: usize) -> Self {
+        Self { indexed: Indexed::default(), guesses: Vec::new(), pace: Pace::default(), min_free }
+    }
+
+    fn serve(&mut self, round: &Round<'_>, servable: usize, grants: &mut Grants) {
+        let mut next = 0;
+        while next < servable {
+            next = match self.not_worth_guessing(&round.queue[next..servable]) {
+                0 => self.serve_batch(round, next..servable.min(next + self.pace.batch), grants),
+                alone => self.serve_alone(round, next..next + alone, grants),
             };
         }
+    }
+
+    /// How many of the first of `queue` are best served on one thread.
+    fn not_worth_guessing(&self, queue: &[Waiter]) -> usize {
+        if queue.len() < MIN_BATCH || self.indexed.free.len() < self.min_free {
+            return queue.len();
+        }
+        let together = queue.iter().take_while(|other| other.position == queue[0].position).count();
+        if together >= MIN_BATCH { together } else { self.pace.pause.min(queue.len()) }
     }
 
     /// Returns the next waiter to serve.
@@ -60,7 +80,7 @@ impl Parallel {
         waiters.end
     }
 
-    /// Returns the next waiter to serve, which is inside `batch` if too many guesses were lost.
+    /// Returns the next waiter to serve, which is inside `batch` if it ended early.
     fn serve_batch(
         &mut self,
         round: &Round<'_>,
@@ -71,9 +91,9 @@ impl Parallel {
         let first = grants.list.len();
         let lost = self.settle(round, batch.clone(), grants);
         grants.add_conflicts(lost as u64);
-        self.pace.learn(lost, batch.len());
 
         let settled = &grants.list[first..];
+        self.pace.learn(lost, settled.len());
         self.indexed.index.hide_granted(round.routes, settled, round.workers.threads());
         batch.start + settled.len()
     }
@@ -92,23 +112,24 @@ impl Parallel {
         });
     }
 
-    /// Grants routes in queue order, mostly without hiding them, and counts the guesses lost.
+    /// Grants routes in queue order, without hiding them, and counts the guesses lost.
     fn settle(&mut self, round: &Round<'_>, batch: Range<usize>, grants: &mut Grants) -> usize {
         let Indexed { index, free, .. } = &mut self.indexed;
-        let mut lost = 0;
+        let (mut lost, mut stepped_over) = (0, 0);
         for (waiter, guess) in batch.clone().zip(&self.guesses) {
-            let route = match guess.filter(|&route| free.contains(route)) {
-                Some(route) => route,
-                None => {
-                    lost += 1;
-                    if Pace::has_failed(lost, batch.len()) {
-                        break;
-                    }
-                    search_again(index, free, round, waiter)
-                }
-            };
+            let route = guess.filter(|&route| free.contains(route)).or_else(|| {
+                lost += 1;
+                index.nearest(round.queue[waiter].position, |route| {
+                    stepped_over += usize::from(!free.contains(route));
+                    free.contains(route)
+                })
+            });
+            let route = route.expect("a batch is no larger than the number of free routes");
             free.remove(route);
             grants.push(Grant::new(waiter, route, 0));
+            if Pace::has_failed(lost, batch.len()) || stepped_over > MAX_STEPPED_OVER {
+                break;
+            }
         }
         lost
     }
@@ -132,27 +153,16 @@ impl ClaimStrategy for Parallel {
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let servable = self.indexed.servable(round);
         let (threads, first) = (round.workers.threads(), grants.list.len());
-        if threads == 1 || servable < self.pace.pause + MIN_GRANTS {
+        if threads == 1 || servable < self.not_worth_guessing(&round.queue[..servable]) + MIN_GRANTS
+        {
             self.serve_alone(round, 0..servable, grants);
             choose_nodes(round, &mut grants.list[first..], 1);
         } else {
             round.workers.install(|| {
-                self.serve(round, 0..servable, grants);
+                self.serve(round, servable, grants);
                 choose_nodes(round, &mut grants.list[first..], threads);
             });
         }
-    }
-}
-
-/// The nearest free route. Taken ones in the way are hidden, so that none is met twice.
-fn search_again(index: &mut Index, free: &FreeSet, round: &Round<'_>, waiter: usize) -> usize {
-    loop {
-        let nearest = index.nearest(round.queue[waiter].position, |_| true);
-        let route = nearest.expect("a batch is no larger than the number of free routes");
-        if free.contains(route) {
-            return route;
-        }
-        index.hide(round.routes, [route]);
     }
 }
 
@@ -181,9 +191,9 @@ impl Pace {
             self.batch = MIN_BATCH;
             self.pause = self.next_pause;
             self.next_pause = (2 * self.next_pause).min(MAX_PAUSE);
-        } else if lost > guesses / 12 {
+        } else if lost > guesses / 10 {
             self.batch = (self.batch / 2).max(MIN_BATCH);
-        } else if lost < guesses / 32 {
+        } else if lost < guesses / 24 {
             self.batch = (2 * self.batch).min(MAX_BATCH);
             self.next_pause = (self.next_pause / 2).max(MIN_PAUSE);
         }

@@ -12,7 +12,7 @@ use super::search::Rank;
 
 /// A shorter streak is served faster by plain searches.
 const MIN_STREAK: usize = 8;
-const MAX_LISTED: usize = 2048;
+const MAX_LISTED: usize = 8192;
 
 pub(in crate::claim) struct Seeker {
     point: Vec3,

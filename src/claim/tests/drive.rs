@@ -6,6 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::judge::{Breach, judge};
+use crate::claim::parallel::Parallel;
 use crate::claim::{BUILT_IN, ClaimStrategy, Grants, Round, Waiter};
 use crate::model::{EntityId, Routes, Workers};
 
@@ -66,6 +67,10 @@ impl Layout {
 }
 
 pub fn strategy(name: &str) -> Box<dyn ClaimStrategy> {
+    if name == "parallel" {
+        // By default it would serve maps as small as these on one thread.
+        return Box::new(Parallel::guessing_from(0));
+    }
     BUILT_IN.iter().find(|(known, _)| *known == name).expect("a built-in name").1()
 }
 

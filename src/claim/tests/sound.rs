@@ -7,7 +7,8 @@ use proptest::test_runner::{RngSeed, TestRunner};
 use rand::SeedableRng;
 
 use super::drive::{Layout, Random, Trial, claim, queue, strategy};
-use crate::claim::Round;
+use crate::claim::parallel::Parallel;
+use crate::claim::{ClaimStrategy, Round};
 use crate::model::{Routes, Simd, Workers};
 
 /// Runs `cases` trials, with numbers of routes and agents in `sizes`, on each kind of workers.
@@ -63,14 +64,15 @@ fn parallel_matches_indexed_on_a_large_map() {
     let random = &mut Random::seed_from_u64(1);
     let routes = &Layout::Spread.routes(random, 40_000);
     let queue = &queue(Layout::Spread.points(random, 41_000));
-    let grants = |name, threads| {
+    let grants = |mut strategy: Box<dyn ClaimStrategy>, threads| {
         let workers = &Workers::new(threads, Simd::Auto).unwrap();
-        let mut strategy = strategy(name);
         strategy.load(routes, &vec![true; routes.len()], workers);
         claim(&mut *strategy, &Round { routes, queue, workers }).list
     };
-    let expected = grants("indexed", 1);
-    assert!([2, 3, 8].into_iter().all(|threads| grants("parallel", threads) == expected));
+    let expected = grants(strategy("indexed"), 1);
+    for threads in [2, 3, 8] {
+        assert!(grants(Box::<Parallel>::default(), threads) == expected, "{threads} threads");
+    }
 }
 
 #[test]
