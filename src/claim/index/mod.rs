@@ -11,6 +11,7 @@ mod build;
 mod lanes;
 mod search;
 mod seeker;
+mod shortlist;
 mod update;
 mod warm;
 

@@ -23,6 +23,10 @@ impl Rank {
         (self.0 >> 32) as u32
     }
 
+    pub fn distance_squared(self) -> f32 {
+        f32::from_bits(self.distance_bits().min(f32::INFINITY.to_bits()))
+    }
+
     pub fn route(self) -> usize {
         self.0 as u32 as usize
     }
@@ -39,19 +43,27 @@ struct Opened<S: Simd> {
 
 impl Index {
     /// The nearest route among those shown that `is_free` accepts.
-    pub fn nearest(&self, from: Vec3, mut is_free: impl FnMut(usize) -> bool) -> Option<usize> {
+    pub fn nearest(&self, from: Vec3, is_free: impl FnMut(usize) -> bool) -> Option<usize> {
+        self.nearest_node(from, is_free).map(Rank::route)
+    }
+
+    pub(super) fn nearest_node(
+        &self,
+        from: Vec3,
+        mut is_free: impl FnMut(usize) -> bool,
+    ) -> Option<Rank> {
         let mut best = Rank::LAST;
-        self.search(from, best, |rank| {
+        self.search(from, best, |rank, _| {
             if is_free(rank.route()) {
                 best = rank;
             }
             best
         });
-        (best != Rank::LAST).then(|| best.route())
+        (best != Rank::LAST).then_some(best)
     }
 
     /// Offers each shown node that ranks before `limit` to `found`, which returns the new limit.
-    pub(super) fn search(&self, from: Vec3, limit: Rank, found: impl FnMut(Rank) -> Rank) {
+    pub(super) fn search(&self, from: Vec3, limit: Rank, found: impl FnMut(Rank, Vec3) -> Rank) {
         dispatch!(self.level, simd => self.walk(simd, from, limit, found));
     }
 
@@ -61,7 +73,7 @@ impl Index {
         simd: S,
         from: Vec3,
         mut limit: Rank,
-        mut found: impl FnMut(Rank) -> Rank,
+        mut found: impl FnMut(Rank, Vec3) -> Rank,
     ) {
         let from = splat(simd, from);
         let visited = u32x8::splat(simd, u32::MAX);
@@ -98,7 +110,8 @@ impl Index {
                     continue;
                 }
                 if height == 0 {
-                    limit = found(rank);
+                    let [x, y, z] = &self.leaves[index].at;
+                    limit = found(rank, Vec3::new(x[lane], y[lane], z[lane]));
                 } else {
                     opened.unvisited = unvisited;
                     (height, index) = (height - 1, index * WIDTH + lane);

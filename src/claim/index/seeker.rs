@@ -1,40 +1,41 @@
-//! Searches for one waiter after another, and shares the work among those at the same point.
+//! Searches for one waiter after another, and shares the work among those in a crowd.
 //!
-//! Agents that spawn together eat a hole in the map, and a search from its middle must look all
-//! round the rim. So once a point repeats, one search lists its nearest nodes in order, and later
-//! waiters take the first that is still free. The list is as long as the streak so far, which keeps
-//! the waste in proportion when the streak ends.
+//! A crowd eats a hole in the map, and a search of the tree from its middle must look all round the
+//! rim. So once several waiters in a row stand close together, compared with how far off the free
+//! routes are, the rim is copied to a [`Shortlist`] and they search that instead. A list's length
+//! follows the streak so far, which keeps the waste in proportion when the streak ends.
 
 use glam::Vec3;
 
 use super::Index;
 use super::search::Rank;
+use super::shortlist::Shortlist;
 
-/// A shorter streak is served faster by plain searches.
-const MIN_STREAK: usize = 8;
-const MAX_LISTED: usize = 8192;
+/// A shorter streak is served faster by the tree.
+const MIN_STREAK: usize = 16;
+/// A crowd's radius is at most the distance to the nearest free node over this.
+const TIGHTNESS: f32 = 8.0;
+/// The crowd's centre is a running mean over about this many waiters.
+const MEMORY: usize = 64;
+/// Listing this many nodes costs less than one search of the tree from inside a hole.
+const NODES_A_SEARCH: usize = 8;
 
+#[derive(Default)]
 pub(in crate::claim) struct Seeker {
-    point: Vec3,
-    /// How many searches in a row were from `point`.
+    centre: Vec3,
+    radius_squared: f32,
+    /// How many waiters in a row were in the crowd.
     streak: usize,
-    /// The free nodes nearest to `point` when they were listed, nearest first.
-    list: Vec<Rank>,
-    /// How many of the list are known to be taken.
-    spent: usize,
-}
-
-impl Default for Seeker {
-    fn default() -> Self {
-        Self { point: Vec3::NAN, streak: 0, list: Vec::with_capacity(2 * MAX_LISTED), spent: 0 }
-    }
+    shortlist: Shortlist,
+    /// How many more waiters it takes to pay for the last list, whether or not it serves them.
+    debt: usize,
 }
 
 impl Seeker {
     /// Must be called after any route becomes free, since the list would miss it.
     pub fn forget(&mut self) {
-        self.list.clear();
-        (self.streak, self.spent) = (0, 0);
+        self.shortlist.forget();
+        (self.streak, self.debt) = (0, 0);
     }
 
     /// As [`Index::nearest`], except that `is_free` must also refuse hidden routes.
@@ -44,52 +45,39 @@ impl Seeker {
         from: Vec3,
         mut is_free: impl FnMut(usize) -> bool,
     ) -> Option<usize> {
-        if from != self.point {
-            self.point = from;
+        self.follow(from);
+        let listed = self.nearest_listed(index, from, &mut is_free);
+        let nearest = listed.or_else(|| index.nearest_node(from, is_free))?;
+        self.radius_squared = nearest.distance_squared() / (TIGHTNESS * TIGHTNESS);
+        Some(nearest.route())
+    }
+
+    fn follow(&mut self, from: Vec3) {
+        if from.distance_squared(self.centre) <= self.radius_squared {
+            self.streak += 1;
+            self.debt = self.debt.saturating_sub(1);
+            self.centre += (from - self.centre) / self.streak.min(MEMORY) as f32;
+        } else {
             self.forget();
+            self.centre = from;
         }
-        self.streak += 1;
+    }
+
+    fn nearest_listed(
+        &mut self,
+        index: &Index,
+        from: Vec3,
+        mut is_free: impl FnMut(usize) -> bool,
+    ) -> Option<Rank> {
         if self.streak < MIN_STREAK {
-            return index.nearest(from, is_free);
+            return None;
         }
-        loop {
-            while let Some(rank) = self.list.get(self.spent) {
-                if is_free(rank.route()) {
-                    return Some(rank.route());
-                }
-                self.spent += 1;
-            }
-            let horizon = self.horizon();
-            self.relist(index, horizon, &mut is_free);
-            if self.list.is_empty() && horizon == Rank::LAST {
-                return None;
-            }
+        let nearest = self.shortlist.nearest(index.level, from, &mut is_free);
+        if nearest.is_some() || self.debt > 0 {
+            return nearest;
         }
-    }
-
-    /// Where the next list should end, going by the last one. A bad guess only costs time.
-    fn horizon(&self) -> Rank {
-        let [first, .., last] = self.list[..] else { return Rank::LAST };
-        let [first, last] = [first, last].map(|rank| f32::from_bits(rank.distance_bits()));
-        let reach = last + 1.5 * (last - first);
-        if reach.is_finite() { Rank::new(reach.to_bits(), u32::MAX) } else { Rank::LAST }
-    }
-
-    fn relist(&mut self, index: &Index, mut limit: Rank, mut is_free: impl FnMut(usize) -> bool) {
-        let wanted = self.streak.min(MAX_LISTED);
-        let list = &mut self.list;
-        list.clear();
-        index.search(self.point, limit, |rank| {
-            if is_free(rank.route()) {
-                list.push(rank);
-                if list.len() == 2 * wanted {
-                    limit = *list.select_nth_unstable(wanted - 1).1;
-                    list.truncate(wanted);
-                }
-            }
-            limit
-        });
-        list.sort_unstable();
-        self.spent = 0;
+        let listed = self.shortlist.refill(index, self.centre, self.streak, &mut is_free);
+        self.debt = listed / NODES_A_SEARCH;
+        self.shortlist.nearest(index.level, from, is_free)
     }
 }

@@ -19,6 +19,8 @@ pub enum Layout {
     /// Few distinct points, so ties abound.
     Grid,
     Cluster,
+    /// A tight crowd, with ties, well away from most nodes.
+    Huddle,
     Point,
     /// Runs of neighbours in the queue share a point.
     Squads,
@@ -31,7 +33,8 @@ pub enum Layout {
 impl Layout {
     pub fn any() -> impl Strategy<Value = Self> {
         use Layout::*;
-        let layouts = &[Spread, Spread, Grid, Grid, Cluster, Point, Squads, Distant, Overflowing];
+        let layouts =
+            &[Spread, Spread, Grid, Grid, Cluster, Huddle, Point, Squads, Distant, Overflowing];
         prop::sample::select(layouts)
     }
 
@@ -42,6 +45,7 @@ impl Layout {
             Self::Spread => within(100.0),
             Self::Grid => within(8.0).round(),
             Self::Cluster => within(2.0),
+            Self::Huddle => within(3.0).round() + Vec3::X * 40.0,
             Self::Point => Vec3::ONE,
             Self::Squads => {
                 if within(1.0).x > 0.47 {

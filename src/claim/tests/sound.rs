@@ -113,3 +113,18 @@ fn degenerate_maps_are_served_in_full() {
         }
     }
 }
+
+#[test]
+fn crowds_are_served_as_scan_serves_them() {
+    for simd in [Simd::Auto, Simd::Baseline] {
+        let workers = Workers::new(2, simd).unwrap();
+        for nodes in [Layout::Spread, Layout::Grid, Layout::Distant] {
+            for crowd in [Layout::Cluster, Layout::Huddle, Layout::Point] {
+                let trial = Trial { seed: 3, routes: (nodes, 900), agents: (crowd, 800) };
+                for name in ["indexed", "atomic"] {
+                    assert_eq!(trial.run(name, &workers).err(), None, "{name}, {trial:?}");
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The free nodes nearest to one centre, in order, packed for a straight vector scan.
+//!
+//! A node that is `d` from the centre is at least `d - offset` from a waiter who stands `offset` from
+//! it. So a scan can stop, with the exact answer, once `d` exceeds the best distance plus the offset.
+//! If the list ends before that, it gives no answer, and the tree must. A waiter at the very centre
+//! needs no scan: the first free node is its nearest.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3;
+
+use super::lanes::{Leaf, NO_ROUTE, splat};
+use super::search::Rank;
+use super::{Index, WIDTH};
+
+/// A list holds fewer than twice this many nodes.
+const MAX_WANTED: usize = 8192;
+
+pub(super) struct Shortlist {
+    centre: Vec3,
+    /// Nearest first.
+    found: Vec<(Rank, Vec3)>,
+    /// The same nodes, with those seen to be taken blanked.
+    leaves: Vec<Leaf>,
+    /// For each leaf, the least squared distance from the centre of any free node that is in a
+    /// later leaf or in none.
+    beyond: Vec<f32>,
+    /// How many of the first nodes need no second look.
+    spent: usize,
+    /// Where the next list should end, going by the last. A bad guess only costs time.
+    horizon: Rank,
+}
+
+impl Default for Shortlist {
+    fn default() -> Self {
+        Self {
+            centre: Vec3::ZERO,
+            found: Vec::with_capacity(2 * MAX_WANTED),
+            leaves: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
+            beyond: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
+            spent: 0,
+            horizon: Rank::LAST,
+        }
+    }
+}
+
+impl Shortlist {
+    pub fn forget(&mut self) {
+        (self.spent, self.horizon) = (self.found.len(), Rank::LAST);
+    }
+
+    /// Lists about `wanted` nodes round `centre`, and returns how many.
+    pub fn refill(
+        &mut self,
+        index: &Index,
+        centre: Vec3,
+        wanted: usize,
+        mut is_free: impl FnMut(usize) -> bool,
+    ) -> usize {
+        let (found, wanted, mut limit) = (&mut self.found, wanted.min(MAX_WANTED), self.horizon);
+        found.clear();
+        index.search(centre, limit, |rank, at| {
+            if is_free(rank.route()) {
+                found.push((rank, at));
+                if found.len() == 2 * wanted {
+                    limit = found.select_nth_unstable_by_key(wanted, |&(rank, _)| rank).1.0;
+                    found.truncate(wanted);
+                }
+            }
+            limit
+        });
+        found.sort_unstable_by_key(|&(rank, _)| rank);
+
+        self.centre = centre;
+        self.pack(limit);
+        self.horizon = self.next_horizon();
+        self.found.len()
+    }
+
+    /// Moves what was found into leaves. No free node that was left out ranks before `limit`.
+    fn pack(&mut self, limit: Rank) {
+        self.spent = 0;
+        self.leaves.clear();
+        self.leaves.extend(self.found.chunks(WIDTH).map(|nodes| {
+            let mut leaf = Leaf { at: [[0.0; WIDTH]; 3], route: [NO_ROUTE; WIDTH] };
+            for (lane, (rank, at)) in nodes.iter().enumerate() {
+                (0..3).for_each(|axis| leaf.at[axis][lane] = at[axis]);
+                leaf.route[lane] = rank.route() as u32;
+            }
+            leaf
+        }));
+        let firsts = self.found.iter().step_by(WIDTH).map(|&(rank, _)| rank);
+        self.beyond.clear();
+        self.beyond.extend(firsts.skip(1).chain([limit]).map(Rank::distance_squared));
+    }
+
+    fn next_horizon(&self) -> Rank {
+        let [(first, _), .., (last, _)] = self.found[..] else { return Rank::LAST };
+        let [first, last] = [first, last].map(Rank::distance_squared);
+        let reach = last + 1.5 * (last - first);
+        if reach.is_finite() { Rank::new(reach.to_bits(), u32::MAX) } else { Rank::LAST }
+    }
+
+    /// The nearest free node of the whole map, if the list can vouch for it. Once it cannot, it is
+    /// spent.
+    pub fn nearest(
+        &mut self,
+        level: Level,
+        from: Vec3,
+        mut is_free: impl FnMut(usize) -> bool,
+    ) -> Option<Rank> {
+        while !is_free(self.found.get(self.spent)?.0.route()) {
+            self.spent += 1;
+        }
+        if from == self.centre {
+            return Some(self.found[self.spent].0);
+        }
+        let nearest = dispatch!(level, simd => self.scan(simd, from, is_free));
+        if nearest.is_none() {
+            self.spent = self.found.len();
+        }
+        nearest
+    }
+
+    #[inline(always)]
+    fn scan<S: Simd>(
+        &mut self,
+        simd: S,
+        from: Vec3,
+        mut is_free: impl FnMut(usize) -> bool,
+    ) -> Option<Rank> {
+        let (offset, from) = (from.distance(self.centre), splat(simd, from));
+        let first = self.spent / WIDTH;
+        let (mut best, mut far_enough) = (Rank::LAST, f32::INFINITY);
+        for (leaf, &beyond) in self.leaves[first..].iter_mut().zip(&self.beyond[first..]) {
+            let distances = leaf.distances(simd, &from);
+            let mut rivals = distances.simd_le(best.distance_bits()).to_bitmask();
+            while rivals != 0 {
+                let lane = rivals.trailing_zeros() as usize;
+                rivals &= rivals - 1;
+                let rank = Rank::new(distances[lane], leaf.route[lane]);
+                if !is_free(rank.route()) {
+                    leaf.route[lane] = NO_ROUTE;
+                } else if rank < best {
+                    best = rank;
+                    far_enough = square_with_margin(best.distance_squared().sqrt() + offset);
+                }
+            }
+            if beyond > far_enough {
+                return Some(best);
+            }
+        }
+        None
+    }
+}
+
+/// Errs upwards by more than all the rounding, and underflow, in the distances that it is set against.
+#[inline(always)]
+fn square_with_margin(distance: f32) -> f32 {
+    let padded = distance * (1.0 + 16.0 * f32::EPSILON) + f32::MIN_POSITIVE.sqrt();
+    padded * padded
+}
