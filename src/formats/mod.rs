@@ -1,9 +1,11 @@
-//! Readers for other programs' files: bytes in, plain values in the user's coordinates out.
+//! Files: readers that turn other programs' bytes into plain values in the user's coordinates, and
+//! the one way in which ours are written.
 
 mod angle;
 mod decode;
 mod drive;
 mod source;
+mod staged;
 mod table;
 mod tiled;
 mod track;
@@ -15,8 +17,9 @@ mod tests;
 
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use source::Source;
+pub(crate) use staged::Staged;
 pub(crate) use table::{Column, Field, Row, Table, guard_text};
-pub(crate) use tiled::{TiledMap, read_tiled};
+pub(crate) use tiled::read_tiled;
 pub(crate) use track::{TrackPoint, read_track};
 pub(crate) use units::Quantity;
 pub(crate) use waypoints::{holds_waypoints, read_waypoints};

@@ -1,7 +1,35 @@
-//! What is wrong with an input, where, and what to do about it.
+//! What went wrong, where, and what to do about it.
 
-use std::fmt;
 use std::ops::Range;
+use std::path::PathBuf;
+use std::{fmt, io};
+
+/// Why something could not be run. A violation is not an error: it is a run's result.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A file, an option or an argument cannot be used, or a run outgrew a stated limit.
+    #[error(transparent)]
+    Input(#[from] InputError),
+    /// A file or folder could not be written.
+    #[error("cannot write {}: {source}", path.display())]
+    Write {
+        /// What was being written.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// A plug-in gave an answer that cannot be simulated, such as a route that does not exist.
+    #[error("{0}")]
+    PlugIn(String),
+}
+
+impl Error {
+    /// For `map_err` on an attempt to write `path`.
+    pub(crate) fn writing<E: Into<io::Error>>(path: impl Into<PathBuf>) -> impl FnOnce(E) -> Self {
+        |source| Self::Write { path: path.into(), source: source.into() }
+    }
+}
 
 /// Input that cannot be used: the file, the line, the cause and the way out.
 #[derive(Clone, Debug, PartialEq)]

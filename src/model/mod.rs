@@ -1,12 +1,29 @@
 //! The shared words. Every other module may use these, and they use no other module.
 
 mod error;
+mod event;
 mod id;
 mod routes;
+mod shapes;
+mod state;
+mod stats;
+mod view;
+mod violation;
 mod workers;
 
-pub use error::InputError;
-pub(crate) use error::{Excerpt, suggest};
+pub(crate) use error::suggest;
+pub use error::{Error, InputError};
+pub(crate) use event::Now;
+pub use event::{Event, EventKind, ReleaseReason, Status};
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
 pub use routes::Routes;
+pub(crate) use shapes::Area;
+pub use shapes::{Checkpoint, Pose};
+pub(crate) use state::{
+    Agent, Choices, Driver, EntityRecord, Errand, Leg, NEVER, Pilot, Presence, Progress, Role,
+    ScriptRun, Span, Stride, Task, Vehicle, WorldRecord, Zone,
+};
+pub use stats::TickStats;
+pub(crate) use view::TickView;
+pub use violation::{Coverage, Rule, Violation};
 pub use workers::{Simd, Workers};

@@ -55,6 +55,12 @@ impl Routes {
         &self.nodes
     }
 
+    /// The route, and the node of it, at an index of [`Self::all_nodes`].
+    pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
+        let route = self.starts.partition_point(|&start| start as usize <= index) - 1;
+        (route, index - self.starts[route] as usize)
+    }
+
     /// Where a route's nodes lie in [`Self::all_nodes`].
     #[inline]
     pub(crate) fn span(&self, route: usize) -> Range<usize> {

@@ -1,0 +1,181 @@
+//! Recomputes, in f64 from the poses, what each sampled vehicle's wheels hit.
+//!
+//! A credit is wrong only if no wheel could have been there, even allowing for rounding; a hit is
+//! missed only if it is certain in spite of rounding. So a graze or a near tie passes either way.
+
+use glam::DVec3;
+
+use super::findings::{About, Findings};
+use super::laps::credited;
+use super::picture::{Picture, Racer};
+use super::sample::{Sample, Watched};
+use crate::model::{Checkpoint, CheckpointId, Event, Rule};
+
+/// Of a tick: what an f32 instant may be off by.
+const INSTANT: f64 = 1e-6;
+
+/// Comes before this tick's credits are booked. After `end`, crossings are void.
+pub(super) fn check(picture: &Picture, sample: &Sample, end: Option<f64>, findings: &mut Findings) {
+    let until =
+        end.map_or(f64::INFINITY, |end| end * picture.scenario.tick_rate - f64::from(picture.tick));
+    for (watched, events) in sample.vehicles.iter() {
+        if picture.is_active(watched.id)
+            && picture.is_racing(watched.id)
+            && let Some((rule, checkpoint, detail)) = fault(picture, watched, events, until)
+        {
+            findings.add(
+                picture,
+                rule,
+                watched.id,
+                About::Checkpoint(checkpoint),
+                format_args!("{detail}"),
+            );
+        }
+    }
+}
+
+fn fault(
+    picture: &Picture,
+    watched: &Watched,
+    events: &[Event],
+    until: f64,
+) -> Option<(Rule, CheckpointId, String)> {
+    let (course, (group, index)) = (picture.scenario.race(), picture.group(watched.id));
+    let mut racer = picture.racers[picture.slot(watched.id)];
+    let mut credits =
+        events.iter().filter_map(|event| Some((credited(event)?, picture.fraction(event))));
+    if group
+        .recording(index)
+        .is_some_and(|recording| recording.jumps_after(picture.tick - racer.start))
+    {
+        return credits.next().map(|(checkpoint, _)| {
+            (Rule::PhantomCheckpoint, checkpoint, "a teleport is not swept".into())
+        });
+    }
+    let wheels = Wheels::new(watched, group.wheels().map(|wheel| wheel.as_dvec3()));
+    let seconds = |at: f64| (f64::from(picture.tick) + at) / picture.scenario.tick_rate;
+    let certain = |racer: &Racer, after: f64| {
+        let hits = racer.targets(course).iter().filter_map(|&target| {
+            let checkpoint = &course.station(target).checkpoint;
+            Some((wheels.first_hit(checkpoint, after, wheels.rounding(checkpoint))?, target))
+        });
+        hits.min_by(|one, other| one.0.total_cmp(&other.0))
+    };
+
+    let mut after = 0.0;
+    for (id, at) in credits {
+        // One that is no target is the bookkeeping's to report.
+        let station = racer.target(course, id)?;
+        let checkpoint = &course.station(station).checkpoint;
+        let earlier = certain(&racer, after).filter(|&(hit, _)| hit < at - INSTANT);
+        if let Some((hit, other)) =
+            earlier.filter(|&(_, other)| course.station(other).checkpoint.id != id)
+        {
+            let other = picture.scenario.checkpoint_name(course.station(other).checkpoint.id);
+            return Some((
+                Rule::CheckpointOrder,
+                id,
+                format!("it hit `{other}` first, at {:.6} s", seconds(hit)),
+            ));
+        }
+        if earlier.is_some() || !wheels.touch(checkpoint, at) {
+            return Some(match wheels.first_hit(checkpoint, after, 0.0) {
+                Some(hit) => (
+                    Rule::MistimedCheckpoint,
+                    id,
+                    format!("credited at {:.6} s, and hit at {:.6} s", seconds(at), seconds(hit)),
+                ),
+                None => (
+                    Rule::PhantomCheckpoint,
+                    id,
+                    format!("credited at {:.6} s, and no wheel hit it", seconds(at)),
+                ),
+            });
+        }
+        racer.credit(course, station, picture.tick, drop);
+        after = at;
+    }
+
+    // Detection stops short of a second lap's end, and so may never get to another target's hit.
+    let may_stop = |&target: &u32| {
+        let station = course.station(target);
+        let touched = || {
+            wheels
+                .first_hit(&station.checkpoint, after, -wheels.rounding(&station.checkpoint))
+                .is_some()
+        };
+        station.ends_lap && racer.lap_tick == picture.tick && touched()
+    };
+    let (hit, target) = certain(&racer, after).filter(|&(hit, _)| hit < until - INSTANT)?;
+    let detail = || format!("a wheel hit it at {:.6} s", seconds(hit));
+    (!racer.targets(course).iter().any(may_stop))
+        .then(|| (Rule::MissedCheckpoint, course.station(target).checkpoint.id, detail()))
+}
+
+/// Each wheel's position at the start and at the end of the tick.
+struct Wheels([[DVec3; 2]; 4]);
+
+impl Wheels {
+    fn new(watched: &Watched, offsets: [DVec3; 4]) -> Self {
+        let poses = [watched.before, watched.after]
+            .map(|pose| (pose.position.as_dvec3(), pose.rotation.as_dquat()));
+        Self(offsets.map(|offset| poses.map(|(centre, rotation)| centre + rotation * offset)))
+    }
+
+    /// How far a sound f32 test may misplace a wheel, relative to this checkpoint.
+    fn rounding(&self, checkpoint: &Checkpoint) -> f64 {
+        let largest = |origin: DVec3| {
+            self.0
+                .as_flattened()
+                .iter()
+                .map(|&at| (at - origin).abs().max_element())
+                .fold(0.0, f64::max)
+        };
+        let nearby = largest(checkpoint.centre.as_dvec3()) + f64::from(checkpoint.radius);
+        f64::from(f32::EPSILON) * (2.0 * largest(DVec3::ZERO) + 32.0 * nearby)
+    }
+
+    fn paths(&self, checkpoint: &Checkpoint) -> impl Iterator<Item = (DVec3, DVec3)> {
+        let centre = checkpoint.centre.as_dvec3();
+        self.0.into_iter().map(move |[from, to]| (from - centre, to - from))
+    }
+
+    /// The first instant from `after` on at which a wheel has hit the checkpoint with `margin` to
+    /// spare. A negative margin finds what may have been a hit.
+    fn first_hit(&self, checkpoint: &Checkpoint, after: f64, margin: f64) -> Option<f64> {
+        let radius = f64::from(checkpoint.radius) - margin;
+        let hits = self.paths(checkpoint).filter_map(|(from, way)| match checkpoint.normal {
+            Some(normal) => {
+                let (start, rise) = (from.dot(normal.as_dvec3()), way.dot(normal.as_dvec3()));
+                let instants =
+                    [-margin, margin].map(|depth| ((depth - start) / rise).clamp(0.0, 1.0));
+                let within = instants
+                    .map(|at| (from + way * at).reject_from(normal.as_dvec3()).length() <= radius);
+                let crosses = start + rise * after < -margin && start + rise >= margin;
+                (crosses && (within == [true; 2] || margin < 0.0)).then_some(instants[1])
+            }
+            None if (from + way * after).length() <= radius => Some(after),
+            None => {
+                let (a, half_b, c) =
+                    (way.length_squared(), from.dot(way), from.length_squared() - radius * radius);
+                let at = (-half_b - (half_b * half_b - a * c).sqrt()) / a;
+                (radius > 0.0 && (after..=1.0).contains(&at)).then_some(at)
+            }
+        });
+        hits.reduce(f64::min)
+    }
+
+    /// Whether a wheel may be hitting the checkpoint at this instant.
+    fn touch(&self, checkpoint: &Checkpoint, at: f64) -> bool {
+        self.paths(checkpoint).any(|(from, way)| {
+            let (slack, point) =
+                (self.rounding(checkpoint) + way.length() * INSTANT, from + way * at);
+            let crosses = checkpoint.normal.map(|normal| normal.as_dvec3()).is_none_or(|normal| {
+                point.dot(normal).abs() <= slack
+                    && from.dot(normal) < slack
+                    && (from + way).dot(normal) >= -slack
+            });
+            crosses && point.length() <= f64::from(checkpoint.radius) + 2.0 * slack
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Collects violations, and puts names to them.
+
+use std::fmt::Arguments;
+use std::mem::take;
+
+use super::picture::Picture;
+use crate::model::{CheckpointId, EntityId, Rule, Violation};
+
+/// The rest of a tick's violations are only counted.
+const DESCRIBED_EACH_TICK: usize = 1000;
+
+#[derive(Default)]
+pub(super) struct Findings {
+    count: u64,
+    described: Vec<Violation>,
+}
+
+/// What a violation is about, besides its entity.
+#[derive(Clone, Copy)]
+pub(super) enum About {
+    Nothing,
+    /// On the current map.
+    Route(u32),
+    Checkpoint(CheckpointId),
+    Entity(EntityId),
+}
+
+impl Findings {
+    pub fn add(
+        &mut self,
+        picture: &Picture,
+        rule: Rule,
+        id: EntityId,
+        about: About,
+        detail: Arguments<'_>,
+    ) {
+        self.count += 1;
+        if self.described.len() < DESCRIBED_EACH_TICK {
+            let target = match about {
+                About::Nothing => String::new(),
+                About::Route(route) => picture.map().route_name(route),
+                About::Checkpoint(checkpoint) => {
+                    picture.scenario.checkpoint_name(checkpoint).into()
+                }
+                About::Entity(other) => picture.name(other),
+            };
+            let (tick, entity) = (picture.tick, picture.name(id));
+            self.described.push(Violation {
+                tick,
+                rule,
+                entity,
+                target,
+                detail: detail.to_string(),
+                id,
+            });
+        }
+    }
+
+    pub fn take(&mut self) -> (u64, Vec<Violation>) {
+        (take(&mut self.count), take(&mut self.described))
+    }
+}

@@ -1,0 +1,184 @@
+//! Checkpoints come in the course's order, and starts, branches, laps and finishes follow from them.
+
+use super::findings::{About, Findings};
+use super::picture::{Picture, Racer};
+use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule};
+use crate::scenario::{Course, START};
+
+/// The checkpoint that an event credits.
+pub(super) fn credited(event: &Event) -> Option<CheckpointId> {
+    match event.kind {
+        EventKind::Start(checkpoint) | EventKind::Checkpoint { checkpoint, .. } => Some(checkpoint),
+        _ => None,
+    }
+}
+
+/// The time at which a finish in this tick ends the race for all.
+pub(super) fn race_end(picture: &Picture, events: &[Event]) -> Option<f64> {
+    let finishes = events.iter().filter(|event| matches!(event.kind, EventKind::Finish(_)));
+    finishes.map(|event| event.time).reduce(f64::min).filter(|_| picture.scenario.race().ends_first)
+}
+
+impl Racer {
+    /// The stations that count for it now. One that would end a second lap in this tick is among them.
+    pub fn targets<'a>(&self, course: &'a Course) -> &'a [u32] {
+        if self.finished { &[] } else { &course.station(self.station).targets }
+    }
+
+    pub fn target(&self, course: &Course, checkpoint: CheckpointId) -> Option<u32> {
+        self.targets(course)
+            .iter()
+            .copied()
+            .find(|&target| course.station(target).checkpoint.id == checkpoint)
+    }
+
+    /// Moves on to `station`, and says through `expect` what must be logged for it.
+    pub fn credit(
+        &mut self,
+        course: &Course,
+        station: u32,
+        tick: u32,
+        mut expect: impl FnMut(EventKind),
+    ) {
+        self.station = station;
+        let (checkpoint, lap) = (course.station(station).checkpoint.id, self.laps + 1);
+        if course.is_rolling_line(station) {
+            return expect(EventKind::Start(checkpoint));
+        }
+        self.cur = self.cur.saturating_add(1);
+        course.station(station).enters.iter().for_each(|&branch| expect(EventKind::Branch(branch)));
+        expect(EventKind::Checkpoint { checkpoint, lap, place: self.cur });
+        if course.station(station).ends_lap {
+            (self.laps, self.cur, self.lap_tick, self.finished) =
+                (lap, 0, tick, lap == course.laps);
+            expect(EventKind::Lap { checkpoint, lap });
+            if self.finished {
+                expect(EventKind::Finish(checkpoint));
+            }
+        }
+    }
+}
+
+pub(super) fn check(
+    picture: &mut Picture,
+    events: &[Event],
+    end: Option<f64>,
+    findings: &mut Findings,
+) {
+    let mut expected = Vec::new();
+    let together = |one: &Event, next: &Event| (one.entity, one.time) == (next.entity, next.time);
+    for instant in events.chunk_by(together) {
+        let (vehicle, time) = (instant[0].entity, instant[0].time);
+        let logged = instant.iter().map(|event| event.kind).filter(|kind| kind.is_crossing());
+        expected.clear();
+        let mut in_order = true;
+        for checkpoint in instant.iter().filter_map(credited) {
+            let void = end.is_some_and(|end| time > end);
+            in_order &= book(picture, vehicle, checkpoint, void, &mut expected, findings);
+        }
+        if in_order && !logged.clone().eq(expected.iter().copied()) {
+            let detail = format_args!(
+                "it logged {}, and should have logged {}",
+                list(logged),
+                list(expected.iter().copied())
+            );
+            findings.add(picture, Rule::LapCount, vehicle, About::Nothing, detail);
+        }
+    }
+    picture.race_closed |= end.is_some();
+}
+
+/// False if the checkpoint was no target.
+fn book(
+    picture: &mut Picture,
+    vehicle: EntityId,
+    checkpoint: CheckpointId,
+    void: bool,
+    expected: &mut Vec<EventKind>,
+    findings: &mut Findings,
+) -> bool {
+    let (course, slot, tick) = (picture.scenario.race(), picture.slot(vehicle), picture.tick);
+    let mut racer = picture.racers[slot];
+    let mut fault = |rule, detail: &str| {
+        findings.add(
+            picture,
+            rule,
+            vehicle,
+            About::Checkpoint(checkpoint),
+            format_args!("{detail}"),
+        )
+    };
+    let target = racer.target(course, checkpoint);
+    if void || picture.race_closed {
+        fault(Rule::CheckpointOrder, "it was credited after the race had ended");
+    } else if !picture.is_active(vehicle) {
+        fault(Rule::PhantomCheckpoint, "it was credited while not active");
+    } else if target.is_none() {
+        fault(Rule::CheckpointOrder, "it was credited a checkpoint that is not one of its targets");
+    } else if target.is_some_and(|target| course.station(target).ends_lap) && racer.lap_tick == tick
+    {
+        fault(Rule::LapCount, "it ended two laps in one tick");
+    }
+    // After a wrong credit, go on from there: one fault should not be reported at every later gate.
+    let Some(station) = target.or_else(|| first_place(course, checkpoint)) else { return false };
+    racer.credit(course, station, tick, |kind| expected.push(kind));
+    if course.branching && course.station(station).ends_lap {
+        picture.forks.remove(&vehicle);
+    } else if !course.station(station).enters.is_empty() {
+        picture.forks.entry(vehicle).or_default().push(station);
+    }
+    picture.racers[slot] = racer;
+    target.is_some()
+}
+
+/// The first station of the lap with this checkpoint, or else the rolling start's line.
+fn first_place(course: &Course, checkpoint: CheckpointId) -> Option<u32> {
+    let mut stations = (course.origin() + 1..course.stations.len() as u32).chain([course.origin()]);
+    stations
+        .find(|&station| station != START && course.station(station).checkpoint.id == checkpoint)
+}
+
+/// Makes `checkpoint` a vehicle's last credited one, as a script's `reset_vehicle` must.
+pub(super) fn reset(picture: &mut Picture, vehicle: EntityId, checkpoint: CheckpointId) {
+    let (course, slot) = (picture.scenario.race(), picture.slot(vehicle));
+    let (racer, forks) = (&mut picture.racers[slot], picture.forks.entry(vehicle).or_default());
+    // Back from `station` to the start of the lap, by the vehicle's own branches where it has any.
+    let way_back = |station: u32, own: &dyn Fn(u32) -> bool| -> Vec<u32> {
+        let back = |&station: &u32| {
+            let sources = &course.station(station).sources;
+            sources.iter().copied().find(|&source| own(source)).or(sources.first().copied())
+        };
+        std::iter::successors(Some(station), back)
+            .take_while(|&station| station > course.origin())
+            .collect()
+    };
+    let mut driven = Vec::new();
+    for _ in 0..racer.cur {
+        let targets = &course.station(driven.last().copied().unwrap_or(course.origin())).targets;
+        driven.push(
+            targets.iter().copied().find(|target| forks.contains(target)).unwrap_or(targets[0]),
+        );
+    }
+    let latest = driven
+        .iter()
+        .copied()
+        .rfind(|&station| course.station(station).checkpoint.id == checkpoint);
+    let Some(station) = latest.or_else(|| first_place(course, checkpoint)) else { return };
+    let way = if course.station(station).ends_lap {
+        Vec::new()
+    } else {
+        way_back(station, &|source| driven.contains(&source))
+    };
+    (racer.station, racer.cur) = (station, way.len() as u16);
+    *forks =
+        way.into_iter().filter(|&station| !course.station(station).enters.is_empty()).collect();
+}
+
+fn list(kinds: impl Iterator<Item = EventKind>) -> String {
+    let words = kinds.map(|kind| match kind {
+        EventKind::Checkpoint { lap, place, .. } => format!("checkpoint {place} of lap {lap}"),
+        EventKind::Lap { lap, .. } => format!("lap {lap}"),
+        other => other.name().into(),
+    });
+    format!("[{}]", words.collect::<Vec<_>>().join(", "))
+}

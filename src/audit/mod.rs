@@ -1,0 +1,21 @@
+//! The judge of a run. It sees the scenario, the events and the poses, keeps a picture of the world
+//! of its own, and shares no claim or geometry code with what it judges.
+//!
+//! Bookkeeping is checked on every event. The costly rules (nearest choice, movement, crossings) are
+//! checked on everything or on a sample, by [`AuditLevel`]. Each file here checks one property.
+
+mod claims;
+mod crossings;
+mod findings;
+mod judge;
+mod laps;
+mod movement;
+mod nearest;
+mod picture;
+mod sample;
+mod scripts;
+mod status;
+mod triggers;
+
+pub(crate) use judge::Audit;
+pub use judge::AuditLevel;

@@ -1,0 +1,178 @@
+//! Recomputes, in f64, which triggers each sampled mover entered. As with checkpoints, what lies
+//! within rounding error passes either way.
+
+use glam::DVec3;
+
+use super::findings::{About, Findings};
+use super::picture::Picture;
+use super::sample::{Sample, Watched};
+use crate::model::{EntityId, Event, EventKind, Rule, TickView};
+
+/// The triggers that can fire in this tick.
+#[derive(Default)]
+pub(super) struct TriggerCheck(Vec<Armed>);
+
+struct Armed {
+    id: EntityId,
+    min: DVec3,
+    max: DVec3,
+    follows: Option<EntityId>,
+    /// What `min` and `max` are relative to, at the start and at the end of the tick.
+    origin: [DVec3; 2],
+    /// The furthest east that it, or any before it in the list, reaches.
+    east: f64,
+}
+
+impl TriggerCheck {
+    pub fn note_origins(&mut self, picture: &Picture, view: &dyn TickView) {
+        let armed = picture
+            .traps
+            .iter()
+            .filter(|trap| picture.is_active(trap.id) && !picture.is_ignored(trap.id));
+        self.0.clear();
+        self.0.extend(armed.map(|trap| {
+            let follows = trap.follows.and_then(|member| picture.roster.id(member));
+            let origin =
+                follows.map_or(DVec3::ZERO, |followed| view.pose(followed).position.as_dvec3());
+            Armed {
+                id: trap.id,
+                min: trap.area.min.as_dvec3(),
+                max: trap.area.max.as_dvec3(),
+                follows,
+                origin: [origin; 2],
+                east: 0.0,
+            }
+        }));
+    }
+
+    pub fn check(
+        &mut self,
+        picture: &Picture,
+        sample: &Sample,
+        view: &dyn TickView,
+        findings: &mut Findings,
+    ) {
+        if picture.traps.is_empty() {
+            return;
+        }
+        for armed in &mut self.0 {
+            if let Some(followed) = armed.follows {
+                armed.origin = swept(
+                    picture,
+                    followed,
+                    armed.origin[0],
+                    view.pose(followed).position.as_dvec3(),
+                );
+            }
+        }
+        // Sorted from west to east, the triggers near a mover are a run of the list.
+        self.0.sort_unstable_by(|one, other| one.west().total_cmp(&other.west()));
+        let mut east = f64::NEG_INFINITY;
+        for armed in &mut self.0 {
+            east = east.max(armed.max.x + armed.origin[0].x.max(armed.origin[1].x));
+            armed.east = east;
+        }
+        sample
+            .movers()
+            .for_each(|(watched, events)| self.check_mover(picture, watched, events, findings));
+    }
+
+    fn check_mover(
+        &self,
+        picture: &Picture,
+        watched: &Watched,
+        events: &[Event],
+        findings: &mut Findings,
+    ) {
+        let mover = watched.id;
+        let [from, to] = swept(
+            picture,
+            mover,
+            watched.before.position.as_dvec3(),
+            watched.after.position.as_dvec3(),
+        );
+        let slack = picture.rounding(to);
+        let mut fired: Vec<(EntityId, f64)> = (events.iter())
+            .filter_map(|event| {
+                if let EventKind::Trigger(trigger) = event.kind {
+                    Some((trigger, picture.fraction(event)))
+                } else {
+                    None
+                }
+            })
+            .collect();
+        let reached = self.0.partition_point(|armed| armed.west() <= from.x.max(to.x) + slack);
+        let near = self.0[..reached]
+            .iter()
+            .rev()
+            .take_while(|armed| armed.east >= from.x.min(to.x) - slack);
+        for armed in near.filter(|armed| picture.is_active(mover) && armed.follows != Some(mover)) {
+            let (from, to) = (from - armed.origin[0], to - armed.origin[1]);
+            let certain = armed.entry(from, to, slack);
+            match fired.iter().position(|&(trigger, _)| trigger == armed.id) {
+                Some(place) => {
+                    let at = fired[place].1;
+                    let there =
+                        armed.depth(from.lerp(to, at)) >= -slack && armed.depth(from) <= slack;
+                    if there && certain.is_none_or(|certain| at <= certain) {
+                        fired.swap_remove(place);
+                    }
+                }
+                None if certain.is_some() => {
+                    findings.add(
+                        picture,
+                        Rule::MissedTrigger,
+                        mover,
+                        About::Entity(armed.id),
+                        format_args!("it entered the area"),
+                    );
+                }
+                None => {}
+            }
+        }
+        for (trigger, at) in fired {
+            let detail =
+                format_args!("it did not enter a live trigger {at:.6} of the way through the tick");
+            findings.add(picture, Rule::PhantomTrigger, mover, About::Entity(trigger), detail);
+        }
+    }
+}
+
+/// What a mover sweeps in going `from` one place `to` another: nothing, if its recording jumps.
+fn swept(picture: &Picture, mover: EntityId, from: DVec3, to: DVec3) -> [DVec3; 2] {
+    let (group, index) = picture.group(mover);
+    let played = || picture.tick - picture.racers[picture.slot(mover)].start;
+    let jumps = group.recording(index).is_some_and(|recording| recording.jumps_after(played()));
+    [if jumps { to } else { from }, to]
+}
+
+impl Armed {
+    fn west(&self) -> f64 {
+        self.min.x + self.origin[0].x.min(self.origin[1].x)
+    }
+
+    /// How far inside a point is; below 0 it is outside.
+    fn depth(&self, point: DVec3) -> f64 {
+        (point - self.min).min(self.max - point).min_element()
+    }
+
+    /// The instant by which a point that starts `margin` outside has got `margin` inside.
+    fn entry(&self, from: DVec3, to: DVec3, margin: f64) -> Option<f64> {
+        let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
+        for axis in 0..3 {
+            let (low, high) =
+                (self.min[axis] + margin - from[axis], self.max[axis] - margin - from[axis]);
+            let way = to[axis] - from[axis];
+            if low > high || way == 0.0 && (low > 0.0 || high < 0.0) {
+                return None;
+            }
+            if way != 0.0 {
+                (enters, leaves) = (
+                    enters.max((low / way).min(high / way)),
+                    leaves.min((low / way).max(high / way)),
+                );
+            }
+        }
+        (self.depth(from) < -margin && enters <= leaves).then_some(enters)
+    }
+}

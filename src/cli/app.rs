@@ -1,0 +1,81 @@
+//! The command line as a whole.
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use super::console::{Console, Exit};
+use super::{inspect, run};
+use crate::harness::Registry;
+use crate::model::Error;
+use crate::sim::{Claims, Detection};
+
+/// The whole `waybench` command line, for a binary of your own with your own algorithms in it.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     waybench::Cli::new().main()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Cli {
+    registry: Registry,
+}
+
+/// A headless, deterministic benchmark harness for route claiming and checkpoint detection.
+///
+/// With no command it runs the built-in scenario `default`.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+#[command(
+    after_help = "Exit status: 0 fine; 1 a violation was found; 2 could not run; 3 inconclusive."
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// Print nothing but errors; the exit status and the files tell the result
+    #[arg(long, short, global = true, help_heading = "Output")]
+    quiet: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Arguments),
+    Inspect(inspect::Arguments),
+}
+
+impl Cli {
+    /// With only the built-in strategies and detectors.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a claim strategy, and makes it the default for every command.
+    pub fn claims(mut self, claims: Claims) -> Self {
+        self.registry.claims.insert(0, claims);
+        self
+    }
+
+    /// Adds a checkpoint detector, and makes it the default for every command.
+    pub fn detection(mut self, detection: Detection) -> Self {
+        self.registry.detections.insert(0, detection);
+        self
+    }
+
+    /// Does what the process's arguments ask, and returns its exit status.
+    pub fn main(self) -> ExitCode {
+        let arguments = Arguments::parse();
+        let console = Console { quiet: arguments.quiet };
+        self.dispatch(arguments.command, console)
+            .unwrap_or_else(|error| console.fail(&error))
+            .into()
+    }
+
+    fn dispatch(&self, command: Option<Command>, console: Console) -> Result<Exit, Error> {
+        match command.unwrap_or_else(|| Command::Run(run::Arguments::parse_from(["run"]))) {
+            Command::Run(arguments) => arguments.execute(&self.registry, console),
+            Command::Inspect(arguments) => arguments.execute(console),
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! The options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::harness::Registry;
+use crate::model::{InputError, Simd};
+use crate::results::Output;
+use crate::scenario::{Amount, Blueprint};
+use crate::sim::{Engine, Options};
+
+/// Changes to whatever scenario is loaded.
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Scenario", allow_negative_numbers = true)]
+pub(super) struct ScenarioArgs {
+    /// The seed from which every random value is drawn
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// How many ticks to run, counted from tick 0
+    #[arg(long, value_name = "N")]
+    pub ticks: Option<u64>,
+    /// Ticks in a simulated second
+    #[arg(long, value_name = "HZ")]
+    pub tick_rate: Option<f64>,
+    /// Agents in all; groups keep their proportions
+    #[arg(long, value_name = "N")]
+    pub agents: Option<u64>,
+    /// Vehicles in all; groups keep their proportions
+    #[arg(long, value_name = "N")]
+    pub vehicles: Option<u64>,
+    /// Generated routes in all
+    #[arg(long, value_name = "N")]
+    pub routes: Option<u64>,
+    /// Laps in the race; 0 is endless
+    #[arg(long, value_name = "N")]
+    pub laps: Option<u64>,
+    /// Seconds for which every agent holds a route: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    pub hold: Option<Amount>,
+    /// Seconds for which every agent rests after its hold: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    pub rest: Option<Amount>,
+    /// Start every agent at this waypoint
+    #[arg(long, value_name = "WAYPOINT")]
+    pub spawn: Option<String>,
+    /// An object layer to read from the Tiled map; may be repeated
+    #[arg(long = "layer", value_name = "NAME")]
+    pub layers: Vec<String>,
+}
+
+impl ScenarioArgs {
+    pub fn open(&self, input: &Path) -> Result<Blueprint, InputError> {
+        fn maybe<T>(
+            blueprint: Blueprint,
+            value: Option<T>,
+            set: impl FnOnce(Blueprint, T) -> Blueprint,
+        ) -> Blueprint {
+            match value {
+                Some(value) => set(blueprint, value),
+                None => blueprint,
+            }
+        }
+        let mut blueprint = Blueprint::open(input)?;
+        blueprint = maybe(blueprint, self.seed, Blueprint::seed);
+        blueprint = maybe(blueprint, self.ticks, Blueprint::ticks);
+        blueprint = maybe(blueprint, self.tick_rate, Blueprint::tick_rate);
+        blueprint = maybe(blueprint, self.agents, Blueprint::agent_count);
+        blueprint = maybe(blueprint, self.vehicles, Blueprint::vehicle_count);
+        blueprint = maybe(blueprint, self.routes, Blueprint::route_count);
+        blueprint = maybe(blueprint, self.laps, Blueprint::laps);
+        blueprint = maybe(blueprint, self.hold, Blueprint::hold);
+        blueprint = maybe(blueprint, self.rest, Blueprint::rest);
+        blueprint = maybe(blueprint, self.spawn.as_deref(), Blueprint::spawn);
+        Ok(maybe(
+            blueprint,
+            Some(&self.layers).filter(|layers| !layers.is_empty()),
+            Blueprint::layers,
+        ))
+    }
+}
+
+fn amount(text: &str) -> Result<Amount, &'static str> {
+    let numbers: Result<Vec<f64>, _> =
+        text.split(',').map(|number| number.trim().parse()).collect();
+    match numbers.as_deref() {
+        Ok(&[value]) => Ok(value.into()),
+        Ok(&[least, most]) => Ok([least, most].into()),
+        _ => Err("give a number, or two as in 2,5"),
+    }
+}
+
+/// How to simulate.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Simulation")]
+pub(super) struct SimulationArgs {
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub threads: Option<u64>,
+    /// Which engine moves the entities
+    #[arg(long, value_enum, default_value_t)]
+    pub engine: Engine,
+    /// Which vector instructions to use
+    #[arg(long, value_enum, default_value_t)]
+    pub simd: Simd,
+    /// The claim strategy: indexed (default), scan, parallel, mutex, atomic, or a planted fault
+    #[arg(long, value_name = "NAME")]
+    pub claims: Option<String>,
+    /// The checkpoint detector: swept (default), or a planted fault
+    #[arg(long, value_name = "NAME")]
+    pub detector: Option<String>,
+}
+
+impl SimulationArgs {
+    pub fn options(&self, registry: &Registry) -> Result<Options, InputError> {
+        Ok(Options {
+            engine: self.engine,
+            threads: self.threads.unwrap_or(0) as usize,
+            simd: self.simd,
+            claims: registry.claims(self.claims.as_deref())?,
+            detection: registry.detection(self.detector.as_deref())?,
+            ..Options::default()
+        })
+    }
+}
+
+/// Where results go.
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Output")]
+pub(super) struct OutputArgs {
+    /// The folder for the results [default: a new one under results/]
+    #[arg(long, value_name = "DIR")]
+    pub out: Option<PathBuf>,
+    /// Replace the results that are already in that folder
+    #[arg(long)]
+    pub force: bool,
+}
+
+impl OutputArgs {
+    pub fn output(&self) -> Output {
+        Output { folder: self.out.clone(), force: self.force }
+    }
+}

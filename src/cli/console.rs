@@ -1,0 +1,108 @@
+//! Results to standard output; warnings, progress and errors to standard error.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Duration;
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::model::{Error, InputError};
+use crate::report::{BAD, WARNING, printable};
+
+/// A command's exit status.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Exit {
+    Fine = 0,
+    /// A violation, mismatch or regression.
+    Found = 1,
+    CouldNotRun = 2,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Console {
+    pub quiet: bool,
+}
+
+impl Console {
+    pub fn print(self, text: &str) -> Result<(), Error> {
+        let written =
+            if self.quiet { Ok(()) } else { anstream::stdout().write_all(text.as_bytes()) };
+        unless_closed(written.map_err(Error::writing("standard output")))
+    }
+
+    pub fn warn(self, warnings: &[String]) {
+        for warning in warnings.iter().filter(|_| !self.quiet) {
+            say(&format!("{WARNING}warning{WARNING:#}: {}", printable(warning)));
+        }
+    }
+
+    /// For a command that reports timings.
+    pub fn warn_if_unoptimised(self) {
+        if cfg!(debug_assertions) {
+            self.warn(&[
+                "this is a debug build, so its timings mean little; build with --release".into()
+            ]);
+        }
+    }
+
+    /// A bar that shows only on a terminal, and clears itself. Without a `total` it only counts.
+    pub fn progress(self, total: Option<u64>, unit: &str) -> ProgressBar {
+        let template = match total {
+            Some(_) => format!(
+                "{{bar:30.cyan/dim}} {{human_pos}}/{{human_len}} {unit} · {{eta}} left {{msg}}"
+            ),
+            None => format!("{{spinner:.cyan}} {{human_pos}} {unit} {{msg}}"),
+        };
+        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        total.into_iter().for_each(|total| bar.set_length(total));
+        let style = ProgressStyle::with_template(&template).expect("the template is valid");
+        bar.with_style(style).with_finish(ProgressFinish::AndClear)
+    }
+
+    pub fn fail(self, error: &Error) -> Exit {
+        match error {
+            Error::Input(error) => say(&explain(error)),
+            other => say(&format!("{BAD}error{BAD:#}: {}", printable(&other.to_string()))),
+        }
+        Exit::CouldNotRun
+    }
+}
+
+/// How long work goes on before a bar is worth showing.
+pub(super) const PATIENCE: Duration = Duration::from_millis(500);
+
+/// A reader that has gone away, as `head` does, is no failure.
+pub(super) fn unless_closed(written: Result<(), Error>) -> Result<(), Error> {
+    match written {
+        Err(Error::Write { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+fn say(line: &str) {
+    // There is nowhere left to report a failure of standard error.
+    writeln!(anstream::stderr(), "{line}").ok();
+}
+
+fn explain(error: &InputError) -> String {
+    let mut group = Group::with_title(Level::ERROR.primary_title(error.cause()));
+    match (error.file(), error.line(), error.excerpt()) {
+        (file, Some(line), Some(excerpt)) => {
+            let snippet = Snippet::source(&excerpt.text).line_start(line).path(file);
+            group = group
+                .element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
+        }
+        (Some(file), Some(line), None) => group = group.element(Origin::path(file).line(line)),
+        (Some(file), None, _) => group = group.element(Origin::path(file)),
+        (None, ..) => {}
+    }
+    let help = error.help().map(printable);
+    Renderer::styled().render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
+}

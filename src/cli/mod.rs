@@ -1,0 +1,9 @@
+//! Arguments and exit codes: a file for each command.
+
+mod app;
+mod args;
+mod console;
+mod inspect;
+mod run;
+
+pub use app::Cli;

@@ -1,0 +1,34 @@
+//! The claim strategies and detectors that a command line knows by name.
+
+use crate::model::InputError;
+use crate::sim::{Claims, Detection, find};
+
+/// The first of each kind is the default.
+#[derive(Clone, Debug)]
+pub(crate) struct Registry {
+    pub claims: Vec<Claims>,
+    pub detections: Vec<Detection>,
+}
+
+impl Default for Registry {
+    fn default() -> Self {
+        let mut claims: Vec<Claims> = Claims::built_in().collect();
+        claims.sort_by_key(|claims| claims.name() != Claims::default().name());
+        Self { claims, detections: Detection::built_in().collect() }
+    }
+}
+
+impl Registry {
+    pub fn claims(&self, name: Option<&str>) -> Result<Claims, InputError> {
+        find("claim strategy", name.unwrap_or(self.claims[0].name()), &self.claims, Claims::name)
+    }
+
+    pub fn detection(&self, name: Option<&str>) -> Result<Detection, InputError> {
+        find(
+            "detector",
+            name.unwrap_or(self.detections[0].name()),
+            &self.detections,
+            Detection::name,
+        )
+    }
+}

@@ -1,0 +1,257 @@
+//! One run from start to end: simulate, audit, write.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::audited::Audited;
+use crate::audit::AuditLevel;
+use crate::model::{Error, InputError, TickStats, Violation};
+use crate::results::{Decimal, Output, Placing, RunFiles, Summary, percentile};
+use crate::scenario::{EntityKind, Scenario};
+use crate::sim::{Options, Simulation, Standing, stage_snapshot};
+
+/// Of violations, and of vehicles that owe a checkpoint: how many a summary spells out.
+const SPELT_OUT: usize = 5;
+
+/// What `waybench run` does: a scenario simulated to its end, audited, and perhaps written to CSV.
+///
+/// ```
+/// use waybench::{AuditLevel, Blueprint, Run};
+///
+/// let scenario = Blueprint::open("patrol")?.agent_count(200).ticks(60).build()?;
+/// let summary = Run::new(scenario).audit(AuditLevel::Full).execute()?;
+/// assert_eq!(summary.violations, Some(0));
+/// # Ok::<(), waybench::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Run {
+    scenario: Arc<Scenario>,
+    options: Options,
+    audit: AuditLevel,
+    output: Option<Output>,
+    trace: bool,
+    resume: Option<PathBuf>,
+    save: Option<PathBuf>,
+}
+
+impl Run {
+    /// With the default options and a sampled audit, writing nothing.
+    pub fn new(scenario: impl Into<Arc<Scenario>>) -> Self {
+        let (options, audit) = Default::default();
+        Self {
+            scenario: scenario.into(),
+            options,
+            audit,
+            output: None,
+            trace: false,
+            resume: None,
+            save: None,
+        }
+    }
+
+    /// Sets the engine, threads, strategy and detector.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Sets how much is checked.
+    pub fn audit(self, audit: AuditLevel) -> Self {
+        Self { audit, ..self }
+    }
+
+    /// Writes the CSV files.
+    pub fn output(self, output: Output) -> Self {
+        Self { output: Some(output), ..self }
+    }
+
+    /// Sets whether the output includes every event, and each entity's final state.
+    pub fn trace(self, trace: bool) -> Self {
+        Self { trace, ..self }
+    }
+
+    /// Starts from a snapshot instead of tick 0.
+    pub fn resume(self, snapshot: impl Into<PathBuf>) -> Self {
+        Self { resume: Some(snapshot.into()), ..self }
+    }
+
+    /// Writes a snapshot at the end.
+    pub fn save(self, snapshot: impl Into<PathBuf>) -> Self {
+        Self { save: Some(snapshot.into()), ..self }
+    }
+
+    /// Runs it. A violation is no error: see [`Summary::violations`].
+    pub fn execute(&self) -> Result<Summary, Error> {
+        self.watch(|_, _| {})
+    }
+
+    /// Like [`execute`](Self::execute), calling `on_tick` after each tick, outside the timings.
+    pub fn watch(
+        &self,
+        mut on_tick: impl FnMut(&Simulation, &TickStats) + Send,
+    ) -> Result<Summary, Error> {
+        let mut run = self.start()?;
+        let files = self
+            .output
+            .as_ref()
+            .map(|output| RunFiles::create(output, &run.simulation, self.trace));
+        let mut files = files.transpose()?;
+        let snapshot = self.save.as_deref().map(stage_snapshot).transpose()?;
+
+        let mut tally = Tally { first_tick: run.simulation.tick(), ..Tally::default() };
+        run.simulation.workers().clone().install(|| {
+            while !run.simulation.is_over() {
+                let tick = run.step()?;
+                if let Some(files) = &mut files {
+                    files.add_tick(
+                        &run.simulation,
+                        &tick.stats,
+                        tick.violations,
+                        &tick.described,
+                    )?;
+                }
+                on_tick(&run.simulation, &tick.stats);
+                tally.add(&tick.stats, tick.violations, tick.described);
+            }
+            Ok::<(), Error>(())
+        })?;
+
+        let mut summary = tally.summarise(&run, self.audit);
+        summary.folder = files.as_ref().map(|files| files.path().into());
+        let simulation = run.simulation;
+        files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
+        snapshot.map_or(Ok(()), |snapshot| simulation.save_to(snapshot))?;
+        Ok(summary)
+    }
+
+    fn start(&self) -> Result<Audited, Error> {
+        let scenario = Arc::clone(&self.scenario);
+        let Some(snapshot) = &self.resume else {
+            return Audited::new(scenario, &self.options, self.audit);
+        };
+        let run = Audited::resume(scenario, &self.options, self.audit, snapshot)?;
+        let (tick, ticks) = (run.simulation.tick(), self.scenario.most_ticks());
+        if tick > ticks {
+            let error = InputError::new(format!(
+                "the snapshot is at tick {tick}, and the run ends at tick {ticks}"
+            ));
+            return Err(error
+                .in_file(snapshot.display().to_string())
+                .with_help("raise --ticks, which counts from tick 0")
+                .into());
+        }
+        Ok(run)
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    first_tick: u32,
+    totals: TickStats,
+    tick_times: Vec<u64>,
+    waiting: u64,
+    violations: u64,
+    first_violations: Vec<Violation>,
+}
+
+impl Tally {
+    fn add(&mut self, stats: &TickStats, violations: Option<u64>, described: Vec<Violation>) {
+        self.totals.add(stats);
+        self.tick_times.push(stats.total_ns);
+        self.waiting = stats.waiting;
+        self.violations += violations.unwrap_or(0);
+        self.first_violations
+            .extend(described.into_iter().take(SPELT_OUT - self.first_violations.len()));
+    }
+
+    fn summarise(mut self, run: &Audited, audit: AuditLevel) -> Summary {
+        let simulation = &run.simulation;
+        let (scenario, options) = (simulation.scenario(), simulation.options());
+        self.tick_times.sort_unstable();
+        let mut summary = Summary {
+            scenario: scenario.name().into(),
+            seed: scenario.seed(),
+            tick_rate: scenario.tick_rate(),
+            engine: options.engine,
+            claims: options.claims.name().into(),
+            detector: options.detection.name().into(),
+            threads: simulation.workers().threads(),
+            simd: simulation.workers().simd_name(),
+            agents: simulation.count(EntityKind::Agent),
+            vehicles: simulation.count(EntityKind::Vehicle),
+            first_tick: self.first_tick,
+            ticks: simulation.tick(),
+            totals: self.totals,
+            tick_p50_ns: percentile(&self.tick_times, 50),
+            tick_p99_ns: percentile(&self.tick_times, 99),
+            tick_max_ns: percentile(&self.tick_times, 100),
+            waiting: self.waiting,
+            finished: 0,
+            podium: Vec::new(),
+            audit,
+            coverage: run.coverage(),
+            violations: (audit != AuditLevel::Off).then_some(self.violations),
+            first_violations: self.first_violations,
+            digest: simulation.digest(),
+            warnings: simulation.warnings(),
+            folder: None,
+        };
+        add_standings(&mut summary, simulation);
+        summary
+    }
+}
+
+fn add_standings(summary: &mut Summary, simulation: &Simulation) {
+    let mut owing = 0;
+    for standing in simulation.standings() {
+        let progress = &standing.progress;
+        summary.finished += u64::from(progress.total_time.is_some());
+        if standing.rank <= 3 {
+            let (laps, total_time, best_lap) =
+                (progress.laps, progress.total_time, progress.best_lap);
+            summary.podium.push(Placing {
+                vehicle: simulation.name(standing.vehicle),
+                laps,
+                total_time,
+                best_lap,
+            });
+        }
+        if standing.missed || standing.approach.is_some() {
+            owing += 1;
+            summary.warnings.extend((owing <= SPELT_OUT).then(|| debt(simulation, &standing)));
+        }
+    }
+    if owing > SPELT_OUT {
+        summary.warnings.push(format!(
+            "{} more vehicles owe a checkpoint: see standings.csv",
+            owing - SPELT_OUT
+        ));
+    }
+}
+
+fn debt(simulation: &Simulation, standing: &Standing) -> String {
+    let (scenario, vehicle) = (simulation.scenario(), simulation.name(standing.vehicle));
+    let Some(approach) = standing.approach else {
+        let owes: Vec<_> = standing
+            .owes
+            .iter()
+            .map(|&owed| format!("`{}`", scenario.checkpoint_name(owed)))
+            .collect();
+        return format!(
+            "`{vehicle}` missed {}, and still owes it: no wheel's path hit it; check its `normal` and \
+             `radius`, or raise `tick_rate`",
+            owes.join(" or ")
+        );
+    };
+    let way = match (approach.forward, approach.heading) {
+        (Some(false), Some(heading)) => format!(", heading {heading:.0}°, against the gate"),
+        (_, Some(heading)) => format!(", heading {heading:.0}°"),
+        _ => String::new(),
+    };
+    let (checkpoint, distance) =
+        (scenario.checkpoint_name(approach.checkpoint), Decimal(approach.distance, 3));
+    format!(
+        "`{vehicle}` still owes `{checkpoint}`: its closest approach was {distance}, at {:.3} s{way}",
+        approach.time
+    )
+}

@@ -1,0 +1,5 @@
+//! The `waybench` command.
+
+fn main() -> std::process::ExitCode {
+    waybench::Cli::new().main()
+}

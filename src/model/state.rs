@@ -1,0 +1,217 @@
+//! The logical state of a run: what the digest covers and a snapshot stores.
+//!
+//! The order and types of these fields are format version 1. Changing one needs a new version and a
+//! migration; the pinned digests and the stored snapshot in the tests will say so.
+
+use glam::{Quat, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::event::{Event, Status};
+use super::id::{BranchId, EntityId, WaypointId};
+use super::shapes::{Area, Pose};
+
+/// A tick that no run reaches.
+pub(crate) const NEVER: u32 = u32::MAX;
+
+/// Everything that belongs to no one entity.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct WorldRecord {
+    /// The next tick to run.
+    pub tick: u32,
+    pub map: u32,
+    pub flags: Vec<bool>,
+    pub spans: Vec<Span>,
+    pub runs: Vec<ScriptRun>,
+    /// The scripts that start in the next tick, and who set each off.
+    pub cued: Vec<(u32, Option<EntityId>)>,
+    /// Whether a finish has ended the race for all.
+    pub race_closed: bool,
+    /// A hash of the events of every tick so far.
+    pub events_hash: u64,
+    /// What library calls have done since the last tick.
+    pub pending: Vec<Event>,
+}
+
+/// Entities with consecutive ids that are consecutive members of one group.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Span {
+    pub first_id: u32,
+    pub group: u32,
+    pub first_index: u32,
+    pub count: u32,
+}
+
+/// A script part of the way through its actions.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ScriptRun {
+    pub script: u32,
+    /// The next action.
+    pub step: u32,
+    /// Who set it off.
+    pub subject: Option<EntityId>,
+    /// The tick from which it may go on.
+    pub wakes: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct EntityRecord {
+    pub presence: Presence,
+    pub role: Role,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    Agent { position: Vec3, leg: Leg, agent: Agent },
+    Vehicle(Box<Vehicle>),
+    Trigger(Zone),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Presence {
+    pub group: u32,
+    pub status: Status,
+    pub hidden: bool,
+    pub uncollidable: bool,
+    /// Set by a script at once; `status` follows when it is next settled.
+    pub removed: bool,
+    /// The tick in which it last stopped being active.
+    pub asleep_since: u32,
+}
+
+/// Straight motion at a constant speed. Positions are computed from it afresh in each tick, so
+/// rounding errors do not add up as they would if steps were summed.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Leg {
+    /// The position at the start of tick `due`.
+    pub anchor: Vec3,
+    /// The movement in one tick.
+    pub step: Vec3,
+    /// The tick in which the leg ends.
+    pub due: u32,
+}
+
+/// How a mover goes from one point to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Stride {
+    /// Units a second.
+    pub speed: f32,
+    /// How far through tick `due` the leg ends.
+    pub fraction: f64,
+    /// At `due` it leaves from where it stands, rather than arriving somewhere.
+    pub setting_off: bool,
+    pub errand: Errand,
+}
+
+/// Where `move_to` has got to.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Errand {
+    None,
+    Going(WaypointId),
+    Staying,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Agent {
+    pub stride: Stride,
+    pub task: Task,
+    /// The tick in which its hold ends, if it has a route; else the one in which its rest ends.
+    pub until: u32,
+    /// In ticks.
+    pub hold: u32,
+    /// In ticks.
+    pub rest: u32,
+}
+
+/// Routes are numbered within the current map.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Task {
+    Idle,
+    Waiting { since: u32 },
+    Patrolling { route: u32, node: u32 },
+    Posted { route: u32 },
+}
+
+impl Task {
+    pub fn route(self) -> Option<u32> {
+        match self {
+            Self::Patrolling { route, .. } | Self::Posted { route } => Some(route),
+            Self::Idle | Self::Waiting { .. } => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Vehicle {
+    pub position: Vec3,
+    pub rotation: Quat,
+    /// Where a reset puts it before it has been credited anything.
+    pub home: Vec3,
+    pub leg: Leg,
+    pub pilot: Pilot,
+    pub progress: Progress,
+    /// Only on a course with branches.
+    pub choices: Option<Choices>,
+}
+
+/// What moves a vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Pilot {
+    Driver(Driver),
+    /// The recording's time 0 is at tick `start`, which each pause moves on.
+    Recording {
+        index: u32,
+        start: u32,
+    },
+    /// The pose that the caller has supplied for the next tick, and whether it is a jump.
+    Caller(Option<(Pose, bool)>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Driver {
+    pub stride: Stride,
+    /// The point of the course's line that it heads for.
+    pub aim: u32,
+    /// The laps that it has driven, credited or not.
+    pub laps: u32,
+    /// How far its line lies off the centre: -1 is the right edge and 1 the left.
+    pub side: f32,
+}
+
+/// How far a vehicle has got. Times are seconds from the start of the run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// The station last credited.
+    pub station: u32,
+    /// Laps ended.
+    pub laps: u32,
+    /// Checkpoints credited in this lap.
+    pub cur: u16,
+    pub finished: bool,
+    /// The tick in which it last ended a lap.
+    pub lap_tick: u32,
+    /// The tick from which it counts as going uncredited: pauses and approaches move it on.
+    pub uncredited_since: u32,
+    pub clock_start: f64,
+    pub lap_start: f64,
+    pub best_lap: f64,
+    pub last_credit: f64,
+}
+
+/// A vehicle's way through the forks.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Choices {
+    /// The station credited at each fork so far in the lap that follows `laps` whole ones.
+    pub taken: Vec<u32>,
+    pub laps: u32,
+    /// What the caller has chosen for its driver, in place of the scenario's `branches`.
+    pub preferred: Option<Vec<BranchId>>,
+}
+
+/// A trigger's area.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Zone {
+    /// Relative to `origin`.
+    pub area: Area,
+    /// The position of the entity that it follows; zero for a fixed trigger.
+    pub origin: Vec3,
+}

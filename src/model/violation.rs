@@ -1,0 +1,117 @@
+//! What the audit finds, and how much it looked at.
+
+use super::id::EntityId;
+
+/// One breach of one rule.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Violation {
+    /// The tick in which it was seen.
+    pub tick: u32,
+    /// The rule that was broken.
+    pub rule: Rule,
+    /// The name of the entity at fault, or wronged.
+    pub entity: String,
+    /// The name of the route, checkpoint or trigger concerned; empty if there is none.
+    pub target: String,
+    /// What was seen, and what should have been.
+    pub detail: String,
+    pub(crate) id: EntityId,
+}
+
+/// The ways in which a run can be wrong.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// A route was granted while another agent held it.
+    DoubleClaim,
+    /// An agent was granted a route while it held another.
+    TwoRoutes,
+    /// An agent that was not waiting was granted a route.
+    NotWaiting,
+    /// A route was released by an agent that did not hold it, or without cause.
+    WrongRelease,
+    /// A claim outlived its hold or its holder.
+    Leak,
+    /// A route stayed free while an agent waited.
+    IdleRoute,
+    /// An agent was served before one ahead of it in the queue.
+    QueueOrder,
+    /// A nearer node was free.
+    NotNearest,
+    /// An agent reached a node or waypoint out of turn.
+    NodeOrder,
+    /// An entity moved faster than its speed, or moved when it should have stood still.
+    TooFast,
+    /// An entity is not where its route, its recording or a script should have brought it.
+    OffPath,
+    /// A wheel hit a target and nothing was credited.
+    MissedCheckpoint,
+    /// A checkpoint that no wheel hit was credited.
+    PhantomCheckpoint,
+    /// A checkpoint that was no target, or not the first one hit, was credited.
+    CheckpointOrder,
+    /// A checkpoint was credited at the wrong instant.
+    MistimedCheckpoint,
+    /// A start, branch, lap or finish does not follow from the checkpoints credited.
+    LapCount,
+    /// An entity has the wrong status.
+    WrongStatus,
+    /// An entity entered a trigger that did not fire.
+    MissedTrigger,
+    /// A trigger fired at an instant at which nothing entered it.
+    PhantomTrigger,
+    /// A script's action was left out, or done when it should not have been.
+    Script,
+}
+
+impl Rule {
+    /// The word in the `rule` column of `violations.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::DoubleClaim => "double-claim",
+            Self::TwoRoutes => "two-routes",
+            Self::NotWaiting => "not-waiting",
+            Self::WrongRelease => "wrong-release",
+            Self::Leak => "leak",
+            Self::IdleRoute => "idle-route",
+            Self::QueueOrder => "queue-order",
+            Self::NotNearest => "not-nearest",
+            Self::NodeOrder => "node-order",
+            Self::TooFast => "too-fast",
+            Self::OffPath => "off-path",
+            Self::MissedCheckpoint => "missed-checkpoint",
+            Self::PhantomCheckpoint => "phantom-checkpoint",
+            Self::CheckpointOrder => "checkpoint-order",
+            Self::MistimedCheckpoint => "mistimed-checkpoint",
+            Self::LapCount => "lap-count",
+            Self::WrongStatus => "wrong-status",
+            Self::MissedTrigger => "missed-trigger",
+            Self::PhantomTrigger => "phantom-trigger",
+            Self::Script => "script",
+        }
+    }
+
+    /// Whether something good failed to happen (liveness), rather than something bad happening
+    /// (safety).
+    pub fn is_liveness(self) -> bool {
+        use Rule::{IdleRoute, Leak, MissedCheckpoint, MissedTrigger, QueueOrder};
+        matches!(self, Leak | IdleRoute | QueueOrder | MissedCheckpoint | MissedTrigger)
+    }
+}
+
+/// How much of a run the audit checked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// Events held against the bookkeeping rules: always all of them.
+    pub events: u64,
+    /// Grants made.
+    pub grants: u64,
+    /// Grants checked for a nearer free node.
+    pub grants_checked: u64,
+    /// Agents and vehicles, times ticks.
+    pub moves: u64,
+    /// Of those, the ones whose status, movement and crossings were recomputed.
+    pub moves_checked: u64,
+}

@@ -1,0 +1,73 @@
+//! How near a recorded vehicle came to a checkpoint that it was never credited.
+
+use std::ops::Range;
+
+use glam::Vec3;
+
+use crate::model::{Checkpoint, CheckpointId};
+use crate::scenario::{Recording, Scenario};
+
+/// The nearest that any wheel came to a checkpoint that the vehicle still owes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Approach {
+    /// The checkpoint.
+    pub checkpoint: CheckpointId,
+    /// To the gate's disc or the sphere's surface. 0 for a gate that was crossed the wrong way.
+    pub distance: f64,
+    /// In seconds, on the recording's own clock.
+    pub time: f64,
+    /// The way in which the wheel was going, in degrees from +x towards +y. `None` if it stood still.
+    pub heading: Option<f64>,
+    /// Whether it was going the way in which the gate is crossed. `None` for a sphere, or if it stood
+    /// still.
+    pub forward: Option<bool>,
+}
+
+/// Looks through these ticks of a recording.
+pub(crate) fn closest_approach(
+    scenario: &Scenario,
+    recording: &Recording,
+    wheels: &[Vec3; 4],
+    checkpoint: &Checkpoint,
+    ticks: Range<u32>,
+) -> Option<Approach> {
+    let mut closest: Option<(f32, f64, Vec3)> = None;
+    for tick in ticks.filter(|&tick| !recording.jumps_after(tick)) {
+        let poses = [tick, tick + 1].map(|played| recording.pose(played, &scenario.space));
+        for &wheel in wheels {
+            let [from, to] = poses.map(|pose| pose.position + pose.rotation * wheel);
+            let so_far = closest.map_or(f32::INFINITY, |(distance, ..)| distance);
+            if checkpoint.distance(from) - from.distance(to) >= so_far {
+                continue;
+            }
+            let at = lowest(|at| checkpoint.distance(from.lerp(to, at)));
+            let distance = checkpoint.distance(from.lerp(to, at));
+            // A later wheel on the same line is no nearer, whatever rounding says.
+            if distance < so_far - 4.0 * scenario.space.spacing as f32 {
+                closest = Some((distance, f64::from(tick) + f64::from(at), to - from));
+            }
+        }
+    }
+    closest.map(|(distance, ticks, way)| Approach {
+        checkpoint: checkpoint.id,
+        distance: distance.into(),
+        time: ticks / scenario.tick_rate,
+        heading: (way.x != 0.0 || way.y != 0.0)
+            .then(|| libm::atan2(way.y.into(), way.x.into()).to_degrees()),
+        forward: checkpoint
+            .normal
+            .filter(|_| way != Vec3::ZERO)
+            .map(|normal| way.dot(normal) > 0.0),
+    })
+}
+
+/// Where from 0 to 1 a convex function is lowest, as the distance to a disc or a sphere is.
+fn lowest(function: impl Fn(f32) -> f32) -> f32 {
+    let (mut low, mut high) = (0.0, 1.0);
+    for _ in 0..40 {
+        let third = (high - low) / 3.0;
+        if function(low + third) <= function(high - third) { high -= third } else { low += third }
+    }
+    (low + high) / 2.0
+}

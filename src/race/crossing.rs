@@ -1,0 +1,101 @@
+//! When a moving point hits a checkpoint, and how far away a vehicle is safe from doing so.
+
+use glam::Vec3;
+
+use crate::model::Checkpoint;
+
+impl Checkpoint {
+    /// The first instant, no earlier than `after`, at which a point that goes straight along `path`
+    /// in one tick hits this checkpoint. Instants run from 0 to 1.
+    #[inline]
+    pub fn hit(&self, path: [Vec3; 2], after: f32) -> Option<f32> {
+        let [from, to] = path.map(|point| point - self.centre);
+        match self.normal {
+            Some(normal) => through_gate(from, to, normal, self.radius).filter(|&at| at >= after),
+            None => into_sphere(from, to, self.radius, after),
+        }
+    }
+
+    /// How far a point is from the disc or the solid sphere.
+    pub(crate) fn distance(&self, point: Vec3) -> f32 {
+        let offset = point - self.centre;
+        let Some(normal) = self.normal else { return (offset.length() - self.radius).max(0.0) };
+        let ahead = offset.dot(normal);
+        let aside = ((offset - normal * ahead).length() - self.radius).max(0.0);
+        (ahead * ahead + aside * aside).sqrt()
+    }
+}
+
+#[inline]
+fn through_gate(from: Vec3, to: Vec3, normal: Vec3, radius: f32) -> Option<f32> {
+    // One tick's `beyond` is the next one's `behind` bit for bit, so no crossing slips between them.
+    let (behind, beyond) = (from.dot(normal), to.dot(normal));
+    if !(behind < 0.0 && beyond >= 0.0) {
+        return None;
+    }
+    let at = behind / (behind - beyond);
+    ((from + (to - from) * at).length_squared() <= radius * radius).then_some(at)
+}
+
+#[inline]
+fn into_sphere(from: Vec3, to: Vec3, radius: f32, after: f32) -> Option<f32> {
+    let (way, radius_squared) = (to - from, radius * radius);
+    if (from + way * after).length_squared() <= radius_squared {
+        return Some(after);
+    }
+    // From the closest approach rather than the quadratic formula, which cancels badly in f32.
+    let closest = -from.dot(way) / way.length_squared();
+    let depth = radius_squared - (from + way * closest).length_squared();
+    if !(closest > after && depth >= 0.0) {
+        return None;
+    }
+    let at = (closest - (depth / way.length_squared()).sqrt()).max(after);
+    (at <= 1.0).then_some(at)
+}
+
+/// How far a vehicle's centre can go from `position`, turning as it likes, before a wheel could hit
+/// `checkpoint`. It errs on the short side by more than [`Checkpoint::hit`] can err.
+#[inline]
+pub(crate) fn clearance(checkpoint: &Checkpoint, position: Vec3, wheel_reach: f32) -> f32 {
+    let distance = checkpoint.distance(position);
+    let sizes = distance + checkpoint.radius + wheel_reach + position.abs().max_element();
+    distance - wheel_reach - sizes * 32.0 * f32::EPSILON
+}
+
+#[cfg(test)]
+mod tests {
+    use glam::vec3;
+
+    use super::*;
+    use crate::model::CheckpointId;
+
+    fn checkpoint(normal: Option<Vec3>) -> Checkpoint {
+        Checkpoint { id: CheckpointId(0), centre: vec3(10.0, 0.0, 0.0), radius: 2.0, normal }
+    }
+
+    fn along_x(from: f32, to: f32, y: f32) -> [Vec3; 2] {
+        [vec3(from, y, 0.0), vec3(to, y, 0.0)]
+    }
+
+    #[test]
+    fn a_gate_counts_from_behind_to_on_or_beyond() {
+        let gate = checkpoint(Some(Vec3::X));
+        assert_eq!(gate.hit(along_x(9.0, 13.0, 2.0), 0.0), Some(0.25));
+        assert_eq!(gate.hit(along_x(9.0, 10.0, 0.0), 0.0), Some(1.0));
+        assert_eq!(gate.hit(along_x(10.0, 11.0, 0.0), 0.0), None);
+        assert_eq!(gate.hit(along_x(11.0, 9.0, 0.0), 0.0), None);
+        assert_eq!(gate.hit(along_x(9.0, 13.0, 2.01), 0.0), None);
+        assert_eq!(gate.hit(along_x(9.0, 13.0, 0.0), 0.3), None);
+    }
+
+    #[test]
+    fn a_sphere_counts_from_the_first_instant_on_or_inside() {
+        let sphere = checkpoint(None);
+        assert_eq!(sphere.hit(along_x(0.0, 32.0, 0.0), 0.0), Some(0.25));
+        assert_eq!(sphere.hit(along_x(0.0, 32.0, 0.0), 0.3125), Some(0.3125));
+        assert_eq!(sphere.hit(along_x(0.0, 32.0, 0.0), 0.5), None);
+        assert_eq!(sphere.hit(along_x(0.0, 20.0, 2.0), 0.0), Some(0.5));
+        assert_eq!(sphere.hit(along_x(9.0, 9.0, 0.0), 0.0), Some(0.0));
+        assert_eq!(sphere.hit(along_x(7.0, 7.0, 0.0), 0.0), None);
+    }
+}

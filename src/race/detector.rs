@@ -1,0 +1,52 @@
+//! What a checkpoint detector of the user's own is given.
+
+use glam::Vec3;
+
+use super::sweep::{Chassis, Referee, Sweep};
+use crate::model::{EntityId, Progress};
+
+/// An algorithm that finds which checkpoints vehicles hit in a tick.
+///
+/// It takes the place of the engine's own pass. Culling, and looking again after each credit, are
+/// its own business; the engine logs whatever it credits, and the audit judges that.
+pub trait Detector: Send + Sync {
+    /// Credits the hits of a chunk of vehicles. Chunks run at the same time on several threads.
+    fn detect(&self, chunk: &mut Sweeps<'_>);
+}
+
+/// The movements of a chunk of active vehicles in this tick, a row each, in no fixed order.
+pub struct Sweeps<'a> {
+    pub(crate) ids: &'a [EntityId],
+    pub(crate) before: [&'a [f32]; 3],
+    pub(crate) after: [&'a [f32]; 3],
+    pub(crate) chassis: &'a [Chassis],
+    pub(crate) progress: &'a mut [Progress],
+    pub(crate) referee: Referee<'a>,
+}
+
+impl<'a> Sweeps<'a> {
+    /// How many rows there are.
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    /// Whether there is no row.
+    pub fn is_empty(&self) -> bool {
+        self.ids.is_empty()
+    }
+
+    /// Every row's centre as x, y and z columns, at the start and at the end of the tick.
+    pub fn centres(&self) -> [[&'a [f32]; 3]; 2] {
+        [self.before, self.after]
+    }
+
+    /// One row's poses and targets, and the means to credit it.
+    ///
+    /// # Panics
+    /// If there is no such row.
+    #[inline]
+    pub fn row(&mut self, row: usize) -> Sweep<'_> {
+        let path = self.centres().map(|[x, y, z]| Vec3::new(x[row], y[row], z[row]));
+        self.referee.sweep(self.ids[row], path, &self.chassis[row], &mut self.progress[row])
+    }
+}

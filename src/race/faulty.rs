@@ -1,0 +1,55 @@
+//! Detectors with the faults that games have shipped, so that anyone can watch the audit catch them.
+
+use super::detector::{Detector, Sweeps};
+use super::sweep::{Sweep, Target};
+
+pub(crate) const FAULTS: &[(&str, Fault)] = &[
+    ("faulty-centre", Fault::CentreOnly),
+    ("faulty-unswept", Fault::Unswept),
+    ("faulty-once", Fault::OnceATick),
+];
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Fault {
+    /// Sweeps the vehicle's centre instead of its wheels.
+    CentreOnly,
+    /// Looks only at where the wheels are when the tick ends, and takes a gate for a sphere.
+    Unswept,
+    /// Stops at the first hit of each tick.
+    OnceATick,
+}
+
+impl Detector for Fault {
+    fn detect(&self, chunk: &mut Sweeps<'_>) {
+        for row in 0..chunk.len() {
+            let mut sweep = chunk.row(row);
+            let mut after = 0.0;
+            while let Some((target, at)) = self.first_hit(&sweep, after)
+                && sweep.credit(target, at)
+                && *self != Self::OnceATick
+            {
+                after = at;
+            }
+        }
+    }
+}
+
+impl Fault {
+    fn first_hit(self, sweep: &Sweep<'_>, after: f32) -> Option<(Target, f32)> {
+        let centre = sweep.poses().map(|pose| pose.position);
+        let hits = sweep.targets().flat_map(|target| {
+            let checkpoint = target.checkpoint;
+            sweep.corners().into_iter().filter_map(move |path| {
+                let at = match self {
+                    Self::CentreOnly => checkpoint.hit(centre, after),
+                    Self::Unswept => {
+                        (path[1].distance(checkpoint.centre) <= checkpoint.radius).then_some(1.0)
+                    }
+                    Self::OnceATick => checkpoint.hit(path, after),
+                };
+                Some((target, at?))
+            })
+        });
+        hits.min_by(|one, other| one.1.total_cmp(&other.1))
+    }
+}

@@ -1,0 +1,202 @@
+//! A vehicle's progress along the course: credits, resets and markers.
+
+use crate::model::{CheckpointId, Choices, NEVER, Progress};
+use crate::scenario::{Course, START};
+
+/// How far a vehicle has got. Times are in seconds, on its own clock.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct VehicleProgress {
+    /// The lap that it is on, from 1; the last, once it has finished.
+    pub lap: u32,
+    /// The laps that it has ended.
+    pub laps: u32,
+    /// The position along its lap of the last checkpoint credited: 0 in a new lap, and -2 before a
+    /// rolling start.
+    pub cur: i32,
+    /// `cur + 1`.
+    pub next: i32,
+    /// When its clock started, in seconds from the start of the run. `None` before a rolling start.
+    pub clock_start: Option<f64>,
+    /// Its time for the race, once it has finished.
+    pub total_time: Option<f64>,
+    /// Its quickest lap.
+    pub best_lap: Option<f64>,
+    /// What a game would draw for it: its targets, then their successors.
+    pub markers: Vec<(CheckpointId, Marker)>,
+}
+
+/// How a checkpoint is shown to one vehicle.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Marker {
+    /// The rolling start's line.
+    Start,
+    /// A target that ends the last lap.
+    Final,
+    /// A target that ends another lap.
+    Lap,
+    /// One of several targets.
+    Branch,
+    /// The only target.
+    Default,
+    /// Not a target, but the successor of one.
+    Next,
+}
+
+impl Marker {
+    /// The word in the `markers` column of `entities.csv`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Start => "start",
+            Self::Final => "final",
+            Self::Lap => "lap",
+            Self::Branch => "branch",
+            Self::Default => "default",
+            Self::Next => "next",
+        }
+    }
+}
+
+impl Progress {
+    /// For a vehicle that appears at `time`, the start of `tick`.
+    pub fn new(tick: u32, time: f64) -> Self {
+        Self {
+            station: START,
+            laps: 0,
+            cur: 0,
+            finished: false,
+            lap_tick: NEVER,
+            uncredited_since: tick,
+            clock_start: time,
+            lap_start: time,
+            best_lap: f64::INFINITY,
+            last_credit: time,
+        }
+    }
+
+    #[inline]
+    pub fn targets<'a>(&self, course: &'a Course) -> &'a [u32] {
+        if self.finished { &[] } else { &course.station(self.station).targets }
+    }
+
+    fn awaits_rolling_start(&self, course: &Course) -> bool {
+        course.rolling && self.station == START
+    }
+
+    #[inline]
+    pub(super) fn advance(&mut self, course: &Course, station: u32, tick: u32, time: f64) {
+        (self.station, self.last_credit, self.uncredited_since) = (station, time, tick);
+        if course.is_rolling_line(station) {
+            (self.clock_start, self.lap_start) = (time, time);
+            return;
+        }
+        self.cur = self.cur.saturating_add(1);
+        if course.station(station).ends_lap {
+            self.finished = course.is_last_lap(self.laps);
+            self.best_lap = self.best_lap.min(time - self.lap_start);
+            (self.laps, self.cur, self.lap_start, self.lap_tick) = (self.laps + 1, 0, time, tick);
+        }
+    }
+
+    /// Makes `checkpoint`, which must be on the course, the last one credited. A clock that has not
+    /// started yet starts at `time`.
+    pub fn reset(
+        &mut self,
+        course: &Course,
+        checkpoint: CheckpointId,
+        choices: &mut Choices,
+        time: f64,
+    ) {
+        let credited = self.credited(course, choices);
+        let bears = |&station: &u32| course.station(station).checkpoint.id == checkpoint;
+        let in_lap = course.origin() + 1..course.stations.len() as u32;
+        let latest = credited.iter().copied().rfind(bears);
+        let goal = latest.or_else(|| in_lap.clone().find(bears)).unwrap_or(course.origin());
+
+        // The way there keeps to the vehicle's own branches wherever it can.
+        let mut way = Vec::new();
+        let mut station = goal;
+        while in_lap.contains(&station) && !course.station(goal).ends_lap {
+            way.push(station);
+            let sources = &course.station(station).sources;
+            let own = sources.iter().rfind(|source| credited.binary_search(source).is_ok());
+            station = *own.unwrap_or(&sources[0]);
+        }
+        choices.laps = self.laps;
+        choices.taken.clear();
+        choices.taken.extend(
+            way.iter().rev().filter(|&&station| !course.station(station).enters.is_empty()),
+        );
+        if self.awaits_rolling_start(course) {
+            (self.clock_start, self.lap_start) = (time, time);
+        }
+        (self.station, self.cur) = (goal, way.len() as u16);
+    }
+
+    /// The stations credited so far in this lap, in order.
+    fn credited(&self, course: &Course, choices: &Choices) -> Vec<u32> {
+        let onward = |&station: &u32| {
+            let targets = &course.station(station).targets;
+            let taken = targets.iter().find(|target| choices.taken.contains(target));
+            Some(*taken.unwrap_or(&targets[0]))
+        };
+        std::iter::successors(Some(course.origin()), onward).skip(1).take(self.cur.into()).collect()
+    }
+
+    /// Sorts ascending from the winner down; ties are left to the ids.
+    pub fn rank_key(&self, course: &Course) -> impl Ord + use<> {
+        use std::cmp::Reverse;
+        // The bits of floats that are not negative sort as the floats do.
+        match self.total_time() {
+            Some(time) => (false, Reverse((0, 0)), time.to_bits()),
+            None => (true, Reverse((self.laps, self.cur(course))), self.last_credit.to_bits()),
+        }
+    }
+
+    fn cur(&self, course: &Course) -> i32 {
+        if self.awaits_rolling_start(course) { -2 } else { self.cur.into() }
+    }
+
+    fn total_time(&self) -> Option<f64> {
+        self.finished.then_some(self.last_credit - self.clock_start)
+    }
+
+    /// Once the race is `closed`, no vehicle has markers.
+    pub fn describe(&self, course: &Course, closed: bool) -> VehicleProgress {
+        VehicleProgress {
+            lap: self.laps + u32::from(!self.finished),
+            laps: self.laps,
+            cur: self.cur(course),
+            next: self.cur(course) + 1,
+            clock_start: (!self.awaits_rolling_start(course)).then_some(self.clock_start),
+            total_time: self.total_time(),
+            best_lap: Some(self.best_lap).filter(|best| best.is_finite()),
+            markers: if closed { Vec::new() } else { self.markers(course) },
+        }
+    }
+
+    fn markers(&self, course: &Course) -> Vec<(CheckpointId, Marker)> {
+        let targets = self.targets(course);
+        let marked = targets.iter().map(|&target| {
+            let marker = match course.station(target).ends_lap {
+                _ if course.is_rolling_line(target) => Marker::Start,
+                true if course.is_last_lap(self.laps) => Marker::Final,
+                true => Marker::Lap,
+                false if targets.len() > 1 => Marker::Branch,
+                false => Marker::Default,
+            };
+            (target, marker)
+        });
+        let onward = marked.clone().filter(|&(_, marker)| marker != Marker::Final);
+        let next = onward.flat_map(|(target, _)| &course.station(target).targets);
+        let mut markers = Vec::new();
+        for (station, marker) in marked.chain(next.map(|&station| (station, Marker::Next))) {
+            let checkpoint = course.station(station).checkpoint.id;
+            if markers.iter().all(|&(listed, _)| listed != checkpoint) {
+                markers.push((checkpoint, marker));
+            }
+        }
+        markers
+    }
+}

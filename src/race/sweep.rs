@@ -1,0 +1,199 @@
+//! One vehicle's movement in one tick, and the crediting of what it hits.
+
+use glam::{Quat, Vec3};
+
+use crate::model::{Checkpoint, EntityId, Event, EventKind, NEVER, Now, Pose, Progress};
+use crate::scenario::{Course, Scenario};
+
+/// The detection rule: credits the earliest hit on any target, then goes on from that instant.
+#[inline]
+pub(crate) fn detect(sweep: &mut Sweep<'_>) {
+    let corners = sweep.corners();
+    let mut after = 0.0;
+    loop {
+        let mut earliest: Option<(Target, f32)> = None;
+        for target in sweep.targets() {
+            for at in corners.iter().filter_map(|&path| target.checkpoint.hit(path, after)) {
+                if earliest.is_none_or(|(_, earliest)| at < earliest) {
+                    earliest = Some((target, at));
+                }
+            }
+        }
+        match earliest {
+            Some((target, at)) if sweep.credit(target, at) => after = at,
+            _ => return,
+        }
+    }
+}
+
+/// How a vehicle is turned, and how it was before this tick.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chassis {
+    pub group: u32,
+    pub rotation: Quat,
+    /// The two fields below hold only in this tick, so that going straight costs no write.
+    turned_in: u32,
+    before_turning: Quat,
+    jumped: bool,
+}
+
+impl Chassis {
+    pub fn new(group: u32, rotation: Quat) -> Self {
+        Self { group, rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
+    }
+
+    /// At most once a tick. A jump is not swept.
+    #[inline]
+    pub fn turn(&mut self, tick: u32, rotation: Quat, jumped: bool) {
+        *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped, ..*self };
+    }
+}
+
+/// A credit that the schedule must see after detection: a fork, a finish, or one that an earlier
+/// finish may yet void.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Credit {
+    pub vehicle: EntityId,
+    pub time: f64,
+    pub station: u32,
+    pub before: Progress,
+    pub finishes: bool,
+}
+
+/// What credits are judged by, and where they are written down.
+pub(crate) struct Referee<'a> {
+    pub scenario: &'a Scenario,
+    pub now: Now,
+    pub events: &'a mut Vec<Event>,
+    pub credits: &'a mut Vec<Credit>,
+}
+
+impl Referee<'_> {
+    /// `path` is the vehicle's centre at the start and at the end of the tick.
+    #[inline]
+    pub fn sweep<'s>(
+        &'s mut self,
+        vehicle: EntityId,
+        path: [Vec3; 2],
+        chassis: &Chassis,
+        progress: &'s mut Progress,
+    ) -> Sweep<'s> {
+        let turned = chassis.turned_in == self.now.tick;
+        let rotation = if turned { chassis.before_turning } else { chassis.rotation };
+        Sweep {
+            vehicle,
+            before: Pose { position: path[0], rotation },
+            after: Pose { position: path[1], rotation: chassis.rotation },
+            swept: !(turned && chassis.jumped),
+            wheels: self.scenario.group(chassis.group).wheels(),
+            course: self.scenario.race(),
+            progress,
+            now: self.now,
+            events: self.events,
+            credits: self.credits,
+        }
+    }
+}
+
+/// A checkpoint that counts for a vehicle now.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// Its shape and place.
+    pub checkpoint: Checkpoint,
+    station: u32,
+}
+
+/// One vehicle's movement in this tick. Instants run from 0, the tick's start, to 1, its end.
+pub struct Sweep<'a> {
+    vehicle: EntityId,
+    before: Pose,
+    after: Pose,
+    swept: bool,
+    wheels: &'a [Vec3; 4],
+    course: &'a Course,
+    progress: &'a mut Progress,
+    now: Now,
+    events: &'a mut Vec<Event>,
+    credits: &'a mut Vec<Credit>,
+}
+
+impl<'a> Sweep<'a> {
+    /// Which vehicle this is.
+    pub fn vehicle(&self) -> EntityId {
+        self.vehicle
+    }
+
+    /// Its pose at the start and at the end of the tick.
+    pub fn poses(&self) -> [Pose; 2] {
+        [self.before, self.after]
+    }
+
+    /// Its wheels' offsets from its centre: forward, left, up.
+    pub fn wheels(&self) -> &'a [Vec3; 4] {
+        self.wheels
+    }
+
+    /// Where each wheel corner is at the start and at the end of the tick.
+    #[inline]
+    pub fn corners(&self) -> [[Vec3; 2]; 4] {
+        let (before, after) = (self.before, self.after);
+        let turned = before.rotation != after.rotation;
+        self.wheels.map(|wheel| {
+            let offset = after.rotation * wheel;
+            let offset_before = if turned { before.rotation * wheel } else { offset };
+            [before.position + offset_before, after.position + offset]
+        })
+    }
+
+    /// The checkpoints that count now, in the order that breaks ties. Ask again after a credit.
+    /// A vehicle that has finished, or jumped in this tick, has none.
+    #[inline]
+    pub fn targets(&self) -> impl Iterator<Item = Target> + use<'a> {
+        let course = self.course;
+        let targets = if self.swept { self.progress.targets(course) } else { &[] };
+        targets
+            .iter()
+            .map(|&station| Target { checkpoint: course.station(station).checkpoint, station })
+    }
+
+    /// Credits `target` at the instant `at`, which is kept within the tick.
+    ///
+    /// Returns false, crediting nothing, if that would end a second lap in this tick or the vehicle
+    /// has finished. Detection for the vehicle should then stop.
+    pub fn credit(&mut self, target: Target, at: f32) -> bool {
+        let (course, station, before) =
+            (self.course, self.course.station(target.station), *self.progress);
+        if before.finished || station.ends_lap && before.lap_tick == self.now.tick {
+            return false;
+        }
+        let at = if at > 0.0 { f64::from(at.min(1.0)) } else { 0.0 };
+        let (time, checkpoint) = (self.now.time(at), station.checkpoint.id);
+        self.progress.advance(course, target.station, self.now.tick, time);
+
+        let mut log = |kind| self.events.push(self.now.event(at, self.vehicle, kind));
+        let lap = before.laps + 1;
+        if course.is_rolling_line(target.station) {
+            log(EventKind::Start(checkpoint));
+        } else {
+            station.enters.iter().for_each(|&branch| log(EventKind::Branch(branch)));
+            log(EventKind::Checkpoint { checkpoint, lap, place: before.cur.saturating_add(1) });
+        }
+        if station.ends_lap {
+            log(EventKind::Lap { checkpoint, lap });
+        }
+        let finishes = self.progress.finished;
+        if finishes {
+            log(EventKind::Finish(checkpoint));
+        }
+        if finishes || course.ends_first || !station.enters.is_empty() {
+            self.credits.push(Credit {
+                vehicle: self.vehicle,
+                time,
+                station: target.station,
+                before,
+                finishes,
+            });
+        }
+        true
+    }
+}

@@ -1,0 +1,177 @@
+//! What was understood of an input.
+
+use std::io::Write;
+use std::path::Path;
+
+use glam::DVec3;
+
+use super::layout::{FAINT, Page, printable};
+use super::units::{counted, grouped};
+use crate::model::Error;
+use crate::results::{CsvFile, Decimal, Maybe, Text};
+use crate::scenario::{Control, Course, EntityKind, Group, Map, Scenario, Traits};
+
+/// Of each list. The CSV form has every item.
+const SHOWN: usize = 8;
+
+pub(crate) fn inspection(scenario: &Scenario) -> String {
+    let length = match scenario.ends_with_race() {
+        true => "until the race is over".into(),
+        false => counted(scenario.most_ticks().into(), "tick"),
+    };
+    let facts =
+        format!("{length} at {} Hz · seed {}", Decimal(scenario.tick_rate, 4), scenario.seed);
+    let (mut page, map) = (Page::new(&scenario.name, facts), &scenario.maps[0]);
+    page.gap();
+
+    let waypoints = map.waypoints.all().iter().map(|waypoint| {
+        let [column, row] = waypoint.tile;
+        format!("{} at {}, tile ({column}, {row})", waypoint.name, place(waypoint.position.into()))
+    });
+    list(&mut page, "Waypoints", waypoints);
+    let routes = (0..map.routes.len() as u32).map(|route| {
+        let first = place(nodes(scenario, map, route).next().unwrap_or_default());
+        let (name, count) = (map.route_name(route), map.routes.nodes(route as usize).len());
+        match map.posts[route as usize] {
+            true => format!("{name}: a post at {first}"),
+            false => format!("{name}: {} from {first}", counted(count as u64, "node")),
+        }
+    });
+    list(&mut page, "Routes", routes);
+    let checkpoints = scenario.checkpoints.iter().map(|checkpoint| {
+        let (radius, at) = (Decimal(checkpoint.shape.radius.into(), 3), place(checkpoint.at));
+        match checkpoint.shape.normal {
+            Some(normal) => format!(
+                "{}: a gate of radius {radius} at {at}, facing {}",
+                checkpoint.name,
+                place(normal.as_dvec3())
+            ),
+            None => format!("{}: a sphere of radius {radius} at {at}", checkpoint.name),
+        }
+    });
+    list(&mut page, "Checkpoints", checkpoints);
+    page.lines("Race", scenario.course.iter().map(race));
+    for (label, kind) in [
+        ("Agents", EntityKind::Agent),
+        ("Vehicles", EntityKind::Vehicle),
+        ("Triggers", EntityKind::Trigger),
+    ] {
+        let groups: Vec<&Group> =
+            scenario.groups.iter().filter(|group| group.kind() == kind).collect();
+        page.lines(label, shown(groups.into_iter().map(|group| describe(scenario, group))));
+    }
+    let others = [
+        ("Observers", scenario.observers.len()),
+        ("Scripts", scenario.scripts.list.len()),
+        ("Later maps", scenario.maps.len() - 1),
+    ];
+    for (label, count) in others.into_iter().filter(|&(_, count)| count > 0) {
+        page.line(label, grouped(count as u64));
+    }
+    page.finish()
+}
+
+/// A row for each waypoint, route node and checkpoint of the first map.
+pub(crate) fn inspection_csv(scenario: &Scenario, to: impl Write) -> Result<(), Error> {
+    let mut file =
+        CsvFile::new(to, Path::new("standard output"), "kind,name,index,x,y,z,tile_x,tile_y")?;
+    let map = &scenario.maps[0];
+    let mut row = |kind: &str, name: &str, index: usize, at: DVec3, tile: Option<[i64; 2]>| {
+        let ([x, y, z], [column, row]) = (
+            at.to_array().map(|value| Decimal(value, 9)),
+            [0, 1].map(|axis| Maybe(tile.map(|tile| tile[axis]))),
+        );
+        file.row(&[&kind, &Text(name), &index, &x, &y, &z, &column, &row])
+    };
+    for waypoint in map.waypoints.all() {
+        row("waypoint", &waypoint.name, 0, waypoint.position.into(), Some(waypoint.tile))?;
+    }
+    for route in 0..map.routes.len() as u32 {
+        let name = map.route_name(route);
+        nodes(scenario, map, route)
+            .enumerate()
+            .try_for_each(|(index, at)| row("route", &name, index, at, None))?;
+    }
+    for (index, checkpoint) in scenario.checkpoints.iter().enumerate() {
+        row("checkpoint", &checkpoint.name, index, checkpoint.at, None)?;
+    }
+    file.flush()
+}
+
+fn nodes<'a>(scenario: &'a Scenario, map: &'a Map, route: u32) -> impl Iterator<Item = DVec3> {
+    let (drawn, simulated) =
+        (map.drawn_nodes(route), map.routes.nodes(route as usize).iter().enumerate());
+    simulated.map(move |(index, &node)| {
+        drawn.map_or_else(|| scenario.space.outward(node), |drawn| drawn[index])
+    })
+}
+
+fn list(page: &mut Page, label: &str, items: impl ExactSizeIterator<Item = String>) {
+    if items.len() > 0 {
+        page.line(label, grouped(items.len() as u64));
+        page.lines("", shown(items));
+    }
+}
+
+fn shown(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
+    let more = items
+        .len()
+        .checked_sub(SHOWN + 1)
+        .map(|more| format!("{FAINT}and {} more{FAINT:#}", grouped(more as u64 + 1)));
+    items.take(SHOWN).map(|item| printable(&item)).chain(more)
+}
+
+fn race(course: &Course) -> String {
+    let laps =
+        if course.laps == 0 { "endless laps".into() } else { counted(course.laps.into(), "lap") };
+    let (up_to, start) = (
+        if course.branching { "up to " } else { "" },
+        if course.rolling { "rolling" } else { "standing" },
+    );
+    let branches = if course.branching {
+        format!(" · branches: {}", printable(&course.branch_names.join(", ")))
+    } else {
+        String::new()
+    };
+    let ends = if course.ends_first { " · ends at the first finish" } else { "" };
+    format!("{laps} of {up_to}{:.1} · {start} start{ends}{branches}", course.lap_length)
+}
+
+fn describe(scenario: &Scenario, group: &Group) -> String {
+    let range = |[least, most]: [f64; 2]| match least == most {
+        true => Decimal(least, 3).to_string(),
+        false => format!("{} to {}", Decimal(least, 3), Decimal(most, 3)),
+    };
+    let traits = match &group.traits {
+        Traits::Agent { speed, hold: None, .. } => {
+            format!("speed {}, holding for ever", range(*speed))
+        }
+        Traits::Agent { speed, hold: Some(hold), rest } => {
+            format!("speed {}, hold {} s, rest {} s", range(*speed), range(*hold), range(*rest))
+        }
+        Traits::Vehicle { control: Control::Driver { speed, spread, .. }, .. } => {
+            format!("speed {}, spread {spread}", range(*speed))
+        }
+        Traits::Vehicle { control: Control::Recorded(recordings), .. } => {
+            let ticks = recordings.iter().map(|recording| recording.ticks()).max().unwrap_or(0);
+            format!("recorded, {} s", Decimal(f64::from(ticks) / scenario.tick_rate, 3))
+        }
+        Traits::Vehicle { control: Control::Caller, .. } => "posed by the caller".into(),
+        Traits::Trigger { area, follow } => {
+            let following =
+                follow.map(|who| format!(", following {}", scenario.group(who.group()).name));
+            format!(
+                "{} by {}{}",
+                Decimal(area.size().x, 3),
+                Decimal(area.size().y, 3),
+                following.unwrap_or_default()
+            )
+        }
+    };
+    format!("{} × {}: {traits}", grouped(group.count.into()), group.name)
+}
+
+fn place(at: DVec3) -> String {
+    let [x, y, z] = at.to_array().map(|value| Decimal(value, 4));
+    if at.z == 0.0 { format!("({x}, {y})") } else { format!("({x}, {y}, {z})") }
+}

@@ -1,0 +1,121 @@
+//! The one way in which a CSV file is written: streamed, and there only once it is whole.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::formats::{Staged, guard_text};
+use crate::model::Error;
+
+pub(crate) struct CsvFile<W: Write = Staged> {
+    writer: csv::Writer<W>,
+    /// For messages.
+    path: PathBuf,
+    cell: String,
+}
+
+impl CsvFile {
+    /// `header` is the column names, joined by commas.
+    pub fn create(path: &Path, header: &str) -> Result<Self, Error> {
+        Self::new(Staged::create(path)?, path, header)
+    }
+
+    /// The file, ready to be committed.
+    pub fn close(self) -> Result<Staged, Error> {
+        let mut file = self
+            .writer
+            .into_inner()
+            .map_err(|error| Error::writing(&self.path)(error.into_error()))?;
+        file.sync()?;
+        Ok(file)
+    }
+}
+
+impl<W: Write> CsvFile<W> {
+    pub fn new(to: W, path: &Path, header: &str) -> Result<Self, Error> {
+        let mut file =
+            Self { writer: csv::Writer::from_writer(to), path: path.into(), cell: String::new() };
+        file.writer.write_record(header.split(',')).map_err(|error| file.failed(error))?;
+        Ok(file)
+    }
+
+    /// Anything that a user may have named goes in as [`Text`].
+    pub fn row(&mut self, cells: &[&dyn Display]) -> Result<(), Error> {
+        for cell in cells {
+            self.cell.clear();
+            write!(self.cell, "{cell}").expect("a string takes any text");
+            self.writer.write_field(&self.cell).map_err(|error| self.failed(error))?;
+        }
+        self.writer.write_record(None::<&[u8]>).map_err(|error| self.failed(error))
+    }
+
+    pub fn flush(&mut self) -> Result<(), Error> {
+        self.writer.flush().map_err(Error::writing(&self.path))
+    }
+
+    fn failed(&self, error: csv::Error) -> Error {
+        let source = match error.into_kind() {
+            csv::ErrorKind::Io(source) => source,
+            other => io::Error::other(format!("{other:?}")),
+        };
+        Error::writing(&self.path)(source)
+    }
+}
+
+/// Text that stays text when a spreadsheet opens the file.
+pub(crate) struct Text<T>(pub T);
+
+impl<T: AsRef<str>> Display for Text<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&guard_text(self.0.as_ref()))
+    }
+}
+
+/// A value, or an empty cell.
+pub(crate) struct Maybe<T>(pub Option<T>);
+
+impl<T: Display> Display for Maybe<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.as_ref().map_or(Ok(()), |value| value.fmt(f))
+    }
+}
+
+/// A number to at most this many decimals.
+#[derive(Clone, Copy)]
+pub(crate) struct Decimal(pub f64, pub usize);
+
+impl Decimal {
+    /// To the nanosecond.
+    pub fn seconds(seconds: f64) -> Self {
+        Self(seconds, 9)
+    }
+}
+
+impl Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let text = format!("{:.*}", self.1, self.0);
+        let text = if text.contains('.') {
+            text.trim_end_matches('0').trim_end_matches('.')
+        } else {
+            &text
+        };
+        f.pad(if text == "-0" { "0" } else { text })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn decimals_lose_only_what_means_nothing() {
+        let shown = [
+            Decimal(0.1 + 0.2, 9),
+            Decimal(100.0, 3),
+            Decimal(100.0, 0),
+            Decimal(-1e-12, 9),
+            Decimal(-2.5, 1),
+        ];
+        assert_eq!(shown.map(|number| number.to_string()), ["0.3", "100", "100", "0", "-2.5"]);
+    }
+}

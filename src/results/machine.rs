@@ -1,0 +1,26 @@
+//! Which machine a timing is from.
+
+use std::env::{self, consts};
+
+/// `WAYBENCH_MACHINE` if it is set; else the processor, its cores and the system.
+pub(crate) fn machine() -> String {
+    env::var("WAYBENCH_MACHINE").unwrap_or_else(|_| {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let processor = processor().unwrap_or_else(|| consts::ARCH.into());
+        format!("{processor} ({cores} cores, {} {})", consts::OS, consts::ARCH)
+    })
+}
+
+fn processor() -> Option<String> {
+    let name = if cfg!(target_os = "macos") {
+        let output =
+            std::process::Command::new("sysctl").args(["-n", "machdep.cpu.brand_string"]).output();
+        String::from_utf8(output.ok()?.stdout).ok()?
+    } else if cfg!(windows) {
+        env::var("PROCESSOR_IDENTIFIER").ok()?
+    } else {
+        let info = std::fs::read_to_string("/proc/cpuinfo").ok()?;
+        info.lines().find(|line| line.starts_with("model name"))?.split_once(':')?.1.into()
+    };
+    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+}

@@ -1,0 +1,16 @@
+//! Results as plain values, and their CSV form.
+
+mod csv_file;
+mod folder;
+mod machine;
+mod run_files;
+mod splits;
+mod summary;
+
+pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
+pub(crate) use folder::Folder;
+pub use folder::Output;
+pub(crate) use machine::machine;
+pub(crate) use run_files::RunFiles;
+pub(crate) use summary::percentile;
+pub use summary::{Placing, Summary};

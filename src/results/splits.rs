@@ -1,0 +1,87 @@
+//! `splits.csv`: each credit on its vehicle's own clock, with the gap to the best time there.
+//!
+//! With a rolling start the best time may be set last, so credits are spooled to disk and the file
+//! is written at the end.
+
+use std::collections::HashMap;
+use std::io::{BufReader, Read, Write};
+
+use bytemuck::{Pod, Zeroable};
+
+use super::csv_file::{Decimal, Maybe, Text};
+use super::folder::Folder;
+use crate::formats::Staged;
+use crate::model::{CheckpointId, EntityId, Error, EventKind};
+use crate::sim::Simulation;
+
+pub(super) struct Splits {
+    /// Never committed, so it deletes itself.
+    spool: Staged,
+    count: u64,
+    /// By lap and place. Left empty on a course with branches, where times cannot be compared.
+    best: HashMap<(u32, u32), f64>,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Split {
+    time: f64,
+    vehicle: u32,
+    checkpoint: u32,
+    lap: u32,
+    place: u32,
+}
+
+impl Splits {
+    pub fn new(folder: &Folder) -> Result<Self, Error> {
+        Ok(Self {
+            spool: Staged::create(&folder.path().join("splits"))?,
+            count: 0,
+            best: HashMap::new(),
+        })
+    }
+
+    pub fn add_tick(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        for event in simulation.events() {
+            let EventKind::Checkpoint { checkpoint, lap, place } = event.kind else { continue };
+            let (time, place) = (event.time - simulation.clock_start(event.entity), place.into());
+            if !simulation.scenario().race().branching {
+                self.best
+                    .entry((lap, place))
+                    .and_modify(|best| *best = best.min(time))
+                    .or_insert(time);
+            }
+            let split =
+                Split { time, vehicle: event.entity.0, checkpoint: checkpoint.0, lap, place };
+            self.spool
+                .write_all(bytemuck::bytes_of(&split))
+                .map_err(|error| Error::writing(self.spool.path())(error))?;
+            self.count += 1;
+        }
+        Ok(())
+    }
+
+    pub fn close(mut self, simulation: &Simulation, folder: &Folder) -> Result<Staged, Error> {
+        let mut file = folder.csv("splits.csv", "vehicle,lap,cur,checkpoint,time,gap")?;
+        let mut spool = BufReader::new(self.spool.read_back()?);
+        let mut split = Split::zeroed();
+        for _ in 0..self.count {
+            spool
+                .read_exact(bytemuck::bytes_of_mut(&mut split))
+                .map_err(|error| Error::writing(self.spool.path())(error))?;
+            let gap = self
+                .best
+                .get(&(split.lap, split.place))
+                .map(|best| Decimal::seconds(split.time - best));
+            file.row(&[
+                &Text(simulation.name(EntityId(split.vehicle))),
+                &split.lap,
+                &split.place,
+                &Text(simulation.scenario().checkpoint_name(CheckpointId(split.checkpoint))),
+                &Decimal::seconds(split.time),
+                &Maybe(gap),
+            ])?;
+        }
+        file.close()
+    }
+}

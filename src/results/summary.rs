@@ -1,0 +1,156 @@
+//! What a whole run came to.
+
+use std::path::PathBuf;
+
+use super::csv_file::{Maybe, Text};
+use super::folder::Folder;
+use super::machine::machine;
+use crate::audit::AuditLevel;
+use crate::formats::Staged;
+use crate::model::{Coverage, Error, TickStats, Violation};
+use crate::sim::{Digest, Engine};
+
+/// Of the CSV files of a run. Adding a column does not change it.
+const FORMAT: u32 = 1;
+
+/// A run's figures and verdict: its row of `summary.csv`, and a little more.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The scenario's name.
+    pub scenario: String,
+    /// Its seed.
+    pub seed: u64,
+    /// Ticks in a simulated second.
+    pub tick_rate: f64,
+    /// The engine.
+    pub engine: Engine,
+    /// The claim strategy's name.
+    pub claims: String,
+    /// The detector's name.
+    pub detector: String,
+    /// The threads available to the simulation.
+    pub threads: usize,
+    /// The instruction set chosen, such as `avx2`.
+    pub simd: String,
+    /// Agents, spawned and removed ones included.
+    pub agents: u64,
+    /// Vehicles, spawned and removed ones included.
+    pub vehicles: u64,
+    /// The first tick run: 0, unless the run was resumed. Timings and counts begin there.
+    pub first_tick: u32,
+    /// The ticks run, counted from tick 0.
+    pub ticks: u32,
+    /// Each timing and count, summed over the ticks.
+    pub totals: TickStats,
+    /// The median tick.
+    pub tick_p50_ns: u64,
+    /// The tick that 99 in 100 were no slower than.
+    pub tick_p99_ns: u64,
+    /// The slowest tick.
+    pub tick_max_ns: u64,
+    /// Agents still waiting at the end.
+    pub waiting: u64,
+    /// Vehicles that finished.
+    pub finished: u64,
+    /// The first three of the standings.
+    pub podium: Vec<Placing>,
+    /// How much was to be checked.
+    pub audit: AuditLevel,
+    /// How much was.
+    pub coverage: Coverage,
+    /// How many violations the audit found. `None` if it was off.
+    pub violations: Option<u64>,
+    /// The first few of them.
+    pub first_violations: Vec<Violation>,
+    /// The digest at the end.
+    pub digest: Digest,
+    /// What was odd about the run, though not wrong: skipped actions and checkpoints left owing.
+    pub warnings: Vec<String>,
+    /// Where the CSV files are, if any were written.
+    pub folder: Option<PathBuf>,
+}
+
+/// A vehicle near the top of the standings. Times are in seconds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placing {
+    /// Its name.
+    pub vehicle: String,
+    /// The laps that it ended.
+    pub laps: u32,
+    /// Its time, if it finished.
+    pub total_time: Option<f64>,
+    /// Its quickest lap.
+    pub best_lap: Option<f64>,
+}
+
+impl Summary {
+    /// Active entities simulated for one tick, in each second of real time.
+    pub fn entity_ticks_per_second(&self) -> f64 {
+        self.totals.active as f64 * 1e9 / self.totals.total_ns.max(1) as f64
+    }
+
+    pub(super) fn write(&self, folder: &Folder) -> Result<Staged, Error> {
+        let (totals, coverage) = (&self.totals, &self.coverage);
+        let cells: &[(&str, &dyn std::fmt::Display)] = &[
+            ("scenario", &Text(&self.scenario)),
+            ("seed", &self.seed),
+            ("engine", &self.engine.name()),
+            ("claims", &Text(&self.claims)),
+            ("threads", &self.threads),
+            ("simd", &self.simd),
+            ("agents", &self.agents),
+            ("vehicles", &self.vehicles),
+            ("ticks", &self.ticks),
+            ("total_ns", &totals.total_ns),
+            ("tick_p50_ns", &self.tick_p50_ns),
+            ("tick_p99_ns", &self.tick_p99_ns),
+            ("tick_max_ns", &self.tick_max_ns),
+            ("grants", &totals.grants),
+            ("conflicts", &totals.conflicts),
+            ("checkpoints", &totals.checkpoints),
+            ("laps", &totals.laps),
+            ("finished", &self.finished),
+            ("audited", &(coverage.events + coverage.grants_checked + coverage.moves_checked)),
+            ("violations", &Maybe(self.violations)),
+            ("digest", &self.digest),
+            ("audit", &self.audit.name()),
+            ("audited_events", &coverage.events),
+            ("audited_grants", &coverage.grants_checked),
+            ("audited_moves", &coverage.moves_checked),
+            ("triggers", &totals.triggers),
+            ("detector", &Text(&self.detector)),
+            ("tick_rate", &self.tick_rate),
+            ("first_tick", &self.first_tick),
+            ("version", &env!("CARGO_PKG_VERSION")),
+            ("machine", &Text(machine())),
+            ("format", &FORMAT),
+        ];
+        let (names, values): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
+        let mut file = folder.csv("summary.csv", &names.join(","))?;
+        file.row(&values)?;
+        file.close()
+    }
+}
+
+/// The least value that at least `percent` in 100 of `sorted` do not exceed. The default if there is none.
+pub(crate) fn percentile<T: Copy + Default>(sorted: &[T], percent: usize) -> T {
+    sorted
+        .get((sorted.len() * percent).div_ceil(100).saturating_sub(1))
+        .copied()
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::percentile;
+
+    #[test]
+    fn percentiles_are_by_nearest_rank() {
+        let times: Vec<u64> = (1..=200).collect();
+        assert_eq!([50, 99, 100].map(|percent| percentile(&times, percent)), [100, 198, 200]);
+        assert_eq!(percentile(&[7], 50), 7);
+        assert_eq!(percentile::<u64>(&[], 99), 0);
+    }
+}

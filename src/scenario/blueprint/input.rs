@@ -1,0 +1,91 @@
+//! From what a user names on the command line to a blueprint.
+
+use std::path::Path;
+
+use super::builder::{Blueprint, Preset};
+use super::origin::Origin;
+use super::spec::{MapSpec, RaceSpec, Spec};
+use crate::formats::{Source, holds_waypoints};
+use crate::model::{InputError, suggest};
+use crate::scenario::waypoints::is_tiled;
+
+macro_rules! embed {
+    ($($file:literal),* $(,)?) => {
+        &[$(($file, include_str!(concat!("../../../scenarios/", $file)))),*]
+    };
+}
+
+const FILES: &[(&str, &str)] = embed![
+    "default.toml",
+    "patrol.toml",
+    "race.toml",
+    "crowd.toml",
+    "scarce.toml",
+    "million.toml",
+    "village.toml",
+    "rally.toml",
+    "churn.toml",
+    "open-world.toml",
+    "circuit.csv",
+    "village.tmx",
+    "cellar.tmx",
+];
+
+/// The scenarios that are embedded in the binary.
+pub(crate) const BUILT_IN: BuiltIn = BuiltIn(FILES);
+
+pub(crate) struct BuiltIn(&'static [(&'static str, &'static str)]);
+
+impl BuiltIn {
+    /// Each one's name, and the first line of its file, which says what it is.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.0.iter().filter_map(|(file, text)| {
+            Some((file.strip_suffix(".toml")?, text.lines().next()?.trim_start_matches("# ")))
+        })
+    }
+}
+
+impl Blueprint {
+    /// Reads a scenario file, a Tiled map, a track CSV or a waypoint CSV, or takes the built-in
+    /// scenario of that name.
+    ///
+    /// A map gets agents, and a track gets vehicles, that suit its scale.
+    pub fn open(input: impl AsRef<Path>) -> Result<Self, InputError> {
+        let path = input.as_ref();
+        let name = path.to_string_lossy();
+        let source = if path.is_file() || path.extension().is_some() {
+            Source::disk(path)
+        } else if BUILT_IN.iter().any(|(built_in, _)| built_in == name) {
+            Source::embedded(&format!("{name}.toml"), FILES)
+        } else if path.exists() {
+            Source::disk(path)
+        } else {
+            let cause = format!("there is no file or built-in scenario `{name}`");
+            let help = suggest(&name, BUILT_IN.iter().map(|(name, _)| name));
+            return Err(InputError::new(cause).with_help(help));
+        };
+        let file = path.file_name().map(|file| file.to_string_lossy().into_owned());
+        let is_table = ["csv", "tsv", "txt"].contains(&source.extension().as_str());
+        let (spec, preset) = if is_tiled(&source) || is_table && holds_waypoints(&source) {
+            let map = Some(MapSpec { file, ..MapSpec::default() });
+            (Spec { map, ..Spec::default() }, Preset::Map)
+        } else if is_table {
+            let race = Some(RaceSpec { track: file, laps: Some(3), ..RaceSpec::default() });
+            (Spec { race, ..Spec::default() }, Preset::Track)
+        } else {
+            return Self::read(Some(source.clone()), source.text()?);
+        };
+        let origin = Origin { source: Some(source), ..Origin::default() };
+        Ok(Self { spec, origin, preset: Some(preset), ..Self::default() })
+    }
+
+    /// Reads the text of a scenario file. Paths in it are relative to the working directory.
+    pub fn from_toml(text: &str) -> Result<Self, InputError> {
+        Self::read(None, text.into())
+    }
+
+    fn read(source: Option<Source>, text: String) -> Result<Self, InputError> {
+        let origin = Origin { source, text: Some(text), ..Origin::default() };
+        Ok(Self { spec: origin.parse()?, origin, ..Self::default() })
+    }
+}

@@ -1,0 +1,181 @@
+//! Where a value came from, so that an error can point at its line.
+
+use std::ops::Range;
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::spec::Spec;
+use crate::formats::Source;
+use crate::model::{InputError, suggest};
+
+/// The newest scenario format that this release reads.
+const VERSION: u64 = 1;
+
+#[derive(Clone, Debug, Default)]
+pub(in crate::scenario) struct Origin {
+    /// The file that was opened. Paths in the scenario are relative to it.
+    pub source: Option<Source>,
+    /// The scenario's TOML, if it had any.
+    pub text: Option<String>,
+    /// The keys whose values came from an option instead, each with that option's name.
+    pub overridden: Vec<(&'static str, &'static str, &'static str)>,
+}
+
+impl Origin {
+    pub fn root(&self) -> Key<'_> {
+        Key { origin: self, path: Vec::new() }
+    }
+
+    /// Reads `text`, which must be there.
+    pub fn parse(&self) -> Result<Spec, InputError> {
+        let text = self.text.as_deref().unwrap_or_default();
+        let table = DeTable::parse(text).map_err(|error| self.explain(text, &error))?;
+        // Before anything else: a newer file's unknown keys are not typos.
+        let version = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
+        if let Some(version) = version.filter(|version| version.as_str() != VERSION.to_string()) {
+            let cause =
+                format!("this is scenario format {version}, and waybench reads format {VERSION}");
+            return Err(self.root().field("version").error(cause).with_help("upgrade waybench"));
+        }
+        serde::Deserialize::deserialize(toml::Deserializer::from(table))
+            .map_err(|error| self.explain(text, &error))
+    }
+
+    /// Puts serde's "unknown field `x`, expected one of `y`, `z`" and its like in the user's words.
+    fn explain(&self, text: &str, error: &toml::de::Error) -> InputError {
+        let message = error.message();
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let mut span = error.span().unwrap_or_default();
+        let noun = [("unknown field", "key"), ("unknown variant", "word")]
+            .into_iter()
+            .find_map(|(start, noun)| message.starts_with(start).then_some(noun));
+        let error = match (noun, quoted.next()) {
+            (Some(noun), Some(unknown)) => {
+                // Inside an action, serde only knows where the action begins.
+                if let Some(offset) = text.get(span.start..).and_then(|rest| rest.find(unknown)) {
+                    span = span.start + offset..span.start + offset + unknown.len();
+                }
+                let cause = format!("unknown {noun} `{unknown}`");
+                InputError::new(cause).with_help(suggest(unknown, quoted))
+            }
+            _ => InputError::new(
+                message
+                    .replace("missing field", "missing key")
+                    .replace("expected u64", "expected a whole number, 0 or more")
+                    .replace("expected f64", "expected a number")
+                    .replace("a sequence", "a list"),
+            ),
+        };
+        self.name_file(error.at(text, span))
+    }
+
+    fn name_file(&self, error: InputError) -> InputError {
+        match &self.source {
+            Some(source) => error.in_file(source.name()),
+            None => error,
+        }
+    }
+}
+
+/// The path to one value of a scenario, such as `agents[2].speed`.
+#[derive(Clone, Debug)]
+pub(in crate::scenario) struct Key<'a> {
+    origin: &'a Origin,
+    path: Vec<Step>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Step {
+    Field(String),
+    Index(usize),
+}
+
+impl Key<'_> {
+    pub fn field(&self, name: &str) -> Self {
+        self.then(Step::Field(name.into()))
+    }
+
+    pub fn index(&self, index: usize) -> Self {
+        self.then(Step::Index(index))
+    }
+
+    /// Each item of the list at the field `name`, with its key.
+    pub fn items<'s, T>(&self, name: &str, items: &'s [T]) -> impl Iterator<Item = (Self, &'s T)> {
+        let list = self.field(name);
+        items.iter().enumerate().map(move |(index, item)| (list.index(index), item))
+    }
+
+    /// The last field on the path, for messages.
+    pub fn name(&self) -> &str {
+        self.fields().next_back().unwrap_or_default()
+    }
+
+    /// The file that this key's value names.
+    pub fn file(&self, path: &str) -> Source {
+        self.origin
+            .source
+            .as_ref()
+            .map_or_else(|| Source::disk(path), |source| source.sibling(path))
+    }
+
+    pub fn error(&self, cause: impl Into<String>) -> InputError {
+        self.blame(InputError::new(cause))
+    }
+
+    /// Points an error at this key.
+    pub fn blame(&self, error: InputError) -> InputError {
+        let (table, field) = (self.fields().next(), self.name());
+        let mut options = self.origin.overridden.iter();
+        if let Some((.., option)) = options.find(|key| (Some(key.0), key.1) == (table, field)) {
+            return error.in_file(*option);
+        }
+        let text = self.origin.text.as_deref();
+        let span = text.and_then(|text| Some((text, self.span(text)?)));
+        self.origin.name_file(match span {
+            Some((text, span)) => error.at(text, span),
+            None => error,
+        })
+    }
+
+    /// For an error in the file that this key names. One with no line, such as "no such file", is
+    /// pointed at the key instead.
+    pub fn blame_file(&self, error: InputError) -> InputError {
+        match error.file() {
+            Some(file) if error.line().is_none() && self.origin.text.is_some() => {
+                let moved = self.error(format!("{file}: {}", error.cause()));
+                error.help().into_iter().fold(moved, InputError::with_help)
+            }
+            _ => error,
+        }
+    }
+
+    /// Where the value is written, or else the nearest table or list round it.
+    fn span(&self, text: &str) -> Option<Range<usize>> {
+        let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
+        let mut found: Option<&Spanned<DeValue<'_>>> = None;
+        for step in &self.path {
+            let value = found.map_or(&root, Spanned::get_ref);
+            let inner = match step {
+                Step::Field(name) => value.get(name.as_str()),
+                Step::Index(index) => value.get(*index),
+            };
+            let Some(inner) = inner else { break };
+            found = Some(inner);
+        }
+        found.map(Spanned::span)
+    }
+
+    fn fields(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.path.iter().filter_map(|step| match step {
+            Step::Field(name) => Some(name.as_str()),
+            Step::Index(_) => None,
+        })
+    }
+
+    fn then(&self, step: Step) -> Self {
+        let mut key = self.clone();
+        key.path.push(step);
+        key
+    }
+}

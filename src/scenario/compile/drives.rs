@@ -1,0 +1,167 @@
+//! Recorded drives: which of a file's vehicles a group takes, and the tick rate that they imply.
+
+use super::Checked;
+use crate::formats::{Drive, Telemetry, read_drives};
+use crate::model::suggest;
+use crate::scenario::blueprint::{Key, Spec, TickRate, VehicleGroup};
+use crate::scenario::limits;
+use crate::scenario::recording::Recording;
+
+/// How far, in ticks, a row may lie from a tick boundary and still count as on it: the error of
+/// arithmetic alone, or, where the recording sets the rate, that of times printed in milliseconds.
+const SNAP_EXACT: f64 = 1e-6;
+const SNAP_SECONDS: f64 = 0.00101;
+
+pub(super) struct Drives {
+    /// Each file that was read, with the way in which it was read.
+    pub files: Vec<(String, Telemetry, Vec<Drive>)>,
+    groups: Vec<Option<Choice>>,
+    pub tick_rate: f64,
+    snap: f64,
+}
+
+/// The drives of one file that one group takes.
+struct Choice {
+    file: usize,
+    drives: Vec<usize>,
+    /// Whether the members take the file's names for them.
+    named: bool,
+}
+
+pub(super) struct Chosen {
+    pub recordings: Vec<Recording>,
+    pub names: Vec<String>,
+}
+
+impl Drives {
+    pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
+        let mut drives =
+            Self { files: Vec::new(), groups: Vec::new(), tick_rate: 60.0, snap: SNAP_EXACT };
+        for (key, vehicles) in root.items("vehicles", &spec.vehicles) {
+            let choice = vehicles.drive.as_deref().map(|file| drives.choose(file, vehicles, &key));
+            drives.groups.push(choice.transpose()?);
+        }
+        let key = root.field("tick_rate");
+        match &spec.tick_rate {
+            None => {}
+            Some(TickRate::Fixed(rate)) => drives.tick_rate = key.positive(*rate)?,
+            Some(TickRate::Word(word)) if word == "drive" => drives.take_rate(&key, warnings)?,
+            Some(TickRate::Word(word)) => {
+                let error = key.error(format!("`tick_rate` cannot be \"{word}\""));
+                return Err(
+                    error.with_help("give a number, or \"drive\" for the recording's own rate")
+                );
+            }
+        }
+        if !(1.0 / limits::TICK_RATE..=limits::TICK_RATE).contains(&drives.tick_rate) {
+            let error = key.error(format!("`tick_rate` cannot be {}", drives.tick_rate));
+            return Err(error.with_help(format!(
+                "the limits are {} and {}",
+                1.0 / limits::TICK_RATE,
+                limits::TICK_RATE
+            )));
+        }
+        Ok(drives)
+    }
+
+    /// For each `[[vehicles]]` table in turn, its recordings if it has any.
+    pub fn by_group(&self) -> impl Iterator<Item = Option<Chosen>> {
+        self.groups.iter().map(|choice| {
+            let choice = choice.as_ref()?;
+            let recording = |drive: &Drive| Recording::new(&drive.rows, self.tick_rate, self.snap);
+            let names = self
+                .taken(choice)
+                .filter(|_| choice.named)
+                .filter_map(|drive| drive.vehicle.clone());
+            Some(Chosen {
+                recordings: self.taken(choice).map(recording).collect(),
+                names: names.collect(),
+            })
+        })
+    }
+
+    fn taken(&self, choice: &Choice) -> impl Iterator<Item = &Drive> {
+        choice.drives.iter().map(|&drive| &self.files[choice.file].2[drive])
+    }
+
+    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Checked<Choice> {
+        let telemetry = spec.telemetry.clone().unwrap_or_default();
+        let known = self.files.iter().position(|file| file.0 == path && file.1 == telemetry);
+        if known.is_none() {
+            let read = read_drives(&key.file(path), &telemetry);
+            self.files.push((
+                path.into(),
+                telemetry,
+                read.map_err(|error| key.field("drive").blame_file(error))?,
+            ));
+        }
+        let file = known.unwrap_or(self.files.len() - 1);
+        let all = &self.files[file].2;
+        let start = all.iter().map(|drive| drive.rows[0].time).fold(f64::INFINITY, f64::min);
+        if start > limits::RACE_SECONDS {
+            let error = key
+                .field("drive")
+                .error(format!("{path} begins at {start} s, over an hour into the run"));
+            return Err(error.with_help(
+                "add telemetry = { time_origin = \"first\" }, and check its `time_unit`",
+            ));
+        }
+        let find = |name: &str| all.iter().position(|drive| drive.vehicle.as_deref() == Some(name));
+        let numbered =
+            |count| (0..count).map(|index| find(&format!("{}#{index}", spec.name))).collect();
+        let by_name: Option<Vec<usize>> = match (&spec.vehicle, spec.count) {
+            (Some(name), _) => Some(vec![find(name).ok_or_else(|| {
+                let help = suggest(name, all.iter().filter_map(|drive| drive.vehicle.as_deref()));
+                key.field("vehicle")
+                    .error(format!("{path} has no vehicle `{name}`"))
+                    .with_help(help)
+            })?]),
+            (None, count) => find(&spec.name)
+                .map(|drive| vec![drive])
+                .or(count.filter(|&n| n > 0).and_then(numbered)),
+        };
+        let named = by_name.is_none() && spec.count.is_none() && all.len() > 1;
+        Ok(Choice { file, drives: by_name.unwrap_or_else(|| (0..all.len()).collect()), named })
+    }
+
+    /// Sets the tick rate to that of the longest recording.
+    fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<()> {
+        let drives = || self.groups.iter().flatten().flat_map(|choice| self.taken(choice));
+        let longest = drives().max_by_key(|drive| drive.rows.len());
+        let rate = longest.and_then(sample_rate).ok_or_else(|| {
+            let error = key.error("there is no recorded drive to take the tick rate from");
+            error.with_help("give a vehicle a `drive` of two rows or more, or give a number")
+        })?;
+        let snap = (SNAP_SECONDS * rate).min(0.25);
+        let ticks = drives().flat_map(|drive| &drive.rows).map(|row| row.time * rate);
+        let between = ticks.filter(|tick| (tick - tick.round()).abs() > snap).count();
+        if between > 0 {
+            warnings.push(format!(
+                "{between} recorded rows lie between the ticks at {rate} Hz and are interpolated, not \
+                 swept themselves; if the recording is even, try telemetry = {{ time_origin = \"first\" }}"
+            ));
+        }
+        (self.tick_rate, self.snap) = (rate, snap);
+        Ok(())
+    }
+}
+
+/// Rows a second, allowing for dropped rows and rounded times.
+fn sample_rate(drive: &Drive) -> Option<f64> {
+    let gaps = drive.rows.windows(2).map(|pair| pair[1].time - pair[0].time);
+    let mut gaps: Vec<f64> = gaps.filter(|&gap| gap > 0.0).collect();
+    gaps.sort_by(f64::total_cmp);
+    let median = *gaps.get(gaps.len().saturating_sub(1) / 2)?;
+    // The median of rounded times is itself rounded; the mean of the gaps near it is not.
+    let single: Vec<f64> =
+        gaps.iter().copied().filter(|gap| (gap / median).round() == 1.0).collect();
+    let usual = single.iter().sum::<f64>() / single.len() as f64;
+    let ticks: f64 = gaps.iter().map(|gap| (gap / usual).round()).sum();
+    let seconds: f64 = gaps.iter().sum();
+    let whole = (ticks / seconds).round();
+    Some(if (ticks / whole - seconds).abs() <= SNAP_SECONDS.min(usual / 4.0) {
+        whole
+    } else {
+        ticks / seconds
+    })
+}

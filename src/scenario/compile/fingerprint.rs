@@ -1,0 +1,96 @@
+//! A hash of what a scenario says, by which a snapshot knows its own.
+//!
+//! It covers values as they were read, so comments, layout, line ends and where the files lie make
+//! no difference, and neither does a key that a later release adds and the scenario does not use.
+
+use glam::DVec3;
+use toml::Value;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::drives::Drives;
+use super::sheet::{Shape, Sheet};
+use super::track::Track;
+use crate::scenario::blueprint::Spec;
+
+/// The keys that name a file. What the file holds is hashed instead.
+const PATHS: [&str; 3] = ["file", "track", "drive"];
+
+pub(super) fn of(spec: &Spec, sheets: &[Sheet], track: Option<&Track>, drives: &Drives) -> u64 {
+    let mut hash = Hash(Xxh3::with_seed(spec.seed.unwrap_or(0)));
+    hash.numbers([drives.tick_rate]);
+    let rest = Spec {
+        version: None,
+        name: None,
+        seed: None,
+        ticks: None,
+        tick_rate: None,
+        ..spec.clone()
+    };
+    hash.value(&Value::try_from(rest).expect("every count has been held to its limit"));
+    for sheet in sheets {
+        for waypoint in sheet.waypoints.all() {
+            hash.text(&waypoint.name);
+            hash.numbers(waypoint.position);
+        }
+        for (name, shape) in &sheet.routes {
+            hash.text(name);
+            if let Shape::Drawn(nodes) = shape {
+                hash.numbers(nodes.iter().flat_map(DVec3::to_array));
+            }
+        }
+    }
+    for point in track.iter().flat_map(|track| &track.points) {
+        hash.numbers(point.at.to_array().into_iter().chain(point.left).chain(point.right));
+    }
+    for drive in drives.files.iter().flat_map(|(.., drives)| drives) {
+        hash.text(drive.vehicle.as_deref().unwrap_or_default());
+        for row in &drive.rows {
+            hash.numbers([row.time, row.at.x, row.at.y, row.at.z, f64::from(row.teleport)]);
+            hash.numbers(row.facing.iter().flat_map(|facing| facing.to_array()));
+        }
+    }
+    hash.0.digest()
+}
+
+struct Hash(Xxh3);
+
+impl Hash {
+    fn text(&mut self, text: &str) {
+        self.0.update(text.as_bytes());
+        self.0.update(&[0xff]);
+    }
+
+    fn numbers(&mut self, numbers: impl IntoIterator<Item = f64>) {
+        numbers.into_iter().for_each(|number| self.0.update(&number.to_le_bytes()));
+    }
+
+    fn value(&mut self, value: &Value) {
+        match value {
+            Value::String(text) => self.text(text),
+            Value::Float(number) => self.numbers([*number]),
+            Value::Integer(number) => self.numbers([*number as f64]),
+            Value::Boolean(truth) => self.numbers([f64::from(*truth)]),
+            Value::Datetime(_) => {}
+            Value::Array(items) => items.iter().for_each(|item| self.value(item)),
+            Value::Table(table) => {
+                let mut entries: Vec<_> =
+                    table.iter().filter(|(key, value)| matters(key, value)).collect();
+                entries.sort_by_key(|(key, _)| *key);
+                for (key, value) in entries {
+                    self.text(key);
+                    self.value(value);
+                }
+            }
+        }
+        self.text("");
+    }
+}
+
+fn matters(key: &str, value: &Value) -> bool {
+    match value {
+        Value::String(_) => !PATHS.contains(&key),
+        Value::Array(items) => !items.is_empty(),
+        Value::Table(table) => !table.is_empty(),
+        _ => true,
+    }
+}

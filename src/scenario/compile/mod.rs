@@ -1,0 +1,152 @@
+//! From a blueprint to a scenario: every value checked, every name resolved, every limit kept.
+
+mod cast;
+mod course;
+mod drives;
+mod fingerprint;
+mod graph;
+mod groups;
+mod names;
+mod pace;
+mod scripts;
+mod sheet;
+mod track;
+mod values;
+mod vehicles;
+
+use std::path::Path;
+
+use self::drives::Drives;
+use self::names::Names;
+use self::sheet::Sheet;
+use self::track::Track;
+use super::blueprint::{Blueprint, Key, Spec};
+use super::group::{Control, EntityKind, Group, Placement};
+use super::limits;
+use super::resolved::Scenario;
+use super::script::{Action, Scripts};
+use super::space::{Bounds, Space};
+use crate::formats::Source;
+use crate::model::InputError;
+
+type Checked<T> = Result<T, InputError>;
+
+/// What the steps of a build share.
+struct Compiler<'a> {
+    root: Key<'a>,
+    seed: u64,
+    tick_rate: f64,
+    /// The first map, then those that scripts change to.
+    sheets: Vec<Sheet>,
+    groups: Vec<Group>,
+    /// The members of all groups so far.
+    entities: u64,
+    /// Where each group was written.
+    group_keys: Vec<Key<'a>>,
+    names: Names<'a>,
+    warnings: Vec<String>,
+}
+
+impl Scenario {
+    /// Reads and checks a scenario file, a Tiled map, a track CSV or a built-in scenario.
+    pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
+        Blueprint::open(input)?.build()
+    }
+}
+
+impl Blueprint {
+    /// Reads the files that the scenario names, checks everything, and generates its routes.
+    pub fn build(&self) -> Result<Scenario, InputError> {
+        let root = self.origin.root();
+        let mut spec = self.spec.clone();
+        let mut warnings = Vec::new();
+
+        let mut sheet = Sheet::first(&spec, &self.waypoints, &root, &mut warnings)?;
+        let track = Track::read(&spec, &root)?;
+        cast::routes(&mut spec, self, track.as_ref())?;
+        sheet.add_routes(&spec.routes, &root)?;
+        cast::entities(&mut spec, self, &sheet, track.as_ref())?;
+        let drives = Drives::read(&spec, &root, &mut warnings)?;
+        let ticks = spec.ticks.map(|ticks| root.field("ticks").count(ticks, 1, limits::TICKS));
+
+        let mut compiler = Compiler {
+            root,
+            seed: spec.seed.unwrap_or(0),
+            tick_rate: drives.tick_rate,
+            sheets: vec![sheet],
+            groups: Vec::new(),
+            entities: 0,
+            group_keys: Vec::new(),
+            names: Names::default(),
+            warnings,
+        };
+        compiler.add_groups(&spec, &drives)?;
+        let layout = compiler.lay_out_course(&spec, track.as_ref())?;
+        let scripts = compiler.scripts(&spec, &layout)?;
+        compiler.names.check_waypoints(&compiler.sheets)?;
+
+        let space = Space::new(compiler.world(&scripts, layout.bounds()));
+        let observers = compiler.observers(&spec, &space)?;
+        let fingerprint = fingerprint::of(&spec, &compiler.sheets, track.as_ref(), &drives);
+        let (checkpoints, course, shortest_lap) = layout.finish(&space);
+        let Compiler { seed, tick_rate, sheets, groups, group_keys, names, warnings, .. } =
+            compiler;
+        let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();
+        let mut scenario = Scenario {
+            name: self.name(&spec),
+            seed,
+            ticks: ticks.transpose()?,
+            tick_rate,
+            maps: sheet::into_maps(sheets, &space, seed, &waypoint_names),
+            space,
+            waypoint_names,
+            groups,
+            names: names.entities,
+            checkpoints,
+            course,
+            observers,
+            flag_names: names.flags.into_iter().collect(),
+            scripts,
+            fingerprint,
+            warnings,
+        };
+        pace::check(&mut scenario, &group_keys, shortest_lap)?;
+        Ok(scenario)
+    }
+
+    fn name(&self, spec: &Spec) -> String {
+        let stem = || self.origin.source.as_ref().map(Source::stem);
+        spec.name.clone().or_else(stem).unwrap_or_else(|| "scenario".into())
+    }
+}
+
+impl Compiler<'_> {
+    /// Every place to which an agent or vehicle can go. Triggers and observers do not count, so
+    /// that one drawn round "everything" costs no precision.
+    fn world(&self, scripts: &Scripts, course: Bounds) -> Bounds {
+        let spawns = scripts.list.iter().flat_map(|script| &script.actions);
+        let spawns = spawns.filter_map(|action| match *action {
+            Action::Spawn { group, placement, .. } => {
+                Some((&self.groups[group as usize], placement))
+            }
+            _ => None,
+        });
+        let placements = self.groups.iter().map(|group| (group, group.placement)).chain(spawns);
+        let starts = placements.filter_map(|(group, placement)| match placement {
+            Placement::Within(bounds) if group.kind() != EntityKind::Trigger => Some(bounds),
+            _ => None,
+        });
+        let boxes = starts.chain(self.sheets.iter().map(Sheet::extent)).chain([course]);
+        let waypoints = self.sheets.iter().flat_map(|sheet| {
+            self.names.waypoints.keys().filter_map(|name| sheet.waypoints.position(name))
+        });
+        let recordings = self.groups.iter().flat_map(|group| match group.control() {
+            Some(Control::Recorded(recordings)) => &recordings[..],
+            _ => &[],
+        });
+        let corners = boxes.filter(|&bounds| bounds != Bounds::EMPTY).flat_map(Bounds::corners);
+        Bounds::around(
+            corners.chain(waypoints).chain(recordings.flat_map(|drive| drive.positions())),
+        )
+    }
+}

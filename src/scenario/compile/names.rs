@@ -1,0 +1,108 @@
+//! The names of entities, flags and waypoints.
+
+use std::collections::{HashMap, HashSet};
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::Checked;
+use super::sheet::Sheet;
+use crate::model::{WaypointId, suggest};
+use crate::scenario::blueprint::Key;
+use crate::scenario::group::{Group, Member, Who};
+
+#[derive(Default)]
+pub(super) struct Names<'a> {
+    /// Every group, and every member that has a name of its own.
+    pub entities: HashMap<String, Who>,
+    /// The groups that scripts add to, whose numbers therefore have no end.
+    pub spawnable: HashSet<u32>,
+    pub flags: IndexSet<String>,
+    /// Each waypoint name in use, with its first use.
+    pub waypoints: IndexMap<String, Key<'a>>,
+}
+
+/// `guard#7` as `guard` and 7.
+pub(super) fn split_numbered(name: &str) -> Option<(&str, u32)> {
+    let (stem, digits) = name.rsplit_once('#')?;
+    digits.parse().ok().filter(|index: &u32| index.to_string() == digits).map(|index| (stem, index))
+}
+
+impl<'a> Names<'a> {
+    pub fn declare(&mut self, number: u32, group: &Group, key: &Key<'_>) -> Checked<()> {
+        let members = (0..).zip(&group.member_names);
+        let members =
+            members.map(|(index, name)| (name, Who::One(Member { group: number, index })));
+        for (name, who) in [(&group.name, Who::Group(number))].into_iter().chain(members) {
+            if self.entities.insert(name.clone(), who).is_some() {
+                return Err(clash(key, name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Refuses an entity named `guard#1` beside a group `guard` that has a member of that name.
+    pub fn check_numbered(&self, groups: &[Group], keys: &[Key<'_>]) -> Checked<()> {
+        for (group, key) in groups.iter().zip(keys) {
+            for name in [&group.name].into_iter().chain(&group.member_names) {
+                if self.numbered(name, groups).is_some() {
+                    return Err(clash(key, name));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// An entity or a whole group.
+    pub fn who(&self, name: &str, groups: &[Group], key: &Key<'_>) -> Checked<Who> {
+        let found = self.entities.get(name).copied();
+        found.or_else(|| self.numbered(name, groups).map(Who::One)).ok_or_else(|| {
+            let stem = split_numbered(name).and_then(|(stem, _)| self.entities.get(stem));
+            let help = match stem.map(|who| &groups[who.group() as usize]) {
+                Some(group) => {
+                    format!("`{}` has {} members, numbered from 0", group.name, group.count)
+                }
+                None => suggest(name, groups.iter().map(|group| group.name.as_str())),
+            };
+            key.error(format!("there is no entity `{name}`")).with_help(help)
+        })
+    }
+
+    fn numbered(&self, name: &str, groups: &[Group]) -> Option<Member> {
+        let (stem, index) = split_numbered(name)?;
+        let &Who::Group(number) = self.entities.get(stem)? else { return None };
+        let group = &groups[number as usize];
+        let exists = index < group.count || self.spawnable.contains(&number);
+        (exists && group.member_name(index) == name).then_some(Member { group: number, index })
+    }
+
+    pub fn flag(&mut self, name: &str, key: &Key<'_>) -> Checked<u32> {
+        Ok(self.flags.insert_full(key.not_empty(name)?.into()).0 as u32)
+    }
+
+    /// Checked by [`Self::check_waypoints`], once every map has been read.
+    pub fn waypoint(&mut self, name: &str, key: &Key<'a>) -> WaypointId {
+        let entry = self.waypoints.entry(name.into());
+        let id = WaypointId(entry.index() as u32);
+        entry.or_insert_with(|| key.clone());
+        id
+    }
+
+    /// Each name in use must be on some map, and on no map twice.
+    pub fn check_waypoints(&self, sheets: &[Sheet]) -> Checked<()> {
+        for (name, key) in &self.waypoints {
+            let telling = sheets.iter().max_by_key(|sheet| sheet.waypoints.count(name));
+            if let Some(sheet) = telling.filter(|sheet| sheet.waypoints.count(name) > 0) {
+                sheet.waypoints.get(name).map_err(|error| key.blame(error))?;
+            } else {
+                let known = sheets.iter().flat_map(|sheet| sheet.waypoints.all());
+                let help = suggest(name, known.map(|waypoint| waypoint.name.as_str()));
+                return Err(key.error(format!("there is no waypoint `{name}`")).with_help(help));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn clash(key: &Key<'_>, name: &str) -> crate::model::InputError {
+    key.field("name").error(format!("two entities are named `{name}`")).with_help("rename one")
+}

@@ -1,0 +1,284 @@
+//! A map in the user's coordinates, before the world's centre is known.
+
+use std::collections::HashMap;
+
+use glam::{DVec2, DVec3};
+
+use super::Checked;
+use crate::formats::{read_tiled, read_waypoints};
+use crate::model::Routes;
+use crate::scenario::blueprint::{Amount, Key, MapSpec, RouteGroup, Spec};
+use crate::scenario::limits;
+use crate::scenario::map::{Map, RouteNames};
+use crate::scenario::random::Stream;
+use crate::scenario::space::{Bounds, Space};
+use crate::scenario::waypoints::{DEFAULT_TILE_SIZE, Waypoints, is_tiled};
+
+#[derive(Debug, Default)]
+pub(super) struct Sheet {
+    /// The table that it was read by.
+    pub spec: MapSpec,
+    pub waypoints: Waypoints,
+    pub routes: Vec<(String, Shape)>,
+    pub tile_size: DVec2,
+}
+
+#[derive(Debug)]
+pub(super) enum Shape {
+    Drawn(Vec<DVec3>),
+    /// Squares of side `size`, whose middles lie within `middles`.
+    Generated {
+        count: u32,
+        nodes: u32,
+        size: f64,
+        middles: Bounds,
+    },
+}
+
+impl Shape {
+    /// How many routes, and how many nodes in all.
+    fn size(&self) -> (u64, u64) {
+        match *self {
+            Self::Drawn(ref nodes) => (1, nodes.len() as u64),
+            Self::Generated { count, nodes, .. } => {
+                (count.into(), u64::from(count) * u64::from(nodes))
+            }
+        }
+    }
+}
+
+impl Sheet {
+    /// The map in force at the start, as yet without the scenario's own routes.
+    pub fn first(
+        spec: &Spec,
+        supplied: &Waypoints,
+        root: &Key<'_>,
+        warnings: &mut Vec<String>,
+    ) -> Checked<Self> {
+        let map = spec.map.clone().unwrap_or_default();
+        let mut sheet = Self::read(map, &root.field("map"), warnings)?;
+        if spec.routes.is_empty() {
+            sheet.post_if_routeless();
+        }
+        for waypoint in supplied.all() {
+            let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
+            sheet.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
+        }
+        for (name, at) in &spec.waypoints {
+            let at = root.field("waypoints").field(name).point(at)?;
+            sheet.waypoints.push(name.clone(), at, at.truncate() / sheet.tile_size);
+        }
+        sheet.warn_of_repeats(warnings);
+        Ok(sheet)
+    }
+
+    /// A map that a script changes to.
+    pub fn later(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
+        let mut sheet = Self::read(spec, key, warnings)?;
+        sheet.post_if_routeless();
+        sheet.warn_of_repeats(warnings);
+        Ok(sheet)
+    }
+
+    fn read(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
+        let file_key = key.field("file");
+        let source = spec.file.as_deref().map(|file| key.file(file));
+        let blame = |error| file_key.blame_file(error);
+        let (mut waypoints, mut routes, mut own_tile_size) = (Vec::new(), Vec::new(), None);
+        match &source {
+            Some(source) if is_tiled(source) => {
+                let map = read_tiled(source, spec.layers.as_deref()).map_err(blame)?;
+                warnings.extend(map.warnings);
+                (waypoints, routes, own_tile_size) = (map.waypoints, map.routes, map.tile_size);
+            }
+            _ if spec.layers.is_some() => {
+                let error = key.field("layers").error("only a Tiled map has layers");
+                return Err(
+                    error.with_help("name a .tmx, .tmj or .json map, or leave the layers out")
+                );
+            }
+            Some(source) => waypoints = read_waypoints(source).map_err(blame)?,
+            None => {}
+        }
+        let tile_key = key.field("tile_size");
+        let tile_size = match spec.tile_size {
+            Some(Amount::Fixed(side)) => DVec2::splat(tile_key.positive(side)?),
+            Some(Amount::Between([x, y])) => {
+                DVec2::new(tile_key.positive(x)?, tile_key.positive(y)?)
+            }
+            None => own_tile_size.unwrap_or(DVec2::splat(DEFAULT_TILE_SIZE)),
+        };
+        let flip_y = spec.flip_y == Some(true);
+        let placed = |at: DVec3| -> Checked<DVec3> {
+            let at = file_key.point(&at.to_array())?;
+            Ok(if flip_y { at.with_y(0.0 - at.y) } else { at })
+        };
+        let mut sheet = Self { spec, tile_size, ..Self::default() };
+        for (name, at) in waypoints {
+            sheet.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
+        }
+        for (name, nodes) in routes {
+            let nodes = nodes.into_iter().map(placed).collect::<Checked<_>>()?;
+            sheet.routes.push((name, Shape::Drawn(nodes)));
+        }
+        Ok(sheet)
+    }
+
+    /// On a map with waypoints but no routes, each waypoint is a post.
+    fn post_if_routeless(&mut self) {
+        if !self.routes.is_empty() {
+            return;
+        }
+        for (index, waypoint) in self.waypoints.all().iter().enumerate() {
+            let name = match self.waypoints.count(&waypoint.name) {
+                1 => waypoint.name.clone(),
+                _ => format!("{}#{index}", waypoint.name),
+            };
+            self.routes.push((name, Shape::Drawn(vec![waypoint.position.into()])));
+        }
+    }
+
+    fn warn_of_repeats(&self, warnings: &mut Vec<String>) {
+        warnings.extend(self.waypoints.repeated().map(|name| {
+            let count = self.waypoints.count(name);
+            format!("{count} waypoints are named `{name}`, so none of them can be used by name")
+        }));
+    }
+
+    pub fn add_routes(&mut self, specs: &[RouteGroup], root: &Key<'_>) -> Checked<()> {
+        let (mut routes, mut nodes) = self.size();
+        for (key, spec) in root.items("routes", specs) {
+            let shape = self.shape(spec, &key)?;
+            (routes, nodes) = (routes + shape.size().0, nodes + shape.size().1);
+            if routes > limits::ROUTES || nodes > limits::NODES {
+                let error = key
+                    .field("count")
+                    .error(format!("{routes} routes with {nodes} nodes are too many"));
+                let (routes, nodes) = (limits::ROUTES, limits::NODES);
+                return Err(
+                    error.with_help(format!("the limits are {routes} routes and {nodes} nodes"))
+                );
+            }
+            self.routes.push((key.field("name").not_empty(&spec.name)?.into(), shape));
+        }
+        self.check_route_names(specs.len(), root)
+    }
+
+    fn shape(&self, spec: &RouteGroup, key: &Key<'_>) -> Checked<Shape> {
+        if let Some(nodes) = &spec.nodes {
+            let generating = [
+                ("count", spec.count.is_some()),
+                ("area", spec.area.is_some()),
+                ("nodes_each", spec.nodes_each.is_some()),
+                ("size", spec.size.is_some()),
+            ];
+            key.alone("nodes", &generating)?;
+            if nodes.is_empty() {
+                let error = key.field("nodes").error(format!("route `{}` is empty", spec.name));
+                return Err(error.with_help("give it at least one node; a single node is a post"));
+            }
+            let nodes =
+                key.items("nodes", nodes).map(|(key, node)| key.place(node, &self.waypoints));
+            return Ok(Shape::Drawn(nodes.collect::<Checked<_>>()?));
+        }
+        let help = "list the route's `nodes`, or generate routes with `count` and `area`";
+        let count = key.needs(spec.count, "`nodes` or `count`", help)?;
+        let area = key
+            .field("area")
+            .ground(key.needs(spec.area.as_ref(), "`area`", help)?, &self.waypoints)?;
+        let size = key.field("size").not_negative(spec.size.unwrap_or(20.0))?;
+        let inset = DVec3::new(size, size, 0.0).min(area.size()) / 2.0;
+        Ok(Shape::Generated {
+            count: key.field("count").count(count, 0, limits::ROUTES)?,
+            nodes: key.field("nodes_each").count(spec.nodes_each.unwrap_or(4), 1, limits::NODES)?,
+            size,
+            middles: area.padded(-inset),
+        })
+    }
+
+    /// The last `own` entries are the scenario's; the map's reader has made its own names unique.
+    fn check_route_names(&self, own: usize, root: &Key<'_>) -> Checked<()> {
+        let clash = |entries: [usize; 2], name: &str| {
+            let later = entries[0].max(entries[1]).checked_sub(self.routes.len() - own);
+            later.map_or(Ok(()), |later| {
+                let key = root.field("routes").index(later).field("name");
+                Err(key.error(format!("two routes are named `{name}`")).with_help("rename one"))
+            })
+        };
+        let mut entries = HashMap::new();
+        for (entry, (name, _)) in self.routes.iter().enumerate() {
+            entries
+                .insert(name.as_str(), entry)
+                .map_or(Ok(()), |other| clash([entry, other], name))?;
+        }
+        for (entry, (name, _)) in self.routes.iter().enumerate() {
+            if let Some((stem, index)) = super::names::split_numbered(name)
+                && let Some(&other) = entries.get(stem)
+                && matches!(self.routes[other].1, Shape::Generated { count, .. } if index < count)
+            {
+                clash([entry, other], name)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// How many routes, and how many nodes in all.
+    pub fn size(&self) -> (u64, u64) {
+        let sizes = self.routes.iter().map(|(_, shape)| shape.size());
+        sizes.fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
+    }
+
+    /// A box round every route.
+    pub fn extent(&self) -> Bounds {
+        Bounds::around(self.routes.iter().flat_map(|(_, shape)| match *shape {
+            Shape::Drawn(ref nodes) => Bounds::around(nodes.iter().copied()).corners(),
+            Shape::Generated { size, middles, .. } => middles.padded(half_square(size)).corners(),
+        }))
+    }
+
+    fn into_map(self, space: &Space, seed: u64, used: &[String], first_route: u32) -> Map {
+        let (route_count, node_count) = self.size();
+        let extent = self.extent().or_origin();
+        let mut routes = Routes::with_capacity(route_count as usize, node_count as usize);
+        let mut route_names = Vec::new();
+        for (name, shape) in self.routes {
+            let first = routes.len() as u32;
+            let (numbered, nodes) = match shape {
+                Shape::Drawn(nodes) => {
+                    routes.push(nodes.iter().map(|&node| space.inward(node)));
+                    (false, nodes)
+                }
+                Shape::Generated { count, nodes, size, middles } => {
+                    let (salt, half) = (Stream::salt(seed, "route", &name), half_square(size));
+                    for index in 0..count {
+                        let mut stream = Stream::new(salt, index.into());
+                        let middle = stream.within(middles.min, middles.max);
+                        let node = |_| space.inward(stream.within(middle - half, middle + half));
+                        routes.push((0..nodes).map(node));
+                    }
+                    (true, Vec::new())
+                }
+            };
+            route_names.push(RouteNames { first, name, numbered, nodes });
+        }
+        let spot = |name: &String| self.waypoints.position(name).map(|at| (at, space.inward(at)));
+        let spots = used.iter().map(spot).collect();
+        let posts = routes.iter().map(|nodes| nodes.iter().all(|&node| node == nodes[0])).collect();
+        Map { waypoints: self.waypoints, spots, routes, posts, route_names, first_route, extent }
+    }
+}
+
+/// Generates the routes and moves everything into simulation space.
+pub(super) fn into_maps(sheets: Vec<Sheet>, space: &Space, seed: u64, used: &[String]) -> Vec<Map> {
+    let mut first_route = 0;
+    let maps = sheets.into_iter().map(|sheet| {
+        let map = sheet.into_map(space, seed, used, first_route);
+        first_route += map.routes.len() as u32;
+        map
+    });
+    maps.collect()
+}
+
+fn half_square(size: f64) -> DVec3 {
+    DVec3::new(size, size, 0.0) / 2.0
+}

@@ -1,0 +1,133 @@
+//! Checks on single values. Each failure points at the value's own key.
+
+use glam::DVec3;
+
+use super::Checked;
+use crate::scenario::blueprint::{Amount, Key, Place};
+use crate::scenario::limits;
+use crate::scenario::space::Bounds;
+use crate::scenario::waypoints::Waypoints;
+
+impl Key<'_> {
+    pub(super) fn number(&self, value: f64) -> Checked<f64> {
+        if value.abs() <= limits::MAGNITUDE {
+            return Ok(value);
+        }
+        let shown = if value.is_finite() { format!("{value:e}") } else { value.to_string() };
+        let error = self.error(format!("`{}` cannot be {shown}", self.name()));
+        Err(error.with_help("give a finite number, at most 1e15 in size"))
+    }
+
+    pub(super) fn not_negative(&self, value: f64) -> Checked<f64> {
+        if self.number(value)? >= 0.0 {
+            // Not `value`, which may be -0.
+            return Ok(value.abs());
+        }
+        let error = self.error(format!("`{}` cannot be negative, and is {value}", self.name()));
+        Err(error.with_help("give 0 or more"))
+    }
+
+    pub(super) fn positive(&self, value: f64) -> Checked<f64> {
+        if self.number(value)? > 0.0 {
+            return Ok(value);
+        }
+        let cause =
+            if value < 0.0 { format!("be negative, and is {value}") } else { "be 0".into() };
+        Err(self.error(format!("`{}` cannot {cause}", self.name())).with_help("give more than 0"))
+    }
+
+    pub(super) fn count(&self, value: u64, least: u64, most: u64) -> Checked<u32> {
+        if (least..=most).contains(&value) {
+            return Ok(value as u32);
+        }
+        let error = self.error(format!("`{}` cannot be {value}", self.name()));
+        Err(error.with_help(format!("the limits are {least} and {most}")))
+    }
+
+    /// As `[least, most]`.
+    pub(super) fn amount(&self, amount: Amount) -> Checked<[f64; 2]> {
+        let [least, most] = match amount {
+            Amount::Fixed(value) => [value; 2],
+            Amount::Between(range) => range,
+        };
+        let range = [self.not_negative(least)?, self.not_negative(most)?];
+        if least > most {
+            let error = self.error(format!("`{}` runs from {least} down to {most}", self.name()));
+            return Err(error.with_help(format!("write [{most}, {least}]")));
+        }
+        Ok(range)
+    }
+
+    pub(super) fn point(&self, coordinates: &[f64]) -> Checked<DVec3> {
+        match *coordinates {
+            [x, y] => Ok(DVec3::new(self.number(x)?, self.number(y)?, 0.0)),
+            [x, y, z] => Ok(DVec3::new(self.number(x)?, self.number(y)?, self.number(z)?)),
+            _ => {
+                let cause = format!("`{}` has {} coordinates", self.name(), coordinates.len());
+                Err(self.error(cause).with_help("write [x, y] or [x, y, z]"))
+            }
+        }
+    }
+
+    pub(super) fn place(&self, place: &Place, waypoints: &Waypoints) -> Checked<DVec3> {
+        match place {
+            Place::Point(coordinates) => self.point(coordinates),
+            Place::Waypoint(name) => {
+                Ok(waypoints.get(name).map_err(|error| self.blame(error))?.position.into())
+            }
+        }
+    }
+
+    /// An area in which to put things: flat, if it is given in two dimensions.
+    pub(super) fn ground(&self, corners: &[Place], waypoints: &Waypoints) -> Checked<Bounds> {
+        let help = "write two opposite corners: [[x, y], [x, y]] or [[x, y, z], [x, y, z]]";
+        let [one, other] = corners else {
+            return Err(self
+                .error(format!("an area has {} corners", corners.len()))
+                .with_help(help));
+        };
+        if matches!((one, other), (Place::Point(a), Place::Point(b)) if a.len() != b.len()) {
+            return Err(self.error("an area's corners differ in their dimensions").with_help(help));
+        }
+        Ok(Bounds::around([self.place(one, waypoints)?, self.place(other, waypoints)?]))
+    }
+
+    /// An area that things can be inside: infinitely tall, if it is given in two dimensions.
+    pub(super) fn region(&self, corners: &[Place], waypoints: &Waypoints) -> Checked<Bounds> {
+        let bounds = self.ground(corners, waypoints)?;
+        let solid =
+            corners.iter().any(|corner| matches!(corner, Place::Point(at) if at.len() == 3));
+        Ok(if solid || bounds.size().z > 0.0 { bounds } else { tall(bounds) })
+    }
+
+    /// A region of this width, depth and perhaps height round the origin.
+    pub(super) fn sized(&self, size: &[f64]) -> Checked<Bounds> {
+        let half = self.point(size)? / 2.0;
+        size.iter().try_for_each(|&side| self.not_negative(side).map(drop))?;
+        let bounds = Bounds::around([-half, half]);
+        Ok(if size.len() == 3 { bounds } else { tall(bounds) })
+    }
+
+    pub(super) fn not_empty<'n>(&self, name: &'n str) -> Checked<&'n str> {
+        match name.trim().is_empty() {
+            true => Err(self.error(format!("`{}` is empty", self.name())).with_help("give a name")),
+            false => Ok(name),
+        }
+    }
+
+    /// Refuses the first of `others` that is present, since it has no meaning beside `key`.
+    pub(super) fn alone(&self, key: &str, others: &[(&str, bool)]) -> Checked<()> {
+        others.iter().find(|(_, present)| *present).map_or(Ok(()), |(other, _)| {
+            let error = self.field(other).error(format!("`{other}` cannot go with `{key}`"));
+            Err(error.with_help("remove one of them"))
+        })
+    }
+
+    pub(super) fn needs<T>(&self, value: Option<T>, what: &str, help: &str) -> Checked<T> {
+        value.ok_or_else(|| self.error(format!("missing key {what}")).with_help(help))
+    }
+}
+
+fn tall(bounds: Bounds) -> Bounds {
+    bounds.padded(DVec3::new(0.0, 0.0, f64::INFINITY))
+}

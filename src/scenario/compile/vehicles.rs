@@ -1,0 +1,103 @@
+//! Vehicles: their wheels, and what moves them.
+
+use glam::{DVec3, Vec3};
+
+use super::drives::Chosen;
+use super::{Checked, Compiler};
+use crate::model::{BranchId, suggest};
+use crate::scenario::blueprint::{Key, LapItem, RaceSpec, Spec, VehicleGroup};
+use crate::scenario::group::{Control, Traits};
+
+impl<'a> Compiler<'a> {
+    pub(super) fn add_vehicles(
+        &mut self,
+        spec: &VehicleGroup,
+        scenario: &Spec,
+        drives: Option<Chosen>,
+        key: &Key<'a>,
+    ) -> Checked<()> {
+        let race = scenario.race.as_ref().ok_or_else(|| {
+            key.error("vehicles need a race").with_help("add [race] with a `lap` or a `track`")
+        })?;
+        let driving = [
+            ("speed", spec.speed.is_some()),
+            ("spread", spec.spread.is_some()),
+            ("branches", spec.branches.is_some()),
+        ];
+        let external = spec.external == Some(true);
+        let mut member_names = Vec::new();
+        let control = if let Some(drives) = drives {
+            key.alone("drive", &driving)?;
+            key.alone(
+                "drive",
+                &[("at", spec.at.is_some()), ("area", spec.area.is_some()), ("external", external)],
+            )?;
+            member_names = drives.names;
+            Control::Recorded(drives.recordings)
+        } else if external {
+            key.alone("external", &driving)?;
+            Control::Caller
+        } else {
+            driver(spec, race, key)?
+        };
+        let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
+        let traits = Traits::Vehicle { wheels: wheels(spec, key)?, control };
+        self.add_group(spec.status(), placement, traits, member_names, key)
+    }
+}
+
+fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Checked<Control> {
+    let help = "give a built-in driver's `speed`, or a recorded `drive`";
+    let speed = key.field("speed").amount(key.needs(spec.speed, "`speed` or `drive`", help)?)?;
+    key.alone(
+        "speed",
+        &[("vehicle", spec.vehicle.is_some()), ("telemetry", spec.telemetry.is_some())],
+    )?;
+    let spread = key.field("spread").not_negative(spec.spread.unwrap_or(0.0))?;
+    if spread > 1.0 {
+        let error = key.field("spread").error(format!("`spread` cannot be {spread}"));
+        return Err(error.with_help("give 0 (the centre) to 1 (as far as the edge)"));
+    }
+    let items = spec.branches.as_deref().unwrap_or_default();
+    // Plain names hold for every lap; each inner list is one lap's own.
+    let (mut always, mut by_lap) = (Vec::new(), Vec::new());
+    for (key, item) in key.items("branches", items) {
+        match item {
+            LapItem::One(name) => always.push(branch(name, race, &key)?),
+            LapItem::Several(names) => {
+                by_lap.push(
+                    names
+                        .iter()
+                        .map(|name| branch(name, race, &key))
+                        .collect::<Checked<Vec<_>>>()?,
+                );
+            }
+        }
+    }
+    by_lap.resize(by_lap.len().max(1), Vec::new());
+    by_lap.iter_mut().for_each(|lap| lap.extend(&always));
+    Ok(Control::Driver { speed, spread, branches: by_lap })
+}
+
+pub(super) fn branch(name: &str, race: &RaceSpec, key: &Key<'_>) -> Checked<BranchId> {
+    race.branches.get_index_of(name).map(|index| BranchId(index as u32)).ok_or_else(|| {
+        let help = suggest(name, race.branches.keys().map(String::as_str));
+        key.error(format!("there is no branch `{name}`")).with_help(help)
+    })
+}
+
+fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Checked<[Vec3; 4]> {
+    let Some(wheels) = &spec.wheels else {
+        let along = key.field("wheelbase").not_negative(spec.wheelbase.unwrap_or(2.8))? / 2.0;
+        let across = key.field("axle").not_negative(spec.axle.unwrap_or(1.6))? / 2.0;
+        let corner =
+            |[forward, left]: [f64; 2]| DVec3::new(forward * along, left * across, 0.0).as_vec3();
+        return Ok([[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(corner));
+    };
+    key.alone("wheels", &[("wheelbase", spec.wheelbase.is_some()), ("axle", spec.axle.is_some())])?;
+    let offsets = key.items("wheels", wheels).map(|(key, wheel)| Ok(key.point(wheel)?.as_vec3()));
+    offsets.collect::<Checked<Vec<_>>>()?.try_into().map_err(|_| {
+        let error = key.field("wheels").error(format!("`wheels` has {} offsets", wheels.len()));
+        error.with_help("give four, each [forward, left] or [forward, left, up]")
+    })
+}

@@ -1,0 +1,91 @@
+//! A race's course, with every use of every branch written out as a graph.
+
+use glam::Vec3;
+
+use crate::model::{BranchId, Checkpoint};
+
+/// The station at which every vehicle begins. It has no checkpoint of its own.
+pub(crate) const START: u32 = 0;
+/// In place of a line point's `next`: the driver must pick one of the station's targets.
+pub(crate) const FORK: u32 = u32::MAX;
+
+#[derive(Debug)]
+pub(crate) struct Course {
+    /// [`START`], then the rolling start's line if there is one, then the lap in file order. Within
+    /// a lap every link leads to a later station.
+    pub stations: Vec<Station>,
+    /// The points that built-in drivers go through. The first are the stations' centres, with the
+    /// stations' numbers; a track's centre line follows.
+    pub line: Vec<LinePoint>,
+    pub branch_names: Vec<String>,
+    /// 0 for an endless race.
+    pub laps: u32,
+    pub rolling: bool,
+    /// Whether the earliest finish ends the race for all.
+    pub ends_first: bool,
+    pub branching: bool,
+    /// The most forks in one lap.
+    pub forks: usize,
+    /// The length of the longest way round.
+    pub lap_length: f64,
+}
+
+/// One place in the course at which a checkpoint stands.
+#[derive(Debug)]
+pub(crate) struct Station {
+    /// Meaningless at [`START`].
+    pub checkpoint: Checkpoint,
+    /// The stations that count once this one is credited.
+    pub targets: Vec<u32>,
+    /// The stations that lead to it within a lap.
+    pub sources: Vec<u32>,
+    /// The branches that it begins, the outermost first.
+    pub enters: Vec<BranchId>,
+    pub ends_lap: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinePoint {
+    pub centre: Vec3,
+    /// From the centre to the left edge.
+    pub left: Vec3,
+    /// From the centre to the right edge.
+    pub right: Vec3,
+    /// The point after it, or [`FORK`].
+    pub next: u32,
+}
+
+impl LinePoint {
+    /// The point on a line that lies `side` off the centre: -1 is the right edge and 1 the left.
+    #[inline]
+    pub fn at(&self, side: f32) -> Vec3 {
+        self.centre + if side < 0.0 { self.right } else { self.left } * side.abs()
+    }
+}
+
+impl Course {
+    #[inline]
+    pub fn station(&self, station: u32) -> &Station {
+        &self.stations[station as usize]
+    }
+
+    /// The station whose targets begin the first lap: the rolling start's line, or else [`START`].
+    pub fn origin(&self) -> u32 {
+        u32::from(self.rolling)
+    }
+
+    #[inline]
+    pub fn is_rolling_line(&self, station: u32) -> bool {
+        self.rolling && station == 1
+    }
+
+    /// Whether the lap that follows `laps` whole ones is the last.
+    #[inline]
+    pub fn is_last_lap(&self, laps: u32) -> bool {
+        laps + 1 == self.laps
+    }
+
+    pub fn is_track(&self) -> bool {
+        self.line.len() > self.stations.len()
+    }
+}

@@ -1,0 +1,235 @@
+//! A group: entities that share one entry of the scenario and draw their own values from its seed.
+
+use glam::{DVec3, Vec3};
+
+use super::map::Map;
+use super::random::Stream;
+use super::recording::Recording;
+use super::space::Bounds;
+use crate::model::{BranchId, NEVER, Presence, Status, WaypointId};
+
+/// The three kinds of entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum EntityKind {
+    /// Claims a route and walks it.
+    Agent,
+    /// Races through checkpoints.
+    Vehicle,
+    /// An area that fires when an agent or vehicle enters it.
+    Trigger,
+}
+
+impl EntityKind {
+    /// The word in the CSV files.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Agent => "agent",
+            Self::Vehicle => "vehicle",
+            Self::Trigger => "trigger",
+        }
+    }
+}
+
+/// The `index`th entity of a group, whether or not it has been spawned yet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Member {
+    pub group: u32,
+    pub index: u32,
+}
+
+/// The entities that a name stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Who {
+    Group(u32),
+    One(Member),
+}
+
+impl Who {
+    pub fn group(self) -> u32 {
+        match self {
+            Self::Group(group) | Self::One(Member { group, .. }) => group,
+        }
+    }
+
+    pub fn includes(self, member: Member) -> bool {
+        self == Self::Group(member.group) || self == Self::One(member)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Group {
+    pub name: String,
+    /// Members at the start of the run.
+    pub count: u32,
+    /// Whether the first member is `name#0` rather than `name`.
+    pub(super) numbered: bool,
+    /// The first members' own names, where a recording gave them some.
+    pub(super) member_names: Vec<String>,
+    pub(super) salt: u64,
+    pub placement: Placement,
+    pub traits: Traits,
+    pub hidden: bool,
+    pub uncollidable: bool,
+    pub always_active: bool,
+    pub existence_flag: Option<u32>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Placement {
+    /// Agents: anywhere among the map's routes. Vehicles: the course's start.
+    Usual,
+    /// Anywhere in a box, which may be a single point.
+    Within(Bounds),
+    Waypoint(WaypointId),
+}
+
+#[derive(Debug)]
+pub(crate) enum Traits {
+    /// Each as `[least, most]`, in units and seconds.
+    Agent {
+        speed: [f64; 2],
+        hold: Option<[f64; 2]>,
+        rest: [f64; 2],
+    },
+    Vehicle {
+        wheels: [Vec3; 4],
+        control: Control,
+    },
+    /// `area` is relative to its place, or to the entity that it follows.
+    Trigger {
+        area: Bounds,
+        follow: Option<Who>,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Control {
+    /// `branches` has a list for each lap; the last serves for the laps after it.
+    Driver {
+        speed: [f64; 2],
+        spread: f64,
+        branches: Vec<Vec<BranchId>>,
+    },
+    /// Members take these in turn.
+    Recorded(Vec<Recording>),
+    Caller,
+}
+
+/// One agent's own values. Durations are in ticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AgentDraw {
+    pub speed: f32,
+    pub hold: u32,
+    pub rest: u32,
+}
+
+/// What a member's streams are for. Each has its own, so that changing one key moves no other value.
+#[derive(Clone, Copy)]
+enum Draw {
+    Place,
+    Traits,
+    Forks,
+}
+
+impl Group {
+    pub fn kind(&self) -> EntityKind {
+        match self.traits {
+            Traits::Agent { .. } => EntityKind::Agent,
+            Traits::Vehicle { .. } => EntityKind::Vehicle,
+            Traits::Trigger { .. } => EntityKind::Trigger,
+        }
+    }
+
+    pub fn member_name(&self, index: u32) -> String {
+        match self.member_names.get(index as usize) {
+            Some(name) => name.clone(),
+            None if index == 0 && !self.numbered => self.name.clone(),
+            None => format!("{}#{index}", self.name),
+        }
+    }
+
+    /// How each member begins, `group` being this group's number.
+    pub fn presence(&self, group: u32) -> Presence {
+        let Self { hidden, uncollidable, .. } = *self;
+        let status = Status::Active;
+        Presence { group, status, hidden, uncollidable, removed: false, asleep_since: 0 }
+    }
+
+    /// Where a member starts, in the user's coordinates; `None` if the course decides.
+    /// A waypoint must be on the map.
+    pub fn place(&self, index: u32, placement: Placement, map: &Map) -> Option<DVec3> {
+        let bounds = match placement {
+            Placement::Usual if self.kind() == EntityKind::Agent => map.extent,
+            Placement::Usual => return None,
+            Placement::Within(bounds) => bounds,
+            Placement::Waypoint(waypoint) => return map.spots[waypoint.index()].map(|(at, _)| at),
+        };
+        Some(self.stream(Draw::Place, index).within(bounds.min, bounds.max))
+    }
+
+    /// Only for a group of agents.
+    pub fn agent(&self, index: u32, tick_rate: f64) -> AgentDraw {
+        let Traits::Agent { speed, hold, rest } = self.traits else { unreachable!("not agents") };
+        let mut stream = self.stream(Draw::Traits, index);
+        let speed = stream.between(speed) as f32;
+        let mut ticks = |seconds| whole_ticks(stream.between(seconds), tick_rate);
+        AgentDraw { speed, rest: ticks(rest), hold: hold.map_or(NEVER, |hold| ticks(hold).max(1)) }
+    }
+
+    /// A built-in driver's speed, and how far its line lies off the centre.
+    pub fn driver(&self, index: u32) -> Option<(f32, f32)> {
+        let &Control::Driver { speed, spread, .. } = self.control()? else { return None };
+        let mut stream = self.stream(Draw::Traits, index);
+        Some((stream.between(speed) as f32, stream.between([-spread, spread]) as f32))
+    }
+
+    /// The branches that the group's drivers prefer in the lap after `laps` whole ones.
+    pub fn branches(&self, laps: u32) -> &[BranchId] {
+        let Some(Control::Driver { branches, .. }) = self.control() else { return &[] };
+        branches.get(laps as usize).or(branches.last()).map_or(&[], Vec::as_slice)
+    }
+
+    /// Decides one member's choice at one fork in one lap.
+    pub fn fork_stream(&self, index: u32, laps: u32, station: u32) -> Stream {
+        let salt = self.stream(Draw::Forks, index).next();
+        Stream::new(salt, u64::from(laps) << 32 | u64::from(station))
+    }
+
+    pub fn recording(&self, index: u32) -> Option<&Recording> {
+        let Control::Recorded(recordings) = self.control()? else { return None };
+        Some(&recordings[index as usize % recordings.len()])
+    }
+
+    /// Only for a group of vehicles. Offsets from the centre: forward, left, up.
+    #[inline]
+    pub fn wheels(&self) -> &[Vec3; 4] {
+        let Traits::Vehicle { wheels, .. } = &self.traits else { unreachable!("not vehicles") };
+        wheels
+    }
+
+    pub fn control(&self) -> Option<&Control> {
+        let Traits::Vehicle { control, .. } = &self.traits else { return None };
+        Some(control)
+    }
+
+    /// The entity that a trigger follows. Given a whole group, each follows its own number there.
+    pub fn followed(&self, index: u32) -> Option<Member> {
+        match self.traits {
+            Traits::Trigger { follow: Some(Who::One(member)), .. } => Some(member),
+            Traits::Trigger { follow: Some(Who::Group(group)), .. } => {
+                Some(Member { group, index })
+            }
+            _ => None,
+        }
+    }
+
+    fn stream(&self, draw: Draw, index: u32) -> Stream {
+        Stream::new(self.salt, (draw as u64) << 32 | u64::from(index))
+    }
+}
+
+/// A duration rounded to whole ticks. One too long to count never ends.
+pub(super) fn whole_ticks(seconds: f64, tick_rate: f64) -> u32 {
+    (seconds * tick_rate).round() as u32
+}

@@ -1,0 +1,33 @@
+//! How large a job may be. Each limit is far above real use; past it comes a refusal, not a hang.
+
+pub(crate) const ENTITIES: u64 = 50_000_000;
+pub(crate) const ROUTES: u64 = 50_000_000;
+pub(crate) const NODES: u64 = 200_000_000;
+pub(crate) const TICKS: u64 = 100_000_000;
+pub(crate) const TICK_RATE: f64 = 100_000.0;
+pub(crate) const THREADS: usize = 1024;
+/// Any coordinate, size or speed. Its square still fits an f32.
+pub(crate) const MAGNITUDE: f64 = 1e15;
+
+/// Checkpoints in a course once every use of every branch is written out.
+pub(crate) const STATIONS: usize = 50_000;
+/// Ways from one of those to the next.
+pub(crate) const LINKS: usize = 1_000_000;
+pub(crate) const BRANCH_DEPTH: usize = 64;
+
+/// Nodes or track points that one mover passes in a tick.
+pub(crate) const TURNS_EACH: f64 = 10_000.0;
+/// Nodes or track points that all agents, or all vehicles, pass in a tick.
+pub(crate) const TURNS_IN_ALL: f64 = 50_000_000.0;
+
+/// Entities that scripts make in one run.
+pub(crate) const SPAWNED: u64 = 2_000_000;
+/// Scripts under way at once, beyond four for each entity.
+pub(crate) const SCRIPT_RUNS: usize = 100_000;
+/// Entities that scripts act on or look at in one tick, beyond sixteen for each entity.
+pub(crate) const SCRIPT_WORK: u64 = 10_000_000;
+
+/// Ticks in a run with no `ticks` and no race that can end.
+pub(crate) const DEFAULT_TICKS: u32 = 600;
+/// Simulated seconds in a race with no `ticks`.
+pub(crate) const RACE_SECONDS: f64 = 3600.0;

@@ -1,0 +1,62 @@
+//! One map: the waypoints and routes that are in force together.
+
+use glam::{DVec3, Vec3};
+
+use super::space::Bounds;
+use super::waypoints::Waypoints;
+use crate::model::{RouteId, Routes, WaypointId};
+
+#[derive(Debug)]
+pub(crate) struct Map {
+    pub waypoints: Waypoints,
+    /// For each waypoint name that the scenario uses, its place on this map.
+    pub(super) spots: Vec<Option<(DVec3, Vec3)>>,
+    pub routes: Routes,
+    /// Which routes have no length.
+    pub posts: Vec<bool>,
+    pub(super) route_names: Vec<RouteNames>,
+    /// How many routes the maps before this one have.
+    pub first_route: u32,
+    /// Where agents start that are given no place.
+    pub(super) extent: Bounds,
+}
+
+/// The name of one route, or of a run of generated ones.
+#[derive(Debug)]
+pub(super) struct RouteNames {
+    pub first: u32,
+    pub name: String,
+    pub numbered: bool,
+    /// A drawn route's nodes as the user gave them. Empty for generated ones.
+    pub nodes: Vec<DVec3>,
+}
+
+impl Map {
+    /// Where a waypoint is in simulation space, if this map has it.
+    pub fn spot(&self, waypoint: WaypointId) -> Option<Vec3> {
+        self.spots[waypoint.index()].map(|(_, at)| at)
+    }
+
+    #[inline]
+    pub fn route_id(&self, route: u32) -> RouteId {
+        RouteId(self.first_route + route)
+    }
+
+    pub fn route_name(&self, route: u32) -> String {
+        let names = self.names_of(route);
+        match names.numbered {
+            true => format!("{}#{}", names.name, route - names.first),
+            false => names.name.clone(),
+        }
+    }
+
+    /// A route's nodes exactly as they were read, unless it was generated.
+    pub fn drawn_nodes(&self, route: u32) -> Option<&[DVec3]> {
+        let names = self.names_of(route);
+        (!names.numbered).then_some(&names.nodes)
+    }
+
+    fn names_of(&self, route: u32) -> &RouteNames {
+        &self.route_names[self.route_names.partition_point(|names| names.first <= route) - 1]
+    }
+}

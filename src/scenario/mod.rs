@@ -1,0 +1,31 @@
+//! Files and generators to one validated [`Scenario`]. No later stage meets bad input.
+//!
+//! `blueprint` holds what the user wrote, `compile` checks and resolves it, and the files here are
+//! the result.
+
+mod blueprint;
+mod compile;
+mod course;
+mod group;
+pub(crate) mod limits;
+mod map;
+mod random;
+mod recording;
+mod resolved;
+mod roster;
+mod script;
+mod space;
+mod waypoints;
+
+pub(crate) use blueprint::BUILT_IN;
+pub use blueprint::{AgentGroup, Amount, Blueprint, Place, RouteGroup, VehicleGroup};
+pub(crate) use course::{Course, FORK, START};
+pub use group::EntityKind;
+pub(crate) use group::{AgentDraw, Control, Group, Member, Placement, Traits, Who};
+pub(crate) use map::Map;
+pub(crate) use random::Stream;
+pub(crate) use recording::Recording;
+pub use resolved::Scenario;
+pub(crate) use roster::Roster;
+pub(crate) use script::{Action, Cue, Verb};
+pub use waypoints::{Waypoint, WaypointSource, Waypoints};

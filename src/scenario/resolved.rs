@@ -1,0 +1,167 @@
+//! The validated scenario.
+
+use glam::DVec3;
+
+use super::course::Course;
+use super::group::{EntityKind, Group, Member, Traits, Who};
+use super::limits;
+use super::map::Map;
+use super::roster::Roster;
+use super::script::Scripts;
+use super::space::Space;
+use super::waypoints::Waypoints;
+use crate::model::{Area, BranchId, Checkpoint, CheckpointId, RouteId, WaypointId, Zone};
+
+/// A world that has been checked and can be simulated. It never changes.
+///
+/// Get one from [`Scenario::load`], or from a [`Blueprint`](crate::Blueprint) to build or adjust it
+/// in code.
+#[derive(Debug)]
+pub struct Scenario {
+    pub(crate) name: String,
+    pub(crate) seed: u64,
+    pub(crate) ticks: Option<u32>,
+    pub(crate) tick_rate: f64,
+    pub(crate) space: Space,
+    /// The first is in force at the start; scripts change to the others.
+    pub(crate) maps: Vec<Map>,
+    /// The waypoint names that groups and scripts use.
+    pub(crate) waypoint_names: Vec<String>,
+    /// Agents, vehicles, triggers, then the groups that only scripts make.
+    pub(crate) groups: Vec<Group>,
+    pub(super) names: std::collections::HashMap<String, Who>,
+    pub(crate) checkpoints: Vec<NamedCheckpoint>,
+    pub(crate) course: Option<Course>,
+    pub(crate) observers: Vec<Observer>,
+    pub(crate) flag_names: Vec<String>,
+    pub(crate) scripts: Scripts,
+    /// A hash of all that decides what happens, except the number of ticks.
+    pub(crate) fingerprint: u64,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Debug)]
+pub(crate) struct NamedCheckpoint {
+    pub name: String,
+    /// In the user's coordinates.
+    pub at: DVec3,
+    pub shape: Checkpoint,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Observer {
+    /// With its margin. Relative to the entity that it follows, if there is one.
+    pub area: Area,
+    pub follow: Option<Member>,
+}
+
+impl Scenario {
+    /// The scenario's `name`, or else its file's stem.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The seed from which every random value is drawn.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// Ticks in a simulated second.
+    pub fn tick_rate(&self) -> f64 {
+        self.tick_rate
+    }
+
+    /// What was odd about the input, though not wrong.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The waypoints of the first map.
+    pub fn waypoints(&self) -> &Waypoints {
+        &self.maps[0].waypoints
+    }
+
+    /// How many entities of a kind there are at the start.
+    pub fn count(&self, kind: EntityKind) -> usize {
+        let groups = self.groups.iter().filter(|group| group.kind() == kind);
+        groups.map(|group| group.count as usize).sum()
+    }
+
+    /// A route's name.
+    pub fn route_name(&self, route: RouteId) -> String {
+        let map = &self.maps[self.maps.partition_point(|map| map.first_route <= route.0) - 1];
+        map.route_name(route.0 - map.first_route)
+    }
+
+    /// A checkpoint's name.
+    pub fn checkpoint_name(&self, checkpoint: CheckpointId) -> &str {
+        &self.checkpoints[checkpoint.index()].name
+    }
+
+    /// A branch's name.
+    pub fn branch_name(&self, branch: BranchId) -> &str {
+        &self.race().branch_names[branch.index()]
+    }
+
+    /// A waypoint's name.
+    pub fn waypoint_name(&self, waypoint: WaypointId) -> &str {
+        &self.waypoint_names[waypoint.index()]
+    }
+
+    /// Only where there are vehicles: they cannot be defined without a race.
+    #[inline]
+    pub(crate) fn race(&self) -> &Course {
+        self.course.as_ref().expect("vehicles have a race")
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, group: u32) -> &Group {
+        &self.groups[group as usize]
+    }
+
+    /// The entities at the start.
+    pub(crate) fn roster(&self) -> Roster {
+        let mut roster = Roster::of(&self.groups, &[]);
+        for (number, group) in (0..).zip(&self.groups) {
+            roster.add(number, group.count);
+        }
+        roster
+    }
+
+    /// The member that would bear this name, spawned or not.
+    pub(crate) fn member_named(&self, name: &str) -> Option<Member> {
+        let member = match self.names.get(name) {
+            Some(&Who::One(member)) => member,
+            Some(&Who::Group(group)) => Member { group, index: 0 },
+            None => {
+                let (stem, index) = name.rsplit_once('#')?;
+                Member { group: self.names.get(stem)?.group(), index: index.parse().ok()? }
+            }
+        };
+        (self.group(member.group).member_name(member.index) == name).then_some(member)
+    }
+
+    /// The area of a trigger of `group` that is placed `at`, or that follows an entity.
+    pub(crate) fn zone(&self, group: &Group, at: Option<DVec3>) -> Zone {
+        let Traits::Trigger { area, follow } = group.traits else { unreachable!("not triggers") };
+        let fixed = at.filter(|_| follow.is_none());
+        let area = fixed.map_or(area.as_area(), |at| self.space.area(area.shifted(at)));
+        Zone { area, origin: glam::Vec3::ZERO }
+    }
+
+    pub(crate) fn has(&self, kind: EntityKind) -> bool {
+        self.groups.iter().any(|group| group.kind() == kind)
+    }
+
+    /// Whether the run lasts until its race is over, rather than a set number of ticks.
+    pub(crate) fn ends_with_race(&self) -> bool {
+        let can_end = self.course.as_ref().is_some_and(|course| course.laps > 0);
+        self.ticks.is_none() && can_end && self.has(EntityKind::Vehicle)
+    }
+
+    /// The most ticks that the run can last.
+    pub(crate) fn most_ticks(&self) -> u32 {
+        let hour = (limits::RACE_SECONDS * self.tick_rate).ceil().min(limits::TICKS as f64) as u32;
+        self.ticks.unwrap_or(if self.ends_with_race() { hour } else { limits::DEFAULT_TICKS })
+    }
+}

@@ -1,0 +1,160 @@
+//! Scripts, with every name resolved.
+
+use std::collections::HashMap;
+
+use super::group::{Control, Group, Member, Placement, Traits, Who};
+use super::roster::Roster;
+use crate::model::{CheckpointId, EventKind, WaypointId};
+
+#[derive(Debug, Default)]
+pub(crate) struct Scripts {
+    pub list: Vec<Script>,
+    pub(super) by_cue: HashMap<Cue, Vec<u32>>,
+    pub timed: Vec<Timed>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Script {
+    /// If given, only these entities set it off.
+    pub by: Option<Who>,
+    pub actions: Vec<Action>,
+}
+
+/// A script that starts by the clock: in tick `first`, and then `every` so many ticks.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timed {
+    pub script: u32,
+    pub first: u32,
+    pub every: Option<u32>,
+}
+
+impl Timed {
+    pub fn starts_in(&self, tick: u32) -> bool {
+        let since = tick.checked_sub(self.first);
+        since.is_some_and(|since| self.every.map_or(since, |every| since % every) == 0)
+    }
+}
+
+/// Something that can set a script off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Cue {
+    /// A trigger of this group fired: the one with this index, or any.
+    Trigger(u32, Option<u32>),
+    /// An entity of this group was interacted with: the one with this index, or any.
+    Interact(u32, Option<u32>),
+    /// This flag went from clear to set.
+    Flag(u32),
+    Checkpoint(CheckpointId),
+    /// This lap ended, or any.
+    Lap(Option<u32>),
+    Finish,
+}
+
+impl Cue {
+    /// The cue that an event gives, if any.
+    pub fn of(event: EventKind, roster: &Roster) -> Option<Self> {
+        let naming = |id, cue: fn(u32, Option<u32>) -> Self| {
+            let member = roster.member(id);
+            cue(member.group, Some(member.index))
+        };
+        Some(match event {
+            EventKind::Trigger(trigger) => naming(trigger, Self::Trigger),
+            EventKind::Interact(other) => naming(other, Self::Interact),
+            EventKind::Checkpoint { checkpoint, .. } => Self::Checkpoint(checkpoint),
+            EventKind::Lap { lap, .. } => Self::Lap(Some(lap)),
+            EventKind::Finish(_) => Self::Finish,
+            _ => return None,
+        })
+    }
+
+    /// The cue that stands for "any" of this one's kind.
+    fn widened(self) -> Option<Self> {
+        match self {
+            Self::Trigger(group, Some(_)) => Some(Self::Trigger(group, None)),
+            Self::Interact(group, Some(_)) => Some(Self::Interact(group, None)),
+            Self::Lap(Some(_)) => Some(Self::Lap(None)),
+            _ => None,
+        }
+    }
+}
+
+impl Scripts {
+    /// The scripts that `cue` sets off when it comes from `subject`.
+    pub fn cued_by(&self, cue: Cue, subject: Option<Member>) -> impl Iterator<Item = u32> {
+        let cues = [Some(cue), cue.widened()].into_iter().flatten();
+        let scripts = cues.filter_map(|cue| self.by_cue.get(&cue)).flatten().copied();
+        scripts.filter(move |&script| {
+            let by = self.list[script as usize].by;
+            by.is_none_or(|by| subject.is_some_and(|subject| by.includes(subject)))
+        })
+    }
+
+    /// Whether any script waits for an event.
+    pub fn listen(&self) -> bool {
+        !self.by_cue.is_empty()
+    }
+
+    /// The entities that have an interact script, in no order and perhaps more than once.
+    pub fn interactive(&self) -> impl Iterator<Item = Who> {
+        self.by_cue.keys().filter_map(|&cue| match cue {
+            Cue::Interact(group, None) => Some(Who::Group(group)),
+            Cue::Interact(group, Some(index)) => Some(Who::One(Member { group, index })),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action {
+    SetFlag(u32, bool),
+    /// In ticks.
+    Wait(u32),
+    /// `None` stands for the entity that set the script off.
+    WaitForMovement(Option<Who>),
+    Spawn {
+        group: u32,
+        count: u32,
+        placement: Placement,
+    },
+    ChangeMap {
+        map: u32,
+        spawn: WaypointId,
+    },
+    /// Done to each of the entities in id order; `None` stands for the one that set the script off.
+    Each(Option<Who>, Verb),
+}
+
+/// What a script can do to one entity.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Verb {
+    SetHidden(bool),
+    SetUncollidable(bool),
+    Remove,
+    MoveTo(WaypointId),
+    Resume,
+    Teleport(WaypointId),
+    Interact { reach: f32 },
+    Reset(Option<CheckpointId>),
+}
+
+impl Verb {
+    /// Why this cannot be done to a member of `group`, as the end of a sentence about it.
+    pub fn refusal(self, group: &Group) -> Option<&'static str> {
+        use Verb::{MoveTo, Reset, Resume, Teleport};
+        match (self, &group.traits) {
+            (
+                MoveTo(_) | Teleport(_) | Reset(_),
+                Traits::Vehicle { control: Control::Recorded(_), .. },
+            ) => Some("is a recorded vehicle, and cannot be moved"),
+            (MoveTo(_), Traits::Vehicle { control: Control::Caller, .. }) => {
+                Some("has no built-in driver")
+            }
+            (Reset(_), Traits::Agent { .. } | Traits::Trigger { .. }) => Some("is not a vehicle"),
+            (MoveTo(_) | Resume, Traits::Trigger { .. }) => Some("is a trigger, and cannot walk"),
+            (Teleport(_), Traits::Trigger { follow: Some(_), .. }) => {
+                Some("follows an entity, and cannot be moved")
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The hot components. Each is one scalar, so that an archetype's column is a slice of numbers.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use crate::model::Leg;
+
+/// Coordinate `AXIS` of the vector `VECTOR`, which is one of the constants below.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Axis<const VECTOR: u8, const AXIS: u8>(pub f32);
+
+pub(super) const POSITION: u8 = 0;
+/// The position before this tick's movement. Kept up for agents only where there are triggers.
+pub(super) const LAST: u8 = 1;
+/// [`Leg::anchor`].
+pub(super) const ANCHOR: u8 = 2;
+/// [`Leg::step`].
+pub(super) const STEP: u8 = 3;
+/// The middle of a ball in which a vehicle's centre can move without hitting any of its targets.
+pub(super) const SAFE: u8 = 4;
+
+/// [`Leg::due`].
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Due(pub u32);
+
+/// The square of the [`SAFE`] ball's radius. A cache: 0 is always right.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct SafeRadius(pub f32);
+
+/// 1 if the entity was within an observer's range when last tested, else 0.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct InRange(pub u32);
+
+/// Puts an inactive or removed entity in an archetype of its own, which the passes skip whole.
+pub(super) struct Inactive;
+
+/// [`Vehicle::home`](crate::model::Vehicle::home).
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Home(pub Vec3);
+
+/// Queries for a vector's three components.
+pub(super) type Xyz<'a, const V: u8> = (&'a Axis<V, 0>, &'a Axis<V, 1>, &'a Axis<V, 2>);
+pub(super) type XyzMut<'a, const V: u8> =
+    (&'a mut Axis<V, 0>, &'a mut Axis<V, 1>, &'a mut Axis<V, 2>);
+pub(super) type LegMut<'a> = (XyzMut<'a, ANCHOR>, XyzMut<'a, STEP>, &'a mut Due);
+
+/// Reads a value that is spread over several components.
+pub(super) trait Get<T> {
+    fn get(&self) -> T;
+}
+
+/// Writes a value that is spread over several components.
+pub(super) trait Set<T> {
+    fn set(&mut self, value: T);
+}
+
+impl<const V: u8> Get<Vec3> for Xyz<'_, V> {
+    #[inline]
+    fn get(&self) -> Vec3 {
+        Vec3::new(self.0.0, self.1.0, self.2.0)
+    }
+}
+
+impl<const V: u8> Get<Vec3> for XyzMut<'_, V> {
+    #[inline]
+    fn get(&self) -> Vec3 {
+        Vec3::new(self.0.0, self.1.0, self.2.0)
+    }
+}
+
+impl<const V: u8> Set<Vec3> for XyzMut<'_, V> {
+    #[inline]
+    fn set(&mut self, value: Vec3) {
+        (self.0.0, self.1.0, self.2.0) = value.into();
+    }
+}
+
+impl Get<Leg> for LegMut<'_> {
+    #[inline]
+    fn get(&self) -> Leg {
+        Leg { anchor: self.0.get(), step: self.1.get(), due: self.2.0 }
+    }
+}
+
+impl Set<Leg> for LegMut<'_> {
+    #[inline]
+    fn set(&mut self, leg: Leg) {
+        self.0.set(leg.anchor);
+        self.1.set(leg.step);
+        self.2.0 = leg.due;
+    }
+}

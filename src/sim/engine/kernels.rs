@@ -1,0 +1,129 @@
+//! The vector kernels. Each does the common case for a whole chunk, and picks out the few rows that
+//! need the rules in full.
+//!
+//! They are inlined into a `dispatch!`, which compiles them once for each instruction set. None
+//! fuses a multiply with an add or sums across lanes, so all of those round alike.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, u32x8};
+
+use super::rows::Motion;
+use crate::model::{Area, Leg};
+
+const LANES: usize = 8;
+/// Rows whose verdicts fit one word.
+const BLOCK: usize = 64;
+
+/// Moves every row along its leg to the end of `tick`, and picks those whose leg is due.
+#[inline(always)]
+pub(super) fn glide<S: Simd>(
+    simd: S,
+    motion: &mut Motion<'_>,
+    tick: u32,
+    remember: bool,
+    picked: &mut Vec<u32>,
+) {
+    // An axis at a time: more streams than the cache has ways would evict each other.
+    for axis in 0..3 {
+        if remember {
+            motion.last[axis].copy_from_slice(motion.position[axis]);
+        }
+        let legs = motion.anchor[axis].iter().zip(&*motion.step[axis]).zip(&*motion.due);
+        for (position, ((&anchor, &step), &due)) in motion.position[axis].iter_mut().zip(legs) {
+            *position = anchor + step * Leg::steps(tick, due);
+        }
+    }
+    pick(
+        [&*motion.due],
+        picked,
+        #[inline(always)]
+        |[due]| u32x8::from_slice(simd, due).simd_eq(tick).to_bitmask(),
+    );
+}
+
+/// Picks the rows whose `position` is not strictly inside their ball.
+#[inline(always)]
+pub(super) fn outside_ball<S: Simd>(
+    simd: S,
+    [x, y, z]: [&[f32]; 3],
+    [middle_x, middle_y, middle_z]: [&[f32]; 3],
+    radius_squared: &[f32],
+    picked: &mut Vec<u32>,
+) {
+    pick(
+        [x, y, z, middle_x, middle_y, middle_z, radius_squared],
+        picked,
+        #[inline(always)]
+        |lanes| {
+            let dx = f32x8::from_slice(simd, lanes[0]) - f32x8::from_slice(simd, lanes[3]);
+            let dy = f32x8::from_slice(simd, lanes[1]) - f32x8::from_slice(simd, lanes[4]);
+            let dz = f32x8::from_slice(simd, lanes[2]) - f32x8::from_slice(simd, lanes[5]);
+            (dx * dx + dy * dy + dz * dz).simd_ge(f32x8::from_slice(simd, lanes[6])).to_bitmask()
+        },
+    );
+}
+
+/// Picks the rows whose `in_range` does not say whether `position` is in one of `ranges`.
+#[inline(always)]
+pub(super) fn range_changed<S: Simd>(
+    simd: S,
+    [x, y, z]: [&[f32]; 3],
+    in_range: &[u32],
+    ranges: &[Area],
+    picked: &mut Vec<u32>,
+) {
+    pick(
+        [x, y, z, bytemuck::cast_slice(in_range)],
+        picked,
+        #[inline(always)]
+        |[x, y, z, was]| {
+            let (x, y, z) = (
+                f32x8::from_slice(simd, x),
+                f32x8::from_slice(simd, y),
+                f32x8::from_slice(simd, z),
+            );
+            let mut seen = 0;
+            for &Area { min, max } in ranges {
+                let over = x.simd_ge(min.x) & y.simd_ge(min.y) & z.simd_ge(min.z);
+                seen |=
+                    (over & x.simd_le(max.x) & y.simd_le(max.y) & z.simd_le(max.z)).to_bitmask();
+            }
+            seen ^ u32x8::from_slice(simd, bytemuck::cast_slice(was)).simd_eq(1).to_bitmask()
+        },
+    );
+}
+
+/// Lists the rows for which `test`, given one vector's worth of each column, sets a bit.
+///
+/// A word of verdicts is gathered before any is looked at, which keeps branches out of the vector
+/// loop. The last block is padded, so rows that fill no whole vector take the same path.
+#[inline(always)]
+fn pick<T: Copy + Default, const N: usize>(
+    columns: [&[T]; N],
+    picked: &mut Vec<u32>,
+    test: impl Fn([&[T]; N]) -> u64,
+) {
+    let len = columns[0].len();
+    let mut padded = [[T::default(); BLOCK]; N];
+    for first in (0..len).step_by(BLOCK) {
+        let rows = BLOCK.min(len - first);
+        if rows < BLOCK {
+            for (padded, column) in padded.iter_mut().zip(columns) {
+                padded[..rows].copy_from_slice(&column[first..]);
+            }
+        }
+        let block: [&[T; BLOCK]; N] = std::array::from_fn(|column| {
+            columns[column][first..].first_chunk().unwrap_or(&padded[column])
+        });
+        let mut verdicts = 0;
+        for lane in (0..BLOCK).step_by(LANES) {
+            verdicts |=
+                test(std::array::from_fn(|column| &block[column][lane..lane + LANES])) << lane;
+        }
+        verdicts &= u64::MAX >> (BLOCK - rows);
+        while verdicts != 0 {
+            picked.push(first as u32 + verdicts.trailing_zeros());
+            verdicts &= verdicts - 1;
+        }
+    }
+}

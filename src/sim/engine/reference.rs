@@ -1,0 +1,78 @@
+//! The reference engine: one entity at a time, through plain hecs queries. Read it as the
+//! specification of a tick's movement.
+
+use super::{Pass, Passes};
+use crate::model::{Agent, Area, EntityId, Pilot, Progress};
+use crate::race::{Chassis, detect};
+use crate::sim::columns::{Get, InRange, Inactive, LAST, LegMut, POSITION, Set, Xyz, XyzMut};
+use crate::sim::motion::{Zones, steer, walk};
+
+pub(super) struct Reference;
+
+type Motion<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, LAST>, LegMut<'a>);
+type Path<'a> = (Xyz<'a, LAST>, Xyz<'a, POSITION>);
+
+impl Passes for Reference {
+    fn look(&self, Pass { world, out, .. }: Pass<'_>, ranges: &[Area]) {
+        for (&id, position, in_range) in
+            world.query_mut::<(&EntityId, Xyz<'_, POSITION>, &mut InRange)>()
+        {
+            let at = position.get();
+            let seen =
+                ranges.iter().any(|range| at.cmpge(range.min).all() && at.cmple(range.max).all());
+            if in_range.0 != u32::from(seen) {
+                in_range.0 = seen.into();
+                out.unsettled.push(id);
+            }
+        }
+    }
+
+    fn patrol(&self, Pass { world, scene, out, .. }: Pass<'_>, remember: bool) {
+        let tick = scene.now.tick;
+        let agents =
+            world.query_mut::<(&EntityId, &mut Agent, Motion<'_>)>().without::<&Inactive>();
+        for (id, agent, (mut position, mut last, mut leg)) in agents {
+            if remember {
+                last.set(position.get());
+            }
+            if leg.get().due == tick {
+                leg.set(walk(*id, agent, leg.get(), &scene, &mut out.events));
+            }
+            position.set(leg.get().after(tick));
+        }
+    }
+
+    fn drive(&self, Pass { world, scene, out, .. }: Pass<'_>) {
+        let tick = scene.now.tick;
+        let vehicles = world.query_mut::<(&EntityId, &mut Pilot, &mut Chassis, Motion<'_>)>();
+        for (id, pilot, chassis, (mut position, mut last, mut leg)) in
+            vehicles.without::<&Inactive>()
+        {
+            last.set(position.get());
+            if leg.get().due == tick {
+                let (next, jumped) = steer(*id, pilot, chassis, leg.get(), &scene, &mut out.events);
+                leg.set(next);
+                if jumped {
+                    last.set(next.after(tick));
+                }
+            }
+            position.set(leg.get().after(tick));
+        }
+    }
+
+    fn detect(&self, Pass { world, scene, out, .. }: Pass<'_>) {
+        let mut referee = out.referee(scene.scenario, scene.now);
+        let vehicles = world.query_mut::<(&EntityId, Path<'_>, &Chassis, &mut Progress)>();
+        for (&id, (last, position), chassis, progress) in vehicles.without::<&Inactive>() {
+            detect(&mut referee.sweep(id, [last.get(), position.get()], chassis, progress));
+        }
+    }
+
+    fn enter(&self, Pass { world, scene, out, .. }: Pass<'_>, zones: &Zones) {
+        for (&id, (last, position)) in
+            world.query_mut::<(&EntityId, Path<'_>)>().without::<&Inactive>()
+        {
+            zones.enter(id, [last.get(), position.get()], scene.now, &mut out.events);
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Reading a simulation's state.
+
+use super::options::Options;
+use super::simulation::Simulation;
+use crate::claim::Promise;
+use crate::model::{Agent, EntityId, Event, Pose, Presence, Progress, RouteId, Status, TickView};
+use crate::race::{Chassis, VehicleProgress};
+use crate::scenario::{EntityKind, Scenario, Waypoints};
+
+/// One entity as it is now.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EntityState {
+    /// Which one it is.
+    pub id: EntityId,
+    /// What it is.
+    pub kind: EntityKind,
+    /// Whether it takes part.
+    pub status: Status,
+    /// In the user's coordinates. For a trigger, the middle of its area.
+    pub position: [f64; 3],
+    /// The route that an agent holds.
+    pub route: Option<RouteId>,
+}
+
+impl Simulation {
+    /// What is being simulated.
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    /// How many ticks have run, which is the number of the next.
+    pub fn tick(&self) -> u32 {
+        self.tick
+    }
+
+    /// Whether the scenario's ticks have run, or its race is over.
+    pub fn is_over(&self) -> bool {
+        self.over
+    }
+
+    /// What happened in the last tick: by time, then phase and id, with claims in queue order.
+    pub fn events(&self) -> &[Event] {
+        &self.out.events
+    }
+
+    /// The waypoints of the map now in force.
+    pub fn waypoints(&self) -> &Waypoints {
+        &self.map().waypoints
+    }
+
+    /// The entity of this name, if it exists yet.
+    pub fn entity(&self, name: &str) -> Option<EntityId> {
+        self.roster.id(self.scenario.member_named(name)?)
+    }
+
+    /// Every entity so far, removed ones too, in id order.
+    pub fn entities(&self) -> impl ExactSizeIterator<Item = EntityId> + use<> {
+        (0..self.roster.len()).map(EntityId)
+    }
+
+    /// An entity's name.
+    pub fn name(&self, id: EntityId) -> String {
+        self.roster.name(&self.scenario.groups, id)
+    }
+
+    /// An entity's status, position and route.
+    pub fn state(&self, id: EntityId) -> EntityState {
+        let route = self.entities.try_read::<Agent>(id).and_then(|agent| agent.task.route());
+        EntityState {
+            id,
+            kind: self.kind(id),
+            status: self.entities.read::<Presence>(id).status,
+            position: self.scenario.space.outward(self.entities.centre(id)).to_array(),
+            route: route.map(|route| self.map().route_id(route)),
+        }
+    }
+
+    /// A vehicle's laps, times and markers. `None` for any other entity.
+    pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
+        Some(
+            self.entities
+                .try_read::<Progress>(vehicle)?
+                .describe(self.scenario.race(), self.racing.closed),
+        )
+    }
+
+    /// The script actions that have had to be skipped so far, and why.
+    pub fn warnings(&self) -> Vec<String> {
+        self.scripting.warnings().collect()
+    }
+
+    pub(super) fn kind(&self, id: EntityId) -> EntityKind {
+        self.scenario.group(self.roster.member(id).group).kind()
+    }
+
+    /// How many entities of a kind there have been.
+    pub(crate) fn count(&self, kind: EntityKind) -> u64 {
+        let spans = self
+            .roster
+            .spans()
+            .iter()
+            .filter(|span| self.scenario.group(span.group).kind() == kind);
+        spans.map(|span| u64::from(span.count)).sum()
+    }
+
+    /// When a vehicle's clock started, in seconds from the start of the run.
+    pub(crate) fn clock_start(&self, vehicle: EntityId) -> f64 {
+        self.entities.read::<Progress>(vehicle).clock_start
+    }
+
+    pub(crate) fn options(&self) -> &Options {
+        &self.options
+    }
+
+    pub(crate) fn promise(&self) -> Promise {
+        self.claiming.promise()
+    }
+}
+
+impl TickView for Simulation {
+    fn events(&self) -> &[Event] {
+        &self.out.events
+    }
+
+    fn pose(&self, mover: EntityId) -> Pose {
+        let rotation = self.entities.try_read::<Chassis>(mover).map(|chassis| chassis.rotation);
+        Pose { position: self.entities.position(mover), rotation: rotation.unwrap_or_default() }
+    }
+}

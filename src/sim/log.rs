@@ -1,0 +1,109 @@
+//! A tick's events: where passes put them, their order, and their hash.
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::model::{EntityId, Event, EventKind, Now, TickStats};
+use crate::race::{Credit, Referee};
+use crate::scenario::Scenario;
+
+/// Room for this many events an entity is set aside at the start. A busier tick allocates, once.
+const EVENTS_EACH: usize = 4;
+
+/// What the systems and passes of a tick hand on. Chunks add to it in any order; it is sorted after.
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub events: Vec<Event>,
+    pub credits: Vec<Credit>,
+    /// Entities whose status may have changed.
+    pub unsettled: Vec<EntityId>,
+}
+
+impl Outbox {
+    /// Memory that is never written to costs nothing but addresses.
+    pub fn make_room(&mut self, entities: usize, vehicles: usize) {
+        let room = |len: usize, wanted: usize| (wanted + 256).saturating_sub(len);
+        self.events.reserve(room(self.events.len(), EVENTS_EACH * entities));
+        self.credits.reserve(room(self.credits.len(), vehicles));
+        self.unsettled.reserve(room(self.unsettled.len(), entities));
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.events.append(&mut other.events);
+        self.credits.append(&mut other.credits);
+        self.unsettled.append(&mut other.unsettled);
+    }
+
+    pub fn referee<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> Referee<'a> {
+        Referee { scenario, now, events: &mut self.events, credits: &mut self.credits }
+    }
+}
+
+/// Sorts by id. One entity's events stay in their order.
+pub(super) fn sort_by_id(events: &mut [Event]) {
+    sort_stably(events, |event| (event.entity, event.order));
+}
+
+/// Sorts the events of movement by time, then phase, then id.
+pub(super) fn sort_by_time(events: &mut [Event]) {
+    sort_stably(events, |event| {
+        let phase: u64 = match event.kind {
+            EventKind::Node { .. } | EventKind::Arrive(_) => 0,
+            EventKind::Trigger(_) => 2,
+            _ => 1,
+        };
+        // Triggers are found in the index's order, which is no part of the result.
+        let last =
+            if let EventKind::Trigger(trigger) = event.kind { trigger.0 } else { event.order };
+        (event.time.to_bits(), phase << 62 | u64::from(event.entity.0) << 32 | u64::from(last))
+    });
+}
+
+/// The standard library's stable sort allocates.
+fn sort_stably<K: Ord>(events: &mut [Event], key: impl Fn(&Event) -> K) {
+    (0..).zip(&mut *events).for_each(|(order, event)| event.order = order);
+    events.sort_unstable_by_key(key);
+    events.iter_mut().for_each(|event| event.order = 0);
+}
+
+/// Adds a tick's events to the hash of those before, and counts them.
+pub(super) fn digest(events: &[Event], hash: &mut u64, stats: &mut TickStats) {
+    for event in events {
+        let [kind, target, detail] = code(event.kind);
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let words = [
+            event.time.to_bits(),
+            pair(event.tick, event.entity.0),
+            pair(target, detail),
+            kind.into(),
+        ];
+        *hash = xxh3_64_with_seed(words.map(u64::to_le_bytes).as_flattened(), *hash);
+        stats.checkpoints += u64::from(matches!(event.kind, EventKind::Checkpoint { .. }));
+        stats.laps += u64::from(matches!(event.kind, EventKind::Lap { .. }));
+        stats.triggers += u64::from(matches!(event.kind, EventKind::Trigger(_)));
+    }
+}
+
+/// Part of digest version 1.
+fn code(kind: EventKind) -> [u32; 3] {
+    match kind {
+        EventKind::Claim { route, node } => [0, route.0, node],
+        EventKind::Node { route, node } => [1, route.0, node],
+        EventKind::Release { route, reason } => [2, route.0, reason as u32],
+        EventKind::Start(checkpoint) => [3, checkpoint.0, 0],
+        EventKind::Branch(branch) => [4, branch.0, 0],
+        EventKind::Checkpoint { checkpoint, lap, place } => {
+            [5 | u32::from(place) << 16, checkpoint.0, lap]
+        }
+        EventKind::Lap { checkpoint, lap } => [6, checkpoint.0, lap],
+        EventKind::Finish(checkpoint) => [7, checkpoint.0, 0],
+        EventKind::Trigger(trigger) => [8, trigger.0, 0],
+        EventKind::Interact(other) => [9, other.0, 0],
+        EventKind::Arrive(waypoint) => [10, waypoint.0, 0],
+        EventKind::Teleport(waypoint) => [11, waypoint.0, 0],
+        EventKind::Reset(checkpoint) => {
+            [12, checkpoint.map_or(u32::MAX, |checkpoint| checkpoint.0), 0]
+        }
+        EventKind::Status(status) => [13, 0, status as u32],
+        EventKind::Spawn => [14, 0, 0],
+    }
+}

@@ -1,0 +1,156 @@
+//! A vehicle's way: by its built-in driver, by a recording, or by the caller's own poses.
+
+use glam::{Quat, Vec3};
+
+use super::Scene;
+use crate::model::{Driver, EntityId, Errand, Event, EventKind, Leg, NEVER, Pilot, Pose};
+use crate::race::Chassis;
+use crate::scenario::{FORK, limits};
+
+/// Gives a vehicle whose leg is due its next leg, and turns it. Also says whether it jumped.
+#[inline]
+pub(in crate::sim) fn steer(
+    id: EntityId,
+    pilot: &mut Pilot,
+    chassis: &mut Chassis,
+    leg: Leg,
+    scene: &Scene<'_>,
+    events: &mut Vec<Event>,
+) -> (Leg, bool) {
+    let tick = scene.now.tick;
+    let standing = |pose: Pose, due| (Leg::standing_until(pose.position, due), pose.rotation);
+    let ((leg, rotation), jumped) = match pilot {
+        Pilot::Driver(driver) => {
+            let (leg, way) = drive(id, driver, leg, scene, events);
+            ((leg, facing(way).unwrap_or(chassis.rotation)), false)
+        }
+        &mut Pilot::Recording { index, start } => {
+            let recording =
+                scene.scenario.group(chassis.group).recording(index).expect("it is recorded");
+            let played = tick - start;
+            let due = if played + 1 < recording.ticks() { tick + 1 } else { NEVER };
+            (
+                standing(recording.pose(played + 1, &scene.scenario.space), due),
+                recording.jumps_after(played),
+            )
+        }
+        Pilot::Caller(supplied) => {
+            let unmoved = Pose { position: leg.anchor, rotation: chassis.rotation };
+            let (pose, jumped) = supplied.take().unwrap_or((unmoved, false));
+            (standing(pose, NEVER), jumped)
+        }
+    };
+    chassis.turn(tick, rotation, jumped);
+    (leg, jumped)
+}
+
+/// Takes a driver past every point that it reaches in this tick. Also returns the way that it went
+/// last, or zero if that has not changed.
+#[inline]
+fn drive(
+    id: EntityId,
+    driver: &mut Driver,
+    mut leg: Leg,
+    scene: &Scene<'_>,
+    events: &mut Vec<Event>,
+) -> (Leg, Vec3) {
+    let (tick, course) = (scene.now.tick, scene.scenario.race());
+    let mut way = Vec3::ZERO;
+    // Only a lap of no length, on which a driver gets nowhere, uses these up.
+    for _ in 0..course.line.len() + 2 * limits::TURNS_EACH as usize {
+        let mut from = leg.anchor;
+        if !driver.stride.sets_off() {
+            from = scene.goal(driver);
+            if let Errand::Going(waypoint) = driver.stride.errand {
+                driver.stride.errand = Errand::Staying;
+                events.push(scene.now.event(
+                    driver.stride.fraction,
+                    id,
+                    EventKind::Arrive(waypoint),
+                ));
+                return (Leg::standing(from), way);
+            }
+            // With none of the tick left, it still faces the way that it came.
+            if driver.stride.fraction > 1.0 - 1e-6 {
+                driver.stride.fraction = 0.0;
+                return (Leg::standing_until(from, tick + 1), way);
+            }
+            // It goes straight through the finish: turning there would bend its wheels' last sweep.
+            if scene.pass_point(id, driver) {
+                driver.stride.setting_off = true;
+                return (Leg::standing_until(leg.after(tick), tick + 1), way);
+            }
+        }
+        leg = driver.stride.head_for(from, scene.goal(driver), scene.now);
+        if leg.step.x != 0.0 || leg.step.y != 0.0 {
+            way = leg.step;
+        }
+        if leg.due != tick {
+            return (leg, way);
+        }
+    }
+    driver.stride.setting_off = true;
+    (Leg::standing_until(scene.goal(driver), tick + 1), way)
+}
+
+impl Scene<'_> {
+    /// Where a driver is heading.
+    #[inline]
+    pub fn goal(&self, driver: &Driver) -> Vec3 {
+        match driver.stride.errand {
+            Errand::Going(waypoint) => {
+                self.map.spot(waypoint).expect("a change of map ends every errand")
+            }
+            _ => self.scenario.race().line[driver.aim as usize].at(driver.side),
+        }
+    }
+
+    /// Aims a driver at the point after the one that it has reached. True if that was the finish.
+    #[inline]
+    pub(super) fn pass_point(&self, id: EntityId, driver: &mut Driver) -> bool {
+        let course = self.scenario.race();
+        let ends_lap = !course.is_track() && course.station(driver.aim).ends_lap;
+        driver.laps = driver.laps.saturating_add(ends_lap.into());
+        driver.aim = match course.line[driver.aim as usize].next {
+            FORK => self.pick(id, driver.laps, driver.aim),
+            next => next,
+        };
+        ends_lap && driver.laps == course.laps
+    }
+
+    /// The target that a vehicle's driver makes for after `station`, in the lap that follows `laps`
+    /// whole ones: the one that enters the most preferred branches, with ties left to the seed.
+    pub fn pick(&self, id: EntityId, laps: u32, station: u32) -> u32 {
+        let course = self.scenario.race();
+        let targets = &course.station(station).targets;
+        if let [only] = targets[..] {
+            return only;
+        }
+        let member = self.roster.member(id);
+        let group = self.scenario.group(member.group);
+        let chosen = self.choices.get(&id).and_then(|choices| choices.preferred.as_deref());
+        let preferred = chosen.unwrap_or(group.branches(laps));
+        let score = |target: &u32| {
+            course
+                .station(*target)
+                .enters
+                .iter()
+                .filter(|branch| preferred.contains(branch))
+                .count()
+        };
+        let best = targets.iter().map(score).max();
+        let mut tied = targets.iter().filter(|target| Some(score(target)) == best);
+        let draw = group.fork_stream(member.index, laps, station).below(tied.clone().count());
+        *tied.nth(draw).expect("the draw is below the count")
+    }
+}
+
+/// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
+#[inline]
+pub(super) fn facing(way: Vec3) -> Option<Quat> {
+    let length = (way.x * way.x + way.y * way.y).sqrt();
+    // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
+    let (z, w) = if way.x >= 0.0 { (way.y, length + way.x) } else { (length - way.x, way.y) };
+    let scale = 1.0 / (z * z + w * w).sqrt();
+    (length > 1e-18).then(|| Quat::from_xyzw(0.0, 0.0, z * scale, w * scale))
+}

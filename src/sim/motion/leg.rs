@@ -1,0 +1,64 @@
+//! Going straight from one point to another at a constant speed.
+
+use glam::{DVec3, Vec3};
+
+use crate::model::{Errand, Leg, NEVER, Now, Stride};
+
+/// A leg that would take more ticks than this is never walked.
+const LONGEST: f64 = (1u32 << 30) as f64;
+
+impl Leg {
+    pub fn standing(at: Vec3) -> Self {
+        Self::standing_until(at, NEVER)
+    }
+
+    pub fn standing_until(at: Vec3, due: u32) -> Self {
+        Self { anchor: at, step: Vec3::ZERO, due }
+    }
+
+    /// The position at the end of `tick`.
+    #[inline]
+    pub fn after(self, tick: u32) -> Vec3 {
+        self.anchor + self.step * Self::steps(tick, self.due)
+    }
+
+    /// The steps from the anchor to the end of `tick`: 0 or fewer while the leg is not yet due.
+    #[inline(always)]
+    pub fn steps(tick: u32, due: u32) -> f32 {
+        (tick + 1).wrapping_sub(due) as i32 as f32
+    }
+}
+
+impl Stride {
+    pub fn new(speed: f32) -> Self {
+        Self { speed, fraction: 0.0, setting_off: false, errand: Errand::None }
+    }
+
+    /// The leg that leaves `from`, at the instant at which the last one ended, for `to`.
+    #[inline]
+    pub fn head_for(&mut self, from: Vec3, to: Vec3, now: Now) -> Leg {
+        let way = to.as_dvec3() - from.as_dvec3();
+        let length = way.length_squared().sqrt();
+        let ticks = if length > 0.0 { length * now.rate / f64::from(self.speed) } else { 0.0 };
+        let arrival = self.fraction + ticks;
+        if arrival > LONGEST {
+            return Leg::standing(from);
+        }
+        // Arriving just as a tick ends is arriving in that tick.
+        let whole = arrival as u32;
+        let whole = whole - u32::from(whole > 0 && f64::from(whole) == arrival);
+        self.fraction = arrival - f64::from(whole);
+        let step = if ticks > 0.0 { way * (1.0 / ticks) } else { DVec3::ZERO };
+        let anchor = to.as_dvec3() - step * self.fraction;
+        Leg { anchor: anchor.as_vec3(), step: step.as_vec3(), due: now.tick + whole }
+    }
+
+    /// Whether the mover leaves from where it stands at the start of this tick. True only once.
+    #[inline]
+    pub fn sets_off(&mut self) -> bool {
+        if self.setting_off {
+            self.fraction = 0.0;
+        }
+        std::mem::take(&mut self.setting_off)
+    }
+}

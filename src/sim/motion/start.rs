@@ -1,0 +1,134 @@
+//! How each entity begins.
+
+use glam::{Quat, Vec3};
+
+use super::Scene;
+use super::drive::facing;
+use crate::model::{
+    Agent, Choices, Driver, EntityId, EntityRecord, Leg, NEVER, Pilot, Progress, Role, Stride,
+    Task, Vehicle,
+};
+use crate::scenario::{Control, EntityKind, Group, Member, Placement, START};
+
+impl Scene<'_> {
+    /// A new entity, which is already on the roster.
+    pub fn newcomer(&self, id: EntityId, member: Member, placement: Placement) -> EntityRecord {
+        let (scenario, index) = (self.scenario, member.index);
+        let group = scenario.group(member.group);
+        let place = group.place(index, placement, self.map);
+        let at = place.map(|at| scenario.space.inward(at));
+        let role = match group.kind() {
+            EntityKind::Agent => {
+                let (draw, position) =
+                    (group.agent(index, scenario.tick_rate), at.unwrap_or_default());
+                let stride = Stride::new(draw.speed);
+                let agent = Agent {
+                    stride,
+                    task: Task::Idle,
+                    until: self.now.tick,
+                    hold: draw.hold,
+                    rest: draw.rest,
+                };
+                Role::Agent { position, leg: Leg::standing(position), agent }
+            }
+            EntityKind::Vehicle => Role::Vehicle(Box::new(self.new_vehicle(id, group, index, at))),
+            EntityKind::Trigger => Role::Trigger(scenario.zone(group, place)),
+        };
+        EntityRecord { presence: group.presence(member.group), role }
+    }
+
+    fn new_vehicle(&self, id: EntityId, group: &Group, index: u32, at: Option<Vec3>) -> Vehicle {
+        let tick = self.now.tick;
+        let mut progress = Progress::new(tick, self.now.time(0.0));
+        let (position, rotation, pilot, due) = if let Some(recording) = group.recording(index) {
+            let pose = recording.pose(0, &self.scenario.space);
+            (pose.position, pose.rotation, Pilot::Recording { index, start: tick }, tick)
+        } else {
+            let (speed, side) = group.driver(index).unwrap_or_default();
+            let (position, aim) = self.grid_place(id, group, side, at);
+            let driver = Driver {
+                stride: Stride { setting_off: true, ..Stride::new(speed) },
+                aim,
+                laps: 0,
+                side,
+            };
+            let rotation = self.first_facing(id, driver, position).unwrap_or_default();
+            if let Some(Control::Caller) = group.control() {
+                (position, rotation, Pilot::Caller(None), NEVER)
+            } else {
+                progress.uncredited_since = self.arrival(&driver, position, tick);
+                (position, rotation, Pilot::Driver(driver), tick)
+            }
+        };
+        let choices = self.scenario.race().branching.then(Choices::default);
+        Vehicle {
+            position,
+            rotation,
+            home: position,
+            leg: Leg::standing_until(position, due),
+            pilot,
+            progress,
+            choices,
+        }
+    }
+
+    /// Where a driver starts, and the point that it heads for.
+    fn grid_place(&self, id: EntityId, group: &Group, side: f32, at: Option<Vec3>) -> (Vec3, u32) {
+        let course = self.scenario.race();
+        let first = self.pick(id, 0, START);
+        match at {
+            Some(at) if course.is_track() && !course.rolling => (at, self.join_track(at)),
+            Some(at) => (at, first),
+            None if course.rolling => {
+                let (line, onward) =
+                    (course.station(first).checkpoint, course.station(self.pick(id, 0, first)));
+                let along = line
+                    .normal
+                    .unwrap_or((onward.checkpoint.centre - line.centre).normalize_or(Vec3::X));
+                let forward = group.wheels().map(|wheel| wheel.x);
+                let wheelbase = forward.into_iter().fold(f32::MIN, f32::max)
+                    - forward.into_iter().fold(f32::MAX, f32::min);
+                // A vehicle that is a single point must still start behind the line.
+                let back = if wheelbase > 0.0 { 2.0 * wheelbase } else { line.radius };
+                (course.line[first as usize].at(side) - along * back, first)
+            }
+            None => {
+                let mut last =
+                    if course.branching { first } else { course.stations.len() as u32 - 1 };
+                while !course.station(last).ends_lap {
+                    last = self.pick(id, 0, last);
+                }
+                let point = course.line[last as usize];
+                (point.at(side), if course.is_track() { point.next } else { first })
+            }
+        }
+    }
+
+    /// The far end of the stretch of track that is nearest to `at`.
+    fn join_track(&self, at: Vec3) -> u32 {
+        let course = self.scenario.race();
+        let stretches = course.line[course.stations.len()..].iter().map(|point| {
+            let way = course.line[point.next as usize].centre - point.centre;
+            let part = ((at - point.centre).dot(way) / way.length_squared().max(f32::MIN_POSITIVE))
+                .clamp(0.0, 1.0);
+            (at.distance_squared(point.centre + way * part).to_bits(), point.next)
+        });
+        stretches.min().expect("a track has points").1
+    }
+
+    /// The way in which a driver that stands `at` will first move.
+    pub fn first_facing(&self, id: EntityId, mut driver: Driver, at: Vec3) -> Option<Quat> {
+        (0..8).find_map(|_| {
+            let rotation = facing(self.goal(&driver) - at);
+            self.pass_point(id, &mut driver);
+            rotation
+        })
+    }
+
+    /// The tick by which a driver that leaves `from` in `tick` reaches its goal.
+    pub fn arrival(&self, driver: &Driver, from: Vec3, tick: u32) -> u32 {
+        let ticks =
+            f64::from(self.goal(driver).distance(from) / driver.stride.speed) * self.now.rate;
+        tick.saturating_add(ticks as u32).saturating_add(1)
+    }
+}

@@ -1,0 +1,90 @@
+//! The triggers that can fire in this tick, and the rule by which they do.
+
+use glam::Vec3;
+
+use super::grid::Grid;
+use crate::model::{Area, EntityId, Event, EventKind, Now};
+
+/// An active trigger that nothing makes uncollidable.
+#[derive(Clone, Copy)]
+pub(in crate::sim) struct Live {
+    pub trigger: EntityId,
+    pub area: Area,
+    /// What `area` is relative to, at the start and at the end of the tick.
+    pub origin: [Vec3; 2],
+    pub follows: Option<EntityId>,
+}
+
+impl Live {
+    /// All that it covers in this tick, and a little more for rounding.
+    fn reach(&self) -> Area {
+        let [from, to] = self.origin;
+        let slack = (from.abs() + to.abs() + self.area.min.abs() + self.area.max.abs())
+            * 4.0
+            * f32::EPSILON;
+        Area {
+            min: self.area.min + from.min(to) - slack,
+            max: self.area.max + from.max(to) + slack,
+        }
+    }
+}
+
+#[derive(Default)]
+pub(in crate::sim) struct Zones {
+    live: Vec<Live>,
+    grid: Grid,
+}
+
+impl Zones {
+    pub fn make_room(&mut self, triggers: usize) {
+        self.live.reserve(triggers.saturating_sub(self.live.len()));
+        self.grid.make_room(triggers);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.live.is_empty()
+    }
+
+    pub fn rebuild(&mut self, live: impl Iterator<Item = Live>, world_edge: f32) {
+        self.live.clear();
+        self.live.extend(live);
+        if !self.is_empty() {
+            self.grid.rebuild(self.live.iter().map(Live::reach), world_edge);
+        }
+    }
+
+    /// Logs each trigger that a mover's centre enters as it goes straight along `path`.
+    #[inline]
+    pub fn enter(&self, mover: EntityId, path: [Vec3; 2], now: Now, events: &mut Vec<Event>) {
+        let [from, to] = path;
+        self.grid.near(from.min(to), from.max(to), |index| {
+            let live = &self.live[index];
+            if live.follows != Some(mover)
+                && let Some(at) = entry(live.area, from - live.origin[0], to - live.origin[1])
+            {
+                events.push(now.event(at, mover, EventKind::Trigger(live.trigger)));
+            }
+        });
+    }
+}
+
+/// The instant at which a point that starts outside `area` first touches it.
+fn entry(area: Area, from: Vec3, to: Vec3) -> Option<f64> {
+    // By comparison, not by arithmetic: ending a tick inside and starting the next inside must agree.
+    let starts_inside = from.cmpge(area.min).all() && from.cmple(area.max).all();
+    let stays_aside = from.max(to).cmplt(area.min).any() || from.min(to).cmpgt(area.max).any();
+    if starts_inside || stays_aside {
+        return None;
+    }
+    let (mut enters, mut leaves) = (0.0, 1.0_f64);
+    for axis in (0..3).filter(|&axis| from[axis] != to[axis]) {
+        let (from, to) = (f64::from(from[axis]), f64::from(to[axis]));
+        let [low, high] =
+            [area.min, area.max].map(|corner| (f64::from(corner[axis]) - from) / (to - from));
+        (enters, leaves) = (
+            if low.min(high) > enters { low.min(high) } else { enters },
+            leaves.min(low.max(high)),
+        );
+    }
+    (enters <= leaves).then_some(enters)
+}

@@ -1,0 +1,178 @@
+//! A scenario being simulated: all that it is made of, and how it is put together.
+
+use std::sync::Arc;
+
+use super::engine::{Chunks, Pass};
+use super::entities::Entities;
+use super::log::Outbox;
+use super::motion::Scene;
+use super::options::Options;
+use super::systems::{Claiming, Racing, Scripting, Triggers};
+use crate::model::{
+    Area, EntityId, EntityRecord, Error, Event, EventKind, InputError, Now, Role, Span, Status,
+    TickStats, Workers,
+};
+use crate::scenario::{EntityKind, Map, Member, Placement, Roster, Scenario, limits};
+
+/// A scenario in motion, one tick at a time.
+///
+/// It neither audits nor writes anything: [`Run`](crate::Run) does both.
+pub struct Simulation {
+    pub(super) scenario: Arc<Scenario>,
+    pub(super) options: Options,
+    pub(super) chunks: Chunks,
+
+    /// The next tick in which anything will move.
+    pub(super) tick: u32,
+    pub(super) over: bool,
+    pub(super) map: u32,
+    pub(super) flags: Vec<bool>,
+    pub(super) roster: Roster,
+    pub(super) entities: Entities,
+    pub(super) active: u64,
+
+    pub(super) scripting: Scripting,
+    /// Where the observers are looking in this tick.
+    pub(super) ranges: Vec<Area>,
+    pub(super) claiming: Claiming,
+    pub(super) racing: Racing,
+    pub(super) triggers: Triggers,
+
+    pub(super) out: Outbox,
+    /// What library calls have done since the last tick.
+    pub(super) pending: Vec<Event>,
+    pub(super) events_hash: u64,
+    pub(super) stats: TickStats,
+}
+
+impl Simulation {
+    /// Spawns the scenario's entities, ready for tick 0.
+    pub fn new(scenario: impl Into<Arc<Scenario>>, options: &Options) -> Result<Self, Error> {
+        let scenario = scenario.into();
+        let mut simulation = Self::empty(Arc::clone(&scenario), scenario.roster(), options)?;
+        for span in simulation.roster.spans().to_vec() {
+            simulation.populate(span, scenario.group(span.group).placement);
+        }
+        simulation.make_ready();
+        Ok(simulation)
+    }
+
+    /// With room for everyone on the roster, but no entity yet.
+    pub(super) fn empty(
+        scenario: Arc<Scenario>,
+        roster: Roster,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let mut entities = Entities::default();
+        for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
+            let spans =
+                roster.spans().iter().filter(|span| scenario.group(span.group).kind() == kind);
+            entities.reserve(kind, spans.map(|span| span.count).sum());
+        }
+        Ok(Self {
+            options: options.clone(),
+            chunks: Chunks::new(workers(options)?, options.chunk_rows),
+            tick: 0,
+            over: false,
+            map: 0,
+            flags: vec![false; scenario.flag_names.len()],
+            roster,
+            entities,
+            active: 0,
+            scripting: Scripting::new(),
+            ranges: Vec::with_capacity(scenario.observers.len()),
+            claiming: Claiming::new(options.claims.make()),
+            racing: Racing::default(),
+            triggers: Triggers::default(),
+            out: Outbox::default(),
+            pending: Vec::new(),
+            events_hash: 0,
+            stats: TickStats::default(),
+            scenario,
+        })
+    }
+
+    /// Builds all that lives beside the world, once the entities are in it.
+    pub(super) fn make_ready(&mut self) {
+        self.make_room();
+        self.restore_claims();
+        self.move_followers();
+        self.over = self.has_ended();
+    }
+
+    /// Sets aside what a tick can need, so that one without spawns allocates nothing.
+    pub(super) fn make_room(&mut self) {
+        let entities = self.entities.len();
+        self.out.make_room(entities, self.racing.vehicles.len());
+        self.chunks.make_room(entities);
+        self.claiming.make_room();
+        self.triggers.make_room();
+    }
+
+    /// Makes the entities of a span that is already on the roster.
+    pub(super) fn populate(&mut self, span: Span, placement: Placement) {
+        for (id, index) in span.members() {
+            let record = self.scene().newcomer(id, Member { group: span.group, index }, placement);
+            self.admit(record);
+        }
+    }
+
+    /// Adds the entity with the next id to the world, and tells the systems of it.
+    pub(super) fn admit(&mut self, record: EntityRecord) {
+        let id = EntityId(self.entities.len() as u32);
+        self.entities.push(&record);
+        if self.absence(record.presence).is_some() {
+            self.out.unsettled.push(id);
+        }
+        self.active += u64::from(record.presence.status == Status::Active);
+        match record.role {
+            Role::Agent { .. } => self.claiming.admit(id),
+            Role::Vehicle(vehicle) => self.admit_vehicle(id, vehicle.choices),
+            Role::Trigger(_) => {
+                let member = self.roster.member(id);
+                self.triggers.admit(id, self.scenario.group(member.group).followed(member.index));
+            }
+        }
+    }
+
+    pub(super) fn now(&self) -> Now {
+        Now { tick: self.tick, rate: self.scenario.tick_rate }
+    }
+
+    pub(super) fn map(&self) -> &Map {
+        &self.scenario.maps[self.map as usize]
+    }
+
+    pub(super) fn scene(&self) -> Scene<'_> {
+        let (scenario, choices) = (&*self.scenario, &self.racing.choices);
+        Scene { scenario, map: self.map(), roster: &self.roster, choices, now: self.now() }
+    }
+
+    pub(super) fn pass(&mut self, now: Now) -> Pass<'_> {
+        let (scenario, choices) = (&*self.scenario, &self.racing.choices);
+        let scene = Scene {
+            scenario,
+            map: &scenario.maps[self.map as usize],
+            roster: &self.roster,
+            choices,
+            now,
+        };
+        Pass { world: &mut self.entities.world, scene, chunks: &self.chunks, out: &mut self.out }
+    }
+
+    /// Logs something that happens at the start of the tick.
+    pub(super) fn log(&mut self, entity: EntityId, kind: EventKind) {
+        self.out.events.push(self.now().event(0.0, entity, kind));
+    }
+}
+
+fn workers(options: &Options) -> Result<Workers, InputError> {
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let threads = if options.threads == 0 { cores().min(limits::THREADS) } else { options.threads };
+    let refusal =
+        |why: String| InputError::new(format!("cannot start {threads} threads")).with_help(why);
+    if threads > limits::THREADS {
+        return Err(refusal(format!("the limit is {}", limits::THREADS)));
+    }
+    Workers::new(threads, options.simd).map_err(|error| refusal(format!("ask for fewer: {error}")))
+}

@@ -1,0 +1,76 @@
+//! The waiting agents, as one slice in the order in which they are served.
+
+use crate::claim::Waiter;
+use crate::model::EntityId;
+
+/// Serving from the front costs nothing for those behind, however many they are.
+#[derive(Default)]
+pub(super) struct Queue {
+    /// Sorted by `(since, agent)` from `head` on.
+    waiters: Vec<Waiter>,
+    head: usize,
+}
+
+impl Queue {
+    /// Twice the room, so that sliding back to the start is rare.
+    pub fn make_room(&mut self, agents: usize) {
+        self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
+    }
+
+    pub fn waiters(&self) -> &[Waiter] {
+        &self.waiters[self.head..]
+    }
+
+    /// It must sort after everyone here.
+    pub fn push(&mut self, waiter: Waiter) {
+        if self.head > self.waiters().len() || self.waiters.len() == self.waiters.capacity() {
+            self.waiters.drain(..self.head);
+            self.head = 0;
+        }
+        self.waiters.push(waiter);
+    }
+
+    pub fn place_of(&self, agent: EntityId, since: u32) -> usize {
+        let place = self
+            .waiters()
+            .binary_search_by_key(&(since, agent), |waiter| (waiter.since, waiter.agent));
+        place.expect("a waiting agent is in the queue")
+    }
+
+    pub fn get_mut(&mut self, place: usize) -> &mut Waiter {
+        &mut self.waiters[self.head + place]
+    }
+
+    /// Takes out the waiters at these places, which must not descend, and closes up from the front.
+    pub fn remove(&mut self, places: impl DoubleEndedIterator<Item = usize>) {
+        let waiters = &mut self.waiters[self.head..];
+        let (mut removed, mut last) = (0, None);
+        for place in places.rev() {
+            match last.replace(place) {
+                Some(last) if last == place => continue,
+                Some(last) => waiters.copy_within(place + 1..last, place + 1 + removed),
+                None => {}
+            }
+            removed += 1;
+        }
+        waiters.copy_within(..last.unwrap_or(0), removed);
+        self.head += removed;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removing_keeps_the_others_in_order() {
+        let mut queue = Queue::default();
+        for id in 0..8 {
+            queue.push(Waiter { agent: EntityId(id), since: 0, position: glam::Vec3::ZERO });
+        }
+        queue.remove([0, 2, 2, 5, 6].into_iter());
+        let left: Vec<u32> = queue.waiters().iter().map(|waiter| waiter.agent.0).collect();
+        assert_eq!(left, [1, 3, 4, 7]);
+        assert_eq!(queue.place_of(EntityId(4), 0), 2);
+    }
+}

@@ -1,0 +1,72 @@
+//! What the tests share: a scratch folder to run the command in, and its CSV files read back.
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+/// A CSV row, by column name.
+pub type Row = HashMap<String, String>;
+
+/// An empty working directory.
+pub struct Sandbox(TempDir);
+
+/// How a command ended.
+#[derive(Debug)]
+pub struct Ended {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.path().join(relative)
+    }
+
+    pub fn write(&self, relative: &str, contents: impl AsRef<[u8]>) -> &Self {
+        fs::write(self.path(relative), contents).unwrap();
+        self
+    }
+
+    /// Runs `waybench` here, with arguments that are split at spaces.
+    pub fn waybench(&self, arguments: &str) -> Ended {
+        self.waybench_with(arguments.split_whitespace())
+    }
+
+    pub fn waybench_with(
+        &self,
+        arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
+    ) -> Ended {
+        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_waybench"));
+        let output =
+            command.current_dir(&self.0).args(arguments).env("NO_COLOR", "1").output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ended {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
+    }
+
+    pub fn csv(&self, relative: &str) -> Vec<Row> {
+        read_csv(&self.path(relative))
+    }
+}
+
+impl Ended {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "\n{}\n{}", self.stdout, self.stderr);
+        self
+    }
+}
+
+pub fn read_csv(path: &Path) -> Vec<Row> {
+    csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
+}
