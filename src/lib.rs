@@ -40,7 +40,7 @@ pub use model::{
     Workers,
 };
 pub use race::{Approach, Detector, Marker, Sweep, Sweeps, Target, VehicleProgress};
-pub use results::{Output, Placing, Summary};
+pub use results::{Output, Placing, Summary, machine};
 pub use scenario::{
     AgentGroup, Amount, Blueprint, EntityKind, Place, RouteGroup, Scenario, VehicleGroup, Waypoint,
     WaypointSource, Waypoints,

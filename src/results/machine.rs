@@ -2,8 +2,9 @@
 
 use std::env::{self, consts};
 
-/// `WAYBENCH_MACHINE` if it is set; else the processor, its cores and the system.
-pub(crate) fn machine() -> String {
+/// The `machine` column of the results: the environment variable `WAYBENCH_MACHINE` if it is set,
+/// and else the processor, its cores and the system.
+pub fn machine() -> String {
     env::var("WAYBENCH_MACHINE").unwrap_or_else(|_| {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let processor = processor().unwrap_or_else(|| consts::ARCH.into());

@@ -10,7 +10,7 @@ mod summary;
 pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
 pub(crate) use folder::Folder;
 pub use folder::Output;
-pub(crate) use machine::machine;
+pub use machine::machine;
 pub(crate) use run_files::RunFiles;
 pub(crate) use summary::percentile;
 pub use summary::{Placing, Summary};

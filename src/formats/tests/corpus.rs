@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use crate::formats::{Source, TiledMap, holds_waypoints, read_tiled, read_track};
+use crate::formats::tiled::TiledMap;
+use crate::formats::{Source, holds_waypoints, read_tiled, read_track};
 
 fn corpus() -> Option<PathBuf> {
     let folder = std::env::var_os("WAYBENCH_CORPUS").filter(|folder| !folder.is_empty());

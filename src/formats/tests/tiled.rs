@@ -1,7 +1,7 @@
 use glam::{DVec2, DVec3};
 
 use super::{Folder, assert_refused, read};
-use crate::formats::{TiledMap, read_tiled};
+use crate::formats::tiled::{TiledMap, read_tiled};
 use crate::model::InputError;
 
 pub(super) const TMX: &str = r#"<?xml version="1.0" encoding="UTF-8"?>

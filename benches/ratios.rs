@@ -1,0 +1,173 @@
+//! The figures that compare one thing with another, and the memory that a million entities take.
+//!
+//! The two sides take turns, a few ticks each, so that whatever else the machine does falls on both.
+//! Each figure is the median of the turns' ratios, with their 10th and 90th percentiles.
+
+#[path = "common/workloads.rs"]
+mod workloads;
+
+use std::fs;
+
+use waybench::{Engine, Output, Run, Scenario, Simulation, TickStats};
+use workloads::{Settled, agents, mixed, side, vehicles};
+
+const TURNS: usize = 41;
+const TICKS_A_TURN: u32 = 10;
+
+type Phase = fn(&TickStats) -> u64;
+
+struct Figure {
+    name: &'static str,
+    /// The 10th percentile, the median and the 90th.
+    spread: [f64; 3],
+    detail: String,
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
+    let figures: [(&str, fn(&'static str) -> Option<Figure>); 6] = [
+        // First, while the process's peak is still its own.
+        ("memory", memory),
+        ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
+        ("detect", |name| engines(name, &vehicles(100_000), |tick| tick.detect_ns)),
+        ("tick", |name| engines(name, &mixed(100_000), |tick| tick.total_ns)),
+        ("inactive", inactive),
+        ("triggers", triggers),
+    ];
+    let timing = arguments.iter().any(|argument| argument == "--bench");
+    let chosen = figures
+        .into_iter()
+        .filter(|(name, _)| timing && filter.is_none_or(|filter| name.contains(filter)));
+    let figures: Vec<Figure> =
+        chosen.filter_map(|(name, measure)| measure(name)).inspect(print).collect();
+    if !figures.is_empty() {
+        save(&figures);
+    }
+}
+
+/// Peak resident megabytes for `waybench run million`: loading, the sampled audit and the files included.
+fn memory(name: &'static str) -> Option<Figure> {
+    let folder = tempfile::tempdir().unwrap();
+    Run::new(Scenario::load("million").unwrap())
+        .output(Output::to(folder.path()))
+        .execute()
+        .unwrap();
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kibibytes: f64 = status
+        .lines()
+        .find_map(|line| line.strip_prefix("VmHWM:"))?
+        .trim_end_matches("kB")
+        .trim()
+        .parse()
+        .ok()?;
+    Some(Figure {
+        name,
+        spread: [kibibytes * 1024.0 / 1e6; 3],
+        detail: "peak MB for a million entities".into(),
+    })
+}
+
+/// How many times as fast the batch engine is as the reference, on one thread.
+fn engines(name: &'static str, world: &str, phase: Phase) -> Option<Figure> {
+    let settled = Settled::new(world);
+    let mut sides = [Engine::Reference, Engine::Batch].map(|engine| settled.start(engine, 1));
+    let (spread, [reference, batch], _) = take_turns(&mut sides, phase);
+    assert_eq!(sides[0].digest(), sides[1].digest(), "the engines did different work");
+    let [reference, batch] = [reference, batch].map(|time| time / 100_000.0);
+    Some(Figure {
+        name,
+        spread,
+        detail: format!("reference {reference:.2} ns an entity over batch {batch:.2}"),
+    })
+}
+
+/// How many times as fast a tick is when an observer sees a tenth of a million entities as when all are active.
+fn inactive(name: &'static str) -> Option<Figure> {
+    let (count, side) = (1_000_000, side(1_000_000));
+    let observer = format!("[[observers]]\narea = [[0, 0], [{side}, {}]]\n", side / 10.0);
+    let mut sides = [agents(count), observer + &agents(count)]
+        .map(|world| Settled::new(&world).start(Engine::Batch, 1));
+    let (spread, [all, tenth], last) = take_turns(&mut sides, |tick| tick.total_ns);
+    let detail = format!(
+        "{} active {:.0} µs a tick over {} active {:.0}",
+        last[0].active,
+        all / 1e3,
+        last[1].active,
+        tenth / 1e3
+    );
+    Some(Figure { name, spread, detail })
+}
+
+/// How many times as much 1,000 triggers cost as 10, when about as many fire: the ten have sides a
+/// hundred times as long as the others, and so as much edge in all.
+fn triggers(name: &'static str) -> Option<Figure> {
+    let area = format!("[[0, 0], [{0}, {0}]]", side(100_000));
+    let world = |count, size| {
+        format!(
+            "[[triggers]]\nname = 't'\ncount = {count}\narea = {area}\nsize = [{size}, {size}]\n"
+        ) + &agents(100_000)
+    };
+    let mut sides =
+        [world(1000, 2), world(10, 200)].map(|world| Settled::new(&world).start(Engine::Batch, 1));
+    let (spread, [many, few], totals) = take_turns(&mut sides, |tick| tick.trigger_ns);
+    let [fired_many, fired_few] = totals.map(|total| total.triggers);
+    let detail = format!(
+        "1000 triggers {:.0} µs a tick ({fired_many} fired) over 10 {:.0} ({fired_few} fired)",
+        many / 1e3,
+        few / 1e3
+    );
+    Some(Figure { name, spread, detail })
+}
+
+/// The spread of the first side's time over the second's, each side's median time for a tick, and
+/// each side's last tick with the triggers of all its ticks.
+fn take_turns(sides: &mut [Simulation; 2], phase: Phase) -> ([f64; 3], [f64; 2], [TickStats; 2]) {
+    let mut last = [TickStats::default(); 2];
+    let mut turn = |side: usize| {
+        let mut time = 0;
+        for _ in 0..TICKS_A_TURN {
+            let fired = last[side].triggers;
+            last[side] = sides[side].step().unwrap();
+            last[side].triggers += fired;
+            time += phase(&last[side]);
+        }
+        time as f64 / f64::from(TICKS_A_TURN)
+    };
+    let turns: Vec<[f64; 2]> = (0..TURNS).map(|_| [turn(0), turn(1)]).collect();
+    let percentiles = |value: &dyn Fn(&[f64; 2]) -> f64| {
+        let mut values: Vec<f64> = turns.iter().map(value).collect();
+        values.sort_by(f64::total_cmp);
+        [TURNS / 10, TURNS / 2, TURNS - 1 - TURNS / 10].map(|rank| values[rank])
+    };
+    (
+        percentiles(&|turn| turn[0] / turn[1]),
+        [0, 1].map(|side| percentiles(&|turn| turn[side])[1]),
+        last,
+    )
+}
+
+fn print(Figure { name, spread: [low, median, high], detail }: &Figure) {
+    println!("{name:<9}{median:>7.2}  ({low:.2} to {high:.2})  {detail}");
+}
+
+fn save(figures: &[Figure]) {
+    fs::create_dir_all("results/bench").unwrap();
+    let mut file = csv::Writer::from_path("results/bench/ratios.csv").unwrap();
+    file.write_record(["figure", "low", "median", "high", "detail", "version", "machine"]).unwrap();
+    for Figure { name, spread, detail } in figures {
+        let [low, median, high] = spread.map(|value| format!("{value:.2}"));
+        file.write_record([
+            *name,
+            &low,
+            &median,
+            &high,
+            detail,
+            env!("CARGO_PKG_VERSION"),
+            &waybench::machine(),
+        ])
+        .unwrap();
+    }
+    file.flush().unwrap();
+    println!("The figures are in results/bench/ratios.csv");
+}
