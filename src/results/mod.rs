@@ -4,6 +4,7 @@ mod csv_file;
 mod folder;
 mod machine;
 mod run_files;
+mod shard;
 mod splits;
 mod summary;
 
@@ -12,5 +13,6 @@ pub(crate) use folder::Folder;
 pub use folder::Output;
 pub use machine::machine;
 pub(crate) use run_files::RunFiles;
+pub(crate) use shard::{Manifest, Shard, ShardVerdict};
 pub(crate) use summary::percentile;
 pub use summary::{Placing, Summary};

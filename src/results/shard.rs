@@ -1,0 +1,223 @@
+//! One part of a campaign that is spread over machines, and the manifest by which `merge` knows it.
+//!
+//! A campaign is a numbered list of jobs that write rows to one CSV file, of any kind. A shard runs
+//! the jobs that it [takes](Shard::takes), in order, and once its CSV file is whole it calls
+//! [`Manifest::finish`]. A command that uses a [`Folder`](super::Folder) lists [`Manifest::FILE`]
+//! among its files, so that `--force` clears it.
+
+use std::fmt::{self, Display};
+use std::io::Write;
+use std::path::Path;
+use std::str::FromStr;
+
+use csv::StringRecord;
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::formats::{Source, Staged};
+use crate::model::{Error, InputError};
+
+/// Of the manifest. Adding a key does not change it.
+const FORMAT: u32 = 1;
+
+/// `I/N`: the `I`th of `N` parts, from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    /// A campaign that is not split.
+    pub const WHOLE: Self = Self { index: 1, count: 1 };
+
+    /// Jobs count from 0 and are dealt out like cards, so that each shard gets some of the long ones.
+    pub fn takes(self, job: u64) -> bool {
+        job % u64::from(self.count) + 1 == u64::from(self.index)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
+            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
+                Ok(Self { index, count })
+            }
+            _ => Err("give I/N, with I from 1 to N, as in 2/8"),
+        }
+    }
+}
+
+impl TryFrom<String> for Shard {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
+    }
+}
+
+impl Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+impl From<Shard> for String {
+    fn from(shard: Shard) -> Self {
+        shard.to_string()
+    }
+}
+
+/// What a shard's jobs came to, the best first. A campaign is as bad as its worst shard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum ShardVerdict {
+    Passed,
+    Inconclusive,
+    Failed,
+}
+
+/// Says which campaign the CSV file beside it belongs to, which part of it, and whether it is whole.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    format: u32,
+    /// The CSV file is `KIND.csv`.
+    pub kind: String,
+    pub shard: Shard,
+    /// All that decides what the jobs are. It is the same in every shard, on whatever machine.
+    pub settings: IndexMap<String, String>,
+    pub finished: Option<Finished>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Finished {
+    pub verdict: ShardVerdict,
+    pub rows: u64,
+    /// Of the cells, so that a copy with other line ends still matches.
+    checksum: String,
+}
+
+impl Manifest {
+    pub const FILE: &str = "shard.json";
+
+    /// `kind` is the command, such as `stress`.
+    pub fn new(kind: &str, shard: Shard) -> Self {
+        let settings = IndexMap::new();
+        Self { format: FORMAT, kind: kind.into(), shard, settings, finished: None }
+            .with("version", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// Adds a setting, under the name by which a user knows it.
+    pub fn with(mut self, name: &str, value: impl Display) -> Self {
+        self.settings.insert(name.into(), value.to_string());
+        self
+    }
+
+    pub fn csv_name(&self) -> String {
+        format!("{}.csv", self.kind)
+    }
+
+    /// Records that the CSV file in `folder` is whole.
+    pub fn finish(mut self, folder: &Path, verdict: ShardVerdict) -> Result<(), Error> {
+        let records = self.records(folder)?;
+        let rows = records.len().saturating_sub(1) as u64;
+        self.finished = Some(Finished { verdict, rows, checksum: checksum(&records) });
+        self.write(folder)
+    }
+
+    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+        let mut file = Staged::create(&folder.join(Self::FILE))?;
+        let text = serde_json::to_string_pretty(self).expect("it is all text and numbers");
+        writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
+        file.commit()
+    }
+
+    pub fn read(folder: &Path) -> Result<Self, InputError> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let source = Source::disk(folder.join(Self::FILE));
+        let refuse =
+            |cause: String, help| InputError::new(cause).with_help(help).in_file(source.name());
+        let damaged = |cause: &dyn Display| {
+            refuse(format!("the manifest is damaged: {cause}"), "copy or run the shard again")
+        };
+        let text = source.text()?;
+        let Version { format } = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+        if format != FORMAT {
+            let cause = format!("the manifest has format {format}, and this build reads {FORMAT}");
+            return Err(refuse(cause, "use the release that wrote it"));
+        }
+        let manifest: Self = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
+        // It becomes a file's name.
+        match manifest.kind.bytes().all(|letter| letter.is_ascii_lowercase()) {
+            true => Ok(manifest),
+            false => Err(damaged(&"its `kind` is no command")),
+        }
+    }
+
+    /// The first way in which `other` is not of this campaign, as in "`seeds` is 3, not 5".
+    pub fn difference(&self, other: &Self) -> Option<String> {
+        if self.kind != other.kind {
+            return Some(format!("it is from `{}`, not `{}`", other.kind, self.kind));
+        }
+        self.settings.keys().chain(other.settings.keys()).find_map(|name| {
+            let [ours, theirs] =
+                [self, other].map(|it| it.settings.get(name).map_or("not set", String::as_str));
+            (ours != theirs).then(|| format!("its `{name}` is {theirs}, not {ours}"))
+        })
+    }
+
+    /// The header and the rows of the CSV file in `folder`, exactly as they were when it was finished.
+    pub fn records(&self, folder: &Path) -> Result<Vec<StringRecord>, InputError> {
+        let path = folder.join(self.csv_name());
+        let refuse = |cause: String| {
+            let error = InputError::new(cause).with_help("copy or run the shard again");
+            error.in_file(path.display().to_string())
+        };
+        let reader = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_path(&path);
+        let records: Vec<_> = reader
+            .and_then(|reader| reader.into_records().collect())
+            .map_err(|error| refuse(format!("cannot read the file: {error}")))?;
+        match &self.finished {
+            Some(finished) if finished.checksum != checksum(&records) => Err(refuse(format!(
+                "the file has changed since its shard finished: it had {} rows, and has {}",
+                finished.rows,
+                records.len().saturating_sub(1)
+            ))),
+            _ => Ok(records),
+        }
+    }
+}
+
+fn checksum(records: &[StringRecord]) -> String {
+    let mut hash = Xxh3::new();
+    for record in records {
+        // Neither byte can occur in UTF-8.
+        record.iter().for_each(|cell| hash.update(&[cell.as_bytes(), &[0xfe]].concat()));
+        hash.update(&[0xff]);
+    }
+    format!("{:016x}", hash.digest())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Shard;
+
+    #[test]
+    fn every_job_goes_to_exactly_one_shard() {
+        let shards = ["1/3", "2/3", "3/3"].map(|text| text.parse::<Shard>().unwrap());
+        for job in 0..10 {
+            assert_eq!(shards.iter().filter(|shard| shard.takes(job)).count(), 1);
+            assert!(Shard::WHOLE.takes(job));
+        }
+        for bad in ["0/3", "4/3", "1/0", "1", "-1/2", "1/2/3", ""] {
+            assert!(bad.parse::<Shard>().is_err(), "{bad}");
+        }
+    }
+}
