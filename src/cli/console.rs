@@ -17,6 +17,7 @@ pub(super) enum Exit {
     /// A violation, mismatch or regression.
     Found = 1,
     CouldNotRun = 2,
+    Inconclusive = 3,
 }
 
 impl From<Exit> for ExitCode {

@@ -6,11 +6,12 @@ use std::time::Instant;
 use clap::Parser;
 
 use super::args::{OutputArgs, ScenarioArgs, SimulationArgs};
+use super::ci::CiArgs;
 use super::console::{Console, Exit, PATIENCE};
 use crate::audit::AuditLevel;
 use crate::harness::{Registry, Run};
 use crate::model::Error;
-use crate::report::run_summary;
+use crate::report::{run_card, run_summary};
 use crate::scenario::BUILT_IN;
 
 /// Simulate, audit, and write timing and correctness to CSV
@@ -46,6 +47,8 @@ pub(super) struct Arguments {
     /// Also write every event, and each entity's final state
     #[arg(long)]
     trace: bool,
+    #[command(flatten)]
+    ci: CiArgs,
 }
 
 impl Arguments {
@@ -57,6 +60,7 @@ impl Arguments {
         }
         let options = self.simulation.options(registry)?;
         let scenario = self.scenario.open(&self.input)?.build()?;
+        self.ci.prepare()?;
         console.warn_if_unoptimised();
         console.warn(scenario.warnings());
 
@@ -78,6 +82,8 @@ impl Arguments {
 
         console.warn(&summary.warnings);
         console.print(&run_summary(&summary))?;
-        Ok(if summary.violations > Some(0) { Exit::Found } else { Exit::Fine })
+        let card = run_card(&summary);
+        self.ci.write(&card)?;
+        Ok(card.verdict().into())
     }
 }

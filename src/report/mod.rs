@@ -1,10 +1,14 @@
 //! Results as people read them.
 
+mod ci;
 mod inspection;
 mod layout;
 mod run;
+mod run_card;
 mod units;
 
+pub(crate) use ci::CiFormat;
 pub(crate) use inspection::{inspection, inspection_csv};
 pub(crate) use layout::{BAD, WARNING, printable};
 pub(crate) use run::run_summary;
+pub(crate) use run_card::run_card;

@@ -1,0 +1,115 @@
+//! The options by which a command also reports to a CI system, and the files that they name.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::console::Exit;
+use crate::formats::Staged;
+use crate::model::{Error, InputError};
+use crate::report::CiFormat;
+use crate::results::{Scorecard, Verdict};
+
+/// No report is larger, so a larger file is not read to find out whether it is one.
+const MOST_BYTES: u64 = 64 << 20;
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "CI reports")]
+pub(super) struct CiArgs {
+    /// Append a Markdown summary to this file, such as "$GITHUB_STEP_SUMMARY"
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+    /// Write the verdicts as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Write the metrics in Bencher Metric Format
+    #[arg(long, value_name = "FILE")]
+    bencher: Option<PathBuf>,
+    /// Write the metrics as github-action-benchmark's customSmallerIsBetter
+    #[arg(long, value_name = "FILE")]
+    github_benchmark: Option<PathBuf>,
+}
+
+impl CiArgs {
+    /// Makes sure that every report can be written. Call it before the work, which may be long.
+    pub fn prepare(&self) -> Result<(), Error> {
+        for (format, path) in self.wanted() {
+            if self.wanted().any(|(other, same)| other != format && same == path) {
+                return Err(refusal(path, "two reports would go to this one file"));
+            }
+            protect(format, path)?;
+            fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
+            if !is_written_in_place(format, path) || !path.exists() {
+                Staged::create(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(&self, card: &Scorecard) -> Result<(), Error> {
+        for (format, path) in self.wanted() {
+            // The command itself may have put a file there since.
+            protect(format, path)?;
+            let (text, appends) = (format.render(card), format == CiFormat::Markdown);
+            if is_written_in_place(format, path) {
+                let mut options = File::options();
+                options.create(true).write(true).append(appends).truncate(!appends);
+                let written = options.open(path).and_then(|mut to| to.write_all(text.as_bytes()));
+                written.map_err(Error::writing(path))?;
+            } else {
+                let mut file = Staged::create(path)?;
+                file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
+                file.commit()?;
+            }
+        }
+        Ok(())
+    }
+
+    fn wanted(&self) -> impl Iterator<Item = (CiFormat, &Path)> {
+        let all = [
+            (CiFormat::Markdown, &self.markdown),
+            (CiFormat::Junit, &self.junit),
+            (CiFormat::Bencher, &self.bencher),
+            (CiFormat::Action, &self.github_benchmark),
+        ];
+        all.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?)))
+    }
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Skipped | Verdict::Pass => Self::Fine,
+            Verdict::Inconclusive => Self::Inconclusive,
+            Verdict::Fail => Self::Found,
+        }
+    }
+}
+
+/// A summary is shared with other commands, and a rename would replace a link, pipe or device.
+fn is_written_in_place(format: CiFormat, path: &Path) -> bool {
+    format == CiFormat::Markdown || path.symlink_metadata().is_ok_and(|found| !found.is_file())
+}
+
+/// Keeps a slip such as `--junit my.toml` from destroying the scenario.
+fn protect(format: CiFormat, path: &Path) -> Result<(), Error> {
+    let Ok(found) = path.metadata() else { return Ok(()) };
+    if found.is_dir() {
+        return Err(refusal(path, "this is a folder, not a file"));
+    }
+    let is_summary = format == CiFormat::Markdown && path.extension().is_none_or(|it| it == "md");
+    let holds_report = || {
+        found.len() < MOST_BYTES && fs::read_to_string(path).is_ok_and(|it| format.recognises(&it))
+    };
+    match !found.is_file() || found.len() == 0 || is_summary || holds_report() {
+        true => Ok(()),
+        false => Err(refusal(path, "this file holds something other than such a report")),
+    }
+}
+
+fn refusal(path: &Path, cause: &str) -> Error {
+    let error = InputError::new(cause).in_file(path.display().to_string());
+    error.with_help("give the report a file of its own").into()
+}

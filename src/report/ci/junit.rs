@@ -1,0 +1,60 @@
+//! JUnit XML: a suite for each scenario, and a test for each verdict.
+
+use super::super::layout::printable;
+use super::{figure, provenance};
+use crate::results::{Case, Scorecard, Verdict};
+
+pub(super) fn render(card: &Scorecard) -> String {
+    let cases: Vec<&Case> = card.cases.iter().filter(|case| case.verdict.is_some()).collect();
+    let (command, setup) = (card.command, escaped(&provenance(card)));
+    let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
+    xml += &format!("<testsuites name=\"waybench {command}\" {}>\n", totals(&cases));
+    for suite in cases.chunk_by(|a, b| a.scenario == b.scenario) {
+        let scenario = escaped(&suite[0].scenario);
+        xml += &format!("  <testsuite name=\"{scenario}\" {}>\n", totals(suite));
+        xml +=
+            &format!("    <properties><property name=\"setup\" value=\"{setup}\"/></properties>\n");
+        xml.extend(suite.iter().map(|case| test(&format!("{command}.{scenario}"), case)));
+        xml += "  </testsuite>\n";
+    }
+    xml + "</testsuites>\n"
+}
+
+fn totals(cases: &[&Case]) -> String {
+    let count = |verdict| cases.iter().filter(|case| case.verdict == Some(verdict)).count();
+    let (tests, failures) = (cases.len(), count(Verdict::Fail));
+    let skipped = count(Verdict::Skipped) + count(Verdict::Inconclusive);
+    format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\"")
+}
+
+fn test(class: &str, case: &Case) -> String {
+    let lines = case.lines.iter().cloned().chain(case.metrics.iter().filter_map(figure));
+    let lines: Vec<String> = lines.map(|line| escaped(&line)).collect();
+    let (message, text) = (lines.first().map_or("", String::as_str), lines.join("\n"));
+    let result = match case.verdict {
+        Some(Verdict::Fail) => format!("<failure message=\"{message}\">{text}</failure>"),
+        // The format has no word for it, and it must not count as a pass.
+        Some(Verdict::Inconclusive) => format!("<skipped message=\"inconclusive: {message}\"/>"),
+        Some(Verdict::Skipped) => format!("<skipped message=\"{message}\"/>"),
+        Some(Verdict::Pass) | None => format!("<system-out>{text}</system-out>"),
+    };
+    let name = escaped(&case.name);
+    format!("    <testcase classname=\"{class}\" name=\"{name}\">{result}</testcase>\n")
+}
+
+/// For an attribute or an element. What XML cannot hold even as a reference is spelt out.
+fn escaped(text: &str) -> String {
+    let escape = |letter| match letter {
+        '&' => "&amp;".into(),
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '"' => "&quot;".into(),
+        '\u{fffe}' | '\u{ffff}' => letter.escape_unicode().to_string(),
+        _ => letter.to_string(),
+    };
+    printable(text).chars().map(escape).collect()
+}
+
+pub(super) fn recognises(text: &str) -> bool {
+    roxmltree::Document::parse(text).is_ok_and(|xml| xml.root_element().has_tag_name("testsuites"))
+}

@@ -1,0 +1,91 @@
+//! A [`Scorecard`] as CI systems read it: a file for each format.
+
+mod action;
+mod bencher;
+mod junit;
+mod markdown;
+
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+use super::layout::printable;
+use super::units::duration;
+use crate::results::{Case, Measure, Metric, Scorecard, machine};
+
+/// With four bytes a letter, this keeps a series' name within Bencher's 1,024.
+const NAME_LETTERS: usize = 200;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum CiFormat {
+    Markdown,
+    Junit,
+    Bencher,
+    /// github-action-benchmark's `customSmallerIsBetter`.
+    Action,
+}
+
+impl CiFormat {
+    pub fn render(self, card: &Scorecard) -> String {
+        match self {
+            Self::Markdown => markdown::render(card),
+            Self::Junit => junit::render(card),
+            Self::Bencher => bencher::render(card),
+            Self::Action => action::render(card),
+        }
+    }
+
+    /// Whether `text` could be an earlier report in this format.
+    pub fn recognises(self, text: &str) -> bool {
+        match self {
+            Self::Markdown => text.contains(markdown::HEADING),
+            Self::Junit => junit::recognises(text),
+            Self::Bencher => bencher::recognises(text),
+            Self::Action => action::recognises(text),
+        }
+    }
+}
+
+/// Each case with the name of its series, `scenario/case`. No two are the same.
+fn series(card: &Scorecard) -> impl Iterator<Item = (String, &Case)> {
+    let mut taken = HashSet::new();
+    card.cases.iter().map(move |case| {
+        let scenario = clipped(&case.scenario, NAME_LETTERS);
+        let (mut name, mut number) = (format!("{scenario}/{}", case.name), 1);
+        while !taken.insert(name.clone()) {
+            number += 1;
+            name = format!("{scenario} ({number})/{}", case.name);
+        }
+        (name, case)
+    })
+}
+
+/// A metric as people read it. Violations are left to the verdict's own words.
+fn figure(metric: &Metric) -> Option<String> {
+    let (show, unit): (fn(f64) -> String, _) = match metric.measure {
+        Measure::Latency => (duration, " a tick"),
+        Measure::Ratio => (|ratio| format!("{:+.1}%", (ratio - 1.0) * 100.0), ""),
+        Measure::Violations => return None,
+    };
+    let range = metric.bounds().map(|[low, high]| format!(" ({} to {})", show(low), show(high)));
+    Some(format!("{}{unit}{}", show(metric.value), range.unwrap_or_default()))
+}
+
+/// Printable, and cut short after `letters`.
+fn clipped(text: &str, letters: usize) -> String {
+    let text = printable(text);
+    match text.char_indices().nth(letters) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text,
+    }
+}
+
+/// The version, machine and setup, in one line.
+fn provenance(card: &Scorecard) -> String {
+    format!("waybench {} · {} · {}", env!("CARGO_PKG_VERSION"), machine(), card.setup)
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string_pretty(value).expect("every key is a string") + "\n"
+}
