@@ -82,10 +82,14 @@ fn engines(name: &'static str, world: &str, phase: Phase) -> Option<Figure> {
     })
 }
 
-/// How many times as fast a tick is when an observer sees a tenth of a million entities as when all are active.
+/// How many times as fast a tick is when a moving observer sees a tenth of a million entities as when all are active.
 fn inactive(name: &'static str) -> Option<Figure> {
     let (count, side) = (1_000_000, side(1_000_000));
-    let observer = format!("[[observers]]\narea = [[0, 0], [{side}, {}]]\n", side / 10.0);
+    let (middle, view) = (side / 2.0, side / 10_f64.sqrt());
+    let observer = format!(
+        "[[agents]]\nname = 'player'\nat = [{middle}, {middle}]\nspeed = 5\n\
+         [[observers]]\nfollow = 'player'\nsize = [{view}, {view}]\n"
+    );
     let mut sides = [agents(count), observer + &agents(count)]
         .map(|world| Settled::new(&world).start(Engine::Batch, 1));
     let (spread, [all, tenth], last) = take_turns(&mut sides, |tick| tick.total_ns);

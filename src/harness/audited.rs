@@ -63,6 +63,10 @@ impl Audited {
         Ok(Judged { stats, violations: Some(violations), described })
     }
 
+    pub fn into_simulation(self) -> Simulation {
+        self.simulation
+    }
+
     pub fn coverage(&self) -> Coverage {
         self.audit.as_ref().map(Audit::coverage).unwrap_or_default()
     }

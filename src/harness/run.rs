@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::audited::Audited;
 use crate::audit::AuditLevel;
-use crate::model::{Error, InputError, TickStats, Violation};
+use crate::model::{Coverage, Error, InputError, TickStats, Violation};
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary, percentile};
 use crate::scenario::{EntityKind, Scenario};
 use crate::sim::{Options, Simulation, Standing, stage_snapshot};
@@ -116,9 +116,10 @@ impl Run {
             Ok::<(), Error>(())
         })?;
 
-        let mut summary = tally.summarise(&run, self.audit);
+        // The audit's memory is handed back before the standings take theirs.
+        let (coverage, simulation) = (run.coverage(), run.into_simulation());
+        let mut summary = tally.summarise(&simulation, self.audit, coverage);
         summary.folder = files.as_ref().map(|files| files.path().into());
-        let simulation = run.simulation;
         files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
         snapshot.map_or(Ok(()), |snapshot| simulation.save_to(snapshot))?;
         Ok(summary)
@@ -164,8 +165,12 @@ impl Tally {
             .extend(described.into_iter().take(SPELT_OUT - self.first_violations.len()));
     }
 
-    fn summarise(mut self, run: &Audited, audit: AuditLevel) -> Summary {
-        let simulation = &run.simulation;
+    fn summarise(
+        mut self,
+        simulation: &Simulation,
+        audit: AuditLevel,
+        coverage: Coverage,
+    ) -> Summary {
         let (scenario, options) = (simulation.scenario(), simulation.options());
         self.tick_times.sort_unstable();
         let mut summary = Summary {
@@ -189,7 +194,7 @@ impl Tally {
             finished: 0,
             podium: Vec::new(),
             audit,
-            coverage: run.coverage(),
+            coverage,
             violations: (audit != AuditLevel::Off).then_some(self.violations),
             first_violations: self.first_violations,
             digest: simulation.digest(),

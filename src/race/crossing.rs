@@ -7,9 +7,9 @@ use crate::model::Checkpoint;
 impl Checkpoint {
     /// The first instant, no earlier than `after`, at which a point that goes straight along `path`
     /// in one tick hits this checkpoint. Instants run from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn hit(&self, path: [Vec3; 2], after: f32) -> Option<f32> {
-        let [from, to] = path.map(|point| point - self.centre);
+        let (from, to) = (path[0] - self.centre, path[1] - self.centre);
         match self.normal {
             Some(normal) => through_gate(from, to, normal, self.radius).filter(|&at| at >= after),
             None => into_sphere(from, to, self.radius, after),
@@ -17,16 +17,19 @@ impl Checkpoint {
     }
 
     /// How far a point is from the disc or the solid sphere.
+    #[inline]
     pub(crate) fn distance(&self, point: Vec3) -> f32 {
+        // Square roots are exact everywhere, and the standard library's is one instruction.
+        let beyond_rim = |offset: Vec3| (offset.length_squared().sqrt() - self.radius).max(0.0);
         let offset = point - self.centre;
-        let Some(normal) = self.normal else { return (offset.length() - self.radius).max(0.0) };
+        let Some(normal) = self.normal else { return beyond_rim(offset) };
         let ahead = offset.dot(normal);
-        let aside = ((offset - normal * ahead).length() - self.radius).max(0.0);
+        let aside = beyond_rim(offset - normal * ahead);
         (ahead * ahead + aside * aside).sqrt()
     }
 }
 
-#[inline]
+#[inline(always)]
 fn through_gate(from: Vec3, to: Vec3, normal: Vec3, radius: f32) -> Option<f32> {
     // One tick's `beyond` is the next one's `behind` bit for bit, so no crossing slips between them.
     let (behind, beyond) = (from.dot(normal), to.dot(normal));
@@ -37,7 +40,7 @@ fn through_gate(from: Vec3, to: Vec3, normal: Vec3, radius: f32) -> Option<f32> 
     ((from + (to - from) * at).length_squared() <= radius * radius).then_some(at)
 }
 
-#[inline]
+#[inline(always)]
 fn into_sphere(from: Vec3, to: Vec3, radius: f32, after: f32) -> Option<f32> {
     let (way, radius_squared) = (to - from, radius * radius);
     if (from + way * after).length_squared() <= radius_squared {

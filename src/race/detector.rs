@@ -46,7 +46,8 @@ impl<'a> Sweeps<'a> {
     /// If there is no such row.
     #[inline]
     pub fn row(&mut self, row: usize) -> Sweep<'_> {
-        let path = self.centres().map(|[x, y, z]| Vec3::new(x[row], y[row], z[row]));
+        let centre = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row], y[row], z[row]);
+        let path = [centre(self.before), centre(self.after)];
         self.referee.sweep(self.ids[row], path, &self.chassis[row], &mut self.progress[row])
     }
 }

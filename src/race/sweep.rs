@@ -1,20 +1,22 @@
 //! One vehicle's movement in one tick, and the crediting of what it hits.
 
-use glam::{Quat, Vec3};
+use glam::{Mat3, Quat, Vec3};
 
 use crate::model::{Checkpoint, EntityId, Event, EventKind, NEVER, Now, Pose, Progress};
 use crate::scenario::{Course, Scenario};
 
 /// The detection rule: credits the earliest hit on any target, then goes on from that instant.
-#[inline]
+#[inline(always)]
 pub(crate) fn detect(sweep: &mut Sweep<'_>) {
     let corners = sweep.corners();
     let mut after = 0.0;
     loop {
         let mut earliest: Option<(Target, f32)> = None;
         for target in sweep.targets() {
-            for at in corners.iter().filter_map(|&path| target.checkpoint.hit(path, after)) {
-                if earliest.is_none_or(|(_, earliest)| at < earliest) {
+            for path in &corners {
+                if let Some(at) = target.checkpoint.hit(*path, after)
+                    && earliest.is_none_or(|(_, earliest)| at < earliest)
+                {
                     earliest = Some((target, at));
                 }
             }
@@ -70,7 +72,7 @@ pub(crate) struct Referee<'a> {
 
 impl Referee<'_> {
     /// `path` is the vehicle's centre at the start and at the end of the tick.
-    #[inline]
+    #[inline(always)]
     pub fn sweep<'s>(
         &'s mut self,
         vehicle: EntityId,
@@ -134,15 +136,23 @@ impl<'a> Sweep<'a> {
     }
 
     /// Where each wheel corner is at the start and at the end of the tick.
-    #[inline]
+    #[inline(always)]
     pub fn corners(&self) -> [[Vec3; 2]; 4] {
+        // Written out: `array::map` is not inlined here, which doubles the cost of a test.
+        #[inline(always)]
+        fn turned(rotation: Quat, &[a, b, c, d]: &[Vec3; 4]) -> [Vec3; 4] {
+            let turn = Mat3::from_quat(rotation);
+            [turn * a, turn * b, turn * c, turn * d]
+        }
         let (before, after) = (self.before, self.after);
-        let turned = before.rotation != after.rotation;
-        self.wheels.map(|wheel| {
-            let offset = after.rotation * wheel;
-            let offset_before = if turned { before.rotation * wheel } else { offset };
-            [before.position + offset_before, after.position + offset]
-        })
+        let to = turned(after.rotation, self.wheels);
+        let from = if before.rotation == after.rotation {
+            to
+        } else {
+            turned(before.rotation, self.wheels)
+        };
+        let path = |wheel: usize| [before.position + from[wheel], after.position + to[wheel]];
+        [path(0), path(1), path(2), path(3)]
     }
 
     /// The checkpoints that count now, in the order that breaks ties. Ask again after a credit.

@@ -1,5 +1,7 @@
 //! A race's course, with every use of every branch written out as a graph.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec3;
 
 use crate::model::{BranchId, Checkpoint};
@@ -57,9 +59,9 @@ pub(crate) struct LinePoint {
 
 impl LinePoint {
     /// The point on a line that lies `side` off the centre: -1 is the right edge and 1 the left.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, side: f32) -> Vec3 {
-        self.centre + if side < 0.0 { self.right } else { self.left } * side.abs()
+        self.centre + *select_unpredictable(side < 0.0, &self.right, &self.left) * side.abs()
     }
 }
 
@@ -85,6 +87,7 @@ impl Course {
         laps + 1 == self.laps
     }
 
+    #[inline]
     pub fn is_track(&self) -> bool {
         self.line.len() > self.stations.len()
     }

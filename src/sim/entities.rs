@@ -85,21 +85,27 @@ fn in_range(presence: Presence) -> InRange {
     InRange((presence.status == Status::Active).into())
 }
 
+/// Each entity is spawned at the handle that bears its id, so no table is needed between the two.
+fn handle(id: EntityId) -> Entity {
+    const FIRST_GENERATION: u64 = 1 << 32;
+    let handle =
+        Entity::from_bits(FIRST_GENERATION | u64::from(id.0)).filter(|handle| handle.id() == id.0);
+    handle.expect("hecs keeps the id in the low half of a handle")
+}
+
 /// A removed entity keeps its row, for the standings and the final state.
 #[derive(Default)]
 pub(super) struct Entities {
     pub world: World,
-    handles: Vec<Entity>,
 }
 
 impl Entities {
     pub fn len(&self) -> usize {
-        self.handles.len()
+        self.world.len() as usize
     }
 
     /// Makes room in one step: growing by doubling would briefly hold the world twice.
     pub fn reserve(&mut self, kind: EntityKind, count: u32) {
-        self.handles.reserve(count as usize);
         match kind {
             EntityKind::Agent => self.world.reserve::<AgentRow>(count),
             EntityKind::Vehicle => self.world.reserve::<VehicleRow>(count),
@@ -110,10 +116,10 @@ impl Entities {
     /// Adds the entity with the next id. A vehicle's `choices` live beside the world, and are ignored.
     pub fn push(&mut self, EntityRecord { presence, role }: &EntityRecord) {
         let (id, presence) = (EntityId(self.len() as u32), *presence);
-        let handle = match role {
-            &Role::Agent { position, leg, agent } => {
-                self.world.spawn(AgentRow::new(id, presence, position, leg, (agent,)))
-            }
+        match role {
+            &Role::Agent { position, leg, agent } => self
+                .world
+                .spawn_at(handle(id), AgentRow::new(id, presence, position, leg, (agent,))),
             Role::Vehicle(vehicle) => {
                 let Vehicle { position, rotation, home, leg, pilot, progress, .. } = **vehicle;
                 let chassis = Chassis::new(presence.group, rotation);
@@ -127,11 +133,12 @@ impl Entities {
                     Axis(0.0),
                     SafeRadius(0.0),
                 );
-                self.world.spawn(VehicleRow::new(id, presence, position, leg, own))
+                self.world.spawn_at(handle(id), VehicleRow::new(id, presence, position, leg, own))
             }
-            &Role::Trigger(zone) => self.world.spawn((id, presence, in_range(presence), zone)),
-        };
-        self.handles.push(handle);
+            &Role::Trigger(zone) => {
+                self.world.spawn_at(handle(id), (id, presence, in_range(presence), zone))
+            }
+        }
         if presence.status != Status::Active {
             self.set_active(id, false);
         }
@@ -164,7 +171,7 @@ impl Entities {
 
     /// `None` if the entity is of a kind that lacks these components.
     pub fn try_get<Q: Query>(&mut self, id: EntityId) -> Option<Q::Item<'_>> {
-        self.world.query_one_mut::<Q>(self.handles[id.index()]).ok()
+        self.world.query_one_mut::<Q>(handle(id)).ok()
     }
 
     pub fn get<Q: Query>(&mut self, id: EntityId) -> Q::Item<'_> {
@@ -172,7 +179,7 @@ impl Entities {
     }
 
     pub fn try_read<T: Component + Copy>(&self, id: EntityId) -> Option<T> {
-        self.world.get::<&T>(self.handles[id.index()]).ok().map(|component| *component)
+        self.world.get::<&T>(handle(id)).ok().map(|component| *component)
     }
 
     pub fn read<T: Component + Copy>(&self, id: EntityId) -> T {
@@ -181,7 +188,7 @@ impl Entities {
 
     /// Only for an agent or vehicle.
     pub fn vector<const V: u8>(&self, id: EntityId) -> Vec3 {
-        let mut query = self.world.query_one::<Xyz<'_, V>>(self.handles[id.index()]);
+        let mut query = self.world.query_one::<Xyz<'_, V>>(handle(id));
         query.get().expect("the entity moves").get()
     }
 
@@ -205,7 +212,7 @@ impl Entities {
 
     /// Copies the entity's whole row, so it is done only when a status changes.
     pub fn set_active(&mut self, id: EntityId, active: bool) {
-        let handle = self.handles[id.index()];
+        let handle = handle(id);
         let moved = match active {
             true => self.world.remove_one::<Inactive>(handle).is_ok(),
             false => self.world.insert_one(handle, Inactive).is_ok(),

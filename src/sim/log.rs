@@ -1,6 +1,6 @@
 //! A tick's events: where passes put them, their order, and their hash.
 
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{EntityId, Event, EventKind, Now, TickStats};
 use crate::race::{Credit, Referee};
@@ -40,27 +40,33 @@ impl Outbox {
 
 /// Sorts by id. One entity's events stay in their order.
 pub(super) fn sort_by_id(events: &mut [Event]) {
-    sort_stably(events, |event| (event.entity, event.order));
+    sort(events, |_, place| place, |event| (event.entity, event.order));
 }
 
 /// Sorts the events of movement by time, then phase, then id.
 pub(super) fn sort_by_time(events: &mut [Event]) {
-    sort_stably(events, |event| {
-        let phase: u64 = match event.kind {
-            EventKind::Node { .. } | EventKind::Arrive(_) => 0,
-            EventKind::Trigger(_) => 2,
-            _ => 1,
-        };
+    const PHASE: u32 = 30;
+    let order = |kind, place| match kind {
+        EventKind::Node { .. } | EventKind::Arrive(_) => place,
         // Triggers are found in the index's order, which is no part of the result.
-        let last =
-            if let EventKind::Trigger(trigger) = event.kind { trigger.0 } else { event.order };
-        (event.time.to_bits(), phase << 62 | u64::from(event.entity.0) << 32 | u64::from(last))
+        EventKind::Trigger(trigger) => 2 << PHASE | trigger.0,
+        _ => 1 << PHASE | place,
+    };
+    sort(events, order, |event| {
+        let (phase, id, order) =
+            (u64::from(event.order >> PHASE), u64::from(event.entity.0), u64::from(event.order));
+        u128::from(event.time.to_bits()) << 64 | u128::from(phase << 62 | id << 32 | order)
     });
 }
 
-/// The standard library's stable sort allocates.
-fn sort_stably<K: Ord>(events: &mut [Event], key: impl Fn(&Event) -> K) {
-    (0..).zip(&mut *events).for_each(|(order, event)| event.order = order);
+/// A stable sort that does not allocate, as the standard library's does: `order` numbers each event
+/// from its kind and its place, for `key` to break ties by.
+fn sort<K: Ord>(
+    events: &mut [Event],
+    order: impl Fn(EventKind, u32) -> u32,
+    key: impl Fn(&Event) -> K,
+) {
+    (0..).zip(&mut *events).for_each(|(place, event)| event.order = order(event.kind, place));
     events.sort_unstable_by_key(key);
     events.iter_mut().for_each(|event| event.order = 0);
 }
@@ -70,13 +76,12 @@ pub(super) fn digest(events: &[Event], hash: &mut u64, stats: &mut TickStats) {
     for event in events {
         let [kind, target, detail] = code(event.kind);
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
-        let words = [
-            event.time.to_bits(),
-            pair(event.tick, event.entity.0),
-            pair(target, detail),
-            kind.into(),
-        ];
-        *hash = xxh3_64_with_seed(words.map(u64::to_le_bytes).as_flattened(), *hash);
+        let (who, what) = (pair(event.tick, event.entity.0), pair(target, detail));
+        let words =
+            [event.time.to_bits().to_le(), who.to_le(), what.to_le(), u64::from(kind).to_le()];
+        // Each event is hashed by itself and then mixed in, so that the next need not wait for it.
+        let own = xxh3_64(bytemuck::bytes_of(&words));
+        *hash = (hash.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         stats.checkpoints += u64::from(matches!(event.kind, EventKind::Checkpoint { .. }));
         stats.laps += u64::from(matches!(event.kind, EventKind::Lap { .. }));
         stats.triggers += u64::from(matches!(event.kind, EventKind::Trigger(_)));

@@ -13,7 +13,7 @@ use crate::model::{Agent, Area, EntityId, Pilot, Progress};
 use crate::race::{Chassis, Detector, Sweeps, clearance, detect};
 use crate::scenario::Scenario;
 use crate::sim::columns::{Due, InRange, Inactive, LAST, POSITION, SAFE, SafeRadius};
-use crate::sim::motion::{Zones, steer, walk};
+use crate::sim::motion::{Zones, nodes_ahead, steer, walk};
 
 pub(super) struct Batch;
 
@@ -26,6 +26,15 @@ fn having<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usiz
 
 fn active<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usize)> {
     having::<T>(world).filter(|(archetype, _)| !archetype.has::<Inactive>())
+}
+
+/// Reads what the picked rows will need, in a loop so short that their cache misses overlap. In the
+/// rules' own long loop each miss would wait for the last.
+#[inline(always)]
+fn fetch<T>(picked: &[u32], read: impl Fn(usize) -> T) {
+    for &row in picked {
+        std::hint::black_box(read(row as usize));
+    }
 }
 
 impl Passes for Batch {
@@ -54,6 +63,7 @@ impl Passes for Batch {
             let rows = (&ids[..], motion.rows(), &mut agents[..]);
             chunks.each(rows, len, out, |(ids, mut motion, agents), Scratch { picked, out }| {
                 dispatch!(level, simd => kernels::glide(simd, &mut motion, tick, remember, picked));
+                fetch(picked, |row| (ids[row], agents[row], nodes_ahead(&agents[row], &scene)));
                 for row in picked.iter().map(|&row| row as usize) {
                     let leg =
                         walk(ids[row], &mut agents[row], motion.leg(row), &scene, &mut out.events);
@@ -76,6 +86,7 @@ impl Passes for Batch {
                 out,
                 |(ids, mut motion, pilots, chassis), Scratch { picked, out }| {
                     dispatch!(level, simd => kernels::glide(simd, &mut motion, tick, true, picked));
+                    fetch(picked, |row| (pilots[row], chassis[row]));
                     for row in picked.iter().map(|&row| row as usize) {
                         let (pilot, chassis) = (&mut pilots[row], &mut chassis[row]);
                         let (leg, jumped) = steer(
@@ -118,6 +129,7 @@ impl Passes for Batch {
                 let Scratch { picked, out } = scratch;
                 let middles = middle.each_ref().map(|lane| &**lane);
                 dispatch!(level, simd => kernels::outside_ball(simd, path[1], middles, radius, picked));
+                fetch(picked, |row| (ids[row], load(&path[0], row), chassis[row], progress[row]));
                 let mut referee = out.referee(scene.scenario, scene.now);
                 for row in picked.iter().map(|&row| row as usize) {
                     let path = [load(&path[0], row), load(&path[1], row)];
@@ -130,19 +142,16 @@ impl Passes for Batch {
     }
 
     fn enter(&self, Pass { world, scene, chunks, out }: Pass<'_>, zones: &Zones) {
+        let level = chunks.workers.level();
         for (archetype, len) in active::<Due>(world) {
             let (last, position) =
                 (Vectors::<LAST>::of(archetype), Vectors::<POSITION>::of(archetype));
             let ids = column::<EntityId>(archetype);
             let rows = (&ids[..], last.lanes(), position.lanes());
-            chunks.each(rows, len, out, |(ids, last, position), scratch| {
-                for (row, &id) in ids.iter().enumerate() {
-                    zones.enter(
-                        id,
-                        [load(&last, row), load(&position, row)],
-                        scene.now,
-                        &mut scratch.out.events,
-                    );
+            chunks.each(rows, len, out, |(ids, last, position), Scratch { picked, out }| {
+                dispatch!(level, simd => kernels::near_a_box(simd, last, position, zones.grid(), picked));
+                for row in picked.iter().map(|&row| row as usize) {
+                    zones.enter(ids[row], [load(&last, row), load(&position, row)], scene.now, &mut out.events);
                 }
             });
         }
@@ -153,11 +162,11 @@ impl Passes for Batch {
 fn safe_radius(scenario: &Scenario, position: Vec3, chassis: &Chassis, progress: &Progress) -> f32 {
     let (course, wheels) = (scenario.race(), scenario.group(chassis.group).wheels());
     let reach = wheels.iter().map(|wheel| wheel.length_squared()).fold(0.0, f32::max).sqrt();
-    let targets = progress.targets(course).iter().map(|&target| &course.station(target).checkpoint);
-    targets
-        .map(|checkpoint| clearance(checkpoint, position, reach))
-        .fold(f32::INFINITY, f32::min)
-        .max(0.0)
+    let mut radius = f32::INFINITY;
+    for &target in progress.targets(course) {
+        radius = radius.min(clearance(&course.station(target).checkpoint, position, reach));
+    }
+    radius.max(0.0)
 }
 
 /// Hands every active vehicle to a plug-in, in place of either engine's own detection.

@@ -5,10 +5,11 @@
 //! fuses a multiply with an add or sums across lanes, so all of those round alike.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
+use fearless_simd::{f32x8, i32x8, u32x8};
 
 use super::rows::Motion;
 use crate::model::{Area, Leg};
+use crate::sim::motion::Grid;
 
 const LANES: usize = 8;
 /// Rows whose verdicts fit one word.
@@ -89,6 +90,38 @@ pub(super) fn range_changed<S: Simd>(
                     (over & x.simd_le(max.x) & y.simd_le(max.y) & z.simd_le(max.z)).to_bitmask();
             }
             seen ^ u32x8::from_slice(simd, bytemuck::cast_slice(was)).simd_eq(1).to_bitmask()
+        },
+    );
+}
+
+/// Picks the rows that go from one cell of `grid` to another, or stay in one that has a box.
+#[inline(always)]
+pub(super) fn near_a_box<S: Simd>(
+    simd: S,
+    [last_x, last_y, _]: [&[f32]; 3],
+    [x, y, _]: [&[f32]; 3],
+    grid: &Grid,
+    picked: &mut Vec<u32>,
+) {
+    #[inline(always)]
+    fn cells<S: Simd>(simd: S, x: &[f32], y: &[f32], grid: &Grid) -> i32x8<S> {
+        let last = (grid.side - 1) as f32;
+        let columns = (f32x8::from_slice(simd, x) - grid.corner.x) * grid.scale.x;
+        let rows = (f32x8::from_slice(simd, y) - grid.corner.y) * grid.scale.y;
+        let columns: i32x8<S> = columns.max(0.0).min(last).to_int();
+        rows.max(0.0).min(last).to_int::<i32x8<S>>() * grid.side as i32 + columns
+    }
+    pick(
+        [last_x, last_y, x, y],
+        picked,
+        #[inline(always)]
+        |[last_x, last_y, x, y]| {
+            let now = cells(simd, x, y, grid);
+            let mut verdicts = cells(simd, last_x, last_y, grid).simd_ne(now).to_bitmask();
+            for lane in 0..LANES {
+                verdicts |= u64::from(grid.is_occupied(now[lane] as usize)) << lane;
+            }
+            verdicts
         },
     );
 }

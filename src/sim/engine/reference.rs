@@ -29,12 +29,14 @@ impl Passes for Reference {
 
     fn patrol(&self, Pass { world, scene, out, .. }: Pass<'_>, remember: bool) {
         let tick = scene.now.tick;
-        let agents =
-            world.query_mut::<(&EntityId, &mut Agent, Motion<'_>)>().without::<&Inactive>();
-        for (id, agent, (mut position, mut last, mut leg)) in agents {
-            if remember {
+        if remember {
+            let paths = world.query_mut::<(XyzMut<'_, LAST>, Xyz<'_, POSITION>)>().with::<&Agent>();
+            for (mut last, position) in paths.without::<&Inactive>() {
                 last.set(position.get());
             }
+        }
+        let agents = world.query_mut::<(&EntityId, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
+        for (id, agent, mut position, mut leg) in agents.without::<&Inactive>() {
             if leg.get().due == tick {
                 leg.set(walk(*id, agent, leg.get(), &scene, &mut out.events));
             }

@@ -74,13 +74,13 @@ impl<'a, const V: u8> Vectors<'a, V> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn load(lanes: &[impl AsRef<[f32]>; 3], row: usize) -> Vec3 {
     let [x, y, z] = lanes;
     Vec3::new(x.as_ref()[row], y.as_ref()[row], z.as_ref()[row])
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn store([x, y, z]: &mut [&mut [f32]; 3], row: usize, value: Vec3) {
     (x[row], y[row], z[row]) = value.into();
 }
@@ -128,13 +128,13 @@ pub(super) struct Motion<'a> {
 }
 
 impl Motion<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn leg(&self, row: usize) -> Leg {
         Leg { anchor: load(&self.anchor, row), step: load(&self.step, row), due: self.due[row] }
     }
 
     /// Gives a row a new leg, and puts it where that has it at the end of `tick`.
-    #[inline]
+    #[inline(always)]
     pub fn set_leg(&mut self, row: usize, leg: Leg, tick: u32) {
         store(&mut self.anchor, row, leg.anchor);
         store(&mut self.step, row, leg.step);

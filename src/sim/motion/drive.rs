@@ -1,5 +1,7 @@
 //! A vehicle's way: by its built-in driver, by a recording, or by the caller's own poses.
 
+use std::hint::select_unpredictable;
+
 use glam::{Quat, Vec3};
 
 use super::Scene;
@@ -46,7 +48,7 @@ pub(in crate::sim) fn steer(
 
 /// Takes a driver past every point that it reaches in this tick. Also returns the way that it went
 /// last, or zero if that has not changed.
-#[inline]
+#[inline(always)]
 fn drive(
     id: EntityId,
     driver: &mut Driver,
@@ -81,9 +83,10 @@ fn drive(
                 return (Leg::standing_until(leg.after(tick), tick + 1), way);
             }
         }
-        leg = driver.stride.head_for(from, scene.goal(driver), scene.now);
-        if leg.step.x != 0.0 || leg.step.y != 0.0 {
-            way = leg.step;
+        let to = scene.goal(driver);
+        leg = driver.stride.head_for(from, to, scene.now);
+        if to.x != from.x || to.y != from.y {
+            way = to - from;
         }
         if leg.due != tick {
             return (leg, way);
@@ -95,7 +98,7 @@ fn drive(
 
 impl Scene<'_> {
     /// Where a driver is heading.
-    #[inline]
+    #[inline(always)]
     pub fn goal(&self, driver: &Driver) -> Vec3 {
         match driver.stride.errand {
             Errand::Going(waypoint) => {
@@ -106,7 +109,7 @@ impl Scene<'_> {
     }
 
     /// Aims a driver at the point after the one that it has reached. True if that was the finish.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pass_point(&self, id: EntityId, driver: &mut Driver) -> bool {
         let course = self.scenario.race();
         let ends_lap = !course.is_track() && course.station(driver.aim).ends_lap;
@@ -146,11 +149,12 @@ impl Scene<'_> {
 }
 
 /// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
-#[inline]
+#[inline(always)]
 pub(super) fn facing(way: Vec3) -> Option<Quat> {
     let length = (way.x * way.x + way.y * way.y).sqrt();
     // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
-    let (z, w) = if way.x >= 0.0 { (way.y, length + way.x) } else { (length - way.x, way.y) };
+    let (z, w) =
+        select_unpredictable(way.x >= 0.0, (way.y, length + way.x), (length - way.x, way.y));
     let scale = 1.0 / (z * z + w * w).sqrt();
     (length > 1e-18).then(|| Quat::from_xyzw(0.0, 0.0, z * scale, w * scale))
 }

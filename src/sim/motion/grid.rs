@@ -13,11 +13,12 @@ const MOST_SIDE: usize = 1024;
 const ENTRIES_EACH: usize = 32;
 
 #[derive(Default)]
-pub(super) struct Grid {
-    corner: Vec2,
+pub(in crate::sim) struct Grid {
+    pub corner: Vec2,
     /// Cells a unit.
-    scale: Vec2,
-    side: usize,
+    pub scale: Vec2,
+    /// Cells along each axis.
+    pub side: usize,
     /// Cell `c` lists `entries[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
     entries: Vec<Entry>,
@@ -47,12 +48,14 @@ impl Grid {
     /// No cell is spent further than `edge` from the origin; the outermost take whatever lies there.
     pub fn rebuild(&mut self, boxes: impl ExactSizeIterator<Item = Area> + Clone, edge: f32) {
         let within = |corner: Vec3| corner.truncate().clamp(Vec2::splat(-edge), Vec2::splat(edge));
-        self.corner = boxes.clone().map(|area| within(area.min)).fold(Vec2::MAX, Vec2::min);
-        let size =
-            boxes.clone().map(|area| within(area.max)).fold(Vec2::MIN, Vec2::max) - self.corner;
+        let least = boxes.clone().map(|area| within(area.min)).fold(Vec2::MAX, Vec2::min);
+        let most = boxes.clone().map(|area| within(area.max)).fold(Vec2::MIN, Vec2::max);
         self.side = Self::side_for(boxes.len());
         let entries = loop {
-            self.scale = self.side as f32 / size.max(Vec2::splat(1e-20));
+            // A border of empty cells, for all the movers that are nowhere near.
+            let size = (most - least).max(Vec2::splat(edge * 1e-4 + 1e-20));
+            self.scale = (self.side as f32 - 3.0).max(1.0) / size;
+            self.corner = least - 1.5 / self.scale;
             let cells = |area: Area| self.span(area.min, area.max).map(Iterator::count);
             let entries: usize =
                 boxes.clone().map(cells).map(|[columns, rows]| columns * rows).sum();
@@ -100,10 +103,18 @@ impl Grid {
         }
     }
 
-    #[inline]
+    /// Cells are numbered row after row.
+    #[inline(always)]
+    pub fn is_occupied(&self, cell: usize) -> bool {
+        self.starts[cell] != self.starts[cell + 1]
+    }
+
+    /// The column and the row.
+    #[inline(always)]
     fn cell(&self, at: Vec3) -> [usize; 2] {
         let cell = (at.truncate() - self.corner) * self.scale;
-        cell.to_array().map(|cell| (cell as u32 as usize).min(self.side - 1))
+        let within = |cell: f32| (cell as i32).clamp(0, self.side as i32 - 1) as usize;
+        [within(cell.x), within(cell.y)]
     }
 
     fn span(&self, min: Vec3, max: Vec3) -> [RangeInclusive<usize>; 2] {

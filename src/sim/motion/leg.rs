@@ -35,22 +35,23 @@ impl Stride {
     }
 
     /// The leg that leaves `from`, at the instant at which the last one ended, for `to`.
-    #[inline]
+    #[inline(always)]
     pub fn head_for(&mut self, from: Vec3, to: Vec3, now: Now) -> Leg {
         let way = to.as_dvec3() - from.as_dvec3();
-        let length = way.length_squared().sqrt();
-        let ticks = if length > 0.0 { length * now.rate / f64::from(self.speed) } else { 0.0 };
-        let arrival = self.fraction + ticks;
+        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(self.speed));
+        if length == 0.0 {
+            return Leg::standing_until(to, now.tick);
+        }
+        let arrival = self.fraction + length / speed;
         if arrival > LONGEST {
             return Leg::standing(from);
         }
         // Arriving just as a tick ends is arriving in that tick.
-        let whole = arrival as u32;
-        let whole = whole - u32::from(whole > 0 && f64::from(whole) == arrival);
+        let whole = arrival.next_down() as i32;
         self.fraction = arrival - f64::from(whole);
-        let step = if ticks > 0.0 { way * (1.0 / ticks) } else { DVec3::ZERO };
+        let step = way * (speed / length);
         let anchor = to.as_dvec3() - step * self.fraction;
-        Leg { anchor: anchor.as_vec3(), step: step.as_vec3(), due: now.tick + whole }
+        Leg { anchor: anchor.as_vec3(), step: step.as_vec3(), due: now.tick + whole as u32 }
     }
 
     /// Whether the mover leaves from where it stands at the start of this tick. True only once.

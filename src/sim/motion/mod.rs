@@ -13,7 +13,8 @@ mod zones;
 use std::collections::HashMap;
 
 pub(super) use drive::steer;
-pub(super) use patrol::walk;
+pub(super) use grid::Grid;
+pub(super) use patrol::{nodes_ahead, walk};
 pub(super) use zones::{Live, Zones};
 
 use crate::model::{Choices, EntityId, Now};

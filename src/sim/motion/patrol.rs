@@ -1,12 +1,13 @@
 //! An agent's way from node to node.
 
+use std::hint::select_unpredictable;
+
 use glam::Vec3;
 
 use super::Scene;
 use crate::model::{Agent, EntityId, Errand, Event, EventKind, Leg, Task};
 
 /// Takes an agent whose leg is due past every node that it reaches in this tick. Returns its new leg.
-#[inline]
 pub(in crate::sim) fn walk(
     id: EntityId,
     agent: &mut Agent,
@@ -29,7 +30,7 @@ pub(in crate::sim) fn walk(
     leg
 }
 
-#[inline]
+#[inline(always)]
 fn goal(agent: &Agent, scene: &Scene<'_>) -> Option<Vec3> {
     match (agent.task, agent.stride.errand) {
         (Task::Patrolling { route, node }, _) => {
@@ -41,12 +42,12 @@ fn goal(agent: &Agent, scene: &Scene<'_>) -> Option<Vec3> {
 }
 
 /// Moves the agent's goal on, and says what it has reached.
-#[inline]
+#[inline(always)]
 fn arrive(agent: &mut Agent, scene: &Scene<'_>) -> EventKind {
     match (agent.task, agent.stride.errand) {
         (Task::Patrolling { route, node }, _) => {
             let nodes = scene.map.routes.nodes(route as usize);
-            let next = if node as usize + 1 == nodes.len() { 0 } else { node + 1 };
+            let next = after(node, nodes);
             // The first test spares nearly every arrival the second's cache miss.
             let is_post =
                 nodes[next as usize] == nodes[node as usize] && scene.map.posts[route as usize];
@@ -63,4 +64,17 @@ fn arrive(agent: &mut Agent, scene: &Scene<'_>) -> EventKind {
         }
         _ => unreachable!("an agent with no goal arrives nowhere"),
     }
+}
+
+/// What [`walk`] will read of an agent's route: the node that it has reached, and the one after.
+#[inline(always)]
+pub(in crate::sim) fn nodes_ahead(agent: &Agent, scene: &Scene<'_>) -> Option<[Vec3; 2]> {
+    let Task::Patrolling { route, node } = agent.task else { return None };
+    let nodes = scene.map.routes.nodes(route as usize);
+    Some([nodes[node as usize], nodes[after(node, nodes) as usize]])
+}
+
+#[inline(always)]
+fn after(node: u32, nodes: &[Vec3]) -> u32 {
+    select_unpredictable(node as usize + 1 == nodes.len(), 0, node + 1)
 }

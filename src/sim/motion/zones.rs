@@ -45,6 +45,10 @@ impl Zones {
         self.live.is_empty()
     }
 
+    pub fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
     pub fn rebuild(&mut self, live: impl Iterator<Item = Live>, world_edge: f32) {
         self.live.clear();
         self.live.extend(live);
