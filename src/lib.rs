@@ -49,4 +49,5 @@ pub use sim::{Claims, Detection, Digest, Engine, EntityState, Options, Simulatio
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
-struct ReadmeExamples;
+#[doc = include_str!("../docs/library.md")]
+struct ManualExamples;
