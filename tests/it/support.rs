@@ -70,3 +70,29 @@ impl Ended {
 pub fn read_csv(path: &Path) -> Vec<Row> {
     csv::Reader::from_path(path).unwrap().deserialize().map(Result::unwrap).collect()
 }
+
+/// A cell as a number.
+#[track_caller]
+pub fn number(row: &Row, column: &str) -> f64 {
+    row[column].parse().unwrap_or_else(|_| panic!("`{column}` is no number in {row:?}"))
+}
+
+/// These columns of each row, joined by spaces.
+pub fn cells<'a>(rows: impl IntoIterator<Item = &'a Row>, columns: &str) -> Vec<String> {
+    let line = |row: &Row| columns.split(' ').map(|name| &*row[name]).collect::<Vec<_>>().join(" ");
+    rows.into_iter().map(line).collect()
+}
+
+/// Every file below `folder` with one of these extensions, sorted.
+pub fn files_under(folder: &Path, extensions: &[&str]) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            files.extend(files_under(&path, extensions));
+        } else if extensions.iter().any(|&wanted| path.extension() == Some(wanted.as_ref())) {
+            files.push(path);
+        }
+    }
+    files.sort();
+    files
+}

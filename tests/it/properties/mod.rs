@@ -1,0 +1,127 @@
+//! The engines, strategies, audit and snapshots, held against each other on random worlds.
+//!
+//! `WAYBENCH_SEEDS=1000..5000 cargo test properties` tries other worlds than the usual ones.
+
+mod dice;
+mod scripts;
+mod world;
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use waybench::{
+    AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Options, Run, Simd,
+};
+
+use self::dice::Dice;
+use crate::support::Sandbox;
+
+const TICKS: u32 = 80;
+
+fn seeds() -> Range<u64> {
+    let Ok(text) = std::env::var("WAYBENCH_SEEDS") else { return 0..300 };
+    let (first, end) = text.split_once("..").expect("WAYBENCH_SEEDS is FIRST..END");
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+fn options(engine: Engine, claims: &str, threads: usize, simd: Simd) -> Options {
+    let mut options = Options::default();
+    (options.engine, options.threads, options.simd) = (engine, threads, simd);
+    options.claims = Claims::named(claims).unwrap();
+    options
+}
+
+fn reference() -> Options {
+    options(Engine::Reference, "scan", 1, Simd::Baseline)
+}
+
+/// With chunks so small that a small world is really shared among the threads.
+fn batch(dice: &Dice, claims: &str) -> Options {
+    let simd = dice.pick(&[Simd::Auto, Simd::Baseline]);
+    let mut options = options(Engine::Batch, claims, dice.pick(&[1, 1, 2, 3]), simd);
+    options.chunk_rows = dice.pick(&[1, 3, 8, 4096]);
+    options
+}
+
+fn until(blueprint: &Blueprint, ticks: u32, options: Options) -> Run {
+    Run::new(blueprint.clone().ticks(ticks.into()).build().unwrap()).options(options)
+}
+
+/// Fails on any violation.
+#[track_caller]
+fn audited(run: Run) -> (Vec<Event>, Digest) {
+    let mut events = Vec::new();
+    let run = run.audit(AuditLevel::Full);
+    let summary = run.watch(|simulation, _| events.extend(simulation.events())).unwrap();
+    assert_eq!(summary.violations, Some(0), "{:#?}", summary.first_violations.first());
+    (events, summary.digest)
+}
+
+#[track_caller]
+fn assert_same(found: &(Vec<Event>, Digest), expected: &(Vec<Event>, Digest)) {
+    assert_eq!(found.0.iter().zip(&expected.0).find(|(one, other)| one != other), None);
+    assert_eq!((found.0.len(), found.1), (expected.0.len(), expected.1));
+}
+
+fn check_world(dice: &Dice, sandbox: &Sandbox) -> Vec<Event> {
+    let blueprint = Blueprint::open(sandbox.path("world.toml")).unwrap();
+    let whole = |options| audited(until(&blueprint, TICKS, options));
+    let expected = whole(reference());
+    assert!(expected.0.is_sorted_by_key(|event| (event.time, event.tick)));
+
+    for claims in ["indexed", "parallel"] {
+        assert_same(&whole(batch(dice, claims)), &expected);
+    }
+    whole(batch(dice, dice.pick(&["mutex", "atomic"])));
+
+    let mut engines = [reference(), batch(dice, "indexed")];
+    engines.rotate_left(dice.pick(&[0, 1]));
+    let ([before, after], snapshot) = (engines, sandbox.path("snapshot"));
+    let (early, _) = audited(until(&blueprint, dice.roll(1..=TICKS), before).save(&snapshot));
+    let (late, digest) = audited(until(&blueprint, TICKS, after).resume(&snapshot));
+    assert_same(&([early, late].concat(), digest), &expected);
+    expected.0
+}
+
+#[test]
+fn random_worlds_give_one_result_and_no_violation() {
+    let (mut seen, mut failed) = (BTreeSet::new(), Vec::new());
+    for seed in seeds() {
+        let (dice, sandbox) = (Dice::new(seed), Sandbox::new());
+        let text = world::write_world(&dice, &sandbox);
+        match catch_unwind(AssertUnwindSafe(|| check_world(&dice, &sandbox))) {
+            Ok(events) => seen.extend(events.iter().map(|event| match event.kind {
+                EventKind::Release { reason, .. } => reason.name(),
+                EventKind::Status(status) => status.name(),
+                kind => kind.name(),
+            })),
+            Err(_) => {
+                println!("that was seed {seed}{}", if failed.is_empty() { ":\n" } else { "" });
+                println!("{}", if failed.is_empty() { &text } else { "" });
+                failed.push(seed);
+            }
+        }
+    }
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+
+    let all = "claim node hold hidden flag removed script map start branch checkpoint lap finish \
+               trigger interact arrive teleport reset active inactive spawn";
+    assert_eq!(seen, all.split(' ').collect(), "the worlds must bring about every kind of event");
+}
+
+#[test]
+fn counts_that_fill_no_whole_vector_or_chunk_give_one_result() {
+    let chunk = Options::default().chunk_rows as u64;
+    for count in [1, 7, 9, 63, 65, chunk - 1, chunk + 1, 4 * chunk + 13] {
+        let blueprint = Blueprint::open("default").unwrap().tick_rate(2.0).hold([1.0, 3.0]);
+        let blueprint = blueprint.agent_count(count).vehicle_count(count).route_count(count);
+        let run = |engine, threads, simd| {
+            audited(until(&blueprint, 12, options(engine, "indexed", threads, simd)))
+        };
+        let expected = run(Engine::Reference, 1, Simd::Baseline);
+        assert!(expected.0.iter().any(|event| event.kind.name() == "checkpoint"));
+        assert_same(&run(Engine::Batch, 1, Simd::Baseline), &expected);
+        assert_same(&run(Engine::Batch, 3, Simd::Auto), &expected);
+    }
+}
