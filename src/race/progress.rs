@@ -100,48 +100,48 @@ impl Progress {
     }
 
     /// Makes `checkpoint`, which must be on the course, the last one credited. A clock that has not
-    /// started yet starts at `time`.
+    /// started yet starts at `time`. `credited` is scratch space.
     pub fn reset(
         &mut self,
         course: &Course,
         checkpoint: CheckpointId,
         choices: &mut Choices,
         time: f64,
+        credited: &mut Vec<u32>,
     ) {
-        let credited = self.credited(course, choices);
+        credited.clear();
+        credited.extend(self.credited(course, choices));
         let bears = |&station: &u32| course.station(station).checkpoint.id == checkpoint;
         let in_lap = course.origin() + 1..course.stations.len() as u32;
         let latest = credited.iter().copied().rfind(bears);
         let goal = latest.or_else(|| in_lap.clone().find(bears)).unwrap_or(course.origin());
 
         // The way there keeps to the vehicle's own branches wherever it can.
-        let mut way = Vec::new();
-        let mut station = goal;
+        choices.laps = self.laps;
+        choices.taken.clear();
+        let (mut station, mut cur) = (goal, 0);
         while in_lap.contains(&station) && !course.station(goal).ends_lap {
-            way.push(station);
+            cur += 1;
+            choices.taken.extend((!course.station(station).enters.is_empty()).then_some(station));
             let sources = &course.station(station).sources;
             let own = sources.iter().rfind(|source| credited.binary_search(source).is_ok());
             station = *own.unwrap_or(&sources[0]);
         }
-        choices.laps = self.laps;
-        choices.taken.clear();
-        choices.taken.extend(
-            way.iter().rev().filter(|&&station| !course.station(station).enters.is_empty()),
-        );
+        choices.taken.reverse();
         if self.awaits_rolling_start(course) {
             (self.clock_start, self.lap_start) = (time, time);
         }
-        (self.station, self.cur) = (goal, way.len() as u16);
+        (self.station, self.cur) = (goal, cur);
     }
 
     /// The stations credited so far in this lap, in order.
-    fn credited(&self, course: &Course, choices: &Choices) -> Vec<u32> {
+    fn credited(&self, course: &Course, choices: &Choices) -> impl Iterator<Item = u32> {
         let onward = |&station: &u32| {
             let targets = &course.station(station).targets;
             let taken = targets.iter().find(|target| choices.taken.contains(target));
             Some(*taken.unwrap_or(&targets[0]))
         };
-        std::iter::successors(Some(course.origin()), onward).skip(1).take(self.cur.into()).collect()
+        std::iter::successors(Some(course.origin()), onward).skip(1).take(self.cur.into())
     }
 
     /// Sorts ascending from the winner down; ties are left to the ids.

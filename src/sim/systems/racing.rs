@@ -23,10 +23,15 @@ pub(in crate::sim) struct Racing {
     pub closed: bool,
     /// The place in `vehicles` of one that was still racing when last asked.
     still_racing: usize,
+    /// Room for a lap's stations, so that a reset does not allocate.
+    scratch: Vec<u32>,
 }
 
 impl Simulation {
     pub(in crate::sim) fn admit_vehicle(&mut self, id: EntityId, choices: Option<Choices>) {
+        if self.racing.vehicles.is_empty() {
+            self.racing.scratch.reserve(self.scenario.race().stations.len());
+        }
         self.racing.vehicles.push(id);
         if let Some(mut choices) = choices {
             choices.taken.reserve(self.scenario.race().forks);
@@ -133,6 +138,7 @@ impl Simulation {
                 checkpoint,
                 self.racing.choices.get_mut(&id).unwrap_or(&mut no_forks),
                 time,
+                &mut self.racing.scratch,
             );
         }
         let reached =
