@@ -32,6 +32,7 @@ pub(crate) fn closest_approach(
     checkpoint: &Checkpoint,
     ticks: Range<u32>,
 ) -> Option<Approach> {
+    let rounding = 4.0 * scenario.space.spacing;
     let mut closest: Option<(f32, f64, Vec3)> = None;
     for tick in ticks.filter(|&tick| !recording.jumps_after(tick)) {
         let poses = [tick, tick + 1].map(|played| recording.pose(played, &scenario.space));
@@ -44,14 +45,14 @@ pub(crate) fn closest_approach(
             let at = lowest(|at| checkpoint.distance(from.lerp(to, at)));
             let distance = checkpoint.distance(from.lerp(to, at));
             // A later wheel on the same line is no nearer, whatever rounding says.
-            if distance < so_far - 4.0 * scenario.space.spacing as f32 {
+            if distance < so_far - rounding as f32 {
                 closest = Some((distance, f64::from(tick) + f64::from(at), to - from));
             }
         }
     }
     closest.map(|(distance, ticks, way)| Approach {
         checkpoint: checkpoint.id,
-        distance: distance.into(),
+        distance: Some(distance.into()).filter(|&distance| distance > rounding).unwrap_or(0.0),
         time: ticks / scenario.tick_rate,
         heading: (way.x != 0.0 || way.y != 0.0)
             .then(|| libm::atan2(way.y.into(), way.x.into()).to_degrees()),
