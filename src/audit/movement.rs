@@ -179,7 +179,7 @@ fn walk_fault(
     })
 }
 
-fn reached(picture: &Picture, event: &Event) -> Option<DVec3> {
+pub(super) fn reached(picture: &Picture, event: &Event) -> Option<DVec3> {
     let map = picture.map();
     let place = match event.kind {
         EventKind::Node { route, node } => {

@@ -4,9 +4,14 @@
 use glam::DVec3;
 
 use super::findings::{About, Findings};
+use super::movement::reached;
 use super::picture::Picture;
 use super::sample::{Sample, Watched};
 use crate::model::{EntityId, Event, EventKind, Rule, TickView};
+use crate::scenario::EntityKind;
+
+/// Of a tick: what an instant may be off by, once it has been an event's time.
+const INSTANT: f64 = 1e-7;
 
 /// The triggers that can fire in this tick.
 #[derive(Default)]
@@ -91,7 +96,6 @@ impl TriggerCheck {
             watched.before.position.as_dvec3(),
             watched.after.position.as_dvec3(),
         );
-        let slack = picture.rounding(to);
         let mut fired: Vec<(EntityId, f64)> = (events.iter())
             .filter_map(|event| {
                 if let EventKind::Trigger(trigger) = event.kind {
@@ -101,39 +105,58 @@ impl TriggerCheck {
                 }
             })
             .collect();
-        let reached = self.0.partition_point(|armed| armed.west() <= from.x.max(to.x) + slack);
-        let near = self.0[..reached]
-            .iter()
-            .rev()
-            .take_while(|armed| armed.east >= from.x.min(to.x) - slack);
-        for armed in near.filter(|armed| picture.is_active(mover) && armed.follows != Some(mover)) {
-            let (from, to) = (from - armed.origin[0], to - armed.origin[1]);
-            let certain = armed.entry(from, to, slack);
-            match fired.iter().position(|&(trigger, _)| trigger == armed.id) {
-                Some(place) => {
-                    let at = fired[place].1;
-                    let there =
-                        armed.depth(from.lerp(to, at)) >= -slack && armed.depth(from) <= slack;
-                    if there && certain.is_none_or(|certain| at <= certain) {
-                        fired.swap_remove(place);
-                    }
-                }
-                None if certain.is_some() => {
-                    findings.add(
-                        picture,
-                        Rule::MissedTrigger,
-                        mover,
-                        About::Entity(armed.id),
-                        format_args!("it entered the area"),
-                    );
-                }
-                None => {}
-            }
+        // An agent goes by way of each place that it reaches; a vehicle, straight from pose to pose.
+        let walks = picture.entry(mover).kind == EntityKind::Agent;
+        let turns = events.iter().filter(|_| walks);
+        let turns =
+            turns.filter_map(|event| Some((reached(picture, event)?, picture.fraction(event))));
+        let mut last = (from, 0.0);
+        for next in turns.chain([(to, 1.0)]).filter(|_| picture.is_active(mover)) {
+            self.check_stretch(picture, mover, [last, next], &mut fired, findings);
+            last = next;
         }
         for (trigger, at) in fired {
             let detail =
                 format_args!("it did not enter a live trigger {at:.6} of the way through the tick");
             findings.add(picture, Rule::PhantomTrigger, mover, About::Entity(trigger), detail);
+        }
+    }
+
+    /// Strikes out of `fired` what a straight stretch, between two places and instants, accounts for.
+    fn check_stretch(
+        &self,
+        picture: &Picture,
+        mover: EntityId,
+        [(from, start), (to, end)]: [(DVec3, f64); 2],
+        fired: &mut Vec<(EntityId, f64)>,
+        findings: &mut Findings,
+    ) {
+        let slack = picture.rounding(to);
+        let reached = self.0.partition_point(|armed| armed.west() <= from.x.max(to.x) + slack);
+        let near = self.0[..reached]
+            .iter()
+            .rev()
+            .take_while(|armed| armed.east >= from.x.min(to.x) - slack);
+        for armed in near.filter(|armed| armed.follows != Some(mover)) {
+            let origin = |at| armed.origin[0].lerp(armed.origin[1], at);
+            let (from, to) = (from - origin(start), to - origin(end));
+            let certain = armed.entry(from, to, slack);
+            let during = |&(trigger, at): &(EntityId, f64)| {
+                trigger == armed.id && (start - INSTANT..=end + INSTANT).contains(&at)
+            };
+            let right = |&(_, at): &(EntityId, f64)| {
+                let part =
+                    if end > start { ((at - start) / (end - start)).clamp(0.0, 1.0) } else { 0.0 };
+                let there =
+                    armed.depth(from.lerp(to, part)) >= -slack && armed.depth(from) <= slack;
+                there && certain.is_none_or(|certain| part <= certain)
+            };
+            if let Some(place) = fired.iter().position(|entry| during(entry) && right(entry)) {
+                fired.remove(place);
+            } else if certain.is_some() && !fired.iter().any(during) {
+                let detail = format_args!("it entered the area");
+                findings.add(picture, Rule::MissedTrigger, mover, About::Entity(armed.id), detail);
+            }
         }
     }
 }

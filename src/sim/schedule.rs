@@ -75,6 +75,7 @@ impl Simulation {
             passes.patrol(self.pass(now), has_triggers);
             self.stats.patrol_ns = watch.lap();
         }
+        let walked = first_moved..self.out.events.len();
         if !self.racing.vehicles.is_empty() {
             passes.drive(self.pass(now));
             self.stats.drive_ns = watch.lap();
@@ -87,7 +88,7 @@ impl Simulation {
             self.stats.detect_ns = watch.lap();
         }
         if has_triggers {
-            self.fire_triggers(now);
+            self.fire_triggers(now, walked);
             self.stats.trigger_ns = watch.lap();
         }
         log::sort_by_time(&mut self.out.events[first_moved..]);

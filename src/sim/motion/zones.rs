@@ -16,6 +16,11 @@ pub(in crate::sim) struct Live {
 }
 
 impl Live {
+    fn origin_at(&self, fraction: f64) -> Vec3 {
+        let [from, to] = self.origin;
+        if fraction < 1.0 { from + (to - from) * fraction as f32 } else { to }
+    }
+
     /// All that it covers in this tick, and a little more for rounding.
     fn reach(&self) -> Area {
         let [from, to] = self.origin;
@@ -67,6 +72,32 @@ impl Zones {
                 && let Some(at) = entry(live.area, from - live.origin[0], to - live.origin[1])
             {
                 events.push(now.event(at, mover, EventKind::Trigger(live.trigger)));
+            }
+        });
+    }
+
+    /// Like [`enter`](Self::enter), for part of the tick: `path` is gone from one of `times` to the other.
+    pub fn enter_between(
+        &self,
+        mover: EntityId,
+        path: [Vec3; 2],
+        times: [f64; 2],
+        now: Now,
+        events: &mut Vec<Event>,
+    ) {
+        let ([from, to], [start, end]) = (path, times);
+        let fractions = times.map(|time| (time - now.time(0.0)) / (now.time(1.0) - now.time(0.0)));
+        self.grid.near(from.min(to), from.max(to), |index| {
+            let live = &self.live[index];
+            let origin = fractions.map(|fraction| live.origin_at(fraction));
+            if live.follows != Some(mover)
+                && let Some(at) = entry(live.area, from - origin[0], to - origin[1])
+            {
+                let time = (end - (end - start) * (1.0 - at)).max(start);
+                events.push(Event {
+                    time,
+                    ..now.event(0.0, mover, EventKind::Trigger(live.trigger))
+                });
             }
         });
     }

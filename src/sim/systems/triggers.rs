@@ -1,12 +1,14 @@
 //! Keeps the index of triggers up with the world, and fires them.
 
 use std::mem::take;
+use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::model::{EntityId, Now, Presence, Status, Zone};
+use crate::model::{EntityId, Event, EventKind, Now, Presence, Status, Zone};
 use crate::scenario::Member;
 use crate::sim::columns::LAST;
+use crate::sim::log;
 use crate::sim::motion::{Live, Zones};
 use crate::sim::simulation::Simulation;
 
@@ -44,7 +46,8 @@ impl Simulation {
         }
     }
 
-    pub(in crate::sim) fn fire_triggers(&mut self, now: Now) {
+    /// `walked` is where the agents' arrivals are among this tick's events.
+    pub(in crate::sim) fn fire_triggers(&mut self, now: Now, walked: Range<usize>) {
         self.move_followers();
         let edge = (self.scenario.space.spacing / f64::from(f32::EPSILON) * 2.0) as f32;
         let [mut fixed, mut following] = take(&mut self.triggers.zones);
@@ -59,10 +62,68 @@ impl Simulation {
             followers.filter_map(|&(trigger, member)| self.live_follower(trigger, member)),
             edge,
         );
+        log::sort_by_id(&mut self.out.events[walked.clone()]);
         for zones in [&fixed, &following].into_iter().filter(|zones| !zones.is_empty()) {
+            let first_fired = self.out.events.len();
             self.options.engine.passes().enter(self.pass(now), zones);
+            self.forget_short_cuts(walked.clone(), first_fired);
+            self.retrace_walks(walked.clone(), zones, now);
         }
         self.triggers.zones = [fixed, following];
+    }
+
+    /// The pass takes every path for straight. That of an agent which arrived somewhere is not.
+    fn forget_short_cuts(&mut self, walked: Range<usize>, first_fired: usize) {
+        let events = &mut self.out.events;
+        for place in (first_fired..events.len()).rev() {
+            let (mover, arrivals) = (events[place].entity, &events[walked.clone()]);
+            if arrivals.binary_search_by_key(&mover, |arrival| arrival.entity).is_ok() {
+                events.swap_remove(place);
+            }
+        }
+    }
+
+    /// Sweeps each of those agents from arrival to arrival, so that no corner is cut.
+    fn retrace_walks(&mut self, mut walked: Range<usize>, zones: &Zones, now: Now) {
+        let rounding = 4.0 * self.scenario.space.spacing as f32;
+        while !walked.is_empty() {
+            let agent = self.out.events[walked.start].entity;
+            let end = self.entities.position(agent);
+            let (mut from, mut since) = (self.entities.vector::<LAST>(agent), now.time(0.0));
+            while !walked.is_empty() && self.out.events[walked.start].entity == agent {
+                let arrival = self.out.events[walked.start];
+                // A node on a trigger's edge must not be inside it and the tick's end just outside.
+                let to = Some(self.place_of(arrival))
+                    .filter(|at| at.distance(end) > rounding)
+                    .unwrap_or(end);
+                zones.enter_between(
+                    agent,
+                    [from, to],
+                    [since, arrival.time],
+                    now,
+                    &mut self.out.events,
+                );
+                (from, since, walked.start) = (to, arrival.time, walked.start + 1);
+            }
+            zones.enter_between(
+                agent,
+                [from, end],
+                [since, now.time(1.0)],
+                now,
+                &mut self.out.events,
+            );
+        }
+    }
+
+    fn place_of(&self, arrival: Event) -> Vec3 {
+        let map = self.map();
+        match arrival.kind {
+            EventKind::Node { route, node } => {
+                map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
+            }
+            EventKind::Arrive(waypoint) => map.spot(waypoint).expect("it is on this map"),
+            _ => unreachable!("walking logs only arrivals"),
+        }
     }
 
     /// Whether everything ignores this trigger: it is uncollidable, or follows one that is, or
