@@ -1,0 +1,125 @@
+//! The audit on trial: each rule's fault is planted in a run that is otherwise clean, and that rule,
+//! and no other, must be reported.
+
+mod patrols;
+mod races;
+mod sampling;
+mod worlds;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use crate::audit::{Audit, AuditLevel};
+use crate::claim::Promise;
+use crate::model::{Coverage, EntityId, Event, EventKind, Now, Pose, Rule, TickView};
+use crate::scenario::Blueprint;
+use crate::sim::{Options, Simulation};
+
+/// A tick as the audit is made to see it.
+struct Forgery<'a> {
+    simulation: &'a Simulation,
+    now: Now,
+    /// Whether this is the second look at the tick, after its movement.
+    moved: bool,
+    events: Vec<Event>,
+    shifted: Option<(EntityId, Vec3)>,
+}
+
+impl Forgery<'_> {
+    fn add(&mut self, fraction: f64, entity: u32, kind: EventKind) {
+        self.events.push(self.now.event(fraction, EntityId(entity), kind));
+    }
+
+    fn omit(&mut self, name: &str) {
+        self.events.retain(|event| event.kind.name() != name);
+    }
+
+    fn alter(&mut self, name: &str, change: impl FnMut(&mut Event)) {
+        self.events.iter_mut().filter(|event| event.kind.name() == name).for_each(change);
+    }
+
+    /// Makes an entity end the tick this far from where it does.
+    fn shift(&mut self, entity: u32, by: Vec3) {
+        self.shifted = self.moved.then_some((EntityId(entity), by));
+    }
+}
+
+impl TickView for Forgery<'_> {
+    fn events(&self) -> &[Event] {
+        &self.events
+    }
+
+    fn pose(&self, mover: EntityId) -> Pose {
+        let mut pose = self.simulation.pose(mover);
+        if let Some((_, by)) = self.shifted.filter(|&(id, _)| id == mover) {
+            pose.position += by;
+        }
+        pose
+    }
+}
+
+/// What the audit said of the first tick that it found fault with, or else of the last.
+struct Verdict {
+    tick: u32,
+    rules: Vec<Rule>,
+    coverage: Coverage,
+}
+
+/// Runs a scenario at one tick a second, for `ticks` at most.
+fn judge(
+    scenario: &str,
+    options: &Options,
+    level: AuditLevel,
+    ticks: u32,
+    tamper: impl Fn(&mut Forgery<'_>),
+) -> Verdict {
+    let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
+    let scenario = Arc::new(scenario);
+    let mut simulation = Simulation::new(Arc::clone(&scenario), options).unwrap();
+    let mut audit = Audit::new(scenario, level, simulation.promise() == Promise::Exact).unwrap();
+    loop {
+        let now = Now { tick: simulation.tick(), rate: 1.0 };
+        simulation.begin_tick().unwrap();
+        audit.before_movement(&forge(&simulation, now, false, &tamper));
+        simulation.end_tick();
+        audit.after_movement(&forge(&simulation, now, true, &tamper));
+        let rules: BTreeSet<Rule> =
+            audit.take_findings().1.iter().map(|found| found.rule).collect();
+        if !rules.is_empty() || simulation.tick() == ticks {
+            let rules = rules.into_iter().collect();
+            return Verdict { tick: now.tick, rules, coverage: audit.coverage() };
+        }
+    }
+}
+
+fn forge(
+    simulation: &Simulation,
+    now: Now,
+    moved: bool,
+    tamper: impl Fn(&mut Forgery<'_>),
+) -> Forgery<'_> {
+    let events = simulation.events().to_vec();
+    let mut forgery = Forgery { simulation, now, moved, events, shifted: None };
+    tamper(&mut forgery);
+    forgery
+}
+
+/// The rules that are reported when one tick of a clean run is tampered with.
+#[track_caller]
+fn planted(scenario: &str, tick: u32, tamper: impl Fn(&mut Forgery<'_>)) -> Vec<Rule> {
+    assert_eq!(reported(scenario, &Options::default()), [], "the untampered run");
+    let verdict = judge(scenario, &Options::default(), AuditLevel::Full, tick + 1, |forgery| {
+        if forgery.now.tick == tick {
+            tamper(forgery);
+        }
+    });
+    assert_eq!(verdict.tick, tick);
+    verdict.rules
+}
+
+/// The rules that are reported first, with no tampering.
+fn reported(scenario: &str, options: &Options) -> Vec<Rule> {
+    judge(scenario, options, AuditLevel::Full, 12, |_| {}).rules
+}
