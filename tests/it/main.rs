@@ -1,5 +1,11 @@
 //! The integration tests, as one binary so that they link once. Each file is one subject.
 
+mod bad_input;
 mod cases;
+mod corpus;
+mod inspect;
+mod library;
 mod properties;
+mod races;
+mod run;
 mod support;
