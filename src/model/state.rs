@@ -132,6 +132,7 @@ pub(crate) enum Task {
 }
 
 impl Task {
+    #[inline]
     pub fn route(self) -> Option<u32> {
         match self {
             Self::Patrolling { route, .. } | Self::Posted { route } => Some(route),

@@ -56,14 +56,19 @@ impl Passes for Batch {
     }
 
     fn patrol(&self, Pass { world, scene, chunks, out }: Pass<'_>, remember: bool) {
-        let (level, tick) = (chunks.workers.level(), scene.now.tick);
+        let (level, tick, routes) = (chunks.workers.level(), scene.now.tick, &scene.map.routes);
         for (archetype, len) in active::<Agent>(world) {
             let (ids, mut motion) = (column::<EntityId>(archetype), MotionColumns::of(archetype));
             let mut agents = column_mut::<Agent>(archetype);
             let rows = (&ids[..], motion.rows(), &mut agents[..]);
             chunks.each(rows, len, out, |(ids, mut motion, agents), Scratch { picked, out }| {
                 dispatch!(level, simd => kernels::glide(simd, &mut motion, tick, remember, picked));
-                fetch(picked, |row| (ids[row], agents[row], nodes_ahead(&agents[row], &scene)));
+                // Three loops, since each needs what the one before it has fetched.
+                fetch(picked, |row| (ids[row], agents[row]));
+                fetch(picked, |row| {
+                    agents[row].task.route().map(|route| routes.span(route as usize))
+                });
+                fetch(picked, |row| nodes_ahead(&agents[row], &scene));
                 for row in picked.iter().map(|&row| row as usize) {
                     let leg =
                         walk(ids[row], &mut agents[row], motion.leg(row), &scene, &mut out.events);

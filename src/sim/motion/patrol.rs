@@ -66,12 +66,12 @@ fn arrive(agent: &mut Agent, scene: &Scene<'_>) -> EventKind {
     }
 }
 
-/// What [`walk`] will read of an agent's route: the node that it has reached, and the one after.
+/// The first and the last that [`walk`] will read of an agent's route.
 #[inline(always)]
-pub(in crate::sim) fn nodes_ahead(agent: &Agent, scene: &Scene<'_>) -> Option<[Vec3; 2]> {
+pub(in crate::sim) fn nodes_ahead(agent: &Agent, scene: &Scene<'_>) -> Option<[f32; 2]> {
     let Task::Patrolling { route, node } = agent.task else { return None };
     let nodes = scene.map.routes.nodes(route as usize);
-    Some([nodes[node as usize], nodes[after(node, nodes) as usize]])
+    Some([nodes[node as usize].x, nodes[after(node, nodes) as usize].z])
 }
 
 #[inline(always)]
