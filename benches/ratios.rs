@@ -16,6 +16,9 @@ const TICKS_A_TURN: u32 = 10;
 
 type Phase = fn(&TickStats) -> u64;
 
+/// Measures the figure of this name, if this system can.
+type Measure = fn(&'static str) -> Option<Figure>;
+
 struct Figure {
     name: &'static str,
     /// The 10th percentile, the median and the 90th.
@@ -26,10 +29,11 @@ struct Figure {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let figures: [(&str, fn(&'static str) -> Option<Figure>); 6] = [
+    let figures: [(&str, Measure); 7] = [
         // First, while the process's peak is still its own.
         ("memory", memory),
         ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
+        ("drive", |name| engines(name, &vehicles(100_000), |tick| tick.drive_ns)),
         ("detect", |name| engines(name, &vehicles(100_000), |tick| tick.detect_ns)),
         ("tick", |name| engines(name, &mixed(100_000), |tick| tick.total_ns)),
         ("inactive", inactive),

@@ -8,7 +8,7 @@ use hecs::{Archetype, Component, World};
 
 use super::chunks::Scratch;
 use super::rows::{MotionColumns, Vectors, column, column_mut, load, store};
-use super::{Pass, Passes, kernels};
+use super::{Pass, Passes, kernels, turns};
 use crate::model::{Agent, Area, EntityId, Pilot, Progress};
 use crate::race::{Chassis, Detector, Sweeps, clearance, detect};
 use crate::scenario::Scenario;
@@ -92,6 +92,7 @@ impl Passes for Batch {
                 |(ids, mut motion, pilots, chassis), Scratch { picked, out }| {
                     dispatch!(level, simd => kernels::glide(simd, &mut motion, tick, true, picked));
                     fetch(picked, |row| (pilots[row], chassis[row]));
+                dispatch!(level, _ => turns::take_plain(picked, &mut motion, pilots, chassis, &scene));
                     for row in picked.iter().map(|&row| row as usize) {
                         let (pilot, chassis) = (&mut pilots[row], &mut chassis[row]);
                         let (leg, jumped) = steer(

@@ -5,6 +5,7 @@ mod chunks;
 mod kernels;
 mod reference;
 mod rows;
+mod turns;
 
 use hecs::World;
 

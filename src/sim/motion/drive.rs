@@ -9,6 +9,9 @@ use crate::model::{Driver, EntityId, Errand, Event, EventKind, Leg, NEVER, Pilot
 use crate::race::Chassis;
 use crate::scenario::{FORK, limits};
 
+/// A driver that reaches a point this late in a tick turns in the next.
+const END_OF_TICK: f64 = 1.0 - 1e-6;
+
 /// Gives a vehicle whose leg is due its next leg, and turns it. Also says whether it jumped.
 #[inline]
 pub(in crate::sim) fn steer(
@@ -73,7 +76,7 @@ fn drive(
                 return (Leg::standing(from), way);
             }
             // With none of the tick left, it still faces the way that it came.
-            if driver.stride.fraction > 1.0 - 1e-6 {
+            if driver.stride.fraction > END_OF_TICK {
                 driver.stride.fraction = 0.0;
                 return (Leg::standing_until(from, tick + 1), way);
             }
@@ -106,6 +109,16 @@ impl Scene<'_> {
             }
             _ => self.scenario.race().line[driver.aim as usize].at(driver.side),
         }
+    }
+
+    /// The next point of a driver whose leg is due, if all that it does is turn towards that.
+    #[inline(always)]
+    pub fn plain_turn(&self, driver: &Driver) -> Option<u32> {
+        let (course, stride) = (self.scenario.race(), &driver.stride);
+        let on_its_line = !stride.setting_off && stride.errand == Errand::None;
+        let ends_lap = !course.is_track() && course.station(driver.aim).ends_lap;
+        let next = course.line[driver.aim as usize].next;
+        (on_its_line && stride.fraction <= END_OF_TICK && !ends_lap && next != FORK).then_some(next)
     }
 
     /// Aims a driver at the point after the one that it has reached. True if that was the finish.
@@ -150,7 +163,7 @@ impl Scene<'_> {
 
 /// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
 #[inline(always)]
-pub(super) fn facing(way: Vec3) -> Option<Quat> {
+pub(in crate::sim) fn facing(way: Vec3) -> Option<Quat> {
     let length = (way.x * way.x + way.y * way.y).sqrt();
     // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
     let (z, w) =

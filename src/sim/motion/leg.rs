@@ -29,6 +29,22 @@ impl Leg {
     }
 }
 
+/// How long the way between two different points takes, and how much of it goes by in a tick.
+#[derive(Clone, Copy)]
+pub(crate) struct Pace {
+    pub ticks: f64,
+    pub step: DVec3,
+}
+
+impl Pace {
+    #[inline(always)]
+    pub fn between(from: Vec3, to: Vec3, speed: f32, now: Now) -> Self {
+        let way = to.as_dvec3() - from.as_dvec3();
+        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(speed));
+        Self { ticks: length / speed, step: way * (speed / length) }
+    }
+}
+
 impl Stride {
     pub fn new(speed: f32) -> Self {
         Self { speed, fraction: 0.0, setting_off: false, errand: Errand::None }
@@ -37,21 +53,27 @@ impl Stride {
     /// The leg that leaves `from`, at the instant at which the last one ended, for `to`.
     #[inline(always)]
     pub fn head_for(&mut self, from: Vec3, to: Vec3, now: Now) -> Leg {
-        let way = to.as_dvec3() - from.as_dvec3();
-        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(self.speed));
-        if length == 0.0 {
+        if from == to {
             return Leg::standing_until(to, now.tick);
         }
-        let arrival = self.fraction + length / speed;
-        if arrival > LONGEST {
-            return Leg::standing(from);
-        }
-        // Arriving just as a tick ends is arriving in that tick.
-        let whole = arrival.next_down() as i32;
-        self.fraction = arrival - f64::from(whole);
-        let step = way * (speed / length);
-        let anchor = to.as_dvec3() - step * self.fraction;
-        Leg { anchor: anchor.as_vec3(), step: step.as_vec3(), due: now.tick + whole as u32 }
+        self.take(Pace::between(from, to, self.speed, now), to, now).unwrap_or(Leg::standing(from))
+    }
+
+    /// The leg that reaches `to` at this pace. `None` if it never would.
+    #[inline(always)]
+    pub fn take(&mut self, pace: Pace, to: Vec3, now: Now) -> Option<Leg> {
+        let arrival = self.fraction + pace.ticks;
+        (arrival <= LONGEST).then(|| {
+            // Arriving just as a tick ends is arriving in that tick.
+            let whole = arrival.next_down() as i32;
+            self.fraction = arrival - f64::from(whole);
+            let anchor = to.as_dvec3() - pace.step * self.fraction;
+            Leg {
+                anchor: anchor.as_vec3(),
+                step: pace.step.as_vec3(),
+                due: now.tick + whole as u32,
+            }
+        })
     }
 
     /// Whether the mover leaves from where it stands at the start of this tick. True only once.
