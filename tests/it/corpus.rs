@@ -12,7 +12,7 @@ fn corpus() -> Option<PathBuf> {
     let folder = std::env::var_os("WAYBENCH_CORPUS").filter(|folder| !folder.is_empty());
     if folder.is_none() {
         // Not `eprintln!`, which the test runner hides.
-        writeln!(std::io::stderr(), "skipped: WAYBENCH_CORPUS is not set").unwrap();
+        writeln!(std::io::stderr(), "skipped: WAYBENCH_CORPUS is not set").ok();
     }
     Some(std::path::absolute(folder?).unwrap())
 }
