@@ -229,6 +229,12 @@ impl Group {
     }
 }
 
+/// `guard#7` as `guard` and 7.
+pub(super) fn split_numbered(name: &str) -> Option<(&str, u32)> {
+    let (stem, digits) = name.rsplit_once('#')?;
+    digits.parse().ok().filter(|index: &u32| index.to_string() == digits).map(|index| (stem, index))
+}
+
 /// A duration rounded to whole ticks. One too long to count never ends.
 pub(super) fn whole_ticks(seconds: f64, tick_rate: f64) -> u32 {
     (seconds * tick_rate).round() as u32

@@ -1,9 +1,11 @@
 //! The validated scenario.
 
-use glam::DVec3;
+use std::collections::HashMap;
+
+use glam::{DVec3, Vec3};
 
 use super::course::Course;
-use super::group::{EntityKind, Group, Member, Traits, Who};
+use super::group::{EntityKind, Group, Member, Traits, Who, split_numbered};
 use super::limits;
 use super::map::Map;
 use super::roster::Roster;
@@ -29,7 +31,7 @@ pub struct Scenario {
     pub(crate) waypoint_names: Vec<String>,
     /// Agents, vehicles, triggers, then the groups that only scripts make.
     pub(crate) groups: Vec<Group>,
-    pub(super) names: std::collections::HashMap<String, Who>,
+    pub(super) names: HashMap<String, Who>,
     pub(crate) checkpoints: Vec<NamedCheckpoint>,
     pub(crate) course: Option<Course>,
     pub(crate) observers: Vec<Observer>,
@@ -134,8 +136,8 @@ impl Scenario {
             Some(&Who::One(member)) => member,
             Some(&Who::Group(group)) => Member { group, index: 0 },
             None => {
-                let (stem, index) = name.rsplit_once('#')?;
-                Member { group: self.names.get(stem)?.group(), index: index.parse().ok()? }
+                let (stem, index) = split_numbered(name)?;
+                Member { group: self.names.get(stem)?.group(), index }
             }
         };
         (self.group(member.group).member_name(member.index) == name).then_some(member)
@@ -146,7 +148,7 @@ impl Scenario {
         let Traits::Trigger { area, follow } = group.traits else { unreachable!("not triggers") };
         let fixed = at.filter(|_| follow.is_none());
         let area = fixed.map_or(area.as_area(), |at| self.space.area(area.shifted(at)));
-        Zone { area, origin: glam::Vec3::ZERO }
+        Zone { area, origin: Vec3::ZERO }
     }
 
     pub(crate) fn has(&self, kind: EntityKind) -> bool {

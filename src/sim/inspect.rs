@@ -3,7 +3,9 @@
 use super::options::Options;
 use super::simulation::Simulation;
 use crate::claim::Promise;
-use crate::model::{Agent, EntityId, Event, Pose, Presence, Progress, RouteId, Status, TickView};
+use crate::model::{
+    Agent, EntityId, Event, Pose, Presence, Progress, RouteId, Status, TickView, Zone,
+};
 use crate::race::{Chassis, VehicleProgress};
 use crate::scenario::{EntityKind, Scenario, Waypoints};
 
@@ -67,11 +69,19 @@ impl Simulation {
     /// An entity's status, position and route.
     pub fn state(&self, id: EntityId) -> EntityState {
         let route = self.entities.try_read::<Agent>(id).and_then(|agent| agent.task.route());
+        let mut position = self.scenario.space.outward(self.entities.centre(id));
+        // A fixed area that spans every height has no middle height of its own.
+        let member = self.roster.member(id);
+        if self.entities.try_read::<Zone>(id).is_some_and(|zone| zone.area.max.z.is_infinite())
+            && self.scenario.group(member.group).followed(member.index).is_none()
+        {
+            position.z = 0.0;
+        }
         EntityState {
             id,
             kind: self.kind(id),
             status: self.entities.read::<Presence>(id).status,
-            position: self.scenario.space.outward(self.entities.centre(id)).to_array(),
+            position: position.to_array(),
             route: route.map(|route| self.map().route_id(route)),
         }
     }

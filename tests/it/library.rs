@@ -181,3 +181,12 @@ fn supplied_poses_are_swept_and_jumps_are_not() {
         assert!(race.simulation.choose_branches(car, &["left"]).is_err());
     });
 }
+
+#[test]
+fn a_flat_trigger_is_at_height_0_in_a_world_that_is_not_flat() {
+    let text = "routes = [{ name = 'ramp', nodes = [[0, 0, 0], [9, 0, 8]] }]
+                triggers = [{ name = 'mud', area = [[0, 0], [2, 4]] }]";
+    let scenario = Blueprint::from_toml(text).unwrap().build().unwrap();
+    let simulation = Simulation::new(scenario, &Options::default()).unwrap();
+    assert_eq!(simulation.state(simulation.entity("mud").unwrap()).position, [1.0, 2.0, 0.0]);
+}

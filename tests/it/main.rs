@@ -8,4 +8,5 @@ mod library;
 mod properties;
 mod races;
 mod run;
+mod stored;
 mod support;

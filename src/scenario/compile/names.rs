@@ -6,9 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Checked;
 use super::sheet::Sheet;
-use crate::model::{WaypointId, suggest};
+use crate::model::{InputError, WaypointId, suggest};
 use crate::scenario::blueprint::Key;
-use crate::scenario::group::{Group, Member, Who};
+use crate::scenario::group::{Group, Member, Who, split_numbered};
 
 #[derive(Default)]
 pub(super) struct Names<'a> {
@@ -19,12 +19,6 @@ pub(super) struct Names<'a> {
     pub flags: IndexSet<String>,
     /// Each waypoint name in use, with its first use.
     pub waypoints: IndexMap<String, Key<'a>>,
-}
-
-/// `guard#7` as `guard` and 7.
-pub(super) fn split_numbered(name: &str) -> Option<(&str, u32)> {
-    let (stem, digits) = name.rsplit_once('#')?;
-    digits.parse().ok().filter(|index: &u32| index.to_string() == digits).map(|index| (stem, index))
 }
 
 impl<'a> Names<'a> {
@@ -103,6 +97,6 @@ impl<'a> Names<'a> {
     }
 }
 
-fn clash(key: &Key<'_>, name: &str) -> crate::model::InputError {
+fn clash(key: &Key<'_>, name: &str) -> InputError {
     key.field("name").error(format!("two entities are named `{name}`")).with_help("rename one")
 }

@@ -8,6 +8,7 @@ use super::Checked;
 use crate::formats::{read_tiled, read_waypoints};
 use crate::model::Routes;
 use crate::scenario::blueprint::{Amount, Key, MapSpec, RouteGroup, Spec};
+use crate::scenario::group::split_numbered;
 use crate::scenario::limits;
 use crate::scenario::map::{Map, RouteNames};
 use crate::scenario::random::Stream;
@@ -212,7 +213,7 @@ impl Sheet {
                 .map_or(Ok(()), |other| clash([entry, other], name))?;
         }
         for (entry, (name, _)) in self.routes.iter().enumerate() {
-            if let Some((stem, index)) = super::names::split_numbered(name)
+            if let Some((stem, index)) = split_numbered(name)
                 && let Some(&other) = entries.get(stem)
                 && matches!(self.routes[other].1, Shape::Generated { count, .. } if index < count)
             {
