@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use super::console::{Console, Exit};
-use super::{inspect, run};
+use super::{compare, inspect, lockstep, run};
 use crate::harness::Registry;
 use crate::model::Error;
 use crate::sim::{Claims, Detection};
@@ -43,6 +43,10 @@ struct Arguments {
 enum Command {
     Run(run::Arguments),
     Inspect(inspect::Arguments),
+    Compare(compare::Arguments),
+    /// Take turns with another build, for `compare`
+    #[command(hide = true)]
+    Lockstep,
 }
 
 impl Cli {
@@ -76,6 +80,8 @@ impl Cli {
         match command.unwrap_or_else(|| Command::Run(run::Arguments::parse_from(["run"]))) {
             Command::Run(arguments) => arguments.execute(&self.registry, console),
             Command::Inspect(arguments) => arguments.execute(console),
+            Command::Compare(arguments) => arguments.execute(console),
+            Command::Lockstep => lockstep::execute(&self.registry),
         }
     }
 }

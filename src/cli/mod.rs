@@ -3,8 +3,10 @@
 mod app;
 mod args;
 mod ci;
+mod compare;
 mod console;
 mod inspect;
+mod lockstep;
 mod run;
 
 pub use app::Cli;

@@ -1,6 +1,8 @@
 //! Results as people read them.
 
 mod ci;
+mod compare;
+mod compare_card;
 mod inspection;
 mod layout;
 mod run;
@@ -8,6 +10,8 @@ mod run_card;
 mod units;
 
 pub(crate) use ci::CiFormat;
+pub(crate) use compare::{calibration_summary, comparison_summary};
+pub(crate) use compare_card::compare_card;
 pub(crate) use inspection::{inspection, inspection_csv};
 pub(crate) use layout::{BAD, WARNING, printable};
 pub(crate) use run::run_summary;

@@ -1,5 +1,6 @@
 //! Results as plain values, and their CSV form.
 
+mod comparison;
 mod csv_file;
 mod folder;
 mod machine;
@@ -9,6 +10,7 @@ mod shard;
 mod splits;
 mod summary;
 
+pub(crate) use comparison::{Change, Compared, Comparison, HEAVY, Rates, Ruling, TOTAL, Work};
 pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
 pub(crate) use folder::Folder;
 pub use folder::Output;

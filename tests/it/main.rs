@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod cases;
+#[cfg(unix)]
+mod compare;
 mod corpus;
 mod inspect;
 mod library;

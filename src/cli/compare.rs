@@ -1,0 +1,179 @@
+//! `waybench compare`.
+
+use std::fs::File;
+use std::io::Read;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+
+use super::args::OutputArgs;
+use super::ci::CiArgs;
+use super::console::{Console, Exit};
+use super::lockstep::HandedOn;
+use crate::harness::{Cargo, Compare};
+use crate::model::{Error, InputError};
+use crate::report::{calibration_summary, compare_card, comparison_summary};
+use crate::results::{Comparison, Folder, Rates, Ruling};
+
+/// Compare the speed of two builds, with a verdict
+#[derive(Args)]
+#[command(override_usage = "waybench compare [OPTIONS] OLD NEW [INPUT]...
+       waybench compare [OPTIONS] --git REV [INPUT]...
+       waybench compare [OPTIONS] --calibrate [OLD [NEW]] [INPUT]...")]
+#[command(after_help = "Examples:
+  waybench compare old/waybench new/waybench    two binaries, on the scenario `default`
+  waybench compare --git main crowd my.toml     the working tree against a revision
+  waybench compare --git HEAD --bin my-bench    the same, for your own crate's binary
+  waybench compare --calibrate                  how often is this machine's verdict wrong?
+
+Exit status: 0 pass; 1 regression, or different work; 2 could not run; 3 inconclusive.")]
+pub(super) struct Arguments {
+    /// The two binaries, then scenario files or built-in names [default INPUT: default]
+    #[arg(value_name = "OLD NEW INPUT")]
+    words: Vec<String>,
+    /// The slowdown of the whole run to tolerate. One proved greater fails; a pass proves it under
+    /// twice this. A phase is allowed more, by the square root of how much smaller it is
+    #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = within(0.01..=1e3))]
+    threshold: f64,
+    /// Give up as inconclusive after this long, not counting the builds of --git
+    #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = within(SECONDS))]
+    seconds: f64,
+    /// Take a build for hung when it has not answered for this long
+    #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = within(SECONDS))]
+    timeout: f64,
+    /// Make NEW do this much extra work in every phase
+    #[arg(long, value_name = "PERCENT", value_parser = within(0.0..=1e3))]
+    handicap: Option<f64>,
+    /// Count false alarms with no handicap, and detections with one [default: 2 and 5]. With no
+    /// binary named, this one is compared with itself
+    #[arg(long, conflicts_with = "CiArgs")]
+    calibrate: bool,
+    /// Comparisons at each handicap
+    #[arg(long, value_name = "N", default_value_t = 20, requires = "calibrate")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    trials: u32,
+    /// Build OLD from this revision, and NEW from the working tree
+    #[arg(long, value_name = "REV", help_heading = "Building")]
+    git: Option<String>,
+    /// The package to build
+    #[arg(long, value_name = "NAME", requires = "git", help_heading = "Building")]
+    package: Option<String>,
+    /// The binary to build
+    #[arg(long, value_name = "NAME", requires = "git", help_heading = "Building")]
+    bin: Option<String>,
+    /// Cargo features to turn on; may be repeated
+    #[arg(long, value_name = "LIST", requires = "git", help_heading = "Building")]
+    features: Vec<String>,
+    #[command(flatten)]
+    handed_on: HandedOn,
+    #[command(flatten)]
+    output: OutputArgs,
+    #[command(flatten)]
+    ci: CiArgs,
+}
+
+const SECONDS: RangeInclusive<f64> = 0.001..=1e6;
+
+impl Arguments {
+    pub fn execute(mut self, console: Console) -> Result<Exit, Error> {
+        let (label, files) = match self.calibrate {
+            true => ("calibration", Rates::FILES),
+            false => ("compare", Comparison::FILES),
+        };
+        let folder = Folder::open(&self.output.output(), label, files)?;
+        self.ci.prepare()?;
+        let cargo = Cargo {
+            package: self.package.clone(),
+            bin: self.bin.clone(),
+            features: self.features.clone(),
+            quiet: console.quiet,
+        };
+        let built = self.git.as_deref().map(|revision| cargo.build_both(revision)).transpose()?;
+        let builds = match &built {
+            Some(built) => built.builds.clone(),
+            None => self.take_builds()?,
+        };
+        let compare = Compare {
+            builds,
+            inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
+            options: self.handed_on.0.clone(),
+            whole: self.handed_on.0.iter().any(|word| word.starts_with("--ticks=")),
+            threshold: self.threshold,
+            handicap: self.handicap.unwrap_or(0.0),
+            budget: Duration::from_secs_f64(self.seconds),
+            timeout: Duration::from_secs_f64(self.timeout),
+        };
+        match self.calibrate {
+            true => self.calibrate(&compare, &folder, console),
+            false => self.compare(&compare, &folder, console),
+        }
+    }
+
+    /// Takes OLD and NEW off the front of the words, which leaves the inputs.
+    fn take_builds(&mut self) -> Result<[PathBuf; 2], InputError> {
+        let is_build = |word: &&String| !self.calibrate || is_program(Path::new(word));
+        let named = self.words.iter().take(2).take_while(is_build).count();
+        let builds: Vec<PathBuf> = self.words.drain(..named).map(PathBuf::from).collect();
+        match (&builds[..], self.calibrate) {
+            ([old, new], _) => Ok([old.clone(), new.clone()]),
+            ([only], true) => Ok([only.clone(), only.clone()]),
+            (_, true) => std::env::current_exe()
+                .map(|this| [this.clone(), this])
+                .map_err(|error| InputError::new(format!("cannot find this binary: {error}"))),
+            (_, false) => Err(InputError::new("there must be two builds to compare")
+                .with_help("name two binaries, OLD and NEW, or a revision with --git")),
+        }
+    }
+
+    fn compare(&self, compare: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
+        let bar = console.progress(None, "pairs");
+        let comparison = compare.execute(move || bar.inc(1))?;
+        comparison.write(folder)?;
+        console.warn(&comparison.warnings);
+        console.print(&comparison_summary(&comparison, folder.path()))?;
+        let card = compare_card(&comparison);
+        self.ci.write(&card)?;
+        Ok(card.verdict().into())
+    }
+
+    fn calibrate(
+        &self,
+        compare: &Compare,
+        folder: &Folder,
+        console: Console,
+    ) -> Result<Exit, Error> {
+        let mut handicaps = self.handicap.map_or(vec![0.0, 2.0, 5.0], |given| vec![0.0, given]);
+        handicaps.dedup();
+        let bar = console.progress(Some(u64::from(self.trials) * handicaps.len() as u64), "trials");
+        let mut warnings = Vec::new();
+        let all = compare.calibrate(&handicaps, self.trials, |comparison| {
+            warnings.clone_from(&comparison.warnings);
+            bar.inc(1);
+        })?;
+        drop(bar);
+        Rates::write(&all, self.threshold, folder)?;
+        console.warn(&warnings);
+        console.print(&calibration_summary(&all, self.threshold, folder.path()))?;
+        let different = all.iter().any(|rates| rates.count(Ruling::Mismatch) > 0);
+        Ok(if different { Exit::Found } else { Exit::Fine })
+    }
+}
+
+/// Whether it is a file that begins as a binary or a script does, which no scenario does.
+fn is_program(path: &Path) -> bool {
+    const STARTS: [&[u8]; 5] =
+        [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!/"];
+    let mut start = [0; 4];
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && STARTS.iter().any(|known| start.starts_with(known))
+}
+
+fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
+    }
+}

@@ -1,0 +1,102 @@
+//! How much longer NEW takes than OLD, with an interval.
+//!
+//! A turn is the same work in every pair, so a real slowdown shows in the same turn each time and
+//! noise does not. Outliers are therefore trimmed across the pairs, turn by turn, and never across
+//! the turns, which would hide a slowdown confined to a few. The turns then add up by their time.
+//!
+//! The interval is Yuen's for trimmed means. Each pair gives it one value, since the turns of a
+//! pair share its processes' luck with memory and cores.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+/// One pair's OLD and NEW nanoseconds in each turn.
+pub(super) type Sample = Vec<[f64; 2]>;
+
+/// Changes are fractions of OLD's time: 0.05 is 5% slower.
+pub(super) struct Estimate {
+    /// NEW's time plus OLD's.
+    time: f64,
+    /// NEW's time less OLD's, with its standard error.
+    excess: f64,
+    error: f64,
+    freedom: usize,
+}
+
+impl Estimate {
+    pub fn old_ns(&self) -> f64 {
+        (self.time - self.excess) / 2.0
+    }
+
+    pub fn change(&self) -> f64 {
+        self.change_at(self.excess)
+    }
+
+    /// The true change lies beyond each end with probability `risk / 2`.
+    pub fn interval(&self, risk: f64) -> [f64; 2] {
+        let reach = student(self.freedom, risk) * self.error;
+        [self.excess - reach, self.excess + reach].map(|excess| self.change_at(excess))
+    }
+
+    fn change_at(&self, excess: f64) -> f64 {
+        let lean = (excess / self.time.max(1.0)).clamp(-1.0, 0.999_999);
+        2.0 * lean / (1.0 - lean)
+    }
+}
+
+/// From two samples or more.
+pub(super) fn estimate(samples: &[Sample]) -> Estimate {
+    let pairs = samples.len();
+    let trimmed = pairs / 6;
+    let kept = pairs - 2 * trimmed;
+    let middle = |mut values: Vec<f64>| {
+        values.sort_unstable_by(f64::total_cmp);
+        values[trimmed..][..kept].to_vec()
+    };
+    // Bounded, and the same but for its sign if the builds change places, so noise has no bias.
+    let lean = |[old, new]: [f64; 2]| (new - old) / (new + old).max(1.0);
+
+    let (mut time, mut excess, mut by_pair) = (0.0, 0.0, vec![0.0; pairs]);
+    for turn in 0..samples[0].len() {
+        let cells = || samples.iter().map(|sample| sample[turn]);
+        let weight = mean(&middle(cells().map(|[old, new]| old + new).collect()));
+        let leans = middle(cells().map(lean).collect());
+        time += weight;
+        excess += weight * mean(&leans);
+        for (sum, cell) in by_pair.iter_mut().zip(cells()) {
+            *sum += weight * lean(cell).clamp(leans[0], leans[kept - 1]);
+        }
+    }
+
+    let centre = mean(&by_pair);
+    let squares: f64 = by_pair.iter().map(|sum| (sum - centre).powi(2)).sum();
+    let error = (squares / (kept * (kept - 1)) as f64).sqrt();
+    Estimate { time, excess, error, freedom: kept - 1 }
+}
+
+fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The value that Student's t exceeds, one way or the other, with probability `risk`.
+pub(super) fn student(freedom: usize, risk: f64) -> f64 {
+    // With t = √freedom · tan(angle), the angle's density is a power of its cosine, and
+    // integrating by parts takes the share within ±angle up two degrees of freedom at a time.
+    let within = |angle: f64| {
+        let (sin, cos) = angle.sin_cos();
+        let (mut share, mut term, first) = match freedom % 2 {
+            1 => (2.0 * angle / PI, 2.0 * sin * cos / PI, 1),
+            _ => (sin, sin * cos * cos / 2.0, 2),
+        };
+        for degree in (first..freedom).step_by(2) {
+            share += term;
+            term *= cos * cos * (degree + 1) as f64 / (degree + 2) as f64;
+        }
+        share
+    };
+    let (mut low, mut high) = (0.0, FRAC_PI_2);
+    for _ in 0..50 {
+        let angle = (low + high) / 2.0;
+        *(if within(angle) < 1.0 - risk { &mut low } else { &mut high }) = angle;
+    }
+    (freedom as f64).sqrt() * high.tan()
+}

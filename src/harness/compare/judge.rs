@@ -1,0 +1,106 @@
+//! When to look at one scenario's samples, and what they then prove.
+//!
+//! The risk of a wrong interval is shared out beforehand among every measure of every scenario and
+//! every look that could ever be taken, so stopping at the first look that decides adds none.
+
+use super::estimate::{Estimate, Sample, estimate};
+use super::pair::Times;
+use super::plan::{Measure, Plan};
+use crate::results::{Change, Ruling};
+
+/// The chance that any interval of a whole comparison misses its true value. It is also the
+/// chance that a change of twice its limit passes.
+const RISK: f64 = 0.05;
+const FEWEST_PAIRS: usize = 6;
+/// Less than this in a tick is what reading the clock costs, and is never a regression.
+const CLOCK_NS: f64 = 50.0;
+/// The heavy ticks' limit, in thresholds. A pair may time only one of them, so they are noisy.
+const HEAVY_LEEWAY: f64 = 10.0;
+
+pub(super) struct Judge {
+    pub plan: Plan,
+    /// A fraction.
+    threshold: f64,
+    /// For each measure, a sample from each pair.
+    samples: Vec<Vec<Sample>>,
+    looks: usize,
+    /// How many pairs the last look saw, and what it found.
+    pub judged: usize,
+    pub changes: Vec<Change>,
+}
+
+impl Judge {
+    pub fn new(plan: Plan, threshold: f64) -> Self {
+        let samples = plan.measures.iter().map(|_| Vec::new()).collect();
+        Self { plan, threshold, samples, looks: 0, judged: 0, changes: Vec::new() }
+    }
+
+    pub fn pairs(&self) -> usize {
+        self.samples.first().map_or(0, Vec::len)
+    }
+
+    /// Takes a pair's times, and looks if it is time to: at 6, 8, 10, 12, 16, 20, 26, 32... pairs.
+    /// `comparisons` counts the measures of all scenarios.
+    pub fn add(&mut self, times: &[Times; 2], comparisons: usize) {
+        for (samples, measure) in self.samples.iter_mut().zip(&self.plan.measures) {
+            samples.push(self.plan.sample(measure, times));
+        }
+        if self.pairs() >= ((self.judged + 1).max(self.judged * 5 / 4)).next_multiple_of(2) {
+            self.look(comparisons);
+        }
+    }
+
+    /// Judges the pairs so far, if there are enough and any is new.
+    pub fn look(&mut self, comparisons: usize) {
+        if self.pairs() < FEWEST_PAIRS.max(self.judged + 1) {
+            return;
+        }
+        // 1/6, 5/42, 5/56...: these add up to 1.
+        let share = 5.0 / ((self.looks + 5) * (self.looks + 6)) as f64;
+        (self.looks, self.judged) = (self.looks + 1, self.pairs());
+
+        let estimates: Vec<_> = self.samples.iter().map(|pairs| estimate(pairs)).collect();
+        let rule = |(measure, found): (&Measure, &Estimate)| {
+            let (ticks, limit) = self.limit(measure, found.old_ns(), estimates[0].old_ns());
+            let [low, high] = found.interval(RISK * share / comparisons as f64);
+            // A pass takes every measure, so more measures make a false one no likelier.
+            let [_, at_most] = found.interval(2.0 * RISK * share);
+            let (old_ns, change) = (found.old_ns(), found.change());
+            let ruling = if low > limit {
+                Ruling::Regression
+            } else if change <= limit && at_most < 2.0 * limit {
+                Ruling::Pass
+            } else {
+                Ruling::Inconclusive
+            };
+            Change {
+                measure: measure.name().into(),
+                ticks,
+                old_ns,
+                change,
+                low,
+                high,
+                limit,
+                ruling,
+            }
+        };
+        self.changes = self.plan.measures.iter().zip(&estimates).map(rule).collect();
+    }
+
+    pub fn ruling(&self) -> Ruling {
+        self.changes.iter().map(|change| change.ruling).max().unwrap_or(Ruling::Inconclusive)
+    }
+
+    /// How many ticks a measure covers, and the greatest change in it that is no regression.
+    fn limit(&self, measure: &Measure, old_ns: f64, total_ns: f64) -> (usize, f64) {
+        let old_ns = old_ns.max(1.0);
+        let (ticks, leeway) = match measure {
+            Measure::Heavy => {
+                (self.plan.turns.iter().filter(|turn| turn.heavy).count(), HEAVY_LEEWAY)
+            }
+            // A small phase is noisier, is moved more by where the linker puts it, and matters less.
+            _ => (self.plan.ticks(), (total_ns / old_ns).sqrt().max(1.0)),
+        };
+        (ticks, (self.threshold * leeway).max(CLOCK_NS * ticks as f64 / old_ns))
+    }
+}

@@ -1,0 +1,97 @@
+//! The speed of two builds, with a verdict.
+//!
+//! Tick n is the same work in both, so a fresh process of each can take turns at the same
+//! millisecond of work, and whatever the machine is doing then it does to both.
+
+mod child;
+mod contest;
+mod estimate;
+mod git;
+mod judge;
+mod pair;
+mod plan;
+mod protocol;
+mod serve;
+
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use self::contest::Contest;
+pub(crate) use self::git::Cargo;
+pub(crate) use self::serve::serve;
+use crate::model::InputError;
+use crate::results::{Comparison, Rates};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Compare {
+    /// OLD and NEW.
+    pub builds: [PathBuf; 2],
+    pub inputs: Vec<String>,
+    /// Options of `run`, which each build reads for itself.
+    pub options: Vec<String>,
+    /// Whether every pair runs every tick.
+    pub whole: bool,
+    /// In percent.
+    pub threshold: f64,
+    /// In percent.
+    pub handicap: f64,
+    /// For all the inputs together.
+    pub budget: Duration,
+    /// For one answer.
+    pub timeout: Duration,
+}
+
+impl Compare {
+    /// Calls `on_pair` after each timed pair.
+    pub fn execute(&self, mut on_pair: impl FnMut()) -> Result<Comparison, InputError> {
+        let started = Instant::now();
+        let deadline = started + self.budget;
+        let surveys = self.inputs.iter().map(|input| Contest::survey(self, input, deadline));
+        let mut contests = surveys.collect::<Result<Vec<_>, _>>()?;
+        let comparisons = contests.iter().map(|contest| contest.judge.plan.measures.len()).sum();
+
+        while Instant::now() < deadline {
+            let open = contests.iter_mut().filter(|contest| contest.is_open());
+            let Some(contest) = open.min_by_key(|contest| contest.spent) else { break };
+            contest.sample(comparisons, deadline)?;
+            on_pair();
+        }
+
+        let mut warnings = Vec::new();
+        for warning in contests.iter().flat_map(|c| &c.ready).flat_map(|ready| &ready.warnings) {
+            if !warnings.contains(warning) {
+                warnings.push(warning.clone());
+            }
+        }
+        Ok(Comparison {
+            scenarios: contests.into_iter().map(|contest| contest.finish(comparisons)).collect(),
+            threshold: self.threshold,
+            handicap: self.handicap,
+            seconds: started.elapsed().as_secs_f64(),
+            warnings,
+        })
+    }
+
+    /// Makes the whole comparison `trials` times at each handicap, and counts the verdicts.
+    pub fn calibrate(
+        &self,
+        handicaps: &[f64],
+        trials: u32,
+        mut on_trial: impl FnMut(&Comparison),
+    ) -> Result<Vec<Rates>, InputError> {
+        let mut rates: Vec<_> = handicaps.iter().map(|&handicap| Rates::new(handicap)).collect();
+        // In rotation, so that a noisy minute falls on every handicap alike.
+        for _ in 0..trials {
+            for rates in &mut rates {
+                let comparison =
+                    Self { handicap: rates.handicap, ..self.clone() }.execute(|| {})?;
+                rates.add(&comparison);
+                on_trial(&comparison);
+            }
+        }
+        Ok(rates)
+    }
+}

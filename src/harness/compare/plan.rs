@@ -1,0 +1,134 @@
+//! From one run of the whole scenario by each build: which ticks the pairs run, in which turns, and
+//! what is measured. None of that run's timings is a sample, so these choices bias no interval.
+
+use super::pair::Times;
+use crate::results::{HEAVY, TOTAL};
+
+/// Short enough that the machine is the same for both builds, long enough to warm the caches.
+const TURN_NS: u64 = 1_000_000;
+const LONGEST_TURN: usize = 1024;
+/// A heavy tick takes this many times the median tick, and [`LIGHTEST_HEAVY_NS`], in both builds.
+const HEAVY_FACTOR: u64 = 10;
+const LIGHTEST_HEAVY_NS: u64 = 200_000;
+/// Many short pairs say more than a few long ones. A pair runs at least this many ticks...
+const FEWEST_TICKS: usize = 600;
+/// ...and one part in this many of each phase's time.
+const PARTS: u64 = 32;
+/// The rest is left out only if NEW, against OLD, takes less than this many times as long on it.
+const SUSPECT_TAIL: f64 = 1.25;
+
+#[derive(Debug, PartialEq)]
+pub(super) struct Turn {
+    pub ticks: usize,
+    /// One heavy tick, alone.
+    pub heavy: bool,
+}
+
+/// Something that gets an interval and a verdict.
+#[derive(Debug, PartialEq)]
+pub(super) enum Measure {
+    Total,
+    /// With its place among each build's phases.
+    Phase(String, [usize; 2]),
+    Heavy,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Plan {
+    pub turns: Vec<Turn>,
+    pub measures: Vec<Measure>,
+}
+
+impl Plan {
+    /// With `whole`, the pairs run every tick.
+    pub fn new(phases: [&[String]; 2], survey: &[Times; 2], whole: bool) -> Self {
+        let totals = least(survey, |_, tick| tick.iter().sum());
+        let mut sorted = totals.clone();
+        sorted.sort_unstable();
+        let median = sorted.get(sorted.len() / 2).copied().unwrap_or(0);
+        let heavy_ns = (HEAVY_FACTOR * median).max(LIGHTEST_HEAVY_NS);
+        let heavy: Vec<bool> = totals.iter().map(|&time| time >= heavy_ns).collect();
+
+        let mut measures = vec![Measure::Total];
+        let mut ticks = heavy.iter().rposition(|&heavy| heavy).map_or(0, |last| last + 1);
+        for (old, name) in phases[0].iter().enumerate() {
+            let Some(new) = phases[1].iter().position(|other| other == name) else { continue };
+            let times = least(survey, |side, tick| tick[[old, new][side]]);
+            if times.iter().any(|&time| time > 0) {
+                measures.push(Measure::Phase(name.clone(), [old, new]));
+                ticks = ticks.max(ticks_for_a_part(&times, &heavy));
+            }
+        }
+        measures.extend(heavy.contains(&true).then_some(Measure::Heavy));
+
+        ticks = ticks.max(FEWEST_TICKS).min(totals.len());
+        if whole || tail_is_suspect(survey, ticks) {
+            ticks = totals.len();
+        }
+        Self { turns: turns(&totals[..ticks], &heavy), measures }
+    }
+
+    pub fn ticks(&self) -> usize {
+        self.turns.iter().map(|turn| turn.ticks).sum()
+    }
+
+    /// One pair's OLD and NEW time in each turn that `measure` covers.
+    pub fn sample(&self, measure: &Measure, times: &[Times; 2]) -> Vec<[f64; 2]> {
+        let time = |side: usize, turn: usize| match measure {
+            Measure::Phase(_, places) => times[side][turn][places[side]] as f64,
+            Measure::Total | Measure::Heavy => times[side][turn].iter().sum::<u64>() as f64,
+        };
+        let covered = |&turn: &usize| *measure != Measure::Heavy || self.turns[turn].heavy;
+        (0..self.turns.len()).filter(covered).map(|turn| [time(0, turn), time(1, turn)]).collect()
+    }
+}
+
+impl Measure {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Total => TOTAL,
+            Self::Phase(name, _) => name,
+            Self::Heavy => HEAVY,
+        }
+    }
+}
+
+/// For each tick, the lesser of the two builds' times: noise seldom strikes both in the same tick.
+fn least([old, new]: &[Times; 2], time: impl Fn(usize, &[u64]) -> u64) -> Vec<u64> {
+    old.iter().zip(new).map(|(old, new)| time(0, old).min(time(1, new))).collect()
+}
+
+fn ticks_for_a_part(times: &[u64], heavy: &[bool]) -> usize {
+    let ordinary = || times.iter().zip(heavy).map(|(&time, &heavy)| if heavy { 0 } else { time });
+    let mut wanted = ordinary().sum::<u64>().div_ceil(PARTS);
+    let short = |time: &u64| {
+        let was_short = wanted > 0;
+        wanted = wanted.saturating_sub(*time);
+        was_short
+    };
+    ordinary().take_while(short).count()
+}
+
+fn tail_is_suspect(survey: &[Times; 2], ticks: usize) -> bool {
+    let sum = |ticks: &[Vec<u64>]| ticks.iter().flatten().sum::<u64>() as f64;
+    let [old, new] = survey.each_ref().map(|times| [sum(&times[..ticks]), sum(&times[ticks..])]);
+    // Dearer than OLD's tail, and by more than the head accounts for.
+    new[1] > SUSPECT_TAIL * old[1] * (new[0] / old[0]).max(1.0)
+}
+
+fn turns(totals: &[u64], heavy: &[bool]) -> Vec<Turn> {
+    let (mut turns, mut spent) = (Vec::<Turn>::new(), 0);
+    for (&time, &heavy) in totals.iter().zip(heavy) {
+        match turns.last_mut() {
+            Some(turn) if !heavy && !turn.heavy && spent < TURN_NS && turn.ticks < LONGEST_TURN => {
+                turn.ticks += 1;
+                spent += time;
+            }
+            _ => {
+                turns.push(Turn { ticks: 1, heavy });
+                spent = time;
+            }
+        }
+    }
+    turns
+}

@@ -1,0 +1,82 @@
+//! What `compare` and a build say to each other: one JSON value a line.
+//!
+//! Version 1 is frozen, so that any two releases can be compared. A reader ignores fields that it
+//! does not know; any other change takes a new version, spoken beside this one.
+
+use serde::{Deserialize, Serialize};
+
+pub(super) const VERSION: u32 = 1;
+/// The hidden command that makes a build speak.
+pub(super) const COMMAND: &str = "lockstep";
+/// Begins each reply, so that a plug-in's own printing is never taken for one.
+pub(super) const MARK: &str = "@waybench ";
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Request {
+    /// Load a scenario. It comes first, and once.
+    Start(Start),
+    /// Run this many ticks, or to the scenario's end if that is sooner.
+    Run { ticks: usize },
+    /// Vouch for the ticks so far.
+    Prove {},
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Start {
+    pub protocol: u32,
+    /// The input, and options as `run` takes them.
+    pub arguments: Vec<String>,
+    pub audit: bool,
+    /// Extra work in every phase, in percent.
+    pub handicap: f64,
+    /// Which of the allowed cores runs the ticks, counting round. `None` leaves it to the system.
+    pub core: Option<usize>,
+    /// Bytes to allocate before anything else, which shifts all that comes after.
+    pub padding: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Reply {
+    /// Sent unasked, before anything else.
+    Hello {
+        protocols: Vec<u32>,
+    },
+    Ready(Ready),
+    Ran(Ran),
+    Proof(Proof),
+    Failed {
+        error: String,
+    },
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Ready {
+    pub scenario: String,
+    /// Of the scenario as this build read it.
+    pub fingerprint: String,
+    pub claims: String,
+    pub detector: String,
+    pub threads: usize,
+    /// Whether the claim strategy promises the same result in every run.
+    pub exact: bool,
+    pub phases: Vec<String>,
+    #[serde(default)]
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Ran {
+    /// For each tick, the nanoseconds of each phase.
+    pub ticks: Vec<Vec<u64>>,
+    pub over: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(super) struct Proof {
+    pub digest: String,
+    /// `None` with no audit.
+    pub violations: Option<u64>,
+}

@@ -1,0 +1,176 @@
+//! A build's end of the protocol: it runs ticks when it is told to, and is idle in between.
+
+use std::hint::black_box;
+use std::io::{BufRead, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+use std::{io, process, thread};
+
+use super::protocol::{MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
+use crate::audit::AuditLevel;
+use crate::claim::Promise;
+use crate::harness::audited::Audited;
+use crate::model::{Error, InputError, TickStats};
+use crate::scenario::Scenario;
+use crate::sim::Options;
+
+/// Idle rayon workers spin for less than this before they sleep.
+const SPINNING: Duration = Duration::from_micros(100);
+const MOST_PADDING: usize = 1 << 20;
+
+/// Answers requests from standard input, and ends the process when that is closed.
+pub(crate) fn serve(
+    load: impl FnOnce(&[String]) -> Result<(Scenario, Options), Error>,
+) -> Result<(), Error> {
+    say(&Reply::Hello { protocols: vec![VERSION] })?;
+    converse(listen(), load)
+        .or_else(|error| say(&Reply::Failed { error: error.to_string() }).and(Err(error)))
+}
+
+/// On a thread of its own, so that even a build stuck in a tick does not outlive `compare`.
+fn listen() -> Receiver<String> {
+    let (sender, requests) = mpsc::channel();
+    thread::spawn(move || {
+        io::stdin().lock().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        process::exit(0);
+    });
+    requests
+}
+
+fn next(requests: &Receiver<String>) -> Result<Request, InputError> {
+    serde_json::from_str(&requests.recv().unwrap_or_default())
+        .map_err(|error| InputError::new(format!("cannot read a request: {error}")))
+}
+
+fn say(reply: &Reply) -> Result<(), Error> {
+    let json = serde_json::to_string(reply).expect("a reply is plain data");
+    io::stdout()
+        .write_all(format!("{MARK}{json}\n").as_bytes())
+        .map_err(Error::writing("standard output"))
+}
+
+fn converse(
+    requests: Receiver<String>,
+    load: impl FnOnce(&[String]) -> Result<(Scenario, Options), Error>,
+) -> Result<(), Error> {
+    let out_of_turn = || InputError::new(format!("expected one `start`, in protocol {VERSION}"));
+    let Request::Start(start @ Start { protocol: VERSION, .. }) = next(&requests)? else {
+        return Err(out_of_turn().into());
+    };
+    let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MOST_PADDING)));
+    let (scenario, options) = load(&start.arguments)?;
+    let audit = if start.audit { AuditLevel::Sampled } else { AuditLevel::Off };
+    let mut player = Player {
+        run: Audited::new(scenario.into(), &options, audit)?,
+        violations: start.audit.then_some(0),
+        handicaps: TickStats::default().phases().map(|_| Handicap::new(start.handicap)).collect(),
+    };
+    player.run.simulation.workers().clone().install(move || {
+        start.core.into_iter().for_each(pin_workers);
+        say(&Reply::Ready(player.ready()))?;
+        loop {
+            say(&match next(&requests)? {
+                Request::Run { ticks } => Reply::Ran(player.play(ticks)?),
+                Request::Prove {} => Reply::Proof(player.proof()),
+                Request::Start(_) => return Err(out_of_turn().into()),
+            })?;
+        }
+    })
+}
+
+struct Player {
+    run: Audited,
+    violations: Option<u64>,
+    /// One for each phase.
+    handicaps: Vec<Handicap>,
+}
+
+impl Player {
+    fn ready(&self) -> Ready {
+        let simulation = &self.run.simulation;
+        let (scenario, options) = (simulation.scenario(), simulation.options());
+        let mut warnings = scenario.warnings().to_vec();
+        if cfg!(debug_assertions) {
+            warnings.push("a debug build's timings mean little; build with --release".into());
+        }
+        Ready {
+            scenario: scenario.name().into(),
+            fingerprint: format!("{:016x}", scenario.fingerprint),
+            claims: options.claims.name().into(),
+            detector: options.detection.name().into(),
+            threads: simulation.workers().threads(),
+            exact: simulation.promise() == Promise::Exact,
+            phases: TickStats::default().phases().map(|(name, _)| name.into()).collect(),
+            warnings,
+        }
+    }
+
+    fn play(&mut self, count: usize) -> Result<Ran, Error> {
+        let mut ticks = Vec::new();
+        while ticks.len() < count && !self.run.simulation.is_over() {
+            let tick = self.run.step()?;
+            self.violations = self.violations.zip(tick.violations).map(|(sum, more)| sum + more);
+            let phases = tick.stats.phases().zip(&mut self.handicaps);
+            ticks.push(phases.map(|((_, time), handicap)| time + handicap.work(time)).collect());
+        }
+        if self.run.simulation.workers().threads() > 1 {
+            thread::sleep(SPINNING);
+        }
+        Ok(Ran { ticks, over: self.run.simulation.is_over() })
+    }
+
+    fn proof(&self) -> Proof {
+        Proof { digest: self.run.simulation.digest().to_string(), violations: self.violations }
+    }
+}
+
+/// Busy work, in proportion to a phase's own.
+struct Handicap {
+    share: f64,
+    /// Nanoseconds; negative after an overshoot, which the next tick makes up for.
+    owed: f64,
+}
+
+impl Handicap {
+    fn new(percent: f64) -> Self {
+        Self { share: percent / 100.0, owed: 0.0 }
+    }
+
+    /// Works for its share of `nanoseconds`, and returns how long the clock says that took.
+    fn work(&mut self, nanoseconds: u64) -> u64 {
+        let due = self.share * nanoseconds as f64;
+        // An interruption is no overshoot, and must not excuse the ticks after it.
+        self.owed = self.owed.max(-100.0) + due;
+        if due <= 0.0 || self.owed <= 0.0 {
+            return 0;
+        }
+        let (started, mut spent, mut state) = (Instant::now(), 0, nanoseconds);
+        while (spent as f64) < self.owed {
+            state = black_box(state.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23));
+            spent = started.elapsed().as_nanos() as u64;
+        }
+        self.owed -= spent as f64;
+        spent
+    }
+}
+
+/// Puts the calling worker on the allowed core `first`, and the others on those after it. Cores
+/// differ in speed from moment to moment, so both builds have to use the same ones.
+#[cfg(target_os = "linux")]
+fn pin_workers(first: usize) {
+    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+
+    let Ok(allowed) = sched_getaffinity(None) else { return };
+    let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+    let caller = rayon::current_thread_index().unwrap_or(0);
+    rayon::broadcast(|worker| {
+        let place = (worker.index() + worker.num_threads() - caller) % worker.num_threads();
+        let mut only = CpuSet::new();
+        only.set(cores[(first % cores.len() + place) % cores.len()]);
+        // Where it is forbidden, the comparison is only noisier.
+        sched_setaffinity(None, &only).ok();
+    });
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pin_workers(_first: usize) {}

@@ -1,0 +1,188 @@
+//! The plan, the statistics and the verdicts, on made-up timings whose truth is known.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+
+use super::estimate::student;
+use super::judge::Judge;
+use super::pair::Times;
+use super::plan::{Measure, Plan};
+use crate::results::Ruling;
+
+const PHASES: [&str; 4] = ["script", "claim", "patrol", "event"];
+const CLAIM: usize = 1;
+const PATROL: usize = 2;
+const EVENT: usize = 3;
+
+/// What NEW's time is multiplied by, in a tick and a phase.
+type Slowdown = fn(usize, usize) -> f64;
+
+/// A mass claim, then ticks of a millisecond, so that each is a turn. No script ever runs.
+fn cost(tick: usize) -> [f64; 4] {
+    [0.0, if tick == 0 { 12e6 } else { 4e5 }, 6e5, 30.0]
+}
+
+fn exact(ticks: usize, slowdown: Slowdown) -> [Times; 2] {
+    let tick = |tick, slowdown: Slowdown| {
+        (0..4).map(|phase| (cost(tick)[phase] * slowdown(tick, phase)) as u64).collect()
+    };
+    [|_, _| 1.0, slowdown].map(|slowdown| (0..ticks).map(|at| tick(at, slowdown)).collect())
+}
+
+fn plan(survey: &[Times; 2], whole: bool) -> Plan {
+    let phases = PHASES.map(String::from);
+    Plan::new([&phases, &phases], survey, whole)
+}
+
+/// A shared runner: a speed that drifts for both builds, each process's own luck in each phase,
+/// jitter, and now and then a long interruption.
+fn noisy(mut times: [Times; 2], random: &mut Xoshiro256PlusPlus) -> [Times; 2] {
+    let drift: Vec<f64> = times[0].iter().map(|_| random.random_range(1.0..1.5)).collect();
+    let mut about = |spread: f64| {
+        1.0 + spread * (random.random_range(-1.0..1.0) + random.random_range(-1.0..1.0))
+    };
+    for side in &mut times {
+        let luck = [0.0, 0.015, 0.015, 0.3].map(&mut about);
+        for (tick, drift) in side.iter_mut().zip(&drift) {
+            for (time, luck) in tick.iter_mut().zip(luck).filter(|(time, _)| **time > 0) {
+                let interruption = if about(1.0) > 2.85 { 4e6 } else { 0.0 };
+                *time = (*time as f64 * drift * luck * about(0.04) + interruption) as u64;
+            }
+        }
+    }
+    times
+}
+
+/// One whole comparison at a threshold of 1%, which looks until it decides or has `most` pairs.
+fn trial(seed: u64, ticks: usize, most: usize, slowdown: Slowdown) -> Judge {
+    let (truth, mut random) = (exact(ticks, slowdown), Xoshiro256PlusPlus::seed_from_u64(seed));
+    let mut judge = Judge::new(plan(&truth, true), 0.01);
+    let comparisons = judge.plan.measures.len();
+    while judge.ruling() == Ruling::Inconclusive && judge.pairs() < most {
+        judge.add(&noisy(truth.clone(), &mut random), comparisons);
+    }
+    judge
+}
+
+/// In how many of 100 trials this is the verdict.
+fn count(ruling: Ruling, slowdown: Slowdown) -> usize {
+    (0..100).filter(|&seed| trial(seed, 40, 100, slowdown).ruling() == ruling).count()
+}
+
+fn regressions(judge: &Judge) -> Vec<&str> {
+    let failed = judge.changes.iter().filter(|change| change.ruling == Ruling::Regression);
+    failed.map(|change| &*change.measure).collect()
+}
+
+#[test]
+fn quantiles_are_those_of_the_tables() {
+    let table = [(1, 0.05, 12.706), (2, 0.05, 4.303), (3, 0.001, 12.924), (10, 0.01, 3.169)];
+    for (freedom, risk, t) in table.into_iter().chain([(29, 0.001, 3.659), (1000, 0.05, 1.962)]) {
+        assert!((student(freedom, risk) - t).abs() < 1e-3, "{freedom} {risk}");
+    }
+}
+
+#[test]
+fn equal_and_faster_builds_pass() {
+    assert_eq!(count(Ruling::Pass, |_, _| 1.0), 100);
+    assert_eq!(count(Ruling::Pass, |_, _| 0.7), 100);
+}
+
+#[test]
+fn five_percent_fails_and_twice_the_threshold_seldom_passes() {
+    assert_eq!(count(Ruling::Regression, |_, _| 1.05), 100);
+    assert!(count(Ruling::Pass, |_, _| 1.02) <= 5);
+}
+
+#[test]
+fn a_slowdown_of_just_the_threshold_seldom_fails() {
+    assert!(count(Ruling::Regression, |_, _| 1.01) <= 2);
+}
+
+/// Without the corrections, or with turns taken for samples, most of these trials would miss.
+#[test]
+fn all_intervals_of_all_looks_hold_together() {
+    let truth = exact(12, |_, _| 1.0);
+    let misses = |&seed: &u64| {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut judge = Judge::new(plan(&truth, true), 0.01);
+        (0..50).any(|_| {
+            judge.add(&noisy(truth.clone(), &mut random), judge.plan.measures.len());
+            judge.changes.iter().any(|change| change.low > 0.0 || change.high < 0.0)
+        })
+    };
+    let missed = (0..400).filter(misses).count();
+    assert!((1..=20).contains(&missed), "{missed} of 400");
+}
+
+#[test]
+fn a_slowdown_is_measured_and_put_down_to_its_phase() {
+    let judge = trial(1, 40, 100, |_, phase| if phase == PATROL { 1.5 } else { 1.0 });
+    assert_eq!(regressions(&judge), ["total", "patrol"]);
+    let patrol = &judge.changes[2];
+    assert!(
+        patrol.low < 0.5 && 0.5 < patrol.high && (patrol.change - 0.5).abs() < 0.03,
+        "{patrol:?}"
+    );
+}
+
+#[test]
+fn a_slower_phase_fails_though_another_makes_up_for_it() {
+    let judge = trial(2, 40, 100, |_, phase| [1.0, 0.8, 1.1, 1.0][phase]);
+    assert_eq!(regressions(&judge), ["patrol"]);
+}
+
+#[test]
+fn one_heavy_tick_fails_though_the_run_barely_changes() {
+    let judge = trial(3, 1200, 40, |tick, _| if tick == 0 { 1.4 } else { 1.0 });
+    assert_eq!(regressions(&judge), ["heavy"]);
+}
+
+#[test]
+fn spikes_that_only_new_has_are_not_taken_for_noise() {
+    let spiky: Slowdown = |tick, phase| if tick % 20 == 19 && phase == CLAIM { 6.0 } else { 1.0 };
+    assert_eq!(count(Ruling::Regression, spiky), 100);
+}
+
+#[test]
+fn a_phase_of_nanoseconds_neither_fails_nor_holds_up_the_verdict() {
+    assert_eq!(count(Ruling::Pass, |_, phase| if phase == EVENT { 2.0 } else { 1.0 }), 100);
+    let judge = trial(4, 40, 100, |_, phase| if phase == EVENT { 300.0 } else { 1.0 });
+    assert_eq!(regressions(&judge), ["event"]);
+}
+
+#[test]
+fn too_few_pairs_decide_nothing() {
+    let mut judge = trial(5, 40, 5, |_, _| 3.0);
+    judge.look(1);
+    assert_eq!((judge.ruling(), judge.changes.len()), (Ruling::Inconclusive, 0));
+}
+
+#[test]
+fn pairs_leave_out_only_a_tail_that_holds_nothing_new() {
+    let even = exact(4000, |_, _| 1.0);
+    let usual = plan(&even, false);
+    let names: Vec<_> = usual.measures.iter().map(Measure::name).collect();
+    assert_eq!(names, ["total", "claim", "patrol", "event", "heavy"]);
+    assert_eq!((usual.ticks(), plan(&even, true).ticks()), (600, 4000));
+
+    let with = |sides: &[usize], tick: usize, phase: usize, time: u64| {
+        let mut survey = even.clone();
+        sides.iter().for_each(|&side| survey[side][tick][phase] = time);
+        plan(&survey, false).ticks()
+    };
+    assert_eq!(with(&[0, 1], 2500, CLAIM, 20_000_000), 2501, "a late heavy tick");
+    assert_eq!(with(&[0, 1], 3000, 0, 500), 3001, "a phase that starts late");
+    assert_eq!(with(&[1], 2500, CLAIM, 20_000_000), 600, "an interruption");
+    let late = exact(4000, |tick, _| if tick > 2000 { 2.0 } else { 1.0 });
+    assert_eq!(plan(&late, false).ticks(), 4000, "NEW slows down late");
+}
+
+#[test]
+fn phases_are_matched_by_name() {
+    let [old, new] = [["claim", "gone"], ["added", "claim"]].map(|names| names.map(String::from));
+    let survey = [vec![vec![10, 1]], vec![vec![2, 20]]];
+    let plan = Plan::new([&old, &new], &survey, false);
+    let samples: Vec<_> = plan.measures.iter().map(|it| plan.sample(it, &survey)).collect();
+    assert_eq!(samples, [[[11.0, 22.0]], [[10.0, 20.0]]]);
+}

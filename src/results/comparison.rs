@@ -1,0 +1,212 @@
+//! What `compare` found, and its CSV files.
+
+use super::csv_file::{Decimal, Maybe, Text};
+use super::folder::Folder;
+use super::machine::machine;
+use crate::model::Error;
+
+/// The measure that covers every phase of every tick.
+pub(crate) const TOTAL: &str = "total";
+/// The measure that covers every phase of the heavy ticks.
+pub(crate) const HEAVY: &str = "heavy";
+
+/// A verdict on speed. Of several, the greatest stands for all.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Ruling {
+    Pass,
+    Inconclusive,
+    Regression,
+    /// The builds did different work, so their speeds were not compared.
+    Mismatch,
+}
+
+impl Ruling {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Inconclusive => "inconclusive",
+            Self::Regression => "regression",
+            Self::Mismatch => "mismatch",
+        }
+    }
+}
+
+/// Whether two builds do the same work, and how that is known.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Work {
+    Digest(String),
+    Audit,
+    /// With the reason.
+    Different(String),
+    /// Time ran out first.
+    Unproven,
+}
+
+/// One measure of one scenario. Changes are fractions of OLD's time: 0.05 is 5% slower.
+#[derive(Clone, Debug)]
+pub(crate) struct Change {
+    /// [`TOTAL`], a phase, or [`HEAVY`].
+    pub measure: String,
+    /// How many ticks `old_ns` covers.
+    pub ticks: usize,
+    pub old_ns: f64,
+    pub change: f64,
+    pub low: f64,
+    pub high: f64,
+    /// The greatest change that is no regression.
+    pub limit: f64,
+    pub ruling: Ruling,
+}
+
+impl Change {
+    pub fn new_ns(&self) -> f64 {
+        self.old_ns * (1.0 + self.change)
+    }
+}
+
+/// One scenario. Of each two, OLD's is first.
+#[derive(Clone, Debug)]
+pub(crate) struct Compared {
+    pub scenario: String,
+    pub claims: [String; 2],
+    pub detectors: [String; 2],
+    pub threads: usize,
+    pub work: Work,
+    /// In the whole scenario.
+    pub ticks: usize,
+    pub pairs: usize,
+    /// [`TOTAL`] first. Empty with too few pairs.
+    pub changes: Vec<Change>,
+    pub ruling: Ruling,
+}
+
+impl Compared {
+    /// The phase that gained the most time, in a regression.
+    pub fn culprit(&self) -> Option<&Change> {
+        let gained = |change: &Change| change.old_ns * change.change;
+        let phases = self.changes.iter().filter(|row| ![TOTAL, HEAVY].contains(&&*row.measure));
+        let most = phases.max_by(|one, other| gained(one).total_cmp(&gained(other)));
+        most.filter(|&most| self.ruling == Ruling::Regression && gained(most) > 0.0)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Comparison {
+    pub scenarios: Vec<Compared>,
+    /// In percent.
+    pub threshold: f64,
+    /// In percent.
+    pub handicap: f64,
+    pub seconds: f64,
+    pub warnings: Vec<String>,
+}
+
+impl Comparison {
+    pub const FILES: &[&str] = &["compare.csv"];
+
+    pub fn ruling(&self) -> Ruling {
+        self.scenarios.iter().map(|scenario| scenario.ruling).max().unwrap_or(Ruling::Inconclusive)
+    }
+
+    pub fn write(&self, folder: &Folder) -> Result<(), Error> {
+        let mut file = folder.csv(
+            Self::FILES[0],
+            "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
+             new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
+             new_detector,threshold_percent,handicap_percent,version,machine",
+        )?;
+        let machine = machine();
+        for compared in &self.scenarios {
+            let proof = match &compared.work {
+                Work::Digest(digest) => digest,
+                Work::Audit => "audit",
+                Work::Different(_) | Work::Unproven => "",
+            };
+            // A scenario that was not timed still has a row, for its verdict.
+            let untimed = compared.changes.is_empty().then_some(None);
+            for row in compared.changes.iter().map(Some).chain(untimed) {
+                let percent =
+                    |of: fn(&Change) -> f64| Maybe(row.map(|r| Decimal(100.0 * of(r), 3)));
+                file.row(&[
+                    &Text(&compared.scenario),
+                    &Text(row.map_or(TOTAL, |row| &row.measure)),
+                    &row.map_or(compared.ruling, |row| row.ruling).name(),
+                    &percent(|row| row.change),
+                    &percent(|row| row.low),
+                    &percent(|row| row.high),
+                    &percent(|row| row.limit),
+                    &Maybe(row.map(|row| Decimal(row.old_ns, 0))),
+                    &Maybe(row.map(|row| Decimal(row.new_ns(), 0))),
+                    &Maybe(row.map(|row| row.ticks)),
+                    &compared.pairs,
+                    &compared.ruling.name(),
+                    &Text(proof),
+                    &compared.threads,
+                    &Text(&compared.claims[0]),
+                    &Text(&compared.claims[1]),
+                    &Text(&compared.detectors[0]),
+                    &Text(&compared.detectors[1]),
+                    &self.threshold,
+                    &self.handicap,
+                    &env!("CARGO_PKG_VERSION"),
+                    &Text(&machine),
+                ])?;
+            }
+        }
+        folder.commit([file.close()?])
+    }
+}
+
+/// The verdicts of many comparisons at one handicap.
+#[derive(Clone, Debug)]
+pub(crate) struct Rates {
+    /// In percent.
+    pub handicap: f64,
+    pub rulings: Vec<Ruling>,
+    /// In all.
+    pub seconds: f64,
+}
+
+impl Rates {
+    pub const FILES: &[&str] = &["calibration.csv"];
+
+    pub fn new(handicap: f64) -> Self {
+        Self { handicap, rulings: Vec::new(), seconds: 0.0 }
+    }
+
+    pub fn add(&mut self, comparison: &Comparison) {
+        self.rulings.push(comparison.ruling());
+        self.seconds += comparison.seconds;
+    }
+
+    pub fn count(&self, ruling: Ruling) -> usize {
+        self.rulings.iter().filter(|&&other| other == ruling).count()
+    }
+
+    pub fn mean_seconds(&self) -> f64 {
+        self.seconds / self.rulings.len() as f64
+    }
+
+    pub fn write(all: &[Self], threshold: f64, folder: &Folder) -> Result<(), Error> {
+        let mut file = folder.csv(
+            Self::FILES[0],
+            "handicap_percent,trials,pass,regression,inconclusive,mismatch,mean_seconds,\
+             threshold_percent,version,machine",
+        )?;
+        for rates in all {
+            file.row(&[
+                &rates.handicap,
+                &rates.rulings.len(),
+                &rates.count(Ruling::Pass),
+                &rates.count(Ruling::Regression),
+                &rates.count(Ruling::Inconclusive),
+                &rates.count(Ruling::Mismatch),
+                &Decimal(rates.mean_seconds(), 2),
+                &threshold,
+                &env!("CARGO_PKG_VERSION"),
+                &Text(machine()),
+            ])?;
+        }
+        folder.commit([file.close()?])
+    }
+}

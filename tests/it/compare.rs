@@ -1,0 +1,228 @@
+//! `waybench compare`. No verdict here depends on a clock: mock builds report made-up times, and
+//! real ones are held only to what they did.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use crate::support::{Ended, Sandbox};
+
+const WAYBENCH: &str = env!("CARGO_BIN_EXE_waybench");
+
+/// Protocol 1, written out by hand so that a change to it fails here. Its scenario is one tick long.
+/// `CHANGES` may set the variables and replace `run`.
+const MOCK: &str = r#"#!/bin/sh
+echo $$ >> pids
+say() { echo "@waybench $1"; }
+protocols=1 exact=true fingerprint=f digest=v1-0 violations=null patrol=50000
+run() { say '{"ran":{"ticks":[[20000,'$patrol']],"over":true,"later":1}}'; }
+CHANGES
+say '{"hello":{"protocols":['$protocols']}}'
+while read -r request; do case $request in
+  '{"start":{"protocol":1,"arguments":['*) echo "$request" >> "$0.log"
+    say '{"ready":{"scenario":"=mock","fingerprint":"'$fingerprint'","claims":"c","detector":"d","threads":1,"exact":'$exact',"phases":["claim","patrol"]}}';;
+  '{"run":{"ticks":'*) printf 'a plug-in prints'; run;;
+  '{"prove":{}}') say '{"proof":{"digest":"'$digest'","violations":'$violations'}}';;
+  *) exit 9;;
+esac; done
+"#;
+
+fn script(sandbox: &Sandbox, name: &str, text: &str) {
+    // By a child, or a test that forks meanwhile would hold the file open and make it busy.
+    sandbox.write("text", text);
+    shell(sandbox, &format!("cp text {name}"));
+    fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn shell(sandbox: &Sandbox, line: &str) -> String {
+    let output = Command::new("sh").args(["-ec", line]).current_dir(sandbox.path("")).output();
+    let output = output.unwrap();
+    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Compares an unchanged mock with a changed one, and checks that no process is left.
+fn against(changes: &str, options: &str) -> (Sandbox, Ended) {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "old", &MOCK.replace("CHANGES", "violations=0"));
+    script(&sandbox, "new", &MOCK.replace("CHANGES", changes));
+    let ended = sandbox.waybench(&format!("compare old new --out out {options}"));
+    for pid in fs::read_to_string(sandbox.path("pids")).unwrap_or_default().lines() {
+        // An orphan that has been killed stays a zombie until init collects it.
+        let gone = || {
+            let stat = fs::read_to_string(format!("/proc/{pid}/stat"));
+            std::thread::yield_now();
+            stat.map_or(true, |stat| stat.contains(") Z"))
+        };
+        assert!((0..1_000_000).any(|_| gone()), "process {pid} was left behind");
+    }
+    (sandbox, ended)
+}
+
+fn column(sandbox: &Sandbox, file: &str, name: &str) -> Vec<String> {
+    sandbox.csv(file).iter().map(|row| row[name].clone()).collect()
+}
+
+#[test]
+fn a_slower_phase_is_a_regression_in_every_format() {
+    let (sandbox, ended) = against("patrol=55000", "--junit j.xml --bencher b.json");
+    assert!(ended.exits(1).stdout.contains("the most time was lost in patrol"));
+    let column = |name| column(&sandbox, "out/compare.csv", name);
+    assert_eq!(column("phase"), ["total", "claim", "patrol"]);
+    assert_eq!(column("verdict"), ["regression", "pass", "regression"]);
+    assert_eq!(column("change_percent"), ["7.143", "0", "10"]);
+    assert_eq!(column("limit_percent"), ["1", "1.871", "1.183"]);
+    assert_eq!(column("scenario")[0], "'=mock");
+    let read = |file| fs::read_to_string(sandbox.path(file)).unwrap();
+    assert_eq!(read("j.xml").matches("<failure").count(), 2);
+    assert!(read("b.json").contains("=mock/patrol"));
+}
+
+#[test]
+fn the_threshold_is_the_line_between_the_verdicts() {
+    against("", "").1.exits(0);
+    against("patrol=55000", "--threshold 8.6").1.exits(0);
+    against("patrol=55000", "--threshold 8.3").1.exits(1);
+}
+
+#[test]
+fn too_little_time_is_inconclusive() {
+    let (sandbox, ended) = against("sleep 0.1", "--seconds 0.3");
+    assert!(ended.exits(3).stdout.contains("raise --seconds"));
+    assert_eq!(column(&sandbox, "out/compare.csv", "verdict"), ["inconclusive"]);
+}
+
+#[test]
+fn different_work_is_not_timed() {
+    for (changes, why) in [
+        ("digest=v1-1", "the behaviour changed"),
+        ("digest=v1-1 fingerprint=g", "the scenario itself differs"),
+        ("[ -e ran ] && digest=v1-1; touch ran", "not deterministic"),
+        ("exact=false violations=2", "NEW fails its audit"),
+    ] {
+        let (sandbox, ended) = against(changes, "");
+        assert!(ended.exits(1).stdout.contains(why), "{changes}");
+        assert_eq!(column(&sandbox, "out/compare.csv", "verdict"), ["mismatch"]);
+    }
+    against("exact=false digest=v1-1 violations=0", "").1.exits(0);
+}
+
+#[test]
+fn a_build_that_dies_hangs_or_lies_is_an_error() {
+    for (changes, why) in [
+        ("echo unknown command >&2; exit 2", "unknown command"),
+        ("run() { kill -9 $$; }", "ended without answering"),
+        ("run() { sleep 600 & echo $! >> pids; wait; }", "gave no answer"),
+        ("run() { while echo chatter; do :; done; }", "gave no answer"),
+        ("protocols=7", "speaks protocols [7]"),
+        ("run() { say nonsense; }", "bad reply"),
+        (r#"run() { say '{"hello":{"protocols":[1]}}'; }"#, "out of turn"),
+        (r#"run() { say '{"ran":{"ticks":[],"over":false}}'; }"#, "ran 0 ticks"),
+        (r#"run() { say '{"ran":{"ticks":[[0,0]],"over":true}}'; }"#, "no time"),
+        ("patrol=1,2", "impossible timings"),
+        ("patrol=18446744073709551615", "impossible timings"),
+        ("exact=false", "did not audit"),
+        ("[ -e ran ] && fingerprint=g; touch ran", "changed during"),
+    ] {
+        let timeout = if why == "gave no answer" { "--timeout 1.5" } else { "" };
+        let (sandbox, ended) = against(changes, timeout);
+        let stderr = ended.exits(2).stderr;
+        assert!(stderr.contains("NEW (new)") && stderr.contains(why), "{changes}: {stderr}");
+        assert!(!sandbox.path("out").exists());
+    }
+}
+
+#[test]
+fn builds_get_only_the_options_given_and_new_alone_the_handicap() {
+    let (sandbox, ended) = against("", "my.toml --claims theirs --handicap 5");
+    ended.exits(0);
+    for (log, handicap) in [("old.log", "0.0"), ("new.log", "5.0")] {
+        let log = fs::read_to_string(sandbox.path(log)).unwrap();
+        let wanted =
+            format!(r#"["--claims=theirs","--","my.toml"],"audit":false,"handicap":{handicap}"#);
+        assert!(log.lines().all(|line| line.contains(&wanted)), "{log}");
+    }
+}
+
+#[test]
+fn calibration_counts_the_verdicts_at_each_handicap() {
+    let feels_it = r#"run() {
+        tail -n 1 "$0.log" | grep -q 'handicap":5' && patrol=60000
+        say '{"ran":{"ticks":[[20000,'$patrol']],"over":true}}'; }"#;
+    let (sandbox, ended) = against(feels_it, "--calibrate --trials 2");
+    assert!(ended.exits(0).stdout.contains("false-alarm rate 0%"));
+    let column = |name| column(&sandbox, "out/calibration.csv", name);
+    assert_eq!(column("handicap_percent"), ["0", "2", "5"]);
+    assert_eq!(column("regression"), ["0", "0", "2"]);
+    assert_eq!(column("pass"), ["2", "2", "0"]);
+}
+
+#[test]
+fn real_builds_prove_their_work() {
+    let sandbox = Sandbox::new();
+    let small = "patrol --agents 60 --routes 40 --ticks 30 --threads 2 --force --out out";
+    sandbox.waybench(&format!("run {small}")).exits(0);
+    let digest = column(&sandbox, "out/summary.csv", "digest").remove(0);
+    let compare = |options: &str| {
+        let options = format!("{small} {options}");
+        sandbox.waybench_with(
+            ["compare", WAYBENCH, WAYBENCH].into_iter().chain(options.split_whitespace()),
+        )
+    };
+    for (options, proof) in [("--handicap 5", &*digest), ("--claims atomic", "audit")] {
+        compare(&format!("--threshold 1000 {options}")).exits(0);
+        assert_eq!(column(&sandbox, "out/compare.csv", "proof")[0], proof);
+    }
+    // The handicap is a multiple of whatever the ticks take, however busy the machine is.
+    compare("--threshold 100 --handicap 1000").exits(1);
+    assert!(compare("--claims indexd").exits(2).stderr.contains("did you mean `indexed`"));
+}
+
+#[test]
+fn bad_usage_is_refused() {
+    let sandbox = Sandbox::new();
+    for (arguments, why) in [
+        ("", "two builds"),
+        ("./none ./none", "cannot run OLD"),
+        ("a b --threshold nan", "give a number"),
+        ("a b --seconds 0", "give a number"),
+        ("a b --bin x", "--git"),
+        ("--calibrate --junit j.xml", "cannot be used with"),
+    ] {
+        let stderr = sandbox.waybench(&format!("compare {arguments}")).exits(2).stderr;
+        assert!(stderr.contains(why), "{arguments}: {stderr}");
+    }
+}
+
+#[test]
+fn a_revision_is_built_aside() {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "old", &MOCK.replace("CHANGES", ""));
+    script(&sandbox, "new", &MOCK.replace("CHANGES", "patrol=55000"));
+    let main = |mock: &str| {
+        format!(
+            "#[cfg(feature = \"on\")] fn main() {{ std::process::Command::new({:?}).status().ok(); }}",
+            sandbox.path(mock)
+        )
+    };
+    let commit = "git -c user.name=a -c user.email=a@b -c commit.gpgsign=false commit -qm a";
+    shell(&sandbox, &format!("git init -q; {commit} --allow-empty; mkdir -p src/bin"));
+    sandbox
+        .write("Cargo.toml", "[package]\nname = 'theirs'\nedition = '2024'\n[features]\non = []")
+        .write("src/bin/other.rs", "fn main() {}")
+        .write("src/bin/bench.rs", main("old"));
+    shell(&sandbox, &format!("git add Cargo.toml src; {commit}"));
+    sandbox.write("src/bin/bench.rs", main("new"));
+    let state = || shell(&sandbox, "git status -suno; git worktree list; git diff; git reflog");
+    let before = state();
+
+    let compare = |revision: &str| {
+        sandbox.waybench(&format!(
+            "compare --git {revision} --package theirs --bin bench --features on"
+        ))
+    };
+    assert!(compare("HEAD").exits(1).stdout.contains("patrol +10.0%"));
+    assert!(compare("HEAD~").exits(2).stderr.contains("has no crate"));
+    assert!(compare("nowhere").exits(2).stderr.contains("no revision"));
+    assert_eq!(state(), before);
+}
