@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use super::console::{Console, Exit};
-use super::{compare, inspect, lockstep, run};
+use super::{check, compare, inspect, lockstep, run};
 use crate::harness::Registry;
 use crate::model::Error;
 use crate::sim::{Claims, Detection};
@@ -43,6 +43,7 @@ struct Arguments {
 enum Command {
     Run(run::Arguments),
     Inspect(inspect::Arguments),
+    Check(check::Arguments),
     Compare(compare::Arguments),
     /// Take turns with another build, for `compare`
     #[command(hide = true)]
@@ -79,6 +80,7 @@ impl Cli {
     fn dispatch(&self, command: Option<Command>, console: Console) -> Result<Exit, Error> {
         match command.unwrap_or_else(|| Command::Run(run::Arguments::parse_from(["run"]))) {
             Command::Run(arguments) => arguments.execute(&self.registry, console),
+            Command::Check(arguments) => arguments.execute(&self.registry, console),
             Command::Inspect(arguments) => arguments.execute(console),
             Command::Compare(arguments) => arguments.execute(console),
             Command::Lockstep => lockstep::execute(&self.registry),

@@ -1,5 +1,6 @@
 //! Results as people read them.
 
+mod check;
 mod ci;
 mod compare;
 mod compare_card;
@@ -9,6 +10,7 @@ mod run;
 mod run_card;
 mod units;
 
+pub(crate) use check::{check_card, check_summary};
 pub(crate) use ci::CiFormat;
 pub(crate) use compare::{calibration_summary, comparison_summary};
 pub(crate) use compare_card::compare_card;

@@ -1,5 +1,7 @@
 //! Results as plain values, and their CSV form.
 
+mod baseline;
+mod behaviour;
 mod comparison;
 mod csv_file;
 mod folder;
@@ -10,6 +12,8 @@ mod shard;
 mod splits;
 mod summary;
 
+pub(crate) use baseline::Baseline;
+pub(crate) use behaviour::{Behaviour, Checked, Finding, Span};
 pub(crate) use comparison::{Change, Compared, Comparison, HEAVY, Rates, Ruling, TOTAL, Work};
 pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
 pub(crate) use folder::Folder;

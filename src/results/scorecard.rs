@@ -28,7 +28,7 @@ pub(crate) struct Case {
 /// From the least to the most pressing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
-    /// The user turned the check off.
+    /// Not checked, and no cause for alarm: the audit was off, say.
     Skipped,
     Pass,
     Inconclusive,
@@ -53,6 +53,8 @@ pub(crate) enum Measure {
     /// which a change near zero would not survive.
     Ratio,
     Violations,
+    /// 1 if a run differs from its baseline, else 0.
+    Mismatches,
 }
 
 impl Scorecard {

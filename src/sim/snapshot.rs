@@ -27,6 +27,13 @@ const VERSION: u32 = 1;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Digest(u64);
 
+impl Digest {
+    /// What every digest of this build is shown to begin with.
+    pub(crate) fn version() -> String {
+        format!("v{VERSION}")
+    }
+}
+
 impl fmt::Display for Digest {
     /// The prefix is the version, and keeps a spreadsheet from taking it for a number.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

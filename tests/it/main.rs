@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod cases;
+mod check;
+mod ci_reports;
 #[cfg(unix)]
 mod compare;
 mod corpus;

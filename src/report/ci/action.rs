@@ -25,6 +25,7 @@ pub(super) fn render(card: &Scorecard) -> String {
                 Measure::Latency => ("latency", "ns/tick"),
                 Measure::Ratio => ("ratio", "new/old"),
                 Measure::Violations => ("violations", "violations"),
+                Measure::Mismatches => ("mismatches", "mismatches"),
             };
             entries.push(Entry {
                 name: format!("{name} {measure}"),

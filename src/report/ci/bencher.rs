@@ -31,6 +31,7 @@ fn measure(metric: &Metric) -> (String, Value) {
         Measure::Latency => "latency",
         Measure::Ratio => "ratio",
         Measure::Violations => "violations",
+        Measure::Mismatches => "mismatches",
     };
     let [lower_value, upper_value] =
         [0, 1].map(|end| metric.interval.map(|ends| ends[end]).filter(|end| end.is_finite()));

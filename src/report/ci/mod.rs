@@ -61,12 +61,12 @@ fn series(card: &Scorecard) -> impl Iterator<Item = (String, &Case)> {
     })
 }
 
-/// A metric as people read it. Violations are left to the verdict's own words.
+/// A metric as people read it. Counts are left to the verdict's own words.
 fn figure(metric: &Metric) -> Option<String> {
     let (show, unit): (fn(f64) -> String, _) = match metric.measure {
         Measure::Latency => (duration, " a tick"),
         Measure::Ratio => (|ratio| format!("{:+.1}%", (ratio - 1.0) * 100.0), ""),
-        Measure::Violations => return None,
+        Measure::Violations | Measure::Mismatches => return None,
     };
     let range = metric.bounds().map(|[low, high]| format!(" ({} to {})", show(low), show(high)));
     Some(format!("{}{unit}{}", show(metric.value), range.unwrap_or_default()))

@@ -1,0 +1,163 @@
+//! Behaviour against a stored baseline.
+
+use std::collections::BTreeMap;
+use std::path::{self, Path, PathBuf};
+use std::sync::Arc;
+
+use super::run::Run;
+use crate::audit::AuditLevel;
+use crate::claim::Promise;
+use crate::model::{Error, InputError, suggest};
+use crate::results::{Baseline, Behaviour, Checked, Span, Summary};
+use crate::scenario::Scenario;
+use crate::sim::{Digest, Options};
+
+/// The built-in scenarios that are checked when no input is named: a few seconds in all.
+pub(crate) const QUICK: [&str; 5] = ["default", "crowd", "scarce", "village", "rally"];
+
+pub(crate) struct Check {
+    pub baseline: PathBuf,
+    /// Whether to record the runs, rather than require them to match.
+    pub bless: bool,
+    pub options: Options,
+    pub audit: AuditLevel,
+}
+
+impl Check {
+    /// Runs each scenario, which was loaded from the path beside it. `on_tick` hears the input's name.
+    /// The baseline is written only if no run has a violation.
+    pub fn execute(
+        &self,
+        inputs: Vec<(PathBuf, Scenario)>,
+        on_tick: impl Fn(&str) + Sync,
+    ) -> Result<Vec<Checked>, Error> {
+        // Whatever is missing from the baseline is found before any time is spent.
+        let baseline = self.read_baseline()?;
+        let mut planned: Vec<(String, _, _)> = Vec::new();
+        for (path, scenario) in inputs {
+            let input = name_of(&path);
+            if planned.iter().all(|(earlier, ..)| *earlier != input) {
+                let blessed = self.look_up(&baseline, &input, &scenario)?;
+                planned.push((input, scenario, blessed));
+            }
+        }
+
+        let mut runs = Vec::new();
+        for (input, scenario, blessed) in planned {
+            let (summary, now) = self.observe(scenario.into(), || on_tick(&input))?;
+            runs.push(Checked { input, summary, now, blessed });
+        }
+        if self.bless && !runs.iter().any(Checked::has_violations) {
+            Baseline::bless(&self.baseline, &runs)?;
+        }
+        Ok(runs)
+    }
+
+    fn read_baseline(&self) -> Result<Baseline, InputError> {
+        match Baseline::read(&self.baseline)? {
+            None if !self.bless => Err(self.lacks(
+                "there is no baseline".into(),
+                "write one with --bless and commit it, or name another with --baseline".into(),
+            )),
+            baseline => Ok(baseline.unwrap_or_default()),
+        }
+    }
+
+    fn look_up(
+        &self,
+        baseline: &Baseline,
+        input: &str,
+        scenario: &Scenario,
+    ) -> Result<Option<Behaviour>, InputError> {
+        if self.bless {
+            return Ok(baseline.get(input).cloned());
+        }
+        // A file that has moved, or is named from another folder, is still known by what it says.
+        let identity = (scenario.fingerprint, scenario.ticks.map(u64::from));
+        let mut all = baseline.iter().map(|(_, blessed)| blessed);
+        let twin = all.find(|blessed| (blessed.fingerprint, blessed.ticks) == identity);
+        let Some(blessed) = baseline.get(input).or(twin) else {
+            let known = suggest(input, baseline.iter().map(|(input, _)| input));
+            let cause = format!("the baseline has nothing for `{input}`");
+            return Err(self.lacks(cause, format!("add it with --bless, or name another: {known}")));
+        };
+        let version = Digest::version();
+        let cause = match blessed.digest_version() {
+            _ if !self.is_exact() => return Ok(Some(blessed.clone())),
+            Some(found) if found == version => return Ok(Some(blessed.clone())),
+            Some(found) => format!("`{input}` has {found} digests, and this build makes {version}"),
+            None => {
+                format!("`{input}` has no digests: `{}`, which races, blessed it", blessed.claims)
+            }
+        };
+        Err(self.lacks(cause, "bless it again with this build and strategy".into()))
+    }
+
+    fn lacks(&self, cause: String, help: String) -> InputError {
+        InputError::new(cause).with_help(help).in_file(self.baseline.display().to_string())
+    }
+
+    fn is_exact(&self) -> bool {
+        self.options.claims.make().promise() == Promise::Exact
+    }
+
+    fn observe(
+        &self,
+        scenario: Arc<Scenario>,
+        on_tick: impl Fn() + Sync,
+    ) -> Result<(Summary, Behaviour), Error> {
+        let (is_exact, mut recorder) = (self.is_exact(), Recorder::default());
+        let run = Run::new(Arc::clone(&scenario)).options(self.options.clone()).audit(self.audit);
+        let summary = run.watch(|simulation, _| {
+            on_tick();
+            if !is_exact {
+                return;
+            }
+            for event in simulation.events() {
+                *recorder.events.entry(event.kind.name()).or_default() += 1;
+            }
+            let tick = simulation.tick().into();
+            if tick == Span::end_after(recorder.start) && !simulation.is_over() {
+                recorder.end_span(tick, simulation.digest());
+            }
+        })?;
+        if is_exact {
+            recorder.end_span(summary.ticks.into(), summary.digest);
+        }
+        let behaviour = Behaviour {
+            fingerprint: scenario.fingerprint,
+            ticks: scenario.ticks.map(u64::from),
+            claims: summary.claims.clone(),
+            detector: summary.detector.clone(),
+            spans: recorder.spans,
+        };
+        Ok((summary, behaviour))
+    }
+}
+
+#[derive(Default)]
+struct Recorder {
+    spans: Vec<Span>,
+    /// Of the span that is under way.
+    start: u64,
+    events: BTreeMap<&'static str, u64>,
+}
+
+impl Recorder {
+    fn end_span(&mut self, end: u64, digest: Digest) {
+        let events = std::mem::take(&mut self.events).into_iter();
+        let events = events.map(|(kind, count)| (kind.into(), count)).collect();
+        self.spans.push(Span { ticks: self.start..end, digest: digest.to_string(), events });
+        self.start = end;
+    }
+}
+
+/// What the baseline calls an input, the same on every system and however its path was spelt.
+/// The scenario's own name would not do: two files may share one.
+fn name_of(input: &Path) -> String {
+    let (full, here) = (path::absolute(input).ok(), std::env::current_dir().ok());
+    let within = full.as_ref().zip(here).and_then(|(full, here)| full.strip_prefix(here).ok());
+    let name = within.unwrap_or(input).to_string_lossy().replace(path::MAIN_SEPARATOR, "/");
+    // The CSV reader drops padding and changes line ends.
+    name.trim().replace(char::is_control, "?")
+}

@@ -1,0 +1,123 @@
+//! What `check` found, for the terminal and as a scorecard.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
+use super::run_card::{audit_case, setup};
+use super::units::{counted, grouped};
+use crate::results::{Behaviour, Case, Checked, Finding, Measure, Scorecard, Verdict};
+
+/// Two cases an input: its behaviour, then its audit. In a blessing, a change is no failure.
+pub(crate) fn check_card(runs: &[Checked], bless: bool) -> Scorecard {
+    let cases = runs
+        .iter()
+        .flat_map(|run| [behaviour_case(run, bless), audit_case(&run.input, &run.summary)]);
+    let setup = runs.first().map(|run| setup(&run.summary)).unwrap_or_default();
+    Scorecard { command: "check", setup, cases: cases.collect() }
+}
+
+pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> String {
+    let (card, baseline) = (check_card(runs, bless), printable(&baseline.to_string_lossy()));
+    let mut text = String::new();
+    for (run, cases) in runs.iter().zip(card.cases.chunks(2)) {
+        let mut page = Page::new(&run.input, counted(run.summary.ticks.into(), "tick"));
+        for (label, case) in ["Behaviour", "Audit"].into_iter().zip(cases) {
+            let (style, mark) = match case.verdict {
+                Some(Verdict::Pass) => (GOOD, "✓"),
+                Some(Verdict::Fail) => (BAD, "✗"),
+                _ => (WARNING, "-"),
+            };
+            let mut lines = case.lines.iter().map(|line| printable(line));
+            let headline = lines.next().map(|line| format!("{style}{mark} {line}{style:#}"));
+            page.lines(label, headline.into_iter().chain(lines.map(|line| format!("  {line}"))));
+        }
+        text += &page.finish();
+    }
+    let inputs = counted(runs.len() as u64, "input");
+    let (style, ending) = match (bless, runs.iter().any(Checked::has_violations), card.verdict()) {
+        (true, true, _) => {
+            (BAD, format!("Not blessed: the audit failed. {baseline} is unchanged."))
+        }
+        (true, false, _) => (GOOD, format!("Blessed {inputs} in {baseline}.")),
+        (false, true, _) => (BAD, "Failed: the audit found violations.".into()),
+        (false, false, Verdict::Fail) => {
+            (BAD, format!("Failed. If the change is intended, add --bless and commit {baseline}."))
+        }
+        (false, false, _) => (GOOD, format!("Passed: {inputs} against {baseline}.")),
+    };
+    format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&card.setup))
+}
+
+fn behaviour_case(run: &Checked, bless: bool) -> Case {
+    let finding = run.finding();
+    let verdict = match finding {
+        Finding::Same => Verdict::Pass,
+        Finding::New | Finding::NotComparable => Verdict::Skipped,
+        _ if bless => Verdict::Skipped,
+        _ => Verdict::Fail,
+    };
+    let mismatch = f64::from(u8::from(verdict == Verdict::Fail));
+    let case = Case::new(&run.input, "behaviour").judged(verdict, explanation(run, finding));
+    if verdict == Verdict::Skipped {
+        case
+    } else {
+        case.measured(Measure::Mismatches, mismatch, None)
+    }
+}
+
+fn explanation(run: &Checked, finding: Finding) -> Vec<String> {
+    let (now, blessed) = (&run.now, run.blessed.as_ref().unwrap_or(&run.now));
+    let length = |of: &Behaviour| of.ticks.map_or("not given".into(), grouped);
+    let length = format!("`ticks` was {}, and is {}", length(blessed), length(now));
+    match finding {
+        Finding::Same => vec![format!("as in the baseline, to digest {}", run.summary.digest)],
+        Finding::New | Finding::NotComparable if now.spans.is_empty() => {
+            vec![format!("`{}` is a racing strategy, so its audit is the gate", now.claims)]
+        }
+        Finding::New | Finding::NotComparable => vec!["new to the baseline".into()],
+        Finding::ScenarioChanged => vec![
+            "the scenario changed, so its behaviour cannot be compared".into(),
+            "its file, a file that it names or an option such as --seed is not as blessed".into(),
+        ],
+        Finding::LengthChanged => {
+            vec![format!("the scenario changed: {length}"), "the spans that both ran agree".into()]
+        }
+        Finding::BehaviourChanged(ticks) => {
+            let mut lines =
+                vec![format!("the behaviour changed: the runs first part in {}", span(ticks))];
+            match blessed.ticks == now.ticks {
+                true => lines.extend(moved(run, blessed)),
+                false => lines.push(format!("the scenario's length changed too: {length}")),
+            }
+            if (&blessed.claims, &blessed.detector) != (&now.claims, &now.detector) {
+                let Behaviour { claims, detector, .. } = blessed;
+                lines.push(format!("blessed with {claims} claims and the {detector} detector"));
+            }
+            lines
+        }
+    }
+}
+
+fn moved(run: &Checked, blessed: &Behaviour) -> Vec<String> {
+    let line = |what: &str, old: u64, new: u64| {
+        let (sign, by) = (if new > old { '+' } else { '-' }, grouped(new.abs_diff(old)));
+        format!("{what}: {} → {} ({sign}{by})", grouped(old), grouped(new))
+    };
+    let counts = run.moved().into_iter();
+    let mut lines: Vec<_> =
+        counts.map(|(kind, old, new)| line(&format!("{kind} events"), old, new)).collect();
+    if lines.is_empty() {
+        lines.push("no event count moved: who, when or where did".into());
+    }
+    let (old, new) = (blessed.ticks_run(), run.now.ticks_run());
+    lines.extend((old != new).then(|| line("ticks run", old, new)));
+    lines
+}
+
+fn span(Range { start, end }: Range<u64>) -> String {
+    match end - start {
+        0 | 1 => format!("tick {start}"),
+        _ => format!("ticks {start} to {}", end - 1),
+    }
+}
