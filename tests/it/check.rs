@@ -62,9 +62,8 @@ fn what_must_not_matter_does_not() {
 
 #[test]
 fn a_change_of_behaviour_is_placed_and_counted() {
-    // The first holds end in tick 90, and only then can a route leak.
-    let ended = blessed().waybench("check yard.toml --claims faulty-leak").exits(1);
-    says(ended, &["behaviour changed", "ticks 64 to 127", "claim events: 90 → ", "with indexed"]);
+    let ended = blessed().waybench("check yard.toml --claims faulty-farthest").exits(1);
+    says(ended, &["behaviour changed", "in tick 0", "node events: ", "with indexed"]);
 }
 
 #[test]
@@ -103,7 +102,7 @@ fn a_change_of_scenario_is_not_called_one_of_behaviour() {
         assert!(!ended.stdout.contains("behaviour changed"), "{options}");
         says(ended, &["the scenario changed"]);
     }
-    let ended = sandbox.waybench("check yard.toml --ticks 300 --claims faulty-leak").exits(1);
+    let ended = sandbox.waybench("check yard.toml --ticks 300 --claims faulty-farthest").exits(1);
     says(ended, &["behaviour changed", "length changed too"]);
 }
 
