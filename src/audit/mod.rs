@@ -9,6 +9,7 @@ mod crossings;
 mod findings;
 mod judge;
 mod laps;
+mod log;
 mod movement;
 mod nearest;
 mod picture;
@@ -19,3 +20,6 @@ mod triggers;
 
 pub(crate) use judge::Audit;
 pub use judge::AuditLevel;
+pub(crate) use log::{
+    ClaimJudge, ClaimRules, ClaimTally, LogFinding, LogFindings, RaceJudge, RaceRules, RaceTally,
+};

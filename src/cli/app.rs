@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use super::console::{Console, Exit};
-use super::{check, compare, inspect, lockstep, run};
+use super::{audit, check, compare, inspect, lockstep, merge, run, sweep};
 use crate::harness::Registry;
 use crate::model::Error;
 use crate::sim::{Claims, Detection};
@@ -48,6 +48,9 @@ enum Command {
     /// Take turns with another build, for `compare`
     #[command(hide = true)]
     Lockstep,
+    Audit(audit::Arguments),
+    Sweep(sweep::Arguments),
+    Merge(merge::Arguments),
 }
 
 impl Cli {
@@ -84,6 +87,9 @@ impl Cli {
             Command::Inspect(arguments) => arguments.execute(console),
             Command::Compare(arguments) => arguments.execute(console),
             Command::Lockstep => lockstep::execute(&self.registry),
+            Command::Audit(arguments) => arguments.execute(console),
+            Command::Sweep(arguments) => arguments.execute(&self.registry, console),
+            Command::Merge(arguments) => arguments.execute(console),
         }
     }
 }

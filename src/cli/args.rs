@@ -11,7 +11,7 @@ use crate::scenario::{Amount, Blueprint};
 use crate::sim::{Engine, Options};
 
 /// Changes to whatever scenario is loaded.
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Scenario", allow_negative_numbers = true)]
 pub(super) struct ScenarioArgs {
     /// The seed from which every random value is drawn
@@ -80,7 +80,7 @@ impl ScenarioArgs {
     }
 }
 
-fn amount(text: &str) -> Result<Amount, &'static str> {
+pub(super) fn amount(text: &str) -> Result<Amount, &'static str> {
     let numbers: Result<Vec<f64>, _> =
         text.split(',').map(|number| number.trim().parse()).collect();
     match numbers.as_deref() {

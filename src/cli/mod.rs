@@ -2,12 +2,15 @@
 
 mod app;
 mod args;
+mod audit;
 mod check;
 mod ci;
 mod compare;
 mod console;
 mod inspect;
 mod lockstep;
+mod merge;
 mod run;
+mod sweep;
 
 pub use app::Cli;

@@ -4,6 +4,7 @@
 mod angle;
 mod decode;
 mod drive;
+mod event_log;
 mod source;
 mod staged;
 mod table;
@@ -16,6 +17,7 @@ mod waypoints;
 mod tests;
 
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
+pub(crate) use event_log::{LogOutline, read_event_log};
 pub(crate) use source::Source;
 pub(crate) use staged::Staged;
 pub(crate) use table::{Column, Field, Row, Table, guard_text};

@@ -3,6 +3,7 @@
 mod error;
 mod event;
 mod id;
+mod log;
 mod routes;
 mod shapes;
 mod state;
@@ -16,6 +17,7 @@ pub use error::{Error, InputError};
 pub(crate) use event::Now;
 pub use event::{Event, EventKind, ReleaseReason, Status};
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
+pub(crate) use log::{LogRow, Logged, Milestone, Moment};
 pub use routes::Routes;
 pub(crate) use shapes::Area;
 pub use shapes::{Checkpoint, Pose};

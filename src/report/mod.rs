@@ -6,8 +6,10 @@ mod compare;
 mod compare_card;
 mod inspection;
 mod layout;
+mod log_audit;
 mod run;
 mod run_card;
+mod sweep;
 mod units;
 
 pub(crate) use check::{check_card, check_summary};
@@ -16,5 +18,7 @@ pub(crate) use compare::{calibration_summary, comparison_summary};
 pub(crate) use compare_card::compare_card;
 pub(crate) use inspection::{inspection, inspection_csv};
 pub(crate) use layout::{BAD, WARNING, printable};
+pub(crate) use log_audit::{log_summary, log_warnings};
 pub(crate) use run::run_summary;
 pub(crate) use run_card::run_card;
+pub(crate) use sweep::{merge_summary, sweep_summary};

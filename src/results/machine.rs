@@ -12,6 +12,13 @@ pub fn machine() -> String {
     })
 }
 
+/// The network name, which tells apart machines that are alike. Empty if there is none.
+pub(super) fn host() -> String {
+    let uname = || std::process::Command::new("uname").arg("-n").output().ok();
+    let name = env::var("COMPUTERNAME").ok().or_else(|| String::from_utf8(uname()?.stdout).ok());
+    name.unwrap_or_default().trim().into()
+}
+
 fn processor() -> Option<String> {
     let name = if cfg!(target_os = "macos") {
         let output =

@@ -5,12 +5,14 @@ mod behaviour;
 mod comparison;
 mod csv_file;
 mod folder;
+mod log_report;
 mod machine;
 mod run_files;
 mod scorecard;
 mod shard;
 mod splits;
 mod summary;
+mod sweep_file;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use behaviour::{Behaviour, Checked, Finding, Span};
@@ -18,9 +20,11 @@ pub(crate) use comparison::{Change, Compared, Comparison, HEAVY, Rates, Ruling, 
 pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
 pub(crate) use folder::Folder;
 pub use folder::Output;
+pub(crate) use log_report::LogReport;
 pub use machine::machine;
 pub(crate) use run_files::RunFiles;
 pub(crate) use scorecard::{Case, Measure, Metric, Scorecard, Verdict};
-pub(crate) use shard::{Manifest, Shard, ShardVerdict};
+pub(crate) use shard::{Manifest, Merged, Shard, ShardVerdict};
 pub(crate) use summary::percentile;
 pub use summary::{Placing, Summary};
+pub(crate) use sweep_file::{SweepFile, SweepRow};

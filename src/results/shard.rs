@@ -7,7 +7,7 @@
 
 use std::fmt::{self, Display};
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use csv::StringRecord;
@@ -99,6 +99,17 @@ pub(crate) struct Finished {
     pub rows: u64,
     /// Of the cells, so that a copy with other line ends still matches.
     checksum: String,
+}
+
+/// What a merge wrote.
+#[derive(Debug)]
+pub(crate) struct Merged {
+    pub file: PathBuf,
+    pub rows: u64,
+    pub shards: u64,
+    pub verdict: ShardVerdict,
+    /// The folders of the shards that have that verdict.
+    pub worst: Vec<PathBuf>,
 }
 
 impl Manifest {

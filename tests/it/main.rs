@@ -1,5 +1,6 @@
 //! The integration tests, as one binary so that they link once. Each file is one subject.
 
+mod audit_log;
 mod bad_input;
 mod cases;
 mod check;
@@ -14,3 +15,4 @@ mod races;
 mod run;
 mod stored;
 mod support;
+mod sweep;

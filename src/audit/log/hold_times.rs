@@ -1,0 +1,36 @@
+//! How long routes were held, in bounded memory.
+
+use std::collections::BTreeMap;
+
+/// Lengths are grouped by an f64's first bits, which leave ten of its fraction: to 0.1%.
+const DROPPED_BITS: u32 = 42;
+
+#[derive(Debug, Default)]
+pub(crate) struct HoldTimes {
+    /// How many lengths each group has, and the first of them.
+    groups: BTreeMap<u64, (u64, f64)>,
+    pub count: u64,
+    /// Its length, and the line of its claim.
+    pub longest: Option<(f64, usize)>,
+}
+
+impl HoldTimes {
+    pub(super) fn add(&mut self, length: f64, line: usize) {
+        self.groups.entry(length.abs().to_bits() >> DROPPED_BITS).or_insert((0, length)).0 += 1;
+        self.count += 1;
+        if self.longest.is_none_or(|(longest, _)| length > longest) {
+            self.longest = Some((length, line));
+        }
+    }
+
+    /// By nearest rank.
+    pub fn percentile(&self, percent: u64) -> f64 {
+        let (rank, mut seen) = ((self.count * percent).div_ceil(100), 0);
+        let mut groups = self.groups.values();
+        let group = groups.find(|(count, _)| {
+            seen += count;
+            seen >= rank
+        });
+        group.map_or(0.0, |&(_, length)| length)
+    }
+}

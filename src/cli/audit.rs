@@ -1,0 +1,114 @@
+//! `waybench audit`.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use clap::Args;
+
+use super::args::ScenarioArgs;
+use super::console::{Console, Exit};
+use crate::audit::{ClaimRules, RaceRules};
+use crate::harness::audit_log;
+use crate::model::{Error, InputError, Milestone};
+use crate::report::{log_summary, log_warnings};
+use crate::results::{Folder, LogReport, Output};
+
+/// Added to the default tolerance, for a log that rounds its times to milliseconds.
+const MILLISECOND: f64 = 1e-3;
+
+/// Judge a log of claims or of lap times, from any engine
+#[derive(Args)]
+#[command(after_help = "The log's columns are tick,time,event,entity,target,detail; \
+one of tick and time is enough.
+
+Examples:
+  waybench audit events.csv                               double claims, wrong releases, leaks
+  waybench audit tail.csv --mid-game --max-hold 30        a log that began late; no hold over 30 s
+  waybench audit laps.csv --scenario race.toml --tolerance 20    lap times against the drives")]
+pub(super) struct Arguments {
+    /// The log, a CSV file
+    #[arg(value_name = "EVENTS.csv")]
+    log: PathBuf,
+    /// The log began after the game did, so earlier claims and crossings are not in it
+    #[arg(long)]
+    mid_game: bool,
+    /// Report a route that is held for longer than this many seconds
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    max_hold: Option<f64>,
+    /// Hold the checkpoint, lap and finish rows against this scenario's drives
+    #[arg(long = "scenario", value_name = "FILE")]
+    input: Option<PathBuf>,
+    /// How far a row's time may be off, in milliseconds [default: a tick of the scenario, plus 1]
+    #[arg(long, value_name = "MS", value_parser = not_negative)]
+    tolerance: Option<f64>,
+    /// The log's time, in seconds, at the scenario's time 0
+    #[arg(long, value_name = "S", value_parser = finite, requires = "input")]
+    time_origin: Option<f64>,
+    /// The race's events that the game logs [default: all]
+    #[arg(long, value_name = "EVENT,...", value_delimiter = ',', requires = "input")]
+    only: Option<Vec<Milestone>>,
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// Also write violations.csv, in this folder
+    #[arg(long, value_name = "DIR", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Replace the results that are already in that folder
+    #[arg(long, requires = "out", help_heading = "Output")]
+    force: bool,
+}
+
+impl Arguments {
+    pub fn execute(self, console: Console) -> Result<Exit, Error> {
+        let tick_rate = self.scenario.tick_rate;
+        if tick_rate.is_some_and(|rate| !(rate > 0.0 && rate.is_finite())) {
+            return Err(InputError::new("--tick-rate must be a number above 0").into());
+        }
+        if self.input.is_none()
+            && self.scenario != (ScenarioArgs { tick_rate, ..Default::default() })
+        {
+            let error = InputError::new("an option changes the scenario, and there is none");
+            return Err(error.with_help("name it with --scenario").into());
+        }
+        let scenario = self.input.as_ref().map(|input| self.scenario.open(input)?.build());
+        let scenario = scenario.transpose()?.map(Arc::new);
+        scenario.iter().for_each(|scenario| console.warn(scenario.warnings()));
+        let output = self.out.map(|folder| Output { folder: Some(folder), force: self.force });
+        let folder = output.map(|it| Folder::open(&it, "audit", LogReport::FILES)).transpose()?;
+
+        let tolerance = self.tolerance.map(|milliseconds| milliseconds * MILLISECOND);
+        let claims = ClaimRules {
+            mid_game: self.mid_game,
+            max_hold: self.max_hold,
+            tick_rate: scenario.as_ref().map(|scenario| scenario.tick_rate()).or(tick_rate),
+            grace: tolerance.unwrap_or(0.0),
+        };
+        let race = scenario.as_ref().map(|scenario| {
+            let rules = RaceRules {
+                tolerance: tolerance.unwrap_or(scenario.tick_rate().recip() + MILLISECOND),
+                origin: self.time_origin.unwrap_or(0.0),
+                mid_game: self.mid_game,
+                judged: self.only.unwrap_or(Milestone::ALL.into()),
+            };
+            (scenario, rules)
+        });
+        let report = audit_log(&self.log, claims, race)?;
+        folder.iter().try_for_each(|folder| report.write(folder))?;
+
+        let saved = folder.map(|folder| folder.path().join(LogReport::FILES[0]));
+        console.warn(&log_warnings(&report));
+        console.print(&log_summary(&report, saved.as_deref()))?;
+        Ok(match (report.findings.total(), report.doubt()) {
+            (0, None) => Exit::Fine,
+            (0, Some(_)) => Exit::Inconclusive,
+            _ => Exit::Found,
+        })
+    }
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number")
+}
+
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().filter(|&number| number >= 0.0).ok_or("give a number from 0")
+}

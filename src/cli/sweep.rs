@@ -1,0 +1,164 @@
+//! `waybench sweep`.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use super::args::{OutputArgs, ScenarioArgs, amount};
+use super::console::{Console, Exit};
+use crate::audit::AuditLevel;
+use crate::harness::{Grid, Registry, Seeds, Sweep};
+use crate::model::{Error, InputError, Simd};
+use crate::report::sweep_summary;
+use crate::results::{Shard, SweepFile};
+use crate::scenario::{Amount, limits};
+use crate::sim::Engine;
+
+/// Run every combination of sizes, engines, strategies, threads and seeds, into one CSV file
+///
+/// To resume a sweep that was stopped, repeat its command with --out naming its folder.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  waybench sweep patrol --agents 1000,10000,100000 --threads 1,2 --out scaling
+  waybench sweep crowd --claims indexed,parallel,atomic --seeds 5
+  waybench sweep race --engine batch,reference --seeds 8 --shard 2/4 --out shards/2")]
+pub(super) struct Arguments {
+    /// Scenario files, built-in scenarios' names, Tiled maps or track CSVs
+    #[arg(default_value = "default", value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// Run only the Ith of N parts, from 1; `waybench merge` joins them
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How much to check
+    #[arg(long, value_enum, default_value_t)]
+    audit: AuditLevel,
+    #[command(flatten)]
+    axes: Axes,
+    #[command(flatten)]
+    fixed: Fixed,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Grid")]
+struct Axes {
+    /// Agents in all
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    agents: Vec<u64>,
+    /// Vehicles in all
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    vehicles: Vec<u64>,
+    /// Generated routes in all
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    routes: Vec<u64>,
+    /// Engines
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "batch")]
+    engine: Vec<Engine>,
+    /// Vector instructions
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "auto")]
+    simd: Vec<Simd>,
+    /// Claim strategies
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    claims: Vec<String>,
+    /// Threads [default: one for each core]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(value_parser = value_parser!(u64).range(1..=limits::THREADS as u64))]
+    threads: Vec<u64>,
+    /// Seeds, one by one
+    #[arg(long, value_name = "N,...", value_delimiter = ',', conflicts_with = "seeds")]
+    seed: Vec<u64>,
+    /// How many seeds, counting up from the scenario's own
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u64).range(1..))]
+    seeds: u64,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Every run")]
+struct Fixed {
+    /// How many ticks to run
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Ticks in a simulated second
+    #[arg(long, value_name = "HZ")]
+    tick_rate: Option<f64>,
+    /// Laps in the race; 0 is endless
+    #[arg(long, value_name = "N")]
+    laps: Option<u64>,
+    /// Seconds for which every agent holds a route: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    hold: Option<Amount>,
+    /// Seconds for which every agent rests after its hold: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    rest: Option<Amount>,
+    /// Start every agent at this waypoint
+    #[arg(long, value_name = "WAYPOINT")]
+    spawn: Option<String>,
+    /// An object layer to read from the Tiled map; may be repeated
+    #[arg(long = "layer", value_name = "NAME")]
+    layers: Vec<String>,
+    /// The checkpoint detector
+    #[arg(long, value_name = "NAME")]
+    detector: Option<String>,
+}
+
+impl Arguments {
+    pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
+        let (output, shard) = (self.output.output(), self.shard.unwrap_or(Shard::WHOLE));
+        let sweep = Sweep::plan(self.grid(registry)?, shard)?;
+        console.warn_if_unoptimised();
+        console.warn(&sweep.warnings);
+
+        let mut file = SweepFile::open(&output, sweep.manifest.clone(), sweep.jobs)?;
+        let path = file.folder().join(sweep.manifest.csv_name());
+        let (done, all) = (file.done().len() as u64, sweep.share().count() as u64);
+        if done > 0 {
+            console.warn(&[format!(
+                "kept the {done} of {all} runs that {} already has; --force starts afresh",
+                path.display()
+            )]);
+        }
+        let bar = console.progress(Some(all - done), "runs");
+        bar.set_message(format!("· {}", path.display()));
+        sweep.complete(&mut file, move || bar.inc(1))?;
+
+        let (rows, verdict) = file.finish()?;
+        console.print(&sweep_summary(&rows, shard, &path))?;
+        Ok(verdict.into())
+    }
+
+    fn grid(self, registry: &Registry) -> Result<Grid, InputError> {
+        let Fixed { ticks, tick_rate, laps, hold, rest, spawn, layers, detector } = self.fixed;
+        let changes = ScenarioArgs {
+            ticks,
+            tick_rate,
+            laps,
+            hold,
+            rest,
+            spawn,
+            layers,
+            ..Default::default()
+        };
+        let Axes { agents, vehicles, routes, engine, simd, claims, threads, seed, seeds } =
+            self.axes;
+        let claims =
+            (0..claims.len().max(1)).map(|at| registry.claims(claims.get(at).map(String::as_str)));
+        Ok(Grid {
+            inputs: self
+                .inputs
+                .iter()
+                .map(|input| changes.open(input))
+                .collect::<Result<_, _>>()?,
+            agents,
+            vehicles,
+            routes,
+            engines: engine,
+            simd,
+            claims: claims.collect::<Result<_, _>>()?,
+            threads,
+            seeds: if seed.is_empty() { Seeds::Counted(seeds) } else { Seeds::Listed(seed) },
+            detection: registry.detection(detector.as_deref())?,
+            audit: self.audit,
+        })
+    }
+}

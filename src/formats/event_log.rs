@@ -1,0 +1,125 @@
+//! An event log, streamed: our own `events.csv`, or a game's in the same columns.
+
+use indexmap::IndexMap;
+
+use super::{Column, Field, Quantity, Row, Source, Table};
+use crate::model::{InputError, LogRow, Logged, Milestone, Moment};
+
+/// How many kinds of unjudged event are counted by name. A wrong column could hold millions.
+const KINDS_NAMED: usize = 32;
+
+const COLUMNS: [Column; 6] = [
+    Column::optional("tick").or(&["frame", "frame_count", "physics_frame"]),
+    Column::optional("time").or(&["t", "timestamp", "elapsed"]).measuring(Quantity::Time),
+    Column::required("event").or(&["event_type", "type"]),
+    Column::required("entity").or(&["agent", "actor", "vehicle"]),
+    Column::optional("target").or(&["route", "checkpoint"]),
+    Column::optional("detail"),
+];
+
+/// What a log held, apart from the rows that were handed on.
+#[derive(Debug, Default)]
+pub(crate) struct LogOutline {
+    pub rows: u64,
+    /// The rows of each kind that is never judged.
+    pub skipped: IndexMap<String, u64>,
+    /// Of the first and the last row that say when they were written.
+    pub span: Option<[Moment; 2]>,
+}
+
+/// Hands each row that can be judged to `judge`, whose error is put down to that row's line.
+pub(crate) fn read_event_log(
+    source: &Source,
+    mut judge: impl FnMut(LogRow<'_>) -> Result<(), InputError>,
+) -> Result<LogOutline, InputError> {
+    let (mut table, [tick, time, event, entity, target, detail]) = Table::stream(source, COLUMNS)?;
+    if !tick.is_present() && !time.is_present() {
+        let help = "add either; the full header is `tick,time,event,entity,target,detail`";
+        return Err(table.error("there is neither a `tick` nor a `time` column", help));
+    }
+    let (mut clock, mut outline) = (Clock { tick, time, given: None }, LogOutline::default());
+    while let Some(row) = table.next_row()? {
+        outline.rows += 1;
+        let Some(logged) = recognise(row.text(event), row.text(detail)) else {
+            outline.skip(row.text(event));
+            // A game's other rows may hold anything, so nothing in them is an error.
+            clock.glance(row).into_iter().for_each(|at| outline.reach(at));
+            continue;
+        };
+        let needs_target = matches!(
+            logged,
+            Logged::Claim | Logged::Release | Logged::Passed(Milestone::Checkpoint)
+        );
+        if needs_target && !target.is_present() {
+            let help = "add one, with the name of the route or checkpoint";
+            return Err(row.error("there is no `target` column", help));
+        }
+        let mut needed = [entity].into_iter().chain(needs_target.then_some(target));
+        if let Some(blank) = needed.find(|&field| row.is_blank(field)) {
+            return Err(row.no_value(blank));
+        }
+        let (line, at) = (row.line(), clock.read(row)?);
+        outline.reach(at);
+        let [entity, target, detail] = [entity, target, detail].map(|field| row.text(field));
+        judge(LogRow { line, at, event: logged, entity, target, detail })
+            .map_err(|error| error.in_file(source.name()).on_line(line))?;
+    }
+    Ok(outline)
+}
+
+/// In any letter case, since C# and C++ print an enum's variants capitalised.
+fn recognise(event: &str, detail: &str) -> Option<Logged> {
+    const WORDS: [(&str, Logged); 8] = [
+        ("claim", Logged::Claim),
+        ("release", Logged::Release),
+        ("checkpoint", Logged::Passed(Milestone::Checkpoint)),
+        ("lap", Logged::Passed(Milestone::Lap)),
+        ("finish", Logged::Passed(Milestone::Finish)),
+        ("remove", Logged::Removed),
+        ("removed", Logged::Removed),
+        ("spawn", Logged::Spawned),
+    ];
+    if event.eq_ignore_ascii_case("status") {
+        return detail.eq_ignore_ascii_case("removed").then_some(Logged::Removed);
+    }
+    WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(event)).map(|&(_, logged)| logged)
+}
+
+struct Clock {
+    tick: Field,
+    time: Field,
+    /// Which of the two the first judged row gave. Every later one must give them too.
+    given: Option<[bool; 2]>,
+}
+
+impl Clock {
+    fn read(&mut self, row: Row<'_>) -> Result<Moment, InputError> {
+        let filled = [self.tick, self.time].map(|field| !row.is_blank(field));
+        let [tick, time] = *self.given.get_or_insert(filled);
+        if !tick && !time {
+            return Err(row.error("the row has neither a `tick` nor a `time`", "fill in either"));
+        }
+        Ok(Moment {
+            tick: tick.then(|| row.count(self.tick)).transpose()?,
+            time: time.then(|| row.number(self.time)).transpose()?,
+        })
+    }
+
+    fn glance(&self, row: Row<'_>) -> Option<Moment> {
+        Self { ..*self }.read(row).ok()
+    }
+}
+
+impl LogOutline {
+    fn skip(&mut self, kind: &str) {
+        let has_room = self.skipped.len() < KINDS_NAMED;
+        match self.skipped.get_mut(kind) {
+            Some(count) => *count += 1,
+            None => *self.skipped.entry(if has_room { kind } else { "…" }.into()).or_default() += 1,
+        }
+    }
+
+    fn reach(&mut self, at: Moment) {
+        self.span.get_or_insert([at; 2])[1] = at;
+    }
+}

@@ -1,0 +1,71 @@
+//! The audit of an event log that any engine wrote.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::audit::{ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
+use crate::formats::{Source, read_event_log};
+use crate::model::{Error, InputError, Logged};
+use crate::results::LogReport;
+use crate::scenario::{Control, EntityKind, Recording, Scenario, Traits};
+use crate::sim::{Options, Simulation};
+
+/// `race` is the scenario whose drives the log's vehicles are held against.
+pub(crate) fn audit_log(
+    log: &Path,
+    rules: ClaimRules,
+    race: Option<(&Arc<Scenario>, RaceRules)>,
+) -> Result<LogReport, Error> {
+    let source = Source::disk(log);
+    let mut race = race.map(|(scenario, rules)| replay(scenario, rules)).transpose()?;
+    let (mut claims, mut findings) = (ClaimJudge::new(rules), LogFindings::default());
+    let mut unjudged = 0;
+    let outline = read_event_log(&source, |row| {
+        match (row.event, &mut race) {
+            (Logged::Passed(milestone), Some((race, _))) => race.add(milestone, row, &mut findings),
+            (Logged::Passed(_), None) => unjudged += 1,
+            _ => claims.add(row, &mut findings)?,
+        }
+        Ok(())
+    })?;
+    let claims = claims.finish(outline.span.unwrap_or_default()[1], &mut findings);
+    let race = race.map(|(race, ends)| race.finish(outline.span, ends, &mut findings));
+    findings.sort();
+    let (file, mid_game) = (source.name(), rules.mid_game);
+    Ok(LogReport { file, outline, claims, race, unjudged, mid_game, findings })
+}
+
+/// A judge that knows every true crossing, and the time at which a run of the scenario ends.
+fn replay(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, f64), Error> {
+    if !scenario.has(EntityKind::Vehicle) {
+        let error = InputError::new(format!("scenario `{}` has no vehicles", scenario.name()));
+        return Err(error.with_help("claims are judged without --scenario").into());
+    }
+    let mut simulation = Simulation::new(Arc::clone(scenario), &Options::default())?;
+    let mut crossings = BTreeMap::<_, Vec<_>>::new();
+    let (mut run_ends, drives_end) = (None, longest_drive(scenario));
+    // A run of an endless race stops after a few seconds, and a game's log need not.
+    while run_ends.is_none() || simulation.tick() < drives_end {
+        simulation.step()?;
+        for event in simulation.events().iter().filter(|event| event.kind.is_crossing()) {
+            crossings.entry(event.entity).or_default().push(*event);
+        }
+        run_ends = run_ends.or(simulation.is_over().then(|| simulation.tick()));
+    }
+    let vehicles = simulation
+        .entities()
+        .filter(|&id| simulation.state(id).kind == EntityKind::Vehicle)
+        .map(|id| (simulation.name(id), crossings.remove(&id).unwrap_or_default()));
+    let run_ends = f64::from(run_ends.unwrap_or(0)) / scenario.tick_rate();
+    Ok((RaceJudge::new(scenario, rules, vehicles), run_ends))
+}
+
+fn longest_drive(scenario: &Scenario) -> u32 {
+    let recordings = scenario.groups.iter().flat_map(|group| match &group.traits {
+        Traits::Vehicle { control: Control::Recorded(recordings), .. } => recordings.as_slice(),
+        _ => &[],
+    });
+    let longest = recordings.map(Recording::ticks).max().unwrap_or(0);
+    longest.min(crate::scenario::limits::TICKS as u32)
+}

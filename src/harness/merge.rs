@@ -1,0 +1,151 @@
+//! The shards of one campaign, joined into the file that one machine would have written.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use csv::StringRecord;
+
+use crate::model::{Error, InputError};
+use crate::results::{CsvFile, Folder, Manifest, Merged, Output, Shard, ShardVerdict};
+
+/// How many missing shards an error names.
+const NAMED: usize = 20;
+
+struct Part {
+    folder: PathBuf,
+    manifest: Manifest,
+    verdict: ShardVerdict,
+}
+
+/// Each of `shards`, of which there is at least one, is a shard's folder or a file in it.
+pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error> {
+    let mut parts = shards.iter().map(|path| Part::open(path)).collect::<Result<Vec<_>, _>>()?;
+    parts.iter().try_for_each(|part| part.check_matches(&parts[0]))?;
+    parts.sort_by_key(|part| part.manifest.shard.index);
+    check_each_once(&parts)?;
+    let tables = parts.iter().map(|part| part.manifest.records(&part.folder));
+    let tables = tables.collect::<Result<Vec<_>, _>>()?;
+    let header = tables[0].first().cloned().unwrap_or_default();
+    if let Some(odd) = tables.iter().position(|table| table.first() != Some(&header)) {
+        return Err(parts[odd].mismatch(&parts[0], "its columns differ").into());
+    }
+
+    let mut manifest = parts[0].manifest.clone();
+    (manifest.shard, manifest.finished) = (Shard::WHOLE, None);
+    let folder = Folder::open(output, &manifest.kind, &[Manifest::FILE])?;
+    let file = folder.path().join(manifest.csv_name());
+    check_free(&file, folder.path(), &parts, output)?;
+    let mut merged = CsvFile::create(&file, &header.iter().collect::<Vec<_>>().join(","))?;
+    let mut rows = 0;
+    for record in gathered(&tables) {
+        // The cells were guarded when they were first written.
+        let cells: Vec<&str> = record.iter().collect();
+        merged.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?;
+        rows += 1;
+    }
+    folder.commit([merged.close()?])?;
+
+    // A shard with no job has nothing to be in doubt about.
+    let judged = || parts.iter().zip(&tables).filter(|(_, it)| it.len() > 1).map(|(part, _)| part);
+    let verdict = judged().map(|part| part.verdict).max().unwrap_or(ShardVerdict::Inconclusive);
+    manifest.finish(folder.path(), verdict)?;
+    let worst = judged().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
+    Ok(Merged { file, rows, shards: parts.len() as u64, verdict, worst: worst.collect() })
+}
+
+/// A row from each shard in turn, which undoes the dealing of the jobs.
+fn gathered(tables: &[Vec<StringRecord>]) -> impl Iterator<Item = &StringRecord> {
+    let longest = tables.iter().map(Vec::len).max().unwrap_or(0);
+    (1..longest).flat_map(move |row| tables.iter().filter_map(move |table| table.get(row)))
+}
+
+impl Part {
+    fn open(path: &Path) -> Result<Self, InputError> {
+        let refuse = |cause: &str, help: &str| {
+            Err(InputError::new(format!("{} {cause}", path.display())).with_help(help))
+        };
+        let folder = match path.parent().filter(|_| path.is_file()) {
+            Some(parent) if parent.as_os_str().is_empty() => Path::new("."),
+            parent => parent.unwrap_or(path),
+        };
+        if !path.exists() {
+            return refuse("does not exist", "name each shard's folder");
+        }
+        if !folder.join(Manifest::FILE).exists() {
+            let help = "a shard is the whole --out folder of a `sweep` or `stress` that has ended";
+            return refuse(
+                &format!("is unfinished, or no shard: it lacks {}", Manifest::FILE),
+                help,
+            );
+        }
+        let manifest = Manifest::read(folder)?;
+        if path.is_file() && !path.ends_with(manifest.csv_name()) && !path.ends_with(Manifest::FILE)
+        {
+            return refuse("is not its folder's shard", "keep each shard in a folder of its own");
+        }
+        match manifest.finished.as_ref().map(|finished| finished.verdict) {
+            Some(verdict) => Ok(Self { folder: folder.into(), manifest, verdict }),
+            None => refuse(
+                &format!(
+                    "is unfinished: shard {} was stopped, or is still running",
+                    manifest.shard
+                ),
+                "run the same command again to finish it",
+            ),
+        }
+    }
+
+    fn check_matches(&self, first: &Self) -> Result<(), InputError> {
+        let [ours, theirs] = [self, first].map(|part| part.manifest.shard.count);
+        let split = (ours != theirs).then(|| format!("it is one of {ours} shards, not {theirs}"));
+        let difference = first.manifest.difference(&self.manifest).or(split);
+        difference.map_or(Ok(()), |difference| Err(self.mismatch(first, &difference)))
+    }
+
+    fn mismatch(&self, first: &Self, difference: &str) -> InputError {
+        let [ours, theirs] = [self, first].map(|part| part.folder.display());
+        InputError::new(format!("{ours} does not match {theirs}: {difference}"))
+            .with_help("run every shard with the same build, input and options")
+    }
+}
+
+/// `parts` are in order, and of one campaign.
+fn check_each_once(parts: &[Part]) -> Result<(), InputError> {
+    if let Some([one, other]) =
+        parts.array_windows().find(|[a, b]| a.manifest.shard == b.manifest.shard)
+    {
+        let (shard, one, other) =
+            (one.manifest.shard, one.folder.display(), other.folder.display());
+        let error = InputError::new(format!("shard {shard} is repeated: {one} and {other}"));
+        return Err(error.with_help("name each shard once"));
+    }
+    let count = parts[0].manifest.shard.count;
+    let is_absent =
+        |index: &u32| parts.binary_search_by_key(index, |it| it.manifest.shard.index).is_err();
+    let missing = (1..=count).filter(is_absent).take(NAMED);
+    let missing: Vec<_> = missing.map(|index| Shard { index, count }.to_string()).collect();
+    let cause = match count as usize - parts.len() {
+        0 => return Ok(()),
+        1 => format!("shard {} is missing", missing[0]),
+        2..=NAMED => format!("shards {} are missing", missing.join(", ")),
+        all => format!("shards {} and {} more are missing", missing.join(", "), all - NAMED),
+    };
+    Err(InputError::new(cause).with_help("run what is missing, and name every shard's folder"))
+}
+
+fn check_free(
+    file: &Path,
+    folder: &Path,
+    parts: &[Part],
+    output: &Output,
+) -> Result<(), InputError> {
+    let real = |folder: &Path| folder.canonicalize().ok();
+    let cause = if parts.iter().any(|part| real(&part.folder) == real(folder)) {
+        format!("{} is one of the shards", folder.display())
+    } else if file.exists() && !output.force {
+        format!("{} holds earlier results", file.display())
+    } else {
+        return Ok(());
+    };
+    Err(InputError::new(cause).with_help("choose another folder with --out"))
+}

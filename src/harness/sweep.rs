@@ -1,0 +1,163 @@
+//! A grid of runs, into one CSV file.
+
+use std::fmt::Display;
+
+use super::run::Run;
+use crate::audit::AuditLevel;
+use crate::model::{Error, InputError, Simd};
+use crate::results::{Manifest, Shard, SweepFile};
+use crate::scenario::Blueprint;
+use crate::sim::{Claims, Detection, Engine, Options};
+
+/// The most runs in one grid.
+const MOST_JOBS: u64 = 10_000_000;
+
+/// Every combination of these is a job. They are numbered as nested loops would, in this order.
+pub(crate) struct Grid {
+    pub inputs: Vec<Blueprint>,
+    /// Of these three, an empty one leaves each scenario its own count.
+    pub agents: Vec<u64>,
+    pub vehicles: Vec<u64>,
+    pub routes: Vec<u64>,
+    pub engines: Vec<Engine>,
+    pub simd: Vec<Simd>,
+    pub claims: Vec<Claims>,
+    /// Empty for one thread a core.
+    pub threads: Vec<u64>,
+    pub seeds: Seeds,
+    pub detection: Detection,
+    pub audit: AuditLevel,
+}
+
+pub(crate) enum Seeds {
+    Listed(Vec<u64>),
+    /// This many, counting up from each scenario's own.
+    Counted(u64),
+}
+
+/// A grid whose every scenario has been built once, so that bad input fails before the first run.
+pub(crate) struct Sweep {
+    grid: Grid,
+    /// Each input at each size, and its own seed.
+    scenarios: Vec<(Blueprint, u64)>,
+    pub manifest: Manifest,
+    /// In all shards.
+    pub jobs: u64,
+    pub warnings: Vec<String>,
+}
+
+impl Sweep {
+    pub fn plan(grid: Grid, shard: Shard) -> Result<Self, InputError> {
+        let sizes =
+            [&grid.agents, &grid.vehicles, &grid.routes].map(|axis| axis.len().max(1) as u64);
+        let axes = sizes.into_iter().chain(grid.inner_axes());
+        let jobs = axes.fold(grid.inputs.len() as u64, u64::saturating_mul);
+        if jobs > MOST_JOBS {
+            let error = InputError::new(format!("the grid has more than {MOST_JOBS} runs"));
+            return Err(error.with_help("give fewer values, or fewer seeds"));
+        }
+        let (mut scenarios, mut contents, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        for blueprint in &grid.inputs {
+            let mut hash = xxhash_rust::xxh3::Xxh3::new();
+            let mut name = String::new();
+            for sized in grid.sizes_of(blueprint) {
+                let scenario = sized.build()?;
+                hash.update(&scenario.fingerprint.to_le_bytes());
+                hash.update(&scenario.ticks.unwrap_or(0).to_le_bytes());
+                let new = scenario.warnings().iter().filter(|it| !warnings.contains(*it));
+                warnings.extend(new.cloned().collect::<Vec<_>>());
+                name = scenario.name().into();
+                scenarios.push((sized, scenario.seed()));
+            }
+            contents.push(format!("{name} with content {:016x}", hash.digest()));
+        }
+        let manifest = grid.manifest(shard).with("scenario", contents.join(", "));
+        Ok(Self { grid, scenarios, manifest, jobs, warnings })
+    }
+
+    /// This shard's jobs.
+    pub fn share(&self) -> impl Iterator<Item = u64> {
+        (0..self.jobs).filter(|&job| self.manifest.shard.takes(job))
+    }
+
+    /// Runs those of them that `file` lacks, calling `on_row` after each.
+    pub fn complete(&self, file: &mut SweepFile, mut on_row: impl FnMut()) -> Result<(), Error> {
+        for job in self.share() {
+            if !file.done().contains(&job) {
+                self.run(job, file)?;
+                on_row();
+            }
+        }
+        Ok(())
+    }
+
+    fn run(&self, job: u64, file: &mut SweepFile) -> Result<(), Error> {
+        let (grid, mut rest) = (&self.grid, job);
+        let [seed, threads, claims, simd, engine] = grid.inner_axes().map(|length| {
+            let place = rest % length;
+            rest /= length;
+            place as usize
+        });
+        let (blueprint, own_seed) = &self.scenarios[rest as usize];
+        let seed = match &grid.seeds {
+            Seeds::Listed(seeds) => seeds[seed],
+            Seeds::Counted(_) => own_seed.wrapping_add(seed as u64),
+        };
+        let options = Options {
+            engine: grid.engines[engine],
+            simd: grid.simd[simd],
+            claims: grid.claims[claims].clone(),
+            threads: grid.threads.get(threads).map_or(0, |&threads| threads as usize),
+            detection: grid.detection.clone(),
+            ..Options::default()
+        };
+        let scenario = blueprint.clone().seed(seed).build()?;
+        let routes = scenario.maps[0].routes.len();
+        file.add(job, &Run::new(scenario).options(options).audit(grid.audit).execute()?, routes)
+    }
+}
+
+impl Grid {
+    /// The lengths of the axes that need no check of the scenario, the innermost first.
+    fn inner_axes(&self) -> [u64; 5] {
+        let seeds = match &self.seeds {
+            Seeds::Listed(seeds) => seeds.len(),
+            Seeds::Counted(count) => *count as usize,
+        };
+        [seeds, self.threads.len().max(1), self.claims.len(), self.simd.len(), self.engines.len()]
+            .map(|length| length as u64)
+    }
+
+    fn sizes_of(&self, blueprint: &Blueprint) -> Vec<Blueprint> {
+        let vary = |all: Vec<Blueprint>, counts: &[u64], set: fn(Blueprint, u64) -> Blueprint| {
+            let each = |one: Blueprint| counts.iter().map(move |&count| set(one.clone(), count));
+            if counts.is_empty() { all } else { all.into_iter().flat_map(each).collect() }
+        };
+        let all = vary(vec![blueprint.clone()], &self.agents, Blueprint::agent_count);
+        let all = vary(all, &self.vehicles, Blueprint::vehicle_count);
+        vary(all, &self.routes, Blueprint::route_count)
+    }
+
+    fn manifest(&self, shard: Shard) -> Manifest {
+        let manifest = Manifest::new("sweep", shard)
+            .with("build", if cfg!(debug_assertions) { "debug" } else { "release" })
+            .with("--agents", listed(&self.agents))
+            .with("--vehicles", listed(&self.vehicles))
+            .with("--routes", listed(&self.routes))
+            .with("--engine", listed(self.engines.iter().map(|engine| engine.name())))
+            .with("--simd", listed(self.simd.iter().map(|simd| format!("{simd:?}").to_lowercase())))
+            .with("--claims", listed(self.claims.iter().map(Claims::name)))
+            .with("--threads", listed(&self.threads))
+            .with("--detector", self.detection.name())
+            .with("--audit", self.audit.name());
+        match &self.seeds {
+            Seeds::Listed(seeds) => manifest.with("--seed", listed(seeds)),
+            Seeds::Counted(count) => manifest.with("--seeds", count),
+        }
+    }
+}
+
+fn listed(values: impl IntoIterator<Item: Display>) -> String {
+    let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
+    if values.is_empty() { "the default".into() } else { values.join(",") }
+}

@@ -1,0 +1,54 @@
+//! A row of an event log, which any engine may have written.
+
+/// The events that are judged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Logged {
+    Claim,
+    Release,
+    Removed,
+    /// A name comes into use, perhaps again, as in a pool of objects.
+    Spawned,
+    Passed(Milestone),
+}
+
+/// What a vehicle is credited with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+pub(crate) enum Milestone {
+    Checkpoint,
+    Lap,
+    Finish,
+}
+
+impl Milestone {
+    pub const ALL: [Self; 3] = [Self::Checkpoint, Self::Lap, Self::Finish];
+
+    /// The word in the `event` column.
+    pub fn name(self) -> &'static str {
+        ["checkpoint", "lap", "finish"][self as usize]
+    }
+}
+
+/// When a row was written. A log gives one of the two, or both.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Moment {
+    pub tick: Option<u64>,
+    pub time: Option<f64>,
+}
+
+impl Moment {
+    /// The time, or else the start of the tick.
+    pub fn seconds(self, tick_rate: Option<f64>) -> Option<f64> {
+        self.time.or_else(|| Some(self.tick? as f64 / tick_rate?))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LogRow<'a> {
+    pub line: usize,
+    pub at: Moment,
+    pub event: Logged,
+    pub entity: &'a str,
+    pub target: &'a str,
+    pub detail: &'a str,
+}

@@ -1,0 +1,151 @@
+//! The terminal summary of a log's audit.
+
+use std::collections::BTreeMap;
+
+use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable};
+use super::units::{counted, grouped};
+use crate::audit::{ClaimTally, LogFinding, RaceTally};
+use crate::model::Milestone;
+use crate::results::{Decimal, LogReport};
+
+/// How many breaches of each rule are spelt out.
+const SPELT_OUT: u64 = 10;
+
+/// `saved` is the file that lists the violations, if one was written.
+pub(crate) fn log_summary(report: &LogReport, saved: Option<&std::path::Path>) -> String {
+    let mut page = Page::new(&report.file, counted(report.outline.rows, "row"));
+    page.gap();
+    claims(&mut page, &report.claims);
+    report.race.iter().for_each(|tally| race(&mut page, tally));
+    let skipped = report.outline.skipped.iter();
+    let skipped: Vec<_> =
+        skipped.map(|(kind, &rows)| format!("{} `{}`", grouped(rows), printable(kind))).collect();
+    if !skipped.is_empty() {
+        page.line("Skipped", format!("{FAINT}{}{FAINT:#}", skipped.join(" · ")));
+    }
+    match (report.findings.total(), report.doubt()) {
+        (0, None) => page.line("Audit", format!("{GOOD}✓ no violation{GOOD:#}")),
+        (0, Some(doubt)) => {
+            page.line("Audit", format!("{WARNING}inconclusive{WARNING:#}: {doubt}"))
+        }
+        _ => violations(&mut page, report, saved.is_some()),
+    }
+    saved.iter().for_each(|file| page.line("Files", file.display()));
+    page.finish()
+}
+
+fn claims(page: &mut Page, tally: &ClaimTally) {
+    if tally.claims + tally.releases == 0 {
+        return;
+    }
+    let counts = [
+        counted(tally.claims, "claim"),
+        counted(tally.releases, "release"),
+        counted(tally.agents, "agent"),
+        counted(tally.routes, "route"),
+    ];
+    page.line("Claims", counts.join(" · "));
+    let unit = if tally.in_seconds { "s" } else { "ticks" };
+    let shown = |length| format!("{} {unit}", Decimal(length, 3));
+    let ended = tally.hold_times.longest.map(|(longest, line)| {
+        let [least, p50, p99] = [0, 50, 99].map(|it| shown(tally.hold_times.percentile(it)));
+        format!("min {least} · p50 {p50} · p99 {p99} · max {} (line {line})", shown(longest))
+    });
+    let open = tally.oldest.map(|(length, line)| {
+        let (count, length) = (grouped(tally.still_held), shown(length));
+        format!("{count} still held at the end, the oldest for {length} (line {line})")
+    });
+    page.lines("Holds", ended.into_iter().chain(open));
+}
+
+fn race(page: &mut Page, tally: &RaceTally) {
+    let rows =
+        Milestone::ALL.map(|it| counted(tally.rows[it as usize], &format!("{} row", it.name())));
+    page.line("Race", rows.join(" · "));
+    let [tolerance, worst] = [tally.tolerance, tally.worst].map(|it| Decimal(it * 1e3, 3));
+    let worst = (tally.on_time > 0).then(|| format!(", the worst by {worst} ms"));
+    let on_time = grouped(tally.on_time);
+    page.line(
+        "",
+        format!("{on_time} within {tolerance} ms of the drives{}", worst.unwrap_or_default()),
+    );
+}
+
+fn violations(page: &mut Page, report: &LogReport, is_saved: bool) {
+    let (findings, mut seen) = (&report.findings, BTreeMap::new());
+    let counts = findings.counts.iter();
+    let counts: Vec<_> =
+        counts.map(|(rule, &n)| format!("{} {}", grouped(n), rule.name())).collect();
+    let total = counted(findings.total(), "violation");
+    page.line("Audit", format!("{BAD}✗ {total}{BAD:#}: {}", counts.join(" · ")));
+    let first = findings.described.iter().filter(|finding| {
+        *seen.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1) <= SPELT_OUT
+    });
+    page.lines("", first.map(violation));
+    let more: u64 = findings.counts.values().map(|count| count.saturating_sub(SPELT_OUT)).sum();
+    if more > 0 {
+        let way = if is_saved { "" } else { "; --out DIR lists them" };
+        page.line("", format!("{FAINT}and {} more{way}{FAINT:#}", grouped(more)));
+    }
+}
+
+fn violation(LogFinding { line, at, rule, entity, target, detail }: &LogFinding) -> String {
+    let place = match line {
+        Some(line) => format!("line {line}"),
+        None => format!("at {:.3} s", at.time.unwrap_or_default()),
+    };
+    let target = if target.is_empty() { String::new() } else { format!(", {target}") };
+    let text = printable(&format!("{entity}{target}: {detail}"));
+    format!("{place} {STRONG}{}{STRONG:#} {text}", rule.name())
+}
+
+/// What was not judged, and the flags that may explain a failure.
+pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
+    let (claims, mut warnings) = (&report.claims, Vec::new());
+    if claims.inherited > 0 {
+        let releases = counted(claims.inherited, "release");
+        warnings.push(match report.mid_game {
+            true => format!("took {releases} on trust, as claimed before the log began"),
+            false => {
+                format!("no claim comes before {releases}; if the log began late, add --mid-game")
+            }
+        });
+    }
+    warnings.extend(claims.early_claims.map(|(count, line)| {
+        format!(
+            "allowed {} above the release that made room, in the same tick; the first is on line {line}",
+            counted(count, "claim")
+        )
+    }));
+    if report.unjudged > 0 {
+        let rows = counted(report.unjudged, "row");
+        warnings.push(format!("did not judge {rows} of a race; give its drives with --scenario"));
+    }
+    report.race.iter().for_each(|race| race_warnings(race, &mut warnings));
+    warnings
+}
+
+fn race_warnings(race: &RaceTally, warnings: &mut Vec<String>) {
+    warnings.extend(race.strangers.iter().map(|(rows, first)| {
+        let rows = counted(*rows, "row");
+        format!("did not judge {rows} of vehicles that the scenario lacks, such as {first}")
+    }));
+    if race.omits_checkpoints() {
+        warnings.push("the log has no `checkpoint` row, so checkpoints were not judged".into());
+    }
+    let (logged, absent): (Vec<_>, Vec<_>) =
+        Milestone::ALL.into_iter().partition(|&it| race.rows[it as usize] > 0);
+    let absent = absent.into_iter().find(|&it| race.crossings[it as usize] > 0);
+    if let Some(absent) = absent.filter(|_| !logged.is_empty()) {
+        let logged: Vec<_> = logged.into_iter().map(Milestone::name).collect();
+        let (absent, logged) = (absent.name(), logged.join(","));
+        warnings.push(format!("if the game never logs a `{absent}`, add --only {logged}"));
+    }
+    warnings.extend(race.first_offset.filter(|_| race.on_time == 0).map(|offset| {
+        format!(
+            "no row is on time, and the first is off by {} s; if the log and the drives count from \
+             different instants, add that to --time-origin",
+            Decimal(offset, 4)
+        )
+    }));
+}

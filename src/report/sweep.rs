@@ -1,0 +1,100 @@
+//! The terminal summaries of a sweep and of a merge.
+
+use std::path::Path;
+
+use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
+use super::units::{counted, duration, grouped, magnitude};
+use crate::results::{Merged, Shard, ShardVerdict, SweepRow};
+
+/// How many rows, and how many failed runs or shards, are shown.
+const ROWS: usize = 40;
+const FAILURES: usize = 5;
+
+type Column = (&'static str, fn(&SweepRow) -> String);
+
+/// Shown only where they vary.
+const AXES: [Column; 9] = [
+    ("scenario", |row| printable(&row.scenario)),
+    ("agents", |row| grouped(row.agents)),
+    ("vehicles", |row| grouped(row.vehicles)),
+    ("routes", |row| grouped(row.routes)),
+    ("engine", |row| printable(&row.engine)),
+    ("simd", |row| printable(&row.simd)),
+    ("claims", |row| printable(&row.claims)),
+    ("threads", |row| row.threads.to_string()),
+    ("seed", |row| row.seed.to_string()),
+];
+const FIGURES: [Column; 3] = [
+    ("entity-ticks/s", |row| magnitude(row.entity_ticks_per_s)),
+    ("p50 tick", |row| duration(row.tick_p50_ns as f64)),
+    ("worst tick", |row| duration(row.tick_max_ns as f64)),
+];
+
+pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> String {
+    let part = if shard == Shard::WHOLE { String::new() } else { format!(" · shard {shard}") };
+    let mut page = Page::new("sweep", counted(rows.len() as u64, "run") + &part);
+    page.gap();
+    if !rows.is_empty() {
+        let varies = |(_, cell): &Column| rows.iter().any(|row| cell(row) != cell(&rows[0]));
+        let axes: Vec<Column> = AXES.into_iter().filter(varies).collect();
+        page.lines("Runs", table(&rows[..rows.len().min(ROWS)], &[&axes, &FIGURES[..]].concat()));
+        if rows.len() > ROWS {
+            page.line(
+                "",
+                format!("{FAINT}and {} more{FAINT:#}", grouped((rows.len() - ROWS) as u64)),
+            );
+        }
+        page.gap();
+        verdict(&mut page, rows, &axes);
+    }
+    page.line("Files", file.display());
+    page.finish()
+}
+
+fn table(rows: &[SweepRow], columns: &[Column]) -> Vec<String> {
+    let mut lines = vec![Vec::new(); rows.len() + 1];
+    for (name, cell) in columns {
+        let cells: Vec<String> =
+            [name.to_string()].into_iter().chain(rows.iter().map(cell)).collect();
+        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
+        lines.iter_mut().zip(cells).for_each(|(line, cell)| line.push(format!("{cell:>width$}")));
+    }
+    lines.iter().map(|line| line.join("  ")).collect()
+}
+
+fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[Column]) {
+    let failed: Vec<_> = rows.iter().filter(|row| row.violations > Some(0)).collect();
+    let verdict = match failed.len() as u64 {
+        _ if rows[0].violations.is_none() => {
+            format!("{WARNING}off{WARNING:#}: nothing was checked")
+        }
+        0 => format!("{GOOD}✓ no violation{GOOD:#}"),
+        count => format!("{BAD}✗ violations in {}{BAD:#}", counted(count, "run")),
+    };
+    page.line("Audit", verdict);
+    for row in failed.into_iter().take(FAILURES) {
+        let place: String =
+            axes.iter().map(|(name, cell)| format!(" · {name} {}", cell(row))).collect();
+        let count = counted(row.violations.unwrap_or(0), "violation");
+        page.line("", format!("job {}{place}: {count}", row.job));
+    }
+}
+
+pub(crate) fn merge_summary(merged: &Merged) -> String {
+    let (rows, shards) = (counted(merged.rows, "row"), counted(merged.shards, "shard"));
+    let mut page = Page::new("merge", format!("{rows} from {shards}"));
+    page.gap();
+    let worst = counted(merged.worst.len() as u64, "shard");
+    let verdict = match merged.verdict {
+        ShardVerdict::Passed => format!("{GOOD}✓ no shard found a violation{GOOD:#}"),
+        ShardVerdict::Inconclusive => format!("{WARNING}inconclusive{WARNING:#} in {worst}"),
+        ShardVerdict::Failed => format!("{BAD}✗ violations in {worst}{BAD:#}"),
+    };
+    page.line("Verdict", verdict);
+    if merged.verdict != ShardVerdict::Passed {
+        let folders = merged.worst.iter().take(FAILURES);
+        page.lines("", folders.map(|folder| printable(&folder.display().to_string())));
+    }
+    page.line("Files", merged.file.display());
+    page.finish()
+}

@@ -1,0 +1,203 @@
+//! `sweep.csv`, which grows a row at a time so that a sweep can be killed and resumed.
+//!
+//! The file is its own record of progress: a job is done when its row is whole. A kill can tear
+//! only the last row, which is then cut off and run again.
+
+use std::collections::BTreeSet;
+use std::fs::{File, TryLockError};
+use std::io::{Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use csv::ByteRecord;
+
+use super::csv_file::{Maybe, Text};
+use super::folder::{Folder, Output};
+use super::machine::{host, machine};
+use super::shard::{Manifest, ShardVerdict};
+use super::summary::Summary;
+use crate::model::{Error, InputError};
+
+/// Of the file. Adding a column does not change it.
+const FORMAT: u32 = 1;
+const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
+    ticks,total_ns,tick_p50_ns,tick_p99_ns,tick_max_ns,claim_ns,patrol_ns,drive_ns,detect_ns,\
+    entity_ticks_per_s,grants,conflicts,checkpoints,laps,finished,audit,violations,digest,version,\
+    machine,host,format";
+const AFRESH: &str = "choose another folder with --out, or start afresh with --force";
+
+/// A row, read back.
+#[derive(Debug, serde::Deserialize)]
+pub(crate) struct SweepRow {
+    pub job: u64,
+    pub scenario: String,
+    pub seed: u64,
+    pub engine: String,
+    pub claims: String,
+    pub threads: u64,
+    pub simd: String,
+    pub agents: u64,
+    pub vehicles: u64,
+    pub routes: u64,
+    pub tick_p50_ns: u64,
+    pub tick_max_ns: u64,
+    pub entity_ticks_per_s: f64,
+    pub violations: Option<u64>,
+}
+
+pub(crate) struct SweepFile {
+    /// Locked while it is open.
+    file: File,
+    path: PathBuf,
+    manifest: Manifest,
+    done: BTreeSet<u64>,
+    machine: [String; 2],
+    folder: Folder,
+}
+
+impl SweepFile {
+    /// Begins the sweep that `manifest` describes, of `jobs` in all its shards, or takes it up again.
+    pub fn open(output: &Output, manifest: Manifest, jobs: u64) -> Result<Self, Error> {
+        let folder = Folder::open(output, "sweep", &[])?;
+        let path = folder.path().join(manifest.csv_name());
+        let is_resumed = !output.force && folder.path().join(Manifest::FILE).exists();
+        if is_resumed {
+            check_same(&manifest, folder.path())?;
+        } else if !output.force && path.metadata().is_ok_and(|file| file.len() > 0) {
+            let cause = format!("{} holds earlier results", path.display());
+            return Err(InputError::new(cause).with_help(AFRESH).into());
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
+        let file = file.map_err(Error::writing(&path))?;
+        // Some network file systems have no locks, and a sweep must run there too.
+        if let Err(TryLockError::WouldBlock) = file.try_lock() {
+            let error = InputError::new(format!("another sweep is writing {}", path.display()));
+            return Err(error.with_help("give each shard its own folder with --out").into());
+        }
+        let (done, machine) = (BTreeSet::new(), [machine(), host()]);
+        let mut sweep = Self { file, path, manifest, done, machine, folder };
+        let (rows, whole) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
+        for SweepRow { job, .. } in rows {
+            if job >= jobs || !sweep.manifest.shard.takes(job) || !sweep.done.insert(job) {
+                return Err(sweep.damaged(format!("job {job} has a row too many")).into());
+            }
+        }
+        // In this order, rows never lie beside a manifest that is not theirs.
+        sweep.file.set_len(whole).map_err(Error::writing(&sweep.path))?;
+        sweep.manifest.write(sweep.folder.path())?;
+        if whole == 0 {
+            sweep.append(HEADER.split(','))?;
+        }
+        Ok(sweep)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn done(&self) -> &BTreeSet<u64> {
+        &self.done
+    }
+
+    pub fn add(&mut self, job: u64, summary: &Summary, routes: usize) -> Result<(), Error> {
+        let totals = &summary.totals;
+        let cells: &[&dyn ToString] = &[
+            &job,
+            &Text(&summary.scenario),
+            &summary.seed,
+            &summary.engine.name(),
+            &Text(&summary.claims),
+            &Text(&summary.detector),
+            &summary.threads,
+            &summary.simd,
+            &summary.agents,
+            &summary.vehicles,
+            &routes,
+            &summary.ticks,
+            &totals.total_ns,
+            &summary.tick_p50_ns,
+            &summary.tick_p99_ns,
+            &summary.tick_max_ns,
+            &totals.claim_ns,
+            &totals.patrol_ns,
+            &totals.drive_ns,
+            &totals.detect_ns,
+            &summary.entity_ticks_per_second().round(),
+            &totals.grants,
+            &totals.conflicts,
+            &totals.checkpoints,
+            &totals.laps,
+            &summary.finished,
+            &summary.audit.name(),
+            &Maybe(summary.violations),
+            &summary.digest,
+            &env!("CARGO_PKG_VERSION"),
+            &Text(&self.machine[0]),
+            &Text(&self.machine[1]),
+            &FORMAT,
+        ];
+        let cells: Vec<String> = cells.iter().map(|cell| cell.to_string()).collect();
+        self.append(cells)?;
+        self.done.insert(job);
+        Ok(())
+    }
+
+    /// Every row, those of earlier attempts too, and the verdict on them.
+    pub fn finish(mut self) -> Result<(Vec<SweepRow>, ShardVerdict), Error> {
+        let (rows, _) = self.read()?;
+        let verdict = match rows.iter().any(|row| row.violations > Some(0)) {
+            true => ShardVerdict::Failed,
+            false => ShardVerdict::Passed,
+        };
+        // On Windows the lock would keep the manifest from reading the file.
+        drop(self.file);
+        self.manifest.finish(self.folder.path(), verdict)?;
+        Ok((rows, verdict))
+    }
+
+    fn append(&mut self, cells: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Error> {
+        let mut row = csv::Writer::from_writer(Vec::new());
+        row.write_record(cells).expect("memory takes any row");
+        let row = row.into_inner().expect("memory takes any row");
+        let written =
+            self.file.seek(std::io::SeekFrom::End(0)).and_then(|_| self.file.write_all(&row));
+        written.and_then(|()| self.file.sync_data()).map_err(Error::writing(&self.path))
+    }
+
+    /// The whole rows, and the bytes that they and the header take up.
+    fn read(&mut self) -> Result<(Vec<SweepRow>, u64), Error> {
+        let mut bytes = Vec::new();
+        let read = self.file.rewind().and_then(|()| self.file.read_to_end(&mut bytes));
+        read.map_err(|error| self.damaged(error.to_string()))?;
+        let reader =
+            csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&*bytes);
+        let mut records: Vec<ByteRecord> = reader.into_byte_records().flatten().collect();
+        let header: ByteRecord = HEADER.split(',').collect();
+        let torn = records.pop_if(|last| !bytes.ends_with(b"\n") || last.len() < header.len());
+        let whole = torn.and_then(|torn| Some(torn.position()?.byte()));
+        if records.first().is_some_and(|first| *first != header) {
+            return Err(self.damaged("its columns are not this build's".into()).into());
+        }
+        let rows = records.iter().skip(1).map(|record| {
+            let row =
+                record.deserialize(Some(&header)).ok().filter(|_| record.len() == header.len());
+            let line = record.position().map_or(0, |position| position.line() as usize);
+            row.ok_or_else(|| self.damaged("a row is damaged".into()).on_line(line))
+        });
+        Ok((rows.collect::<Result<_, _>>()?, whole.unwrap_or(bytes.len() as u64)))
+    }
+
+    fn damaged(&self, cause: String) -> InputError {
+        let error = InputError::new(format!("the sweep cannot go on: {cause}"));
+        error.in_file(self.path.display().to_string()).with_help(AFRESH)
+    }
+}
+
+fn check_same(manifest: &Manifest, folder: &Path) -> Result<(), InputError> {
+    let earlier = Manifest::read(folder)?;
+    let other_shard = (earlier.shard != manifest.shard)
+        .then(|| format!("it is shard {}, not {}", earlier.shard, manifest.shard));
+    manifest.difference(&earlier).or(other_shard).map_or(Ok(()), |difference| {
+        let cause = format!("{} holds another campaign: {difference}", folder.display());
+        Err(InputError::new(cause).with_help(format!("repeat its options to resume it, {AFRESH}")))
+    })
+}

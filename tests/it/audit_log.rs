@@ -1,0 +1,225 @@
+//! `waybench audit`: our own logs, and logs as games write them.
+
+use crate::support::{Ended, Sandbox};
+
+const HEADER: &str = "tick,time,event,entity,target,detail\n";
+
+/// How it ended, and each violation as `LINE RULE`.
+fn judge(sandbox: &Sandbox, log: &str, flags: &str) -> (Ended, Vec<String>) {
+    sandbox.write("log.csv", log);
+    let ended = sandbox.waybench(&format!("audit log.csv --out found --force {flags}"));
+    assert_ne!(ended.status, 2, "{}", ended.stderr);
+    let rows = sandbox.csv("found/violations.csv");
+    let found: Vec<_> = rows.iter().map(|row| format!("{} {}", row["line"], row["rule"])).collect();
+    assert_eq!(ended.status == 1, !found.is_empty());
+    (ended, found)
+}
+
+/// `rows` are `tick,event,entity,target`, parted by spaces. The first is on line 2.
+fn claims(rows: &str, flags: &str) -> (Ended, Vec<String>) {
+    let log = format!("tick,event,entity,target,detail\n{}\n", rows.replace(' ', "\n"));
+    judge(&Sandbox::new(), &log, flags)
+}
+
+#[test]
+fn our_own_logs_pass() {
+    let sandbox = Sandbox::new();
+    let mut seen = String::new();
+    for (scenario, flags) in [
+        ("village", "--ticks 7200"),
+        ("churn", "--agents 300 --routes 200"),
+        ("scarce", "--agents 300 --claims atomic --threads 2"),
+        ("open-world", "--agents 300 --routes 300"),
+    ] {
+        sandbox.waybench(&format!("run {scenario} {flags} --trace --out {scenario}")).exits(0);
+        sandbox.waybench(&format!("audit {scenario}/events.csv")).exits(0);
+        seen += &std::fs::read_to_string(sandbox.path(&format!("{scenario}/events.csv"))).unwrap();
+    }
+    assert!([",map\n", ",removed\n", ",hold\n"].iter().all(|reason| seen.contains(reason)));
+
+    sandbox.waybench("run rally --vehicles 30 --trace --out rally").exits(0);
+    sandbox
+        .waybench("audit rally/events.csv --scenario rally --vehicles 30 --tolerance 0")
+        .exits(0);
+    sandbox.waybench("audit rally/events.csv --scenario rally --vehicles 30 --seed 9").exits(1);
+}
+
+#[test]
+fn guarded_names_are_read_back_and_guarded_again() {
+    let sandbox = Sandbox::new();
+    let scenario = r#"
+        routes = [{ name = "=1+1", nodes = [[0, 0]] }, { name = "'=1+1", nodes = [[1, 0]] }]
+        agents = [{ name = "@a,\"b", count = 3, speed = 1, hold = 0.1 }]"#;
+    sandbox.write("odd.toml", scenario).waybench("run odd.toml --trace --out sound").exits(0);
+    sandbox.waybench("audit sound/events.csv").exits(0);
+    sandbox.waybench("run odd.toml --claims faulty-greedy --trace --out greedy").exits(1);
+    sandbox.waybench("audit greedy/events.csv --out found").exits(1);
+    let first = &sandbox.csv("found/violations.csv")[0];
+    assert_eq!([&first["rule"], &first["entity"]], ["two-routes", "'@a,\"b#0"]);
+}
+
+#[test]
+fn each_fault_is_named_once_with_its_line() {
+    for (rows, expected) in [
+        ("0,claim,a,r 1,claim,b,r 2,release,a,r 3,release,b,r", "3 double-claim"),
+        ("0,claim,a,r 0,claim,b,r 0,release,a,r", "3 double-claim"),
+        ("0,claim,a,r 1,claim,b,r", "3 double-claim"),
+        ("0,claim,a,r 1,claim,a,r 2,release,a,r 3,claim,b,r", "3 double-claim"),
+        ("0,claim,a,r 1,claim,a,s", "3 two-routes"),
+        ("0,claim,a,r 1,release,b,r 2,release,a,r", "3 wrong-release"),
+        ("0,claim,a,r 1,release,a,r 2,release,a,r", "4 wrong-release"),
+        ("0,claim,a,r 1,status,a,,removed", "3 leak"),
+        ("0,claim,a,r 1,removed,a 2,release,a,r 3,claim,b,r", "3 leak"),
+        ("0,claim,a,r 1,removed,a 1,spawn,a 2,claim,a,s", "3 leak"),
+        ("0,removed,a 1,claim,a,r", "3 not-waiting"),
+    ] {
+        let (ended, found) = claims(rows, "");
+        assert_eq!(found, [expected], "{rows}");
+        assert!(ended.stdout.contains(&format!("line {expected}")), "{}", ended.stdout);
+    }
+}
+
+#[test]
+fn a_hand_over_within_one_tick_may_be_in_either_order() {
+    for rows in [
+        "0,claim,a,r 5,release,a,r 5,claim,b,r",
+        "0,claim,a,r 5,status,a,,removed 5,release,a,r",
+        "0,claim,a,r 5,release,a,r 5,removed,a 6,spawn,a 6,claim,a,r",
+    ] {
+        assert_eq!(claims(rows, "").0.exits(0).stderr, "", "{rows}");
+    }
+    for rows in ["0,claim,a,r 5,claim,b,r 5,release,a,r", "0,claim,a,r 5,claim,a,s 5,release,a,r"] {
+        assert!(claims(rows, "").0.exits(0).stderr.contains("line 3"), "{rows}");
+    }
+    let finer = format!("{HEADER}0,0,claim,a,r\n5,0.081,claim,b,r\n5,0.082,release,a,r\n");
+    assert_eq!(judge(&Sandbox::new(), &finer, "").1, ["3 double-claim"]);
+}
+
+#[test]
+fn a_log_that_begins_late_is_trusted_only_when_it_says_so_and_only_once() {
+    let rows = "900,claim,b,r 900,release,a,r 901,release,c,s";
+    let (ended, found) = claims(rows, "");
+    assert!(found.len() == 2 && ended.stderr.contains("--mid-game"));
+    claims(rows, "--mid-game").0.exits(0);
+    for last in ["902,release,d,s", "902,release,c,t", "902,release,d,r"] {
+        assert_eq!(claims(&format!("{rows} {last}"), "--mid-game").1, ["5 wrong-release"]);
+    }
+}
+
+#[test]
+fn hold_times_are_measured_and_can_be_limited() {
+    let rows = "0,claim,a,r 0,claim,b,s 30,release,a,r 30,claim,a,r 150,release,a,r 600,jump,b";
+    let shown = claims(rows, "").0.exits(0).stdout;
+    assert!(shown.contains("min 30 ticks") && shown.contains("max 120 ticks (line 5)"), "{shown}");
+    assert!(shown.contains("1 still held at the end, the oldest for 600 ticks (line 3)"));
+    assert_eq!(claims(rows, "--tick-rate 60 --max-hold 2").1, ["3 leak"]);
+    assert_eq!(claims(rows, "--tick-rate 60 --max-hold 1.9").1, ["3 leak", "5 leak"]);
+}
+
+#[test]
+fn a_games_own_dialect_is_read() {
+    let log = "Godot Engine v4.4\r\nTime (ms);Event;Actor;Route\r\n1500,5;Claim;Guard (1);wall\r\n\
+               ?;Footstep;;\r\n2000,5;Removed;Guard (1);\r\n2001,5;Release;Guard (1);wall\r\n";
+    let sandbox = Sandbox::new();
+    assert_eq!(judge(&sandbox, log, "").1, ["5 leak"]);
+    let shown = judge(&sandbox, log, "--tolerance 1").0.exits(0).stdout;
+    assert!(shown.contains("max 0.501 s") && shown.contains("1 `Footstep`"), "{shown}");
+}
+
+#[test]
+fn nothing_judged_is_no_pass() {
+    for rows in ["", "0,Claimed,a,r", "0,checkpoint,car,A", "0,removed,a", "9,release,a,r"] {
+        claims(rows, "--mid-game").0.exits(3);
+    }
+}
+
+#[test]
+fn a_log_that_cannot_be_read_is_refused_with_its_line() {
+    let sandbox = Sandbox::new();
+    for (log, flags, complaint) in [
+        ("", "", "empty"),
+        ("event,entity,target\nclaim,a,r\n", "", "neither a `tick` nor a `time`"),
+        ("tick,event,entity\n0,claim,a\n", "", "no `target` column"),
+        ("tick,event,entity,target\n5,claim,a,r\n4,claim,b,s\n", "", "log.csv:3"),
+        ("time,event,entity,target\n5,claim,a,r\n4,claim,b,s\n", "", "log.csv:3"),
+        ("tick,event,entity,target\n0,claim,a,r\nx,claim,b,s\n", "", "log.csv:3"),
+        ("tick,event,entity,target\n0,claim,a,r\n1,claim,b", "", "log.csv:3"),
+        ("tick,event,entity,target\n0,claim,a,r\n", "--max-hold 1", "--tick-rate"),
+        (HEADER, "--laps 2", "--scenario"),
+        (HEADER, "--scenario village", "no vehicles"),
+    ] {
+        let ended = sandbox.write("log.csv", log).waybench(&format!("audit log.csv {flags}"));
+        assert!(ended.stderr.contains(complaint), "{log}: {}", ended.stderr);
+        ended.exits(2);
+    }
+}
+
+/// A point of a car that goes twice round a square at 10 m/s, through a gate in two of its sides.
+fn circuit() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let corners = ["0,0", "100,0", "100,100", "0,100"];
+    let poses = (0..=8).map(|turn| format!("{},{}\n", turn * 10, corners[turn % 4]));
+    sandbox.write("drive.csv", format!("time,x,y\n{}", poses.collect::<String>())).write(
+        "race.toml",
+        r#"checkpoints = [
+             { name = "A", at = [50, 0], radius = 5, normal = [1, 0] },
+             { name = "S", at = [50, 100], radius = 5, normal = [-1, 0] },
+           ]
+           race = { lap = ["A", "S"], laps = 2 }
+           vehicles = [{ name = "car", drive = "drive.csv", wheelbase = 2 }]"#,
+    );
+    sandbox
+}
+
+/// Its front wheels are a metre, and so 0.1 s, ahead of its centre.
+const LAPS: &str = "time,event,entity,target,detail\n4.9,checkpoint,car,A,1\n\
+    24.9,checkpoint,car,S,1\n24.9,lap,car,S,1\n44.9,checkpoint,car,A,2\n\
+    64.9,checkpoint,car,S,2\n64.9,lap,car,,2\n64.9,finish,car\n";
+
+#[test]
+fn missed_phantom_and_mistimed_rows_are_told_apart() {
+    let sandbox = circuit();
+    let race = |log: &str| judge(&sandbox, log, "--scenario race.toml --tolerance 20");
+    race(LAPS).0.exits(0);
+    race(&LAPS.replace("44.9,", "44.919,")).0.exits(0);
+    for (right, wrong, expected) in [
+        ("44.9,", "44.921,", "5 mistimed-checkpoint"),
+        ("44.9,", "44.879,", "5 mistimed-checkpoint"),
+        ("\n4.9,checkpoint,car,A,1", "", " missed-checkpoint"),
+        ("64.9,finish,car\n", "", " missed-checkpoint"),
+        ("44.9,", "40,checkpoint,car,A,2\n44.9,", "5 phantom-checkpoint"),
+        ("44.9,", "24.9,lap,car,S,1\n44.9,", "5 phantom-checkpoint"),
+        ("44.9,", "30,checkpoint,car,B,2\n44.9,", "5 phantom-checkpoint"),
+        (",2\n", ",3\n", "5 lap-count"),
+    ] {
+        assert_eq!(race(&LAPS.replace(right, wrong)).1, [expected], "{wrong}");
+    }
+    assert_eq!(race(HEADER).1.len(), 7);
+    race(&format!("{LAPS}70,lap,rival\n")).0.exits(3);
+}
+
+#[test]
+fn a_race_log_may_have_its_own_clock_and_leave_things_out() {
+    let sandbox = circuit();
+    let race = |log: &str, flags| judge(&sandbox, log, &format!("--scenario race.toml {flags}")).0;
+    let ticks = "frame,event,vehicle\n1494,lap,car\n3893,lap,car\n3893,finish,car\n";
+    assert!(race(ticks, "--tolerance 1").exits(0).stderr.contains("checkpoints were not judged"));
+    race(&ticks.replace("1494", "1495"), "--tolerance 1").exits(1);
+
+    let late = "time,event,entity\n1024.9,lap,car\n1064.9,lap,car\n";
+    let advice = race(late, "").exits(1).stderr;
+    assert!(advice.contains("off by 1000 s") && advice.contains("--only lap"), "{advice}");
+    race(late, "--time-origin 1000 --only lap").exits(0);
+
+    let tail = "time,event,entity\n64.9,lap,car\n64.9,finish,car\n";
+    race(tail, "").exits(1);
+    race(tail, "--mid-game").exits(0);
+}
+
+#[test]
+fn a_faulty_detectors_log_fails() {
+    let sandbox = circuit();
+    sandbox.waybench("run race.toml --detector faulty-centre --trace --out centre").exits(1);
+    let shown = sandbox.waybench("audit centre/events.csv --scenario race.toml").exits(1).stdout;
+    assert!(shown.contains("7 mistimed-checkpoint"), "{shown}");
+}
