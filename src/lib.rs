@@ -33,7 +33,9 @@ pub use claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 pub use cli::Cli;
 /// The vector types of the plug-in traits.
 pub use glam::{Quat, Vec3};
-pub use harness::Run;
+pub use harness::{Run, assert_sound_claims, assert_sound_detection};
+#[cfg(feature = "criterion")]
+pub use harness::{bench_claims, bench_detection};
 pub use model::{
     BranchId, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event, EventKind, InputError,
     Pose, ReleaseReason, RouteId, Routes, Rule, Simd, Status, TickStats, Violation, WaypointId,

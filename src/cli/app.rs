@@ -2,10 +2,11 @@
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::{Console, Exit};
-use super::{audit, check, compare, inspect, lockstep, merge, run, sweep};
+use super::names::with_names;
+use super::{audit, check, compare, inspect, lockstep, merge, run, stress, sweep};
 use crate::harness::Registry;
 use crate::model::Error;
 use crate::sim::{Claims, Detection};
@@ -51,6 +52,7 @@ enum Command {
     Audit(audit::Arguments),
     Sweep(sweep::Arguments),
     Merge(merge::Arguments),
+    Stress(stress::Arguments),
 }
 
 impl Cli {
@@ -73,7 +75,8 @@ impl Cli {
 
     /// Does what the process's arguments ask, and returns its exit status.
     pub fn main(self) -> ExitCode {
-        let arguments = Arguments::parse();
+        let matches = with_names(Arguments::command(), &self.registry).get_matches();
+        let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let console = Console { quiet: arguments.quiet };
         self.dispatch(arguments.command, console)
             .unwrap_or_else(|error| console.fail(&error))
@@ -84,6 +87,7 @@ impl Cli {
         match command.unwrap_or_else(|| Command::Run(run::Arguments::parse_from(["run"]))) {
             Command::Run(arguments) => arguments.execute(&self.registry, console),
             Command::Check(arguments) => arguments.execute(&self.registry, console),
+            Command::Stress(arguments) => arguments.execute(&self.registry, console),
             Command::Inspect(arguments) => arguments.execute(console),
             Command::Compare(arguments) => arguments.execute(console),
             Command::Lockstep => lockstep::execute(&self.registry),

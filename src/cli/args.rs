@@ -103,10 +103,10 @@ pub(super) struct SimulationArgs {
     /// Which vector instructions to use
     #[arg(long, value_enum, default_value_t)]
     pub simd: Simd,
-    /// The claim strategy: indexed (default), scan, parallel, mutex, atomic, or a planted fault
+    /// The claim strategy {claims}
     #[arg(long, value_name = "NAME")]
     pub claims: Option<String>,
-    /// The checkpoint detector: swept (default), or a planted fault
+    /// The checkpoint detector {detectors}
     #[arg(long, value_name = "NAME")]
     pub detector: Option<String>,
 }

@@ -10,7 +10,9 @@ mod console;
 mod inspect;
 mod lockstep;
 mod merge;
+mod names;
 mod run;
+mod stress;
 mod sweep;
 
 pub use app::Cli;

@@ -48,14 +48,20 @@ impl Audited {
 
     /// The audit runs between the tick's timed halves and after them, never inside.
     pub fn step(&mut self) -> Result<Judged, Error> {
-        let Some(audit) = &mut self.audit else {
-            return Ok(Judged {
-                stats: self.simulation.step()?,
-                violations: None,
-                described: Vec::new(),
-            });
-        };
+        if self.audit.is_some() {
+            return self.step_looking(|_| {});
+        }
+        Ok(Judged { stats: self.simulation.step()?, violations: None, described: Vec::new() })
+    }
+
+    /// A step that lets `look` see the tick's claims before anything has moved.
+    pub fn step_looking(&mut self, look: impl FnOnce(&Simulation)) -> Result<Judged, Error> {
         self.simulation.begin_tick()?;
+        look(&self.simulation);
+        let Some(audit) = &mut self.audit else {
+            let stats = self.simulation.end_tick();
+            return Ok(Judged { stats, violations: None, described: Vec::new() });
+        };
         audit.before_movement(&self.simulation);
         let stats = self.simulation.end_tick();
         audit.after_movement(&self.simulation);

@@ -23,6 +23,19 @@ impl Registry {
         find("claim strategy", name.unwrap_or(self.claims[0].name()), &self.claims, Claims::name)
     }
 
+    /// The user's own strategies.
+    pub fn plugged_in(&self) -> &[Claims] {
+        &self.claims[..self.claims.len() - Claims::built_in().count()]
+    }
+
+    /// What `stress` runs unless told: the user's own strategies, or else the sound built-in ones.
+    pub fn stressed(&self) -> Vec<Claims> {
+        match self.plugged_in() {
+            [] => Claims::built_in().filter(|it| !it.name().starts_with("faulty-")).collect(),
+            own => own.to_vec(),
+        }
+    }
+
     pub fn detection(&self, name: Option<&str>) -> Result<Detection, InputError> {
         find(
             "detector",

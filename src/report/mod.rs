@@ -9,6 +9,7 @@ mod layout;
 mod log_audit;
 mod run;
 mod run_card;
+mod stress;
 mod sweep;
 mod units;
 
@@ -21,4 +22,5 @@ pub(crate) use layout::{BAD, WARNING, printable};
 pub(crate) use log_audit::{log_summary, log_warnings};
 pub(crate) use run::run_summary;
 pub(crate) use run_card::run_card;
+pub(crate) use stress::stress_summary;
 pub(crate) use sweep::{merge_summary, sweep_summary};

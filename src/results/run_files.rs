@@ -124,7 +124,11 @@ impl RunFiles {
     }
 }
 
-fn write_event(file: &mut CsvFile, simulation: &Simulation, event: &Event) -> Result<(), Error> {
+pub(super) fn write_event(
+    file: &mut CsvFile,
+    simulation: &Simulation,
+    event: &Event,
+) -> Result<(), Error> {
     let scenario = simulation.scenario();
     let checkpoint = |checkpoint| scenario.checkpoint_name(checkpoint).to_owned();
     let none = String::new;

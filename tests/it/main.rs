@@ -14,5 +14,6 @@ mod properties;
 mod races;
 mod run;
 mod stored;
+mod stress;
 mod support;
 mod sweep;

@@ -220,6 +220,10 @@ impl AgentGroup {
         Self { count: Some(count), ..self }
     }
 
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Starts them at one place.
     #[must_use]
     pub fn at(self, place: impl Into<Place>) -> Self {

@@ -1,0 +1,30 @@
+//! Puts this binary's own strategies and detectors, and its true defaults, into `--help`.
+
+use clap::{Arg, Command};
+
+use crate::harness::Registry;
+use crate::sim::{Claims, Detection};
+
+/// Fills in `{claims}`, `{stressed}` and `{detectors}` in the help of every command's options.
+pub(super) fn with_names(command: Command, registry: &Registry) -> Command {
+    let claims: Vec<&str> = registry.claims.iter().map(Claims::name).collect();
+    let detectors: Vec<&str> = registry.detections.iter().map(Detection::name).collect();
+    let stressed = registry.stressed();
+    let stressed: Vec<&str> = stressed.iter().map(Claims::name).collect();
+    let choice = |default: &[&str], all: &[&str]| {
+        format!("[default: {}] [possible values: {}]", default.join(","), all.join(", "))
+    };
+    let blanks = [
+        ("{claims}", choice(&claims[..1], &claims)),
+        ("{stressed}", choice(&stressed, &claims)),
+        ("{detectors}", choice(&detectors[..1], &detectors)),
+    ];
+    let fill = |option: Arg| {
+        let help = option.get_help().map(ToString::to_string).unwrap_or_default();
+        match blanks.iter().find(|(blank, _)| help.contains(blank)) {
+            Some((blank, names)) => option.help(help.replace(blank, names)),
+            None => option,
+        }
+    };
+    command.mut_subcommands(|command| command.mut_args(fill))
+}

@@ -1,0 +1,190 @@
+//! `waybench stress`.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+use std::{env, panic};
+
+use clap::builder::RangedU64ValueParser;
+use clap::{Args, value_parser};
+use indexmap::IndexSet;
+
+use super::args::{OutputArgs, ScenarioArgs, amount};
+use super::console::{Console, Exit};
+use crate::audit::AuditLevel;
+use crate::harness::{Campaign, Length, Pattern, Registry, Setting};
+use crate::model::{Error, InputError};
+use crate::report::stress_summary;
+use crate::results::{Shard, ShardVerdict};
+use crate::scenario::{Amount, limits};
+use crate::sim::Claims;
+
+/// Agents times routes, beyond which `scan` would take most of a campaign's time.
+const MOST_PAIRS_TO_SCAN: u64 = 25_000_000;
+
+/// Race claim strategies under contention: rank them, or shrink a failure to a small scenario
+#[derive(Args)]
+#[command(after_help = "Examples:
+  waybench stress                                         every sound strategy on every pattern
+  waybench stress --claims mutex,atomic --threads 1,2,8   how do these two scale?
+  waybench stress --claims faulty-race                    watch a planted fault being caught
+  waybench stress level.tmx --agents 50000                the patterns on your own routes
+  waybench stress --pattern swarm --seconds 600           hunt for a rare failure")]
+pub(super) struct Arguments {
+    /// A Tiled map or scenario whose routes to use [default: generated routes]
+    input: Option<PathBuf>,
+    /// The strategies to run {stressed}
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    claims: Vec<String>,
+    /// The thread counts to run; more than the cores is allowed [default: 1, 2 and the cores]
+    #[arg(long, value_name = "N,...", value_delimiter = ',')]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::from(1..=limits::THREADS as u64))]
+    threads: Vec<usize>,
+    /// The patterns to run [default: all]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_enum)]
+    pattern: Vec<Pattern>,
+    /// How many seeds to run everything with
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u64).range(1..))]
+    seeds: u64,
+    /// Go through seeds for this long instead
+    #[arg(long, value_name = "S", conflicts_with = "seeds", value_parser = seconds)]
+    seconds: Option<Duration>,
+    /// The first seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Run only every Nth run, from the Ith, for `merge` to join
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    /// How much to check
+    #[arg(long, value_enum, default_value = "full")]
+    audit: AuditLevel,
+    /// Count the ticks that take more milliseconds than this
+    #[arg(long, value_name = "MS", default_value = "16.7", value_parser = seconds)]
+    budget_ms: Duration,
+    /// Seconds after which one call of a strategy counts as a hang
+    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+    #[command(flatten)]
+    setting: SettingArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Scenario (each pattern has its own defaults)")]
+struct SettingArgs {
+    /// Agents in all
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::ENTITIES))]
+    agents: Option<u64>,
+    /// Generated routes in all
+    #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::ROUTES))]
+    routes: Option<u64>,
+    /// Ticks in each run, at 50 a second
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Seconds for which every agent holds a route: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    hold: Option<Amount>,
+    /// Seconds for which every agent rests after its hold: a number, or LEAST,MOST
+    #[arg(long, value_name = "S", value_parser = amount)]
+    rest: Option<Amount>,
+    /// The waypoint of INPUT at which `spawn`, `cluster` and `chain` begin
+    #[arg(long, value_name = "WAYPOINT", requires = "input")]
+    spawn: Option<String>,
+    /// An object layer to read from the Tiled map; may be repeated
+    #[arg(long = "layer", value_name = "NAME", requires = "input")]
+    layers: Vec<String>,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a number above 0")
+}
+
+impl Arguments {
+    pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
+        let names: IndexSet<&String> = self.claims.iter().collect();
+        let claims = names.into_iter().map(|name| registry.claims(Some(name)));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let program = env::args_os().next().unwrap_or_else(|| "waybench".into());
+        let mut campaign = Campaign {
+            claims: claims.collect::<Result<_, _>>()?,
+            patterns: chosen(self.pattern, Pattern::ALL),
+            // Two even on one core: a race needs them. Every shard must count the same runs.
+            threads: chosen(self.threads, [1, 2, if self.shard.is_some() { 8 } else { cores }]),
+            first_seed: self.seed,
+            length: self.seconds.map_or(Length::Seeds(self.seeds), Length::Time),
+            setting: self.setting.load(self.input, console)?,
+            audit: self.audit,
+            budget: self.budget_ms / 1000,
+            timeout: self.timeout,
+            shard: self.shard.unwrap_or(Shard::WHOLE),
+            output: Some((self.output.output(), program.to_string_lossy().into())),
+        };
+        if campaign.claims.is_empty() {
+            campaign.claims = usual_claims(registry, &campaign, console);
+        }
+        if campaign.runs() == Some(0) {
+            let error = InputError::new(format!("shard {} has no run", campaign.shard));
+            return Err(error.with_help("use fewer shards, or more --seeds").into());
+        }
+        console.warn_if_unoptimised();
+        show_each_panic_once();
+
+        let bar = console.progress(campaign.runs(), "runs");
+        let summary = campaign.execute(move |_| bar.inc(1))?;
+        console.print(&stress_summary(&summary))?;
+        Ok(match summary.verdict() {
+            ShardVerdict::Passed => Exit::Fine,
+            ShardVerdict::Inconclusive => Exit::Inconclusive,
+            ShardVerdict::Failed => Exit::Found,
+        })
+    }
+}
+
+impl SettingArgs {
+    fn load(self, input: Option<PathBuf>, console: Console) -> Result<Setting, InputError> {
+        let Self { agents, routes, ticks, hold, rest, spawn, layers } = self;
+        let setting = Setting { agents, routes, ticks, hold, rest, map: None, spawn: None };
+        let Some(input) = input else { return Ok(setting) };
+        let map =
+            ScenarioArgs { routes, layers, ..ScenarioArgs::default() }.open(&input)?.build()?;
+        console.warn(map.warnings());
+        if map.maps[0].routes.is_empty() {
+            let error = InputError::new("there is no route to claim");
+            let help = "give a map or scenario that has routes, or none to generate them";
+            return Err(error.in_file(input.display().to_string()).with_help(help));
+        }
+        let spawn = spawn.map(|name| map.waypoints().get(&name).map(|at| at.position.into()));
+        Ok(Setting { spawn: spawn.transpose()?, map: Some(Arc::new(map)), ..setting })
+    }
+}
+
+/// Each once, in the order given.
+fn chosen<T: std::hash::Hash + Eq>(given: Vec<T>, usual: impl Into<Vec<T>>) -> Vec<T> {
+    let all = if given.is_empty() { usual.into() } else { given };
+    all.into_iter().collect::<IndexSet<T>>().into_iter().collect()
+}
+
+fn usual_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
+    let mut claims = registry.stressed();
+    let too_many = |&pattern| campaign.setting.pairs(pattern, 0) > MOST_PAIRS_TO_SCAN;
+    if registry.plugged_in().is_empty() && campaign.patterns.iter().any(too_many) {
+        claims.retain(|claims| claims.name() != "scan");
+        console
+            .warn(&["`scan` is too slow at this size, and runs only if --claims names it".into()]);
+    }
+    claims
+}
+
+/// Shrinking makes a strategy panic at the same line hundreds of times.
+fn show_each_panic_once() {
+    let (show, shown) = (panic::take_hook(), Mutex::new(HashSet::new()));
+    panic::set_hook(Box::new(move |panic| {
+        let place = panic.location().map(ToString::to_string);
+        if shown.lock().is_ok_and(|mut shown| shown.insert(place)) {
+            show(panic);
+        }
+    }));
+}

@@ -1,0 +1,79 @@
+//! Criterion benchmarks of plug-ins. They time one phase, and audit nothing.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
+
+use super::stress::{Pattern, Setting};
+use crate::model::TickStats;
+use crate::scenario::{Blueprint, Scenario};
+use crate::sim::{Claims, Detection, Options, Simulation};
+
+/// Benchmarks each strategy at each thread count on the patterns of `waybench stress`, but for
+/// `swarm`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.
+///
+/// # Panics
+/// If a strategy grants what does not exist, or the threads cannot be started.
+pub fn bench_claims(criterion: &mut Criterion, claims: &[Claims], threads: &[usize]) {
+    let options = claims
+        .iter()
+        .map(|claims| (claims.name(), Options { claims: claims.clone(), ..Options::default() }));
+    let options: Vec<_> = options.collect();
+    for pattern in Pattern::ALL.into_iter().filter(|&pattern| pattern != Pattern::Swarm) {
+        let workload = Setting::default().workload(pattern, 0).expect("the pattern is valid");
+        let group = format!("claims-{}", pattern.name());
+        let measure = |totals: TickStats| (totals.claim_ns, totals.grants);
+        bench(criterion, &group, &workload.scenario, &options, threads, measure);
+    }
+}
+
+/// Benchmarks each detector at each thread count on 20,000 vehicles of the built-in scenario `race`,
+/// as `detection/NAME/THREADS`. An element is one vehicle in one tick.
+///
+/// # Panics
+/// If the threads cannot be started.
+pub fn bench_detection(criterion: &mut Criterion, detections: &[Detection], threads: &[usize]) {
+    let options = detections.iter().map(|detection| {
+        (detection.name(), Options { detection: detection.clone(), ..Options::default() })
+    });
+    let race =
+        Blueprint::open("race").and_then(|race| race.vehicle_count(20_000).ticks(120).build());
+    let race = Arc::new(race.expect("it is built in"));
+    let measure = |totals: TickStats| (totals.detect_ns, totals.active);
+    bench(criterion, "detection", &race, &options.collect::<Vec<_>>(), threads, measure);
+}
+
+/// `measure` picks a whole run's nanoseconds and elements.
+fn bench(
+    criterion: &mut Criterion,
+    group: &str,
+    scenario: &Arc<Scenario>,
+    cases: &[(&str, Options)],
+    threads: &[usize],
+    measure: fn(TickStats) -> (u64, u64),
+) {
+    let mut group = criterion.benchmark_group(group);
+    let (_, elements) = measure(simulate(scenario, &Options::default()));
+    group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(elements));
+    for (name, options) in cases {
+        for &threads in threads {
+            let options = Options { threads, ..options.clone() };
+            let time = |_| measure(simulate(scenario, &options)).0;
+            group.bench_function(BenchmarkId::new(*name, threads), |bencher| {
+                bencher.iter_custom(|runs| Duration::from_nanos((0..runs).map(time).sum()));
+            });
+        }
+    }
+}
+
+fn simulate(scenario: &Arc<Scenario>, options: &Options) -> TickStats {
+    let mut simulation = Simulation::new(Arc::clone(scenario), options).expect("it can start");
+    simulation.workers().clone().install(|| {
+        let mut totals = TickStats::default();
+        while !simulation.is_over() {
+            totals.add(&simulation.step().expect("the plug-in answers within bounds"));
+        }
+        totals
+    })
+}

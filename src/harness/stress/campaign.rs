@@ -1,0 +1,176 @@
+//! Many runs in a fixed order: by seed, then pattern, thread count and strategy.
+//!
+//! Strategies come last so that they take turns, and a noisy moment falls on all of them alike.
+
+use std::time::{Duration, Instant};
+
+use super::pattern::Pattern;
+use super::repro::reproduce;
+use super::trial::Trial;
+use super::workload::{Setting, Workload};
+use crate::audit::AuditLevel;
+use crate::model::Error;
+use crate::results::{Failure, Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
+use crate::scenario::EntityKind;
+use crate::sim::Claims;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Length {
+    Seeds(u64),
+    /// No run is begun after this long.
+    Time(Duration),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Campaign {
+    pub claims: Vec<Claims>,
+    pub patterns: Vec<Pattern>,
+    pub threads: Vec<usize>,
+    pub first_seed: u64,
+    pub length: Length,
+    pub setting: Setting,
+    pub audit: AuditLevel,
+    /// For one tick.
+    pub budget: Duration,
+    /// For one call of a strategy.
+    pub timeout: Duration,
+    pub shard: Shard,
+    /// Where to write, and the program that replays a reproducer.
+    pub output: Option<(Output, String)>,
+}
+
+#[derive(Clone, Copy)]
+struct Job<'a> {
+    seed: u64,
+    pattern: Pattern,
+    threads: usize,
+    claims: &'a Claims,
+}
+
+impl Campaign {
+    /// How many runs this shard has, unless the clock decides.
+    pub fn runs(&self) -> Option<u64> {
+        let Length::Seeds(seeds) = self.length else { return None };
+        let each = (self.patterns.len() * self.threads.len() * self.claims.len()) as u64;
+        let Shard { index, count } = self.shard;
+        Some(seeds.saturating_mul(each).saturating_sub((index - 1).into()).div_ceil(count.into()))
+    }
+
+    /// A strategy that fails runs no more, and the first failure gets a reproducer.
+    pub fn execute(&self, mut on_run: impl FnMut(&StressRun)) -> Result<StressSummary, Error> {
+        let started = Instant::now();
+        let mut summary = StressSummary { budget: self.budget, ..StressSummary::default() };
+        let mut standing: Vec<&str> = self.claims.iter().map(Claims::name).collect();
+        // Made before the folder is touched, so that bad input costs no earlier result.
+        let mut built = (self.patterns[0], self.first_seed);
+        let mut workload = self.setting.workload(built.0, built.1)?;
+        let files = self.output.as_ref();
+        let files = files.map(|(to, program)| StressFiles::create(to, program, self.manifest()));
+        let mut files = files.transpose()?;
+
+        for (_, job) in (0..).zip(self.jobs()).filter(|&(number, _)| self.shard.takes(number)) {
+            let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
+            if late || standing.is_empty() {
+                break;
+            } else if !standing.contains(&job.claims.name()) {
+                continue;
+            } else if built != (job.pattern, job.seed) {
+                built = (job.pattern, job.seed);
+                workload = self.setting.workload(job.pattern, job.seed)?;
+            }
+            let run = self.run(job, &workload, &mut summary, files.as_mut())?;
+            match run.failure {
+                // Its thread may still be spinning, and would spoil every later timing.
+                Some(Failure::Hang { .. }) => standing.clear(),
+                Some(_) => standing.retain(|&name| name != run.claims),
+                None => {}
+            }
+            on_run(&run);
+            summary.runs.push(run);
+        }
+
+        if self.shard == Shard::WHOLE {
+            let names = self.claims.iter().map(|claims| claims.name().to_owned());
+            let ran = |name: &String| summary.runs.iter().any(|run| run.claims == *name);
+            summary.untried = names.filter(|name| !ran(name)).collect();
+        }
+        summary.elapsed = started.elapsed();
+        files.map_or(Ok(()), |files| files.finish(&mut summary))?;
+        Ok(summary)
+    }
+
+    fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
+        let seeds = if let Length::Seeds(seeds) = self.length { seeds } else { u64::MAX };
+        let seeds = (0..seeds).map(|later| self.first_seed.wrapping_add(later));
+        seeds.flat_map(move |seed| {
+            self.patterns.iter().flat_map(move |&pattern| {
+                self.threads.iter().flat_map(move |&threads| {
+                    self.claims.iter().map(move |claims| Job { seed, pattern, threads, claims })
+                })
+            })
+        })
+    }
+
+    fn run(
+        &self,
+        Job { seed, pattern, threads, claims }: Job<'_>,
+        workload: &Workload,
+        summary: &mut StressSummary,
+        mut files: Option<&mut StressFiles>,
+    ) -> Result<StressRun, Error> {
+        let Self { audit, budget, timeout, .. } = *self;
+        let trial = Trial { claims: claims.clone(), threads, audit, budget, timeout };
+        let ending = trial.run(&workload.scenario)?;
+        let run = StressRun {
+            claims: claims.name().into(),
+            pattern: pattern.name(),
+            repeats: pattern != Pattern::Swarm,
+            threads,
+            seed,
+            agents: workload.scenario.count(EntityKind::Agent) as u64,
+            routes: workload.scenario.maps[0].routes.len() as u64,
+            audit,
+            measures: ending.measures,
+            failure: ending.failure,
+        };
+        files.as_mut().map_or(Ok(()), |files| files.add(&run))?;
+        if let (Some(failure), None) = (&run.failure, &summary.repro) {
+            let (repro, evidence) = reproduce(&trial, workload, failure, ending.evidence);
+            let events = evidence.as_ref().map(|found| (&found.simulation, &found.events[..]));
+            files.map_or(Ok(()), |files| files.add_repro(&repro, events))?;
+            summary.repro = Some(repro);
+        }
+        Ok(run)
+    }
+
+    fn manifest(&self) -> Manifest {
+        fn list<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
+            items.iter().map(name).collect::<Vec<_>>().join(",")
+        }
+        let Setting { map, agents, routes, ticks, hold, rest, spawn } = &self.setting;
+        let (seeds, seconds) = match self.length {
+            Length::Seeds(seeds) => (Some(seeds), None),
+            Length::Time(time) => (None, Some(time.as_secs_f64())),
+        };
+        let optional = [
+            ("seeds", seeds.map(|seeds| seeds.to_string())),
+            ("seconds", seconds.map(|seconds| seconds.to_string())),
+            ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint))),
+            ("agents", agents.map(|agents| agents.to_string())),
+            ("routes", routes.map(|routes| routes.to_string())),
+            ("ticks", ticks.map(|ticks| ticks.to_string())),
+            ("hold", hold.map(|hold| format!("{hold:?}"))),
+            ("rest", rest.map(|rest| format!("{rest:?}"))),
+            ("spawn", spawn.map(|spawn| spawn.to_string())),
+        ];
+        let manifest = Manifest::new("stress", self.shard)
+            .with("claims", list(&self.claims, |claims| claims.name().into()))
+            .with("pattern", list(&self.patterns, |pattern| pattern.name().into()))
+            .with("threads", list(&self.threads, usize::to_string))
+            .with("seed", self.first_seed)
+            .with("audit", self.audit.name())
+            .with("budget-ms", self.budget.as_secs_f64() * 1000.0);
+        let given = optional.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        given.fold(manifest, |manifest, (name, value)| manifest.with(name, value))
+    }
+}

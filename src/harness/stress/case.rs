@@ -1,0 +1,103 @@
+//! A workload with every route and agent written out, so that each can be taken away alone.
+
+use glam::{DVec3, Vec3};
+use serde::Serialize;
+
+use super::ground::routes_of;
+use super::workload::{Absence, Crowd, TICK_RATE, Workload, assemble, scripts, seconds};
+use crate::model::InputError;
+use crate::scenario::{AgentGroup, RouteGroup, Scenario};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Case {
+    pub ticks: u32,
+    pub routes: Vec<(String, Vec<DVec3>)>,
+    pub agents: Vec<Actor>,
+    /// A box that keeps the world's centre where it was, and with it the rounding of every distance.
+    pub frame: Option<[DVec3; 2]>,
+}
+
+/// Durations are in ticks.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Actor {
+    pub name: String,
+    pub at: DVec3,
+    pub speed: f64,
+    pub hold: u32,
+    pub rest: u32,
+    pub absence: Option<Absence>,
+}
+
+impl Case {
+    /// The same events as the workload's first `ticks`.
+    pub fn of(Workload { scenario, absences }: &Workload, ticks: u32) -> Self {
+        let (map, mut agents) = (&scenario.maps[0], Vec::new());
+        for (group, &absence) in scenario.groups.iter().zip(absences) {
+            agents.extend((0..group.count).map(|index| {
+                let draw = group.agent(index, TICK_RATE);
+                Actor {
+                    name: group.member_name(index),
+                    at: group.place(index, group.placement, map).expect("agents have a place"),
+                    speed: draw.speed.into(),
+                    hold: draw.hold,
+                    rest: draw.rest,
+                    absence,
+                }
+            }));
+        }
+        let routes: Vec<_> = routes_of(scenario).collect();
+        let centre = scenario.space.outward(Vec3::ZERO);
+        let nodes = routes.iter().flat_map(|(_, nodes)| nodes);
+        let places = nodes.chain(agents.iter().map(|agent| &agent.at));
+        let reach = places.map(|&at| (at - centre).abs()).fold(DVec3::ZERO, DVec3::max) * 1.001;
+        Self { ticks, routes, agents, frame: Some([centre - reach, centre + reach]) }
+    }
+
+    pub fn scenario(&self) -> Result<Scenario, InputError> {
+        let crowds = self.crowds();
+        let scripts = scripts(&crowds);
+        let agents = crowds.into_iter().map(|crowd| crowd.group);
+        assemble(&scripts, self.route_groups(), agents)?.ticks(self.ticks.into()).build()
+    }
+
+    /// A scenario file that needs no other.
+    pub fn to_toml(&self) -> String {
+        #[derive(Serialize)]
+        struct File<'a> {
+            version: u32,
+            ticks: u32,
+            tick_rate: f64,
+            routes: Vec<RouteGroup>,
+            agents: Vec<&'a AgentGroup>,
+        }
+        let crowds = self.crowds();
+        let file = File {
+            version: 1,
+            ticks: self.ticks,
+            tick_rate: TICK_RATE,
+            routes: self.route_groups().collect(),
+            agents: crowds.iter().map(|crowd| &crowd.group).collect(),
+        };
+        toml::to_string(&file).expect("it is all text and numbers") + &scripts(&crowds)
+    }
+
+    fn route_groups(&self) -> impl Iterator<Item = RouteGroup> {
+        let routes = self.routes.iter();
+        routes.map(|(name, nodes)| RouteGroup::drawn(name, nodes.iter().map(DVec3::to_array)))
+    }
+
+    fn crowds(&self) -> Vec<Crowd> {
+        let agents = self.agents.iter().map(|agent| Crowd {
+            group: AgentGroup::new(&agent.name, agent.speed)
+                .at(agent.at.to_array())
+                .hold(seconds(agent.hold.into()))
+                .rest(seconds(agent.rest.into())),
+            absence: agent.absence,
+        });
+        // A group of nobody still counts towards the world's extent.
+        let frame = self.frame.map(|corners| {
+            AgentGroup::new("world-frame", 0.0).count(0).area(corners.map(|at| at.to_array()))
+        });
+        agents.chain(frame.map(Crowd::from)).collect()
+    }
+}

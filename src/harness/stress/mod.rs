@@ -1,0 +1,21 @@
+//! The contention lab: claim strategies run on hard patterns, under the audit.
+//!
+//! Every run is an ordinary scenario on the real simulation, so a failure is a scenario too, and
+//! `waybench run` replays it.
+
+mod campaign;
+mod case;
+mod ground;
+mod pattern;
+mod repro;
+mod shrink;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod trial;
+mod watchdog;
+mod workload;
+
+pub(crate) use campaign::{Campaign, Length};
+pub(crate) use pattern::Pattern;
+pub(crate) use workload::Setting;

@@ -1,0 +1,92 @@
+//! Strategies that do not even answer, and the exactness of a written-out case.
+
+use std::time::Duration;
+
+use super::case::Case;
+use super::{Campaign, Length, Pattern, Setting};
+use crate::audit::AuditLevel;
+use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Routes, Workers};
+use crate::results::{Output, Shard, ShardVerdict};
+use crate::scenario::{Blueprint, Scenario};
+use crate::sim::{Claims, Options, Simulation};
+
+/// Sound on one thread. On more it does `mischief`.
+struct Broken {
+    sound: Box<dyn ClaimStrategy>,
+    mischief: fn(&mut Grants),
+}
+
+impl ClaimStrategy for Broken {
+    fn promise(&self) -> Promise {
+        Promise::Exact
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.sound.load(routes, free, workers);
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.sound.release(routes, route);
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        match round.workers.threads() {
+            1 => self.sound.claim(round, grants),
+            _ => (self.mischief)(grants),
+        }
+    }
+}
+
+fn fails_as(name: &str, mischief: fn(&mut Grants)) {
+    let folder = tempfile::tempdir().unwrap();
+    let broken = move || Broken { sound: Claims::default().make(), mischief };
+    let campaign = Campaign {
+        claims: vec![Claims::new("broken", broken)],
+        patterns: vec![Pattern::Spread],
+        threads: vec![1, 2],
+        first_seed: 0,
+        length: Length::Seeds(2),
+        setting: Setting { agents: Some(8), ..Setting::default() },
+        audit: AuditLevel::Full,
+        budget: Duration::MAX,
+        timeout: Duration::from_secs(if name == "hang" { 1 } else { 600 }),
+        shard: Shard::WHOLE,
+        output: Some((Output::to(folder.path()), "mine".into())),
+    };
+    let summary = campaign.execute(|_| {}).unwrap();
+    assert_eq!(summary.verdict(), ShardVerdict::Failed);
+    assert_eq!(summary.repro.unwrap().failure.name(), name);
+    let rows = std::fs::read_to_string(folder.path().join("stress.csv")).unwrap();
+    let rows: Vec<&str> = rows.lines().skip(1).collect();
+    assert!(matches!(rows[..], [kept, bad] if kept.contains(",pass,") && bad.contains(name)));
+    Scenario::load(folder.path().join("repro.toml")).unwrap();
+}
+
+#[test]
+fn a_panic_a_hang_and_a_wild_grant_are_failures_that_keep_the_rows() {
+    fails_as("panic", |_| panic!("planted"));
+    fails_as("bad-grant", |grants| grants.push(Grant::new(0, 99, 0)));
+    fails_as("hang", |_| {
+        loop {
+            std::thread::park();
+        }
+    });
+}
+
+#[test]
+fn a_case_in_toml_has_the_events_of_its_workload() {
+    let events = |mut simulation: Simulation| {
+        let tick = |_| simulation.step().map(|_| simulation.events().to_vec()).unwrap();
+        (0..20).flat_map(tick).collect::<Vec<_>>()
+    };
+    let options = Options { threads: 1, ..Options::default() };
+    let setting = Setting { agents: Some(60), routes: Some(50), ..Setting::default() };
+    for (pattern, seed) in Pattern::ALL.into_iter().chain([Pattern::Swarm; 8]).zip(0..) {
+        let workload = setting.workload(pattern, seed).unwrap();
+        let case = Blueprint::from_toml(&Case::of(&workload, 20).to_toml()).unwrap();
+        let written = events(Simulation::new(case.build().unwrap(), &options).unwrap());
+        let original = events(Simulation::new(workload.scenario, &options).unwrap());
+        assert!(!original.is_empty() && written == original, "{pattern:?}, seed {seed}");
+    }
+}

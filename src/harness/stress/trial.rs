@@ -1,0 +1,89 @@
+//! One strategy on one scenario, to its end or to its first bad tick.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::Duration;
+
+use super::tally::Tally;
+use super::watchdog::{Pulse, watch};
+use crate::audit::AuditLevel;
+use crate::harness::audited::Audited;
+use crate::model::{Error, Event, EventKind};
+use crate::results::{Failure, Measures};
+use crate::scenario::Scenario;
+use crate::sim::{Claims, Options, Simulation};
+
+#[derive(Clone)]
+pub(super) struct Trial {
+    pub claims: Claims,
+    pub threads: usize,
+    pub audit: AuditLevel,
+    pub budget: Duration,
+    pub timeout: Duration,
+}
+
+#[derive(Default)]
+pub(super) struct Ending {
+    /// `None` if the strategy panicked or hung.
+    pub measures: Option<Measures>,
+    pub failure: Option<Failure>,
+    pub evidence: Option<Evidence>,
+}
+
+/// The grants in force before the bad tick, then that tick's own events.
+pub(super) struct Evidence {
+    pub events: Vec<Event>,
+    /// For the names.
+    pub simulation: Simulation,
+}
+
+impl Trial {
+    pub fn run(&self, scenario: &Arc<Scenario>) -> Result<Ending, Error> {
+        let (trial, scenario) = (self.clone(), Arc::clone(scenario));
+        let run = move |claims, pulse: &Pulse| trial.simulate(scenario, claims, pulse);
+        watch(&self.claims, self.timeout, run)
+            .unwrap_or_else(|failure| Ok(Ending { failure: Some(failure), ..Ending::default() }))
+    }
+
+    fn simulate(
+        &self,
+        scenario: Arc<Scenario>,
+        claims: Claims,
+        pulse: &Pulse,
+    ) -> Result<Ending, Error> {
+        let mut tally = Tally::new(&scenario);
+        let options = Options { claims, threads: self.threads, ..Options::default() };
+        let mut run = Audited::new(scenario, &options, self.audit)?;
+        let mut events = None;
+        let failure = run.simulation.workers().clone().install(|| {
+            while !run.simulation.is_over() {
+                let tick = run.simulation.tick();
+                pulse.tick.store(tick, Relaxed);
+                let judged = match run.step_looking(|simulation| tally.add_distances(simulation)) {
+                    Err(Error::PlugIn(message)) => {
+                        return Ok(Some(Failure::BadGrant { tick, message }));
+                    }
+                    judged => judged?,
+                };
+                let first = judged.described.into_iter().next();
+                events = first.is_some().then(|| evidence(&tally, run.simulation.events()));
+                tally.add_tick(&judged.stats, run.simulation.events());
+                if let (Some(first), Some(count)) = (first, judged.violations) {
+                    return Ok(Some(Failure::Violation { first, count }));
+                }
+            }
+            Ok::<_, Error>(None)
+        })?;
+        Ok(Ending {
+            measures: Some(tally.measures(self.budget, run.coverage())),
+            failure,
+            evidence: events.map(|events| Evidence { events, simulation: run.simulation }),
+        })
+    }
+}
+
+fn evidence(before: &Tally, tick: &[Event]) -> Vec<Event> {
+    let mut events = before.claims();
+    events.extend(tick.iter().filter(|event| !matches!(event.kind, EventKind::Node { .. })));
+    events
+}

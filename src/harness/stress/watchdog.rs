@@ -1,0 +1,109 @@
+//! Runs a strategy that may panic or never return, and comes back either way.
+//!
+//! Only time spent inside the strategy counts, so a slow audit is never taken for a hang.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use crate::claim::{ClaimStrategy, Grants, Promise, Round};
+use crate::model::{Routes, Workers};
+use crate::results::Failure;
+use crate::sim::Claims;
+
+/// How far a run has got.
+#[derive(Default)]
+pub(super) struct Pulse {
+    pub tick: AtomicU32,
+    /// Counts entries into the strategy and returns from it, so it is odd while inside.
+    beats: AtomicU64,
+}
+
+impl Pulse {
+    #[inline]
+    fn during<R>(&self, call: impl FnOnce() -> R) -> R {
+        // One thread calls at a time, so this needs no read-modify-write, which would be timed.
+        let before = self.beats.load(Relaxed);
+        self.beats.store(before + 1, Relaxed);
+        let result = call();
+        self.beats.store(before + 2, Relaxed);
+        result
+    }
+
+    /// Which call is under way, if any.
+    fn call(&self) -> Option<u64> {
+        Some(self.beats.load(Relaxed)).filter(|beats| beats % 2 == 1)
+    }
+}
+
+struct Watched {
+    strategy: Box<dyn ClaimStrategy>,
+    pulse: Arc<Pulse>,
+}
+
+impl ClaimStrategy for Watched {
+    fn promise(&self) -> Promise {
+        self.pulse.during(|| self.strategy.promise())
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.pulse.during(|| self.strategy.load(routes, free, workers));
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.pulse.during(|| self.strategy.release(routes, route));
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        self.pulse.during(|| self.strategy.claim(round, grants));
+    }
+}
+
+/// Hands `run` a watched form of `claims`. A thread cannot be killed, so one that hangs is left.
+pub(super) fn watch<R: Send + 'static>(
+    claims: &Claims,
+    timeout: Duration,
+    run: impl FnOnce(Claims, &Pulse) -> R + Send + 'static,
+) -> Result<R, Failure> {
+    const LOOKS: u32 = 10;
+    let pulse = Arc::new(Pulse::default());
+    let (inner, shared) = (claims.clone(), Arc::clone(&pulse));
+    let watched = Claims::new(claims.name(), move || Watched {
+        strategy: shared.during(|| inner.make()),
+        pulse: Arc::clone(&shared),
+    });
+    let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&pulse));
+    thread::spawn(move || {
+        sender.send(catch_unwind(AssertUnwindSafe(|| run(watched, &shared)))).ok();
+    });
+
+    let (mut last_call, mut looks) = (None, 0);
+    loop {
+        let ended = receiver.recv_timeout(timeout / LOOKS);
+        let (call, tick) = (pulse.call(), pulse.tick.load(Relaxed));
+        match ended {
+            Ok(Ok(result)) => return Ok(result),
+            Ok(Err(panic)) if call.is_some() => {
+                return Err(Failure::Panic { tick, message: message(&*panic) });
+            }
+            Ok(Err(our_own)) => resume_unwind(our_own),
+            Err(RecvTimeoutError::Disconnected) => unreachable!("the thread always answers"),
+            Err(RecvTimeoutError::Timeout) => {}
+        }
+        looks = if call.is_some() && call == last_call { looks + 1 } else { 0 };
+        last_call = call;
+        if looks == LOOKS {
+            return Err(Failure::Hang { tick, timeout });
+        }
+    }
+}
+
+fn message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("with no message").into()
+}

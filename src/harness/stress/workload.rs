@@ -1,0 +1,124 @@
+//! From a pattern and a seed to a scenario.
+
+use std::fmt::Write;
+use std::sync::Arc;
+
+use glam::DVec3;
+
+use super::ground::Ground;
+use super::pattern::Pattern;
+use crate::model::InputError;
+use crate::scenario::{AgentGroup, Amount, Blueprint, RouteGroup, Scenario, Stream};
+
+/// A tick is then a short decimal of a second, which keeps a reproducer readable.
+pub(super) const TICK_RATE: f64 = 50.0;
+
+pub(super) fn seconds(ticks: u64) -> f64 {
+    ticks as f64 / TICK_RATE
+}
+
+/// What the user has fixed for every pattern. Each pattern settles the rest for itself.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Setting {
+    /// The scenario whose routes are used, in place of generated ones.
+    pub map: Option<Arc<Scenario>>,
+    pub agents: Option<u64>,
+    pub routes: Option<u64>,
+    pub ticks: Option<u64>,
+    pub hold: Option<Amount>,
+    pub rest: Option<Amount>,
+    pub spawn: Option<DVec3>,
+}
+
+/// Agents that come and go together.
+pub(super) struct Crowd {
+    pub group: AgentGroup,
+    pub absence: Option<Absence>,
+}
+
+impl From<AgentGroup> for Crowd {
+    fn from(group: AgentGroup) -> Self {
+        Self { group, absence: None }
+    }
+}
+
+/// In ticks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Absence {
+    Removed { tick: u64 },
+    Hidden { tick: u64, every: u64, ticks: u64 },
+}
+
+pub(crate) struct Workload {
+    pub scenario: Arc<Scenario>,
+    /// By group.
+    pub(super) absences: Vec<Option<Absence>>,
+}
+
+impl Setting {
+    pub fn workload(&self, pattern: Pattern, seed: u64) -> Result<Workload, InputError> {
+        let (mut stream, agents, routes) = self.begin(pattern, seed);
+        let ground = match (&self.map, pattern) {
+            (Some(map), _) => Ground::of(map, seed),
+            (None, Pattern::Swarm) => Ground::odd(routes, seed, &mut stream),
+            (None, _) => Ground::scattered(routes, seed),
+        }?;
+        let mut crowds = pattern.cast(agents, &ground, self.spawn, &mut stream)?;
+        let absences = crowds.iter().map(|crowd| crowd.absence).collect();
+        let scripts = scripts(&crowds);
+
+        let groups = crowds.drain(..).map(|crowd| crowd.group);
+        let mut blueprint = assemble(&scripts, ground.blueprint_routes, groups)?
+            .seed(seed)
+            .ticks(self.ticks.unwrap_or(pattern.ticks()));
+        blueprint = self.hold.into_iter().fold(blueprint, Blueprint::hold);
+        blueprint = self.rest.into_iter().fold(blueprint, Blueprint::rest);
+        Ok(Workload { scenario: Arc::new(blueprint.build()?), absences })
+    }
+
+    /// Agents times routes: what one claim by everybody costs a strategy that has no index.
+    pub fn pairs(&self, pattern: Pattern, seed: u64) -> u64 {
+        let (_, agents, routes) = self.begin(pattern, seed);
+        agents.min(routes).saturating_mul(routes)
+    }
+
+    fn begin(&self, pattern: Pattern, seed: u64) -> (Stream, u64, u64) {
+        let mut stream = Stream::new(Stream::salt(seed, "stress", pattern.name()), 0);
+        let own_routes = self.map.as_ref().map(|map| map.maps[0].routes.len() as u64);
+        let (agents, routes) = pattern.size(self.agents, own_routes.or(self.routes), &mut stream);
+        (stream, agents, routes)
+    }
+}
+
+pub(super) fn assemble(
+    scripts: &str,
+    routes: impl IntoIterator<Item = RouteGroup>,
+    agents: impl IntoIterator<Item = AgentGroup>,
+) -> Result<Blueprint, InputError> {
+    let blueprint = Blueprint::from_toml(scripts)?.tick_rate(TICK_RATE);
+    let blueprint = routes.into_iter().fold(blueprint, Blueprint::routes);
+    Ok(agents.into_iter().fold(blueprint, Blueprint::agents))
+}
+
+/// The `[[scripts]]` tables that make the crowds come and go. Their names need no escaping.
+pub(super) fn scripts(crowds: &[Crowd]) -> String {
+    let mut text = String::new();
+    for Crowd { group, absence } in crowds {
+        let act = |action| format!("{{ action = \"{action}\", entity = \"{}\" }}", group.name());
+        let (on, actions) = match *absence {
+            None => continue,
+            Some(Absence::Removed { tick }) => (format!("tick = {tick}"), act("remove")),
+            Some(Absence::Hidden { tick, every, ticks }) => (
+                format!("tick = {tick}, every = {every}"),
+                format!(
+                    "{}, {{ action = \"wait\", ticks = {ticks} }}, {}",
+                    act("hide"),
+                    act("show")
+                ),
+            ),
+        };
+        write!(text, "\n[[scripts]]\non = {{ {on} }}\ndo = [{actions}]\n")
+            .expect("a string takes any text");
+    }
+    text
+}

@@ -1,0 +1,128 @@
+//! The files of a stress campaign. Each row is on the disk as soon as its run ends, so that even a
+//! strategy that aborts the process loses none.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::csv_file::{CsvFile, Decimal, Maybe, Text};
+use super::folder::{Folder, Output};
+use super::machine::machine;
+use super::run_files::write_event;
+use super::shard::Manifest;
+use super::stress::{Failure, Repro, StressRun, StressSummary};
+use crate::audit::AuditLevel;
+use crate::formats::Staged;
+use crate::model::{Error, Event};
+use crate::sim::Simulation;
+
+const ROWS: &str = "stress.csv";
+const REPRO: &str = "repro.toml";
+const EVENTS: &str = "repro-events.csv";
+const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
+    tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
+    violations,outcome,rule,ticks,audit,grants_checked,version,machine";
+
+pub(crate) struct StressFiles {
+    rows: CsvFile<File>,
+    manifest: Manifest,
+    machine: String,
+    program: String,
+    replay: Option<String>,
+    events: Option<PathBuf>,
+    folder: Folder,
+}
+
+impl StressFiles {
+    /// `program` begins the command that replays a reproducer.
+    pub fn create(output: &Output, program: &str, manifest: Manifest) -> Result<Self, Error> {
+        let folder = Folder::open(output, "stress", &[ROWS, Manifest::FILE, REPRO, EVENTS])?;
+        folder.commit([])?;
+        manifest.write(folder.path())?;
+        let path = folder.path().join(ROWS);
+        let mut rows =
+            CsvFile::new(File::create(&path).map_err(Error::writing(&path))?, &path, HEADER)?;
+        rows.flush()?;
+        let (machine, program) = (machine(), program.into());
+        Ok(Self { rows, manifest, machine, program, replay: None, events: None, folder })
+    }
+
+    pub fn add(&mut self, run: &StressRun) -> Result<(), Error> {
+        let measures = run.measures;
+        let violations = match run.failure {
+            Some(Failure::Violation { count, .. }) => Some(count),
+            Some(_) => Some(1),
+            None => (run.audit != AuditLevel::Off).then_some(0),
+        };
+        self.rows.row(&[
+            &Text(&run.claims),
+            &run.pattern,
+            &run.threads,
+            &run.seed,
+            &run.agents,
+            &run.routes,
+            &Maybe(measures.map(|it| it.grants)),
+            &Maybe(measures.map(|it| it.conflicts)),
+            &Maybe(measures.map(|it| Decimal(it.grants_per_second(), 0))),
+            &Maybe(measures.map(|it| it.tick_p99_ns)),
+            &Maybe(measures.map(|it| it.tick_max_ns)),
+            &Maybe(measures.map(|it| it.ticks_over_budget)),
+            &Maybe(measures.map(|it| it.wait_p99_ticks)),
+            &Maybe(measures.map(|it| it.wait_max_ticks)),
+            &Maybe(measures.and_then(|it| Some(Decimal(it.fairness?, 6)))),
+            &Maybe(measures.and_then(|it| Some(Decimal(it.mean_distance?, 6)))),
+            &Maybe(violations),
+            &run.outcome(),
+            &Maybe(run.failure.as_ref().map(Failure::name)),
+            &Maybe(measures.map(|it| it.ticks)),
+            &run.audit.name(),
+            &Maybe(measures.map(|it| it.grants_checked)),
+            &env!("CARGO_PKG_VERSION"),
+            &Text(&self.machine),
+        ])?;
+        self.rows.flush()
+    }
+
+    pub fn add_repro(
+        &mut self,
+        repro: &Repro,
+        events: Option<(&Simulation, &[Event])>,
+    ) -> Result<(), Error> {
+        let path = self.folder.path().join(REPRO);
+        let replay = |file: &str| {
+            let [program, file, claims] = [&self.program, file, &repro.claims].map(quoted);
+            let threads = repro.threads;
+            format!("{program} run {file} --claims {claims} --threads {threads} --audit full")
+        };
+        let [failure, command] = [repro.failure.to_string(), replay(REPRO)]
+            .map(|comment| comment.replace(char::is_control, " "));
+        let mut file = Staged::create(&path)?;
+        write!(file, "# {failure}\n# {command}\n\n{}", repro.scenario)
+            .map_err(Error::writing(&path))?;
+        file.commit()?;
+        self.replay = Some(replay(&path.to_string_lossy()));
+
+        let Some((simulation, events)) = events else { return Ok(()) };
+        let mut file = self.folder.csv(EVENTS, "tick,time,event,entity,target,detail")?;
+        events.iter().try_for_each(|event| write_event(&mut file, simulation, event))?;
+        self.events = Some(self.folder.path().join(EVENTS));
+        file.close()?.commit()
+    }
+
+    /// Also tells the summary where everything is.
+    pub fn finish(self, summary: &mut StressSummary) -> Result<(), Error> {
+        summary.folder = Some(self.folder.path().into());
+        (summary.replay, summary.events) = (self.replay, self.events);
+        self.manifest.finish(self.folder.path(), summary.verdict())
+    }
+}
+
+/// As one word of a shell command.
+fn quoted(word: &str) -> String {
+    let plain = |letter: char| letter.is_alphanumeric() || "/._-+:".contains(letter);
+    match word.chars().all(plain) {
+        true => word.into(),
+        false if cfg!(windows) => format!("\"{word}\""),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
+    }
+}

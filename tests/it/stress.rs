@@ -1,0 +1,131 @@
+//! `waybench stress`, and the assertions for plug-ins.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use waybench::{Claims, Detection, assert_sound_claims, assert_sound_detection};
+
+use crate::support::{Row, Sandbox};
+
+fn column<'a>(rows: &'a [Row], name: &str) -> Vec<&'a str> {
+    rows.iter().map(|row| row[name].as_str()).collect()
+}
+
+#[test]
+fn sound_strategies_pass_every_pattern_and_exact_ones_agree() {
+    let sandbox = Sandbox::new();
+    sandbox.waybench("stress --agents 150 --ticks 12 --seeds 1 --threads 3 --out out").exits(0);
+    let rows = sandbox.csv("out/stress.csv");
+    assert_eq!(rows.len(), 9 * 5);
+    for pattern in rows.chunks(5) {
+        assert_eq!(column(pattern, "claims"), ["scan", "indexed", "parallel", "mutex", "atomic"]);
+        assert_eq!(column(pattern, "outcome"), ["pass"; 5]);
+        assert_eq!(column(pattern, "grants"), column(pattern, "grants_checked"));
+        for name in ["grants", "fairness", "mean_distance", "wait_max_ticks"] {
+            assert_eq!(column(&pattern[..3], name), [&pattern[0][name]; 3]);
+        }
+    }
+}
+
+#[test]
+fn waits_fairness_and_distance_are_as_worked_out_by_hand() {
+    let sandbox = Sandbox::new();
+    let map = "waypoints = { gate = [3, 4] }\nroutes = [{ name = 'post', nodes = [[0, 0]] }]";
+    let options = "--pattern spawn --spawn gate --agents 4 --hold 0.04 --rest 0 --ticks 6";
+    let command = format!("stress map.toml {options} --claims scan --budget-ms 1e-6 --out out");
+    sandbox.write("map.toml", map).waybench(&command).exits(0);
+    // Three are served, in ticks 0, 2 and 4. The fourth waits for all six.
+    let row = &sandbox.csv("out/stress.csv")[0];
+    let names = ["grants", "wait_max_ticks", "fairness", "mean_distance", "ticks_over_budget"];
+    assert_eq!(names.map(|name| &row[name]), ["3", "6", "0.75", "5", "6"]);
+}
+
+#[test]
+fn each_deterministic_fault_shrinks_to_a_scenario_that_fails_again() {
+    for (fault, outcome, rule) in [
+        ("leak", "liveness", "idle-route"),
+        ("starve", "liveness", "queue-order"),
+        ("farthest", "safety", "not-nearest"),
+        ("idle", "liveness", "idle-route"),
+        ("greedy", "safety", "two-routes"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .waybench(&format!("stress --claims faulty-{fault} --agents 400 --out out"))
+            .exits(1);
+        let row = sandbox.csv("out/stress.csv").pop().unwrap();
+        assert_eq!([&row["outcome"], &row["rule"]], [outcome, rule]);
+        let repro = std::fs::read_to_string(sandbox.path("out/repro.toml")).unwrap();
+        for table in ["[[agents]]", "[[routes]]"] {
+            assert!((1..=5).contains(&repro.matches(table).count()), "{repro}");
+        }
+        let replay = "run out/repro.toml --audit full --claims";
+        assert!(
+            sandbox.waybench(&format!("{replay} faulty-{fault}")).exits(1).stdout.contains(rule)
+        );
+        sandbox.waybench(&format!("{replay} indexed")).exits(0);
+    }
+}
+
+#[test]
+fn a_race_keeps_its_events_and_the_other_strategies_go_on() {
+    let sandbox = Sandbox::new();
+    let command = "stress --claims faulty-race,indexed --pattern spawn --agents 200 --seeds 5";
+    let ended = sandbox.waybench(&format!("{command} --out out")).exits(1);
+    assert!(ended.stdout.contains("not seen on one thread"), "{}", ended.stdout);
+    let events = sandbox.csv("out/repro-events.csv");
+    let claims = events.iter().filter(|event| event["event"] == "claim");
+    let routes: Vec<_> = claims.map(|claim| &claim["target"]).collect();
+    assert!((1..routes.len()).any(|later| routes[..later].contains(&routes[later])));
+    let last = sandbox.csv("out/stress.csv").pop().unwrap();
+    assert_eq!([&last["claims"], &last["seed"]], ["indexed", "4"]);
+}
+
+#[test]
+fn a_reproducer_needs_no_map() {
+    let sandbox = Sandbox::new();
+    sandbox.write("level.tmx", include_str!("../../scenarios/village.tmx"));
+    sandbox.waybench("stress level.tmx --claims faulty-leak --pattern churn --out out").exits(1);
+    std::fs::remove_file(sandbox.path("level.tmx")).unwrap();
+    sandbox.waybench("run out/repro.toml --claims faulty-leak --audit full").exits(1);
+}
+
+#[test]
+fn what_proves_nothing_is_inconclusive() {
+    for options in ["--agents 0", "--routes 0 --agents 5", "--agents 5 --audit off"] {
+        Sandbox::new().waybench(&format!("stress --claims atomic --seeds 1 {options}")).exits(3);
+    }
+}
+
+#[test]
+fn shards_take_turns() {
+    let sandbox = Sandbox::new();
+    let command = "stress --claims scan --pattern zipf --threads 1 --agents 9 --seeds 5 --shard";
+    sandbox.waybench(&format!("{command} 2/3 --out out")).exits(0);
+    assert_eq!(column(&sandbox.csv("out/stress.csv"), "seed"), ["1", "4"]);
+    sandbox.waybench(&format!("{command} 6/6")).exits(2);
+}
+
+#[test]
+fn bad_input_costs_no_earlier_result() {
+    let sandbox = Sandbox::new();
+    sandbox.waybench("stress --claims scan --pattern herd --agents 5 --out out").exits(0);
+    let rows = sandbox.csv("out/stress.csv");
+    for bad in ["--claims scna", "--threads 0", "--ticks 0", "--hold=-1", "--seconds nan", "race"] {
+        sandbox.waybench(&format!("stress {bad} --out out --force")).exits(2);
+    }
+    sandbox.waybench("stress --out out").exits(2);
+    assert_eq!(sandbox.csv("out/stress.csv"), rows);
+}
+
+#[test]
+fn the_assertions_fail_on_planted_faults() {
+    let message = |check: &dyn Fn()| {
+        *catch_unwind(AssertUnwindSafe(check)).unwrap_err().downcast::<String>().unwrap()
+    };
+    let leak = message(&|| assert_sound_claims(Claims::named("faulty-leak").unwrap()));
+    assert!(leak.contains("idle-route") && leak.contains("[[agents]]"), "{leak}");
+    for fault in ["faulty-centre", "faulty-unswept", "faulty-once"] {
+        let found = message(&|| assert_sound_detection(Detection::named(fault).unwrap()));
+        assert!(found.contains("-checkpoint "), "{found}");
+    }
+}
