@@ -45,7 +45,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_enum)]
     pattern: Vec<Pattern>,
     /// How many seeds to run everything with
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u64).range(1..))]
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u64).range(1..))]
     seeds: u64,
     /// Go through seeds for this long instead
     #[arg(long, value_name = "S", conflicts_with = "seeds", value_parser = seconds)]

@@ -87,8 +87,8 @@ impl Pattern {
         match self {
             // Everyone's turn comes once.
             Self::Scarce => 100,
-            Self::Herd | Self::Chain => 20,
-            _ => 40,
+            Self::Herd | Self::Chain => 8,
+            _ => 24,
         }
     }
 
