@@ -194,3 +194,21 @@ fn a_violation_fails_its_shard_on_resuming_too_and_the_merge() {
     sandbox.waybench("merge a b --out m").exits(1);
     assert_eq!(sandbox.csv("m/sweep.csv").len(), 2);
 }
+
+#[test]
+fn the_shards_of_a_stress_campaign_are_merged_too() {
+    let sandbox = level();
+    let stress = "stress --claims scan,indexed --pattern spread --threads 1 --seeds 2 --agents 50";
+    for flags in ["--out whole", "--shard 1/2 --out a", "--shard 2/2 --out b"] {
+        sandbox.waybench(&format!("{stress} {flags}")).exits(0);
+    }
+    sandbox.waybench("merge b a --out m").exits(0);
+    let rows = |file| columns(&sandbox, file, "claims,pattern,seed,agents,grants");
+    assert_eq!(rows("m/stress.csv").len(), 4);
+    assert_eq!(rows("m/stress.csv"), rows("whole/stress.csv"));
+
+    sandbox.waybench(&format!("{stress} --seed 5 --shard 2/2 --out other")).exits(0);
+    sandbox.waybench("sweep level.toml --shard 2/2 --out swept").exits(0);
+    refuses(&sandbox, "merge a other --out n", "does not match");
+    refuses(&sandbox, "merge a swept --out n", "from `sweep`, not `stress`");
+}
