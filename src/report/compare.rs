@@ -53,10 +53,12 @@ pub(super) fn work(compared: &Compared) -> String {
 fn scenario(compared: &Compared) -> String {
     let mut page = Page::new(&compared.scenario, setup(compared));
     page.line("Work", printable(&work(compared)));
-    let Some(total) = compared.changes.first() else { return page.finish() };
-    let span = match total.ticks == compared.ticks {
+    if compared.changes.is_empty() {
+        return page.finish();
+    }
+    let span = match compared.timed_ticks == compared.ticks {
         true => "every tick".into(),
-        false => format!("the first {} ticks", grouped(total.ticks as u64)),
+        false => format!("the first {} ticks", grouped(compared.timed_ticks as u64)),
     };
     page.line("Timed", format!("{}, on {span}", counted(compared.pairs as u64, "pair")));
     page.gap();

@@ -74,6 +74,8 @@ pub(crate) struct Compared {
     pub work: Work,
     /// In the whole scenario.
     pub ticks: usize,
+    /// In each pair.
+    pub timed_ticks: usize,
     pub pairs: usize,
     /// [`TOTAL`] first. Empty with too few pairs.
     pub changes: Vec<Change>,

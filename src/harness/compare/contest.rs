@@ -88,6 +88,7 @@ impl<'a> Contest<'a> {
             threads: new.threads,
             work: self.work,
             ticks: self.ticks,
+            timed_ticks: self.judge.plan.ticks(),
             pairs: self.judge.pairs(),
             changes: self.judge.changes,
         }

@@ -99,7 +99,7 @@ impl Judge {
                 (self.plan.turns.iter().filter(|turn| turn.heavy).count(), HEAVY_LEEWAY)
             }
             // A small phase is noisier, is moved more by where the linker puts it, and matters less.
-            _ => (self.plan.ticks(), (total_ns / old_ns).sqrt().max(1.0)),
+            _ => (self.plan.all_ticks, (total_ns / old_ns).sqrt().max(1.0)),
         };
         (ticks, (self.threshold * leeway).max(CLOCK_NS * ticks as f64 / old_ns))
     }

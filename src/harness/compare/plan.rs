@@ -13,7 +13,7 @@ const LIGHTEST_HEAVY_NS: u64 = 200_000;
 /// Many short pairs say more than a few long ones. A pair runs at least this many ticks...
 const FEWEST_TICKS: usize = 600;
 /// ...and one part in this many of each phase's time.
-const PARTS: u64 = 32;
+const PARTS: u64 = 24;
 /// The rest is left out only if NEW, against OLD, takes less than this many times as long on it.
 const SUSPECT_TAIL: f64 = 1.25;
 
@@ -37,6 +37,11 @@ pub(super) enum Measure {
 pub(super) struct Plan {
     pub turns: Vec<Turn>,
     pub measures: Vec<Measure>,
+    /// In the whole scenario.
+    pub all_ticks: usize,
+    /// For each build's phases: how much of the whole run an ordinary turn stands for. Without
+    /// them a first tick's mass claim would count for far more than it does in a run.
+    weights: [Vec<f64>; 2],
 }
 
 impl Plan {
@@ -51,12 +56,15 @@ impl Plan {
 
         let mut measures = vec![Measure::Total];
         let mut ticks = heavy.iter().rposition(|&heavy| heavy).map_or(0, |last| last + 1);
+        let mut shared = Vec::new();
         for (old, name) in phases[0].iter().enumerate() {
             let Some(new) = phases[1].iter().position(|other| other == name) else { continue };
             let times = least(survey, |side, tick| tick[[old, new][side]]);
             if times.iter().any(|&time| time > 0) {
+                let times = ordinary(&times, &heavy);
                 measures.push(Measure::Phase(name.clone(), [old, new]));
-                ticks = ticks.max(ticks_for_a_part(&times, &heavy));
+                ticks = ticks.max(ticks_for_a_part(&times));
+                shared.push(([old, new], times));
             }
         }
         measures.extend(heavy.contains(&true).then_some(Measure::Heavy));
@@ -65,18 +73,31 @@ impl Plan {
         if whole || tail_is_suspect(survey, ticks) {
             ticks = totals.len();
         }
-        Self { turns: turns(&totals[..ticks], &heavy), measures }
+        let usual = weight(&ordinary(&totals, &heavy), ticks);
+        let mut weights = phases.map(|phases| vec![usual; phases.len()]);
+        for ([old, new], times) in shared {
+            weights[0][old] = weight(&times, ticks);
+            weights[1][new] = weights[0][old];
+        }
+        Self { turns: turns(&totals[..ticks], &heavy), measures, all_ticks: totals.len(), weights }
     }
 
+    /// How many a pair runs.
     pub fn ticks(&self) -> usize {
         self.turns.iter().map(|turn| turn.ticks).sum()
     }
 
-    /// One pair's OLD and NEW time in each turn that `measure` covers.
+    /// One pair's OLD and NEW time in each turn that `measure` covers, scaled up to the whole run.
     pub fn sample(&self, measure: &Measure, times: &[Times; 2]) -> Vec<[f64; 2]> {
-        let time = |side: usize, turn: usize| match measure {
-            Measure::Phase(_, places) => times[side][turn][places[side]] as f64,
-            Measure::Total | Measure::Heavy => times[side][turn].iter().sum::<u64>() as f64,
+        let time = |side: usize, turn: usize| {
+            let phase = |at: usize| {
+                let weight = if self.turns[turn].heavy { 1.0 } else { self.weights[side][at] };
+                weight * times[side][turn][at] as f64
+            };
+            match measure {
+                Measure::Phase(_, places) => phase(places[side]),
+                Measure::Total | Measure::Heavy => (0..self.weights[side].len()).map(phase).sum(),
+            }
         };
         let covered = |&turn: &usize| *measure != Measure::Heavy || self.turns[turn].heavy;
         (0..self.turns.len()).filter(covered).map(|turn| [time(0, turn), time(1, turn)]).collect()
@@ -98,15 +119,25 @@ fn least([old, new]: &[Times; 2], time: impl Fn(usize, &[u64]) -> u64) -> Vec<u6
     old.iter().zip(new).map(|(old, new)| time(0, old).min(time(1, new))).collect()
 }
 
-fn ticks_for_a_part(times: &[u64], heavy: &[bool]) -> usize {
-    let ordinary = || times.iter().zip(heavy).map(|(&time, &heavy)| if heavy { 0 } else { time });
-    let mut wanted = ordinary().sum::<u64>().div_ceil(PARTS);
-    let short = |time: &u64| {
+/// With the heavy ticks' times left out.
+fn ordinary(times: &[u64], heavy: &[bool]) -> Vec<u64> {
+    times.iter().zip(heavy).map(|(&time, &heavy)| if heavy { 0 } else { time }).collect()
+}
+
+fn ticks_for_a_part(times: &[u64]) -> usize {
+    let mut wanted = times.iter().sum::<u64>().div_ceil(PARTS);
+    let short = |time: &&u64| {
         let was_short = wanted > 0;
-        wanted = wanted.saturating_sub(*time);
+        wanted = wanted.saturating_sub(**time);
         was_short
     };
-    ordinary().take_while(short).count()
+    times.iter().take_while(short).count()
+}
+
+/// The whole of `times` over its first `ticks`.
+fn weight(times: &[u64], ticks: usize) -> f64 {
+    let [all, first] = [times, &times[..ticks]].map(|times| times.iter().sum::<u64>().max(1));
+    all as f64 / first as f64
 }
 
 fn tail_is_suspect(survey: &[Times; 2], ticks: usize) -> bool {

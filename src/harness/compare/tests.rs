@@ -179,6 +179,24 @@ fn pairs_leave_out_only_a_tail_that_holds_nothing_new() {
 }
 
 #[test]
+fn the_ticks_that_are_timed_stand_for_the_whole_run() {
+    let mut survey = exact(4000, |_, _| 1.0);
+    survey.iter_mut().flat_map(|times| &mut times[1..500]).for_each(|tick| tick[CLAIM] = 0);
+    let plan = plan(&survey, false);
+    assert!(plan.ticks() < 700);
+    let turns = survey.each_ref().map(|times| {
+        let mut ticks = times.iter();
+        let mut turn = |count| {
+            let ticks: Vec<_> = ticks.by_ref().take(count).collect();
+            (0..4).map(|phase| ticks.iter().map(|tick| tick[phase]).sum()).collect()
+        };
+        plan.turns.iter().map(|it| turn(it.ticks)).collect()
+    });
+    let claim: f64 = plan.sample(&plan.measures[1], &turns).iter().map(|[old, _]| old).sum();
+    assert!((claim - (12e6 + 3500.0 * 4e5)).abs() < 1.0, "{claim}");
+}
+
+#[test]
 fn phases_are_matched_by_name() {
     let [old, new] = [["claim", "gone"], ["added", "claim"]].map(|names| names.map(String::from));
     let survey = [vec![vec![10, 1]], vec![vec![2, 20]]];

@@ -1,0 +1,85 @@
+#!/usr/bin/env bash
+# How often is `waybench compare` right? Run it on a machine that is doing nothing else.
+#
+#   benches/compare.sh                               all of it, into results/compare-trials.csv
+#   benches/compare.sh build                         only the binaries; forgets earlier trials
+#   benches/compare.sh trials CASE THREADS COUNT     more trials of one case
+#   benches/compare.sh tally                         count the trials so far
+#
+# CASE is `identical`, `irrelevant-edit`, `kernel-edit` or `handicap-PERCENT`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=target/compare-trials
+
+# Builds a copy of the sources as NAME, with FILE edited by a sed SCRIPT if they are given.
+variant() {
+  rm -rf "$work/source" && mkdir -p "$work/source"
+  cp -R Cargo.toml Cargo.lock README.md benches examples scenarios src tests "$work/source"
+  if [ $# -gt 1 ]; then
+    sed "$3" "$2" >"$work/source/$2"
+    if cmp -s "$2" "$work/source/$2"; then echo "the edit no longer fits $2" >&2 && exit 2; fi
+  fi
+  cargo build --release --locked --manifest-path "$work/source/Cargo.toml" --target-dir "$work/target"
+  cp "$work/target/release/waybench" "$work/$1"
+}
+
+build() {
+  variant base
+  cp "$work/base" "$work/identical"
+  # More code in the terminal report, which moves whatever is linked after it.
+  variant irrelevant-edit src/report/run.rs \
+    's/page.line("Digest", summary.digest);/& page.line("Rate", format!("{} Hz", summary.tick_rate));/'
+  # The detector's cull lets more vehicles through to the exact test, which changes no result.
+  variant kernel-edit src/sim/engine/kernels.rs \
+    's/f32x8::from_slice(simd, lanes\[6\])/& * 0.5/'
+  : >"$work/log"
+}
+
+trials() {
+  local new=$1 handicap=0 report
+  case $1 in handicap-*) new=identical handicap=${1#handicap-} ;; esac
+  for _ in $(seq "$3"); do
+    report=$("$work/base" compare "$work/base" "$work/$new" --threads "$2" --handicap "$handicap" \
+      --seconds 10 --out "$work/out" --force) || [ $? -ne 2 ]
+    # Case, threads, verdict, change in the total, pairs, seconds, and the phase that was blamed.
+    awk -v trial="$1 $2" '
+      $1 == "Timed" { pairs = $2 }
+      $1 == "total" { change = $6 }
+      $1 == "compare" { seconds = $(NF - 1) }
+      $1 == "Verdict" { verdict = $3 }
+      /most time was lost/ { phase = $NF }
+      END { print trial, verdict, change + 0, pairs + 0, seconds, phase }' <<<"$report" >>"$work/log"
+  done
+}
+
+tally() {
+  mkdir -p results
+  awk -v machine="$(tail -n 1 "$work/out/compare.csv" | cut -d, -f22-)" '
+    { row = $1 "," $2; if (!n[row]++) rows[++count] = row
+      verdicts[row, $3]++; change[row] += $4; pairs[row] += $5; seconds[row] += $6; blamed[row, $7]++ }
+    END {
+      print "case,threads,trials,pass,regression,inconclusive,blamed_on_detect,mean_change_percent," \
+        "mean_pairs,mean_seconds,machine"
+      for (i = 1; i <= count; i++) {
+        row = rows[i]
+        printf "%s,%d,%d,%d,%d,%s,%.2f,%.1f,%.1f,%s\n", row, n[row], verdicts[row, "pass"],
+          verdicts[row, "regression"], verdicts[row, "inconclusive"],
+          row ~ /^kernel/ ? blamed[row, "detect"] + 0 : "",
+          change[row] / n[row], pairs[row] / n[row], seconds[row] / n[row], machine
+      }
+    }' "$work/log" | tee results/compare-trials.csv
+}
+
+everything() {
+  build
+  for threads in 1 2; do
+    trials identical $threads 100
+    trials handicap-5 $threads 100
+    trials kernel-edit $threads 10
+    trials irrelevant-edit $threads 10
+    trials handicap-2 $threads 30
+  done
+  tally
+}
+
+"${@:-everything}"
