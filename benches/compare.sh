@@ -77,7 +77,8 @@ everything() {
     trials handicap-5 $threads 100
     trials kernel-edit $threads 10
     trials irrelevant-edit $threads 10
-    trials handicap-2 $threads 30
+    trials handicap-2 $threads 15
+    trials handicap-1.5 $threads 4
   done
   tally
 }
