@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::Compare;
 use super::judge::Judge;
-use super::pair::{Pair, Purpose, SIDES, Times};
-use super::plan::Plan;
+use super::pair::{Pair, Purpose, SIDES};
+use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready};
 use crate::model::InputError;
 use crate::results::{Compared, Ruling, Work};

@@ -4,8 +4,7 @@
 //! every look that could ever be taken, so stopping at the first look that decides adds none.
 
 use super::estimate::{Estimate, Sample, estimate};
-use super::pair::Times;
-use super::plan::{Measure, Plan};
+use super::plan::{Measure, Plan, Times};
 use crate::results::{Change, Ruling};
 
 /// The chance that any interval of a whole comparison misses its true value. It is also the

@@ -6,14 +6,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::Compare;
 use super::child::Child;
-use super::plan::Plan;
+use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready, Request, Start};
 use crate::model::InputError;
 
 pub(super) const SIDES: [&str; 2] = ["OLD", "NEW"];
-
-/// For each tick or turn, the nanoseconds of each of one build's phases.
-pub(super) type Times = Vec<Vec<u64>>;
 
 /// Every tick of a survey is held in memory.
 const MOST_TICKS: usize = 1_000_000;

@@ -1,8 +1,10 @@
 //! From one run of the whole scenario by each build: which ticks the pairs run, in which turns, and
 //! what is measured. None of that run's timings is a sample, so these choices bias no interval.
 
-use super::pair::Times;
 use crate::results::{HEAVY, TOTAL};
+
+/// For each tick or turn, the nanoseconds of each of one build's phases.
+pub(super) type Times = Vec<Vec<u64>>;
 
 /// Short enough that the machine is the same for both builds, long enough to warm the caches.
 const TURN_NS: u64 = 1_000_000;

@@ -5,8 +5,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::estimate::student;
 use super::judge::Judge;
-use super::pair::Times;
-use super::plan::{Measure, Plan};
+use super::plan::{Measure, Plan, Times};
 use crate::results::Ruling;
 
 const PHASES: [&str; 4] = ["script", "claim", "patrol", "event"];

@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 use serde::Serialize;
 
+use super::crowd::{Absence, Crowd, TICK_RATE, scripts, seconds};
 use super::ground::routes_of;
-use super::workload::{Absence, Crowd, TICK_RATE, Workload, assemble, scripts, seconds};
+use super::workload::{Workload, assemble};
 use crate::model::InputError;
 use crate::scenario::{AgentGroup, RouteGroup, Scenario};
 

@@ -5,6 +5,7 @@
 
 mod campaign;
 mod case;
+mod crowd;
 mod ground;
 mod pattern;
 mod repro;

@@ -2,8 +2,8 @@
 
 use glam::DVec3;
 
+use super::crowd::{Absence, Crowd, seconds};
 use super::ground::Ground;
-use super::workload::{Absence, Crowd, seconds};
 use crate::model::InputError;
 use crate::scenario::{AgentGroup, Stream};
 

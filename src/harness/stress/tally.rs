@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::workload::TICK_RATE;
+use super::crowd::TICK_RATE;
 use crate::model::{Coverage, Event, EventKind, ReleaseReason, Status, TickStats, TickView};
 use crate::results::{Measures, percentile};
 use crate::scenario::Scenario;

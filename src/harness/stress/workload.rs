@@ -1,21 +1,14 @@
 //! From a pattern and a seed to a scenario.
 
-use std::fmt::Write;
 use std::sync::Arc;
 
 use glam::DVec3;
 
+use super::crowd::{Absence, TICK_RATE, scripts};
 use super::ground::Ground;
 use super::pattern::Pattern;
 use crate::model::InputError;
 use crate::scenario::{AgentGroup, Amount, Blueprint, RouteGroup, Scenario, Stream};
-
-/// A tick is then a short decimal of a second, which keeps a reproducer readable.
-pub(super) const TICK_RATE: f64 = 50.0;
-
-pub(super) fn seconds(ticks: u64) -> f64 {
-    ticks as f64 / TICK_RATE
-}
 
 /// What the user has fixed for every pattern. Each pattern settles the rest for itself.
 #[derive(Clone, Debug, Default)]
@@ -28,25 +21,6 @@ pub(crate) struct Setting {
     pub hold: Option<Amount>,
     pub rest: Option<Amount>,
     pub spawn: Option<DVec3>,
-}
-
-/// Agents that come and go together.
-pub(super) struct Crowd {
-    pub group: AgentGroup,
-    pub absence: Option<Absence>,
-}
-
-impl From<AgentGroup> for Crowd {
-    fn from(group: AgentGroup) -> Self {
-        Self { group, absence: None }
-    }
-}
-
-/// In ticks.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Absence {
-    Removed { tick: u64 },
-    Hidden { tick: u64, every: u64, ticks: u64 },
 }
 
 pub(crate) struct Workload {
@@ -98,27 +72,4 @@ pub(super) fn assemble(
     let blueprint = Blueprint::from_toml(scripts)?.tick_rate(TICK_RATE);
     let blueprint = routes.into_iter().fold(blueprint, Blueprint::routes);
     Ok(agents.into_iter().fold(blueprint, Blueprint::agents))
-}
-
-/// The `[[scripts]]` tables that make the crowds come and go. Their names need no escaping.
-pub(super) fn scripts(crowds: &[Crowd]) -> String {
-    let mut text = String::new();
-    for Crowd { group, absence } in crowds {
-        let act = |action| format!("{{ action = \"{action}\", entity = \"{}\" }}", group.name());
-        let (on, actions) = match *absence {
-            None => continue,
-            Some(Absence::Removed { tick }) => (format!("tick = {tick}"), act("remove")),
-            Some(Absence::Hidden { tick, every, ticks }) => (
-                format!("tick = {tick}, every = {every}"),
-                format!(
-                    "{}, {{ action = \"wait\", ticks = {ticks} }}, {}",
-                    act("hide"),
-                    act("show")
-                ),
-            ),
-        };
-        write!(text, "\n[[scripts]]\non = {{ {on} }}\ndo = [{actions}]\n")
-            .expect("a string takes any text");
-    }
-    text
 }
