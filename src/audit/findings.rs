@@ -51,7 +51,6 @@ impl Findings {
                 entity,
                 target,
                 detail: detail.to_string(),
-                id,
             });
         }
     }

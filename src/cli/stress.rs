@@ -14,9 +14,9 @@ use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
 use crate::audit::AuditLevel;
 use crate::harness::{Campaign, Length, Pattern, Registry, Setting};
-use crate::model::{Error, InputError};
+use crate::model::{Error, InputError, cores};
 use crate::report::stress_summary;
-use crate::results::{Shard, ShardVerdict};
+use crate::results::Shard;
 use crate::scenario::{Amount, limits};
 use crate::sim::Claims;
 
@@ -106,7 +106,7 @@ impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let names: IndexSet<&String> = self.claims.iter().collect();
         let claims = names.into_iter().map(|name| registry.claims(Some(name)));
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = cores();
         let program = env::args_os().next().unwrap_or_else(|| "waybench".into());
         let mut campaign = Campaign {
             claims: claims.collect::<Result<_, _>>()?,
@@ -135,11 +135,7 @@ impl Arguments {
         let bar = console.progress(campaign.runs(), "runs");
         let summary = campaign.execute(move |_| bar.inc(1))?;
         console.print(&stress_summary(&summary))?;
-        Ok(match summary.verdict() {
-            ShardVerdict::Passed => Exit::Fine,
-            ShardVerdict::Inconclusive => Exit::Inconclusive,
-            ShardVerdict::Failed => Exit::Found,
-        })
+        Ok(summary.verdict().into())
     }
 }
 

@@ -28,4 +28,5 @@ pub(crate) use state::{
 pub use stats::TickStats;
 pub(crate) use view::TickView;
 pub use violation::{Coverage, Rule, Violation};
+pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};

@@ -1,7 +1,5 @@
 //! What the audit finds, and how much it looked at.
 
-use super::id::EntityId;
-
 /// One breach of one rule.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -16,7 +14,6 @@ pub struct Violation {
     pub target: String,
     /// What was seen, and what should have been.
     pub detail: String,
-    pub(crate) id: EntityId,
 }
 
 /// The ways in which a run can be wrong.

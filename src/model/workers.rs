@@ -17,6 +17,11 @@ pub enum Simd {
     Baseline,
 }
 
+/// How many cores this process may use.
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 /// A simulation's own rayon pool. Work run through it keeps to the run's `--threads`.
 #[derive(Clone, Debug)]
 pub struct Workers {

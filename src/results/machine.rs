@@ -2,11 +2,13 @@
 
 use std::env::{self, consts};
 
+use crate::model::cores;
+
 /// The `machine` column of the results: the environment variable `WAYBENCH_MACHINE` if it is set,
 /// and else the processor, its cores and the system.
 pub fn machine() -> String {
     env::var("WAYBENCH_MACHINE").unwrap_or_else(|_| {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cores = cores();
         let processor = processor().unwrap_or_else(|| consts::ARCH.into());
         format!("{processor} ({cores} cores, {} {})", consts::OS, consts::ARCH)
     })

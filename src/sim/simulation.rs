@@ -10,7 +10,7 @@ use super::options::Options;
 use super::systems::{Claiming, Racing, Scripting, Triggers};
 use crate::model::{
     Area, EntityId, EntityRecord, Error, Event, EventKind, InputError, Now, Role, Span, Status,
-    TickStats, Workers,
+    TickStats, Workers, cores,
 };
 use crate::scenario::{EntityKind, Map, Member, Placement, Roster, Scenario, limits};
 
@@ -167,7 +167,6 @@ impl Simulation {
 }
 
 fn workers(options: &Options) -> Result<Workers, InputError> {
-    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
     let threads = if options.threads == 0 { cores().min(limits::THREADS) } else { options.threads };
     let refusal =
         |why: String| InputError::new(format!("cannot start {threads} threads")).with_help(why);
