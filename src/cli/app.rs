@@ -6,7 +6,9 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use super::console::{Console, Exit};
 use super::names::with_names;
-use super::{audit, check, compare, inspect, lockstep, merge, run, stress, sweep};
+use super::{
+    audit, check, compare, completions, init, inspect, lockstep, merge, run, signals, stress, sweep,
+};
 use crate::harness::Registry;
 use crate::model::Error;
 use crate::sim::{Claims, Detection};
@@ -29,9 +31,13 @@ pub struct Cli {
 /// With no command it runs the built-in scenario `default`.
 #[derive(Parser)]
 #[command(version, max_term_width = 100)]
-#[command(
-    after_help = "Exit status: 0 fine; 1 a violation was found; 2 could not run; 3 inconclusive."
-)]
+#[command(after_help = "Examples:
+  waybench run                  simulate and audit a built-in scenario
+  waybench init                 write a scenario of your own to start from
+  waybench help stress          one command's options and examples
+
+Exit status: 0 fine; 1 a violation, mismatch or regression; 2 could not run; 3 inconclusive;
+130 interrupted. Set NO_COLOR=1 for plain text.")]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -53,6 +59,8 @@ enum Command {
     Sweep(sweep::Arguments),
     Merge(merge::Arguments),
     Stress(stress::Arguments),
+    Init(init::Arguments),
+    Completions(completions::Arguments),
 }
 
 impl Cli {
@@ -74,13 +82,21 @@ impl Cli {
     }
 
     /// Does what the process's arguments ask, and returns its exit status.
+    ///
+    /// It handles Ctrl-C and SIGTERM from then on. Nothing else in this crate touches a signal.
     pub fn main(self) -> ExitCode {
-        let matches = with_names(Arguments::command(), &self.registry).get_matches();
+        // Without handlers a signal ends the process as `kill -9` would, which harms no file.
+        signals::listen().ok();
+        let matches = self.command().get_matches();
         let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let console = Console { quiet: arguments.quiet };
         self.dispatch(arguments.command, console)
             .unwrap_or_else(|error| console.fail(&error))
             .into()
+    }
+
+    fn command(&self) -> clap::Command {
+        with_names(Arguments::command(), &self.registry)
     }
 
     fn dispatch(&self, command: Option<Command>, console: Console) -> Result<Exit, Error> {
@@ -94,6 +110,8 @@ impl Cli {
             Command::Audit(arguments) => arguments.execute(console),
             Command::Sweep(arguments) => arguments.execute(&self.registry, console),
             Command::Merge(arguments) => arguments.execute(console),
+            Command::Init(arguments) => arguments.execute(console),
+            Command::Completions(arguments) => arguments.execute(&self.command()),
         }
     }
 }

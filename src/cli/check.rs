@@ -8,6 +8,7 @@ use clap::Args;
 use super::args::{ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
 use super::console::{Console, Exit, PATIENCE};
+use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Check, QUICK, Registry};
 use crate::model::{Error, InputError};
@@ -51,7 +52,7 @@ impl Arguments {
             let error = InputError::new("`check` needs the audit, to know that a run is right");
             return Err(error.with_help("use --audit sampled or --audit full").into());
         }
-        let check = Check { baseline, bless, audit, options: self.simulation.options(registry)? };
+        let options = self.simulation.options(registry)?;
         let mut inputs = Vec::new();
         for input in self.inputs {
             let scenario = self.scenario.open(&input)?.build()?;
@@ -60,6 +61,7 @@ impl Arguments {
         }
         self.ci.prepare()?;
 
+        let check = Check { baseline, bless, audit, options, interrupt: signals::defer() };
         let (bar, started) = (console.progress(None, "ticks"), Instant::now());
         let runs = check.execute(inputs, move |input| {
             if started.elapsed() > PATIENCE {
@@ -67,6 +69,9 @@ impl Arguments {
                 bar.inc(1);
             }
         })?;
+        let Some(runs) = runs else {
+            return console.interrupted("there is no verdict, and the baseline is as it was");
+        };
 
         runs.iter().for_each(|run| console.warn(&run.summary.warnings));
         console.print(&check_summary(&runs, bless, &check.baseline))?;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use super::console::Exit;
-use crate::formats::Staged;
+use super::console::{Exit, unless_closed};
+use crate::formats::{Staged, append_whole};
 use crate::model::{Error, InputError};
 use crate::report::CiFormat;
 use crate::results::{Scorecard, Verdict};
@@ -56,8 +56,9 @@ impl CiArgs {
             if is_written_in_place(format, path) {
                 let mut options = File::options();
                 options.create(true).write(true).append(appends).truncate(!appends);
-                let written = options.open(path).and_then(|mut to| to.write_all(text.as_bytes()));
-                written.map_err(Error::writing(path))?;
+                let written =
+                    options.open(path).and_then(|mut to| append_whole(&mut to, text.as_bytes()));
+                unless_closed(written.map_err(Error::writing(path)))?;
             } else {
                 let mut file = Staged::create(path)?;
                 file.write_all(text.as_bytes()).map_err(Error::writing(path))?;

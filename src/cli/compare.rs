@@ -12,6 +12,7 @@ use super::args::OutputArgs;
 use super::ci::CiArgs;
 use super::console::{Console, Exit};
 use super::lockstep::HandedOn;
+use super::signals;
 use crate::harness::{Cargo, Compare};
 use crate::model::{Error, InputError};
 use crate::report::{calibration_summary, compare_card, comparison_summary};
@@ -75,6 +76,7 @@ pub(super) struct Arguments {
 }
 
 const SECONDS: RangeInclusive<f64> = 0.001..=1e6;
+const NOTHING: &str = "there is no verdict, and nothing was written";
 
 impl Arguments {
     pub fn execute(mut self, console: Console) -> Result<Exit, Error> {
@@ -82,6 +84,7 @@ impl Arguments {
             true => ("calibration", Rates::FILES),
             false => ("compare", Comparison::FILES),
         };
+        let interrupt = signals::defer();
         let folder = Folder::open(&self.output.output(), label, files)?;
         self.ci.prepare()?;
         let cargo = Cargo {
@@ -89,8 +92,13 @@ impl Arguments {
             bin: self.bin.clone(),
             features: self.features.clone(),
             quiet: console.quiet,
+            interrupt: interrupt.clone(),
         };
-        let built = self.git.as_deref().map(|revision| cargo.build_both(revision)).transpose()?;
+        let built = self.git.as_deref().map(|revision| cargo.build_both(revision)).transpose();
+        if interrupt.is_raised() {
+            return console.interrupted(NOTHING);
+        }
+        let built = built?;
         let builds = match &built {
             Some(built) => built.builds.clone(),
             None => self.take_builds()?,
@@ -104,6 +112,7 @@ impl Arguments {
             handicap: self.handicap.unwrap_or(0.0),
             budget: Duration::from_secs_f64(self.seconds),
             timeout: Duration::from_secs_f64(self.timeout),
+            interrupt,
         };
         match self.calibrate {
             true => self.calibrate(&compare, &folder, console),
@@ -130,7 +139,15 @@ impl Arguments {
     fn compare(&self, compare: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
         let bar = console.progress(None, "pairs");
         let comparison = compare.execute(move || bar.inc(1))?;
+        if comparison.scenarios.is_empty() {
+            return console.interrupted(NOTHING);
+        }
         comparison.write(folder)?;
+        if comparison.interrupted {
+            let folder = folder.path().display();
+            return console
+                .interrupted(&format!("there is no verdict; {folder} has the pairs so far"));
+        }
         console.warn(&comparison.warnings);
         console.print(&comparison_summary(&comparison, folder.path()))?;
         let card = compare_card(&comparison);
@@ -153,9 +170,17 @@ impl Arguments {
             bar.inc(1);
         })?;
         drop(bar);
-        Rates::write(&all, self.threshold, folder)?;
+        let trials = all[0].rulings.len();
+        if trials == 0 {
+            return console.interrupted(NOTHING);
+        }
+        let interrupted = trials < self.trials as usize;
+        Rates::write(&all, self.threshold, interrupted, folder)?;
         console.warn(&warnings);
         console.print(&calibration_summary(&all, self.threshold, folder.path()))?;
+        if interrupted {
+            return console.interrupted("the rates are of the trials so far");
+        }
         let different = all.iter().any(|rates| rates.count(Ruling::Mismatch) > 0);
         Ok(if different { Exit::Found } else { Exit::Fine })
     }

@@ -9,6 +9,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::model::{Error, InputError};
 use crate::report::{BAD, WARNING, printable};
+use crate::results::Shard;
 
 /// A command's exit status.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +19,8 @@ pub(super) enum Exit {
     Found = 1,
     CouldNotRun = 2,
     Inconclusive = 3,
+    /// What shells report for Ctrl-C.
+    Interrupted = 130,
 }
 
 impl From<Exit> for ExitCode {
@@ -38,6 +41,12 @@ impl Console {
         unless_closed(written.map_err(Error::writing("standard output")))
     }
 
+    /// Ends a command that was told to stop. `kept` says what it leaves.
+    pub fn interrupted(self, kept: &str) -> Result<Exit, Error> {
+        self.print(&format!("\n{WARNING}interrupted{WARNING:#}: {}\n", printable(kept)))?;
+        Ok(Exit::Interrupted)
+    }
+
     pub fn warn(self, warnings: &[String]) {
         for warning in warnings.iter().filter(|_| !self.quiet) {
             say(&format!("{WARNING}warning{WARNING:#}: {}", printable(warning)));
@@ -51,6 +60,11 @@ impl Console {
                 "this is a debug build, so its timings mean little; build with --release".into()
             ]);
         }
+    }
+
+    /// It is no error: a job array of fixed size must be able to run a small campaign.
+    pub fn warn_of_empty(self, shard: Shard) {
+        self.warn(&[format!("shard {shard} has no run: there are more shards than runs")]);
     }
 
     /// A bar that shows only on a terminal, and clears itself. Without a `total` it only counts.

@@ -6,12 +6,15 @@ mod audit;
 mod check;
 mod ci;
 mod compare;
+mod completions;
 mod console;
+mod init;
 mod inspect;
 mod lockstep;
 mod merge;
 mod names;
 mod run;
+mod signals;
 mod stress;
 mod sweep;
 

@@ -8,6 +8,7 @@ use clap::Parser;
 use super::args::{OutputArgs, ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
 use super::console::{Console, Exit, PATIENCE};
+use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Registry, Run};
 use crate::model::Error;
@@ -70,7 +71,8 @@ impl Arguments {
             .options(options)
             .audit(self.audit)
             .output(self.output.output())
-            .trace(self.trace);
+            .trace(self.trace)
+            .stop_on(signals::defer().0);
         run = self.resume.into_iter().fold(run, Run::resume);
         run = self.save.into_iter().fold(run, Run::save);
         let started = Instant::now();
@@ -82,6 +84,9 @@ impl Arguments {
 
         console.warn(&summary.warnings);
         console.print(&run_summary(&summary))?;
+        if summary.interrupted {
+            return console.interrupted("the figures and files are of the ticks so far");
+        }
         let card = run_card(&summary);
         self.ci.write(&card)?;
         Ok(card.verdict().into())

@@ -12,6 +12,7 @@ use indexmap::IndexSet;
 
 use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
+use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Campaign, Length, Pattern, Registry, Setting};
 use crate::model::{Error, InputError, cores};
@@ -121,13 +122,13 @@ impl Arguments {
             timeout: self.timeout,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             output: Some((self.output.output(), program.to_string_lossy().into())),
+            interrupt: signals::defer(),
         };
         if campaign.claims.is_empty() {
             campaign.claims = usual_claims(registry, &campaign, console);
         }
         if campaign.runs() == Some(0) {
-            let error = InputError::new(format!("shard {} has no run", campaign.shard));
-            return Err(error.with_help("use fewer shards, or more --seeds").into());
+            console.warn_of_empty(campaign.shard);
         }
         console.warn_if_unoptimised();
         show_each_panic_once();
@@ -135,6 +136,10 @@ impl Arguments {
         let bar = console.progress(campaign.runs(), "runs");
         let summary = campaign.execute(move |_| bar.inc(1))?;
         console.print(&stress_summary(&summary))?;
+        if summary.interrupted {
+            return console
+                .interrupted("the runs that had ended are kept, as an unfinished campaign");
+        }
         Ok(summary.verdict().into())
     }
 }

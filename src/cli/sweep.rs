@@ -6,11 +6,12 @@ use clap::{Args, value_parser};
 
 use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
+use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Grid, Registry, Seeds, Sweep};
 use crate::model::{Error, InputError, Simd};
 use crate::report::sweep_summary;
-use crate::results::{Shard, SweepFile};
+use crate::results::{Shard, SweepFile, shell_word};
 use crate::scenario::{Amount, limits};
 use crate::sim::Engine;
 
@@ -109,10 +110,13 @@ impl Arguments {
         console.warn_if_unoptimised();
         console.warn(&sweep.warnings);
 
+        let interrupt = signals::defer();
         let mut file = SweepFile::open(&output, sweep.manifest.clone(), sweep.jobs)?;
         let path = file.folder().join(sweep.manifest.csv_name());
         let (done, all) = (file.done().len() as u64, sweep.share().count() as u64);
-        if done > 0 {
+        if all == 0 {
+            console.warn_of_empty(shard);
+        } else if done > 0 {
             console.warn(&[format!(
                 "kept the {done} of {all} runs that {} already has; --force starts afresh",
                 path.display()
@@ -120,9 +124,17 @@ impl Arguments {
         }
         let bar = console.progress(Some(all - done), "runs");
         bar.set_message(format!("· {}", path.display()));
-        sweep.complete(&mut file, move || bar.inc(1))?;
+        sweep.complete(&mut file, &interrupt, move || bar.inc(1))?;
 
-        let (rows, verdict) = file.finish()?;
+        let rows = file.rows()?;
+        if (rows.len() as u64) < all {
+            console.print(&sweep_summary(&rows, shard, &path))?;
+            let (done, folder) = (rows.len(), shell_word(&file.folder().to_string_lossy()));
+            return console.interrupted(&format!(
+                "{done} of {all} runs are done; to go on, repeat the command with --out {folder}"
+            ));
+        }
+        let verdict = file.finish(&rows)?;
         console.print(&sweep_summary(&rows, shard, &path))?;
         Ok(verdict.into())
     }

@@ -1,8 +1,10 @@
 //! A file that appears whole or not at all.
 
-use std::fs::{self, File};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
+use std::time::Duration;
 
 use crate::model::Error;
 
@@ -11,18 +13,19 @@ use crate::model::Error;
 pub(crate) struct Staged {
     file: BufWriter<File>,
     path: PathBuf,
-    partial: PathBuf,
+    /// `None` once it has been renamed: the name may then be another writer's.
+    partial: Option<PathBuf>,
 }
 
 impl Staged {
     pub fn create(path: &Path) -> Result<Self, Error> {
         let mut partial = path.as_os_str().to_owned();
         partial.push(".partial");
-        let file = File::create(&partial).map_err(Error::writing(path))?;
+        let file = take(partial.as_ref()).map_err(Error::writing(path))?;
         Ok(Self {
             file: BufWriter::with_capacity(1 << 16, file),
             path: path.into(),
-            partial: partial.into(),
+            partial: Some(partial.into()),
         })
     }
 
@@ -39,24 +42,61 @@ impl Staged {
             .map_err(Error::writing(&self.path))
     }
 
-    /// Opens what has been written so far.
+    /// What has been written, from its start. Nothing may be written after this.
     pub fn read_back(&mut self) -> Result<File, Error> {
         self.file
-            .flush()
-            .and_then(|()| File::open(&self.partial))
+            .rewind()
+            .and_then(|()| self.file.get_ref().try_clone())
             .map_err(Error::writing(&self.path))
     }
 
     pub fn commit(mut self) -> Result<(), Error> {
         self.sync()?;
-        fs::rename(&self.partial, &self.path).map_err(Error::writing(&self.path))
+        if let Some(partial) = &self.partial {
+            fs::rename(partial, &self.path).map_err(Error::writing(&self.path))?;
+        }
+        self.partial = None;
+        Ok(())
     }
+}
+
+/// Opens the file empty and locked, so that two commands never write into one.
+fn take(partial: &Path) -> io::Result<File> {
+    for _ in 0..20 {
+        let file =
+            File::options().read(true).write(true).create(true).truncate(false).open(partial)?;
+        // Some network file systems have no locks, and results must be written there too.
+        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        // Its last holder may have committed it since it was opened.
+        if !is_taken && is_at(&file, partial) {
+            return file.set_len(0).map(|()| file);
+        }
+        thread::sleep(Duration::from_millis(25));
+    }
+    Err(io::Error::new(io::ErrorKind::ResourceBusy, "another command is writing it"))
+}
+
+#[cfg(unix)]
+fn is_at(file: &File, path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    matches!((file.metadata(), path.metadata()), (Ok(open), Ok(named)) if open.ino() == named.ino())
+}
+
+#[cfg(not(unix))]
+fn is_at(_file: &File, path: &Path) -> bool {
+    path.exists()
+}
+
+/// For a file that cannot be staged: if the disk fills, no part of `bytes` stays in it.
+pub(crate) fn append_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
+    // A pipe or a terminal has no end to go back to.
+    let end = file.seek(SeekFrom::End(0));
+    file.write_all(bytes).inspect_err(|_| drop(end.and_then(|end| file.set_len(end))))
 }
 
 impl Drop for Staged {
     fn drop(&mut self) {
-        // After a commit there is nothing left to delete.
-        fs::remove_file(&self.partial).ok();
+        self.partial.iter().for_each(|partial| drop(fs::remove_file(partial)));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::interrupt::Interrupt;
 use super::run::Run;
 use super::stress::{Campaign, Length, Pattern, Setting};
 use crate::audit::AuditLevel;
@@ -35,6 +36,7 @@ pub fn assert_sound_claims(claims: Claims) {
         timeout: Duration::from_secs(30),
         shard: Shard::WHOLE,
         output: None,
+        interrupt: Interrupt::default(),
     };
     let summary = campaign.execute(|_| {}).expect("the patterns can be simulated");
     if let Some(Repro { claims, threads, failure, scenario, .. }) = &summary.repro {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
+use super::interrupt::Interrupt;
 use super::run::Run;
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
@@ -21,16 +22,17 @@ pub(crate) struct Check {
     pub bless: bool,
     pub options: Options,
     pub audit: AuditLevel,
+    pub interrupt: Interrupt,
 }
 
 impl Check {
     /// Runs each scenario, which was loaded from the path beside it. `on_tick` hears the input's name.
-    /// The baseline is written only if no run has a violation.
+    /// The baseline is written only if no run has a violation. `None` if it was interrupted.
     pub fn execute(
         &self,
         inputs: Vec<(PathBuf, Scenario)>,
         on_tick: impl Fn(&str) + Sync,
-    ) -> Result<Vec<Checked>, Error> {
+    ) -> Result<Option<Vec<Checked>>, Error> {
         // Whatever is missing from the baseline is found before any time is spent.
         let baseline = self.read_baseline()?;
         let mut planned: Vec<(String, _, _)> = Vec::new();
@@ -45,12 +47,15 @@ impl Check {
         let mut runs = Vec::new();
         for (input, scenario, blessed) in planned {
             let (summary, now) = self.observe(scenario.into(), || on_tick(&input))?;
+            if self.interrupt.is_raised() {
+                return Ok(None);
+            }
             runs.push(Checked { input, summary, now, blessed });
         }
         if self.bless && !runs.iter().any(Checked::has_violations) {
             Baseline::bless(&self.baseline, &runs)?;
         }
-        Ok(runs)
+        Ok(Some(runs))
     }
 
     fn read_baseline(&self) -> Result<Baseline, InputError> {
@@ -108,7 +113,7 @@ impl Check {
     ) -> Result<(Summary, Behaviour), Error> {
         let (is_exact, mut recorder) = (self.is_exact(), Recorder::default());
         let run = Run::new(Arc::clone(&scenario)).options(self.options.clone()).audit(self.audit);
-        let summary = run.watch(|simulation, _| {
+        let summary = run.stop_on(self.interrupt.0.clone()).watch(|simulation, _| {
             on_tick();
             if !is_exact {
                 return;

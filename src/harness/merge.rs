@@ -45,11 +45,9 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     }
     folder.commit([merged.close()?])?;
 
-    // A shard with no job has nothing to be in doubt about.
-    let judged = || parts.iter().zip(&tables).filter(|(_, it)| it.len() > 1).map(|(part, _)| part);
-    let verdict = judged().map(|part| part.verdict).max().unwrap_or(ShardVerdict::Inconclusive);
+    let verdict = parts.iter().map(|part| part.verdict).fold(ShardVerdict::Passed, Ord::max);
     manifest.finish(folder.path(), verdict)?;
-    let worst = judged().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
+    let worst = parts.iter().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
     Ok(Merged { file, rows, shards: parts.len() as u64, verdict, worst: worst.collect() })
 }
 
@@ -90,7 +88,10 @@ impl Part {
                     "is unfinished: shard {} was stopped, or is still running",
                     manifest.shard
                 ),
-                "run the same command again to finish it",
+                match manifest.kind.as_str() {
+                    "sweep" => "run the same command again to finish it",
+                    _ => "run the same command again, with --force",
+                },
             ),
         }
     }

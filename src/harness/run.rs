@@ -1,9 +1,11 @@
 //! One run from start to end: simulate, audit, write.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::audited::Audited;
+use super::interrupt::Interrupt;
 use crate::audit::AuditLevel;
 use crate::model::{Coverage, Error, InputError, TickStats, Violation};
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary, percentile};
@@ -33,6 +35,7 @@ pub struct Run {
     trace: bool,
     resume: Option<PathBuf>,
     save: Option<PathBuf>,
+    interrupt: Interrupt,
 }
 
 impl Run {
@@ -47,6 +50,7 @@ impl Run {
             trace: false,
             resume: None,
             save: None,
+            interrupt: Interrupt::default(),
         }
     }
 
@@ -80,6 +84,13 @@ impl Run {
         Self { save: Some(snapshot.into()), ..self }
     }
 
+    /// Ends the run with the tick in which `flag` becomes true, as `waybench run` does on Ctrl-C.
+    /// The files are whole, and say that it was [interrupted](Summary::interrupted). Its snapshot
+    /// then replaces none but the one that it resumed from.
+    pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
+        Self { interrupt: Interrupt(flag), ..self }
+    }
+
     /// Runs it. A violation is no error: see [`Summary::violations`].
     pub fn execute(&self) -> Result<Summary, Error> {
         self.watch(|_, _| {})
@@ -100,7 +111,7 @@ impl Run {
 
         let mut tally = Tally { first_tick: run.simulation.tick(), ..Tally::default() };
         run.simulation.workers().clone().install(|| {
-            while !run.simulation.is_over() {
+            while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.step()?;
                 if let Some(files) = &mut files {
                     files.add_tick(
@@ -121,8 +132,21 @@ impl Run {
         let mut summary = tally.summarise(&simulation, self.audit, coverage);
         summary.folder = files.as_ref().map(|files| files.path().into());
         files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
-        snapshot.map_or(Ok(()), |snapshot| simulation.save_to(snapshot))?;
+        match snapshot {
+            Some(file) if summary.interrupted && self.would_lose(file.path()) => {
+                let kept = file.path().display();
+                summary.warnings.push(format!("{kept} is still the earlier snapshot"));
+            }
+            Some(file) => simulation.save_to(file)?,
+            None => {}
+        }
         Ok(summary)
+    }
+
+    /// Whether there is a snapshot at `path` that this run is no continuation of.
+    fn would_lose(&self, path: &Path) -> bool {
+        let resumed = self.resume.as_ref().and_then(|resumed| resumed.canonicalize().ok());
+        path.canonicalize().is_ok_and(|earlier| Some(earlier) != resumed)
     }
 
     fn start(&self) -> Result<Audited, Error> {
@@ -186,6 +210,7 @@ impl Tally {
             vehicles: simulation.count(EntityKind::Vehicle),
             first_tick: self.first_tick,
             ticks: simulation.tick(),
+            interrupted: !simulation.is_over(),
             totals: self.totals,
             tick_p50_ns: percentile(&self.tick_times, 50),
             tick_p99_ns: percentile(&self.tick_times, 99),

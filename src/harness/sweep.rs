@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::interrupt::Interrupt;
 use super::run::Run;
 use crate::audit::AuditLevel;
 use crate::model::{Error, InputError, Simd};
@@ -77,21 +78,33 @@ impl Sweep {
 
     /// This shard's jobs.
     pub fn share(&self) -> impl Iterator<Item = u64> {
-        (0..self.jobs).filter(|&job| self.manifest.shard.takes(job))
+        self.manifest.shard.share(self.jobs)
     }
 
-    /// Runs those of them that `file` lacks, calling `on_row` after each.
-    pub fn complete(&self, file: &mut SweepFile, mut on_row: impl FnMut()) -> Result<(), Error> {
-        for job in self.share() {
-            if !file.done().contains(&job) {
-                self.run(job, file)?;
+    /// Runs those of them that `file` lacks, calling `on_row` after each. A run that is interrupted
+    /// gets no row.
+    pub fn complete(
+        &self,
+        file: &mut SweepFile,
+        interrupt: &Interrupt,
+        mut on_row: impl FnMut(),
+    ) -> Result<(), Error> {
+        for job in self.share().take_while(|_| !interrupt.is_raised()) {
+            if file.done().contains(&job) {
+                continue;
+            }
+            let (run, routes) = self.prepare(job)?;
+            let summary = run.stop_on(interrupt.0.clone()).execute()?;
+            if !summary.interrupted {
+                file.add(job, &summary, routes)?;
                 on_row();
             }
         }
         Ok(())
     }
 
-    fn run(&self, job: u64, file: &mut SweepFile) -> Result<(), Error> {
+    /// The job's run, and how many routes it has.
+    fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
         let (grid, mut rest) = (&self.grid, job);
         let [seed, threads, claims, simd, engine] = grid.inner_axes().map(|length| {
             let place = rest % length;
@@ -113,7 +126,7 @@ impl Sweep {
         };
         let scenario = blueprint.clone().seed(seed).build()?;
         let routes = scenario.maps[0].routes.len();
-        file.add(job, &Run::new(scenario).options(options).audit(grid.audit).execute()?, routes)
+        Ok((Run::new(scenario).options(options).audit(grid.audit), routes))
     }
 }
 
@@ -140,7 +153,6 @@ impl Grid {
 
     fn manifest(&self, shard: Shard) -> Manifest {
         let manifest = Manifest::new("sweep", shard)
-            .with("build", if cfg!(debug_assertions) { "debug" } else { "release" })
             .with("--agents", listed(&self.agents))
             .with("--vehicles", listed(&self.vehicles))
             .with("--routes", listed(&self.routes))

@@ -1,6 +1,6 @@
 //! What `compare` found, and its CSV files.
 
-use super::csv_file::{Decimal, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::Folder;
 use super::machine::machine;
 use crate::model::Error;
@@ -101,6 +101,8 @@ pub(crate) struct Comparison {
     pub handicap: f64,
     pub seconds: f64,
     pub warnings: Vec<String>,
+    /// If so, `scenarios` lacks any that had not been run through yet.
+    pub interrupted: bool,
 }
 
 impl Comparison {
@@ -115,7 +117,7 @@ impl Comparison {
             Self::FILES[0],
             "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
              new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
-             new_detector,threshold_percent,handicap_percent,version,machine",
+             new_detector,threshold_percent,handicap_percent,interrupted,version,machine,format",
         )?;
         let machine = machine();
         for compared in &self.scenarios {
@@ -150,8 +152,10 @@ impl Comparison {
                     &Text(&compared.detectors[1]),
                     &self.threshold,
                     &self.handicap,
+                    &self.interrupted,
                     &env!("CARGO_PKG_VERSION"),
                     &Text(&machine),
+                    &FORMAT,
                 ])?;
             }
         }
@@ -189,11 +193,16 @@ impl Rates {
         self.seconds / self.rulings.len() as f64
     }
 
-    pub fn write(all: &[Self], threshold: f64, folder: &Folder) -> Result<(), Error> {
+    pub fn write(
+        all: &[Self],
+        threshold: f64,
+        interrupted: bool,
+        folder: &Folder,
+    ) -> Result<(), Error> {
         let mut file = folder.csv(
             Self::FILES[0],
             "handicap_percent,trials,pass,regression,inconclusive,mismatch,mean_seconds,\
-             threshold_percent,version,machine",
+             threshold_percent,interrupted,version,machine,format",
         )?;
         for rates in all {
             file.row(&[
@@ -205,8 +214,10 @@ impl Rates {
                 &rates.count(Ruling::Mismatch),
                 &Decimal(rates.mean_seconds(), 2),
                 &threshold,
+                &interrupted,
                 &env!("CARGO_PKG_VERSION"),
                 &Text(machine()),
+                &FORMAT,
             ])?;
         }
         folder.commit([file.close()?])

@@ -7,6 +7,9 @@ use std::path::{Path, PathBuf};
 use crate::formats::{Staged, guard_text};
 use crate::model::Error;
 
+/// The `format` column of every file of results. Adding a column does not change it.
+pub(crate) const FORMAT: u32 = 1;
+
 pub(crate) struct CsvFile<W: Write = Staged> {
     writer: csv::Writer<W>,
     /// For messages.

@@ -33,6 +33,11 @@ impl Shard {
     /// A campaign that is not split.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
+    /// Those that it [takes](Self::takes) of this many jobs, in order.
+    pub fn share(self, jobs: u64) -> impl Iterator<Item = u64> {
+        (u64::from(self.index) - 1..jobs).step_by(self.count as usize)
+    }
+
     /// Jobs count from 0 and are dealt out like cards, so that each shard gets some of the long ones.
     pub fn takes(self, job: u64) -> bool {
         job % u64::from(self.count) + 1 == u64::from(self.index)
@@ -120,6 +125,7 @@ impl Manifest {
         let settings = IndexMap::new();
         Self { format: FORMAT, kind: kind.into(), shard, settings, finished: None }
             .with("version", env!("CARGO_PKG_VERSION"))
+            .with("build", if cfg!(debug_assertions) { "debug" } else { "release" })
     }
 
     /// Adds a setting, under the name by which a user knows it.
@@ -225,6 +231,7 @@ mod tests {
         let shards = ["1/3", "2/3", "3/3"].map(|text| text.parse::<Shard>().unwrap());
         for job in 0..10 {
             assert_eq!(shards.iter().filter(|shard| shard.takes(job)).count(), 1);
+            assert_eq!(shards[1].takes(job), shards[1].share(10).any(|taken| taken == job));
             assert!(Shard::WHOLE.takes(job));
         }
         for bad in ["0/3", "4/3", "1/0", "1", "-1/2", "1/2/3", ""] {

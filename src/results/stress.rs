@@ -85,6 +85,7 @@ pub(crate) struct StressSummary {
     pub runs: Vec<StressRun>,
     /// Strategies whose turn never came.
     pub untried: Vec<String>,
+    pub interrupted: bool,
     /// Of the first failure.
     pub repro: Option<Repro>,
     pub budget: Duration,
@@ -130,9 +131,11 @@ impl StressRun {
 
 impl StressSummary {
     pub fn verdict(&self) -> ShardVerdict {
-        let untried = self.untried.first().map(|_| ShardVerdict::Inconclusive);
-        let verdicts = self.runs.iter().map(StressRun::verdict).chain(untried);
-        verdicts.max().unwrap_or(ShardVerdict::Inconclusive)
+        let least = match self.interrupted || !self.untried.is_empty() {
+            true => ShardVerdict::Inconclusive,
+            false => ShardVerdict::Passed,
+        };
+        self.runs.iter().map(StressRun::verdict).fold(least, Ord::max)
     }
 }
 

@@ -1,12 +1,14 @@
 //! The files of a stress campaign. Each row is on the disk as soon as its run ends, so that even a
 //! strategy that aborts the process loses none.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use super::csv_file::{CsvFile, Decimal, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
+use super::growing_csv::append_row;
 use super::machine::machine;
 use super::run_files::write_event;
 use super::shard::Manifest;
@@ -21,10 +23,10 @@ const REPRO: &str = "repro.toml";
 const EVENTS: &str = "repro-events.csv";
 const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
-    violations,outcome,rule,ticks,audit,grants_checked,version,machine";
+    violations,outcome,rule,ticks,audit,grants_checked,version,machine,format";
 
 pub(crate) struct StressFiles {
-    rows: CsvFile<File>,
+    rows: File,
     manifest: Manifest,
     machine: String,
     program: String,
@@ -40,9 +42,8 @@ impl StressFiles {
         folder.commit([])?;
         manifest.write(folder.path())?;
         let path = folder.path().join(ROWS);
-        let mut rows =
-            CsvFile::new(File::create(&path).map_err(Error::writing(&path))?, &path, HEADER)?;
-        rows.flush()?;
+        let mut rows = File::create(&path).map_err(Error::writing(&path))?;
+        append_row(&mut rows, &path, HEADER.split(','))?;
         let (machine, program) = (machine(), program.into());
         Ok(Self { rows, manifest, machine, program, replay: None, events: None, folder })
     }
@@ -54,7 +55,7 @@ impl StressFiles {
             Some(_) => Some(1),
             None => (run.audit != AuditLevel::Off).then_some(0),
         };
-        self.rows.row(&[
+        let cells: &[&dyn Display] = &[
             &Text(&run.claims),
             &run.pattern,
             &run.threads,
@@ -79,8 +80,9 @@ impl StressFiles {
             &Maybe(measures.map(|it| it.grants_checked)),
             &env!("CARGO_PKG_VERSION"),
             &Text(&self.machine),
-        ])?;
-        self.rows.flush()
+            &FORMAT,
+        ];
+        append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }
 
     pub fn add_repro(
@@ -90,7 +92,7 @@ impl StressFiles {
     ) -> Result<(), Error> {
         let path = self.folder.path().join(REPRO);
         let replay = |file: &str| {
-            let [program, file, claims] = [&self.program, file, &repro.claims].map(quoted);
+            let [program, file, claims] = [&self.program, file, &repro.claims].map(shell_word);
             let threads = repro.threads;
             format!("{program} run {file} --claims {claims} --threads {threads} --audit full")
         };
@@ -113,12 +115,16 @@ impl StressFiles {
     pub fn finish(self, summary: &mut StressSummary) -> Result<(), Error> {
         summary.folder = Some(self.folder.path().into());
         (summary.replay, summary.events) = (self.replay, self.events);
-        self.manifest.finish(self.folder.path(), summary.verdict())
+        match summary.interrupted {
+            // The manifest goes on saying that the shard is unfinished.
+            true => Ok(()),
+            false => self.manifest.finish(self.folder.path(), summary.verdict()),
+        }
     }
 }
 
 /// As one word of a shell command.
-fn quoted(word: &str) -> String {
+pub(crate) fn shell_word(word: &str) -> String {
     let plain = |letter: char| letter.is_alphanumeric() || "/._-+:".contains(letter);
     match word.chars().all(plain) {
         true => word.into(),

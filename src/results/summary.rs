@@ -2,16 +2,13 @@
 
 use std::path::PathBuf;
 
-use super::csv_file::{Maybe, Text};
+use super::csv_file::{FORMAT, Maybe, Text};
 use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
 use crate::formats::Staged;
 use crate::model::{Coverage, Error, TickStats, Violation};
 use crate::sim::{Digest, Engine};
-
-/// Of the CSV files of a run. Adding a column does not change it.
-const FORMAT: u32 = 1;
 
 /// A run's figures and verdict: its row of `summary.csv`, and a little more.
 #[derive(Clone, Debug)]
@@ -41,6 +38,9 @@ pub struct Summary {
     pub first_tick: u32,
     /// The ticks run, counted from tick 0.
     pub ticks: u32,
+    /// Whether it was [told to stop](crate::Run::stop_on) before its end. All else here is then of
+    /// the ticks that it did run.
+    pub interrupted: bool,
     /// Each timing and count, summed over the ticks.
     pub totals: TickStats,
     /// The median tick.
@@ -123,6 +123,7 @@ impl Summary {
             ("detector", &Text(&self.detector)),
             ("tick_rate", &self.tick_rate),
             ("first_tick", &self.first_tick),
+            ("interrupted", &self.interrupted),
             ("version", &env!("CARGO_PKG_VERSION")),
             ("machine", &Text(machine())),
             ("format", &FORMAT),

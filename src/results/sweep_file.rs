@@ -4,21 +4,23 @@
 //! only the last row, which is then cut off and run again.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::fs::{File, TryLockError};
-use std::io::{Read, Seek, Write};
+use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
+use serde::{Deserialize, Deserializer};
 
-use super::csv_file::{Maybe, Text};
+use super::csv_file::{FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
+use super::growing_csv::append_row;
 use super::machine::{host, machine};
 use super::shard::{Manifest, ShardVerdict};
 use super::summary::Summary;
+use crate::formats::unguard_text;
 use crate::model::{Error, InputError};
 
-/// Of the file. Adding a column does not change it.
-const FORMAT: u32 = 1;
 const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
     ticks,total_ns,tick_p50_ns,tick_p99_ns,tick_max_ns,claim_ns,patrol_ns,drive_ns,detect_ns,\
     entity_ticks_per_s,grants,conflicts,checkpoints,laps,finished,audit,violations,digest,version,\
@@ -26,12 +28,14 @@ const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agen
 const AFRESH: &str = "choose another folder with --out, or start afresh with --force";
 
 /// A row, read back.
-#[derive(Debug, serde::Deserialize)]
+#[derive(Debug, Deserialize)]
 pub(crate) struct SweepRow {
     pub job: u64,
+    #[serde(deserialize_with = "unguarded")]
     pub scenario: String,
     pub seed: u64,
     pub engine: String,
+    #[serde(deserialize_with = "unguarded")]
     pub claims: String,
     pub threads: u64,
     pub simd: String,
@@ -42,6 +46,10 @@ pub(crate) struct SweepRow {
     pub tick_max_ns: u64,
     pub entity_ticks_per_s: f64,
     pub violations: Option<u64>,
+}
+
+fn unguarded<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
+    String::deserialize(cell).map(|cell| unguard_text(&cell).into())
 }
 
 pub(crate) struct SweepFile {
@@ -85,7 +93,7 @@ impl SweepFile {
         sweep.file.set_len(whole).map_err(Error::writing(&sweep.path))?;
         sweep.manifest.write(sweep.folder.path())?;
         if whole == 0 {
-            sweep.append(HEADER.split(','))?;
+            append_row(&mut sweep.file, &sweep.path, HEADER.split(','))?;
         }
         Ok(sweep)
     }
@@ -100,7 +108,7 @@ impl SweepFile {
 
     pub fn add(&mut self, job: u64, summary: &Summary, routes: usize) -> Result<(), Error> {
         let totals = &summary.totals;
-        let cells: &[&dyn ToString] = &[
+        let cells: &[&dyn Display] = &[
             &job,
             &Text(&summary.scenario),
             &summary.seed,
@@ -135,15 +143,18 @@ impl SweepFile {
             &Text(&self.machine[1]),
             &FORMAT,
         ];
-        let cells: Vec<String> = cells.iter().map(|cell| cell.to_string()).collect();
-        self.append(cells)?;
+        append_row(&mut self.file, &self.path, cells)?;
         self.done.insert(job);
         Ok(())
     }
 
-    /// Every row, those of earlier attempts too, and the verdict on them.
-    pub fn finish(mut self) -> Result<(Vec<SweepRow>, ShardVerdict), Error> {
-        let (rows, _) = self.read()?;
+    /// Every row, those of earlier attempts too.
+    pub fn rows(&mut self) -> Result<Vec<SweepRow>, Error> {
+        self.read().map(|(rows, _)| rows)
+    }
+
+    /// Records that `rows` are all there will be, and the verdict on them.
+    pub fn finish(self, rows: &[SweepRow]) -> Result<ShardVerdict, Error> {
         let verdict = match rows.iter().any(|row| row.violations > Some(0)) {
             true => ShardVerdict::Failed,
             false => ShardVerdict::Passed,
@@ -151,16 +162,7 @@ impl SweepFile {
         // On Windows the lock would keep the manifest from reading the file.
         drop(self.file);
         self.manifest.finish(self.folder.path(), verdict)?;
-        Ok((rows, verdict))
-    }
-
-    fn append(&mut self, cells: impl IntoIterator<Item: AsRef<[u8]>>) -> Result<(), Error> {
-        let mut row = csv::Writer::from_writer(Vec::new());
-        row.write_record(cells).expect("memory takes any row");
-        let row = row.into_inner().expect("memory takes any row");
-        let written =
-            self.file.seek(std::io::SeekFrom::End(0)).and_then(|_| self.file.write_all(&row));
-        written.and_then(|()| self.file.sync_data()).map_err(Error::writing(&self.path))
+        Ok(verdict)
     }
 
     /// The whole rows, and the bytes that they and the header take up.

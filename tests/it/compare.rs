@@ -3,7 +3,6 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use crate::support::{Ended, Sandbox};
 
@@ -30,15 +29,8 @@ esac; done
 fn script(sandbox: &Sandbox, name: &str, text: &str) {
     // By a child, or a test that forks meanwhile would hold the file open and make it busy.
     sandbox.write("text", text);
-    shell(sandbox, &format!("cp text {name}"));
+    sandbox.shell(&format!("cp text {name}"));
     fs::set_permissions(sandbox.path(name), fs::Permissions::from_mode(0o755)).unwrap();
-}
-
-fn shell(sandbox: &Sandbox, line: &str) -> String {
-    let output = Command::new("sh").args(["-ec", line]).current_dir(sandbox.path("")).output();
-    let output = output.unwrap();
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
 }
 
 /// Compares an unchanged mock with a changed one, and checks that no process is left.
@@ -206,14 +198,14 @@ fn a_revision_is_built_aside() {
         )
     };
     let commit = "git -c user.name=a -c user.email=a@b -c commit.gpgsign=false commit -qm a";
-    shell(&sandbox, &format!("git init -q; {commit} --allow-empty; mkdir -p src/bin"));
+    sandbox.shell(&format!("git init -q; {commit} --allow-empty; mkdir -p src/bin"));
     sandbox
         .write("Cargo.toml", "[package]\nname = 'theirs'\nedition = '2024'\n[features]\non = []")
         .write("src/bin/other.rs", "fn main() {}")
         .write("src/bin/bench.rs", main("old"));
-    shell(&sandbox, &format!("git add Cargo.toml src; {commit}"));
+    sandbox.shell(&format!("git add Cargo.toml src; {commit}"));
     sandbox.write("src/bin/bench.rs", main("new"));
-    let state = || shell(&sandbox, "git status -suno; git worktree list; git diff; git reflog");
+    let state = || sandbox.shell("git status -suno; git worktree list; git diff; git reflog");
     let before = state();
 
     let compare = |revision: &str| {

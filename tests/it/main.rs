@@ -8,7 +8,11 @@ mod ci_reports;
 #[cfg(unix)]
 mod compare;
 mod corpus;
+#[cfg(target_os = "linux")]
+mod faults;
 mod inspect;
+#[cfg(target_os = "linux")]
+mod interrupts;
 mod library;
 mod properties;
 mod races;
@@ -17,3 +21,4 @@ mod stored;
 mod stress;
 mod support;
 mod sweep;
+mod usage;

@@ -102,7 +102,16 @@ fn shards_take_turns() {
     let command = "stress --claims scan --pattern zipf --threads 1 --agents 9 --seeds 5 --shard";
     sandbox.waybench(&format!("{command} 2/3 --out out")).exits(0);
     assert_eq!(column(&sandbox.csv("out/stress.csv"), "seed"), ["1", "4"]);
-    sandbox.waybench(&format!("{command} 6/6")).exits(2);
+    assert!(sandbox.waybench(&format!("{command} 6/6")).exits(0).stderr.contains("has no run"));
+}
+
+#[test]
+fn a_shard_that_had_no_time_for_its_strategy_is_no_pass_when_merged() {
+    let sandbox = Sandbox::new();
+    let command = "stress --claims scan --agents 9 --seconds 1e-9 --shard";
+    sandbox.waybench(&format!("{command} 1/2 --out a")).exits(3);
+    sandbox.waybench(&format!("{command} 2/2 --out b")).exits(3);
+    sandbox.waybench("merge a b").exits(3);
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! What the tests share: a scratch folder to run the command in, and its CSV files read back.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
 
 use tempfile::TempDir;
 
@@ -43,19 +44,60 @@ impl Sandbox {
         &self,
         arguments: impl IntoIterator<Item = impl AsRef<std::ffi::OsStr>>,
     ) -> Ended {
-        let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_waybench"));
-        let output =
-            command.current_dir(&self.0).args(arguments).env("NO_COLOR", "1").output().unwrap();
-        let text = |bytes| String::from_utf8(bytes).unwrap();
-        Ended {
-            status: output.status.code().unwrap(),
-            stdout: text(output.stdout),
-            stderr: text(output.stderr),
+        self.command("").args(arguments).output().unwrap().into()
+    }
+
+    /// `waybench`, ready to be started here.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_waybench"));
+        command.current_dir(&self.0).args(arguments.split_whitespace()).env("NO_COLOR", "1");
+        command
+    }
+
+    /// What a shell line prints, in which `$WAYBENCH` is the binary. It must succeed.
+    #[cfg(unix)]
+    #[track_caller]
+    pub fn shell(&self, line: &str) -> String {
+        let mut shell = Command::new("sh");
+        shell
+            .args(["-ec", line])
+            .current_dir(&self.0)
+            .env("WAYBENCH", env!("CARGO_BIN_EXE_waybench"));
+        Ended::from(shell.output().unwrap()).exits(0).stdout
+    }
+
+    pub fn read(&self, relative: &str) -> Vec<u8> {
+        fs::read(self.path(relative)).unwrap()
+    }
+
+    /// Every file here, by its relative path.
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
+        let (mut files, mut folders) = (BTreeMap::new(), vec![self.path("")]);
+        while let Some(folder) = folders.pop() {
+            for path in folder.read_dir().unwrap().map(|entry| entry.unwrap().path()) {
+                let name = path.strip_prefix(&self.0).unwrap().display().to_string();
+                match path.is_dir() {
+                    true => folders.push(path),
+                    false => drop(files.insert(name, fs::read(path).unwrap())),
+                }
+            }
         }
+        files
     }
 
     pub fn csv(&self, relative: &str) -> Vec<Row> {
         read_csv(&self.path(relative))
+    }
+}
+
+impl From<Output> for Ended {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self {
+            status: output.status.code().unwrap(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+        }
     }
 }
 

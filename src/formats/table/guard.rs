@@ -8,7 +8,7 @@ pub(crate) fn guard_text(text: &str) -> Cow<'_, str> {
 }
 
 /// The inverse of [`guard_text`].
-pub(super) fn unguard_text(cell: &str) -> &str {
+pub(crate) fn unguard_text(cell: &str) -> &str {
     cell.strip_prefix('\'').filter(|text| needs_guard(text)).unwrap_or(cell)
 }
 

@@ -17,7 +17,7 @@ use csv::StringRecord;
 
 pub(crate) use self::column::Column;
 use self::column::Need;
-pub(crate) use self::guard::guard_text;
+pub(crate) use self::guard::{guard_text, unguard_text};
 use self::header::Header;
 use self::number::DecimalMark;
 use self::records::{Records, dialect, unpad};

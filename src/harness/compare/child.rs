@@ -10,6 +10,7 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use super::protocol::{COMMAND, MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
+use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
 
 const LONGEST_LINE: u64 = 4 << 20;
@@ -27,17 +28,32 @@ pub(super) struct Child {
     lines: Receiver<String>,
     last_words: VecDeque<String>,
     timeout: Duration,
+    interrupt: Interrupt,
     phases: usize,
 }
 
 impl Child {
-    pub fn spawn(side: &'static str, binary: &Path, timeout: Duration) -> Result<Self, InputError> {
+    pub fn spawn(
+        side: &'static str,
+        binary: &Path,
+        timeout: Duration,
+        interrupt: Interrupt,
+    ) -> Result<Self, InputError> {
         let (process, output) = launch(binary).map_err(|error| {
             InputError::new(format!("cannot run {side} ({}): {error}", binary.display()))
                 .with_help("give the path of a waybench binary, or of your own built on its `Cli`")
         })?;
         let (lines, last_words) = (read_lines(output), VecDeque::new());
-        Ok(Self { side, binary: binary.into(), process, lines, last_words, timeout, phases: 0 })
+        Ok(Self {
+            side,
+            binary: binary.into(),
+            process,
+            lines,
+            last_words,
+            timeout,
+            interrupt,
+            phases: 0,
+        })
     }
 
     /// Agrees on the protocol and sets it loading. [`ready`](Self::ready) waits for that.
@@ -100,9 +116,12 @@ impl Child {
     fn receive(&mut self) -> Result<Reply, InputError> {
         let asked = Instant::now();
         while let Some(left) = self.timeout.checked_sub(asked.elapsed()) {
-            let line = match self.lines.recv_timeout(left) {
+            if self.interrupt.is_raised() {
+                return Err(self.fault("was interrupted"));
+            }
+            let line = match self.lines.recv_timeout(left.min(Interrupt::GLANCE)) {
                 Ok(line) => line,
-                Err(RecvTimeoutError::Timeout) => break,
+                Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died()),
             };
             match line.split_once(MARK).map(|(_, json)| serde_json::from_str(json)) {

@@ -5,11 +5,14 @@
 //! from the last revision built there are written, so cargo rebuilds no more than it must.
 
 use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::thread;
 
 use serde_json::Value;
 
+use crate::harness::interrupt::Interrupt;
 use crate::model::{Error, InputError};
 
 /// Which binary to build, in cargo's own words.
@@ -19,6 +22,7 @@ pub(crate) struct Cargo {
     pub bin: Option<String>,
     pub features: Vec<String>,
     pub quiet: bool,
+    pub interrupt: Interrupt,
 }
 
 pub(crate) struct Built {
@@ -74,7 +78,7 @@ impl Cargo {
 
     fn build(&self, what: &str, folder: &Path, to: Option<&Path>) -> Result<PathBuf, InputError> {
         let mut cargo = Command::new("cargo");
-        cargo.current_dir(folder).stderr(Stdio::inherit());
+        cargo.current_dir(folder);
         cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]);
         cargo.args(self.quiet.then_some("--quiet"));
         cargo.args(self.package.iter().map(|package| format!("--package={package}")));
@@ -83,8 +87,9 @@ impl Cargo {
         if let Some(to) = to {
             cargo.arg("--target-dir").arg(to);
         }
-        let messages = output(&mut cargo)
-            .map_err(|error| InputError::new(format!("cannot build {what}: {}", error.cause())))?;
+        let messages = self
+            .run(&mut cargo)
+            .map_err(|error| InputError::new(format!("cannot build {what}: {error}")))?;
         let messages = messages.lines().filter_map(|line| serde_json::from_str(line).ok());
         let binaries: Vec<PathBuf> = messages
             .filter_map(|message: Value| message["executable"].as_str().map(PathBuf::from))
@@ -93,6 +98,24 @@ impl Cargo {
             Ok([binary]) => Ok(binary),
             Err(all) => Err(InputError::new(format!("{what} builds {} binaries", all.len()))
                 .with_help("name the one that calls `waybench::Cli` with --package and --bin")),
+        }
+    }
+
+    /// What cargo prints, if it succeeds. A signal may reach only us, so an interrupt ends it.
+    fn run(&self, cargo: &mut Command) -> io::Result<String> {
+        let mut cargo = cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
+        let messages = cargo.stdout.take().expect("it is piped");
+        let messages = thread::spawn(|| io::read_to_string(messages));
+        while !messages.is_finished() {
+            if self.interrupt.is_raised() {
+                cargo.kill().ok();
+                break;
+            }
+            thread::sleep(Interrupt::GLANCE);
+        }
+        match cargo.wait()?.success() {
+            true => messages.join().expect("reading does not panic"),
+            false => Err(io::Error::other("cargo failed")),
         }
     }
 }

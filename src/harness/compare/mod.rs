@@ -22,6 +22,7 @@ use std::time::{Duration, Instant};
 use self::contest::Contest;
 pub(crate) use self::git::Cargo;
 pub(crate) use self::serve::serve;
+use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
 use crate::results::{Comparison, Rates};
 
@@ -42,6 +43,7 @@ pub(crate) struct Compare {
     pub budget: Duration,
     /// For one answer.
     pub timeout: Duration,
+    pub interrupt: Interrupt,
 }
 
 impl Compare {
@@ -50,13 +52,16 @@ impl Compare {
         let started = Instant::now();
         let deadline = started + self.budget;
         let surveys = self.inputs.iter().map(|input| Contest::survey(self, input, deadline));
+        let surveys = surveys.map_while(|survey| self.unless_interrupted(survey));
         let mut contests = surveys.collect::<Result<Vec<_>, _>>()?;
         let comparisons = contests.iter().map(|contest| contest.judge.plan.measures.len()).sum();
 
         while Instant::now() < deadline {
             let open = contests.iter_mut().filter(|contest| contest.is_open());
             let Some(contest) = open.min_by_key(|contest| contest.spent) else { break };
-            contest.sample(comparisons, deadline)?;
+            let sampled = contest.sample(comparisons, deadline);
+            let Some(sampled) = self.unless_interrupted(sampled) else { break };
+            sampled?;
             on_pair();
         }
 
@@ -72,10 +77,17 @@ impl Compare {
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),
             warnings,
+            interrupted: self.interrupt.is_raised(),
         })
     }
 
-    /// Makes the whole comparison `trials` times at each handicap, and counts the verdicts.
+    /// An interrupt ends the wait for a build with an error, which is no fault of the build's.
+    fn unless_interrupted<T>(&self, step: T) -> Option<T> {
+        (!self.interrupt.is_raised()).then_some(step)
+    }
+
+    /// Makes the whole comparison `trials` times at each handicap, and counts the verdicts. If it is
+    /// interrupted, only whole rounds of the handicaps count.
     pub fn calibrate(
         &self,
         handicaps: &[f64],
@@ -85,12 +97,16 @@ impl Compare {
         let mut rates: Vec<_> = handicaps.iter().map(|&handicap| Rates::new(handicap)).collect();
         // In rotation, so that a noisy minute falls on every handicap alike.
         for _ in 0..trials {
-            for rates in &mut rates {
-                let comparison =
-                    Self { handicap: rates.handicap, ..self.clone() }.execute(|| {})?;
-                rates.add(&comparison);
+            let mut round = Vec::new();
+            for &handicap in handicaps {
+                let comparison = Self { handicap, ..self.clone() }.execute(|| {})?;
+                if comparison.interrupted {
+                    return Ok(rates);
+                }
                 on_trial(&comparison);
+                round.push(comparison);
             }
+            rates.iter_mut().zip(&round).for_each(|(rates, comparison)| rates.add(comparison));
         }
         Ok(rates)
     }

@@ -44,7 +44,10 @@ impl Pair {
                 start.padding = 4096 + xxh3_64(&sample.to_le_bytes()) as usize % 65_536;
             }
         }
-        let spawn = |side: usize| Child::spawn(SIDES[side], &compare.builds[side], compare.timeout);
+        let spawn = |side: usize| {
+            let Compare { builds, timeout, interrupt, .. } = compare;
+            Child::spawn(SIDES[side], &builds[side], *timeout, interrupt.clone())
+        };
         let mut children = [spawn(order[0])?, spawn(order[1])?];
         children.rotate_left(order[0]);
         for side in order {

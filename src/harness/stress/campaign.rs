@@ -4,11 +4,14 @@
 
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
+
 use super::pattern::Pattern;
 use super::repro::reproduce;
 use super::trial::Trial;
 use super::workload::{Setting, Workload};
 use crate::audit::AuditLevel;
+use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
 use crate::results::{Failure, Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
 use crate::scenario::EntityKind;
@@ -37,6 +40,7 @@ pub(crate) struct Campaign {
     pub shard: Shard,
     /// Where to write, and the program that replays a reproducer.
     pub output: Option<(Output, String)>,
+    pub interrupt: Interrupt,
 }
 
 #[derive(Clone, Copy)]
@@ -50,13 +54,18 @@ struct Job<'a> {
 impl Campaign {
     /// How many runs this shard has, unless the clock decides.
     pub fn runs(&self) -> Option<u64> {
-        let Length::Seeds(seeds) = self.length else { return None };
-        let each = (self.patterns.len() * self.threads.len() * self.claims.len()) as u64;
         let Shard { index, count } = self.shard;
-        Some(seeds.saturating_mul(each).saturating_sub((index - 1).into()).div_ceil(count.into()))
+        Some(self.all_runs()?.saturating_sub((index - 1).into()).div_ceil(count.into()))
     }
 
-    /// A strategy that fails runs no more, and the first failure gets a reproducer.
+    fn all_runs(&self) -> Option<u64> {
+        let Length::Seeds(seeds) = self.length else { return None };
+        let each = self.patterns.len() * self.threads.len() * self.claims.len();
+        Some(seeds.saturating_mul(each as u64))
+    }
+
+    /// A strategy that fails runs no more, and the first failure gets a reproducer. A run that is
+    /// interrupted gets no row.
     pub fn execute(&self, mut on_run: impl FnMut(&StressRun)) -> Result<StressSummary, Error> {
         let started = Instant::now();
         let mut summary = StressSummary { budget: self.budget, ..StressSummary::default() };
@@ -68,7 +77,7 @@ impl Campaign {
         let files = files.map(|(to, program)| StressFiles::create(to, program, self.manifest()));
         let mut files = files.transpose()?;
 
-        for (_, job) in (0..).zip(self.jobs()).filter(|&(number, _)| self.shard.takes(number)) {
+        for job in self.jobs() {
             let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
             if late || standing.is_empty() {
                 break;
@@ -78,7 +87,9 @@ impl Campaign {
                 built = (job.pattern, job.seed);
                 workload = self.setting.workload(job.pattern, job.seed)?;
             }
-            let run = self.run(job, &workload, &mut summary, files.as_mut())?;
+            let Some(run) = self.run(job, &workload, &mut summary, files.as_mut())? else {
+                break;
+            };
             match run.failure {
                 // Its thread may still be spinning, and would spoil every later timing.
                 Some(Failure::Hang { .. }) => standing.clear(),
@@ -89,25 +100,31 @@ impl Campaign {
             summary.runs.push(run);
         }
 
-        if self.shard == Shard::WHOLE {
-            let names = self.claims.iter().map(|claims| claims.name().to_owned());
-            let ran = |name: &String| summary.runs.iter().any(|run| run.claims == *name);
-            summary.untried = names.filter(|name| !ran(name)).collect();
-        }
+        // However the jobs are dealt, a shard meets each of its strategies this soon.
+        let due = self.jobs().take(self.claims.len()).map(|job| job.claims.name());
+        let untried = due.filter(|name| summary.runs.iter().all(|run| run.claims != *name));
+        summary.untried = untried.collect::<IndexSet<_>>().into_iter().map(String::from).collect();
+        summary.interrupted = self.interrupt.is_raised();
         summary.elapsed = started.elapsed();
         files.map_or(Ok(()), |files| files.finish(&mut summary))?;
         Ok(summary)
     }
 
+    /// This shard's.
     fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        let seeds = if let Length::Seeds(seeds) = self.length { seeds } else { u64::MAX };
-        let seeds = (0..seeds).map(|later| self.first_seed.wrapping_add(later));
-        seeds.flat_map(move |seed| {
-            self.patterns.iter().flat_map(move |&pattern| {
-                self.threads.iter().flat_map(move |&threads| {
-                    self.claims.iter().map(move |claims| Job { seed, pattern, threads, claims })
-                })
-            })
+        self.shard.share(self.all_runs().unwrap_or(u64::MAX)).map(|mut rest| {
+            let axes = [self.claims.len(), self.threads.len(), self.patterns.len()];
+            let [claims, threads, pattern] = axes.map(|length| {
+                let place = rest % length as u64;
+                rest /= length as u64;
+                place as usize
+            });
+            Job {
+                seed: self.first_seed.wrapping_add(rest),
+                pattern: self.patterns[pattern],
+                threads: self.threads[threads],
+                claims: &self.claims[claims],
+            }
         })
     }
 
@@ -117,12 +134,16 @@ impl Campaign {
         workload: &Workload,
         summary: &mut StressSummary,
         mut files: Option<&mut StressFiles>,
-    ) -> Result<StressRun, Error> {
+    ) -> Result<Option<StressRun>, Error> {
         let Self { audit, budget, timeout, .. } = *self;
-        let trial = Trial { claims: claims.clone(), threads, audit, budget, timeout };
+        let (claims, interrupt) = (claims.clone(), self.interrupt.clone());
+        let trial = Trial { claims, threads, audit, budget, timeout, interrupt };
         let ending = trial.run(&workload.scenario)?;
+        if ending.failure.is_none() && self.interrupt.is_raised() {
+            return Ok(None);
+        }
         let run = StressRun {
-            claims: claims.name().into(),
+            claims: trial.claims.name().into(),
             pattern: pattern.name(),
             repeats: pattern != Pattern::Swarm,
             threads,
@@ -140,7 +161,7 @@ impl Campaign {
             files.map_or(Ok(()), |files| files.add_repro(&repro, events))?;
             summary.repro = Some(repro);
         }
-        Ok(run)
+        Ok(Some(run))
     }
 
     fn manifest(&self) -> Manifest {

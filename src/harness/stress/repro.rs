@@ -8,6 +8,7 @@ use super::shrink::shrink;
 use super::trial::{Ending, Evidence, Trial};
 use super::workload::Workload;
 use crate::audit::AuditLevel;
+use crate::harness::interrupt::Interrupt;
 use crate::results::{Failure, Repro};
 
 /// After this long the smallest case so far will do.
@@ -26,8 +27,10 @@ pub(super) fn reproduce(
     evidence: Option<Evidence>,
 ) -> (Repro, Option<Evidence>) {
     let mut case = Case::of(workload, failure.tick() + 1);
-    let threads = trial.threads;
-    let trial = Trial { audit: AuditLevel::Full, ..trial.clone() };
+    let (threads, interrupt) = (trial.threads, &trial.interrupt);
+    let within = |time, since: Instant| since.elapsed() < time && !interrupt.is_raised();
+    // An interrupt is heeded between tries: one that was cut short would count as a miss.
+    let trial = Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() };
     let mut hunt = Hunt { trial, failure: failure.clone(), evidence };
     let (mut hits, mut replays) = (0, 0);
     // Each further hang would cost a timeout and a thread.
@@ -38,10 +41,10 @@ pub(super) fn reproduce(
         }
         let (needed, tries) = if hunt.trial.threads > 1 { (2, TRIES_OF_A_RACE) } else { (1, 1) };
         let started = Instant::now();
-        case = shrink(case, |case| hunt.hit(case, needed, tries), || started.elapsed() < SHRINKING);
+        case = shrink(case, |case| hunt.hit(case, needed, tries), || within(SHRINKING, started));
 
         let started = Instant::now();
-        while replays < REPLAYS && started.elapsed() < REPLAYING {
+        while replays == 0 || replays < REPLAYS && within(REPLAYING, started) {
             hits += u32::from(hunt.hit(&case, 1, 1).is_some());
             replays += 1;
         }

@@ -6,6 +6,7 @@ use super::case::Case;
 use super::{Campaign, Length, Pattern, Setting};
 use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::harness::interrupt::Interrupt;
 use crate::model::{Routes, Workers};
 use crate::results::{Output, Shard, ShardVerdict};
 use crate::scenario::{Blueprint, Scenario};
@@ -53,6 +54,7 @@ fn fails_as(name: &str, mischief: fn(&mut Grants)) {
         timeout: Duration::from_secs(if name == "hang" { 1 } else { 600 }),
         shard: Shard::WHOLE,
         output: Some((Output::to(folder.path()), "mine".into())),
+        interrupt: Interrupt::default(),
     };
     let summary = campaign.execute(|_| {}).unwrap();
     assert_eq!(summary.verdict(), ShardVerdict::Failed);

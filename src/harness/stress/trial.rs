@@ -8,6 +8,7 @@ use super::tally::Tally;
 use super::watchdog::{Pulse, watch};
 use crate::audit::AuditLevel;
 use crate::harness::audited::Audited;
+use crate::harness::interrupt::Interrupt;
 use crate::model::{Error, Event, EventKind};
 use crate::results::{Failure, Measures};
 use crate::scenario::Scenario;
@@ -20,6 +21,7 @@ pub(super) struct Trial {
     pub audit: AuditLevel,
     pub budget: Duration,
     pub timeout: Duration,
+    pub interrupt: Interrupt,
 }
 
 #[derive(Default)]
@@ -56,7 +58,7 @@ impl Trial {
         let mut run = Audited::new(scenario, &options, self.audit)?;
         let mut events = None;
         let failure = run.simulation.workers().clone().install(|| {
-            while !run.simulation.is_over() {
+            while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.simulation.tick();
                 pulse.tick.store(tick, Relaxed);
                 let judged = match run.step_looking(|simulation| tally.add_distances(simulation)) {

@@ -1,0 +1,63 @@
+//! `waybench init`.
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::console::{Console, Exit};
+use crate::model::{Error, InputError};
+use crate::report::printable;
+use crate::results::shell_word;
+
+const STARTER: &str = include_str!("starter.toml");
+
+/// Write a commented starter scenario, never over another file
+#[derive(Args)]
+#[command(after_help = "Examples:
+  waybench init                         writes scenario.toml
+  waybench init levels/harbour.toml     or under a name of your own")]
+pub(super) struct Arguments {
+    /// The file to write, or a folder for scenario.toml
+    #[arg(default_value = "scenario.toml")]
+    file: PathBuf,
+}
+
+impl Arguments {
+    pub fn execute(self, console: Console) -> Result<Exit, Error> {
+        let path = self.path()?;
+        fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(Error::writing(&path))?;
+        let mut file = File::create_new(&path).map_err(|error| match error.kind() {
+            ErrorKind::AlreadyExists => {
+                let error = InputError::new(format!("{} is there already", path.display()));
+                error.with_help("name another file, as in `waybench init other.toml`").into()
+            }
+            _ => Error::writing(&path)(error),
+        })?;
+        if let Err(error) = file.write_all(STARTER.as_bytes()).and_then(|()| file.sync_data()) {
+            drop(file);
+            fs::remove_file(&path).ok();
+            return Err(Error::writing(&path)(error));
+        }
+        let name = printable(&shell_word(&path.to_string_lossy()));
+        console.print(&format!(
+            "Wrote {name}. Edit it, then:\n\n  waybench inspect {name}\n  waybench run {name}\n"
+        ))?;
+        Ok(Exit::Fine)
+    }
+
+    /// Only a `.toml` file is read as a scenario.
+    fn path(self) -> Result<PathBuf, InputError> {
+        let names_folder = self.file.to_string_lossy().ends_with(std::path::is_separator);
+        match self.file.extension() {
+            _ if names_folder || self.file.is_dir() => Ok(self.file.join("scenario.toml")),
+            None => Ok(self.file.with_extension("toml")),
+            Some(extension) if extension.eq_ignore_ascii_case("toml") => Ok(self.file),
+            Some(_) => {
+                Err(InputError::new(format!("{} is no scenario's name", self.file.display()))
+                    .with_help("end it with .toml"))
+            }
+        }
+    }
+}
