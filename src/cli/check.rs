@@ -28,9 +28,9 @@ pub(super) struct Arguments {
     /// Scenario files, built-in scenarios' names, Tiled maps or track CSVs
     #[arg(value_name = "INPUT", default_values = QUICK)]
     inputs: Vec<PathBuf>,
-    /// The baseline
-    #[arg(long, value_name = "FILE", default_value = "results/baseline.csv")]
-    baseline: PathBuf,
+    /// The baseline [default: results/baseline.csv]
+    #[arg(long, value_name = "FILE")]
+    baseline: Option<PathBuf>,
     /// Record these inputs in the baseline, unless the audit finds a violation
     #[arg(long)]
     bless: bool,
@@ -74,7 +74,7 @@ impl Arguments {
         };
 
         runs.iter().for_each(|run| console.warn(&run.summary.warnings));
-        console.print(&check_summary(&runs, bless, &check.baseline))?;
+        console.print(&check_summary(&runs, bless, check.baseline()))?;
         let card = check_card(&runs, bless);
         self.ci.write(&card)?;
         Ok(card.verdict().into())

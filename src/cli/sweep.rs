@@ -59,7 +59,7 @@ struct Axes {
     /// Vector instructions
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "auto")]
     simd: Vec<Simd>,
-    /// Claim strategies
+    /// Claim strategies {claims}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     claims: Vec<String>,
     /// Threads [default: one for each core]
@@ -98,7 +98,7 @@ struct Fixed {
     /// An object layer to read from the Tiled map; may be repeated
     #[arg(long = "layer", value_name = "NAME")]
     layers: Vec<String>,
-    /// The checkpoint detector
+    /// The checkpoint detector {detectors}
     #[arg(long, value_name = "NAME")]
     detector: Option<String>,
 }

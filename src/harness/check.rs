@@ -17,7 +17,8 @@ use crate::sim::{Digest, Options};
 pub(crate) const QUICK: [&str; 5] = ["default", "crowd", "scarce", "village", "rally"];
 
 pub(crate) struct Check {
-    pub baseline: PathBuf,
+    /// `None` for the usual place.
+    pub baseline: Option<PathBuf>,
     /// Whether to record the runs, rather than require them to match.
     pub bless: bool,
     pub options: Options,
@@ -26,6 +27,10 @@ pub(crate) struct Check {
 }
 
 impl Check {
+    pub fn baseline(&self) -> &Path {
+        self.baseline.as_deref().unwrap_or(Path::new("results/baseline.csv"))
+    }
+
     /// Runs each scenario, which was loaded from the path beside it. `on_tick` hears the input's name.
     /// The baseline is written only if no run has a violation. `None` if it was interrupted.
     pub fn execute(
@@ -53,13 +58,13 @@ impl Check {
             runs.push(Checked { input, summary, now, blessed });
         }
         if self.bless && !runs.iter().any(Checked::has_violations) {
-            Baseline::bless(&self.baseline, &runs)?;
+            Baseline::bless(self.baseline(), &runs)?;
         }
         Ok(Some(runs))
     }
 
     fn read_baseline(&self) -> Result<Baseline, InputError> {
-        match Baseline::read(&self.baseline)? {
+        match Baseline::read(self.baseline())? {
             None if !self.bless => Err(self.lacks(
                 "there is no baseline".into(),
                 "write one with --bless and commit it, or name another with --baseline".into(),
@@ -99,7 +104,7 @@ impl Check {
     }
 
     fn lacks(&self, cause: String, help: String) -> InputError {
-        InputError::new(cause).with_help(help).in_file(self.baseline.display().to_string())
+        InputError::new(cause).with_help(help).in_file(self.baseline().display().to_string())
     }
 
     fn is_exact(&self) -> bool {
