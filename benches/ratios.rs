@@ -9,7 +9,7 @@ mod workloads;
 use std::fs;
 
 use waybench::{Engine, Output, Run, Scenario, Simulation, TickStats};
-use workloads::{Settled, agents, mixed, side, vehicles};
+use workloads::{Settled, agents, mixed, peak_bytes, side, vehicles};
 
 const TURNS: usize = 41;
 const TICKS_A_TURN: u32 = 10;
@@ -57,17 +57,9 @@ fn memory(name: &'static str) -> Option<Figure> {
         .output(Output::to(folder.path()))
         .execute()
         .unwrap();
-    let status = fs::read_to_string("/proc/self/status").ok()?;
-    let kibibytes: f64 = status
-        .lines()
-        .find_map(|line| line.strip_prefix("VmHWM:"))?
-        .trim_end_matches("kB")
-        .trim()
-        .parse()
-        .ok()?;
     Some(Figure {
         name,
-        spread: [kibibytes * 1024.0 / 1e6; 3],
+        spread: [peak_bytes()? / 1e6; 3],
         detail: "peak MB for a million entities".into(),
     })
 }

@@ -1,5 +1,7 @@
 //! The worlds that the benchmarks time, and how each is brought to a steady state.
 
+#![allow(dead_code, reason = "each benchmark takes what it needs")]
+
 use std::sync::Arc;
 
 use tempfile::NamedTempFile;
@@ -13,22 +15,48 @@ pub fn side(agents: u64) -> f64 {
     (agents as f64 * 90.0).sqrt()
 }
 
+/// Where agents stand when they first claim.
+#[derive(Clone, Copy, Debug)]
+pub enum Crowd {
+    /// All over the map.
+    Spread,
+    /// In a square of 20 units at its middle.
+    Cluster,
+    /// At its very middle.
+    Spawn,
+}
+
 /// A route for each agent, of 4 nodes within 20 units, at speeds of 2 to 5. More keys for the agents
 /// may follow.
-pub fn agents(count: u64) -> String {
-    let area = format!("[[0, 0], [{0}, {0}]]", side(count));
+pub fn claimants(count: u64, crowd: Crowd) -> String {
+    let square = |low: f64, high: f64| format!("area = [[{low}, {low}], [{high}, {high}]]");
+    let (map, middle) = (square(0.0, side(count)), side(count) / 2.0);
+    let place = match crowd {
+        Crowd::Spread => map.clone(),
+        Crowd::Cluster => square(middle - 10.0, middle + 10.0),
+        Crowd::Spawn => format!("at = [{middle}, {middle}]"),
+    };
     format!(
-        "[[routes]]\nname = 'block'\ncount = {count}\narea = {area}\n\
-         [[agents]]\nname = 'guard'\ncount = {count}\narea = {area}\nspeed = [2, 5]\n"
+        "[[routes]]\nname = 'block'\ncount = {count}\n{map}\n\
+         [[agents]]\nname = 'guard'\ncount = {count}\n{place}\nspeed = [2, 5]\n"
     )
 }
 
-/// An endless race at speeds of 20 to 80 through 50 gates, on the built-in circuit or on the track
-/// CSV that `WAYBENCH_TRACK` names.
+/// [`claimants`], spread out.
+pub fn agents(count: u64) -> String {
+    claimants(count, Crowd::Spread)
+}
+
+/// The track CSV that `WAYBENCH_TRACK` names, or else the built-in circuit.
+pub fn track() -> String {
+    std::env::var("WAYBENCH_TRACK").unwrap_or_else(|_| "scenarios/circuit.csv".into())
+}
+
+/// An endless race on the [`track`], at speeds of 20 to 80 through 50 gates.
 pub fn vehicles(count: u64) -> String {
-    let track = std::env::var("WAYBENCH_TRACK").unwrap_or_else(|_| "scenarios/circuit.csv".into());
     format!(
-        "[race]\ntrack = '{track}'\nlaps = 0\n[[vehicles]]\nname = 'car'\ncount = {count}\nspeed = [20, 80]\n"
+        "[race]\ntrack = '{}'\nlaps = 0\n[[vehicles]]\nname = 'car'\ncount = {count}\nspeed = [20, 80]\n",
+        track()
     )
 }
 
@@ -39,11 +67,14 @@ pub fn mixed(count: u64) -> String {
 
 /// A world in its steady state, from which every case starts alike.
 pub struct Settled {
-    scenario: Arc<Scenario>,
+    pub scenario: Arc<Scenario>,
     snapshot: NamedTempFile,
 }
 
 impl Settled {
+    /// The next tick of a simulation that has just been started.
+    pub const FIRST_TICK: u32 = SETTLING_TICKS + 1;
+
     pub fn new(toml: &str) -> Self {
         let scenario = Arc::new(Blueprint::from_toml(toml).unwrap().build().unwrap());
         let mut simulation = Simulation::new(Arc::clone(&scenario), &Options::default()).unwrap();
@@ -65,4 +96,11 @@ impl Settled {
         simulation.step().unwrap();
         simulation
     }
+}
+
+/// The most memory that this process has had resident, where the system tells.
+pub fn peak_bytes() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<f64>().ok()? * 1024.0)
 }

@@ -4,7 +4,7 @@ use super::options::Options;
 use super::simulation::Simulation;
 use crate::claim::Promise;
 use crate::model::{
-    Agent, EntityId, Event, Pose, Presence, Progress, RouteId, Status, TickView, Zone,
+    Agent, EntityId, Event, Pilot, Pose, Presence, Progress, RouteId, Status, TickView, Zone,
 };
 use crate::race::{Chassis, VehicleProgress};
 use crate::scenario::{EntityKind, Scenario, Waypoints};
@@ -23,6 +23,8 @@ pub struct EntityState {
     pub position: [f64; 3],
     /// The route that an agent holds.
     pub route: Option<RouteId>,
+    /// In units a second, whenever it moves. `None` unless it is an agent or has a built-in driver.
+    pub speed: Option<f32>,
 }
 
 impl Simulation {
@@ -51,6 +53,14 @@ impl Simulation {
         &self.map().waypoints
     }
 
+    /// The nodes of a route of any map, in walking order and in the user's coordinates.
+    pub fn route_nodes(&self, route: RouteId) -> impl ExactSizeIterator<Item = [f64; 3]> {
+        let maps = &self.scenario.maps;
+        let map = &maps[maps.partition_point(|map| map.first_route <= route.0) - 1];
+        let nodes = map.routes.nodes((route.0 - map.first_route) as usize);
+        nodes.iter().map(|&node| self.scenario.space.outward(node).to_array())
+    }
+
     /// The entity of this name, if it exists yet.
     pub fn entity(&self, name: &str) -> Option<EntityId> {
         self.roster.id(self.scenario.member_named(name)?)
@@ -68,7 +78,11 @@ impl Simulation {
 
     /// An entity's status, position and route.
     pub fn state(&self, id: EntityId) -> EntityState {
-        let route = self.entities.try_read::<Agent>(id).and_then(|agent| agent.task.route());
+        let agent = self.entities.try_read::<Agent>(id);
+        let stride = match self.entities.try_read(id) {
+            Some(Pilot::Driver(driver)) => Some(driver.stride),
+            _ => agent.map(|agent| agent.stride),
+        };
         let mut position = self.scenario.space.outward(self.entities.centre(id));
         // A fixed area that spans every height has no middle height of its own.
         let member = self.roster.member(id);
@@ -82,7 +96,8 @@ impl Simulation {
             kind: self.kind(id),
             status: self.entities.read::<Presence>(id).status,
             position: position.to_array(),
-            route: route.map(|route| self.map().route_id(route)),
+            route: agent.and_then(|agent| Some(self.map().route_id(agent.task.route()?))),
+            speed: stride.map(|stride| stride.speed),
         }
     }
 

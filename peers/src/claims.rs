@@ -1,0 +1,66 @@
+//! The contests of claiming: everyone claims in tick 0, and the claim phase of that tick is timed.
+
+use std::sync::Arc;
+
+use waybench::{Blueprint, Claims, Options, Simulation};
+
+use crate::figures::Figure;
+use crate::sides::OnRstar;
+use crate::workloads::{Crowd, claimants};
+
+const TURNS: usize = 9;
+/// rstar takes seconds, which is time enough to average the noise out.
+const RSTAR_TURNS: usize = 3;
+
+struct Entrant {
+    work: String,
+    size: u64,
+    label: (&'static str, usize),
+    world: String,
+    costs: Vec<f64>,
+}
+
+/// `indexed`, `parallel` and rstar, against `indexed`.
+pub fn strategies(crowd: Crowd, size: u64) -> Vec<Figure> {
+    let sides = [("indexed", 1), ("parallel", rayon::current_num_threads()), ("rstar", 1)];
+    take_turns(&mut sides.map(|side| entrant("claim", crowd, size, side)))
+}
+
+/// `indexed` on a crowd at one point, against a tenth of it, and against as many spread out.
+pub fn spawn_point(size: u64) -> Vec<Figure> {
+    let cases = [(Crowd::Spawn, size), (Crowd::Spawn, size / 10), (Crowd::Spread, size)];
+    take_turns(&mut cases.map(|(crowd, size)| entrant("point", crowd, size, ("indexed", 1))))
+}
+
+fn entrant(contest: &str, crowd: Crowd, size: u64, label: (&'static str, usize)) -> Entrant {
+    let work = format!("{contest}-{crowd:?}").to_lowercase();
+    Entrant { work, size, label, world: claimants(size, crowd), costs: Vec::new() }
+}
+
+fn take_turns(entrants: &mut [Entrant]) -> Vec<Figure> {
+    let mut digests = std::collections::HashMap::new();
+    for turn in 0..TURNS {
+        for Entrant { size, label: (name, threads), world, costs, .. } in &mut *entrants {
+            let mut options = Options::default();
+            options.threads = *threads;
+            options.claims = match *name {
+                "rstar" if turn >= RSTAR_TURNS => continue,
+                "rstar" => Claims::new(name, OnRstar::default),
+                _ => Claims::named(name).unwrap(),
+            };
+            let scenario = Arc::new(Blueprint::from_toml(world).unwrap().build().unwrap());
+            let mut simulation = Simulation::new(scenario, &options).unwrap();
+            costs.push(simulation.step().unwrap().claim_ns as f64 / *size as f64);
+            let digest = simulation.digest();
+            assert_eq!(
+                *digests.entry(world.clone()).or_insert(digest),
+                digest,
+                "{name} grants otherwise"
+            );
+        }
+    }
+    let figure = |Entrant { work, size, label, costs, .. }: &Entrant| {
+        Figure::new(work, *size, *label, costs, &entrants[0].costs)
+    };
+    entrants.iter().map(figure).collect()
+}

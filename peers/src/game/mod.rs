@@ -1,0 +1,66 @@
+//! The same patrols and race, as a game programmer would write them: one entity at a time, with
+//! whatever it needs in the next tick cached in its own components.
+//!
+//! It logs the same events as waybench, but is spared sorting and hashing them.
+
+mod cast;
+mod patrol;
+mod race;
+mod track;
+
+use bevy_ecs::component::Component;
+use glam::Vec3;
+
+pub use cast::Cast;
+pub use patrol::{Patrol, walk};
+pub use race::{Corners, Driver, Heading, NextGate, Test, detect, drive, with_glam, with_parry};
+pub use track::Track;
+
+pub const TICK_RATE: f64 = 60.0;
+
+/// What does not change.
+pub struct Level {
+    /// The nodes of route `r` are `routes[r]`.
+    pub routes: Vec<[Vec3; 4]>,
+    pub track: Track,
+}
+
+#[derive(Component, Clone, Copy)]
+pub struct Position(pub Vec3);
+
+/// Where a mover is going, and how far it goes in a tick.
+#[derive(Component, Clone, Copy)]
+pub struct Target {
+    pub at: Vec3,
+    pub step: f32,
+}
+
+/// A node reached, or a gate crossed.
+#[expect(dead_code, reason = "a game would read them; the benchmark only counts them")]
+pub struct Event {
+    time: f64,
+    entity: u32,
+    target: u32,
+}
+
+impl Event {
+    fn new(tick: u32, fraction: f32, entity: u32, target: u32) -> Self {
+        Self { time: (f64::from(tick) + f64::from(fraction)) / TICK_RATE, entity, target }
+    }
+}
+
+/// Goes a tick's step towards the target. On reaching one, `next` is told the fraction of the tick
+/// and gives the next, towards which the rest of the step goes.
+#[inline(always)]
+fn advance(position: &mut Vec3, target: &mut Target, mut next: impl FnMut(f32) -> Vec3) {
+    let mut left = target.step;
+    loop {
+        let way = target.at - *position;
+        let distance = way.length();
+        if distance > left {
+            return *position += way * (left / distance);
+        }
+        (*position, left) = (target.at, left - distance);
+        target.at = next(1.0 - left / target.step);
+    }
+}

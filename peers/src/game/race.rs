@@ -1,0 +1,93 @@
+//! A vehicle's step, and the exact test of its four wheels against its next gate.
+
+use bevy_ecs::component::Component;
+use glam::{Vec2, Vec3A};
+use parry3d::query::{Ray, RayCast};
+use parry3d::shape::HalfSpace;
+
+use super::track::{Gate, HALF_SIZE};
+use super::{Event, Level, Position, Target, advance};
+
+/// The point of the centre line that it heads for.
+#[derive(Component, Clone, Copy)]
+pub struct Driver(pub u32);
+
+/// A unit vector.
+#[derive(Component, Clone, Copy)]
+pub struct Heading(pub Vec2);
+
+/// Where the wheels were at the end of the last tick.
+#[derive(Component, Clone, Copy)]
+pub struct Corners(pub [Vec3A; 4]);
+
+#[derive(Component, Clone, Copy)]
+pub struct NextGate {
+    pub id: u32,
+    pub gate: u32,
+}
+
+/// When in the tick a wheel that goes from one point to another passes through a gate.
+pub trait Test: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync {}
+impl<F: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync> Test for F {}
+
+impl Corners {
+    #[inline(always)]
+    pub fn of(Position(centre): Position, Heading(heading): Heading) -> Self {
+        let [forward, left] = [heading * HALF_SIZE.x, heading.perp() * HALF_SIZE.y]
+            .map(|offset| Vec3A::from((offset, 0.0)));
+        let (front, back) = (Vec3A::from(centre) + forward, Vec3A::from(centre) - forward);
+        Self([front + left, front - left, back + left, back - left])
+    }
+}
+
+#[inline(always)]
+pub fn drive(
+    (position, target, driver, heading): (&mut Position, &mut Target, &mut Driver, &mut Heading),
+    level: &Level,
+) {
+    advance(&mut position.0, target, |_| {
+        let point = &level.track.line[driver.0 as usize];
+        (driver.0, heading.0) = (point.next, point.heading);
+        level.track.line[driver.0 as usize].at
+    });
+}
+
+/// The gates are too far apart for two in a tick, so it does not look again.
+#[inline(always)]
+pub fn detect(
+    (position, heading, corners, next): (&Position, &Heading, &mut Corners, &mut NextGate),
+    test: impl Test,
+    level: &Level,
+    tick: u32,
+    mut log: impl FnMut(Event),
+) {
+    let (gates, now) = (&level.track.gates, Corners::of(*position, *heading));
+    let gate = &gates[next.gate as usize];
+    let hits = (0..4).filter_map(|wheel| test(gate, corners.0[wheel], now.0[wheel]));
+    if let Some(fraction) = hits.reduce(f32::min) {
+        log(Event::new(tick, fraction, next.id, next.gate));
+        next.gate = (next.gate + 1) % gates.len() as u32;
+    }
+    *corners = now;
+}
+
+#[inline(always)]
+pub fn with_glam(gate: &Gate, from: Vec3A, to: Vec3A) -> Option<f32> {
+    // Nearly every wheel ends its tick behind the gate, so that is asked first.
+    let beyond = (to - gate.centre).dot(gate.normal);
+    if beyond < 0.0 {
+        return None;
+    }
+    let behind = (from - gate.centre).dot(gate.normal);
+    let at = behind / (behind - beyond);
+    (behind < 0.0 && gate.holds(from.lerp(to, at))).then_some(at)
+}
+
+#[inline(always)]
+pub fn with_parry(gate: &Gate, from: Vec3A, to: Vec3A) -> Option<f32> {
+    let plane = HalfSpace::new((-gate.normal).into());
+    let ray = Ray::new((from - gate.centre).into(), (to - from).into());
+    let hit = plane.cast_local_ray_and_get_normal(&ray, 1.0, false)?;
+    let forward = hit.normal == plane.normal;
+    (forward && gate.holds(from.lerp(to, hit.time_of_impact))).then_some(hit.time_of_impact)
+}

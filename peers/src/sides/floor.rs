@@ -1,0 +1,50 @@
+//! No simulation at all: it reads 28 bytes and writes 12 for each agent, as a patrol step must.
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use super::{BATCH, Side, Tick, nanoseconds};
+
+pub struct Floor {
+    position: [Vec<f32>; 3],
+    target: [Vec<f32>; 3],
+    step: Vec<f32>,
+    parallel: bool,
+}
+
+impl Floor {
+    pub fn new(agents: usize, parallel: bool) -> Self {
+        let column = || vec![1.0; agents];
+        let vector = || [column(), column(), column()];
+        Self { position: vector(), target: vector(), step: column(), parallel }
+    }
+}
+
+impl Side for Floor {
+    fn tick(&mut self) -> Tick {
+        let Self { position: [x, y, z], target, step, parallel } = self;
+        let stream = |(chunk, (x, y, z)): (usize, (&mut [f32], &mut [f32], &mut [f32]))| {
+            for (position, target) in [x, y, z].into_iter().zip(&*target) {
+                let inputs = target[chunk * BATCH..].iter().zip(&step[chunk * BATCH..]);
+                position
+                    .iter_mut()
+                    .zip(inputs)
+                    .for_each(|(at, (target, step))| *at += target * step);
+            }
+        };
+        let patrol = nanoseconds(|| {
+            if *parallel {
+                let [x, y, z] = [x, y, z].map(|axis| axis.par_chunks_mut(BATCH));
+                (x, y, z).into_par_iter().enumerate().for_each(stream);
+            } else {
+                let [x, y, z] = [x, y, z].map(|axis| axis.chunks_mut(BATCH));
+                x.zip(y).zip(z).map(|((x, y), z)| (x, y, z)).enumerate().for_each(stream);
+            }
+        });
+        Tick { patrol, ..Tick::default() }
+    }
+
+    fn positions(&mut self) -> Vec<DVec3> {
+        Vec::new()
+    }
+}

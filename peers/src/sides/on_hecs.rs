@@ -1,0 +1,89 @@
+//! The game on plain hecs, with rayon for its threads.
+
+use std::sync::{Arc, Mutex};
+
+use glam::DVec3;
+use hecs::{Query, World};
+use rayon::prelude::*;
+
+use super::{BATCH, Side, Tick, in_id_order, nanoseconds};
+use crate::game::*;
+
+pub struct OnHecs<T> {
+    world: World,
+    level: Arc<Level>,
+    origin: DVec3,
+    tick: u32,
+    test: T,
+    parallel: bool,
+    events: Vec<Event>,
+}
+
+impl<T: Test> OnHecs<T> {
+    pub fn new(cast: &Cast, test: T, parallel: bool) -> Self {
+        let mut world = World::new();
+        world.spawn_batch(cast.agents.iter().copied());
+        world.spawn_batch(cast.vehicles.iter().copied());
+        let (level, origin, tick) = (Arc::clone(&cast.level), cast.origin, cast.tick);
+        Self { world, level, origin, tick, test, parallel, events: Vec::new() }
+    }
+
+    #[inline(always)]
+    fn system<Q: Query>(&mut self, each: impl Fn(Q::Item<'_>, &mut Vec<Event>) + Sync) -> u64
+    where
+        for<'a> Q::Item<'a>: Send,
+    {
+        nanoseconds(|| {
+            if !self.parallel {
+                for row in self.world.query_mut::<Q>() {
+                    each(row, &mut self.events);
+                }
+                return;
+            }
+            let all = Mutex::new(&mut self.events);
+            let batches: Vec<_> =
+                self.world.query_mut::<Q>().into_iter_batched(BATCH as u32).collect();
+            batches.into_par_iter().for_each_init(Vec::new, |events, batch| {
+                batch.for_each(|row| each(row, events));
+                all.lock().unwrap().append(events);
+            });
+        })
+    }
+}
+
+impl<T: Test> Side for OnHecs<T> {
+    fn tick(&mut self) -> Tick {
+        let (level, tick, test) = (&*Arc::clone(&self.level), self.tick, self.test);
+        self.tick += 1;
+        self.events.clear();
+        let patrol = self.system::<(&mut Position, &mut Target, &mut Patrol)>(|row, events| {
+            walk(row, level, tick, |event| events.push(event));
+        });
+        let drive =
+            self.system::<(&mut Position, &mut Target, &mut Driver, &mut Heading)>(|row, _| {
+                drive(row, level);
+            });
+        let detect =
+            self.system::<(&Position, &Heading, &mut Corners, &mut NextGate)>(|row, events| {
+                detect(row, test, level, tick, |event| events.push(event));
+            });
+        Tick { patrol, drive, detect, other: 0, events: self.events.len() }
+    }
+
+    fn positions(&mut self) -> Vec<DVec3> {
+        let mut places = Vec::new();
+        places.extend(
+            self.world
+                .query_mut::<(&Patrol, &Position)>()
+                .into_iter()
+                .map(|(who, at)| (who.id, at.0)),
+        );
+        places.extend(
+            self.world
+                .query_mut::<(&NextGate, &Position)>()
+                .into_iter()
+                .map(|(who, at)| (who.id, at.0)),
+        );
+        in_id_order(self.origin, places)
+    }
+}

@@ -1,0 +1,45 @@
+//! Claiming on rstar: a bulk-loaded tree of the free nodes, from which a granted route is removed.
+//!
+//! It is a plug-in, so the digest proves its answers. The workloads are level, so its tree has two
+//! dimensions: a third, of no extent, would slow it badly.
+
+use rstar::RTree;
+use rstar::primitives::GeomWithData;
+use waybench::{ClaimStrategy, Grant, Grants, Promise, Round, Routes, Workers};
+
+/// With its route, and its place in that.
+type Node = GeomWithData<[f32; 2], (u32, u32)>;
+
+#[derive(Default)]
+pub struct OnRstar(RTree<Node>);
+
+fn nodes(routes: &Routes, route: usize) -> impl Iterator<Item = Node> {
+    let nodes = routes.nodes(route).iter().zip(0..);
+    nodes.map(move |(at, node)| Node::new([at.x, at.y], (route as u32, node)))
+}
+
+impl ClaimStrategy for OnRstar {
+    fn promise(&self) -> Promise {
+        Promise::Exact
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], _: &Workers) {
+        let free = (0..routes.len()).filter(|&route| free[route]);
+        self.0 = RTree::bulk_load(free.flat_map(|route| nodes(routes, route)).collect());
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        nodes(routes, route).for_each(|node| self.0.insert(node));
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        for (turn, waiter) in round.queue.iter().enumerate() {
+            let tied = self.0.nearest_neighbors(&[waiter.position.x, waiter.position.y]);
+            let Some((route, node)) = tied.iter().map(|node| node.data).min() else { return };
+            for taken in nodes(round.routes, route as usize) {
+                self.0.remove(&taken);
+            }
+            grants.push(Grant::new(turn, route as usize, node as usize));
+        }
+    }
+}
