@@ -9,9 +9,18 @@
 //!
 //! Ids belong to the scenario and simulation that gave them out. A method that is handed one from
 //! another may panic.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `cli`, a default | `Cli`, the whole command line, and its dependencies |
+//! | `criterion` | `bench_claims` and `bench_detection` |
+//!
+//! The serde and clap traits that some types implement serve this crate's own files and options.
+//! They are no part of its interface.
 
-// Some of the core serves only the command line.
-#![cfg_attr(not(feature = "cli"), allow(unused))]
+// Readers, judges and results that serve only the command line lie among the library's own, down to
+// single fields. What is dead with the command line too is still reported.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 mod audit;
 mod claim;
@@ -31,7 +40,11 @@ pub use audit::AuditLevel;
 pub use claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 #[cfg(feature = "cli")]
 pub use cli::Cli;
+/// The version of criterion that [`bench_claims`] and [`bench_detection`] take.
+#[cfg(feature = "criterion")]
+pub use criterion;
 /// The vector types of the plug-in traits.
+#[doc(no_inline)]
 pub use glam::{Quat, Vec3};
 pub use harness::{Run, assert_sound_claims, assert_sound_detection};
 #[cfg(feature = "criterion")]

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::audit::{ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
 use crate::formats::{Source, read_event_log};
 use crate::model::{Error, InputError, Logged};
-use crate::results::LogReport;
+use crate::results::{LogReport, check_log_format};
 use crate::scenario::{Control, EntityKind, Recording, Scenario, Traits};
 use crate::sim::{Options, Simulation};
 
@@ -17,6 +17,7 @@ pub(crate) fn audit_log(
     rules: ClaimRules,
     race: Option<(&Arc<Scenario>, RaceRules)>,
 ) -> Result<LogReport, Error> {
+    check_log_format(log)?;
     let source = Source::disk(log);
     let mut race = race.map(|(scenario, rules)| replay(scenario, rules)).transpose()?;
     let (mut claims, mut findings) = (ClaimJudge::new(rules), LogFindings::default());

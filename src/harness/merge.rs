@@ -46,9 +46,17 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     folder.commit([merged.close()?])?;
 
     let verdict = parts.iter().map(|part| part.verdict).fold(ShardVerdict::Passed, Ord::max);
+    let is_audited = manifest.settings.get("--audit").is_none_or(|level| level != "off");
     manifest.finish(folder.path(), verdict)?;
     let worst = parts.iter().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
-    Ok(Merged { file, rows, shards: parts.len() as u64, verdict, worst: worst.collect() })
+    Ok(Merged {
+        file,
+        rows,
+        shards: parts.len() as u64,
+        verdict,
+        is_audited,
+        worst: worst.collect(),
+    })
 }
 
 /// A row from each shard in turn, which undoes the dealing of the jobs.

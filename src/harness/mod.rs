@@ -4,14 +4,21 @@ mod assert;
 mod audited;
 #[cfg(feature = "criterion")]
 mod bench;
+#[cfg(feature = "cli")]
 mod check;
+#[cfg(feature = "cli")]
 mod compare;
+mod grid;
 mod interrupt;
+#[cfg(feature = "cli")]
 mod log_audit;
+#[cfg(feature = "cli")]
 mod merge;
+#[cfg(feature = "cli")]
 mod registry;
 mod run;
 mod stress;
+#[cfg(feature = "cli")]
 mod sweep;
 
 #[cfg(test)]
@@ -20,12 +27,18 @@ mod planted;
 pub use assert::{assert_sound_claims, assert_sound_detection};
 #[cfg(feature = "criterion")]
 pub use bench::{bench_claims, bench_detection};
+#[cfg(feature = "cli")]
 pub(crate) use check::{Check, QUICK};
+#[cfg(feature = "cli")]
 pub(crate) use compare::{Cargo, Compare, serve};
 pub(crate) use interrupt::Interrupt;
+#[cfg(feature = "cli")]
 pub(crate) use log_audit::audit_log;
+#[cfg(feature = "cli")]
 pub(crate) use merge::merge;
+#[cfg(feature = "cli")]
 pub(crate) use registry::Registry;
 pub use run::Run;
 pub(crate) use stress::{Campaign, Length, Pattern, Setting};
+#[cfg(feature = "cli")]
 pub(crate) use sweep::{Grid, Seeds, Sweep};

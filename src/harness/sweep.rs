@@ -1,7 +1,8 @@
 //! A grid of runs, into one CSV file.
 
-use std::fmt::Display;
+use indexmap::IndexSet;
 
+use super::grid::{listed, places};
 use super::interrupt::Interrupt;
 use super::run::Run;
 use crate::audit::AuditLevel;
@@ -57,7 +58,7 @@ impl Sweep {
             let error = InputError::new(format!("the grid has more than {MOST_JOBS} runs"));
             return Err(error.with_help("give fewer values, or fewer seeds"));
         }
-        let (mut scenarios, mut contents, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut scenarios, mut contents, mut warnings) = (Vec::new(), Vec::new(), IndexSet::new());
         for blueprint in &grid.inputs {
             let mut hash = xxhash_rust::xxh3::Xxh3::new();
             let mut name = String::new();
@@ -65,15 +66,14 @@ impl Sweep {
                 let scenario = sized.build()?;
                 hash.update(&scenario.fingerprint.to_le_bytes());
                 hash.update(&scenario.ticks.unwrap_or(0).to_le_bytes());
-                let new = scenario.warnings().iter().filter(|it| !warnings.contains(*it));
-                warnings.extend(new.cloned().collect::<Vec<_>>());
+                warnings.extend(scenario.warnings().iter().cloned());
                 name = scenario.name().into();
                 scenarios.push((sized, scenario.seed()));
             }
             contents.push(format!("{name} with content {:016x}", hash.digest()));
         }
         let manifest = grid.manifest(shard).with("scenario", contents.join(", "));
-        Ok(Self { grid, scenarios, manifest, jobs, warnings })
+        Ok(Self { grid, scenarios, manifest, jobs, warnings: warnings.into_iter().collect() })
     }
 
     /// This shard's jobs.
@@ -105,13 +105,9 @@ impl Sweep {
 
     /// The job's run, and how many routes it has.
     fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
-        let (grid, mut rest) = (&self.grid, job);
-        let [seed, threads, claims, simd, engine] = grid.inner_axes().map(|length| {
-            let place = rest % length;
-            rest /= length;
-            place as usize
-        });
-        let (blueprint, own_seed) = &self.scenarios[rest as usize];
+        let grid = &self.grid;
+        let ([seed, threads, claims, simd, engine], scenario) = places(job, grid.inner_axes());
+        let (blueprint, own_seed) = &self.scenarios[scenario as usize];
         let seed = match &grid.seeds {
             Seeds::Listed(seeds) => seeds[seed],
             Seeds::Counted(_) => own_seed.wrapping_add(seed as u64),
@@ -167,9 +163,4 @@ impl Grid {
             Seeds::Counted(count) => manifest.with("--seeds", count),
         }
     }
-}
-
-fn listed(values: impl IntoIterator<Item: Display>) -> String {
-    let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
-    if values.is_empty() { "the default".into() } else { values.join(",") }
 }

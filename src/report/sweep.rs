@@ -86,6 +86,9 @@ pub(crate) fn merge_summary(merged: &Merged) -> String {
     page.gap();
     let worst = counted(merged.worst.len() as u64, "shard");
     let verdict = match merged.verdict {
+        ShardVerdict::Passed if !merged.is_audited => {
+            format!("{WARNING}the audit was off{WARNING:#}: nothing was checked")
+        }
         ShardVerdict::Passed => format!("{GOOD}✓ no shard found a violation{GOOD:#}"),
         ShardVerdict::Inconclusive => format!("{WARNING}inconclusive{WARNING:#} in {worst}"),
         ShardVerdict::Failed => format!("{BAD}✗ violations in {worst}{BAD:#}"),

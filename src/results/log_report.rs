@@ -1,6 +1,6 @@
 //! What the audit of an event log came to.
 
-use super::csv_file::{Decimal, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::Folder;
 use crate::audit::{ClaimTally, LogFindings, RaceTally};
 use crate::formats::LogOutline;
@@ -33,7 +33,8 @@ impl LogReport {
     }
 
     pub fn write(&self, folder: &Folder) -> Result<(), Error> {
-        let mut file = folder.csv(Self::FILES[0], "line,tick,time,rule,entity,target,detail")?;
+        let mut file =
+            folder.csv(Self::FILES[0], "line,tick,time,rule,entity,target,detail,format")?;
         for finding in &self.findings.described {
             file.row(&[
                 &Maybe(finding.line),
@@ -43,6 +44,7 @@ impl LogReport {
                 &Text(&finding.entity),
                 &Text(&finding.target),
                 &Text(&finding.detail),
+                &FORMAT,
             ])?;
         }
         folder.commit([file.close()?])

@@ -27,7 +27,7 @@ pub use folder::Output;
 pub(crate) use log_report::LogReport;
 pub use machine::machine;
 pub(crate) use ranking::{Contender, ranking};
-pub(crate) use run_files::RunFiles;
+pub(crate) use run_files::{RunFiles, check_log_format};
 pub(crate) use scorecard::{Case, Measure, Metric, Scorecard, Verdict};
 pub(crate) use shard::{Manifest, Merged, Shard, ShardVerdict};
 pub(crate) use stress::{Failure, Measures, Repro, StressRun, StressSummary};

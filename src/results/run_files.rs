@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::csv_file::{CsvFile, Decimal, Maybe, Text};
+use super::csv_file::{CsvFile, Decimal, FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
 use super::splits::Splits;
 use super::summary::Summary;
-use crate::formats::Staged;
-use crate::model::{Error, Event, EventKind, TickStats, Violation};
+use crate::formats::{Column, Source, Staged, Table};
+use crate::model::{Error, Event, EventKind, InputError, TickStats, Violation};
 use crate::scenario::EntityKind;
 use crate::sim::{Simulation, Standing};
 
@@ -20,6 +20,8 @@ const FILES: &[&str] = &[
     "events.csv",
     "entities.csv",
 ];
+
+pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
 
 /// Further violations are only counted: a broken strategy must not fill the disk.
 const VIOLATION_ROWS: usize = 100_000;
@@ -47,9 +49,7 @@ impl RunFiles {
             ticks: folder.csv("ticks.csv", ticks)?,
             violations: folder.csv("violations.csv", "tick,rule,entity,target,detail")?,
             violation_rows: 0,
-            events: trace
-                .then(|| folder.csv("events.csv", "tick,time,event,entity,target,detail"))
-                .transpose()?,
+            events: trace.then(|| folder.csv("events.csv", EVENT_COLUMNS)).transpose()?,
             splits: (scenario.course.is_some() && (few || trace))
                 .then(|| Splits::new(&folder))
                 .transpose()?,
@@ -121,6 +121,27 @@ impl RunFiles {
         written.extend(splits.map(|splits| splits.close(simulation, &folder)).transpose()?);
         written.push(summary.write(&folder)?);
         folder.commit(written)
+    }
+}
+
+/// Refuses a run's event log if the summary beside it gives another format. The log has no such
+/// column itself, since games write the same columns.
+pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
+    let summary = log.with_file_name(FILES[0]);
+    if !log.ends_with("events.csv") || !summary.is_file() {
+        return Ok(());
+    }
+    // A game may have a summary.csv of its own.
+    let columns = ["format", "digest"].map(Column::required);
+    let Ok((mut table, [format, _])) = Table::open(&Source::disk(summary), columns) else {
+        return Ok(());
+    };
+    match table.next_row() {
+        Ok(Some(row)) if row.count(format).is_ok_and(|found| found != u64::from(FORMAT)) => {
+            let complaint = format!("is not {FORMAT}, the format that this waybench reads");
+            Err(row.bad_cell(format, &complaint, "audit the log with the release that wrote it"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -113,6 +113,7 @@ pub(crate) struct Merged {
     pub rows: u64,
     pub shards: u64,
     pub verdict: ShardVerdict,
+    pub is_audited: bool,
     /// The folders of the shards that have that verdict.
     pub worst: Vec<PathBuf>,
 }

@@ -10,7 +10,7 @@ use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
 use super::growing_csv::append_row;
 use super::machine::machine;
-use super::run_files::write_event;
+use super::run_files::{EVENT_COLUMNS, write_event};
 use super::shard::Manifest;
 use super::stress::{Failure, Repro, StressRun, StressSummary};
 use crate::audit::AuditLevel;
@@ -105,7 +105,7 @@ impl StressFiles {
         self.replay = Some(replay(&path.to_string_lossy()));
 
         let Some((simulation, events)) = events else { return Ok(()) };
-        let mut file = self.folder.csv(EVENTS, "tick,time,event,entity,target,detail")?;
+        let mut file = self.folder.csv(EVENTS, EVENT_COLUMNS)?;
         events.iter().try_for_each(|event| write_event(&mut file, simulation, event))?;
         self.events = Some(self.folder.path().join(EVENTS));
         file.close()?.commit()

@@ -114,6 +114,7 @@ fn a_build_that_dies_hangs_or_lies_is_an_error() {
         ("patrol=1,2", "impossible timings"),
         ("patrol=18446744073709551615", "impossible timings"),
         ("exact=false", "did not audit"),
+        ("digest=v2-0", "makes v2 digests, and OLD v1"),
         ("[ -e ran ] && fingerprint=g; touch ran", "changed during"),
     ] {
         let timeout = if why == "gave no answer" { "--timeout 1.5" } else { "" };

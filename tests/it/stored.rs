@@ -1,6 +1,11 @@
 //! Files stored by earlier releases still open, and give what they gave then.
 
+use std::fs;
+use std::path::Path;
+
 use waybench::{AuditLevel, Run, Scenario};
+
+use crate::support::{Sandbox, cells, files_under};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 const DIGEST_V1: &str = "v1-7d9746d7ed289c3c";
@@ -20,4 +25,88 @@ fn a_format_1_snapshot_resumes_to_the_same_digest() {
     let summary = world_v1().resume(format!("{STORED}/world-v1.snapshot")).execute().unwrap();
     assert_eq!(summary.first_tick, 100);
     assert_eq!((summary.digest.to_string().as_str(), summary.violations), (DIGEST_V1, Some(0)));
+}
+
+/// A copy of the stored files, since commands write beside them.
+fn copies() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for file in files_under(STORED.as_ref(), &["toml", "csv", "json", "snapshot"]) {
+        let copy = sandbox.path("").join(file.strip_prefix(STORED).unwrap());
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::copy(file, copy).unwrap();
+    }
+    sandbox
+}
+
+const CHECK: &str = "check world-v1.toml --baseline v1/baseline.csv";
+const AUDIT: &str = "audit v1/run/events.csv";
+const REPLAY: &str = "run v1/stress-2/repro.toml --claims faulty-greedy --audit full";
+
+#[test]
+fn a_format_1_baseline_still_holds() {
+    assert!(copies().waybench(CHECK).exits(0).stdout.contains(DIGEST_V1));
+}
+
+#[test]
+fn a_format_1_event_log_is_judged() {
+    copies().waybench(&format!("{AUDIT} --scenario world-v1.toml")).exits(0);
+}
+
+#[test]
+fn a_format_1_reproducer_fails_again() {
+    assert!(copies().waybench(REPLAY).exits(1).stdout.contains("two-routes"));
+}
+
+#[test]
+fn format_1_shards_are_merged() {
+    let sandbox = copies();
+    sandbox.waybench("merge v1/sweep-1 v1/sweep-2 --out sweep").exits(0);
+    let rows = sandbox.csv("sweep/sweep.csv");
+    assert_eq!(cells(&rows, "job seed"), ["0 7", "1 8", "2 9"]);
+    assert_eq!(rows[0]["digest"], DIGEST_V1);
+    sandbox.waybench("merge v1/stress-1 v1/stress-2 --out stress").exits(1);
+    assert_eq!(cells(&sandbox.csv("stress/stress.csv"), "outcome"), ["pass", "safety", "pass"]);
+}
+
+#[test]
+fn what_is_written_today_has_every_column_of_format_1() {
+    let sandbox = copies();
+    let compare = "compare --threshold 1000 world-v1.toml --ticks 9";
+    sandbox.waybench("run world-v1.toml --trace --out run").exits(0);
+    sandbox.waybench("sweep world-v1.toml --out sweep-1").exits(0);
+    sandbox.waybench("stress --claims faulty-greedy --agents 9 --out stress-2").exits(1);
+    sandbox.waybench(&format!("{compare} --calibrate --trials 1 --out calibration")).exits(0);
+    let binaries = [env!("CARGO_BIN_EXE_waybench"); 2];
+    let options = compare.split(' ').skip(1).chain(["--out", "compare"]);
+    sandbox.waybench_with(["compare"].into_iter().chain(binaries).chain(options)).exits(0);
+
+    let header = |file: &Path| csv::Reader::from_path(file).unwrap().headers().unwrap().clone();
+    for folder in ["run", "sweep-1", "stress-2", "compare", "calibration"] {
+        for stored in files_under(&sandbox.path("v1").join(folder), &["csv"]) {
+            let today = header(&sandbox.path(folder).join(stored.file_name().unwrap()));
+            for column in &header(&stored) {
+                assert!(today.iter().any(|it| it == column), "{}: {column}", stored.display());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_later_format_is_refused_as_such() {
+    for (file, format_1, format_2, command) in [
+        ("world-v1.toml", "version = 1", "version = 2", "run world-v1.toml"),
+        ("world-v1.snapshot", "t\n\x01", "t\n\x02", "run world-v1.toml --resume world-v1.snapshot"),
+        ("v1/baseline.csv", "\n1,", "\n2,", CHECK),
+        ("v1/run/summary.csv", ",1\n", ",2\n", AUDIT),
+        ("v1/stress-2/repro.toml", "version = 1", "version = 2", REPLAY),
+        ("v1/sweep-2/shard.json", "\"format\": 1", "\"format\": 2", "merge v1/sweep-1 v1/sweep-2"),
+    ] {
+        let sandbox = copies();
+        let mut bytes = sandbox.read(file);
+        let at = bytes.windows(format_1.len()).position(|it| it == format_1.as_bytes()).unwrap();
+        bytes[at..][..format_2.len()].copy_from_slice(format_2.as_bytes());
+        let said = sandbox.write(file, bytes).waybench(command).exits(2).stderr;
+        let cause = said.lines().find(|line| line.starts_with("error")).unwrap();
+        assert!(["format", "2", "reads"].iter().all(|it| cause.contains(it)), "{file}: {said}");
+    }
 }

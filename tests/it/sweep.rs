@@ -212,3 +212,12 @@ fn the_shards_of_a_stress_campaign_are_merged_too() {
     refuses(&sandbox, "merge a other --out n", "does not match");
     refuses(&sandbox, "merge a swept --out n", "from `sweep`, not `stress`");
 }
+
+#[test]
+fn a_merge_does_not_vouch_for_shards_that_were_not_audited() {
+    let sandbox = level();
+    for (audit, said) in [("off", "nothing was checked"), ("full", "no shard found a violation")] {
+        sandbox.waybench(&format!("sweep level.toml --audit {audit} --out {audit}")).exits(0);
+        assert!(sandbox.waybench(&format!("merge {audit}")).exits(0).stdout.contains(said));
+    }
+}

@@ -110,6 +110,14 @@ fn prove(pair: &mut Pair, times: &[Times; 2]) -> Result<Work, InputError> {
     if exact && old == new && times[0].len() == times[1].len() {
         return Ok(Work::Digest(new.clone()));
     }
+    let [old_version, new_version] = [old, new].map(|it| it.split('-').next().unwrap_or_default());
+    if exact && old_version != new_version {
+        return Err(pair
+            .fault(1, &format!("makes {new_version} digests, and OLD {old_version}"))
+            .with_help(
+                "nothing proves that they do the same work; compare builds of one version",
+            ));
+    }
     if pair.ready[0].fingerprint != pair.ready[1].fingerprint {
         return Ok(Work::Different(
             "the scenario itself differs between the builds; give both the same file".into(),

@@ -19,6 +19,8 @@ mod tests;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use indexmap::IndexSet;
+
 use self::contest::Contest;
 pub(crate) use self::git::Cargo;
 pub(crate) use self::serve::serve;
@@ -65,18 +67,14 @@ impl Compare {
             on_pair();
         }
 
-        let mut warnings = Vec::new();
-        for warning in contests.iter().flat_map(|c| &c.ready).flat_map(|ready| &ready.warnings) {
-            if !warnings.contains(warning) {
-                warnings.push(warning.clone());
-            }
-        }
+        let ready = contests.iter().flat_map(|contest| &contest.ready);
+        let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
             scenarios: contests.into_iter().map(|contest| contest.finish(comparisons)).collect(),
             threshold: self.threshold,
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),
-            warnings,
+            warnings: warnings.into_iter().collect(),
             interrupted: self.interrupt.is_raised(),
         })
     }

@@ -11,6 +11,7 @@ use super::repro::reproduce;
 use super::trial::Trial;
 use super::workload::{Setting, Workload};
 use crate::audit::AuditLevel;
+use crate::harness::grid::{listed, places};
 use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
 use crate::results::{Failure, Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
@@ -112,15 +113,11 @@ impl Campaign {
 
     /// This shard's.
     fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        self.shard.share(self.all_runs().unwrap_or(u64::MAX)).map(|mut rest| {
-            let axes = [self.claims.len(), self.threads.len(), self.patterns.len()];
-            let [claims, threads, pattern] = axes.map(|length| {
-                let place = rest % length as u64;
-                rest /= length as u64;
-                place as usize
-            });
+        let axes = [self.claims.len(), self.threads.len(), self.patterns.len()].map(|n| n as u64);
+        self.shard.share(self.all_runs().unwrap_or(u64::MAX)).map(move |job| {
+            let ([claims, threads, pattern], seed) = places(job, axes);
             Job {
-                seed: self.first_seed.wrapping_add(rest),
+                seed: self.first_seed.wrapping_add(seed),
                 pattern: self.patterns[pattern],
                 threads: self.threads[threads],
                 claims: &self.claims[claims],
@@ -165,9 +162,6 @@ impl Campaign {
     }
 
     fn manifest(&self) -> Manifest {
-        fn list<T>(items: &[T], name: impl Fn(&T) -> String) -> String {
-            items.iter().map(name).collect::<Vec<_>>().join(",")
-        }
         let Setting { map, agents, routes, ticks, hold, rest, spawn } = &self.setting;
         let (seeds, seconds) = match self.length {
             Length::Seeds(seeds) => (Some(seeds), None),
@@ -185,9 +179,9 @@ impl Campaign {
             ("spawn", spawn.map(|spawn| spawn.to_string())),
         ];
         let manifest = Manifest::new("stress", self.shard)
-            .with("claims", list(&self.claims, |claims| claims.name().into()))
-            .with("pattern", list(&self.patterns, |pattern| pattern.name().into()))
-            .with("threads", list(&self.threads, usize::to_string))
+            .with("claims", listed(self.claims.iter().map(Claims::name)))
+            .with("pattern", listed(self.patterns.iter().map(|pattern| pattern.name())))
+            .with("threads", listed(&self.threads))
             .with("seed", self.first_seed)
             .with("audit", self.audit.name())
             .with("budget-ms", self.budget.as_secs_f64() * 1000.0);
