@@ -107,7 +107,10 @@ fn marked_encoding(start: &[u8]) -> Option<&'static Encoding> {
 }
 
 fn guess_encoding(sample: &[u8], is_whole: bool) -> &'static Encoding {
+    // Windows-1252 is hardly ever valid UTF-8, so a good letter before a bad one shows a mixture.
+    let has_utf_8 = |length: usize| !sample[..length].is_ascii();
     match str::from_utf8(sample) {
+        Err(error) if has_utf_8(error.valid_up_to()) => UTF_8,
         Err(error) if is_whole || error.error_len().is_some() => WINDOWS_1252,
         _ => UTF_8,
     }
@@ -115,7 +118,7 @@ fn guess_encoding(sample: &[u8], is_whole: bool) -> &'static Encoding {
 
 pub(super) fn too_large(limit: u64) -> InputError {
     InputError::new(format!("the file is larger than the limit of {} MiB", limit >> 20))
-        .with_help("check that it is the right file, or split it")
+        .with_help("check that it is the right file; a pipe has a lower limit than a file on disk")
 }
 
 /// The [`InputError`] inside a failed read, or else one that describes the failure.

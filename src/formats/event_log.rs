@@ -88,7 +88,7 @@ fn recognise(event: &str, detail: &str) -> Option<Logged> {
 struct Clock {
     tick: Field,
     time: Field,
-    /// Which of the two the first judged row gave. Every later one must give them too.
+    /// Which of the two the first judged row gave. Every later one must give the same.
     given: Option<[bool; 2]>,
 }
 
@@ -98,6 +98,11 @@ impl Clock {
         let [tick, time] = *self.given.get_or_insert(filled);
         if !tick && !time {
             return Err(row.error("the row has neither a `tick` nor a `time`", "fill in either"));
+        }
+        let extra = [(self.tick, tick), (self.time, time)];
+        if let Some((field, _)) = extra.into_iter().find(|&(it, due)| !due && !row.is_blank(it)) {
+            let help = "give it in every row, or in none";
+            return Err(row.bad_cell(field, "has only blanks above it", help));
         }
         Ok(Moment {
             tick: tick.then(|| row.count(self.tick)).transpose()?,

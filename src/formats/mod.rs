@@ -5,6 +5,7 @@ mod angle;
 mod decode;
 mod drive;
 mod event_log;
+mod memory;
 mod source;
 mod staged;
 mod table;
@@ -18,6 +19,7 @@ mod tests;
 
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use event_log::{LogOutline, read_event_log};
+pub(crate) use memory::{check_memory, check_room_to_parse};
 pub(crate) use source::Source;
 pub(crate) use staged::{Staged, append_whole};
 pub(crate) use table::{Column, Field, Row, Table, guard_text, unguard_text};

@@ -1,15 +1,18 @@
 //! A file, on disk or embedded in the binary.
 
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
 use super::decode::{Decoded, read_all, read_error, too_large};
+use super::memory::check_memory;
 use crate::model::{InputError, suggest};
 
 /// The largest file whose content is kept in memory.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The same for a pipe, which has to be read to learn that it has no end.
+const MAX_PIPE_BYTES: u64 = 16 << 20;
 
 /// Where to find a file and the files that it names.
 #[derive(Clone, Debug)]
@@ -52,13 +55,36 @@ impl Source {
 
     /// The whole text, with no byte order mark and with every line ended by `\n`.
     pub fn text(&self) -> Result<String, InputError> {
-        let bytes = read_all(self.open(MAX_FILE_BYTES)?).map_err(|e| e.in_file(self.name()))?;
+        self.text_within(MAX_FILE_BYTES)
+    }
+
+    /// As [`Self::text`], for a kind of file with a lower limit.
+    pub fn text_within(&self, limit: u64) -> Result<String, InputError> {
+        let (text, size) = (self.open(Some(limit))?, self.size());
+        let bytes = check_memory("reading this file", 2 * size, size).and_then(|()| read_all(text));
+        let bytes = bytes.map_err(|error| error.in_file(self.name()))?;
         let text = String::from_utf8(bytes).expect("the decoder gives UTF-8");
         Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
     }
 
+    /// Whether it is a pipe or a device, whose size is unknown and which can be read only once.
+    pub fn is_pipe(&self) -> bool {
+        self.metadata().is_some_and(|found| !found.is_file() && !found.is_dir())
+    }
+
+    /// In bytes, if it is a file on disk; else 0.
+    pub(super) fn size(&self) -> u64 {
+        self.metadata().map_or(0, |found| found.len())
+    }
+
+    fn metadata(&self) -> Option<Metadata> {
+        self.path.metadata().ok().filter(|_| self.embedded.is_none())
+    }
+
     /// The text as a stream, which fails past `limit` bytes.
-    pub(super) fn open(&self, limit: u64) -> Result<Decoded, InputError> {
+    pub(super) fn open(&self, limit: Option<u64>) -> Result<Decoded, InputError> {
+        let most = if self.is_pipe() { MAX_PIPE_BYTES } else { u64::MAX };
+        let limit = limit.map_or(u64::MAX, |limit| limit.min(most));
         let bytes = match self.embedded {
             Some(files) => self.open_embedded(files),
             None => self.open_on_disk(limit),

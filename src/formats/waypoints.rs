@@ -7,14 +7,13 @@ use super::table::{Column, Table};
 use super::track::WIDTHS;
 use crate::model::InputError;
 
-/// The names of the name column. The last, `id`, may just as well number a track's rows.
-const NAMES: [&str; 4] = ["waypoint", "waypoint_name", "label", "id"];
+const NAME: Column = Column::required("name").or(&["waypoint", "waypoint_name", "label"]);
 
 /// Every row in order, repeated names too.
 pub(crate) fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, InputError> {
     let [x, y, z] = coordinates();
-    let (mut table, [name, x, y, z]) =
-        Table::open(source, [Column::required("name").or(&NAMES), x, y, z])?;
+    let (mut table, [name, x, y, z]) = Table::open(source, [NAME.or_at_least("id"), x, y, z])?;
+    table.check_room(500)?;
     let mut waypoints = Vec::new();
     while let Some(row) = table.next_row()? {
         if row.is_blank(name) {
@@ -23,15 +22,18 @@ pub(crate) fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, In
         let at = DVec3::new(row.number(x)?, row.number(y)?, row.optional_number(z)?.unwrap_or(0.0));
         waypoints.push((row.text(name).to_owned(), at));
     }
+    if waypoints.is_empty() {
+        return Err(table.error("the file has a header and no rows", "add a row for each waypoint"));
+    }
     Ok(waypoints)
 }
 
 /// Whether a CSV lists waypoints rather than a track: it has no widths, and most rows have a name.
+/// An `id` does not count, since it may just as well number a track's rows.
 pub(crate) fn holds_waypoints(source: &Source) -> bool {
-    let name = Column::required("name").or(&NAMES[..NAMES.len() - 1]);
     let ([x, y, _], [right, left, width]) = (coordinates(), WIDTHS);
     let Ok((mut table, [name, _, _, widths @ ..])) =
-        Table::open(source, [name, x, y, right, left, width])
+        Table::open(source, [NAME, x, y, right, left, width])
     else {
         return false;
     };

@@ -38,6 +38,7 @@ impl Baseline {
         let (mut table, fields) =
             Table::open(&Source::disk(path), COLUMNS.map(Column::required))
                 .map_err(|error| error.with_help(format!("check --baseline; or {REPAIR}")))?;
+        table.check_room(200)?;
         let mut baseline = Self::default();
         while let Some(row) = table.next_row()? {
             baseline.add(row, fields)?;

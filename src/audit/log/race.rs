@@ -140,7 +140,8 @@ impl<'a> RaceJudge<'a> {
         else {
             return phantom(row.line, row.at, "the drive never earns it".into());
         };
-        let lap = row.detail.parse().ok();
+        // A column with gaps comes back from pandas as `1.0`.
+        let lap = row.detail.trim_end_matches(".0").trim_end_matches(",0").parse().ok();
         let mut extra = Credit { line: row.line, at: row.at, late: late(crossing), lap };
         let Some(kept) = &mut crossing.row else { return crossing.row = Some(extra) };
         if extra.late.abs() < kept.late.abs() {

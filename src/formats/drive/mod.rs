@@ -46,6 +46,7 @@ pub(crate) fn read_drives(
     telemetry: &Telemetry,
 ) -> Result<Vec<Drive>, InputError> {
     let (mut table, log) = Log::open(source, telemetry)?;
+    table.check_room(300)?;
     let vehicles = samples_by_vehicle(&mut table, &log)?;
     let starts = vehicles.iter().map(|(_, samples)| &samples[0]);
     let Some(earliest) = starts.min_by_key(|sample| sample.stamp) else {

@@ -11,28 +11,38 @@ use crate::model::suggest;
 
 /// A log's column names, axes, units and time origin. A unit set here overrules the header's.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Telemetry {
+    /// Our column names, each with the game's.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) columns: ColumnNames,
+    /// The axis that points up. Default: z.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) up: Up,
+    /// Unity and Unreal are left-handed. Default: right.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) handedness: Handedness,
+    /// The body axis that the vehicle points along.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) forward: Option<Axis>,
+    /// m, cm, mm, km, ft, in, or the metres in one unit.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "length_unit")]
     length_unit: Option<Setting>,
+    /// s, ms, us, ns, or the seconds in one unit.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "time_unit")]
     time_unit: Option<Setting>,
+    /// rad or deg.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "angle_unit")]
     angle_unit: Option<Setting>,
+    /// The time of tick 0 in the file's unit, or "first".
     #[serde(skip_serializing_if = "is_default", deserialize_with = "time_origin")]
     time_origin: Option<Setting>,
 }
 
 /// The log's name for each of our columns.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct ColumnNames {
     pub time: Option<String>,
@@ -49,6 +59,7 @@ pub(super) struct ColumnNames {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Up {
     #[default]
@@ -57,6 +68,7 @@ pub(super) enum Up {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Handedness {
     #[default]
@@ -65,6 +77,7 @@ pub(super) enum Handedness {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(super) enum Axis {
     X,
@@ -85,10 +98,12 @@ pub(super) enum Origin {
     At(Stamp),
 }
 
-/// A value as the scenario spells it. Integers are apart because nanoseconds outgrow an f64.
+/// A number or a word.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number or a name in quotes")]
 enum Setting {
+    // Apart, because nanoseconds outgrow an f64.
     Integer(i64),
     Float(f64),
     Word(String),

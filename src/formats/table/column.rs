@@ -8,6 +8,7 @@ pub(crate) struct Column<'a> {
     pub(super) name: &'a str,
     pub(super) need: Need,
     aliases: &'a [&'a str],
+    last_resort: Option<&'a str>,
     quantity: Option<Quantity>,
     /// The user gave this name, so no other column may take its cell.
     pub(super) is_chosen: bool,
@@ -28,12 +29,20 @@ pub(super) enum Likeness {
     Alias,
     /// Followed by a remark in brackets that is no unit, as in `z (up)`.
     Remarked,
+    LastResort,
 }
 
 impl<'a> Column<'a> {
     /// The header is the line that names every required column.
     pub const fn required(name: &'a str) -> Self {
-        Self { name, need: Need::Required, aliases: &[], quantity: None, is_chosen: false }
+        Self {
+            name,
+            need: Need::Required,
+            aliases: &[],
+            last_resort: None,
+            quantity: None,
+            is_chosen: false,
+        }
     }
 
     /// The column may be absent, and any of its cells blank.
@@ -49,6 +58,11 @@ impl<'a> Column<'a> {
     /// Other names, which count only where the column's own is absent.
     pub const fn or(self, aliases: &'a [&'a str]) -> Self {
         Self { aliases, ..self }
+    }
+
+    /// A name that counts only where all the others are absent.
+    pub(in crate::formats) const fn or_at_least(self, name: &'a str) -> Self {
+        Self { last_resort: Some(name), ..self }
     }
 
     /// Lets the header add a unit, as in `x_cm` or `Time (ms)`. Numbers are converted from it.
@@ -75,6 +89,10 @@ impl<'a> Column<'a> {
         self.need == Need::Required || self.is_chosen
     }
 
+    pub(super) fn is_measured(&self) -> bool {
+        self.quantity.is_some()
+    }
+
     pub(super) fn unit_named(&self, word: &str) -> Option<Unit> {
         self.quantity?.unit(word)
     }
@@ -86,6 +104,7 @@ impl<'a> Column<'a> {
             let is = |name: &&str| !key.is_empty() && words_of(name).concat() == key;
             let own = is(&self.name).then_some(Likeness::OwnName);
             own.or_else(|| self.aliases.iter().any(is).then_some(Likeness::Alias))
+                .or_else(|| self.last_resort.filter(is).map(|_| Likeness::LastResort))
         };
         let (last, before) = cell.words.split_last()?;
         let unit = self.unit_named(last).filter(|_| !before.is_empty());

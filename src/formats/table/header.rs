@@ -6,12 +6,17 @@ use super::column::{Column, Heading};
 use super::number::is_number;
 use super::records::split;
 use crate::formats::decode::count_line_ends;
-use crate::formats::units::Unit;
+use crate::formats::units::{Unit, is_unit};
 use crate::model::{InputError, suggest};
 
 /// How many lines, not counting blank ones, are searched.
 const MAX_LINES_ABOVE: usize = 200;
 const DELIMITERS: [u8; 4] = *b",;\t|";
+/// What a row of units has, besides dashes and blanks, under a column that needs no converting.
+const NO_UNIT: [&str; 12] = [
+    "none", "unit", "units", "text", "string", "int", "float", "double", "bool", "tick", "ticks",
+    "frames",
+];
 
 /// How a file's rows are laid out.
 pub(super) struct Header {
@@ -75,10 +80,11 @@ impl Header {
                 None => Err(on(best.line, best.lacks(missing, columns))),
             };
         }
-        if let Some(&below) = lines.iter().find(|line| line.start > best.line.start) {
-            best.take_units(below, columns);
+        let line = best.line;
+        if let Some(&below) = lines.iter().find(|below| below.start > line.start) {
+            best.take_units(below, columns).map_err(|error| on(below, error))?;
         }
-        let (line, rows_start) = (best.line, best.line.start + best.line.text.len());
+        let rows_start = best.line.start + best.line.text.len();
         best.into_header(columns, rows_start).map_err(|error| on(line, error))
     }
 
@@ -165,21 +171,34 @@ impl<'a> Candidate<'a> {
     }
 
     /// Takes the line `below` as part of the header, if it holds units and no numbers.
-    fn take_units(&mut self, below: Line<'a>, columns: &[Column]) {
+    fn take_units(&mut self, below: Line<'a>, columns: &[Column]) -> Result<(), InputError> {
         let cells = split(below.text, self.delimiter);
-        let unit_at = |at: usize| Some(Heading::new(cells.get(at)?).words.concat());
-        let unit_of = |column: &Column, at| column.unit_named(&unit_at(at)?);
-        let mut wanted = columns.iter().zip(&self.matches);
-        let has_unit = wanted.any(|(it, found)| found.iter().any(|at| unit_of(it, at.0).is_some()));
-        if !has_unit || cells.iter().any(|cell| is_number(cell)) {
-            return;
+        let word =
+            |at: usize| cells.get(at).map(|it| Heading::new(it).words.concat()).unwrap_or_default();
+        let wanted = || {
+            let wanted = columns.iter().zip(&self.matches);
+            wanted.flat_map(|(column, found)| found.iter().map(move |&(at, _)| (column, word(at))))
+        };
+        let is_units = wanted().any(|(column, word)| column.unit_named(&word).is_some())
+            || wanted().all(|(_, word)| word.is_empty() || NO_UNIT.contains(&word.as_str()));
+        let goes_on = below.text.matches('"').count() % 2 == 1;
+        if !is_units || goes_on || cells.iter().any(|cell| is_number(cell)) {
+            return Ok(());
         }
         self.line = below;
-        for (column, found) in columns.iter().zip(&mut self.matches) {
+        for (column, found) in columns.iter().zip(&mut self.matches).filter(|it| it.0.is_measured())
+        {
             for (at, unit) in found {
-                *unit = unit.or_else(|| unit_of(column, *at));
+                let given = column.unit_named(&word(*at));
+                *unit = unit.or(given);
+                if is_unit(&word(*at)) && (given.is_none() || given != *unit) {
+                    let (name, cell) = (&self.cells[*at].text, &cells[*at]);
+                    let error = InputError::new(format!("column `{name}` cannot be in `{cell}`"));
+                    return Err(error.with_help("correct the header or the row of units"));
+                }
             }
         }
+        Ok(())
     }
 
     fn into_header(self, columns: &[Column], rows_start: usize) -> Result<Header, InputError> {

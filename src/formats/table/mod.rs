@@ -10,6 +10,7 @@ mod header;
 mod number;
 mod records;
 mod row;
+mod totals;
 
 use std::io::{Cursor, Read};
 
@@ -22,7 +23,9 @@ use self::header::Header;
 use self::number::DecimalMark;
 use self::records::{Records, dialect, unpad};
 pub(crate) use self::row::{Field, Row};
+use self::totals::Totals;
 use super::decode::{count_line_ends, read_all};
+use super::memory::check_memory;
 use super::source::{MAX_FILE_BYTES, Source};
 use crate::model::InputError;
 
@@ -38,6 +41,9 @@ pub(crate) struct Table {
     record: StringRecord,
     /// The columns that allow no gaps, and whether the first row left each blank.
     all_or_none: Vec<(Field, Option<bool>)>,
+    totals: Totals,
+    /// How many rows there are, if the rest of the file is like its head.
+    expected_rows: u64,
 }
 
 impl Table {
@@ -46,7 +52,7 @@ impl Table {
         source: &Source,
         columns: [Column; N],
     ) -> Result<(Self, [Field; N]), InputError> {
-        Self::start(source, columns, &[], MAX_FILE_BYTES)
+        Self::start(source, columns, &[], Some(MAX_FILE_BYTES))
     }
 
     /// As [`Self::open`], for a file of any size.
@@ -54,7 +60,7 @@ impl Table {
         source: &Source,
         columns: [Column; N],
     ) -> Result<(Self, [Field; N]), InputError> {
-        Self::start(source, columns, &[], u64::MAX)
+        Self::start(source, columns, &[], None)
     }
 
     /// As [`Self::open`], but a file of bare numbers gets the `implied` header of its width.
@@ -63,14 +69,14 @@ impl Table {
         columns: [Column; N],
         implied: &[&[&str]],
     ) -> Result<(Self, [Field; N]), InputError> {
-        Self::start(source, columns, implied, MAX_FILE_BYTES)
+        Self::start(source, columns, implied, Some(MAX_FILE_BYTES))
     }
 
     fn start<const N: usize>(
         source: &Source,
         columns: [Column; N],
         implied: &[&[&str]],
-        limit: u64,
+        limit: Option<u64>,
     ) -> Result<(Self, [Field; N]), InputError> {
         let in_file = |error: InputError| error.in_file(source.name());
         let mut text = source.open(limit)?;
@@ -82,7 +88,11 @@ impl Table {
             let (index, unit) = places[wanted].unzip();
             Field { index, unit: unit.flatten() }
         });
-        let decimal_mark = decimal_mark(&lines[rows_start..], delimiter, &fields);
+        // Names and notes may look like numbers, and say nothing of how those are written.
+        let measured = columns.iter().zip(fields).filter(|(it, _)| it.is_measured());
+        let measured = measured.filter_map(|(_, field)| field.index);
+        let decimal_mark = decimal_mark(&lines[rows_start..], delimiter, measured);
+        let expected_rows = source.size() * count_line_ends(&head) as u64 / head.len() as u64;
 
         let first_line = count_line_ends(&head[..rows_start]) + 1;
         let rows = Cursor::new(head.split_off(rows_start)).chain(text);
@@ -94,16 +104,26 @@ impl Table {
             records: Records::new(Box::new(rows), delimiter, first_line),
             record: StringRecord::new(),
             all_or_none: gapless.map(|(_, field)| (field, None)).collect(),
+            totals: Totals::default(),
+            expected_rows,
         };
         Ok((table, fields))
     }
 
-    /// The next row, past blank rows, comments and repeats of the header.
+    /// Refuses a file whose rows will not fit in memory, at this many bytes each.
+    pub fn check_room(&self, row_bytes: u64) -> Result<(), InputError> {
+        check_memory("reading this file", self.expected_rows * row_bytes, 0)
+            .map_err(|error| error.in_file(&self.file))
+    }
+
+    /// The next row, past blank rows, comments, totals and repeats of the header.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, InputError> {
         let line = loop {
             match self.records.read(&mut self.record).map_err(|it| it.in_file(&self.file))? {
-                None => return Ok(None),
-                Some(line) if self.holds_data() => break line,
+                None => return self.check_last_row().map(|()| None),
+                Some(line) if self.holds_data() && !self.totals.skips(&self.record, line) => {
+                    break line;
+                }
                 Some(_) => {}
             }
         };
@@ -129,7 +149,14 @@ impl Table {
             rest.is_empty() || rest.starts_with([' ', '#']) || cells().skip(1).all(str::is_empty)
         });
         let unmarked = cells().map(|cell| cell.trim_start_matches(['\u{feff}', '#']));
-        !is_comment && !cells().all(str::is_empty) && !unmarked.eq(&self.names)
+        let is_fence = first.starts_with("```");
+        !is_comment && !is_fence && !cells().all(str::is_empty) && !unmarked.eq(&self.names)
+    }
+
+    fn check_last_row(&self) -> Result<(), InputError> {
+        let Some((line, label)) = self.totals.doubtful() else { return Ok(()) };
+        let cause = format!("the last row could be a spreadsheet's {label}, or something so named");
+        Err(self.error(cause, "remove the row; if it is data, move it up").on_line(line))
     }
 
     fn check_width(&self, line: usize) -> Result<(), InputError> {
@@ -163,11 +190,11 @@ fn whole_lines(head: &[u8]) -> &str {
     &text[..cut.unwrap_or(text.len())]
 }
 
-fn decimal_mark(rows: &str, delimiter: u8, fields: &[Field]) -> DecimalMark {
+fn decimal_mark(rows: &str, delimiter: u8, columns: impl Iterator<Item = usize>) -> DecimalMark {
     let records = dialect(delimiter).from_reader(rows.as_bytes()).into_records().flatten();
     let records: Vec<_> = records.filter(|it| !it.as_slice().starts_with("# ")).collect();
-    let wanted = records.iter().flat_map(|it| fields.iter().filter_map(|at| it.get(at.index?)));
-    DecimalMark::of(&wanted.map(unpad).collect::<Vec<_>>(), delimiter)
+    let cells = |column| records.iter().filter_map(|it| it.get(column)).map(unpad).collect();
+    DecimalMark::of(&columns.map(cells).collect::<Vec<_>>(), delimiter)
 }
 
 /// A cell for a message: on one line, and not too long.

@@ -3,8 +3,12 @@
 use std::borrow::Cow;
 
 /// The character before a number's fraction, as one file uses it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct DecimalMark(char);
+#[derive(Clone, Copy, Debug)]
+pub(super) struct DecimalMark {
+    mark: char,
+    /// Whether the file shows that the other mark groups thousands, as `1,234.5` does.
+    groups: bool,
+}
 
 /// Why a cell is no number.
 #[derive(Debug, PartialEq)]
@@ -15,25 +19,34 @@ pub(super) enum BadNumber {
     Ambiguous,
 }
 
-const POINT: DecimalMark = DecimalMark('.');
-const COMMA: DecimalMark = DecimalMark(',');
+const POINT: DecimalMark = DecimalMark { mark: '.', groups: false };
 /// Characters that can only be grouping thousands.
 const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 impl DecimalMark {
-    /// The mark that a sample of a file's cells shows.
-    pub fn of(cells: &[&str], delimiter: u8) -> Self {
-        let uses = |mark: Self, cell: &str| mark_in(cell) == Some(mark) && mark.parse(cell).is_ok();
-        let proves = |mark| cells.iter().any(|cell| uses(mark, cell) && !may_be_thousands(cell));
+    /// The mark that a sample of a file's columns shows.
+    pub fn of(columns: &[Vec<&str>], delimiter: u8) -> Self {
+        let cells = || columns.iter().flatten().copied();
+        let uses = |mark, cell: &str| mark_in(cell) == Some(mark) && is_number(cell);
+        let proves = |mark| cells().any(|cell| uses(mark, cell) && !may_be_thousands(cell));
+        // `1.200` beside `850` may well be twelve hundred.
+        let may_be_whole = |column: &Vec<&str>| {
+            column.iter().any(|cell| uses('.', cell))
+                && column.iter().any(|cell| cell.parse().is_ok_and(|whole: i64| whole != 0))
+        };
         // Semicolons are what a spreadsheet turns to when the comma is taken.
-        let suggests_comma = delimiter == b';' && cells.iter().any(|cell| uses(COMMA, cell));
-        if proves(COMMA) || suggests_comma && !proves(POINT) { COMMA } else { POINT }
+        let suggests_comma = delimiter == b';'
+            && (cells().any(|cell| uses(',', cell)) || columns.iter().any(may_be_whole));
+        let (mark, other) =
+            if proves(',') || suggests_comma && !proves('.') { (',', '.') } else { ('.', ',') };
+        let groups = !proves(other) && cells().any(|cell| uses(mark, cell) && cell.contains(other));
+        Self { mark, groups }
     }
 
     /// The finite number in `cell`, and its digits as Rust would write them.
     pub fn parse(self, cell: &str) -> Result<(f64, Cow<'_, str>), BadNumber> {
         let (number, plain) = match cell.parse::<f64>() {
-            Ok(number) if self == POINT => (number, cell.into()),
+            Ok(number) if self.mark == '.' => (number, cell.into()),
             _ => {
                 let plain = self.respell(cell)?;
                 (plain.parse().map_err(|_| BadNumber::NotANumber)?, plain.into())
@@ -44,11 +57,14 @@ impl DecimalMark {
 
     fn respell(self, cell: &str) -> Result<String, BadNumber> {
         let cell = cell.replace('−', "-");
-        let mark = mark_in(&cell);
-        if mark != Some(self) && may_be_thousands(&cell) {
-            return Err(BadNumber::Ambiguous);
+        let mut mark = mark_in(&cell);
+        if mark != Some(self.mark) && may_be_thousands(&cell) {
+            if !self.groups {
+                return Err(BadNumber::Ambiguous);
+            }
+            mark = None;
         }
-        let (whole, fraction) = mark.and_then(|mark| cell.split_once(mark.0)).unzip();
+        let (whole, fraction) = mark.and_then(|mark| cell.split_once(mark)).unzip();
         let whole = whole.unwrap_or(&cell);
         let mut plain = whole.replace(is_separator, "");
         if plain != whole && !is_grouped(whole) {
@@ -65,9 +81,9 @@ pub(super) fn is_number(cell: &str) -> bool {
 }
 
 /// The last point or comma, unless it is repeated and so groups thousands.
-fn mark_in(cell: &str) -> Option<DecimalMark> {
+fn mark_in(cell: &str) -> Option<char> {
     let last = cell.chars().rfind(|letter| ['.', ','].contains(letter))?;
-    (cell.matches(last).count() == 1).then_some(DecimalMark(last))
+    (cell.matches(last).count() == 1).then_some(last)
 }
 
 fn is_separator(letter: char) -> bool {

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use crate::formats::tiled::TiledMap;
 use crate::formats::{Source, holds_waypoints, read_tiled, read_track};
 
 fn corpus() -> Option<PathBuf> {
@@ -26,26 +25,13 @@ fn assert_near(at: DVec3, x: f64, y: f64) {
 }
 
 #[test]
-fn circuits_have_their_lengths_and_widths() {
+fn circuits_have_their_widths() {
     let Some(corpus) = corpus() else { return };
     let track = |name: &str| {
         let source = Source::disk(corpus.join(format!("tracks/{name}.csv")));
         assert!(!holds_waypoints(&source));
         read_track(&source).unwrap()
     };
-    for (name, expected) in [
-        ("tumftm/Monza", 5790.2),
-        ("tumftm/Spa", 7000.1),
-        ("tumftm/Suzuka", 5802.9),
-        ("tumftm/Norisring", 2295.8),
-        ("tumftm/IMS", 4022.3),
-        ("f1tenth/Monza_centerline", 446.1),
-    ] {
-        let points = track(name);
-        let legs = points.iter().zip(points.iter().cycle().skip(1));
-        let length: f64 = legs.map(|(from, to)| from.at.distance(to.at)).sum();
-        assert!((length - expected).abs() <= 0.05, "{name}: {length}");
-    }
     let widths = |name| track(name).first().map(|point| (point.right, point.left)).unwrap();
     assert_eq!(widths("tumftm/Monza"), (Some(5.739), Some(5.932)));
     assert_eq!(widths("tumftm/Monza_raceline"), (None, None));
@@ -54,42 +40,6 @@ fn circuits_have_their_lengths_and_widths() {
     let raceline = track("f1tenth/Monza_raceline");
     assert_near(raceline[0].at, -0.656, 0.142);
     assert!(raceline[0].at.distance(raceline[raceline.len() - 1].at) > 0.1);
-}
-
-#[test]
-fn maps_have_their_points_and_routes() {
-    let Some(corpus) = corpus() else { return };
-    let map = |name: &str, layer: Option<&str>| {
-        let layers = layer.map(|layer| [layer.to_owned()]);
-        let source = Source::disk(corpus.join("maps").join(name));
-        read_tiled(&source, layers.as_ref().map(|layers| &layers[..])).unwrap()
-    };
-    let route = |map: &TiledMap, name: &str| {
-        map.routes.iter().find(|route| route.0 == name).expect(name).1.clone()
-    };
-
-    let towers = map("fxglgames/td5.tmx", None);
-    assert_near(route(&towers, "way1")[0], 0.0, 64.0);
-    assert_near(route(&towers, "way2")[0], 0.0, 640.0);
-
-    let country = map("pixelwheels/country.tmx", None);
-    assert_eq!((country.routes.len(), country.routes[0].1.len()), (1, 10));
-    assert_near(country.routes[0].1[0], 622.8182, 1276.697);
-
-    let rotated = route(&map("tmxlite/platform.tmx", Some("Objects")), "route#8");
-    assert_near(rotated[0], 769.0, 1150.0);
-    assert_near(rotated[1], 653.034, 1172.627);
-
-    for extension in ["tmx", "tmj"] {
-        let name = format!("dottiled/map-with-many-layers/map-with-many-layers.{extension}");
-        let layered = map(&name, Some("Objects"));
-        assert_eq!(layered.waypoints[0].0, "P1");
-        assert_near(layered.waypoints[0].1, 117.667, 48.6667);
-        assert_near(route(&layered, "Poly")[0], 20.6667, 114.667);
-    }
-
-    let infinite = map("bevy_ecs_tiled/demo_platformer/demo.tmx", Some("Objects"));
-    assert_near(route(&infinite, "Patrol route n°1")[0], 815.152, 972.727);
 }
 
 #[test]

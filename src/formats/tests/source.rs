@@ -1,6 +1,7 @@
 use super::{Folder, assert_refused, read, utf16};
 use crate::formats::Source;
 use crate::formats::decode::{Decoded, read_all};
+use crate::formats::memory::free_by;
 
 #[test]
 fn every_encoding_and_line_end_gives_the_same_text() {
@@ -35,11 +36,12 @@ fn what_is_not_a_text_file_is_refused() {
     assert_refused(folder.file("a", "").sibling("b").text(), None, "no such file");
     assert_refused(read(b"PK\x03\x04\x14\0\0", Source::text), Some(1), "binary");
     assert_refused(read(b"\xef\xbb\xbfa\nb\xe9c", Source::text), Some(2), "valid UTF-8");
+    assert_refused(read(b"\xc3\xa9\nb\xe9c", Source::text), Some(2), "mixes encodings");
 }
 
 #[test]
 fn size_is_limited_even_where_it_is_not_known_beforehand() {
-    assert_refused(read("abcd", |source| source.open(3).map(drop)), None, "larger than");
+    assert_refused(read("abcd", |source| source.open(Some(3)).map(drop)), None, "larger than");
     let endless = Decoded::new(Box::new(std::io::repeat(b'a')), 1 << 20);
     assert!(read_all(endless).unwrap_err().cause().contains("limit of 1 MiB"));
 }
@@ -55,4 +57,21 @@ fn siblings_are_relative_to_the_folder() {
     let built_in = Source::embedded("town.toml", &[("town.toml", ""), ("town.tmx", "map")]);
     assert_eq!(built_in.sibling("./town.tmx").text().unwrap(), "map");
     assert_refused(built_in.sibling("towns.tmx").text(), None, "did you mean `town.tmx`");
+}
+
+#[test]
+fn free_memory_is_capped_by_every_control_group_above_the_process() {
+    let free = |job: &'static str| {
+        free_by(|path| {
+            Some(String::from(match path.to_str()?.replace('\\', "/").as_str() {
+                "/proc/meminfo" => "MemTotal: 90 kB\nMemAvailable:  8 kB\nSwapFree: 1 kB\n",
+                "/proc/self/cgroup" => "0::/job/step\n",
+                "/sys/fs/cgroup/job/memory.max" => job,
+                "/sys/fs/cgroup/job/step/memory.max" => "max\n",
+                _ => return None,
+            }))
+        })
+    };
+    assert_eq!([free("max\n"), free("2048\n")], [Some(9 << 10), Some(3 << 10)]);
+    assert_eq!(free_by(|_| None), None);
 }

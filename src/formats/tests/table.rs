@@ -34,6 +34,9 @@ fn files_as_people_save_them_read_like_the_clean_one() {
         "name,x\né,-1.5\n# a,\"comment\n#another\n\u{feff}name,x\nb,1200\n",
         "name,x_cm\né,-150\nb,120000\n",
         "name,x\n,[mm]\né,-1500\nb,1200000\n",
+        "name,x\ntext,-\né,-1.5\nb,1200\n",
+        "```csv\nname,x\né,-1.5\nb,1200\n```\n",
+        "x,name\n-1.5,é\n1200,b\nTotal:,2\nAverage,\n",
         "name,x (world),x (m/s)\né,-1.5,0\nb,1200,0\n",
         "name,pos_x,x\né,0,-1.5\nb,0,1200\n",
     ];
@@ -68,13 +71,30 @@ fn the_file_decides_what_a_separator_before_three_digits_means() {
     assert_eq!(rows("name;x\na;1,234").unwrap()[0].2, 1.234);
     assert_eq!(rows("name;x\na;1.234").unwrap()[0].2, 1.234);
     assert_eq!(rows("name\tx\na\t1,234\nb\t0,5").unwrap()[0].2, 1.234);
-    for text in ["name\tx\na\t1,234", "name;x\na;1.234\nb;0,5", "name;x\na;1,234\nb;0.5"] {
+    assert_eq!(rows("name;x\na;1.234\nb;2.000,5").unwrap()[0].2, 1234.0);
+    assert_eq!(rows("name\tx\na\t1,234\nb\t2,000.5").unwrap()[0].2, 1234.0);
+    assert_eq!(rows("name,x\n\"0,5\",1.234").unwrap()[0].2, 1.234);
+    for text in [
+        "name;x\na;1.200\nb;850",
+        "name\tx\na\t1,234",
+        "name;x\na;1.234\nb;0,5",
+        "name;x\na;1,234\nb;0.5",
+    ] {
         assert_refused(rows(text), Some(2), "fraction or a number of thousands");
     }
 }
 
 #[test]
+fn a_total_is_never_taken_for_data_nor_data_for_a_total() {
+    assert_refused(rows("name,x\na,1\nb,2\nTotal,3\n,\n"), Some(4), "a spreadsheet's total");
+    assert_eq!(rows("name,x\n1,1\n2,2\nTotal,3").unwrap().len(), 2);
+    assert_eq!(rows("name,x\nTotal,1\nb,2").unwrap().len(), 2);
+    assert_eq!(rows("name,x\nTotal,1\nb,2\nTotal,3").unwrap().len(), 3);
+}
+
+#[test]
 fn faults_are_named() {
+    assert_refused(rows("name,x_cm\n,mm\na,1"), Some(2), "`x_cm` cannot be in `mm`");
     assert_refused(rows(" \n"), None, "empty");
     assert_refused(rows("a,1\nb,2"), Some(1), "no header row");
     assert_refused(rows("Title\nname;east\na;1"), Some(2), "no `x` column among `name`, `east`");

@@ -65,6 +65,23 @@ fn isometric_offsets_and_rotation_act_on_the_screen() {
 }
 
 #[test]
+fn oblique_offsets_and_rotation_act_on_the_screen() {
+    let route = |skew: &str| {
+        let map = load(&format!(
+            "<map orientation='oblique' tilewidth='32' tileheight='16' {skew}>
+             <objectgroup name='Paths' offsetx='16' offsety='16'><object x='100' rotation='90'>
+             <polyline points='0,0 32,0'/></object></objectgroup></map>"
+        ));
+        map.unwrap().routes.remove(0).1
+    };
+    // Each row lies 8 further right, so going 16 down the screen takes 8 off x.
+    assert_eq!(route("skewx='8'"), [at(108.0, 16.0), at(92.0, 48.0)]);
+    // Each column lies 8 lower: the node is at (32, 8) on the screen, and turns to (-8, 32).
+    assert_eq!(route("skewy='8'"), [at(116.0, 12.0), at(108.0, 46.0)]);
+    assert_eq!(route("skewx='16' skewy='32'"), route(""));
+}
+
+#[test]
 fn a_named_object_of_no_size_is_a_point() {
     let objects = "<object name='a' x='1'/><object name='b' width='2'/><object><point/></object>";
     let map = load(&map_of(objects)).unwrap();
@@ -122,12 +139,13 @@ fn a_faulty_object_is_named() {
         ("<object id='7'><polygon points='0,0 1'/></object>", "object 7 has `1` in its `points`"),
         ("<object id='7' template='gone.tx'/>", "object 7 needs the template"),
         ("<object id='7' x='1e308'><polygon points='1e308,0'/></object>", "object 7 lies too far"),
+        (&format!("<object id='7' name='{}'/>", "a".repeat(1001)), "object 7 has a name of over"),
     ] {
         assert_refused(load(&map_of(object)), Some(3), words);
     }
     for value in ["null", "\"nan\""] {
         let text = JSON.replacen("\"x\": 1,", &format!("\"x\": {value},"), 1);
-        assert_refused(load(&text), None, "object 1 `gate` has");
+        assert_refused(load(&text), Some(5), "object 1 `gate` has");
     }
 }
 

@@ -9,6 +9,10 @@ fn every_row_is_a_waypoint() {
     let gate = |x, y, z| ("gate".to_owned(), DVec3::new(x, y, z));
     assert_eq!(waypoints, [gate(1.0, 2.0, 0.0), gate(3.0, 4.0, 5.0)]);
     assert_refused(read("name,x,y\n,1,2", read_waypoints), Some(2), "has no `name`");
+    assert_refused(read("name,x,y\n", read_waypoints), None, "no rows");
+    for (text, name) in [("id,x,y\n7,1,2", "7"), ("id,label,x,y\n7,gate,1,2", "gate")] {
+        assert_eq!(read(text, read_waypoints).unwrap()[0].0, name);
+    }
 }
 
 #[test]

@@ -9,6 +9,8 @@ use crate::model::InputError;
 
 /// JSON spends two of its parser's 128 levels on each group.
 const MAX_GROUP_DEPTH: usize = 50;
+/// A template hands its name to any number of objects.
+const MAX_NAME_BYTES: usize = 1000;
 
 pub(super) struct Map {
     pub orientation: String,
@@ -42,8 +44,8 @@ pub(super) struct Object {
     pub rotation: Option<f64>,
     /// `None` is a rectangle, unless the template says otherwise.
     pub shape: Option<Shape>,
-    /// Its bytes in the file, where the parser tells.
-    pub span: Option<Range<usize>>,
+    /// Its bytes in the file.
+    pub span: Range<usize>,
 }
 
 #[derive(Clone)]
@@ -56,15 +58,35 @@ pub(super) enum Shape {
 }
 
 impl Object {
+    /// Adds its shape, and the numbers that `number` finds under Tiled's keys.
+    pub fn completed(
+        &self,
+        text: &str,
+        shape: Option<Shape>,
+        number: impl Fn(&'static str) -> Result<Option<f64>, InputError>,
+    ) -> Result<Self, InputError> {
+        if self.name.len() > MAX_NAME_BYTES {
+            let nameless = Self { name: String::new(), ..self.clone() };
+            let complaint = format!("has a name of over {MAX_NAME_BYTES} bytes");
+            return Err(nameless.error(text, &complaint, CORRECT_IT));
+        }
+        Ok(Self {
+            position: DVec2::new(number("x")?.unwrap_or(0.0), number("y")?.unwrap_or(0.0)),
+            width: number("width")?,
+            height: number("height")?,
+            rotation: number("rotation")?,
+            shape,
+            ..self.clone()
+        })
+    }
+
     /// An error that names this object, in the file whose text is `text`.
     pub fn error(&self, text: &str, complaint: &str, help: &str) -> InputError {
         let id = self.id.map(|id| format!(" {id}")).unwrap_or_default();
         let name = if self.name.is_empty() { String::new() } else { format!(" `{}`", self.name) };
-        let error = InputError::new(format!("object{id}{name} {complaint}")).with_help(help);
-        match self.span.clone() {
-            Some(span) => error.at(text, span),
-            None => error,
-        }
+        InputError::new(format!("object{id}{name} {complaint}"))
+            .with_help(help)
+            .at(text, self.span.clone())
     }
 
     /// The error for a `key` of this object whose `value` is no number.

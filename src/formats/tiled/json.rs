@@ -1,36 +1,48 @@
 //! Tiled's JSON: `.tmj` maps and `.tj` templates.
 
+use std::collections::BTreeMap;
+
 use glam::DVec2;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::document::{
-    Content, Layer, Map, Object, Shape, check_depth, finite, not_a, tile_size, too_deep,
+    CORRECT_IT, Content, Layer, Map, Object, Shape, check_depth, finite, not_a, tile_size, too_deep,
 };
+use crate::formats::memory::check_room_to_parse;
 use crate::model::InputError;
 
 /// A map or a template. Tile data is passed over without being stored.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct File {
+struct File<'a> {
     orientation: String,
     tilewidth: Option<f64>,
     tileheight: Option<f64>,
     skewx: f64,
     skewy: f64,
-    layers: Option<Vec<JsonLayer>>,
-    object: Option<Value>,
+    #[serde(borrow)]
+    layers: Option<Vec<JsonLayer<'a>>>,
+    object: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct JsonLayer {
+struct JsonLayer<'a> {
     name: String,
     offsetx: f64,
     offsety: f64,
-    layers: Option<Vec<JsonLayer>>,
-    /// Left loose, so that an error can name the object.
-    objects: Option<Vec<Value>>,
+    #[serde(borrow)]
+    layers: Option<Vec<JsonLayer<'a>>>,
+    /// Left as text, which takes no memory, and lets an error name the object and its line.
+    objects: Option<Vec<&'a RawValue>>,
+}
+
+#[derive(Deserialize)]
+struct Point<'a> {
+    #[serde(borrow)]
+    x: &'a RawValue,
+    y: &'a RawValue,
 }
 
 pub(super) fn parse_map(text: &str) -> Result<Map, InputError> {
@@ -39,15 +51,16 @@ pub(super) fn parse_map(text: &str) -> Result<Map, InputError> {
         orientation: file.orientation,
         tile_size: tile_size(file.tilewidth, file.tileheight),
         skew: DVec2::new(file.skewx, file.skewy),
-        layers: layers(file.layers.ok_or_else(|| not_a("map"))?, 0)?,
+        layers: layers(file.layers.ok_or_else(|| not_a("map"))?, text, 0)?,
     })
 }
 
 pub(super) fn parse_template(text: &str) -> Result<Object, InputError> {
-    object(&parse(text)?.object.ok_or_else(|| not_a("template"))?)
+    object(parse(text)?.object.ok_or_else(|| not_a("template"))?, text)
 }
 
-fn parse(text: &str) -> Result<File, InputError> {
+fn parse(text: &str) -> Result<File<'_>, InputError> {
+    check_room_to_parse(text, b"{", 150)?;
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let problem = if message.starts_with("recursion limit") {
@@ -60,15 +73,15 @@ fn parse(text: &str) -> Result<File, InputError> {
     })
 }
 
-fn layers(written: Vec<JsonLayer>, depth: usize) -> Result<Vec<Layer>, InputError> {
+fn layers(written: Vec<JsonLayer>, text: &str, depth: usize) -> Result<Vec<Layer>, InputError> {
     check_depth(depth)?;
     let mut found = Vec::new();
     for layer in written {
         let content = match (layer.layers, layer.objects) {
-            (Some(inner), _) => Content::Group(layers(inner, depth + 1)?),
-            (None, Some(objects)) => {
-                Content::Objects(objects.iter().map(object).collect::<Result<_, _>>()?)
-            }
+            (Some(inner), _) => Content::Group(layers(inner, text, depth + 1)?),
+            (None, Some(objects)) => Content::Objects(
+                objects.iter().map(|raw| object(raw, text)).collect::<Result<_, _>>()?,
+            ),
             (None, None) => continue,
         };
         let offset = DVec2::new(layer.offsetx, layer.offsety);
@@ -77,31 +90,32 @@ fn layers(written: Vec<JsonLayer>, depth: usize) -> Result<Vec<Layer>, InputErro
     Ok(found)
 }
 
-fn object(json: &Value) -> Result<Object, InputError> {
+/// `text` is the whole file, of which `raw` is a part.
+fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
+    let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
+    let unnamed = Object { span: start..start + raw.get().len(), ..Object::default() };
+    let keys: BTreeMap<String, &RawValue> =
+        read(raw).ok_or_else(|| unnamed.error(text, "is not in braces", CORRECT_IT))?;
+    let get = |key: &str| keys.get(key).copied();
+    // Other programs' exporters write every key, with null, false or 0 where it does not apply.
+    let has = |key: &str| get(key).is_some_and(|it| !["null", "false", "0"].contains(&it.get()));
+    let name = get("name").filter(|name| name.get() != "null");
     let named = Object {
-        id: json["id"].as_u64(),
-        name: match &json["name"] {
-            Value::Number(number) => number.to_string(),
-            name => name.as_str().unwrap_or_default().into(),
-        },
-        template: json["template"].as_str().map(String::from),
-        ..Object::default()
+        id: get("id").and_then(read),
+        name: name.map(|name| read(name).unwrap_or_else(|| name.get().into())).unwrap_or_default(),
+        template: get("template").and_then(read),
+        ..unnamed
     };
-    let bad = |key: &str, value: &Value| named.bad_number("", key, &value.to_string());
-    let as_number = |value: &Value| value.as_f64().or_else(|| finite(value.as_str()?));
-    let number =
-        |key| json.get(key).map(|it| as_number(it).ok_or_else(|| bad(key, it))).transpose();
+    let bad = |key: &str, value: &RawValue| named.bad_number(text, key, value.get());
     let line = |key| {
-        let point = |it: &Value| {
-            let point = as_number(&it["x"]).zip(as_number(&it["y"]));
-            point.map(DVec2::from).ok_or_else(|| bad(key, it))
+        let point = |raw| {
+            let point = read(raw).and_then(|Point { x, y }| number(x).zip(number(y)));
+            point.map(DVec2::from).ok_or_else(|| bad(key, raw))
         };
-        let points = json[key].as_array().ok_or_else(|| bad(key, &json[key]))?;
-        points.iter().map(point).collect::<Result<_, _>>().map(Shape::Line)
+        let points: Vec<&RawValue> = read(keys[key]).ok_or_else(|| bad(key, keys[key]))?;
+        points.into_iter().map(point).collect::<Result<_, _>>().map(Shape::Line)
     };
 
-    // Other programs' exporters write every key, with null, false or 0 where it does not apply.
-    let has = |key: &str| !json[key].is_null() && json[key] != false && json[key] != 0;
     let shape = if let Some(key) = ["polyline", "polygon"].into_iter().find(|key| has(key)) {
         Some(line(key)?)
     } else if has("point") {
@@ -111,12 +125,16 @@ fn object(json: &Value) -> Result<Object, InputError> {
     } else {
         ["ellipse", "capsule", "text"].into_iter().find(|key| has(key)).map(Shape::Other)
     };
-    Ok(Object {
-        position: DVec2::new(number("x")?.unwrap_or(0.0), number("y")?.unwrap_or(0.0)),
-        width: number("width")?,
-        height: number("height")?,
-        rotation: number("rotation")?,
-        shape,
-        ..named
+    named.completed(text, shape, |key| {
+        get(key).map(|raw| number(raw).ok_or_else(|| bad(key, raw))).transpose()
     })
+}
+
+fn read<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
+    serde_json::from_str(raw.get()).ok()
+}
+
+/// In quotes or not.
+fn number(raw: &RawValue) -> Option<f64> {
+    finite(raw.get().trim_matches('"'))
 }

@@ -7,6 +7,7 @@ use super::document::{
     CORRECT_IT, Content, Layer, Map, Object, Shape, check_depth, finite, not_a, not_finite,
     tile_size,
 };
+use crate::formats::memory::check_room_to_parse;
 use crate::model::InputError;
 
 const MAX_XML_NODES: u32 = 10_000_000;
@@ -35,6 +36,7 @@ fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>, InputError> {
             .with_help("remove the declaration: Tiled writes none")
             .at(text, start..start + "<!ENTITY".len()));
     }
+    check_room_to_parse(text, b"<=", 110)?;
     let options =
         ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..Default::default() };
     match Document::parse_with_options(text, options) {
@@ -83,7 +85,7 @@ fn object(node: Node) -> Result<Object, InputError> {
         id: node.attribute("id").and_then(|id| id.trim().parse().ok()),
         name: node.attribute("name").unwrap_or_default().into(),
         template: node.attribute("template").map(String::from),
-        span: Some(node.range()),
+        span: node.range(),
         ..Object::default()
     };
     let number = |key| {
@@ -109,14 +111,7 @@ fn object(node: Node) -> Result<Object, InputError> {
             _ => continue,
         });
     }
-    Ok(Object {
-        position: DVec2::new(number("x")?.unwrap_or(0.0), number("y")?.unwrap_or(0.0)),
-        width: number("width")?,
-        height: number("height")?,
-        rotation: number("rotation")?,
-        shape,
-        ..named
-    })
+    named.completed(text, shape, number)
 }
 
 /// An attribute of the map or a layer.
