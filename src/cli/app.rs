@@ -7,7 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::console::{Console, Exit};
 use super::names::with_names;
 use super::{
-    audit, check, compare, completions, init, inspect, lockstep, merge, run, signals, stress, sweep,
+    audit, check, compare, completions, init, inspect, lockstep, merge, run, schema, signals,
+    stress, sweep,
 };
 use crate::harness::Registry;
 use crate::model::Error;
@@ -60,6 +61,7 @@ enum Command {
     Merge(merge::Arguments),
     Stress(stress::Arguments),
     Init(init::Arguments),
+    Schema(schema::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -106,6 +108,7 @@ impl Cli {
             Command::Stress(arguments) => arguments.execute(&self.registry, console),
             Command::Inspect(arguments) => arguments.execute(console),
             Command::Compare(arguments) => arguments.execute(console),
+            Command::Schema(arguments) => arguments.execute(console),
             Command::Lockstep => lockstep::execute(&self.registry),
             Command::Audit(arguments) => arguments.execute(console),
             Command::Sweep(arguments) => arguments.execute(&self.registry, console),

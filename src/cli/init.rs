@@ -1,8 +1,8 @@
 //! `waybench init`.
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Write};
-use std::path::PathBuf;
+use std::io::{self, ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
@@ -10,10 +10,12 @@ use super::console::{Console, Exit};
 use crate::model::{Error, InputError};
 use crate::report::printable;
 use crate::results::shell_word;
+use crate::scenario::SCHEMA;
 
 const STARTER: &str = include_str!("starter.toml");
+const SCHEMA_FILE: &str = "scenario.schema.json";
 
-/// Write a commented starter scenario, never over another file
+/// Write a commented starter scenario and its JSON Schema, never over another file
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench init                         writes scenario.toml
@@ -28,21 +30,26 @@ impl Arguments {
     pub fn execute(self, console: Console) -> Result<Exit, Error> {
         let path = self.path()?;
         fs::create_dir_all(path.parent().unwrap_or(&path)).map_err(Error::writing(&path))?;
-        let mut file = File::create_new(&path).map_err(|error| match error.kind() {
+        let starter = format!("#:schema ./{SCHEMA_FILE}\n{STARTER}");
+        write_new(&path, &starter).map_err(|error| match error.kind() {
             ErrorKind::AlreadyExists => {
                 let error = InputError::new(format!("{} is there already", path.display()));
                 error.with_help("name another file, as in `waybench init other.toml`").into()
             }
             _ => Error::writing(&path)(error),
         })?;
-        if let Err(error) = file.write_all(STARTER.as_bytes()).and_then(|()| file.sync_data()) {
-            drop(file);
+        // The scenarios of one folder share it.
+        let schema = path.with_file_name(SCHEMA_FILE);
+        if let Err(error) = write_new(&schema, SCHEMA)
+            && error.kind() != ErrorKind::AlreadyExists
+        {
             fs::remove_file(&path).ok();
-            return Err(Error::writing(&path)(error));
+            return Err(Error::writing(schema)(error));
         }
         let name = printable(&shell_word(&path.to_string_lossy()));
         console.print(&format!(
-            "Wrote {name}. Edit it, then:\n\n  waybench inspect {name}\n  waybench run {name}\n"
+            "Wrote {name}, which editors check against {SCHEMA_FILE}. Edit it, then:\
+             \n\n  waybench inspect {name}\n  waybench run {name}\n"
         ))?;
         Ok(Exit::Fine)
     }
@@ -60,4 +67,12 @@ impl Arguments {
             }
         }
     }
+}
+
+/// Writes a file that is not there yet, whole or not at all.
+fn write_new(path: &Path, text: &str) -> io::Result<()> {
+    let mut file = File::create_new(path)?;
+    let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());
+    drop(file);
+    written.inspect_err(|_| drop(fs::remove_file(path)))
 }

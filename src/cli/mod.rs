@@ -14,6 +14,7 @@ mod lockstep;
 mod merge;
 mod names;
 mod run;
+mod schema;
 mod signals;
 mod stress;
 mod sweep;

@@ -1,5 +1,7 @@
 //! How large a job may be. Each limit is far above real use; past it comes a refusal, not a hang.
 
+/// A scenario file takes some fifty times its size to parse.
+pub(crate) const FILE_BYTES: u64 = 64 << 20;
 pub(crate) const ENTITIES: u64 = 50_000_000;
 pub(crate) const ROUTES: u64 = 50_000_000;
 pub(crate) const NODES: u64 = 200_000_000;
@@ -15,10 +17,14 @@ pub(crate) const STATIONS: usize = 50_000;
 pub(crate) const LINKS: usize = 1_000_000;
 pub(crate) const BRANCH_DEPTH: usize = 64;
 
-/// Nodes or track points that one mover passes in a tick.
+/// Nodes, track points or checkpoints that one mover passes in a tick.
 pub(crate) const TURNS_EACH: f64 = 10_000.0;
-/// Nodes or track points that all agents, or all vehicles, pass in a tick.
+/// Those that all agents, or all vehicles, pass in a tick.
 pub(crate) const TURNS_IN_ALL: f64 = 50_000_000.0;
+/// Triggers that movers could enter in one tick, beyond sixteen for each mover.
+pub(crate) const ENTRIES: f64 = 50_000_000.0;
+/// Observers times entities: each pair is tested in every tick.
+pub(crate) const SIGHTINGS: u64 = 1_000_000_000;
 
 /// Entities that scripts make in one run.
 pub(crate) const SPAWNED: u64 = 2_000_000;

@@ -17,8 +17,8 @@ mod script;
 mod space;
 mod waypoints;
 
-pub(crate) use blueprint::BUILT_IN;
 pub use blueprint::{AgentGroup, Amount, Blueprint, Place, RouteGroup, VehicleGroup};
+pub(crate) use blueprint::{BUILT_IN, SCHEMA};
 pub(crate) use course::{Course, FORK, START};
 pub use group::EntityKind;
 pub(crate) use group::{AgentDraw, Control, Group, Member, Placement, Traits, Who};

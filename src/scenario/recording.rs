@@ -1,14 +1,18 @@
 //! A recorded drive, read at tick boundaries.
 
+use std::sync::Arc;
+
 use glam::{DQuat, DVec3};
 
-use super::space::Space;
+use super::space::{Bounds, Space};
 use crate::formats::DriveRow;
 use crate::model::Pose;
 
-#[derive(Debug)]
+/// Its clones share the samples.
+#[derive(Clone, Debug)]
 pub(crate) struct Recording {
-    samples: Vec<Sample>,
+    samples: Arc<[Sample]>,
+    pub(super) bounds: Bounds,
     /// Whether the file gave orientations. If not, the vehicle faces along each stretch in turn.
     oriented: bool,
 }
@@ -35,7 +39,8 @@ impl Recording {
                 teleport: row.teleport,
             }
         });
-        Self { samples: samples.collect(), oriented: rows[0].facing.is_some() }
+        let bounds = Bounds::around(rows.iter().map(|row| row.at));
+        Self { samples: samples.collect(), bounds, oriented: rows[0].facing.is_some() }
     }
 
     /// The pose once `ticks` ticks have been played.
@@ -60,17 +65,14 @@ impl Recording {
         let start = f64::from(ticks);
         // A teleport to the first row goes nowhere.
         let reached = self.samples.partition_point(|sample| sample.tick <= start).max(1);
-        let within = self.samples[reached..].iter().take_while(|sample| sample.tick <= start + 1.0);
-        within.into_iter().any(|sample| sample.teleport)
+        let mut within =
+            self.samples[reached..].iter().take_while(|sample| sample.tick <= start + 1.0);
+        within.any(|sample| sample.teleport)
     }
 
     /// How many ticks it takes to play.
     pub fn ticks(&self) -> u32 {
         self.samples.last().map_or(0, |last| last.tick.ceil() as u32)
-    }
-
-    pub(super) fn positions(&self) -> impl Iterator<Item = DVec3> {
-        self.samples.iter().map(|sample| sample.at)
     }
 }
 

@@ -53,7 +53,7 @@ impl WaypointSource for Path {
 }
 
 pub(super) fn is_tiled(source: &Source) -> bool {
-    ["tmx", "tmj", "json"].contains(&source.extension().as_str())
+    ["tmx", "tmj", "json", "xml"].contains(&source.extension().as_str())
 }
 
 /// The waypoints of one map, in file order.

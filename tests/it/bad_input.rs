@@ -146,10 +146,10 @@ fn scripts_that_multiply_without_end_are_stopped() {
     sandbox.write("pile.toml", GOOD.to_owned() + &stuck.repeat(200));
     assert_refused(&sandbox, "run pile.toml --ticks 9000 --audit off", &["under way at once"]);
     let flood = r#"{ action = "spawn", entity = "guard", count = 2000000 }"#;
-    let flood =
-        GOOD.replace("do = [", &format!("do = [{}, {flood}, ", flood.replace("2000000", "1")));
+    let (first, pause) = (flood.replace("2000000", "1"), r#"{ action = "wait", ticks = 1 }"#);
+    let flood = GOOD.replace("do = [", &format!("do = [{first}, {pause}, {flood}, "));
     sandbox.write("flood.toml", flood);
-    assert_refused(&sandbox, "run flood.toml", &["in tick 3", "spawn more than"]);
+    assert_refused(&sandbox, "run flood.toml", &["in tick 4", "spawn more than"]);
 }
 
 #[test]

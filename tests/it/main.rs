@@ -14,11 +14,15 @@ mod inspect;
 #[cfg(target_os = "linux")]
 mod interrupts;
 mod library;
+#[cfg(target_os = "linux")]
+mod limits;
 mod properties;
 mod races;
 mod run;
+mod schema;
 mod stored;
 mod stress;
 mod support;
 mod sweep;
 mod usage;
+mod variations;

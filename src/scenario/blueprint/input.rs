@@ -7,6 +7,7 @@ use super::origin::Origin;
 use super::spec::{MapSpec, RaceSpec, Spec};
 use crate::formats::{Source, holds_waypoints};
 use crate::model::{InputError, suggest};
+use crate::scenario::limits;
 use crate::scenario::waypoints::is_tiled;
 
 macro_rules! embed {
@@ -66,6 +67,10 @@ impl Blueprint {
         };
         let file = path.file_name().map(|file| file.to_string_lossy().into_owned());
         let is_table = ["csv", "tsv", "txt"].contains(&source.extension().as_str());
+        if is_table && source.is_pipe() {
+            let error = InputError::new("a pipe can be read only once, and a CSV is read twice");
+            return Err(error.with_help("save it to a file first").in_file(name));
+        }
         let (spec, preset) = if is_tiled(&source) || is_table && holds_waypoints(&source) {
             let map = Some(MapSpec { file, ..MapSpec::default() });
             (Spec { map, ..Spec::default() }, Preset::Map)
@@ -73,7 +78,13 @@ impl Blueprint {
             let race = Some(RaceSpec { track: file, laps: Some(3), ..RaceSpec::default() });
             (Spec { race, ..Spec::default() }, Preset::Track)
         } else {
-            return Self::read(Some(source.clone()), source.text()?);
+            let text = source.text_within(limits::FILE_BYTES)?;
+            if text.trim().is_empty() {
+                let error =
+                    InputError::new("the file is empty").with_help("check that it was saved");
+                return Err(error.in_file(name));
+            }
+            return Self::read(Some(source), text);
         };
         let origin = Origin { source: Some(source), ..Origin::default() };
         Ok(Self { spec, origin, preset: Some(preset), ..Self::default() })

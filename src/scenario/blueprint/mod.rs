@@ -3,6 +3,7 @@
 mod builder;
 mod input;
 mod origin;
+mod schema;
 mod script_spec;
 mod spec;
 mod values;
@@ -11,6 +12,7 @@ pub use builder::Blueprint;
 pub(super) use builder::Preset;
 pub(crate) use input::BUILT_IN;
 pub(super) use origin::Key;
+pub(crate) use schema::SCHEMA;
 pub(super) use script_spec::{ActionSpec, EntitySpec, SpawnSpec, StartSpec, Which};
 pub use spec::{AgentGroup, RouteGroup, VehicleGroup};
 pub(super) use spec::{

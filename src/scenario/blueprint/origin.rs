@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::spec::Spec;
-use crate::formats::Source;
+use crate::formats::{Source, check_room_to_parse};
 use crate::model::{InputError, suggest};
 
 /// The newest scenario format that this release reads.
@@ -30,6 +30,7 @@ impl Origin {
     /// Reads `text`, which must be there.
     pub fn parse(&self) -> Result<Spec, InputError> {
         let text = self.text.as_deref().unwrap_or_default();
+        check_room_to_parse(text, b"=,[{", 330).map_err(|error| self.name_file(error))?;
         let table = DeTable::parse(text).map_err(|error| self.explain(text, &error))?;
         // Before anything else: a newer file's unknown keys are not typos.
         let version = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
@@ -59,6 +60,13 @@ impl Origin {
                 let cause = format!("unknown {noun} `{unknown}`");
                 InputError::new(cause).with_help(suggest(unknown, quoted))
             }
+            _ if message.starts_with("invalid type: map, expected a sequence") => {
+                InputError::new("this is one table, where a list belongs")
+                    .with_help("head a table that may repeat with two brackets, as in [[agents]]")
+            }
+            _ if text.get(..span.start).is_some_and(ends_in_escape) => {
+                InputError::new(message).with_help("write a path with `/`, or in 'single quotes'")
+            }
             _ => InputError::new(
                 message
                     .replace("missing field", "missing key")
@@ -76,6 +84,11 @@ impl Origin {
             None => error,
         }
     }
+}
+
+/// Whether `text` ends in a backslash, or in one that begins the digits of a character's code.
+fn ends_in_escape(text: &str) -> bool {
+    ["\\", "\\u", "\\U", "\\x"].iter().any(|escape| text.ends_with(escape))
 }
 
 /// The path to one value of a scenario, such as `agents[2].speed`.

@@ -1,4 +1,4 @@
-//! The scenario file's tables, key for key.
+//! The scenario file's tables, key for key. Their comments are the JSON Schema's descriptions.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
@@ -7,44 +7,74 @@ use super::script_spec::ScriptSpec;
 use super::values::{Amount, Corners, LapItem, Place, TickRate};
 use crate::formats::Telemetry;
 
+/// A waybench scenario. Paths in it are relative to the file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(in crate::scenario) struct Spec {
+    /// The file's format: 1.
     pub version: Option<u64>,
+    /// Default: the file's stem.
     pub name: Option<String>,
+    /// Every random value is drawn from it. Default: 0.
     pub seed: Option<u64>,
+    /// How long the run lasts. Default: until the race ends, or else 600.
     pub ticks: Option<u64>,
+    /// Ticks a second, or "drive" for the rate of the longest recording. Default: 60.
     pub tick_rate: Option<TickRate>,
+    /// A file of waypoints and routes.
     pub map: Option<MapSpec>,
+    /// Named positions: `name = [x, y]` or `[x, y, z]`. Names are case-sensitive.
     pub waypoints: IndexMap<String, Vec<f64>>,
+    /// Loops of nodes, each held by one agent at most.
     pub routes: Vec<RouteGroup>,
+    /// Entities that claim the nearest free route and walk it.
     pub agents: Vec<AgentGroup>,
+    /// The spheres and gates that a lap is made of.
     pub checkpoints: Vec<CheckpointSpec>,
+    /// The course, and how it is raced.
     pub race: Option<RaceSpec>,
+    /// Entities that race. Each has one of `speed`, `drive` and `external`.
     pub vehicles: Vec<VehicleGroup>,
+    /// If there is any, only the entities that one of them sees are active.
     pub observers: Vec<ObserverSpec>,
+    /// Areas that fire when an agent or vehicle enters them.
     pub triggers: Vec<TriggerSpec>,
+    /// Actions, and what sets them off.
     pub scripts: Vec<ScriptSpec>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(in crate::scenario) struct MapSpec {
+    /// A Tiled map or a waypoint CSV.
     pub file: Option<String>,
+    /// The object layers to read. Default: Waypoints, Routes, Paths and Patrols.
     pub layers: Option<Vec<String>>,
+    /// A number, or `[width, height]`. Default: the map's own, else 32.
     pub tile_size: Option<Amount>,
+    /// Negates y, so that it points up.
     pub flip_y: Option<bool>,
 }
 
 /// One drawn route, or many generated ones: a `[[routes]]` table.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct RouteGroup {
+    /// Generated routes are `name#0` onwards.
     pub(in crate::scenario) name: String,
+    /// The places of a drawn route, in order. A single one is a post.
     pub(in crate::scenario) nodes: Option<Vec<Place>>,
+    /// How many routes to generate.
     pub(in crate::scenario) count: Option<u64>,
+    /// Two opposite corners, between which to generate them.
+    #[cfg_attr(test, schemars(length(equal = 2)))]
     pub(in crate::scenario) area: Option<Corners>,
+    /// The nodes of each generated route. Default: 4.
     pub(in crate::scenario) nodes_each: Option<u64>,
+    /// The side of the square that holds a generated route. Default: 20.
     pub(in crate::scenario) size: Option<f64>,
 }
 
@@ -61,19 +91,29 @@ pub(in crate::scenario) struct StatusSpec<'a> {
 
 /// A table of entities. A macro, because serde cannot both flatten a struct and refuse unknown keys.
 macro_rules! entity_table {
-    ($(#[$doc:meta])* $vis:vis struct $table:ident { $($key:ident: $value:ty,)* }) => {
+    ($(#[$doc:meta])* $vis:vis struct $table:ident { $($(#[$about:meta])* $key:ident: $value:ty,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(test, derive(schemars::JsonSchema))]
         #[serde(deny_unknown_fields)]
         $vis struct $table {
+            /// No two entities may share one.
             pub(in crate::scenario) name: String,
+            /// Makes this many, named `name#0` onwards. 0 makes a group for scripts to spawn.
             pub(in crate::scenario) count: Option<u64>,
+            /// Where it starts.
             pub(in crate::scenario) at: Option<Place>,
+            /// Two opposite corners: where to scatter the group, or what a trigger covers.
+            #[cfg_attr(test, schemars(length(equal = 2)))]
             pub(in crate::scenario) area: Option<Corners>,
-            $(pub(in crate::scenario) $key: Option<$value>,)*
+            $($(#[$about])* pub(in crate::scenario) $key: Option<$value>,)*
+            /// Inactive until a script shows it.
             pub(in crate::scenario) hidden: Option<bool>,
+            /// Everything ignores such a trigger, or one that follows such an entity.
             pub(in crate::scenario) uncollidable: Option<bool>,
+            /// Active even where no observer sees it.
             pub(in crate::scenario) always_active: Option<bool>,
+            /// Inactive while this flag is set.
             pub(in crate::scenario) existence_flag: Option<String>,
         }
 
@@ -95,8 +135,11 @@ macro_rules! entity_table {
 entity_table! {
     /// One patrol agent or many: an `[[agents]]` table.
     pub struct AgentGroup {
+        /// Units a second. 0 is allowed.
         speed: Amount,
+        /// Seconds from a grant to its release. Default: for ever.
         hold: Amount,
+        /// Seconds from a release to joining the queue again. Default: 0.
         rest: Amount,
     }
 }
@@ -104,48 +147,78 @@ entity_table! {
 entity_table! {
     /// One race vehicle or many: a `[[vehicles]]` table.
     pub struct VehicleGroup {
+        /// Units a second, for a built-in driver.
         speed: Amount,
+        /// How far a driver's line may lie off the centre, from 0 to 1. Default: 0.
+        #[cfg_attr(test, schemars(range(min = 0, max = 1)))]
         spread: f64,
+        /// The branches that a driver prefers, or a list of them for each lap.
         branches: Vec<LapItem>,
+        /// A CSV of recorded poses: `time,x,y`.
         drive: String,
+        /// Which vehicle of that file.
         vehicle: String,
+        /// How to read a game's own columns, axes and units.
         telemetry: Telemetry,
+        /// It moves only by poses from your code.
         external: bool,
+        /// From the front wheels to the rear ones. Default: 2.8.
         wheelbase: f64,
+        /// From the left wheels to the right ones. Default: 1.6.
         axle: f64,
+        /// In place of those: four offsets, each `[forward, left]` or `[forward, left, up]`.
+        #[cfg_attr(test, schemars(length(equal = 4)))]
         wheels: Vec<Vec<f64>>,
     }
 }
 
 entity_table! {
     pub(in crate::scenario) struct TriggerSpec {
+        /// The agent or vehicle that it goes with.
         follow: String,
+        /// `[width, depth]`, which spans every height, or `[width, depth, height]`.
+        #[cfg_attr(test, schemars(length(min = 2, max = 3)))]
         size: Vec<f64>,
     }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(in crate::scenario) struct CheckpointSpec {
+    /// What `lap` calls it.
     pub name: String,
+    /// Its centre.
     pub at: Place,
+    /// Of the sphere, or of the gate's disc.
     pub radius: f64,
+    /// The direction in which a gate is crossed. Without it, this is a sphere.
+    #[cfg_attr(test, schemars(length(min = 2, max = 3)))]
     pub normal: Option<Vec<f64>>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(in crate::scenario) struct RaceSpec {
+    /// The checkpoints in order. An inner list is a choice of branches.
     pub lap: Option<Vec<LapItem>>,
+    /// In place of `lap`: a CSV of a closed centre line.
     pub track: Option<String>,
+    /// How many gates stand on the track. Default: 50.
     pub gates: Option<u64>,
+    /// 0 is endless. Default: 1.
     pub laps: Option<u64>,
+    /// The checkpoint that starts each vehicle's clock. Default: a standing start.
     pub rolling_start: Option<String>,
+    /// "first" ends the race at the earliest finish. Default: "all".
     pub ends: Option<Ends>,
+    /// Each branch's own list, written as `lap` is.
     pub branches: IndexMap<String, Vec<LapItem>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub(in crate::scenario) enum Ends {
     All,
@@ -153,10 +226,17 @@ pub(in crate::scenario) enum Ends {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(in crate::scenario) struct ObserverSpec {
+    /// Two opposite corners, relative to what it follows if it does.
+    #[cfg_attr(test, schemars(length(equal = 2)))]
     pub area: Option<Corners>,
+    /// The agent or vehicle that it goes with.
     pub follow: Option<String>,
+    /// `[width, depth]`, which spans every height, or `[width, depth, height]`.
+    #[cfg_attr(test, schemars(length(min = 2, max = 3)))]
     pub size: Option<Vec<f64>>,
+    /// Added on every side. Default: 0.
     pub margin: Option<f64>,
 }

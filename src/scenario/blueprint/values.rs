@@ -2,15 +2,18 @@
 
 use serde::{Deserialize, Serialize};
 
-/// `[x, y]`, `[x, y, z]` or a waypoint's name. Made with `into()` from any of those.
+/// `[x, y]`, `[x, y, z]` or a waypoint's name.
+///
+/// Made with `into()` from any of those.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a place: [x, y], [x, y, z] or a waypoint's name")]
 #[non_exhaustive]
 pub enum Place {
     /// A waypoint's name.
     Waypoint(String),
     /// Two or three coordinates.
-    Point(Vec<f64>),
+    Point(#[cfg_attr(test, schemars(length(min = 2, max = 3)))] Vec<f64>),
 }
 
 impl<const N: usize> From<[f64; N]> for Place {
@@ -28,8 +31,11 @@ impl From<&str> for Place {
 /// Two opposite corners.
 pub(in crate::scenario) type Corners = Vec<Place>;
 
-/// One number for all, or `[least, most]` for each entity to draw its own. Made with `into()`.
+/// One number for all, or `[least, most]` for each entity to draw its own.
+///
+/// Made with `into()`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number or [least, most]")]
 #[non_exhaustive]
 pub enum Amount {
@@ -52,14 +58,16 @@ impl From<[f64; 2]> for Amount {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number of ticks a second, or \"drive\"")]
 pub(in crate::scenario) enum TickRate {
     Fixed(f64),
-    Word(String),
+    Word(#[cfg_attr(test, schemars(extend("enum" = ["drive"])))] String),
 }
 
 /// In a lap: a checkpoint, or a choice of branches. In a driver's `branches`: a branch, or one lap's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a name, or a list of branch names")]
 pub(in crate::scenario) enum LapItem {
     One(String),

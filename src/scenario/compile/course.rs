@@ -25,6 +25,7 @@ struct Marker {
     normal: Option<DVec3>,
     /// For a track's gate.
     section: Option<Section>,
+    is_raced: bool,
 }
 
 impl Compiler<'_> {
@@ -58,6 +59,7 @@ impl Compiler<'_> {
                     radius,
                     normal: Some(section.along),
                     section: Some(section),
+                    is_raced: false,
                 };
                 layout.add(&name, marker, &key.field("track"))?;
                 gates.push(LapItem::One(name));
@@ -73,6 +75,9 @@ impl Compiler<'_> {
             lap
         };
         let stations = graph::stations(race, lap, &key, &|name, key| layout.find(name, key))?;
+        for station in &stations[1..] {
+            layout.checkpoints[station.checkpoint.id.index()].is_raced = true;
+        }
         layout.race = Some((race, stations));
         Ok(layout)
     }
@@ -91,6 +96,7 @@ impl Compiler<'_> {
             radius: key.field("radius").positive(spec.radius)?,
             normal: normal.transpose()?,
             section: None,
+            is_raced: false,
         })
     }
 
@@ -126,8 +132,7 @@ impl Layout<'_> {
     /// A checkpoint that the race goes through.
     pub fn find_on_course(&self, name: &str, key: &Key<'_>) -> Checked<CheckpointId> {
         let id = self.find(name, key)?;
-        let mut stations = self.race.iter().flat_map(|(_, stations)| stations);
-        match stations.any(|station| station.checkpoint.id == id) {
+        match self.checkpoints[id.index()].is_raced {
             true => Ok(id),
             false => Err(key
                 .error(format!("checkpoint `{name}` is not in the race"))

@@ -1,5 +1,8 @@
 //! Recorded drives: which of a file's vehicles a group takes, and the tick rate that they imply.
 
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
 use super::Checked;
 use crate::formats::{Drive, Telemetry, read_drives};
 use crate::model::suggest;
@@ -13,16 +16,24 @@ const SNAP_EXACT: f64 = 1e-6;
 const SNAP_SECONDS: f64 = 0.00101;
 
 pub(super) struct Drives {
-    /// Each file that was read, with the way in which it was read.
-    pub files: Vec<(String, Telemetry, Vec<Drive>)>,
+    /// Each file's drives, in the order in which they were read.
+    pub all: Vec<Drive>,
+    /// For each path, every way in which it has been read.
+    files: HashMap<String, Vec<File>>,
     groups: Vec<Option<Choice>>,
     pub tick_rate: f64,
     snap: f64,
 }
 
-/// The drives of one file that one group takes.
+/// Where one file's drives are among them all.
+struct File {
+    telemetry: Telemetry,
+    drives: Range<usize>,
+    by_name: HashMap<String, usize>,
+}
+
+/// The drives that one group takes.
 struct Choice {
-    file: usize,
     drives: Vec<usize>,
     /// Whether the members take the file's names for them.
     named: bool,
@@ -35,8 +46,13 @@ pub(super) struct Chosen {
 
 impl Drives {
     pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
-        let mut drives =
-            Self { files: Vec::new(), groups: Vec::new(), tick_rate: 60.0, snap: SNAP_EXACT };
+        let mut drives = Self {
+            all: Vec::new(),
+            files: HashMap::new(),
+            groups: Vec::new(),
+            tick_rate: 60.0,
+            snap: SNAP_EXACT,
+        };
         for (key, vehicles) in root.items("vehicles", &spec.vehicles) {
             let choice = vehicles.drive.as_deref().map(|file| drives.choose(file, vehicles, &key));
             drives.groups.push(choice.transpose()?);
@@ -66,47 +82,51 @@ impl Drives {
 
     /// For each `[[vehicles]]` table in turn, its recordings if it has any.
     pub fn by_group(&self) -> impl Iterator<Item = Option<Chosen>> {
-        self.groups.iter().map(|choice| {
-            let choice = choice.as_ref()?;
-            let recording = |drive: &Drive| Recording::new(&drive.rows, self.tick_rate, self.snap);
-            let names = self
-                .taken(choice)
-                .filter(|_| choice.named)
-                .filter_map(|drive| drive.vehicle.clone());
-            Some(Chosen {
-                recordings: self.taken(choice).map(recording).collect(),
-                names: names.collect(),
-            })
+        let mut made = vec![None; self.all.len()];
+        self.groups.iter().map(move |choice| {
+            let Choice { drives, named } = choice.as_ref()?;
+            let recordings = drives.iter().map(|&at| {
+                let record = || Recording::new(&self.all[at].rows, self.tick_rate, self.snap);
+                made[at].get_or_insert_with(record).clone()
+            });
+            let names =
+                drives.iter().filter(|_| *named).filter_map(|&at| self.all[at].vehicle.clone());
+            Some(Chosen { recordings: recordings.collect(), names: names.collect() })
         })
     }
 
-    fn taken(&self, choice: &Choice) -> impl Iterator<Item = &Drive> {
-        choice.drives.iter().map(|&drive| &self.files[choice.file].2[drive])
-    }
-
-    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Checked<Choice> {
-        let telemetry = spec.telemetry.clone().unwrap_or_default();
-        let known = self.files.iter().position(|file| file.0 == path && file.1 == telemetry);
-        if known.is_none() {
-            let read = read_drives(&key.file(path), &telemetry);
-            self.files.push((
-                path.into(),
-                telemetry,
-                read.map_err(|error| key.field("drive").blame_file(error))?,
-            ));
+    /// Reads a file, unless it has been read in this way before. Gives its place among those ways.
+    fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Checked<usize> {
+        let ways = self.files.entry(path.into()).or_default();
+        if let Some(way) = ways.iter().position(|file| file.telemetry == telemetry) {
+            return Ok(way);
         }
-        let file = known.unwrap_or(self.files.len() - 1);
-        let all = &self.files[file].2;
-        let start = all.iter().map(|drive| drive.rows[0].time).fold(f64::INFINITY, f64::min);
+        let read =
+            read_drives(&key.file(path), &telemetry).map_err(|error| key.blame_file(error))?;
+        for row in read.iter().flat_map(|drive| &drive.rows) {
+            key.point(&row.at.to_array())?;
+        }
+        let start = read.iter().map(|drive| drive.rows[0].time).fold(f64::INFINITY, f64::min);
         if start > limits::RACE_SECONDS {
-            let error = key
-                .field("drive")
-                .error(format!("{path} begins at {start} s, over an hour into the run"));
+            let error = key.error(format!("{path} begins at {start} s, over an hour into the run"));
             return Err(error.with_help(
                 "add telemetry = { time_origin = \"first\" }, and check its `time_unit`",
             ));
         }
-        let find = |name: &str| all.iter().position(|drive| drive.vehicle.as_deref() == Some(name));
+        let drives = self.all.len()..self.all.len() + read.len();
+        let names =
+            drives.clone().zip(&read).filter_map(|(at, it)| Some((it.vehicle.clone()?, at)));
+        ways.push(File { telemetry, by_name: names.collect(), drives });
+        self.all.extend(read);
+        Ok(ways.len() - 1)
+    }
+
+    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Checked<Choice> {
+        let way =
+            self.load(path, spec.telemetry.clone().unwrap_or_default(), &key.field("drive"))?;
+        let file = &self.files[path][way];
+        let all = &self.all[file.drives.clone()];
+        let find = |name: &str| file.by_name.get(name).copied();
         let numbered =
             |count| (0..count).map(|index| find(&format!("{}#{index}", spec.name))).collect();
         let by_name: Option<Vec<usize>> = match (&spec.vehicle, spec.count) {
@@ -121,19 +141,20 @@ impl Drives {
                 .or(count.filter(|&n| n > 0).and_then(numbered)),
         };
         let named = by_name.is_none() && spec.count.is_none() && all.len() > 1;
-        Ok(Choice { file, drives: by_name.unwrap_or_else(|| (0..all.len()).collect()), named })
+        Ok(Choice { drives: by_name.unwrap_or_else(|| file.drives.clone().collect()), named })
     }
 
     /// Sets the tick rate to that of the longest recording.
     fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<()> {
-        let drives = || self.groups.iter().flatten().flat_map(|choice| self.taken(choice));
-        let longest = drives().max_by_key(|drive| drive.rows.len());
+        let taken = || self.groups.iter().flatten().flat_map(|choice| &choice.drives);
+        let longest = taken().map(|&at| &self.all[at]).max_by_key(|drive| drive.rows.len());
         let rate = longest.and_then(sample_rate).ok_or_else(|| {
             let error = key.error("there is no recorded drive to take the tick rate from");
             error.with_help("give a vehicle a `drive` of two rows or more, or give a number")
         })?;
         let snap = (SNAP_SECONDS * rate).min(0.25);
-        let ticks = drives().flat_map(|drive| &drive.rows).map(|row| row.time * rate);
+        let taken: HashSet<_> = taken().collect();
+        let ticks = taken.iter().flat_map(|&&at| &self.all[at].rows).map(|row| row.time * rate);
         let between = ticks.filter(|tick| (tick - tick.round()).abs() > snap).count();
         if between > 0 {
             warnings.push(format!(

@@ -42,7 +42,7 @@ pub(super) fn of(spec: &Spec, sheets: &[Sheet], track: Option<&Track>, drives: &
     for point in track.iter().flat_map(|track| &track.points) {
         hash.numbers(point.at.to_array().into_iter().chain(point.left).chain(point.right));
     }
-    for drive in drives.files.iter().flat_map(|(.., drives)| drives) {
+    for drive in &drives.all {
         hash.text(drive.vehicle.as_deref().unwrap_or_default());
         for row in &drive.rows {
             hash.numbers([row.time, row.at.x, row.at.y, row.at.z, f64::from(row.teleport)]);

@@ -1,5 +1,7 @@
 //! Agents, triggers and observers, and what every group has in common.
 
+use std::collections::HashMap;
+
 use glam::DVec3;
 
 use super::drives::Drives;
@@ -30,7 +32,7 @@ impl<'a> Compiler<'a> {
         for (key, triggers) in root.items("triggers", &spec.triggers) {
             self.add_triggers(triggers, &key)?;
         }
-        let mut spawned = Vec::new();
+        let mut spawned = HashMap::new();
         for (key, script) in root.items("scripts", &spec.scripts) {
             for (key, action) in key.items("do", &script.actions) {
                 if let ActionSpec::Spawn(spawn) = action {
@@ -61,8 +63,12 @@ impl<'a> Compiler<'a> {
         key: &Key<'a>,
     ) -> Checked<()> {
         let count = status.count.unwrap_or(member_names.len().max(1) as u64);
-        let count = key.field("count").count(count, 0, limits::ENTITIES - self.entities)?;
+        let count = key.field("count").count(count, 0, limits::ENTITIES)?;
         self.entities += u64::from(count);
+        if self.entities > limits::ENTITIES {
+            let error = key.error(format!("{} entities in all are too many", self.entities));
+            return Err(error.with_help(format!("the limit is {}", limits::ENTITIES)));
+        }
         if let (Placement::Waypoint(waypoint), 1..) = (placement, count) {
             let name = &self.names.waypoints.keys()[waypoint.index()];
             self.sheets[0].waypoints.get(name).map_err(|error| key.field("at").blame(error))?;
@@ -126,15 +132,15 @@ impl<'a> Compiler<'a> {
         &mut self,
         spec: &SpawnSpec,
         key: &Key<'a>,
-        defined: &mut Vec<AgentGroup>,
+        defined: &mut HashMap<String, AgentGroup>,
     ) -> Checked<()> {
         let SpawnSpec { speed, hold, rest, .. } = *spec;
         let agents =
             AgentGroup { name: spec.entity.clone(), speed, hold, rest, ..AgentGroup::default() };
-        if (speed, hold, rest) != (None, None, None) && !defined.contains(&agents) {
+        if (speed, hold, rest) != (None, None, None) && defined.get(&spec.entity) != Some(&agents) {
             self.add_agents(&AgentGroup { count: Some(0), ..agents.clone() }, key)?;
             self.groups.last_mut().expect("just added").numbered = spec.count.is_some();
-            defined.push(agents);
+            defined.insert(spec.entity.clone(), agents);
         }
         if let Some(&Who::Group(group)) = self.names.entities.get(&spec.entity) {
             self.names.spawnable.insert(group);

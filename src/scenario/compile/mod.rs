@@ -1,5 +1,6 @@
 //! From a blueprint to a scenario: every value checked, every name resolved, every limit kept.
 
+mod budget;
 mod cast;
 mod course;
 mod drives;
@@ -87,9 +88,10 @@ impl Blueprint {
 
         let space = Space::new(compiler.world(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
+        let members = compiler.check_budget(&scripts, observers.len())?;
         let fingerprint = fingerprint::of(&spec, &compiler.sheets, track.as_ref(), &drives);
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
-        let Compiler { seed, tick_rate, sheets, groups, group_keys, names, warnings, .. } =
+        let Compiler { root, seed, tick_rate, sheets, groups, group_keys, names, warnings, .. } =
             compiler;
         let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();
         let mut scenario = Scenario {
@@ -110,13 +112,24 @@ impl Blueprint {
             fingerprint,
             warnings,
         };
-        pace::check(&mut scenario, &group_keys, shortest_lap)?;
+        budget::check_spawns(&scenario, &root)?;
+        pace::check(&mut scenario, &members, &group_keys, shortest_lap)?;
+        abridge(&mut scenario.warnings);
         Ok(scenario)
     }
 
     fn name(&self, spec: &Spec) -> String {
         let stem = || self.origin.source.as_ref().map(Source::stem);
         spec.name.clone().or_else(stem).unwrap_or_else(|| "scenario".into())
+    }
+}
+
+/// One slip in a generated file can draw a warning for each of its rows.
+fn abridge(warnings: &mut Vec<String>) {
+    const SHOWN: usize = 20;
+    if warnings.len() > SHOWN + 1 {
+        let more = warnings.split_off(SHOWN).len();
+        warnings.push(format!("{more} more warnings are not shown"));
     }
 }
 
@@ -136,7 +149,6 @@ impl Compiler<'_> {
             Placement::Within(bounds) if group.kind() != EntityKind::Trigger => Some(bounds),
             _ => None,
         });
-        let boxes = starts.chain(self.sheets.iter().map(Sheet::extent)).chain([course]);
         let waypoints = self.sheets.iter().flat_map(|sheet| {
             self.names.waypoints.keys().filter_map(|name| sheet.waypoints.position(name))
         });
@@ -144,9 +156,9 @@ impl Compiler<'_> {
             Some(Control::Recorded(recordings)) => &recordings[..],
             _ => &[],
         });
+        let boxes = starts.chain(self.sheets.iter().map(Sheet::extent)).chain([course]);
+        let boxes = boxes.chain(recordings.map(|recording| recording.bounds));
         let corners = boxes.filter(|&bounds| bounds != Bounds::EMPTY).flat_map(Bounds::corners);
-        Bounds::around(
-            corners.chain(waypoints).chain(recordings.flat_map(|drive| drive.positions())),
-        )
+        Bounds::around(corners.chain(waypoints))
     }
 }

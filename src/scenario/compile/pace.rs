@@ -1,7 +1,12 @@
 //! Speeds that cannot be simulated: too slow for f32 to show, or too fast for a tick to end.
 
+use glam::Vec3;
+
 use super::Checked;
+use crate::formats::check_memory;
+use crate::model::Event;
 use crate::scenario::blueprint::Key;
+use crate::scenario::course::{Course, Station};
 use crate::scenario::group::{Control, Group, Traits};
 use crate::scenario::limits;
 use crate::scenario::map::Map;
@@ -11,10 +16,17 @@ use crate::scenario::resolved::Scenario;
 const WARNED_BELOW: f64 = 16.0;
 const REFUSED_BELOW: f64 = 4.0;
 
-pub(super) fn check(scenario: &mut Scenario, keys: &[Key<'_>], shortest_lap: f64) -> Checked<()> {
-    let densities: Vec<Density> = scenario.maps.iter().map(Density::of).collect();
+/// `members` has each group's size, with those that scripts spawn.
+pub(super) fn check(
+    scenario: &mut Scenario,
+    members: &[u64],
+    keys: &[Key<'_>],
+    shortest_lap: f64,
+) -> Checked<()> {
+    let routes = scenario.maps.iter().map(Density::of).fold(Density::default(), Density::max);
+    let nested = scenario.course.as_ref().map_or(0, nested_spheres) as f64;
     let (mut agent_turns, mut vehicle_turns) = (0.0, 0.0);
-    for (group, key) in scenario.groups.iter().zip(keys) {
+    for ((group, &count), key) in scenario.groups.iter().zip(members).zip(keys) {
         let Some([least, most]) = speeds(group) else { continue };
         let key = key.field("speed");
         let slowest = if least > 0.0 { least } else { most };
@@ -31,31 +43,54 @@ pub(super) fn check(scenario: &mut Scenario, keys: &[Key<'_>], shortest_lap: f64
             scenario.warnings.push(format!("{cause}, so its steps will be uneven; {help}"));
         }
 
-        let (step, count) = (most / scenario.tick_rate, f64::from(group.count));
+        let (step, count) = (most / scenario.tick_rate, count as f64);
         let (each, in_all) = if let Traits::Agent { .. } = group.traits {
-            let densest = densities.iter().map(|map| map.densest).fold(0.0, f64::max);
-            let all_routes = densities.iter().map(|map| map.sum).fold(0.0, f64::max);
-            agent_turns += step * all_routes.min(count * densest);
-            (step * densest, agent_turns)
+            agent_turns += step * routes.sum.min(count * routes.densest);
+            (step * routes.densest, agent_turns)
         } else {
-            let points = scenario.race().line.len() as f64;
-            let each = if shortest_lap > 0.0 { step * points / shortest_lap } else { 0.0 };
-            vehicle_turns += count * each;
+            let (points, laps) = (scenario.race().line.len() as f64, scenario.race().laps);
+            // On a lap of no length a driver goes round until it finishes, or is stopped.
+            let each = match laps {
+                _ if shortest_lap > 0.0 => step * points / shortest_lap,
+                0 => limits::TURNS_EACH,
+                _ => limits::TURNS_EACH.min(points * f64::from(laps)),
+            };
+            vehicle_turns += count * each.max(nested);
             (each, vehicle_turns)
         };
-        if each > limits::TURNS_EACH || in_all > limits::TURNS_IN_ALL {
+        let (points, whose, limit) = match each > limits::TURNS_EACH {
+            true => (each, "each", limits::TURNS_EACH),
+            false => (in_all, "in all", limits::TURNS_IN_ALL),
+        };
+        if points > limit {
             let cause = format!(
-                "`{}` at speed {most:e} would pass {each:.0} points in one tick",
+                "`{}` at speed {most:e} would pass {points:.1e} points {whose} in one tick, and the limit is {limit}",
                 group.name
             );
-            let (each, in_all) = (limits::TURNS_EACH, limits::TURNS_IN_ALL);
-            let help = format!(
-                "lower the speed or raise `tick_rate`: the limits are {each} each and {in_all} in all"
-            );
+            let help = "lower the speed, raise `tick_rate`, or move the points further apart";
             return Err(key.error(cause).with_help(help));
         }
     }
-    Ok(())
+    // Each node that is reached is an event, and a growing list takes up to twice its room.
+    let events = agent_turns as u64 * size_of::<Event>() as u64;
+    check_memory(
+        &format!("a tick in which agents reach {agent_turns:.0} nodes"),
+        2 * events,
+        events,
+    )
+}
+
+/// The longest run of spheres that all hold the first one's centre, and so are hit in one tick.
+fn nested_spheres(course: &Course) -> usize {
+    let (mut centre, mut run, mut longest) = (Vec3::INFINITY, 0, 0);
+    for Station { checkpoint, .. } in &course.stations[1..] {
+        if checkpoint.normal.is_some() || checkpoint.centre.distance(centre) > checkpoint.radius {
+            (centre, run) = (checkpoint.centre, 0);
+        }
+        run += 1;
+        longest = longest.max(run);
+    }
+    longest
 }
 
 fn speeds(group: &Group) -> Option<[f64; 2]> {
@@ -67,19 +102,24 @@ fn speeds(group: &Group) -> Option<[f64; 2]> {
 }
 
 /// Nodes for each unit of length, over a map's routes. Posts have none.
+#[derive(Default)]
 struct Density {
     densest: f64,
     sum: f64,
 }
 
 impl Density {
+    fn max(self, other: Self) -> Self {
+        Self { densest: self.densest.max(other.densest), sum: self.sum.max(other.sum) }
+    }
+
     fn of(map: &Map) -> Self {
         let each = map.routes.iter().map(|nodes| {
             let legs = nodes.iter().zip(nodes.iter().cycle().skip(1));
             let length: f64 = legs.map(|(from, to)| from.as_dvec3().distance(to.as_dvec3())).sum();
             if length > 0.0 { nodes.len() as f64 / length } else { 0.0 }
         });
-        each.fold(Self { densest: 0.0, sum: 0.0 }, |all, route| Self {
+        each.fold(Self::default(), |all, route| Self {
             densest: all.densest.max(route),
             sum: all.sum + route,
         })

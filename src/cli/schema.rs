@@ -1,0 +1,21 @@
+//! `waybench schema`.
+
+use clap::Args;
+
+use super::console::{Console, Exit};
+use crate::model::Error;
+use crate::scenario::SCHEMA;
+
+/// Print the JSON Schema of scenario files, for an editor to check and complete them
+#[derive(Args)]
+#[command(after_help = "Examples:
+  waybench schema > scenario.schema.json    then begin a scenario with this line:
+                                            #:schema ./scenario.schema.json")]
+pub(super) struct Arguments {}
+
+impl Arguments {
+    pub fn execute(self, console: Console) -> Result<Exit, Error> {
+        console.print(SCHEMA)?;
+        Ok(Exit::Fine)
+    }
+}

@@ -1,0 +1,109 @@
+//! Jobs that are too large as a whole, though each of their numbers is within its limit.
+
+use super::{Checked, Compiler};
+use crate::formats::check_memory;
+use crate::scenario::blueprint::Key;
+use crate::scenario::group::{EntityKind, Group, Placement, Traits, Who};
+use crate::scenario::limits;
+use crate::scenario::resolved::Scenario;
+use crate::scenario::script::{Action, Scripts};
+
+// Bytes at the peak of a run with the default audit, measured with a million of each.
+const AGENT: u64 = 220;
+const VEHICLE: u64 = 310;
+const TRIGGER: u64 = 330;
+const ROUTE: u64 = 10;
+const NODE: u64 = 47;
+// Addresses that are only set aside: for each entity's events, and for the threads.
+const RESERVED_EACH: u64 = 160;
+const RESERVED: u64 = 200 << 20;
+
+impl Compiler<'_> {
+    /// Runs before any route is generated. Gives each group's members, with each `spawn` done once.
+    pub(super) fn check_budget(&self, scripts: &Scripts, observers: usize) -> Checked<Vec<u64>> {
+        let mut members: Vec<u64> = self.groups.iter().map(|group| group.count.into()).collect();
+        let mut spawnable = limits::SPAWNED;
+        for action in scripts.list.iter().flat_map(|script| &script.actions) {
+            if let Action::Spawn { group, count, .. } = *action {
+                let count = spawnable.min(count.into());
+                members[group as usize] += count;
+                spawnable -= count;
+            }
+        }
+        let [agents, vehicles, triggers] =
+            [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger].map(|kind| {
+                let of_kind = self.groups.iter().zip(&members).filter(|(it, _)| it.kind() == kind);
+                of_kind.map(|(_, count)| count).sum::<u64>()
+            });
+        let entities = agents + vehicles + triggers;
+
+        if observers as u64 * entities > limits::SIGHTINGS {
+            let cause = format!("{observers} observers of {entities} entities are too many");
+            let help = format!("the limit for the two multiplied is {}", limits::SIGHTINGS);
+            return Err(self.root.field("observers").error(cause).with_help(help));
+        }
+        let movers = (agents + vehicles) as f64;
+        for ((group, &count), key) in self.groups.iter().zip(&members).zip(&self.group_keys) {
+            let depth = count as f64 * overlap(group);
+            if (depth - 16.0) * movers > limits::ENTRIES {
+                let cause = format!("{movers} movers could each enter {depth:.0} triggers at once");
+                let help = "scatter the triggers, with a `size` and a larger `area`";
+                return Err(key.field("count").error(cause).with_help(help));
+            }
+        }
+
+        // Only one map at a time is indexed.
+        let sizes = self.sheets.iter().map(|sheet| sheet.size());
+        let (routes, nodes) = sizes.max_by_key(|&(_, nodes)| nodes).unwrap_or_default();
+        let used = agents * AGENT
+            + vehicles * VEHICLE
+            + triggers * TRIGGER
+            + routes * ROUTE
+            + nodes * NODE;
+        let what = format!("a run of {entities} entities and {nodes} route nodes");
+        check_memory(&what, used, RESERVED + entities * RESERVED_EACH)
+            .map_err(|error| self.root.blame(error))?;
+        Ok(members)
+    }
+}
+
+/// The share of a group's triggers that cover one spot, on average.
+fn overlap(group: &Group) -> f64 {
+    match (&group.traits, group.placement) {
+        (Traits::Trigger { follow: Some(Who::Group(_)), .. }, _) => 0.0,
+        (Traits::Trigger { area, follow: None }, Placement::Within(within)) => {
+            let (size, room) = (area.size().to_array(), within.size().to_array());
+            let shares = size.into_iter().zip(room).filter(|&(size, room)| size < room);
+            shares.map(|(size, room)| size / room).product()
+        }
+        (Traits::Trigger { .. }, _) => 1.0,
+        _ => 0.0,
+    }
+}
+
+/// Refuses now what the clock alone is bound to spawn, rather than when the run gets there.
+pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Checked<()> {
+    let ticks = if scenario.ends_with_race() { 1 } else { scenario.most_ticks() };
+    let mut spawned = 0_u64;
+    for timed in scenario.scripts.timed.iter().filter(|timed| timed.first < ticks) {
+        let starts = timed.every.map_or(1, |every| (ticks - timed.first).div_ceil(every));
+        let actions = &scenario.scripts.list[timed.script as usize].actions;
+        for (step, action) in actions.iter().enumerate() {
+            match *action {
+                Action::Wait(_) | Action::WaitForMovement(_) => break,
+                // It is skipped on a map that lacks the waypoint.
+                Action::Spawn { placement: Placement::Waypoint(_), .. }
+                    if scenario.maps.len() > 1 => {}
+                Action::Spawn { count, .. } => spawned += u64::from(starts) * u64::from(count),
+                _ => {}
+            }
+            if spawned > limits::SPAWNED {
+                let key =
+                    root.field("scripts").index(timed.script as usize).field("do").index(step);
+                let error = key.error(format!("scripts would spawn {spawned} entities"));
+                return Err(error.with_help(format!("the limit is {}", limits::SPAWNED)));
+            }
+        }
+    }
+    Ok(())
+}
