@@ -16,7 +16,12 @@ jobs:
       - uses: actions/checkout@v6
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
+      - uses: actions/setup-node@v6 # to lint the report's script and styles
+        with:
+          node-version: 24
       - run: .ci/run
+        env:
+          WAYBENCH_CHROMIUM: google-chrome # the runner's own, whose sandbox Ubuntu allows
 
   # docs/ci.md explains each way out of this gate.
   speed:
@@ -37,7 +42,8 @@ jobs:
           fi
           status=0
           cargo run --release --locked -- compare --git HEAD^1 --bin waybench --seconds 120 \
-            --out results/ci --markdown "$GITHUB_STEP_SUMMARY" --junit results/ci/compare.xml ||
+            --out results/ci --report \
+            --markdown "$GITHUB_STEP_SUMMARY" --junit results/ci/compare.xml ||
             status=$?
           if [[ $status -eq 3 ]]; then
             echo "::warning::Inconclusive: the runner was too noisy to rule a slowdown in or out."

@@ -54,7 +54,8 @@ jobs:
           read -ra inputs <<< "$INPUTS"
           status=0
           cargo run --release --bin "$BIN" -- compare --git HEAD^1 --bin "$BIN" "${inputs[@]}" \
-            --seconds 120 --out waybench-results/compare --markdown "$GITHUB_STEP_SUMMARY" \
+            --seconds 120 --out waybench-results/compare --report \
+            --markdown "$GITHUB_STEP_SUMMARY" \
             --junit waybench-results/compare.xml --bencher waybench-results/bencher.json \
             --github-benchmark waybench-results/benchmark.json || status=$?
           if [[ $status -eq 3 ]]; then

@@ -7,8 +7,8 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use super::console::{Console, Exit};
 use super::names::with_names;
 use super::{
-    audit, check, compare, completions, init, inspect, lockstep, merge, run, schema, signals,
-    stress, sweep,
+    audit, check, compare, completions, init, inspect, lockstep, merge, report, run, schema,
+    signals, stress, sweep,
 };
 use crate::harness::Registry;
 use crate::model::Error;
@@ -60,6 +60,7 @@ enum Command {
     Sweep(sweep::Arguments),
     Merge(merge::Arguments),
     Stress(stress::Arguments),
+    Report(report::Arguments),
     Init(init::Arguments),
     Schema(schema::Arguments),
     Completions(completions::Arguments),
@@ -113,6 +114,7 @@ impl Cli {
             Command::Audit(arguments) => arguments.execute(console),
             Command::Sweep(arguments) => arguments.execute(&self.registry, console),
             Command::Merge(arguments) => arguments.execute(console),
+            Command::Report(arguments) => arguments.execute(console),
             Command::Init(arguments) => arguments.execute(console),
             Command::Completions(arguments) => arguments.execute(&self.command()),
         }

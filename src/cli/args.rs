@@ -134,6 +134,9 @@ pub(super) struct OutputArgs {
     /// Replace the results that are already in that folder
     #[arg(long)]
     pub force: bool,
+    /// Also draw the results as report.html, one page that works offline
+    #[arg(long)]
+    pub report: bool,
 }
 
 impl OutputArgs {

@@ -16,7 +16,7 @@ use super::signals;
 use crate::harness::{Cargo, Compare};
 use crate::model::{Error, InputError};
 use crate::report::{calibration_summary, compare_card, comparison_summary};
-use crate::results::{Comparison, Folder, Rates, Ruling};
+use crate::results::{Comparison, Folder, Rates, ResultKind, Ruling};
 
 /// Compare the speed of two builds, with a verdict
 #[derive(Args)]
@@ -144,6 +144,7 @@ impl Arguments {
         }
         comparison.write(folder)?;
         if comparison.interrupted {
+            self.output.report(folder.path(), ResultKind::Compare, console)?;
             let folder = folder.path().display();
             return console
                 .interrupted(&format!("there is no verdict; {folder} has the pairs so far"));
@@ -152,6 +153,7 @@ impl Arguments {
         console.print(&comparison_summary(&comparison, folder.path()))?;
         let card = compare_card(&comparison);
         self.ci.write(&card)?;
+        self.output.report(folder.path(), ResultKind::Compare, console)?;
         Ok(card.verdict().into())
     }
 
@@ -178,6 +180,7 @@ impl Arguments {
         Rates::write(&all, self.threshold, interrupted, folder)?;
         console.warn(&warnings);
         console.print(&calibration_summary(&all, self.threshold, folder.path()))?;
+        self.output.report(folder.path(), ResultKind::Calibration, console)?;
         if interrupted {
             return console.interrupted("the rates are of the trials so far");
         }

@@ -1,37 +1,73 @@
 //! `waybench inspect`.
 
-use std::path::PathBuf;
+use std::fs::{self, File};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 
 use super::args::ScenarioArgs;
 use super::console::{Console, Exit, unless_closed};
-use crate::model::Error;
-use crate::report::{inspection, inspection_csv};
+use crate::formats::Staged;
+use crate::model::{Error, InputError};
+use crate::report::{inspection, inspection_csv, inspection_svg, written};
 
 /// Check an input and show what was understood, without running it
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench inspect my.toml                            is it valid, and what is in it?
-  waybench inspect level.tmx --layer Objects --csv    every waypoint and node of one layer")]
+  waybench inspect level.tmx --layer Objects --csv    every waypoint and node of one layer
+  waybench inspect Monza.csv --svg Monza.svg          was it read as you meant?")]
 pub(super) struct Arguments {
     /// A scenario file, a built-in scenario's name, a Tiled map or a track CSV
     input: PathBuf,
     /// Print a CSV row for each waypoint, route node and checkpoint
     #[arg(long)]
     csv: bool,
+    /// Draw the map or course, from above
+    #[arg(long, value_name = "FILE")]
+    svg: Option<PathBuf>,
     #[command(flatten)]
     scenario: ScenarioArgs,
 }
 
 impl Arguments {
     pub fn execute(self, console: Console) -> Result<Exit, Error> {
-        let scenario = self.scenario.open(&self.input)?.build()?;
+        let blueprint = self.scenario.open(&self.input)?;
+        let scenario = blueprint.build()?;
         console.warn(scenario.warnings());
+        if let Some(file) = &self.svg {
+            save_picture(file, &inspection_svg(&scenario, blueprint.y_points_down()))?;
+        }
         match self.csv {
             true => unless_closed(inspection_csv(&scenario, std::io::stdout().lock()))?,
-            false => console.print(&inspection(&scenario))?,
+            false => {
+                let picture = self.svg.map(|file| written("Picture", &file));
+                console.print(&(inspection(&scenario) + &picture.unwrap_or_default()))?;
+            }
         }
         Ok(Exit::Fine)
     }
+}
+
+fn save_picture(path: &Path, picture: &str) -> Result<(), Error> {
+    // Keeps a slip such as `--svg level.tmx` from destroying the map.
+    if path.metadata().is_ok_and(|found| found.is_dir() || found.len() > 0) && !holds_svg(path) {
+        let error = InputError::new("this is there already, and is not an SVG picture");
+        let help = "give the picture a file of its own";
+        return Err(error.with_help(help).in_file(path.display().to_string()).into());
+    }
+    // A rename would replace a link, pipe or device.
+    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
+        return unless_closed(fs::write(path, picture).map_err(Error::writing(path)));
+    }
+    fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
+    let mut file = Staged::create(path)?;
+    file.write_all(picture.as_bytes()).map_err(Error::writing(path))?;
+    file.commit()
+}
+
+fn holds_svg(path: &Path) -> bool {
+    let mut start = [0; 4];
+    File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"<svg"
 }

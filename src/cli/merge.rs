@@ -9,7 +9,7 @@ use super::console::{Console, Exit};
 use crate::harness::merge;
 use crate::model::Error;
 use crate::report::merge_summary;
-use crate::results::ShardVerdict;
+use crate::results::{ResultKind, ShardVerdict};
 
 /// Join the shards of a sweep or a stress campaign into one CSV file
 ///
@@ -32,6 +32,11 @@ impl Arguments {
     pub fn execute(self, console: Console) -> Result<Exit, Error> {
         let merged = merge(&self.shards, &self.output.output())?;
         console.print(&merge_summary(&merged))?;
+        if let Some(folder) = merged.file.parent() {
+            let is_stress = merged.file.ends_with(ResultKind::Stress.file());
+            let kind = if is_stress { ResultKind::Stress } else { ResultKind::Sweep };
+            self.output.report(folder, kind, console)?;
+        }
         Ok(merged.verdict.into())
     }
 }

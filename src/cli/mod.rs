@@ -13,6 +13,7 @@ mod inspect;
 mod lockstep;
 mod merge;
 mod names;
+mod report;
 mod run;
 mod schema;
 mod signals;

@@ -1,6 +1,7 @@
 //! `waybench run`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use clap::Parser;
@@ -10,9 +11,10 @@ use super::ci::CiArgs;
 use super::console::{Console, Exit, PATIENCE};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Registry, Run};
+use crate::harness::{Interrupt, Recorder, Registry, Run, Unrecorded};
 use crate::model::Error;
 use crate::report::{run_card, run_summary};
+use crate::results::{ResultKind, Summary, listed_violations};
 use crate::scenario::BUILT_IN;
 
 /// Simulate, audit, and write timing and correctness to CSV
@@ -22,6 +24,7 @@ use crate::scenario::BUILT_IN;
   waybench run crowd --agents 100000           a built-in scenario, resized
   waybench run Monza.csv --vehicles 1000       a race on a track's centre line
   waybench run level.tmx --agents 500          patrols on a Tiled map
+  waybench run village --report                plots and a replay, in report.html
   waybench run my.toml --audit full --trace    check everything, and log every event")]
 pub(super) struct Arguments {
     /// A scenario file, a built-in scenario's name, a Tiled map or a track CSV
@@ -60,23 +63,29 @@ impl Arguments {
             return console.print(&lines.collect::<String>()).map(|()| Exit::Fine);
         }
         let options = self.simulation.options(registry)?;
-        let scenario = self.scenario.open(&self.input)?.build()?;
+        let blueprint = self.scenario.open(&self.input)?;
+        let (scenario, y_down) = (Arc::new(blueprint.build()?), blueprint.y_points_down());
         self.ci.prepare()?;
         console.warn_if_unoptimised();
         console.warn(scenario.warnings());
 
         let bar = console
             .progress((!scenario.ends_with_race()).then(|| scenario.most_ticks().into()), "ticks");
+        let mut recorder = (self.output.report)
+            .then(|| Recorder::new(Arc::clone(&scenario), &options, self.resume.as_deref(), y_down))
+            .transpose()?;
+        let (interrupt, mut notes) = (signals::defer(), recorder.as_mut());
         let mut run = Run::new(scenario)
             .options(options)
             .audit(self.audit)
             .output(self.output.output())
             .trace(self.trace)
-            .stop_on(signals::defer().0);
+            .stop_on(interrupt.clone().0);
         run = self.resume.into_iter().fold(run, Run::resume);
         run = self.save.into_iter().fold(run, Run::save);
         let started = Instant::now();
         let summary = run.watch(move |simulation, _| {
+            notes.iter_mut().for_each(|recorder| recorder.note(simulation));
             if started.elapsed() > PATIENCE {
                 bar.set_position(simulation.tick().into());
             }
@@ -84,11 +93,46 @@ impl Arguments {
 
         console.warn(&summary.warnings);
         console.print(&run_summary(&summary))?;
+        let folder = summary.folder.as_deref().expect("it was given an output");
         if summary.interrupted {
+            self.output.report(folder, ResultKind::Run, console)?;
             return console.interrupted("the figures and files are of the ticks so far");
         }
         let card = run_card(&summary);
         self.ci.write(&card)?;
+        let replay = recorder.map(|it| record(it, &summary, folder, &interrupt, console));
+        let unrecorded = replay.transpose()?.flatten();
+        self.output.report(folder, ResultKind::Run, console)?;
+        match unrecorded {
+            Some(Unrecorded::Stopped) => {
+                return console.interrupted("the run is whole, but its report has no replay");
+            }
+            Some(why) => console.warn(&[format!("the report has no replay: {why}")]),
+            None => {}
+        }
         Ok(card.verdict().into())
+    }
+}
+
+/// Writes the replay, or says why there is none.
+fn record(
+    recorder: Recorder,
+    summary: &Summary,
+    folder: &Path,
+    interrupt: &Interrupt,
+    console: Console,
+) -> Result<Option<Unrecorded>, Error> {
+    let (violations, _) = listed_violations(folder)?;
+    let (bar, started) = (console.progress(Some(summary.ticks.into()), "ticks"), Instant::now());
+    let replay = recorder.record(summary, &violations, move |tick| {
+        if started.elapsed() > PATIENCE {
+            bar.set_message("· recording the replay");
+            bar.set_position(tick.into());
+        }
+        !interrupt.is_raised()
+    })?;
+    match replay {
+        Ok(replay) => replay.write(folder).map(|()| None),
+        Err(why) => Ok(Some(why)),
     }
 }

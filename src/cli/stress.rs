@@ -17,7 +17,7 @@ use crate::audit::AuditLevel;
 use crate::harness::{Campaign, Length, Pattern, Registry, Setting};
 use crate::model::{Error, InputError, cores};
 use crate::report::stress_summary;
-use crate::results::Shard;
+use crate::results::{ResultKind, Shard};
 use crate::scenario::{Amount, limits};
 use crate::sim::Claims;
 
@@ -136,6 +136,9 @@ impl Arguments {
         let bar = console.progress(campaign.runs(), "runs");
         let summary = campaign.execute(move |_| bar.inc(1))?;
         console.print(&stress_summary(&summary))?;
+        if let Some(folder) = &summary.folder {
+            self.output.report(folder, ResultKind::Stress, console)?;
+        }
         if summary.interrupted {
             return console
                 .interrupted("the runs that had ended are kept, as an unfinished campaign");

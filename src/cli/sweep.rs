@@ -11,7 +11,7 @@ use crate::audit::AuditLevel;
 use crate::harness::{Grid, Registry, Seeds, Sweep};
 use crate::model::{Error, InputError, Simd};
 use crate::report::sweep_summary;
-use crate::results::{Shard, SweepFile, shell_word};
+use crate::results::{ResultKind, Shard, SweepFile, shell_word};
 use crate::scenario::{Amount, limits};
 use crate::sim::Engine;
 
@@ -105,13 +105,13 @@ struct Fixed {
 
 impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
-        let (output, shard) = (self.output.output(), self.shard.unwrap_or(Shard::WHOLE));
+        let (output, shard) = (self.output.clone(), self.shard.unwrap_or(Shard::WHOLE));
         let sweep = Sweep::plan(self.grid(registry)?, shard)?;
         console.warn_if_unoptimised();
         console.warn(&sweep.warnings);
 
         let interrupt = signals::defer();
-        let mut file = SweepFile::open(&output, sweep.manifest.clone(), sweep.jobs)?;
+        let mut file = SweepFile::open(&output.output(), sweep.manifest.clone(), sweep.jobs)?;
         let path = file.folder().join(sweep.manifest.csv_name());
         let (done, all) = (file.done().len() as u64, sweep.share().count() as u64);
         if all == 0 {
@@ -126,16 +126,17 @@ impl Arguments {
         bar.set_message(format!("· {}", path.display()));
         sweep.complete(&mut file, &interrupt, move || bar.inc(1))?;
 
-        let rows = file.rows()?;
-        if (rows.len() as u64) < all {
-            console.print(&sweep_summary(&rows, shard, &path))?;
-            let (done, folder) = (rows.len(), shell_word(&file.folder().to_string_lossy()));
+        let (rows, folder) = (file.rows()?, file.folder().to_owned());
+        let is_whole = rows.len() as u64 >= all;
+        let verdict = is_whole.then(|| file.finish(&rows)).transpose()?;
+        console.print(&sweep_summary(&rows, shard, &path))?;
+        output.report(&folder, ResultKind::Sweep, console)?;
+        let Some(verdict) = verdict else {
+            let (done, folder) = (rows.len(), shell_word(&folder.to_string_lossy()));
             return console.interrupted(&format!(
                 "{done} of {all} runs are done; to go on, repeat the command with --out {folder}"
             ));
-        }
-        let verdict = file.finish(&rows)?;
-        console.print(&sweep_summary(&rows, shard, &path))?;
+        };
         Ok(verdict.into())
     }
 

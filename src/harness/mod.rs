@@ -16,6 +16,7 @@ mod log_audit;
 mod merge;
 #[cfg(feature = "cli")]
 mod registry;
+mod replay;
 mod run;
 mod stress;
 #[cfg(feature = "cli")]
@@ -38,6 +39,7 @@ pub(crate) use log_audit::audit_log;
 pub(crate) use merge::merge;
 #[cfg(feature = "cli")]
 pub(crate) use registry::Registry;
+pub(crate) use replay::{Recorder, Unrecorded};
 pub use run::Run;
 pub(crate) use stress::{Campaign, Length, Pattern, Setting};
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 //! The look of everything that is printed to a terminal.
 
 use std::fmt::{Display, Write};
+use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
@@ -39,6 +40,13 @@ impl Page {
     pub fn finish(self) -> String {
         self.0
     }
+}
+
+/// A line that goes on from a page, for a file that was written after it was printed.
+pub(crate) fn written(label: &str, file: &Path) -> String {
+    let mut page = Page(String::new());
+    page.line(label, printable(&file.display().to_string()));
+    page.finish()
 }
 
 /// A user's name, with anything that a terminal would act on made visible.

@@ -117,9 +117,10 @@ impl Comparison {
             Self::FILES[0],
             "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
              new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
-             new_detector,threshold_percent,handicap_percent,interrupted,version,machine,format",
+             new_detector,threshold_percent,handicap_percent,interrupted,rows,version,machine,format",
         )?;
         let machine = machine();
+        let rows: usize = self.scenarios.iter().map(|it| it.changes.len().max(1)).sum();
         for compared in &self.scenarios {
             let proof = match &compared.work {
                 Work::Digest(digest) => digest,
@@ -153,6 +154,7 @@ impl Comparison {
                     &self.threshold,
                     &self.handicap,
                     &self.interrupted,
+                    &rows,
                     &env!("CARGO_PKG_VERSION"),
                     &Text(&machine),
                     &FORMAT,
@@ -202,7 +204,7 @@ impl Rates {
         let mut file = folder.csv(
             Self::FILES[0],
             "handicap_percent,trials,pass,regression,inconclusive,mismatch,mean_seconds,\
-             threshold_percent,interrupted,version,machine,format",
+             threshold_percent,interrupted,rows,version,machine,format",
         )?;
         for rates in all {
             file.row(&[
@@ -215,6 +217,7 @@ impl Rates {
                 &Decimal(rates.mean_seconds(), 2),
                 &threshold,
                 &interrupted,
+                &all.len(),
                 &env!("CARGO_PKG_VERSION"),
                 &Text(machine()),
                 &FORMAT,

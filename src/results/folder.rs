@@ -6,6 +6,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::csv_file::CsvFile;
+use super::report_file::discard_report;
 use crate::formats::Staged;
 use crate::model::{Error, InputError};
 
@@ -74,6 +75,7 @@ impl Folder {
 
     /// Replaces whatever an earlier command left with `written`, which ends with the first of `files`.
     pub fn commit(&self, written: impl IntoIterator<Item = Staged>) -> Result<(), Error> {
+        discard_report(&self.path)?;
         for file in self.files.iter().map(|file| self.path.join(file)).filter(|file| file.exists())
         {
             fs::remove_file(&file).map_err(Error::writing(&file))?;

@@ -1,5 +1,6 @@
 //! Results as plain values, and their CSV form.
 
+mod backdrop;
 mod baseline;
 mod behaviour;
 mod comparison;
@@ -9,15 +10,20 @@ mod growing_csv;
 mod log_report;
 mod machine;
 mod ranking;
+mod replay;
+mod report_file;
 mod run_files;
 mod scorecard;
 mod shard;
 mod splits;
+mod stored;
 mod stress;
 mod stress_files;
 mod summary;
 mod sweep_file;
+mod waits;
 
+pub(crate) use backdrop::{Backdrop, DrawnCheckpoint, thinned};
 pub(crate) use baseline::Baseline;
 pub(crate) use behaviour::{Behaviour, Checked, Finding, Span};
 pub(crate) use comparison::{Change, Compared, Comparison, HEAVY, Rates, Ruling, TOTAL, Work};
@@ -27,11 +33,17 @@ pub use folder::Output;
 pub(crate) use log_report::LogReport;
 pub use machine::machine;
 pub(crate) use ranking::{Contender, ranking};
-pub(crate) use run_files::{RunFiles, check_log_format};
+pub(crate) use replay::{
+    Involved, Look, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
+};
+pub(crate) use report_file::save_report;
+pub(crate) use run_files::{RunFiles, check_log_format, event_words};
 pub(crate) use scorecard::{Case, Measure, Metric, Scorecard, Verdict};
 pub(crate) use shard::{Manifest, Merged, Shard, ShardVerdict};
+pub(crate) use stored::{Listed, ResultKind, Stored, listed_violations};
 pub(crate) use stress::{Failure, Measures, Repro, StressRun, StressSummary};
 pub(crate) use stress_files::{StressFiles, shell_word};
 pub(crate) use summary::percentile;
 pub use summary::{Placing, Summary};
 pub(crate) use sweep_file::{SweepFile, SweepRow};
+pub(crate) use waits::{WaitCounts, Waits};

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::csv_file::{CsvFile, Decimal, FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
+use super::replay::Replay;
 use super::splits::Splits;
 use super::summary::Summary;
 use crate::formats::{Column, Source, Staged, Table};
@@ -19,12 +20,13 @@ const FILES: &[&str] = &[
     "splits.csv",
     "events.csv",
     "entities.csv",
+    Replay::FILE,
 ];
 
 pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
 
 /// Further violations are only counted: a broken strategy must not fill the disk.
-const VIOLATION_ROWS: usize = 100_000;
+pub(super) const VIOLATION_ROWS: usize = 100_000;
 /// With more vehicles than this, split times run to gigabytes and are written only with a trace.
 const VEHICLES_WITH_SPLITS: usize = 20_000;
 
@@ -145,15 +147,12 @@ pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
     }
 }
 
-pub(super) fn write_event(
-    file: &mut CsvFile,
-    simulation: &Simulation,
-    event: &Event,
-) -> Result<(), Error> {
+/// Its `target` and its `detail`.
+pub(crate) fn event_words(simulation: &Simulation, event: &Event) -> (String, String) {
     let scenario = simulation.scenario();
     let checkpoint = |checkpoint| scenario.checkpoint_name(checkpoint).to_owned();
     let none = String::new;
-    let (target, detail) = match event.kind {
+    match event.kind {
         EventKind::Claim { route, node } | EventKind::Node { route, node } => {
             (scenario.route_name(route), node.to_string())
         }
@@ -169,7 +168,15 @@ pub(super) fn write_event(
         EventKind::Reset(at) => (at.map_or_else(none, checkpoint), none()),
         EventKind::Status(status) => (none(), status.name().into()),
         EventKind::Spawn => (none(), none()),
-    };
+    }
+}
+
+pub(super) fn write_event(
+    file: &mut CsvFile,
+    simulation: &Simulation,
+    event: &Event,
+) -> Result<(), Error> {
+    let (target, detail) = event_words(simulation, event);
     let entity = Text(simulation.name(event.entity));
     file.row(&[
         &event.tick,

@@ -16,6 +16,7 @@ use super::csv_file::{FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
 use super::growing_csv::append_row;
 use super::machine::{host, machine};
+use super::report_file::discard_report;
 use super::shard::{Manifest, ShardVerdict};
 use super::summary::Summary;
 use crate::formats::unguard_text;
@@ -89,6 +90,7 @@ impl SweepFile {
                 return Err(sweep.damaged(format!("job {job} has a row too many")).into());
             }
         }
+        discard_report(sweep.folder.path())?;
         // In this order, rows never lie beside a manifest that is not theirs.
         sweep.file.set_len(whole).map_err(Error::writing(&sweep.path))?;
         sweep.manifest.write(sweep.folder.path())?;

@@ -9,6 +9,7 @@ mod course;
 mod group;
 pub(crate) mod limits;
 mod map;
+mod orientation;
 mod random;
 mod recording;
 mod resolved;

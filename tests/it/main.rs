@@ -18,6 +18,7 @@ mod library;
 mod limits;
 mod properties;
 mod races;
+mod report;
 mod run;
 mod schema;
 mod stored;

@@ -28,7 +28,7 @@ fn a_format_1_snapshot_resumes_to_the_same_digest() {
 }
 
 /// A copy of the stored files, since commands write beside them.
-fn copies() -> Sandbox {
+pub fn copies() -> Sandbox {
     let sandbox = Sandbox::new();
     for file in files_under(STORED.as_ref(), &["toml", "csv", "json", "snapshot"]) {
         let copy = sandbox.path("").join(file.strip_prefix(STORED).unwrap());

@@ -1,7 +1,7 @@
 //! JUnit XML: a suite for each scenario, and a test for each verdict.
 
-use super::super::layout::printable;
 use super::{figure, provenance};
+use crate::report::markup::escaped;
 use crate::results::{Case, Scorecard, Verdict};
 
 pub(super) fn render(card: &Scorecard) -> String {
@@ -40,19 +40,6 @@ fn test(class: &str, case: &Case) -> String {
     };
     let name = escaped(&case.name);
     format!("    <testcase classname=\"{class}\" name=\"{name}\">{result}</testcase>\n")
-}
-
-/// For an attribute or an element. What XML cannot hold even as a reference is spelt out.
-fn escaped(text: &str) -> String {
-    let escape = |letter| match letter {
-        '&' => "&amp;".into(),
-        '<' => "&lt;".into(),
-        '>' => "&gt;".into(),
-        '"' => "&quot;".into(),
-        '\u{fffe}' | '\u{ffff}' => letter.escape_unicode().to_string(),
-        _ => letter.to_string(),
-    };
-    printable(text).chars().map(escape).collect()
 }
 
 pub(super) fn recognises(text: &str) -> bool {

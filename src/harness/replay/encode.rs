@@ -1,0 +1,140 @@
+//! From a finished film to the form in which it is stored.
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, Vec2};
+use indexmap::IndexSet;
+
+use super::cast::Cast;
+use super::film::Film;
+use super::playback::locate;
+use super::track::{State, Subject, Track};
+use crate::model::{EntityId, RouteId};
+use crate::results::{
+    Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_words,
+    thinned,
+};
+use crate::scenario::{Roster, Scenario, Traits};
+use crate::sim::Simulation;
+
+/// `simulation` is at the end of the run.
+pub(super) fn replay(
+    simulation: &Simulation,
+    roster: &Roster,
+    film: Film,
+    cast: Cast,
+    backdrop: Backdrop,
+    waits: Option<Waits>,
+) -> Replay {
+    let scenario = simulation.scenario();
+    let mut words = Words { simulation, list: IndexSet::from([String::new()]) };
+    let followed = film.samples.each_ref().map(Vec::len);
+    let samples = film.samples.into_iter().flatten().map(|mut track| {
+        track.frames[1] = film.followed_to;
+        track
+    });
+    let mut tracks: BTreeMap<Subject, Vec<ReplayTrack>> = BTreeMap::new();
+    for track in film.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
+        tracks.entry(track.subject).or_default().push(words.track(track));
+    }
+    let (mut entities, mut routes) = (Vec::new(), Vec::new());
+    for (subject, tracks) in tracks {
+        match subject {
+            Subject::Entity(id) => entities.push(entity(simulation, roster, id, tracks)),
+            Subject::Route(id) => routes.push(route(scenario, id, film.unit, tracks)),
+        }
+    }
+    let observers = scenario.observers.iter().filter_map(|observer| {
+        let follows = match observer.follow {
+            Some(member) => Some(roster.id(member)?.0),
+            None => None,
+        };
+        let corners = [observer.area.min, observer.area.max].map(|corner| corner.truncate());
+        Some(ReplayObserver { corners, follows })
+    });
+    Replay {
+        format: Replay::FORMAT,
+        digest: simulation.digest().to_string(),
+        frames: film.frames,
+        followed_to: film.followed_to,
+        unit: film.unit,
+        tolerance: (film.slack + 0.5) * film.unit,
+        backdrop,
+        maps: film.maps,
+        observers: observers.collect(),
+        entities,
+        routes,
+        entity_sample: [followed[0], roster.len() as usize],
+        route_sample: [followed[1], scenario.maps.iter().map(|map| map.routes.len()).sum()],
+        looks: film.looks.into_iter().collect(),
+        words: words.list.into_iter().collect(),
+        involved: cast.involved,
+        waits,
+    }
+}
+
+fn entity(
+    simulation: &Simulation,
+    roster: &Roster,
+    id: EntityId,
+    tracks: Vec<ReplayTrack>,
+) -> ReplayEntity {
+    let group = simulation.scenario().group(roster.member(id).group);
+    let outline = match &group.traits {
+        Traits::Agent { .. } => Vec::new(),
+        Traits::Vehicle { wheels, .. } => wheels.iter().map(|wheel| wheel.truncate()).collect(),
+        Traits::Trigger { area, .. } => {
+            let half: Vec2 = area.size().truncate().as_vec2() / 2.0;
+            vec![-half, half]
+        }
+    };
+    let (name, kind) = (simulation.name(id), group.kind().name().into());
+    ReplayEntity { id: id.0, name, kind, outline, tracks }
+}
+
+fn route(scenario: &Scenario, id: RouteId, unit: f64, tracks: Vec<ReplayTrack>) -> ReplayRoute {
+    let (number, map, route) = locate(scenario, id);
+    let mut before = DVec2::ZERO;
+    let nodes = thinned(map.routes.nodes(route)).flat_map(|node| {
+        let at = (node.truncate().as_dvec2() / unit).round();
+        (at - std::mem::replace(&mut before, at)).to_array().map(|change| change as i64)
+    });
+    let name = scenario.route_name(id);
+    ReplayRoute { id: id.0, name, map: number as u32, nodes: nodes.collect(), tracks }
+}
+
+/// Each name and word once.
+struct Words<'a> {
+    simulation: &'a Simulation,
+    list: IndexSet<String>,
+}
+
+impl Words<'_> {
+    fn number(&mut self, word: String) -> u32 {
+        self.list.insert_full(word).0 as u32
+    }
+
+    fn track(&mut self, track: Track) -> ReplayTrack {
+        let (scenario, frames) = (self.simulation.scenario(), track.frames);
+        let (mut states, mut before) = (Vec::new(), frames[0]);
+        for (frame, state) in track.states {
+            states.push(frame - std::mem::replace(&mut before, frame));
+            match state {
+                State::Route { holders } => states.push(holders),
+                State::Entity { look, route } => {
+                    let route = route.map_or(0, |route| self.number(scenario.route_name(route)));
+                    states.extend([look, route]);
+                }
+            }
+        }
+        let (mut events, mut before) = (Vec::new(), frames[0]);
+        for event in track.events {
+            let (target, detail) = event_words(self.simulation, &event);
+            let fraction = event.time * scenario.tick_rate() - f64::from(event.tick);
+            events.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
+            events.push((fraction * 1000.0).round() as u32);
+            events.extend([event.kind.name().into(), target, detail].map(|it| self.number(it)));
+        }
+        ReplayTrack { frames, poses: track.poses.rows(frames[0]), states, events }
+    }
+}

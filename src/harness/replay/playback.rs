@@ -1,0 +1,104 @@
+//! A claim strategy that makes the grants of an earlier run again, and sees how long each waited.
+
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{EntityId, Event, EventKind, RouteId, Routes, Workers};
+use crate::results::{WaitCounts, Waits};
+use crate::scenario::{Map, Scenario};
+use crate::sim::Claims;
+
+#[derive(Clone, Copy)]
+pub(super) struct Granted {
+    pub tick: u32,
+    pub agent: EntityId,
+    pub route: RouteId,
+    node: u32,
+}
+
+impl Granted {
+    pub fn of(event: &Event) -> Option<Self> {
+        let EventKind::Claim { route, node } = event.kind else { return None };
+        Some(Self { tick: event.tick, agent: event.entity, route, node })
+    }
+}
+
+/// The number of the map that a route is on, the map, and the route's number there.
+pub(super) fn locate(scenario: &Scenario, route: RouteId) -> (usize, &Map, usize) {
+    let number = scenario.maps.partition_point(|map| map.first_route <= route.0) - 1;
+    let map = &scenario.maps[number];
+    (number, map, (route.0 - map.first_route) as usize)
+}
+
+/// One clone is the simulation's strategy, and another tells it what to grant.
+#[derive(Clone)]
+pub(super) struct Playback {
+    scenario: Arc<Scenario>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    tick: u32,
+    is_last: bool,
+    /// In queue order.
+    due: Vec<Granted>,
+    waits: WaitCounts,
+}
+
+impl Playback {
+    pub fn new(scenario: Arc<Scenario>) -> Self {
+        Self { scenario, shared: Arc::default() }
+    }
+
+    pub fn claims(&self) -> Claims {
+        let playback = self.clone();
+        Claims::new("playback", move || playback.clone())
+    }
+
+    /// Call it before each tick.
+    pub fn cue(&self, tick: u32, due: &[Granted], is_last: bool) {
+        let mut shared = self.shared();
+        (shared.tick, shared.is_last) = (tick, is_last);
+        due.clone_into(&mut shared.due);
+    }
+
+    pub fn waits(&self) -> Option<Waits> {
+        self.shared().waits.distribution()
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().expect("nothing panics while holding it")
+    }
+}
+
+impl ClaimStrategy for Playback {
+    fn promise(&self) -> Promise {
+        Promise::Racing
+    }
+
+    fn load(&mut self, _: &Routes, _: &[bool], _: &Workers) {}
+
+    fn release(&mut self, _: &Routes, _: usize) {}
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        let Shared { tick, is_last, due, waits } = &mut *self.shared();
+        let mut due = due.iter().peekable();
+        for (turn, waiter) in round.queue.iter().enumerate() {
+            if due.peek().is_none() && !*is_last {
+                break;
+            }
+            let mut served = false;
+            while let Some(granted) = due.next_if(|granted| granted.agent == waiter.agent) {
+                let (.., route) = locate(&self.scenario, granted.route);
+                grants.push(Grant::new(turn, route, granted.node as usize));
+                served = true;
+            }
+            match served {
+                true => waits.add(*tick - waiter.since, 1),
+                false if *is_last => waits.add_unended(*tick + 1 - waiter.since, 1),
+                false => {}
+            }
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::{Recorder, Unrecorded};
+use crate::harness::Run;
+use crate::race::{Detector, Sweeps};
+use crate::scenario::Blueprint;
+use crate::sim::{Detection, Options};
+
+/// Credits every target at once, or none.
+struct Moody(Arc<AtomicBool>);
+
+impl Detector for Moody {
+    fn detect(&self, chunk: &mut Sweeps<'_>) {
+        for row in (0..chunk.len()).filter(|_| self.0.load(Ordering::Relaxed)) {
+            let mut sweep = chunk.row(row);
+            let target = sweep.targets().next();
+            if let Some(target) = target {
+                sweep.credit(target, 0.5);
+            }
+        }
+    }
+}
+
+fn why_unrecorded(changes_mood: bool, last_tick: u32) -> Option<Unrecorded> {
+    let blueprint = Blueprint::open("race").unwrap().vehicle_count(2).ticks(5);
+    let (scenario, mood) = (Arc::new(blueprint.build().unwrap()), Arc::new(AtomicBool::new(false)));
+    let detection = Detection::new("moody", Moody(Arc::clone(&mood)));
+    let options = Options { detection, ..Options::default() };
+    let mut recorder = Recorder::new(Arc::clone(&scenario), &options, None, false).unwrap();
+    let run = Run::new(scenario).options(options);
+    let summary = run.watch(|simulation, _| recorder.note(simulation)).unwrap();
+    mood.store(changes_mood, Ordering::Relaxed);
+    recorder.record(&summary, &[], |tick| tick < last_tick).unwrap().err()
+}
+
+#[test]
+fn a_second_pass_that_is_not_the_whole_same_run_gives_no_replay() {
+    assert_eq!(why_unrecorded(false, 9), None);
+    assert_eq!(why_unrecorded(true, 9), Some(Unrecorded::Diverged));
+    assert_eq!(why_unrecorded(false, 2), Some(Unrecorded::Stopped));
+}

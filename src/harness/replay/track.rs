@@ -1,0 +1,151 @@
+//! One entity or route, followed over a stretch of the run.
+
+use glam::{DVec3, Vec3};
+use indexmap::IndexSet;
+
+use super::poses::{Poses, Quantised};
+use crate::model::{EntityId, Errand, Event, Role, RouteId, Task, TickView};
+use crate::results::Look;
+use crate::scenario::EntityKind;
+use crate::sim::Simulation;
+
+/// Of one entity in one tick.
+const MOST_EVENTS: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Subject {
+    Entity(EntityId),
+    Route(RouteId),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum State {
+    Entity { look: u32, route: Option<RouteId> },
+    Route { holders: u32 },
+}
+
+pub(super) struct Track {
+    pub subject: Subject,
+    /// The first and the last.
+    pub frames: [u32; 2],
+    pub poses: Poses,
+    /// Each from its frame on.
+    pub states: Vec<(u32, State)>,
+    pub events: Vec<Event>,
+    kind: Option<EntityKind>,
+    /// An agent's, when it was last looked at.
+    task: &'static str,
+}
+
+/// The world after a tick.
+pub(super) struct Frame<'a> {
+    pub simulation: &'a Simulation,
+    /// By entity, then in order.
+    pub events: &'a [Event],
+    /// For each route.
+    pub holders: &'a [u32],
+    /// Whether every vehicle's markers may have changed.
+    pub race_closed: bool,
+    pub unit: f64,
+    pub looks: &'a mut IndexSet<Look>,
+}
+
+impl Track {
+    pub fn new(subject: Subject, frames: [u32; 2], slack: f64) -> Self {
+        let (poses, states, events) = (Poses::new(slack), Vec::new(), Vec::new());
+        Self { subject, frames, poses, states, events, kind: None, task: "" }
+    }
+
+    /// Roughly what it adds to the file.
+    pub fn bytes(&self) -> usize {
+        match self.subject {
+            Subject::Entity(_) => {
+                110 + 16 * self.poses.len() + 12 * self.states.len() + 28 * self.events.len()
+            }
+            Subject::Route(_) => 130 + 6 * self.states.len(),
+        }
+    }
+
+    pub fn add(&mut self, frame: &mut Frame<'_>) {
+        let (simulation, now) = (frame.simulation, frame.simulation.tick());
+        let state = match self.subject {
+            Subject::Route(route) => Some(State::Route { holders: frame.holders[route.index()] }),
+            Subject::Entity(id) if id.index() < simulation.entities().len() => {
+                self.add_entity(id, frame)
+            }
+            // It has not been spawned yet.
+            Subject::Entity(_) => return self.frames[0] = now + 1,
+        };
+        let before = self.states.last().map(|&(_, state)| state);
+        self.states.extend(state.filter(|_| state != before).map(|state| (now, state)));
+    }
+
+    /// Gives its state, if that may have changed.
+    fn add_entity(&mut self, id: EntityId, frame: &mut Frame<'_>) -> Option<State> {
+        let simulation = frame.simulation;
+        let kind = *self.kind.get_or_insert_with(|| simulation.state(id).kind);
+        self.poses.add(simulation.tick(), pose(simulation, id, kind, frame.unit));
+
+        let own = &frame.events[frame.events.partition_point(|event| event.entity < id)..];
+        let before = self.events.len();
+        self.events.extend(own.iter().take_while(|event| event.entity == id).take(MOST_EVENTS));
+        let has_events = self.events.len() > before;
+        if has_events {
+            self.poses.keep_latest();
+        }
+        // An agent joins the queue, and is sent on an errand, without an event.
+        let is_routeless =
+            matches!(self.states.last(), Some((_, State::Entity { route: None, .. })));
+        let task = (kind == EntityKind::Agent
+            && (has_events || is_routeless || self.task.is_empty()))
+        .then(|| task(simulation, id));
+        let has_new_task = task.is_some_and(|task| std::mem::replace(&mut self.task, task) != task);
+        (has_events || has_new_task || frame.race_closed || self.states.is_empty()).then(|| {
+            let (look, _) = frame.looks.insert_full(look(simulation, id, self.task));
+            State::Entity { look: look as u32, route: simulation.state(id).route }
+        })
+    }
+}
+
+fn pose(simulation: &Simulation, id: EntityId, kind: EntityKind, unit: f64) -> Quantised {
+    let (position, heading) = match kind {
+        EntityKind::Trigger => {
+            (simulation.scenario().space.inward(DVec3::from(simulation.state(id).position)), 0.0)
+        }
+        EntityKind::Agent => (simulation.pose(id).position, 0.0),
+        EntityKind::Vehicle => {
+            let pose = simulation.pose(id);
+            let forward = pose.rotation * Vec3::X;
+            (pose.position, libm::atan2f(forward.y, forward.x).to_degrees())
+        }
+    };
+    // No further than a page's numbers reach.
+    let [x, y, z] = position.to_array().map(|value| (f64::from(value) / unit).clamp(-1e15, 1e15));
+    [x, y, z, f64::from(heading) * 10.0].map(|value| value.round() as i64)
+}
+
+fn task(simulation: &Simulation, id: EntityId) -> &'static str {
+    let Role::Agent { agent, .. } = simulation.record(id).role else { return "" };
+    match (agent.task, agent.stride.errand) {
+        (Task::Patrolling { .. } | Task::Posted { .. }, _) => "patrolling",
+        (Task::Waiting { .. }, _) => "waiting",
+        (Task::Idle, Errand::None) => "idle",
+        (Task::Idle, _) => "errand",
+    }
+}
+
+fn look(simulation: &Simulation, id: EntityId, task: &str) -> Look {
+    let progress = simulation.progress(id);
+    let markers = progress.iter().flat_map(|progress| &progress.markers);
+    let task = match &progress {
+        Some(progress) if progress.total_time.is_some() => "finished",
+        Some(_) => "racing",
+        None => task,
+    };
+    Look {
+        status: simulation.state(id).status.name().into(),
+        task: task.into(),
+        progress: progress.as_ref().map(|progress| (progress.lap, progress.cur)),
+        markers: markers.map(|(at, marker)| (at.index(), marker.name().into())).collect(),
+    }
+}

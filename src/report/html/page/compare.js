@@ -1,0 +1,182 @@
+// The report of a comparison of two builds.
+
+import { hue, mark, plot } from "./chart/plot.js";
+import { svg } from "./dom.js";
+import { counted, dotted, duration, grouped, signedPercent } from "./format.js";
+import { clamp, greatest, groupsOf, least, pluck } from "./numbers.js";
+import { card, figures, note, section, setupSection, toned, verdict } from "./parts.js";
+import { numeric, table } from "./table.js";
+
+/** From the best to the worst. */
+export const RULINGS = {
+  pass: { name: "pass", tone: "pass", colour: hue("blue"), shape: "dot" },
+  inconclusive: { name: "inconclusive", tone: "doubt", colour: hue("orange"), shape: "square" },
+  regression: { name: "regression", tone: "fail", colour: hue("red"), shape: "diamond" },
+  mismatch: { name: "mismatch", tone: "fail", colour: hue("pink"), shape: "cross" },
+};
+const LIMIT = { name: "limit", colour: hue("ink"), shape: "upright" };
+
+const rulingOf = (word) => RULINGS[word] ?? RULINGS.inconclusive;
+const isTimed = (row) => row.change_percent !== null;
+const intervalOf = (row) =>
+  `${signedPercent(row.low_percent ?? -100)} to ${signedPercent(row.high_percent)}`;
+
+export function comparePage({ rows }) {
+  const scenarios = groupsOf(rows, (row) => row.scenario);
+  const { threshold_percent, handicap_percent, machine, version, interrupted } = rows[0];
+  const totals = rows.filter((row) => row.phase === "total" && isTimed(row));
+  return {
+    title: "compare",
+    subtitle: dotted(
+      counted(scenarios.length, "scenario"),
+      `threshold ${threshold_percent}%`,
+      handicap_percent > 0 && `NEW handicapped by ${handicap_percent}%`,
+      interrupted && "interrupted",
+    ),
+    head: [
+      compareVerdict(rows),
+      figures(
+        ...totals.map((row) => [
+          `${row.scenario}: time in all`,
+          signedPercent(row.change_percent),
+          `95% interval ${intervalOf(row)}`,
+        ]),
+      ),
+    ],
+    sections: [
+      scenarios.map(([name, own]) => scenarioSection(name, own)),
+      setupSection(["Machine", machine], ["Version", `waybench ${version}`]),
+    ],
+  };
+}
+
+function compareVerdict(rows) {
+  const worst = Object.keys(RULINGS).findLast((word) =>
+    rows.some((row) => rulingOf(row.scenario_verdict).name === word),
+  );
+  const cut = rows[0].interrupted && "It was interrupted, so it may lack scenarios and samples.";
+  const named = (row) =>
+    isTimed(row) ? `${row.phase} ${signedPercent(row.change_percent)}` : "not timed";
+  const reasons = groupsOf(
+    rows.filter((row) => row.verdict === worst),
+    (row) => row.scenario,
+  ).map(([scenario, own]) => `${scenario}: ${own.map(named).join(", ")}`);
+  if (worst === "mismatch")
+    return verdict("fail", "Mismatch: the builds did different work", reasons, cut);
+  if (worst === "regression") return verdict("fail", "Regression: NEW is slower", reasons, cut);
+  if (cut) return verdict("doubt", "Interrupted: this is not a whole comparison", cut);
+  if (worst === "inconclusive") return verdict("doubt", "Inconclusive: time ran out", reasons);
+  return verdict(
+    "pass",
+    "Pass",
+    "Every change is within its limit, and proved to be under twice that.",
+  );
+}
+
+function scenarioSection(name, rows) {
+  const [first, timed] = [rows[0], rows.filter(isTimed)];
+  const either = (key) => [...new Set([first[`old_${key}`], first[`new_${key}`]])].join(" → ");
+  const proof =
+    first.proof === "audit" ? "both passed the audit" : `the same digest, ${first.proof}`;
+  const setup = dotted(
+    counted(first.pairs, "pair"),
+    counted(first.threads, "thread"),
+    `${either("claims")} claims`,
+    `${either("detector")} detector`,
+    first.proof && proof,
+  );
+  const ruled = (word) => toned(rulingOf(word).tone, word);
+  const columns = [
+    ["Row", (row) => row.phase],
+    numeric("OLD a tick", (row) => duration(row.old_ns / row.ticks)),
+    numeric("NEW a tick", (row) => duration(row.new_ns / row.ticks)),
+    numeric("Change", (row) => signedPercent(row.change_percent)),
+    numeric("95% interval", intervalOf),
+    numeric("Limit", (row) => signedPercent(row.limit_percent)),
+    numeric("Verdict", (row) => ruled(row.verdict)),
+  ];
+  const body =
+    timed.length > 0
+      ? [intervalChart(timed), card("", table(columns, timed))]
+      : card(
+          "",
+          first.scenario_verdict === "mismatch"
+            ? "The builds did different work, so their speeds were not compared."
+            : "It has too few samples for an estimate.",
+        );
+  return section(name, note(ruled(first.scenario_verdict), " · ", setup), body);
+}
+
+function intervalChart(rows) {
+  // A tiny phase's wide interval and distant limit must not squeeze the others.
+  const sizes = [rows[0].limit_percent, rows[0].high_percent, ...pluck(rows, "change_percent")];
+  const reach = 3 * greatest(sizes.map(Math.abs));
+  const bounds = [0, ...pluck(rows, "low_percent"), ...pluck(rows, "high_percent")];
+  const ends = [...bounds, ...pluck(rows, "limit_percent").filter((limit) => limit <= reach)];
+  const [low, high] = [least(ends), greatest(ends)].map((end) => clamp(end, -reach, reach));
+  const domain = [low - (high - low) / 20, high + (high - low) / 20];
+  const draw = (frame) => {
+    const x = (value) => frame.x(clamp(value, ...domain));
+    const half = (frame.bottom - frame.top) / rows.length / 2;
+    const marks = rows.map((row, at) => {
+      const [y, ruling, limit] = [frame.y(-at), rulingOf(row.verdict), x(row.limit_percent)];
+      const beyond = {
+        x: limit,
+        y: y - half + 2,
+        width: frame.right - limit,
+        height: 2 * half - 4,
+      };
+      const interval = `M${x(row.low_percent ?? -100)} ${y}H${x(row.high_percent ?? Infinity)}`;
+      return [
+        svg("rect", { ...beyond, fill: hue("red"), opacity: 0.09 }),
+        row.limit_percent > domain[1]
+          ? svg(
+              "text",
+              { x: limit, y: y - 6, "text-anchor": "end" },
+              `limit ${signedPercent(row.limit_percent)} →`,
+            )
+          : svg("path", {
+              d: `M${limit} ${beyond.y}v${beyond.height}`,
+              stroke: LIMIT.colour,
+              "stroke-width": 2,
+            }),
+        svg("path", { d: interval, stroke: ruling.colour, "stroke-width": 4, opacity: 0.55 }),
+        svg(
+          "g",
+          { transform: `translate(${x(row.change_percent)} ${y}) scale(1.4)` },
+          mark(0, 0, ruling),
+        ),
+      ];
+    });
+    const stop = (row, at) => ({
+      x: x(row.change_percent),
+      y: frame.y(-at),
+      title: `${row.phase}: ${row.verdict}`,
+      rows: [
+        ["change", signedPercent(row.change_percent)],
+        ["interval", intervalOf(row)],
+        ["limit", signedPercent(row.limit_percent)],
+      ],
+    });
+    const zero = svg("path", { class: "guide", d: `M${x(0)} ${frame.top}V${frame.bottom}` });
+    return { marks: [zero, marks], stops: rows.map(stop) };
+  };
+  return plot({
+    title: "Each change, with its 95% interval",
+    remark:
+      "A regression is an interval that lies wholly past its limit. The total's limit is the threshold, and a smaller phase is allowed more.",
+    legend: [...new Set(rows.map((row) => rulingOf(row.verdict))), LIMIT],
+    height: 62 + 36 * rows.length,
+    x: {
+      label: "Change in time from OLD to NEW (%); to the right is slower",
+      domain,
+      format: (value) => `${value > 0 ? "+" : ""}${grouped(value).replace("-", "−")}%`,
+    },
+    y: {
+      domain: [0.5 - rows.length, 0.5],
+      ticks: rows.map((_, at) => -at),
+      format: (at) => rows[Math.abs(at)].phase,
+    },
+    draw,
+  });
+}

@@ -1,0 +1,51 @@
+// Numbers as people read them, in the same forms as on the terminal.
+
+export const grouped = (number) => number.toLocaleString("en-US", { maximumFractionDigits: 6 });
+
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${grouped(count)} ${count === 1 ? noun : plural}`;
+
+/** Three figures, in the largest of `units`, each 1,000 of the last, that leaves at least 1. */
+function scaled(number, units) {
+  let [value, unit] = [number, 0];
+  while (value >= 999.5 && unit + 1 < units.length) [value, unit] = [value / 1000, unit + 1];
+  const decimals = unit === 0 ? 0 : Number(value < 9.995) + Number(value < 99.95);
+  return value.toFixed(decimals) + units[unit];
+}
+
+export const duration = (nanoseconds) => scaled(nanoseconds, [" ns", " µs", " ms", " s"]);
+
+export const magnitude = (number) => scaled(number, ["", " k", " M", " G"]);
+
+/** For an axis: `2 ms` rather than `2.00 ms`. */
+export const terse = (format) => (number) =>
+  number === 0
+    ? "0"
+    : format(number)
+        .replace(/(\.\d*?)0+\b/, "$1")
+        .replace(/\.( |$)/, "$1");
+
+export const secondsText = (seconds) => `${grouped(Number(seconds.toPrecision(3)))} s`;
+
+export function raceTime(seconds) {
+  const milliseconds = Math.round(seconds * 1000);
+  const rest = ((milliseconds % 60000) / 1000).toFixed(3).padStart(6, "0");
+  return `${Math.floor(milliseconds / 60000)}:${rest}`;
+}
+
+/** A share that is neither nothing nor all is never shown as 0% or 100%. */
+export function percent(part, whole) {
+  const share = (100 * part) / whole;
+  if (part === 0) return "0%";
+  if (part >= whole) return "100%";
+  if (share < 0.1) return "<0.1%";
+  return `${share < 10 ? share.toFixed(1) : Math.min(share, 99).toFixed(0)}%`;
+}
+
+/** `null` is a bound that is infinite. */
+export function signedPercent(value) {
+  if (value === null || value >= 1e5) return "+∞";
+  return `${value < 0 ? "−" : "+"}${Math.abs(value).toFixed(Math.abs(value) >= 99.95 ? 0 : 1)}%`;
+}
+
+export const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");

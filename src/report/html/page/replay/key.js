@@ -1,0 +1,88 @@
+// Under the replay: what its shapes mean, how much of the run it holds, and its keys.
+
+import { hue, keyed } from "../chart/plot.js";
+import { html } from "../dom.js";
+import { counted, grouped } from "../format.js";
+import { note } from "../parts.js";
+
+const MEANINGS = {
+  route: [
+    ["free", "grey", "dashes"],
+    ["held", "blue", "line"],
+  ],
+  agent: [
+    ["patrolling", "blue", "dot"],
+    ["waiting", "orange", "diamond"],
+    ["resting", "faint", "ring"],
+  ],
+  vehicle: [["", "pink", "up"]],
+  trigger: [["", "green", "block"]],
+  observer: [["", "ink", "box"]],
+};
+
+/** `hidden` is the set of layers that are switched off, and `changed` hears when it changes. */
+export function replayKey(recording, hasViolations, hidden, changed) {
+  const has = (layer) =>
+    ({ route: recording.routes, observer: recording.observers })[layer]?.length > 0 ||
+    recording.entities.some(({ kind }) => kind === layer);
+  const meaning = ([name, colour, shape]) => keyed({ name, colour: hue(colour), shape });
+  const layers = Object.entries(MEANINGS).filter(([layer]) => has(layer));
+  const toggles = layers.map(([layer, meanings]) => {
+    const change = ({ target }) => {
+      hidden[target.checked ? "delete" : "add"](layer);
+      changed();
+    };
+    const box = html("input", { type: "checkbox", checked: true, change });
+    return html(
+      "span",
+      { class: "layer" },
+      html("label", {}, box, `${layer}s`),
+      meanings.map(meaning),
+    );
+  });
+  const others = [
+    recording.backdrop.checkpoints.length > 0 && ["checkpoint", "faint", "upright"],
+    hasViolations && has("route") && ["route held twice", "red", "thick"],
+    hasViolations && ["in a violation", "red", "ring"],
+  ];
+  return html(
+    "div",
+    { class: "key" },
+    html("div", { class: "legend" }, toggles, others.filter(Boolean).map(meaning)),
+    note(samplingOf(recording, hasViolations)),
+    note(
+      "Drag or use the arrow keys to pan. Click, then scroll or press + and − to zoom; 0 shows all. Space plays, comma and full stop step, and Enter chooses what is in the middle.",
+    ),
+  );
+}
+
+function samplingOf(recording, hasViolations) {
+  const { entity_sample, route_sample, followed_to, frames } = recording;
+  const shares = [
+    [...entity_sample, "entity", "entities"],
+    [...route_sample, "route", "routes"],
+  ];
+  const sampled = shares.filter(([some, all]) => some < all);
+  const parts = sampled.map(
+    ([some, all, ...noun]) => `${grouped(some)} of ${counted(all, ...noun)}`,
+  );
+  const isCut = followed_to < frames[1];
+  return [
+    parts.length > 0
+      ? html("b", {}, `Sampled: it shows ${parts.join(" and ")}. `)
+      : "It shows every entity. ",
+    entity_sample[0] < entity_sample[1] &&
+      route_sample[0] > 0 &&
+      "A route's holder may be outside the sample. ",
+    isCut &&
+      html(
+        "b",
+        {},
+        `The run is too long to hold, and is followed to tick ${grouped(followed_to - 1)}. `,
+      ),
+    hasViolations &&
+      (parts.length > 0 || isCut) &&
+      "Whoever is in a listed violation is shown round its tick. ",
+    `Positions are within ${Number(recording.tolerance.toPrecision(2))} units. Inactive entities are faint.`,
+  ];
+}

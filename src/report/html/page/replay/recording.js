@@ -1,0 +1,133 @@
+// `replay.json`, unpacked so that anything can be looked up at any frame.
+
+import { lastUpTo } from "../numbers.js";
+
+/** A flat list as columns, of which the first `summed` are running totals. */
+function unpacked(flat, width, summed, firstFrame = 0) {
+  const columns = Array.from({ length: width }, () => new Float64Array(flat.length / width));
+  for (const [at, value] of flat.entries()) {
+    const [column, row] = [at % width, Math.floor(at / width)];
+    const before = row > 0 ? columns[column][row - 1] : Number(column === 0) * firstFrame;
+    columns[column][row] = value + (column < summed ? before : 0);
+  }
+  return columns;
+}
+
+const covering = (tracks, frame) =>
+  tracks.find(({ frames }) => frames[0] <= frame && frame <= frames[1]);
+
+class Entity {
+  constructor({ tracks, outline = [], ...named }, replay) {
+    Object.assign(this, named, { outline, replay });
+    this.tracks = tracks.map(({ frames, poses, states, events = [] }) => ({
+      frames,
+      poses: unpacked(poses, 5, 5, frames[0]),
+      states: unpacked(states, 3, 1, frames[0]),
+      events,
+    }));
+  }
+
+  /** Its place and state, or nothing if it was not recorded then. */
+  at(frame) {
+    const track = covering(this.tracks, frame);
+    if (!track) return undefined;
+    const { unit, looks, words } = this.replay;
+    const [frames, xs, ys, zs, headings] = track.poses;
+    const key = lastUpTo(frames, frame);
+    const next = Math.min(key + 1, frames.length - 1);
+    const part = next > key ? (frame - frames[key]) / (frames[next] - frames[key]) : 0;
+    const between = (values) => values[key] + (values[next] - values[key]) * part;
+    const state = lastUpTo(track.states[0], frame);
+    return {
+      entity: this,
+      x: between(xs) * unit,
+      y: between(ys) * unit,
+      z: between(zs) * unit,
+      heading: (between(headings) * Math.PI) / 1800,
+      look: looks[track.states[1][state]],
+      route: words[track.states[2][state]],
+    };
+  }
+
+  /** In order, and once each, though tracks overlap. */
+  events(rate) {
+    const events = this.tracks.flatMap((track) => {
+      const [frames, parts, ...named] = unpacked(track.events, 5, 1, track.frames[0]);
+      const all = Array.from(frames, (frame, at) => {
+        const [name, target, detail] = named.map((column) => this.replay.words[column[at]]);
+        return { frame, time: (frame - 1 + parts[at] / 1000) / rate, name, target, detail };
+      });
+      return all.filter(({ frame }) => covering(this.tracks, frame) === track);
+    });
+    return events.sort((a, b) => a.frame - b.frame);
+  }
+}
+
+class Route {
+  constructor({ nodes, tracks, ...named }, { unit }) {
+    Object.assign(this, named);
+    const [xs, ys] = unpacked(nodes, 2, 2);
+    this.nodes = Array.from(xs, (x, at) => [x * unit, ys[at] * unit]);
+    this.box = boxAround(this.nodes);
+    this.isPost = this.box[0] === this.box[2] && this.box[1] === this.box[3];
+    this.tracks = tracks.map(({ frames, states }) => ({
+      frames,
+      states: unpacked(states, 2, 1, frames[0]),
+    }));
+  }
+
+  /** How many hold it, or nothing if it was not recorded then. */
+  holdersAt(frame) {
+    const states = covering(this.tracks, frame)?.states;
+    return states?.[1][lastUpTo(states[0], frame)];
+  }
+}
+
+/** The least x and y, then the greatest. */
+export function boxAround(points) {
+  const box = [Infinity, Infinity, -Infinity, -Infinity];
+  for (const [x, y] of points) {
+    [box[0], box[1]] = [Math.min(box[0], x), Math.min(box[1], y)];
+    [box[2], box[3]] = [Math.max(box[2], x), Math.max(box[3], y)];
+  }
+  return box;
+}
+
+export class Recording {
+  constructor(replay, rate) {
+    Object.assign(this, replay, { rate });
+    this.entities = replay.entities.map((entity) => new Entity(entity, replay));
+    this.routes = replay.routes.map((route) => new Route(route, replay));
+    this.entityById = new Map(this.entities.map((entity) => [entity.id, entity]));
+    this.entityByName = new Map(this.entities.map((entity) => [entity.name, entity]));
+    this.routeById = new Map(this.routes.map((route) => [route.id, route]));
+    this.involvedByRow = new Map(replay.involved.map((involved) => [involved.row, involved]));
+    this.bounds = boxAround(this.#places());
+  }
+
+  mapAt(frame) {
+    return this.maps.findLast(([from]) => from <= frame)[1];
+  }
+
+  /** One coordinate as the user knows it. */
+  coordinate(value, axis) {
+    const decimals = Math.max(0, -Math.round(Math.log10(this.unit)));
+    const rounded = Number((value + this.backdrop.origin[axis]).toFixed(decimals));
+    return rounded.toFixed(decimals);
+  }
+
+  *#places() {
+    const { track, checkpoints, waypoints } = this.backdrop;
+    yield* track.flat();
+    yield* waypoints.flat().map(({ at }) => at);
+    for (const { at, radius } of checkpoints) {
+      yield* [-radius, radius].map((reach) => [at[0] + reach, at[1] + reach]);
+    }
+    for (const { box } of this.routes) yield* [box.slice(0, 2), box.slice(2)];
+    for (const { tracks } of this.entities.filter(({ kind }) => kind !== "trigger")) {
+      for (const [, xs, ys] of tracks.map(({ poses }) => poses)) {
+        for (const [at, x] of xs.entries()) yield [x * this.unit, ys[at] * this.unit];
+      }
+    }
+  }
+}

@@ -1,0 +1,78 @@
+// The queue, the grants, and how long agents waited.
+
+import { countAxis, histogram, stackOverTime, timeAxis } from "../chart/bars.js";
+import { hue } from "../chart/plot.js";
+import { counted, dotted, grouped, secondsText } from "../format.js";
+import { section, sideBySide } from "../parts.js";
+
+export function countOverTime(run, key, title, label, colour, remark) {
+  return stackOverTime(run, {
+    title,
+    remark,
+    height: 200,
+    series: [{ name: key, colour: hue(colour), value: (bucket) => bucket[key] }],
+    format: grouped,
+    x: { ...timeAxis(run.summary), label: "Simulated time (s)" },
+    axis: (most) => countAxis(label, most),
+  });
+}
+
+export function claimsSection(run) {
+  const { grants, conflicts } = run.summary;
+  const [granted, clashed] = [grants, conflicts].map((count) => `${grouped(count)} in all.`);
+  const clashes = `${clashed} An attempt that another thread held up.`;
+  const waits = run.replay ? run.replay.waits : run.timeline.waits;
+  return section(
+    "Claims",
+    sideBySide(
+      countOverTime(
+        run,
+        "waiting",
+        "Waiting agents",
+        "Agents",
+        "orange",
+        "After each tick's claims.",
+      ),
+      countOverTime(run, "grants", "Grants", "Grants a tick", "blue", granted),
+      countOverTime(run, "conflicts", "Conflicts", "Conflicts a tick", "red", clashes),
+    ),
+    waits && waitChart(waits, run.summary.tick_rate, Boolean(run.replay)),
+  );
+}
+
+function waitChart({ count, unended, p50, p99, max, bin_ticks, bins }, rate, measured) {
+  const seconds = (ticks) => secondsText(ticks / rate);
+  const title = (from) =>
+    bin_ticks > 1
+      ? `${grouped(from)} to ${counted(from + bin_ticks - 1, "tick")}`
+      : counted(from, "tick");
+  const spread = dotted(
+    counted(count, "wait"),
+    `median ${seconds(p50)}`,
+    `p99 ${seconds(p99)}`,
+    `longest ${seconds(max)}`,
+    unended > 0 && `${grouped(unended)} had not ended, and count as far as they had gone`,
+  );
+  const source =
+    "Estimated from the queue's length, as if it were served in order and nobody left it; run with --report to measure them.";
+  // A bar stands over the ticks that it counts.
+  const edge = (bin) => (bin * bin_ticks - 0.5) / rate;
+  return histogram({
+    title: "Wait for a route",
+    remark: `${spread}. ${measured ? "" : source}`,
+    x: {
+      label: "From joining the queue to the grant (s)",
+      domain: [edge(0), edge(Math.max(bins.length, 20))],
+      format: grouped,
+    },
+    bins: bins.map((count, at) => ({
+      from: edge(at),
+      to: edge(at + 1),
+      count,
+      title: title(at * bin_ticks),
+    })),
+    noun: "Waits",
+    colour: hue("orange"),
+    guides: p99 > 0 ? [{ at: p99 / rate, text: `p99 ${seconds(p99)}` }] : [],
+  });
+}

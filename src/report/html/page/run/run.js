@@ -1,0 +1,116 @@
+// The report of one run.
+
+import {
+  counted,
+  dotted,
+  duration,
+  grouped,
+  magnitude,
+  percent,
+  raceTime,
+  secondsText,
+} from "../format.js";
+import { distinct, pluck } from "../numbers.js";
+import { code, figures, note, section, setupSection, verdict } from "../parts.js";
+import { Player } from "../replay/player.js";
+import { claimsSection } from "./claims.js";
+import { raceSection } from "./race.js";
+import { timingSection } from "./timing.js";
+import { violationsSection } from "./violations.js";
+
+export function runPage(run) {
+  const { summary } = run;
+  const { agents, vehicles, ticks, first_tick } = summary;
+  const player = run.replay && new Player(run);
+  const hasTicks = ticks > first_tick;
+  return {
+    title: summary.scenario,
+    subtitle: dotted(
+      agents > 0 && counted(agents, "agent"),
+      vehicles > 0 && counted(vehicles, "vehicle"),
+      `${counted(ticks, "tick")} (${secondsText(ticks / summary.tick_rate)})`,
+      first_tick > 0 && `resumed at tick ${grouped(first_tick)}`,
+      summary.interrupted && "interrupted",
+      `${summary.claims} claims`,
+      counted(summary.threads, "thread"),
+    ),
+    head: [runVerdict(run), hasTicks && runFigures(run), !player && noReplay(summary)],
+    sections: [
+      player && section("Replay", player.element),
+      run.violations.length > 0 && violationsSection(run, player),
+      hasTicks && timingSection(run),
+      hasTicks && agents > 0 && claimsSection(run),
+      hasTicks && vehicles > 0 && raceSection(run, player),
+      runSetup(summary),
+    ],
+  };
+}
+
+function runVerdict({ summary, violations: listed }) {
+  const { violations, audit, interrupted, ticks, grants, audited_grants } = summary;
+  const searched = `, ${percent(audited_grants, grants)} of ${counted(grants, "grant")} for a nearer route,`;
+  const checked = `all ${counted(summary.audited_events, "event")}${grants > 0 ? searched : ""} and ${counted(summary.audited_moves, "move")}`;
+  const coverage =
+    violations === null ? "The audit was off." : `A ${audit} audit checked ${checked}.`;
+  const cut = `It was stopped after ${counted(ticks, "tick")}, and all below is of those alone.`;
+  if (violations > 0) {
+    const headline = counted(violations, "violation") + (interrupted ? ", and interrupted" : "");
+    const rules = `Broken: ${distinct(pluck(listed, "rule")).join(", ")}, first in tick ${grouped(listed[0]?.tick ?? 0)}.`;
+    return verdict("fail", headline, interrupted && cut, `${rules} ${coverage}`);
+  }
+  if (interrupted) return verdict("doubt", "Interrupted: this is not a whole run", cut, coverage);
+  if (violations === null)
+    return verdict("doubt", "Not audited", "The audit was off, so nothing was checked.");
+  if (ticks === summary.first_tick) return verdict("doubt", "No tick was run");
+  return verdict("pass", "No violation", coverage);
+}
+
+function runFigures({ summary, timeline, race }) {
+  const { total_ns, tick_p50_ns, tick_p99_ns, tick_max_ns, vehicles, finished } = summary;
+  const slowest = timeline.buckets.reduce((a, b) => (b.total_ns > a.total_ns ? b : a));
+  const winner = race.leaders[0];
+  return figures(
+    [
+      "Throughput",
+      magnitude((timeline.entity_ticks * 1e9) / Math.max(total_ns, 1)),
+      "entity-ticks a second",
+    ],
+    [
+      "Median tick",
+      duration(tick_p50_ns),
+      tick_p50_ns < timeline.budget_ns
+        ? `${percent(tick_p50_ns, timeline.budget_ns)} of a 60 Hz frame`
+        : `${(tick_p50_ns / timeline.budget_ns).toFixed(1)} frames at 60 Hz`,
+    ],
+    ["p99 tick", duration(tick_p99_ns), `${counted(timeline.over_budget, "tick")} over a frame`],
+    ["Slowest tick", duration(tick_max_ns), `tick ${grouped(slowest.tick)}`],
+    summary.agents > 0 && [
+      "Grants",
+      grouped(summary.grants),
+      counted(summary.conflicts, "conflict"),
+    ],
+    vehicles > 0 && [
+      "Finished",
+      grouped(finished),
+      `of ${grouped(vehicles)}${finished > 0 ? `, first in ${raceTime(winner.total_time)}` : " vehicles"}`,
+    ],
+  );
+}
+
+function runSetup(summary) {
+  return setupSection(
+    ["Engine", dotted(summary.engine, summary.simd, counted(summary.threads, "thread"))],
+    ["Claims", summary.claims],
+    ["Detector", summary.detector],
+    ["Seed", summary.seed],
+    summary.triggers > 0 && ["Triggers fired", grouped(summary.triggers)],
+    ["Digest", code(summary.digest)],
+    ["Machine", summary.machine],
+    ["Version", `waybench ${summary.version}`],
+  );
+}
+
+const noReplay = ({ interrupted }) =>
+  interrupted
+    ? note("An interrupted run has no replay.")
+    : note("This run has no replay. ", code("waybench run --report"), " records one.");

@@ -1,0 +1,246 @@
+// The report of a stress campaign.
+
+import { campaignSetup, campaignVerdict, choiceOf, filtered, remarksOn } from "./campaign.js";
+import { countAxis } from "./chart/bars.js";
+import {
+  factorAxis,
+  medians,
+  nameAxis,
+  pointChart,
+  stylesFor,
+  valueAxis,
+  valuesOf,
+} from "./chart/lines.js";
+import { keyed, legendOf } from "./chart/plot.js";
+import { html } from "./dom.js";
+import { counted, dotted, duration, grouped, magnitude } from "./format.js";
+import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbers.js";
+import { card, code, figures, meter, note, section, sideBySide, toned } from "./parts.js";
+import { numeric, table } from "./table.js";
+
+const claimsOf = (row) => row.claims;
+const rateOf = (row) => row.grants_per_s;
+
+export function stressPage(campaign) {
+  const { rows, manifest } = campaign;
+  const failures = rows.filter(({ outcome }) => !["pass", "inconclusive"].includes(outcome));
+  // A wrong answer has no speed.
+  const failed = new Set(pluck(failures, "claims"));
+  const sound = rows.filter((row) => row.grants > 0 && !failed.has(row.claims));
+  const styles = stylesFor(pluck(sound, "claims"));
+  const ranked = rankingOf(sound, styles);
+  const kinds = (key, noun, plural) => counted(distinct(pluck(rows, key)).length, noun, plural);
+  return {
+    title: "stress",
+    subtitle: dotted(
+      counted(rows.length, "run"),
+      kinds("claims", "strategy", "strategies"),
+      kinds("pattern", "pattern"),
+      remarksOn(manifest),
+    ),
+    head: [stressVerdict(campaign, failures), sound.length > 0 && stressFigures(rows, ranked)],
+    sections: [
+      failures.length > 0 && failureSection(failures),
+      sound.length > 0 && [
+        rankingSection(ranked),
+        threadsSection(sound, styles),
+        sizeSection(sound, styles),
+        fairnessSection(sound, styles),
+      ],
+      campaignSetup(campaign),
+    ],
+  };
+}
+
+function stressVerdict(campaign, failures) {
+  const { rows } = campaign;
+  const idle = rows.filter(({ outcome, grants }) => outcome === "inconclusive" && !grants).length;
+  const names = distinct(pluck(failures, "claims"));
+  const failure = names.length > 0 && [
+    `${counted(names.length, "strategy", "strategies")} failed`,
+    ...distinct(failures.map(({ claims, rule }) => `${claims}: ${rule}`)),
+  ];
+  const doubts = [
+    idle > 0 && `${counted(idle, "run")} made no grant.`,
+    rows.some(({ audit }) => audit === "off") && "The audit was off, so nothing was checked.",
+  ];
+  return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
+}
+
+function rankingOf(rows, styles) {
+  const contender = ([, own]) => {
+    const patterns = groupsOf(own, (row) => row.pattern);
+    const rates = patterns.map(([, runs]) => median(runs.map(rateOf)));
+    // The seeds of `swarm` are no repeats of one measurement.
+    const repeated = patterns.filter(([name, runs]) => name !== "swarm" && runs.length > 1);
+    const spreads = repeated
+      .map(([, runs]) => runs.map(rateOf))
+      .map((it) => (greatest(it) - least(it)) / 2 / median(it));
+    return {
+      spread: spreads.length > 0 && `±${(100 * median(spreads)).toFixed(0)}%`,
+      style: styles.find(({ name }) => name === own[0].claims),
+      threads: own[0].threads,
+      rate: Math.exp(sum(rates.map(Math.log)) / rates.length),
+      worstTick: greatest(pluck(own, "tick_max_ns")),
+      conflicts: sum(pluck(own, "conflicts")),
+      wait: greatest(pluck(own, "wait_max_ticks")),
+      fairness: median(pluck(own, "fairness")),
+    };
+  };
+  const contenders = groupsOf(rows, (row) => `${row.threads} ${row.claims}`).map(contender);
+  return contenders.sort((a, b) => b.rate - a.rate);
+}
+
+function stressFigures(rows, ranked) {
+  const [best] = ranked;
+  return figures(
+    ["Fastest", best.style.name, `on ${counted(best.threads, "thread")}`],
+    ["Its throughput", magnitude(best.rate), dotted("grants a second", best.spread)],
+    ["Grants", grouped(sum(pluck(rows, "grants"))), "in all runs"],
+    ["Conflicts", grouped(sum(pluck(rows, "conflicts"))), "in all runs"],
+    ["Longest wait", grouped(greatest(pluck(ranked, "wait"))), "ticks"],
+  );
+}
+
+function failureSection(failures) {
+  const columns = [
+    ["Strategy", claimsOf],
+    ["Failure", (row) => toned("fail", row.outcome)],
+    ["Rule", (row) => code(row.rule)],
+    ["Pattern", (row) => row.pattern],
+    ...["threads", "agents", "routes"].map((key) =>
+      numeric(key[0].toUpperCase() + key.slice(1), (row) => grouped(row[key])),
+    ),
+    numeric("Seed", (row) => row.seed),
+  ];
+  const hint = note(
+    "A strategy that failed is not ranked. The first failure is shrunk to ",
+    code("repro.toml"),
+    " in its shard's folder: add ",
+    code("--report"),
+    " to the command at the top of that file to watch it happen.",
+  );
+  return section("Failures", card("", hint, table(columns, failures)));
+}
+
+function rankingSection(ranked) {
+  const columns = [
+    ["Strategy", ({ style }) => keyed(style), "tight"],
+    numeric("Threads", ({ threads }) => grouped(threads)),
+    numeric("Grants a second", ({ rate }) => magnitude(rate)),
+    numeric("Spread", ({ spread }) => spread || "–"),
+    ["", ({ rate, style }) => meter(rate / ranked[0].rate, style.colour)],
+    numeric("Slowest tick", ({ worstTick }) => duration(worstTick)),
+    numeric("Conflicts", ({ conflicts }) => grouped(conflicts)),
+    numeric("Longest wait (ticks)", ({ wait }) => grouped(wait)),
+    numeric("Fairness", ({ fairness }) => fairness.toFixed(3)),
+  ];
+  const method = note(
+    "The geometric mean over the patterns of the median over the seeds. Take a gap smaller than the spread between seeds for a tie.",
+  );
+  return section("Ranking", card("", method, table(columns, ranked, { page: 20 })));
+}
+
+function threadsSection(rows, styles) {
+  const chart = ([pattern, runs]) => {
+    const series = medians(styles, runs, claimsOf, (row) => row.threads, rateOf);
+    const size = (key) =>
+      distinct([least, greatest].map((pick) => grouped(pick(pluck(runs, key))))).join(" to ");
+    return pointChart({
+      title: pattern,
+      remark: `${size("agents")} agents, ${size("routes")} routes`,
+      height: 210,
+      x: factorAxis("Threads", pluck(rows, "threads")),
+      y: valueAxis("Grants/s", valuesOf(series), magnitude),
+      series,
+      format: magnitude,
+      heading: (threads) => `Grants a second on ${counted(threads, "thread")}`,
+    });
+  };
+  const key = html(
+    "div",
+    {},
+    note("Each point is the median over the seeds, and its whisker their range."),
+    legendOf(styles),
+  );
+  return section(
+    "Against threads",
+    key,
+    sideBySide(groupsOf(rows, (row) => row.pattern).map(chart)),
+  );
+}
+
+function sizeSection(rows, styles) {
+  const chart = (runs, size, label) => {
+    const point = ([, own]) => ({
+      x: own[0][size],
+      y: median(own.map(rateOf)),
+      label: own[0].pattern,
+    });
+    const series = styles.map((style) => {
+      const own = runs.filter((row) => row.claims === style.name);
+      return { ...style, points: groupsOf(own, (row) => `${row.pattern} ${row[size]}`).map(point) };
+    });
+    return pointChart({
+      title: `Throughput against ${size}`,
+      legend: styles,
+      height: 280,
+      x: factorAxis(label, pluck(runs, size)),
+      y: valueAxis("Grants/s", valuesOf(series), magnitude),
+      series,
+      joined: false,
+      format: magnitude,
+      heading: (count) => `Grants a second with ${grouped(count)} ${size}`,
+    });
+  };
+  const view = (runs) =>
+    sideBySide(chart(runs, "agents", "Agents"), chart(runs, "routes", "Routes"));
+  const patterns = ["Pattern", "pattern", [undefined, ...distinct(pluck(rows, "pattern"))]];
+  return section(
+    "Against size",
+    note(
+      "A point for each strategy, pattern and size. Only ",
+      code("swarm"),
+      " varies its size, with the seed; ",
+      code("waybench sweep"),
+      " measures a grid of sizes.",
+    ),
+    filtered(rows, [choiceOf(rows, "Threads", "threads"), patterns], view),
+  );
+}
+
+function fairnessSection(rows, styles) {
+  const patterns = distinct(pluck(rows, "pattern"));
+  const view = (runs) => {
+    const chart = (key, axis, format, titles) => {
+      const series = medians(
+        styles,
+        runs,
+        claimsOf,
+        (row) => patterns.indexOf(row.pattern),
+        (row) => row[key],
+      );
+      const [x, y] = [nameAxis("Pattern", patterns), axis(greatest(valuesOf(series)))];
+      const heading = (at) => patterns[at];
+      return pointChart({ ...titles, legend: styles, x, y, series, apart: true, format, heading });
+    };
+    const waitAxis = (most) => countAxis("Wait (ticks)", most);
+    const indexAxis = () => ({ label: "Jain's index", domain: [0, 1], format: grouped });
+    const seeds = "From joining the queue to the grant. The median and range over the seeds.";
+    return [
+      sideBySide(
+        chart("wait_p99_ticks", waitAxis, grouped, { title: "p99 wait", remark: seeds }),
+        chart("wait_max_ticks", waitAxis, grouped, { title: "Longest wait", remark: seeds }),
+      ),
+      chart("fairness", indexAxis, (index) => index.toFixed(3), {
+        title: "Fairness",
+        remark:
+          "Of grants an agent; 1 is equal shares. Holds differ between agents, so compare with an exact strategy.",
+      }),
+    ];
+  };
+  return section(
+    "Waits and fairness",
+    filtered(rows, [choiceOf(rows, "Threads", "threads")], view),
+  );
+}

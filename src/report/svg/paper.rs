@@ -1,0 +1,208 @@
+//! A sheet with axes, on which shapes are drawn in the world's coordinates.
+
+use std::fmt::Write;
+
+use glam::{DVec2, Vec2};
+
+use crate::report::markup::escaped;
+use crate::results::{Backdrop, Decimal};
+
+const LONGEST_SIDE: DVec2 = DVec2::new(1040.0, 800.0);
+const SHORTEST_SIDE: DVec2 = DVec2::new(720.0, 240.0);
+/// The top left corner of the frame.
+const CORNER: DVec2 = DVec2::new(104.0, 84.0);
+const INSET: f64 = 44.0;
+const LETTER: DVec2 = DVec2::new(6.8, 14.0);
+/// Where a label may stand, the best first. Off the axes, it is clear of most lines.
+const SIDES: [(f64, f64); 6] =
+    [(0.9, -0.7), (-0.9, -0.7), (0.9, 0.7), (-0.9, 0.7), (0.0, -1.0), (0.0, 1.0)];
+const LONGEST_LABEL: usize = 32;
+
+pub(super) struct Paper {
+    size: DVec2,
+    /// The place at the frame's centre, and the origin in the user's coordinates.
+    middle: DVec2,
+    origin: DVec2,
+    /// Pixels a unit, with the sign of each axis.
+    scale: DVec2,
+    shapes: String,
+    labels: String,
+    /// The corners of the labels so far.
+    taken: Vec<[DVec2; 2]>,
+    legend: Vec<(&'static str, String)>,
+}
+
+impl Paper {
+    pub fn around(points: impl Iterator<Item = Vec2>, backdrop: &Backdrop) -> Self {
+        let corners = points.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        let (min, max) = corners.unwrap_or_default();
+        let (min, max) = (min.as_dvec2(), max.as_dvec2());
+        let extent = if min == max { DVec2::splat(10.0) } else { max - min };
+        let scale = ((LONGEST_SIDE - 2.0 * INSET) / extent).min_element();
+        Self {
+            size: (extent * scale + 2.0 * INSET).max(SHORTEST_SIDE).round(),
+            middle: min.midpoint(max),
+            origin: DVec2::from_slice(&backdrop.origin),
+            scale: DVec2::new(scale, if backdrop.y_down { scale } else { -scale }),
+            shapes: String::new(),
+            labels: String::new(),
+            taken: Vec::new(),
+            legend: Vec::new(),
+        }
+    }
+
+    pub fn pixel(&self, at: Vec2) -> DVec2 {
+        let pixel = (at.as_dvec2() - self.middle) * self.scale + CORNER + self.size / 2.0;
+        // An area drawn round "everything" is further off than viewers can count.
+        pixel.clamp(DVec2::splat(-1e5), DVec2::splat(1e5))
+    }
+
+    pub fn pixels(&self, length: f32) -> f64 {
+        f64::from(length) * self.scale.x
+    }
+
+    /// The direction on the sheet of one in the world.
+    pub fn facing(&self, direction: Vec2) -> DVec2 {
+        (direction.as_dvec2() * self.scale).normalize_or(DVec2::X)
+    }
+
+    /// `name` shows when the pointer rests on it.
+    pub fn line(&mut self, class: &str, pixels: impl IntoIterator<Item = DVec2>, name: &str) {
+        let points: Vec<_> =
+            pixels.into_iter().map(|at| format!("{:.1} {:.1}", at.x, at.y)).collect();
+        self.shape("path", format!(r#"class="{class}" d="M{}""#, points.join("L")), name);
+    }
+
+    pub fn circle(&mut self, class: &str, DVec2 { x, y }: DVec2, radius: f64, name: &str) {
+        let attributes = format!(r#"class="{class}" cx="{x:.1}" cy="{y:.1}" r="{radius:.1}""#);
+        self.shape("circle", attributes, name);
+    }
+
+    pub fn arrowhead(&mut self, class: &str, tip: DVec2, facing: DVec2) {
+        let barb = |side: f64| tip - facing * 6.0 + facing.perp() * 3.5 * side;
+        self.line(class, [barb(1.0), tip, barb(-1.0)], "");
+    }
+
+    /// Beside `at`, on whichever side is free. Where none is, it is left out.
+    pub fn label(&mut self, at: DVec2, gap: f64, text: &str) {
+        let mut shown: String = text.chars().take(LONGEST_LABEL).collect();
+        shown.extend((shown.len() < text.len()).then_some('…'));
+        let size = LETTER * DVec2::new(shown.chars().count() as f64, 1.0);
+        let sides = SIDES.map(DVec2::from);
+        let mut boxes = sides.into_iter().map(|side| {
+            let centre = at + side * (size / 2.0 + gap);
+            [centre - size / 2.0, centre + size / 2.0]
+        });
+        let Some([min, max]) = boxes.find(|&[min, max]| {
+            let clashes =
+                |other: &[DVec2; 2]| min.cmplt(other[1]).all() && max.cmpgt(other[0]).all();
+            let inside = min.cmpge(CORNER).all() && max.cmple(CORNER + self.size).all();
+            inside && !self.taken.iter().any(clashes)
+        }) else {
+            return;
+        };
+        self.taken.push([min, max]);
+        let foot = DVec2::new(min.x.midpoint(max.x), max.y - 3.0);
+        self.labels += &text_at(foot, r#"class="label" text-anchor="middle""#, &shown);
+    }
+
+    /// Keeps labels off a mark.
+    pub fn reserve(&mut self, at: DVec2, radius: f64) {
+        self.taken.push([at - radius, at + radius]);
+    }
+
+    pub fn explain(&mut self, class: &'static str, meaning: String) {
+        self.legend.push((class, meaning));
+    }
+
+    pub fn finish(self, title: &str, subtitle: &str) -> String {
+        let (legend, bottom) = self.legend_rows();
+        let (width, height) = (CORNER.x + self.size.x + 32.0, bottom + 24.0);
+        let frame = format!("M{} {}h{}v{}h-{2}z", CORNER.x, CORNER.y, self.size.x, self.size.y);
+        [
+            format!(
+                r#"<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" "#
+            ),
+            format!("viewBox=\"0 0 {width} {height}\" role=\"img\">\n"),
+            format!("<title>{}</title>\n", escaped(title)),
+            format!("<style>\n{}</style>\n", include_str!("picture.css")),
+            format!("<rect class=\"paper\" width=\"{width}\" height=\"{height}\"/>\n"),
+            text_at(DVec2::new(CORNER.x, 42.0), r#"class="title""#, title),
+            text_at(DVec2::new(CORNER.x, 64.0), r#"class="subtitle""#, subtitle),
+            self.axes(),
+            format!("<clipPath id=\"frame\"><path d=\"{frame}\"/></clipPath>\n"),
+            format!("<g clip-path=\"url(#frame)\">\n{}</g>\n", self.shapes),
+            format!("<path class=\"frame\" d=\"{frame}\"/>\n{}{legend}</svg>\n", self.labels),
+        ]
+        .concat()
+    }
+
+    fn shape(&mut self, element: &str, attributes: String, name: &str) {
+        self.shapes += &match name {
+            "" => format!("<{element} {attributes}/>\n"),
+            _ => format!("<{element} {attributes}><title>{}</title></{element}>\n", escaped(name)),
+        };
+    }
+
+    fn axes(&self) -> String {
+        let rough = 75.0 / self.scale.x;
+        let decade = 10_f64.powf(rough.log10().floor());
+        let step =
+            decade * [1.0, 2.0, 5.0].into_iter().find(|it| it * decade >= rough).unwrap_or(10.0);
+        let (centre, end, mut text) =
+            (self.middle + self.origin, CORNER + self.size, String::new());
+        for axis in [0, 1] {
+            let reach = self.size[axis] / 2.0 / self.scale.x;
+            let first = ((centre[axis] - reach) / step).ceil();
+            let values = (0..16).map(|mark| (first + f64::from(mark)) * step);
+            for value in values.filter(|value| (value - centre[axis]).abs() <= reach) {
+                let at =
+                    CORNER[axis].midpoint(end[axis]) + (value - centre[axis]) * self.scale[axis];
+                let (line, place, anchor) = match axis {
+                    0 => (format!("{at:.1} {}V{}", CORNER.y, end.y), (at, end.y + 18.0), "middle"),
+                    _ => (
+                        format!("{} {at:.1}H{}", CORNER.x, end.x),
+                        (CORNER.x - 8.0, at + 4.0),
+                        "end",
+                    ),
+                };
+                writeln!(text, r#"<path class="grid" d="M{line}"/>"#)
+                    .expect("a string takes any text");
+                let decimals = (-decade.log10()).round().max(0.0) as usize;
+                let anchor = format!(r#"text-anchor="{anchor}""#);
+                text += &text_at(place.into(), &anchor, &Decimal(value, decimals).to_string());
+            }
+        }
+        let (middle, y_down) = (CORNER.midpoint(end), self.scale.y > 0.0);
+        let turned = format!(r#"text-anchor="middle" transform="rotate(-90 24 {})""#, middle.y);
+        let y_name = if y_down { "y (pixels, downwards)" } else { "y (world units)" };
+        let x_name = if y_down { "x (pixels)" } else { "x (world units)" };
+        text + &text_at((middle.x, end.y + 38.0).into(), r#"text-anchor="middle""#, x_name)
+            + &text_at((24.0, middle.y).into(), &turned, y_name)
+    }
+
+    /// Also says how far down it reaches.
+    fn legend_rows(&self) -> (String, f64) {
+        let (mut text, mut at) = (String::new(), CORNER + DVec2::new(0.0, self.size.y + 66.0));
+        for (class, meaning) in &self.legend {
+            let width = 44.0 + LETTER.x * meaning.chars().count() as f64;
+            if at.x + width > CORNER.x + self.size.x {
+                at = DVec2::new(CORNER.x, at.y + 22.0);
+            }
+            let swatch = match *class {
+                "waypoint" => "m4 0l5-5 5 5-5 5z",
+                "post" => "m2 0a7 7 0 0 0 14 0a7 7 0 0 0-14 0",
+                "track" | "trigger" => "m0-5h18v10h-18z",
+                _ => "h18",
+            };
+            text += &format!("<path class=\"{class}\" d=\"M{} {}{swatch}\"/>\n", at.x, at.y - 4.0);
+            text += &text_at(at + DVec2::X * 25.0, r#"class="key""#, meaning);
+            at.x += width;
+        }
+        (text, at.y)
+    }
+}
+
+fn text_at(DVec2 { x, y }: DVec2, attributes: &str, text: &str) -> String {
+    format!("<text x=\"{x:.1}\" y=\"{y:.1}\" {attributes}>{}</text>\n", escaped(text))
+}

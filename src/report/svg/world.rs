@@ -1,0 +1,219 @@
+//! What of a scenario is drawn, and how.
+
+use glam::{DVec2, Vec2};
+
+use super::paper::Paper;
+use crate::model::Area;
+use crate::report::units::{counted, grouped};
+use crate::results::{Backdrop, DrawnCheckpoint, thinned};
+use crate::scenario::{Control, EntityKind, Scenario};
+
+/// Of routes, of triggers and of drives. Beyond this, every so many are drawn.
+const MOST_SHAPES: usize = 10_000;
+/// More routes than this are drawn thin, with no arrows or names.
+const FEW_ROUTES: usize = 300;
+const DRIVE_POINTS: u32 = 2000;
+const MOST_DRIVES: usize = 50;
+
+/// The first map, and the course.
+pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
+    let (backdrop, map) = (Backdrop::of(scenario, y_down), &scenario.maps[0]);
+    let (drives, triggers) = (drives(scenario), triggers(scenario));
+    let discs = backdrop.checkpoints.iter().flat_map(|it| [it.at - it.radius, it.at + it.radius]);
+    // A trigger that is drawn round "everything" must not shrink the rest to a dot.
+    let aside = triggers.iter().map(|(_, area)| area);
+    let aside = aside.filter(|it| it.min.x * it.max.x > 0.0 || it.min.y * it.max.y > 0.0);
+    let places = (map.routes.all_nodes().iter().map(|node| node.truncate()))
+        .chain(backdrop.waypoints[0].iter().map(|waypoint| waypoint.at))
+        .chain(backdrop.track.iter().flatten().copied())
+        .chain(drives.iter().flat_map(|(_, drive)| drive).copied())
+        .chain(aside.map(|area| area.centre().truncate()))
+        .chain(discs);
+    let mut paper = Paper::around(places, &backdrop);
+
+    let route_labels = draw_routes(&mut paper, scenario);
+    draw_course(&mut paper, &backdrop);
+    for (name, area) in &triggers {
+        paper.line("trigger", outline(&paper, *area), name);
+    }
+    let observers: Vec<_> = scenario.observers.iter().filter(|it| it.follow.is_none()).collect();
+    for observer in &observers {
+        paper.line("observer", outline(&paper, observer.area), "observer");
+    }
+    for (name, drive) in &drives {
+        let pixels: Vec<_> = drive.iter().map(|&at| paper.pixel(at)).collect();
+        paper.line("drive", pixels, name);
+    }
+    draw_marks(&mut paper, &backdrop);
+    let trigger_labels = triggers.iter().filter(|_| triggers.len() <= FEW_ROUTES);
+    let trigger_labels: Vec<_> = trigger_labels
+        .map(|(name, it)| (paper.pixel(it.centre().truncate()), name.clone()))
+        .collect();
+    for (at, name) in route_labels.into_iter().chain(trigger_labels) {
+        paper.label(at, 8.0, &name);
+    }
+
+    for (class, noun, count) in [
+        ("drive", "recorded drive", drives.len()),
+        ("trigger", "trigger", triggers.len()),
+        ("observer", "observer", observers.len()),
+    ] {
+        if count > 0 {
+            paper.explain(class, noun.into());
+        }
+    }
+    paper.finish(scenario.name(), &contents(scenario, &backdrop))
+}
+
+fn contents(scenario: &Scenario, backdrop: &Backdrop) -> String {
+    let (map, triggers) = (&scenario.maps[0], scenario.count(EntityKind::Trigger));
+    let counts = [
+        ("waypoint", map.waypoints.all().len(), Some(backdrop.waypoints[0].len())),
+        ("route", map.routes.len(), None),
+        ("checkpoint", scenario.checkpoints.len(), Some(backdrop.checkpoints.len())),
+        ("trigger", triggers, None),
+    ];
+    let counts = counts.into_iter().filter(|&(_, all, _)| all > 0).map(|(noun, all, drawn)| {
+        match drawn.unwrap_or(sampled(all).count()) {
+            drawn if drawn == all => counted(all as u64, noun),
+            drawn => format!("{} of {}", grouped(drawn as u64), counted(all as u64, noun)),
+        }
+    });
+    let lap = scenario.course.iter().map(|course| {
+        format!("a lap of {}{:.1}", if course.branching { "up to " } else { "" }, course.lap_length)
+    });
+    let later = Some(scenario.maps.len() as u64 - 1).filter(|&later| later > 0);
+    let later = later.map(|later| format!("{} not drawn", counted(later, "later map")));
+    counts.chain(lap).chain(later).collect::<Vec<_>>().join(" · ")
+}
+
+fn sampled(count: usize) -> impl Iterator<Item = usize> {
+    (0..count).step_by(count.div_ceil(MOST_SHAPES).max(1))
+}
+
+fn draw_course(paper: &mut Paper, backdrop: &Backdrop) {
+    if !backdrop.track.is_empty() {
+        let [left, right]: [Vec<DVec2>; 2] = [0, 2].map(|side| {
+            let round = backdrop.track.iter().chain(backdrop.track.first());
+            round.map(|across| paper.pixel(across[side])).collect()
+        });
+        paper.line("track", left.iter().chain(right.iter().rev()).copied(), "");
+        [left, right].into_iter().for_each(|edge| paper.line("edge", edge, ""));
+        paper.explain("track", "track".into());
+    }
+    for link in &backdrop.links {
+        let [from, to] = link.map(|checkpoint| paper.pixel(backdrop.checkpoints[checkpoint].at));
+        paper.line("link", [from, to], "");
+        paper.arrowhead("link", from.midpoint(to), (to - from).normalize_or(DVec2::X));
+    }
+}
+
+/// Gives the place and text of each route's label.
+fn draw_routes(paper: &mut Paper, scenario: &Scenario) -> Vec<(DVec2, String)> {
+    let (map, mut labels) = (&scenario.maps[0], Vec::new());
+    for route in sampled(map.routes.len()) {
+        let nodes = thinned(map.routes.nodes(route)).map(|node| paper.pixel(node.truncate()));
+        let (nodes, name): (Vec<_>, _) = (nodes.collect(), map.route_name(route as u32));
+        if map.routes.len() > FEW_ROUTES {
+            paper.line("dense", nodes.iter().chain(&nodes[..1]).copied(), &name);
+        } else if map.posts[route] {
+            paper.circle("post", nodes[0], 8.0, &name);
+            let is_named = map.waypoints.all().iter().any(|waypoint| waypoint.name == name);
+            labels.extend((!is_named).then_some((nodes[0], name)));
+        } else {
+            paper.line("back", [nodes[nodes.len() - 1], nodes[0]], &name);
+            paper.line("route", nodes.iter().copied(), &name);
+            for &[from, to] in nodes.array_windows().filter(|[from, to]| from.distance(*to) > 36.0)
+            {
+                paper.arrowhead("route", from.midpoint(to), (to - from).normalize());
+            }
+            for (index, &node) in nodes.iter().enumerate().take(FEW_ROUTES) {
+                let radius = if index == 0 { 4.5 } else { 2.2 };
+                paper.circle("node", node, radius, &format!("{name}, node {index}"));
+            }
+            paper.reserve(nodes[0], 4.5);
+            labels.push((nodes[0], name));
+        }
+    }
+    if map.routes.len() > FEW_ROUTES {
+        paper.explain("route", "route".into());
+        return labels;
+    }
+    if map.posts.contains(&false) {
+        paper.explain("route", "route, from its large dot".into());
+        paper.explain("back", "back to its first node".into());
+    }
+    if map.posts.contains(&true) {
+        paper.explain("post", "post".into());
+    }
+    labels
+}
+
+fn draw_marks(paper: &mut Paper, backdrop: &Backdrop) {
+    let mut labels = Vec::new();
+    for DrawnCheckpoint { name, at, radius, normal, ends_lap } in &backdrop.checkpoints {
+        let (at, radius) = (paper.pixel(*at), paper.pixels(*radius).max(5.0));
+        let class = if *ends_lap { "finish" } else { "checkpoint" };
+        match normal.map(|normal| paper.facing(normal)) {
+            Some(facing) => {
+                paper.line(class, [at - facing.perp() * radius, at + facing.perp() * radius], name);
+                paper.arrowhead(class, at + facing * 10.0, facing);
+            }
+            None => paper.circle(class, at, radius, name),
+        }
+        labels.push((!ends_lap, at, radius.min(24.0) + 5.0, name));
+    }
+    for waypoint in &backdrop.waypoints[0] {
+        let at = paper.pixel(waypoint.at);
+        let corners = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X];
+        paper.line("waypoint", corners.map(|corner| at + corner * 5.0), &waypoint.name);
+        labels.push((true, at, 9.0, &waypoint.name));
+    }
+    labels.sort_by_key(|&(is_minor, ..)| is_minor);
+    labels.truncate(MOST_SHAPES / 10);
+    labels.iter().for_each(|&(_, at, ..)| paper.reserve(at, 6.0));
+    labels.into_iter().for_each(|(_, at, gap, name)| paper.label(at, gap, name));
+
+    for (class, meaning, is_there) in [
+        ("waypoint", "waypoint", !backdrop.waypoints[0].is_empty()),
+        ("checkpoint", "checkpoint", backdrop.checkpoints.iter().any(|it| !it.ends_lap)),
+        ("finish", "end of the lap", backdrop.checkpoints.iter().any(|it| it.ends_lap)),
+    ] {
+        if is_there {
+            paper.explain(class, meaning.into());
+        }
+    }
+}
+
+fn outline(paper: &Paper, Area { min, max }: Area) -> [DVec2; 5] {
+    let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];
+    corners.map(|corner| paper.pixel(corner.into()))
+}
+
+/// Those that stay where they are.
+fn triggers(scenario: &Scenario) -> Vec<(String, Area)> {
+    let groups = scenario.groups.iter().filter(|group| group.kind() == EntityKind::Trigger);
+    let members = groups.flat_map(|group| (0..group.count).map(move |index| (group, index)));
+    let members = members.step_by(scenario.count(EntityKind::Trigger).div_ceil(MOST_SHAPES).max(1));
+    let fixed = members.filter(|(group, index)| group.followed(*index).is_none());
+    let placed = fixed.map(|(group, index)| {
+        let at = group.place(index, group.placement, &scenario.maps[0]);
+        (group.member_name(index), scenario.zone(group, at).area)
+    });
+    placed.collect()
+}
+
+fn drives(scenario: &Scenario) -> Vec<(String, Vec<Vec2>)> {
+    let drives = scenario.groups.iter().flat_map(|group| {
+        let recordings = match group.control() {
+            Some(Control::Recorded(recordings)) => &recordings[..],
+            _ => &[],
+        };
+        (0..).zip(recordings).map(|(index, drive)| {
+            let ticks = (0..drive.ticks()).step_by((drive.ticks() / DRIVE_POINTS + 1) as usize);
+            let poses = ticks.chain([drive.ticks()]).map(|tick| drive.pose(tick, &scenario.space));
+            (group.member_name(index), poses.map(|pose| pose.position.truncate()).collect())
+        })
+    });
+    drives.take(MOST_DRIVES).collect()
+}

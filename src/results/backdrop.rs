@@ -1,0 +1,87 @@
+//! The parts of a world that never move, seen from above.
+
+use std::collections::BTreeSet;
+
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use crate::scenario::{Course, Scenario};
+
+/// Of a line or a list that is drawn. A longer one is thinned.
+const MOST_POINTS: usize = 4000;
+
+/// Places are relative to `origin`, so that survey coordinates keep their precision.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Backdrop {
+    pub origin: [f64; 3],
+    pub y_down: bool,
+    /// The left edge, the centre and the right edge at each point. Empty without a track.
+    pub track: Vec<[Vec2; 3]>,
+    pub checkpoints: Vec<DrawnCheckpoint>,
+    /// Which checkpoint leads to which, on a course without a track.
+    pub links: Vec<[usize; 2]>,
+    /// For each map.
+    pub waypoints: Vec<Vec<DrawnWaypoint>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DrawnCheckpoint {
+    pub name: String,
+    pub at: Vec2,
+    pub radius: f32,
+    pub normal: Option<Vec2>,
+    pub ends_lap: bool,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DrawnWaypoint {
+    pub name: String,
+    pub at: Vec2,
+}
+
+impl Backdrop {
+    pub fn of(scenario: &Scenario, y_down: bool) -> Self {
+        let course = scenario.course.as_ref();
+        let stations = course.iter().flat_map(|course| &course.stations[1..]);
+        let ends: BTreeSet<_> =
+            stations.filter(|it| it.ends_lap).map(|it| it.checkpoint.id).collect();
+        let checkpoints = scenario.checkpoints.iter().map(|named| DrawnCheckpoint {
+            name: named.name.clone(),
+            at: named.shape.centre.truncate(),
+            radius: named.shape.radius,
+            // From above, a gate that lies flat is a disc like a sphere.
+            normal: named.shape.normal.and_then(|normal| normal.truncate().try_normalize()),
+            ends_lap: ends.contains(&named.shape.id),
+        });
+        let waypoints = scenario.maps.iter().map(|map| {
+            let drawn = thinned(map.waypoints.all()).map(|waypoint| DrawnWaypoint {
+                name: waypoint.name.clone(),
+                at: scenario.space.inward(waypoint.position.into()).truncate(),
+            });
+            drawn.collect()
+        });
+        let line = course.map_or(&[][..], |course| &course.line[course.stations.len()..]);
+        let track = thinned(line).map(|point| [1.0, 0.0, -1.0].map(|it| point.at(it).truncate()));
+        Self {
+            origin: scenario.space.outward(Vec3::ZERO).to_array(),
+            y_down,
+            track: track.collect(),
+            checkpoints: checkpoints.collect(),
+            links: course.filter(|course| !course.is_track()).map(links).unwrap_or_default(),
+            waypoints: waypoints.collect(),
+        }
+    }
+}
+
+fn links(course: &Course) -> Vec<[usize; 2]> {
+    let checkpoint = |station| course.station(station).checkpoint.id.index();
+    let links = (1..course.stations.len() as u32).flat_map(|from| {
+        course.station(from).targets.iter().map(move |&to| [checkpoint(from), checkpoint(to)])
+    });
+    links.collect::<BTreeSet<_>>().into_iter().take(MOST_POINTS).collect()
+}
+
+/// All of `items`, or every so many of them if there are more than a picture can show.
+pub(crate) fn thinned<T>(items: &[T]) -> impl Iterator<Item = &T> {
+    items.iter().step_by(items.len().div_ceil(MOST_POINTS).max(1))
+}

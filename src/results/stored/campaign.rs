@@ -1,0 +1,73 @@
+//! A stress campaign or a sweep, read back with what its manifest says of it.
+
+use std::path::Path;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::rows::{self, Name};
+use crate::model::InputError;
+use crate::results::shard::Manifest;
+
+#[derive(Serialize)]
+pub(crate) struct Campaign<Row> {
+    /// Without one, nothing says that the rows are all there.
+    manifest: Option<Manifest>,
+    rows: Vec<Row>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct StressRow {
+    claims: Name,
+    pattern: String,
+    threads: u64,
+    seed: String,
+    agents: u64,
+    routes: u64,
+    grants: Option<u64>,
+    conflicts: Option<u64>,
+    grants_per_s: Option<f64>,
+    tick_max_ns: Option<u64>,
+    wait_p99_ticks: Option<u64>,
+    wait_max_ticks: Option<u64>,
+    fairness: Option<f64>,
+    outcome: String,
+    rule: String,
+    audit: String,
+    machine: Name,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SweepRow {
+    job: u64,
+    scenario: Name,
+    seed: String,
+    engine: String,
+    claims: Name,
+    threads: u64,
+    simd: String,
+    agents: u64,
+    vehicles: u64,
+    routes: u64,
+    tick_p50_ns: u64,
+    tick_p99_ns: u64,
+    tick_max_ns: u64,
+    entity_ticks_per_s: f64,
+    violations: Option<u64>,
+    machine: Name,
+}
+
+impl<Row: DeserializeOwned> Campaign<Row> {
+    pub fn read(folder: &Path, file: &Path) -> Result<Self, InputError> {
+        let rows = rows::all(file)?;
+        let manifest = folder.join(Manifest::FILE).exists().then(|| Manifest::read(folder));
+        let manifest = manifest.transpose()?.filter(|it| file.ends_with(it.csv_name()));
+        if let Some(manifest) = &manifest
+            && let Some(finished) = &manifest.finished
+        {
+            rows::check_count(file, rows.len() as u64, finished.rows)?;
+            manifest.records(folder)?;
+        }
+        Ok(Self { manifest, rows })
+    }
+}

@@ -1,0 +1,108 @@
+//! A folder of results, read back and boiled down to what a report shows.
+
+mod campaign;
+mod comparison;
+mod race;
+mod rows;
+mod run;
+mod timeline;
+mod violations;
+
+use std::path::Path;
+
+use serde::Serialize;
+
+use self::campaign::{Campaign, StressRow, SweepRow};
+use self::comparison::{CalibrationRow, CompareRow, counted_rows};
+use self::run::StoredRun;
+pub(crate) use self::violations::{Listed, listed_violations};
+use crate::model::InputError;
+
+/// The kinds of result that have a report.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum ResultKind {
+    Run,
+    Stress,
+    Sweep,
+    Compare,
+    Calibration,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Stored {
+    Run(Box<StoredRun>),
+    Stress(Campaign<StressRow>),
+    Sweep(Campaign<SweepRow>),
+    Compare { rows: Vec<CompareRow> },
+    Calibration { rows: Vec<CalibrationRow> },
+}
+
+impl ResultKind {
+    const ALL: [Self; 5] = [Self::Run, Self::Stress, Self::Sweep, Self::Compare, Self::Calibration];
+
+    /// The file by which it is known.
+    pub fn file(self) -> &'static str {
+        match self {
+            Self::Run => "summary.csv",
+            Self::Stress => "stress.csv",
+            Self::Sweep => "sweep.csv",
+            Self::Compare => "compare.csv",
+            Self::Calibration => "calibration.csv",
+        }
+    }
+
+    /// Those in `folder`, the latest first. There is at least one.
+    pub fn all_in(folder: &Path) -> Result<Vec<Self>, InputError> {
+        let mut kinds: Vec<Self> = Self::held_by(folder).collect();
+        let written = |kind: &Self| folder.join(kind.file()).metadata().ok()?.modified().ok();
+        kinds.sort_by_key(|kind| std::cmp::Reverse(written(kind)));
+        if kinds.is_empty() { Err(no_results(folder)) } else { Ok(kinds) }
+    }
+
+    fn held_by(folder: &Path) -> impl Iterator<Item = Self> {
+        Self::ALL.into_iter().filter(|kind| folder.join(kind.file()).is_file())
+    }
+}
+
+impl Stored {
+    pub fn read(folder: &Path, kind: ResultKind) -> Result<Self, InputError> {
+        let file = folder.join(kind.file());
+        Ok(match kind {
+            ResultKind::Run => Self::Run(Box::new(StoredRun::read(folder)?)),
+            ResultKind::Stress => Self::Stress(Campaign::read(folder, &file)?),
+            ResultKind::Sweep => Self::Sweep(Campaign::read(folder, &file)?),
+            ResultKind::Compare => Self::Compare { rows: counted_rows(&file)? },
+            ResultKind::Calibration => Self::Calibration { rows: counted_rows(&file)? },
+        })
+    }
+}
+
+fn no_results(folder: &Path) -> InputError {
+    const USUAL: &str = "name the folder that `run`, `stress`, `sweep`, `merge` or `compare` wrote";
+    let holds = |file| folder.join(file).exists();
+    let inner = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
+    let inner = inner.filter(|inner| ResultKind::held_by(inner).next().is_some()).max();
+    let (cause, help) = match inner {
+        _ if !folder.exists() => ("does not exist", USUAL.into()),
+        _ if !folder.is_dir() => ("is a file, not a folder", USUAL.into()),
+        _ if holds("ticks.csv") || holds("ticks.csv.partial") => (
+            "holds a run without its summary.csv",
+            "the run was killed or is still going; let it end, or run it again".into(),
+        ),
+        _ if holds("violations.csv") => (
+            "holds the findings of `audit`, which have no report",
+            "read violations.csv: each row names its line of the log".into(),
+        ),
+        Some(inner) => (
+            "holds no results of its own",
+            format!("name a folder in it, such as {}", inner.display()),
+        ),
+        None if holds("baseline.csv") => (
+            "holds a baseline of `check`, which has no report",
+            "use `check --markdown FILE`, or `run INPUT --report` to see one scenario".into(),
+        ),
+        None => ("holds no results", USUAL.into()),
+    };
+    InputError::new(format!("{} {cause}", folder.display())).with_help(help)
+}
