@@ -27,6 +27,7 @@ impl Indexed {
     pub fn take_nearest(&mut self, routes: &Routes, from: Vec3) -> Option<usize> {
         let route = self.seeker.nearest(&self.index, from, |route| self.free.contains(route))?;
         self.free.remove(route);
+        self.index.warm_route(routes, route);
         self.to_hide.push(route);
         if self.to_hide.len() == HIDDEN_TOGETHER {
             self.hide_taken(routes);
@@ -50,7 +51,7 @@ impl Indexed {
     pub fn serve(&mut self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
         for start in waiters.clone().step_by(Index::GROUP) {
             let group = &round.queue[start..waiters.end.min(start + Index::GROUP)];
-            self.index.warm(group);
+            self.index.warm(&round.queue[start..waiters.end]);
             grants.extend(group.iter().zip(start..).filter_map(|(waiter, turn)| {
                 let route = self.take_nearest(round.routes, waiter.position)?;
                 Some(Grant::new(turn, route, 0))

@@ -1,5 +1,6 @@
 //! The shared words. Every other module may use these, and they use no other module.
 
+mod buckets;
 mod error;
 mod event;
 mod id;
@@ -12,6 +13,7 @@ mod view;
 mod violation;
 mod workers;
 
+pub(crate) use buckets::BucketSort;
 pub(crate) use error::suggest;
 pub use error::{Error, InputError};
 pub(crate) use event::Now;

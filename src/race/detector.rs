@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::sweep::{Chassis, Referee, Sweep};
-use crate::model::{EntityId, Progress};
+use super::chassis::Chassis;
+use super::sweep::{Card, Referee, Sweep};
 
 /// An algorithm that finds which checkpoints vehicles hit in a tick.
 ///
@@ -16,23 +16,22 @@ pub trait Detector: Send + Sync {
 
 /// The movements of a chunk of active vehicles in this tick, a row each, in no fixed order.
 pub struct Sweeps<'a> {
-    pub(crate) ids: &'a [EntityId],
     pub(crate) before: [&'a [f32]; 3],
     pub(crate) after: [&'a [f32]; 3],
     pub(crate) chassis: &'a [Chassis],
-    pub(crate) progress: &'a mut [Progress],
+    pub(crate) cards: &'a mut [Card],
     pub(crate) referee: Referee<'a>,
 }
 
 impl<'a> Sweeps<'a> {
     /// How many rows there are.
     pub fn len(&self) -> usize {
-        self.ids.len()
+        self.cards.len()
     }
 
     /// Whether there is no row.
     pub fn is_empty(&self) -> bool {
-        self.ids.is_empty()
+        self.cards.is_empty()
     }
 
     /// Every row's centre as x, y and z columns, at the start and at the end of the tick.
@@ -48,6 +47,7 @@ impl<'a> Sweeps<'a> {
     pub fn row(&mut self, row: usize) -> Sweep<'_> {
         let centre = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row], y[row], z[row]);
         let path = [centre(self.before), centre(self.after)];
-        self.referee.sweep(self.ids[row], path, &self.chassis[row], &mut self.progress[row])
+        let poses = self.chassis[row].poses(self.referee.now.tick, path);
+        self.referee.sweep(&mut self.cards[row], poses)
     }
 }

@@ -2,23 +2,45 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use crate::model::{Checkpoint, EntityId, Event, EventKind, NEVER, Now, Pose, Progress};
+use crate::model::{Checkpoint, EntityId, Event, EventKind, Now, Pose, Progress};
 use crate::scenario::{Course, Scenario};
 
-/// The detection rule: credits the earliest hit on any target, then goes on from that instant.
+/// Tests each wheel in turn.
 #[inline(always)]
 pub(crate) fn detect(sweep: &mut Sweep<'_>) {
     let corners = sweep.corners();
+    credit_hits(
+        sweep,
+        #[inline(always)]
+        |checkpoint, after| {
+            let mut first = None;
+            for path in &corners {
+                if let Some(at) = checkpoint.hit(*path, after)
+                    && first.is_none_or(|first| at < first)
+                {
+                    first = Some(at);
+                }
+            }
+            first
+        },
+    );
+}
+
+/// The detection rule: credits the earliest hit on any target, then goes on from that instant.
+/// `first_hit` says when a wheel first hits a checkpoint, from an instant on.
+#[inline(always)]
+pub(crate) fn credit_hits(
+    sweep: &mut Sweep<'_>,
+    first_hit: impl Fn(&Checkpoint, f32) -> Option<f32>,
+) {
     let mut after = 0.0;
     loop {
         let mut earliest: Option<(Target, f32)> = None;
         for target in sweep.targets() {
-            for path in &corners {
-                if let Some(at) = target.checkpoint.hit(*path, after)
-                    && earliest.is_none_or(|(_, earliest)| at < earliest)
-                {
-                    earliest = Some((target, at));
-                }
+            if let Some(at) = first_hit(&target.checkpoint, after)
+                && earliest.is_none_or(|(_, earliest)| at < earliest)
+            {
+                earliest = Some((target, at));
             }
         }
         match earliest {
@@ -28,27 +50,13 @@ pub(crate) fn detect(sweep: &mut Sweep<'_>) {
     }
 }
 
-/// How a vehicle is turned, and how it was before this tick.
+/// All that crediting a vehicle reads and writes. It is one cache line, since it is always cold.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Chassis {
+#[repr(align(64))]
+pub(crate) struct Card {
+    pub vehicle: EntityId,
     pub group: u32,
-    pub rotation: Quat,
-    /// The two fields below hold only in this tick, so that going straight costs no write.
-    turned_in: u32,
-    before_turning: Quat,
-    jumped: bool,
-}
-
-impl Chassis {
-    pub fn new(group: u32, rotation: Quat) -> Self {
-        Self { group, rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
-    }
-
-    /// At most once a tick. A jump is not swept.
-    #[inline]
-    pub fn turn(&mut self, tick: u32, rotation: Quat, jumped: bool) {
-        *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped, ..*self };
-    }
+    pub progress: Progress,
 }
 
 /// A credit that the schedule must see after detection: a fork, a finish, or one that an earlier
@@ -71,23 +79,19 @@ pub(crate) struct Referee<'a> {
 }
 
 impl Referee<'_> {
-    /// `path` is the vehicle's centre at the start and at the end of the tick.
+    /// `poses` are those at the start and at the end of the tick. A jump is not swept.
     #[inline(always)]
     pub fn sweep<'s>(
         &'s mut self,
-        vehicle: EntityId,
-        path: [Vec3; 2],
-        chassis: &Chassis,
-        progress: &'s mut Progress,
+        Card { vehicle, group, progress }: &'s mut Card,
+        ([before, after], jumped): ([Pose; 2], bool),
     ) -> Sweep<'s> {
-        let turned = chassis.turned_in == self.now.tick;
-        let rotation = if turned { chassis.before_turning } else { chassis.rotation };
         Sweep {
-            vehicle,
-            before: Pose { position: path[0], rotation },
-            after: Pose { position: path[1], rotation: chassis.rotation },
-            swept: !(turned && chassis.jumped),
-            wheels: self.scenario.group(chassis.group).wheels(),
+            vehicle: *vehicle,
+            before,
+            after,
+            swept: !jumped,
+            wheels: self.scenario.group(*group).wheels(),
             course: self.scenario.race(),
             progress,
             now: self.now,
@@ -170,6 +174,7 @@ impl<'a> Sweep<'a> {
     ///
     /// Returns false, crediting nothing, if that would end a second lap in this tick or the vehicle
     /// has finished. Detection for the vehicle should then stop.
+    #[inline(always)]
     pub fn credit(&mut self, target: Target, at: f32) -> bool {
         let (course, station, before) =
             (self.course, self.course.station(target.station), *self.progress);

@@ -11,24 +11,38 @@ use crate::model::Leg;
 pub(super) struct Axis<const VECTOR: u8, const AXIS: u8>(pub f32);
 
 pub(super) const POSITION: u8 = 0;
-/// The position before this tick's movement. Kept up for agents only where there are triggers.
+/// The position before this tick's movement. Entities have it only in a run that reads it: see
+/// [`Entities::new`](super::entities::Entities::new).
 pub(super) const LAST: u8 = 1;
 /// [`Leg::anchor`].
 pub(super) const ANCHOR: u8 = 2;
 /// [`Leg::step`].
 pub(super) const STEP: u8 = 3;
-/// The middle of a ball in which a vehicle's centre can move without hitting any of its targets.
-pub(super) const SAFE: u8 = 4;
+
+/// Stands in for an axis of [`LAST`] in a run that does without, and takes no room.
+pub(super) struct Unkept<const AXIS: u8>;
+
+impl<const VECTOR: u8, const AXIS: u8> From<f32> for Axis<VECTOR, AXIS> {
+    fn from(value: f32) -> Self {
+        Self(value)
+    }
+}
+
+impl<const AXIS: u8> From<f32> for Unkept<AXIS> {
+    fn from(_: f32) -> Self {
+        Self
+    }
+}
 
 /// [`Leg::due`].
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Due(pub u32);
 
-/// The square of the [`SAFE`] ball's radius. A cache: 0 is always right.
+/// The first tick in which a vehicle could hit one of its targets. A cache: 0 is always right.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct SafeRadius(pub f32);
+pub(super) struct Watch(pub u32);
 
 /// 1 if the entity was within an observer's range when last tested, else 0.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

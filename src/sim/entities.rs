@@ -3,33 +3,33 @@
 // hecs's `derive(Bundle)` writes its `unsafe fn` in the style of edition 2021.
 #![allow(unsafe_op_in_unsafe_fn)]
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 use hecs::{Bundle, Component, Entity, Query, World};
 
 use super::columns::{
-    ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LAST, LegMut, POSITION, SAFE, STEP,
-    SafeRadius, Set, Xyz, XyzMut,
+    ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LAST, LegMut, POSITION, STEP, Set, Unkept,
+    Watch, Xyz, XyzMut,
 };
 use crate::model::{
     Agent, EntityId, EntityRecord, Leg, Pilot, Presence, Progress, Role, Status, Vehicle, Zone,
 };
-use crate::race::Chassis;
+use crate::race::{Card, Chassis};
 use crate::scenario::EntityKind;
 
 /// An archetype's row: what everything that moves has, and then its own components.
 macro_rules! mover {
     ($row:ident { $($field:ident: $component:ty),* $(,)? }) => {
         #[derive(Bundle)]
-        struct $row {
+        struct $row<X, Y, Z> {
             id: EntityId,
             presence: Presence,
             in_range: InRange,
             x: Axis<POSITION, 0>,
             y: Axis<POSITION, 1>,
             z: Axis<POSITION, 2>,
-            last_x: Axis<LAST, 0>,
-            last_y: Axis<LAST, 1>,
-            last_z: Axis<LAST, 2>,
+            last_x: X,
+            last_y: Y,
+            last_z: Z,
             anchor_x: Axis<ANCHOR, 0>,
             anchor_y: Axis<ANCHOR, 1>,
             anchor_z: Axis<ANCHOR, 2>,
@@ -40,7 +40,7 @@ macro_rules! mover {
             $($field: $component),*
         }
 
-        impl $row {
+        impl<X: From<f32>, Y: From<f32>, Z: From<f32>> $row<X, Y, Z> {
             fn new(id: EntityId, presence: Presence, at: Vec3, leg: Leg, ($($field,)*): ($($component,)*)) -> Self {
                 let Leg { anchor, step, due } = leg;
                 Self {
@@ -50,9 +50,9 @@ macro_rules! mover {
                     x: Axis(at.x),
                     y: Axis(at.y),
                     z: Axis(at.z),
-                    last_x: Axis(at.x),
-                    last_y: Axis(at.y),
-                    last_z: Axis(at.z),
+                    last_x: at.x.into(),
+                    last_y: at.y.into(),
+                    last_z: at.z.into(),
                     anchor_x: Axis(anchor.x),
                     anchor_y: Axis(anchor.y),
                     anchor_z: Axis(anchor.z),
@@ -68,17 +68,21 @@ macro_rules! mover {
 }
 
 mover!(AgentRow { agent: Agent });
-mover!(VehicleRow {
-    pilot: Pilot,
-    chassis: Chassis,
-    progress: Progress,
-    home: Home,
-    safe_x: Axis<SAFE, 0>,
-    safe_y: Axis<SAFE, 1>,
-    safe_z: Axis<SAFE, 2>,
-    safe_radius: SafeRadius,
-});
+mover!(VehicleRow { pilot: Pilot, chassis: Chassis, card: Card, home: Home, watch: Watch });
 type TriggerRow = (EntityId, Presence, InRange, Zone);
+
+/// Runs `$work` with `$alias` as the form of `$row` that this world has.
+macro_rules! with_row {
+    ($entities:ident, $alias:ident = $row:ident, $work:expr) => {
+        if $entities.remembers {
+            type $alias = $row<Axis<LAST, 0>, Axis<LAST, 1>, Axis<LAST, 2>>;
+            $work
+        } else {
+            type $alias = $row<Unkept<0>, Unkept<1>, Unkept<2>>;
+            $work
+        }
+    };
+}
 
 /// A guess that agrees with the status. If it is wrong, the next range test corrects it.
 fn in_range(presence: Presence) -> InRange {
@@ -94,21 +98,32 @@ fn handle(id: EntityId) -> Entity {
 }
 
 /// A removed entity keeps its row, for the standings and the final state.
-#[derive(Default)]
 pub(super) struct Entities {
     pub world: World,
+    /// Each entity's row in its archetype.
+    pub rows: Vec<u32>,
+    remembers: bool,
 }
 
 impl Entities {
+    /// Movers get [`LAST`] only if the world `remembers`. Triggers, plug-in detectors and the
+    /// reference engine read it.
+    pub fn new(remembers: bool) -> Self {
+        Self { world: World::new(), rows: Vec::new(), remembers }
+    }
+
     pub fn len(&self) -> usize {
         self.world.len() as usize
     }
 
     /// Makes room in one step: growing by doubling would briefly hold the world twice.
     pub fn reserve(&mut self, kind: EntityKind, count: u32) {
+        self.rows.reserve_exact(self.rows.capacity() - self.rows.len() + count as usize);
         match kind {
-            EntityKind::Agent => self.world.reserve::<AgentRow>(count),
-            EntityKind::Vehicle => self.world.reserve::<VehicleRow>(count),
+            EntityKind::Agent => with_row!(self, Row = AgentRow, self.world.reserve::<Row>(count)),
+            EntityKind::Vehicle => {
+                with_row!(self, Row = VehicleRow, self.world.reserve::<Row>(count))
+            }
             EntityKind::Trigger => self.world.reserve::<TriggerRow>(count),
         }
     }
@@ -117,28 +132,24 @@ impl Entities {
     pub fn push(&mut self, EntityRecord { presence, role }: &EntityRecord) {
         let (id, presence) = (EntityId(self.len() as u32), *presence);
         match role {
-            &Role::Agent { position, leg, agent } => self
-                .world
-                .spawn_at(handle(id), AgentRow::new(id, presence, position, leg, (agent,))),
+            &Role::Agent { position, leg, agent } => with_row!(self, Row = AgentRow, {
+                self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, (agent,)))
+            }),
             Role::Vehicle(vehicle) => {
                 let Vehicle { position, rotation, home, leg, pilot, progress, .. } = **vehicle;
                 let chassis = Chassis::new(presence.group, rotation);
-                let own = (
-                    pilot,
-                    chassis,
-                    progress,
-                    Home(home),
-                    Axis(0.0),
-                    Axis(0.0),
-                    Axis(0.0),
-                    SafeRadius(0.0),
-                );
-                self.world.spawn_at(handle(id), VehicleRow::new(id, presence, position, leg, own))
+                let card = Card { vehicle: id, group: presence.group, progress };
+                let own = (pilot, chassis, card, Home(home), Watch(0));
+                with_row!(self, Row = VehicleRow, {
+                    self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, own))
+                })
             }
             &Role::Trigger(zone) => {
                 self.world.spawn_at(handle(id), (id, presence, in_range(presence), zone))
             }
         }
+        self.rows.push(0);
+        self.note_last_rows();
         if presence.status != Status::Active {
             self.set_active(id, false);
         }
@@ -156,11 +167,11 @@ impl Entities {
         } else if let Some(pilot) = self.try_read(id) {
             Role::Vehicle(Box::new(Vehicle {
                 position: self.position(id),
-                rotation: self.read::<Chassis>(id).rotation,
+                rotation: self.rotation(id),
                 home: self.read::<Home>(id).0,
                 leg: leg(),
                 pilot,
-                progress: self.read(id),
+                progress: self.progress(id),
                 choices: None,
             }))
         } else {
@@ -197,6 +208,17 @@ impl Entities {
         self.vector::<POSITION>(id)
     }
 
+    /// Only for a vehicle.
+    pub fn progress(&self, id: EntityId) -> Progress {
+        self.read::<Card>(id).progress
+    }
+
+    /// Only a vehicle is ever turned.
+    pub fn rotation(&self, id: EntityId) -> Quat {
+        let chassis = self.try_read::<Chassis>(id);
+        chassis.map_or(Quat::IDENTITY, |chassis| chassis.rotation_at(self.vector::<STEP>(id)))
+    }
+
     /// The position of any entity: for a trigger, the middle of its area.
     pub fn centre(&self, id: EntityId) -> Vec3 {
         self.try_read::<Zone>(id)
@@ -205,7 +227,11 @@ impl Entities {
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.
     pub fn stand(&mut self, id: EntityId, at: Option<Vec3>) {
-        let (mut position, mut leg) = self.get::<(XyzMut<'_, POSITION>, LegMut<'_>)>(id);
+        let (mut position, mut leg, chassis) =
+            self.get::<(XyzMut<'_, POSITION>, LegMut<'_>, Option<&mut Chassis>)>(id);
+        if let Some(chassis) = chassis {
+            chassis.face(leg.get().step);
+        }
         position.set(at.unwrap_or(position.get()));
         leg.set(Leg::standing(position.get()));
     }
@@ -218,5 +244,22 @@ impl Entities {
             false => self.world.insert_one(handle, Inactive).is_ok(),
         };
         debug_assert!(moved);
+        // hecs has filled the gap with the old archetype's last row.
+        let gap = self.rows[id.index()];
+        for archetype in self.world.archetypes() {
+            if let Some(&there) = archetype.ids().get(gap as usize) {
+                self.rows[there as usize] = gap;
+            }
+        }
+        self.note_last_rows();
+    }
+
+    /// An entity that enters an archetype takes its last row.
+    fn note_last_rows(&mut self) {
+        for archetype in self.world.archetypes() {
+            if let Some(&last) = archetype.ids().last() {
+                self.rows[last as usize] = archetype.len() - 1;
+            }
+        }
     }
 }

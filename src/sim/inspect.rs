@@ -4,9 +4,9 @@ use super::options::Options;
 use super::simulation::Simulation;
 use crate::claim::Promise;
 use crate::model::{
-    Agent, EntityId, Event, Pilot, Pose, Presence, Progress, RouteId, Status, TickView, Zone,
+    Agent, EntityId, Event, Pilot, Pose, Presence, RouteId, Status, TickView, Zone,
 };
-use crate::race::{Chassis, VehicleProgress};
+use crate::race::{Card, VehicleProgress};
 use crate::scenario::{EntityKind, Scenario, Waypoints};
 
 /// One entity as it is now.
@@ -105,7 +105,8 @@ impl Simulation {
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
         Some(
             self.entities
-                .try_read::<Progress>(vehicle)?
+                .try_read::<Card>(vehicle)?
+                .progress
                 .describe(self.scenario.race(), self.racing.closed),
         )
     }
@@ -131,7 +132,7 @@ impl Simulation {
 
     /// When a vehicle's clock started, in seconds from the start of the run.
     pub(crate) fn clock_start(&self, vehicle: EntityId) -> f64 {
-        self.entities.read::<Progress>(vehicle).clock_start
+        self.entities.progress(vehicle).clock_start
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -149,7 +150,6 @@ impl TickView for Simulation {
     }
 
     fn pose(&self, mover: EntityId) -> Pose {
-        let rotation = self.entities.try_read::<Chassis>(mover).map(|chassis| chassis.rotation);
-        Pose { position: self.entities.position(mover), rotation: rotation.unwrap_or_default() }
+        Pose { position: self.entities.position(mover), rotation: self.entities.rotation(mover) }
     }
 }

@@ -1,8 +1,11 @@
 //! A tick's events: where passes put them, their order, and their hash.
 
+use std::mem::take;
+use std::time::Duration;
+
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::{EntityId, Event, EventKind, Now, TickStats};
+use crate::model::{BucketSort, EntityId, Event, EventKind, Now, TickStats};
 use crate::race::{Credit, Referee};
 use crate::scenario::Scenario;
 
@@ -16,6 +19,9 @@ pub(super) struct Outbox {
     pub credits: Vec<Credit>,
     /// Entities whose status may have changed.
     pub unsettled: Vec<EntityId>,
+    /// The time that all threads have spent on vehicles, and on driving them alone.
+    pub racing: Duration,
+    pub driving: Duration,
 }
 
 impl Outbox {
@@ -31,6 +37,8 @@ impl Outbox {
         self.events.append(&mut other.events);
         self.credits.append(&mut other.credits);
         self.unsettled.append(&mut other.unsettled);
+        self.racing += take(&mut other.racing);
+        self.driving += take(&mut other.driving);
     }
 
     pub fn referee<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> Referee<'a> {
@@ -39,35 +47,28 @@ impl Outbox {
 }
 
 /// Sorts by id. One entity's events stay in their order.
+///
+/// The standard library's stable sort allocates, so each event is numbered to break ties by.
 pub(super) fn sort_by_id(events: &mut [Event]) {
-    sort(events, |_, place| place, |event| (event.entity, event.order));
+    (0..).zip(&mut *events).for_each(|(place, event)| event.order = place);
+    events.sort_unstable_by_key(|event| (event.entity, event.order));
+    events.iter_mut().for_each(|event| event.order = 0);
 }
 
 /// Sorts the events of movement by time, then phase, then id.
-pub(super) fn sort_by_time(events: &mut [Event]) {
+pub(super) fn sort_by_time(events: &mut [Event], now: Now, sorter: &mut BucketSort<Event>) {
     const PHASE: u32 = 30;
-    let order = |kind, place| match kind {
-        EventKind::Node { .. } | EventKind::Arrive(_) => place,
-        // Triggers are found in the index's order, which is no part of the result.
-        EventKind::Trigger(trigger) => 2 << PHASE | trigger.0,
-        _ => 1 << PHASE | place,
-    };
-    sort(events, order, |event| {
-        let (phase, id, order) =
-            (u64::from(event.order >> PHASE), u64::from(event.entity.0), u64::from(event.order));
-        u128::from(event.time.to_bits()) << 64 | u128::from(phase << 62 | id << 32 | order)
-    });
-}
-
-/// A stable sort that does not allocate, as the standard library's does: `order` numbers each event
-/// from its kind and its place, for `key` to break ties by.
-fn sort<K: Ord>(
-    events: &mut [Event],
-    order: impl Fn(EventKind, u32) -> u32,
-    key: impl Fn(&Event) -> K,
-) {
-    (0..).zip(&mut *events).for_each(|(place, event)| event.order = order(event.kind, place));
-    events.sort_unstable_by_key(key);
+    for (place, event) in (0..).zip(&mut *events) {
+        event.order = match event.kind {
+            // Triggers are found in the index's order, which is no part of the result.
+            EventKind::Trigger(trigger) => 2 << PHASE | trigger.0,
+            kind => u32::from(kind.is_crossing()) << PHASE | place,
+        };
+    }
+    let start = now.time(0.0);
+    let key =
+        |event: &Event| (event.time.to_bits(), event.order >> PHASE, event.entity, event.order);
+    sorter.sort(events, |event| ((event.time - start) * now.rate) as f32, key);
     events.iter_mut().for_each(|event| event.order = 0);
 }
 

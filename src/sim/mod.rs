@@ -3,6 +3,7 @@
 //! `schedule` lists the phases, and `systems` has a file for each. The two engines in `engine`
 //! differ only in how they pass over every entity; the rules that they apply are in `motion`.
 
+mod agents;
 mod columns;
 mod control;
 mod engine;
@@ -11,6 +12,7 @@ mod inspect;
 mod log;
 mod motion;
 mod options;
+mod rows;
 mod schedule;
 mod simulation;
 mod snapshot;

@@ -5,7 +5,7 @@ use std::time::Instant;
 use super::engine::detect_with;
 use super::log;
 use super::simulation::Simulation;
-use crate::model::{Error, TickStats, Workers};
+use crate::model::{Error, Now, TickStats, Workers};
 use crate::scenario::EntityKind;
 
 /// Times phases back to back, so that they add up to the whole.
@@ -42,6 +42,9 @@ impl Simulation {
     pub(crate) fn begin_tick(&mut self) -> Result<(), Error> {
         self.stats = TickStats { tick: self.tick, ..TickStats::default() };
         self.out.events.clear();
+        if self.tick == 1 {
+            self.release_room();
+        }
         self.out.events.append(&mut self.pending);
         let mut watch = Stopwatch(Instant::now());
 
@@ -65,33 +68,24 @@ impl Simulation {
 
     pub(crate) fn end_tick(&mut self) -> TickStats {
         let (now, passes) = (self.now(), self.options.engine.passes());
-        let (first_moved, has_triggers) =
-            (self.out.events.len(), self.scenario.has(EntityKind::Trigger));
+        let first_moved = self.out.events.len();
         // Whatever is set going from here on first moves in the next tick.
         self.tick += 1;
         let mut watch = Stopwatch(Instant::now());
 
         if self.claiming.has_agents() {
-            passes.patrol(self.pass(now), has_triggers);
+            passes.patrol(self.pass(now));
             self.stats.patrol_ns = watch.lap();
         }
         let walked = first_moved..self.out.events.len();
         if !self.racing.vehicles.is_empty() {
-            passes.drive(self.pass(now));
-            self.stats.drive_ns = watch.lap();
-            match self.options.detection.detector.clone() {
-                _ if self.racing.closed => {}
-                Some(detector) => detect_with(&*detector, self.pass(now)),
-                None => passes.detect(self.pass(now)),
-            }
-            self.settle_credits();
-            self.stats.detect_ns = watch.lap();
+            self.move_vehicles(now, &mut watch);
         }
-        if has_triggers {
+        if self.scenario.has(EntityKind::Trigger) {
             self.fire_triggers(now, walked);
             self.stats.trigger_ns = watch.lap();
         }
-        log::sort_by_time(&mut self.out.events[first_moved..]);
+        log::sort_by_time(&mut self.out.events[first_moved..], now, &mut self.sorter);
         log::digest(&self.out.events, &mut self.events_hash, &mut self.stats);
         self.cue_scripts();
         self.stats.event_ns = watch.lap();
@@ -100,6 +94,25 @@ impl Simulation {
         self.stats.active = self.active;
         self.over = self.has_ended();
         self.stats
+    }
+
+    fn move_vehicles(&mut self, now: Now, watch: &mut Stopwatch) {
+        let (passes, plug_in) =
+            (self.options.engine.passes(), self.options.detection.detector.clone());
+        if plug_in.is_none() && !self.racing.closed {
+            let detecting = passes.race(self.pass(now));
+            let both = watch.lap();
+            self.stats.detect_ns = (both as f64 * detecting) as u64;
+            self.stats.drive_ns = both.saturating_sub(self.stats.detect_ns);
+        } else {
+            passes.drive(self.pass(now));
+            self.stats.drive_ns = watch.lap();
+        }
+        if let Some(detector) = plug_in.filter(|_| !self.racing.closed) {
+            detect_with(&*detector, self.pass(now));
+        }
+        self.settle_credits();
+        self.stats.detect_ns += watch.lap();
     }
 
     pub(super) fn has_ended(&mut self) -> bool {

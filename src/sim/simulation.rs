@@ -6,11 +6,11 @@ use super::engine::{Chunks, Pass};
 use super::entities::Entities;
 use super::log::Outbox;
 use super::motion::Scene;
-use super::options::Options;
+use super::options::{Engine, Options};
 use super::systems::{Claiming, Racing, Scripting, Triggers};
 use crate::model::{
-    Area, EntityId, EntityRecord, Error, Event, EventKind, InputError, Now, Role, Span, Status,
-    TickStats, Workers, cores,
+    Area, BucketSort, EntityId, EntityRecord, Error, Event, EventKind, InputError, Now, Role, Span,
+    Status, TickStats, Workers, cores,
 };
 use crate::scenario::{EntityKind, Map, Member, Placement, Roster, Scenario, limits};
 
@@ -39,6 +39,7 @@ pub struct Simulation {
     pub(super) triggers: Triggers,
 
     pub(super) out: Outbox,
+    pub(super) sorter: BucketSort<Event>,
     /// What library calls have done since the last tick.
     pub(super) pending: Vec<Event>,
     pub(super) events_hash: u64,
@@ -63,7 +64,11 @@ impl Simulation {
         roster: Roster,
         options: &Options,
     ) -> Result<Self, Error> {
-        let mut entities = Entities::default();
+        let mut entities = Entities::new(
+            scenario.has(EntityKind::Trigger)
+                || options.detection.detector.is_some()
+                || options.engine == Engine::Reference,
+        );
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             let spans =
                 roster.spans().iter().filter(|span| scenario.group(span.group).kind() == kind);
@@ -85,6 +90,7 @@ impl Simulation {
             racing: Racing::default(),
             triggers: Triggers::default(),
             out: Outbox::default(),
+            sorter: BucketSort::default(),
             pending: Vec::new(),
             events_hash: 0,
             stats: TickStats::default(),
@@ -104,9 +110,17 @@ impl Simulation {
     pub(super) fn make_room(&mut self) {
         let entities = self.entities.len();
         self.out.make_room(entities, self.racing.vehicles.len());
+        self.sorter.make_room(self.out.events.capacity());
         self.chunks.make_room(entities);
         self.claiming.make_room();
         self.triggers.make_room();
+    }
+
+    /// Gives back the memory that the first tick's mass claim has touched, which few later ticks need.
+    pub(super) fn release_room(&mut self) {
+        self.out.events = Vec::new();
+        self.claiming.release_room();
+        self.make_room();
     }
 
     /// Makes the entities of a span that is already on the roster.
@@ -157,7 +171,8 @@ impl Simulation {
             choices,
             now,
         };
-        Pass { world: &mut self.entities.world, scene, chunks: &self.chunks, out: &mut self.out }
+        let (world, stretches) = (&mut self.entities.world, &self.racing.stretches);
+        Pass { world, scene, stretches, chunks: &self.chunks, out: &mut self.out }
     }
 
     /// Logs something that happens at the start of the tick.

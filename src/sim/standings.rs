@@ -26,12 +26,9 @@ impl Simulation {
     /// Finishers by total time, then the others by laps, `cur` and the earlier last credit.
     pub fn standings(&self) -> impl ExactSizeIterator<Item = Standing> {
         let mut order = self.racing.vehicles.clone();
-        order.sort_by_cached_key(|&id| {
-            self.entities.read::<Progress>(id).rank_key(self.scenario.race())
-        });
+        order.sort_by_cached_key(|&id| self.entities.progress(id).rank_key(self.scenario.race()));
         order.into_iter().enumerate().map(|(place, vehicle)| {
-            let (course, progress) =
-                (self.scenario.race(), self.entities.read::<Progress>(vehicle));
+            let (course, progress) = (self.scenario.race(), self.entities.progress(vehicle));
             let owed =
                 progress.targets(course).iter().map(|&target| course.station(target).checkpoint.id);
             Standing {

@@ -4,13 +4,17 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
 use glam::Vec3;
 
-use super::lanes::{Branch, Leaf, NO_ROUTE};
+use super::entrances::Entrances;
+use super::lanes::{Branch, Cell, Leaf, NO_ROUTE};
 use super::update::fit_tiers;
 use super::{Index, WIDTH};
 use crate::model::{Routes, Workers};
 
 /// Fewer nodes than this are not worth another thread.
 const PARALLEL_NODES: usize = 4096;
+
+/// Under a branch of the lowest tier.
+const BRANCH_NODES: usize = WIDTH * WIDTH;
 
 /// A node while it is being sorted. Eight of them take the room of one leaf.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -23,32 +27,47 @@ struct Item {
 impl Index {
     /// An index of all `routes` that shows those marked in `free`.
     pub fn new(routes: &Routes, free: &[bool], workers: &Workers) -> Self {
-        let (mut leaves, slots) = hidden_leaves(routes.all_nodes(), workers);
+        let mut tiers = empty_tiers(routes.all_nodes().len().div_ceil(WIDTH));
+        let (mut leaves, slots, entrances) =
+            hidden_leaves(routes.all_nodes(), &mut tiers[0], workers);
+        for tier in 1..tiers.len() {
+            for child in 0..tiers[tier - 1].len() {
+                let cell = tiers[tier - 1][child].cell;
+                tiers[tier][child / WIDTH].cell.include(cell);
+            }
+        }
         for route in (0..routes.len()).filter(|&route| free[route]) {
             for &slot in &slots[routes.span(route)] {
                 leaves[slot as usize / WIDTH].route[slot as usize % WIDTH] = route as u32;
             }
         }
 
-        let mut tiers = empty_tiers(leaves.len());
         dispatch!(workers.level(), simd => {
             for (child, leaf) in leaves.iter().enumerate() {
                 tiers[0][child / WIDTH].set(child % WIDTH, leaf.bounds(simd));
             }
             fit_tiers(simd, &mut tiers);
         });
-        Self { leaves, tiers, slots, level: workers.level() }
+        Self { leaves, tiers, slots, entrances, level: workers.level() }
     }
 }
 
-/// Leaves that hold `nodes` but show none, and each node's slot in them.
-fn hidden_leaves(nodes: &[Vec3], workers: &Workers) -> (Vec<Leaf>, Vec<u32>) {
+/// Leaves that hold `nodes` but show none, each node's slot in them, and the entrances to their
+/// `parents`, which are given their cells.
+fn hidden_leaves(
+    nodes: &[Vec3],
+    parents: &mut [Branch],
+    workers: &Workers,
+) -> (Vec<Leaf>, Vec<u32>, Entrances) {
     let mut leaves = vec![Leaf::zeroed(); nodes.len().div_ceil(WIDTH)];
     let items: &mut [Item] = &mut bytemuck::cast_slice_mut(&mut leaves)[..nodes.len()];
     for (node, (item, at)) in items.iter_mut().zip(nodes).enumerate() {
         *item = Item { at: at.to_array(), node: node as u32 };
     }
-    workers.install(|| sort(items));
+    workers.install(|| sort(items, parents, Cell::EVERYWHERE));
+    let branches =
+        items.iter().enumerate().map(|(slot, item)| (item.at.into(), slot / BRANCH_NODES));
+    let entrances = Entrances::new(nodes, branches);
 
     let mut slots = vec![0; nodes.len()];
     for (slot, item) in items.iter().enumerate() {
@@ -59,11 +78,16 @@ fn hidden_leaves(nodes: &[Vec3], workers: &Workers) -> (Vec<Leaf>, Vec<u32>) {
         let at = [0, 1, 2].map(|axis| items.map(|item| item.at[axis]));
         *leaf = Leaf { at, route: [NO_ROUTE; WIDTH] };
     }
-    (leaves, slots)
+    (leaves, slots, entrances)
 }
 
-/// Halves `items` along their longest axis, again and again, always between whole subtrees.
-fn sort(items: &mut [Item]) {
+/// Halves `items` along their longest axis, again and again, always between whole subtrees. They
+/// lie in `cell`, and make up `branches`, or else a part of one.
+fn sort(items: &mut [Item], mut branches: &mut [Branch], cell: Cell) {
+    if let [branch] = branches {
+        branch.cell = cell;
+        branches = &mut [];
+    }
     if items.len() <= WIDTH {
         return;
     }
@@ -75,12 +99,15 @@ fn sort(items: &mut [Item]) {
         i64::from(sortable(item.at[axis])) << 32 | i64::from(item.node)
     });
 
+    let (mut low, mut high) = (cell, cell);
+    (low.high[axis], high.low[axis]) = (items[middle].at[axis], items[middle].at[axis]);
     let (left, right) = items.split_at_mut(middle);
+    let (first, second) = branches.split_at_mut(middle / BRANCH_NODES);
     if middle < PARALLEL_NODES {
-        sort(left);
-        sort(right);
+        sort(left, first, low);
+        sort(right, second, high);
     } else {
-        rayon::join(|| sort(left), || sort(right));
+        rayon::join(|| sort(left, first, low), || sort(right, second, high));
     }
 }
 

@@ -5,7 +5,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x8, u32x8};
+use fearless_simd::{f32x4, f32x8, u32x8};
 use glam::Vec3;
 
 use super::WIDTH;
@@ -27,13 +27,23 @@ pub(super) struct Leaf {
     pub route: [u32; WIDTH],
 }
 
-#[derive(Clone, Copy)]
-#[repr(align(32))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
 pub(super) struct Branch {
     low: [[f32; WIDTH]; 3],
     high: [[f32; WIDTH]; 3],
     /// The earliest route in each box, so that ties can be pruned too.
     pub route: [u32; WIDTH],
+    pub cell: Cell,
+}
+
+/// A branch's own share of space, which never changes: no other branch of its tier has a node
+/// strictly inside. Each corner's fourth coordinate is padding.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Cell {
+    pub low: [f32; 4],
+    pub high: [f32; 4],
 }
 
 /// The box round all that a leaf or branch shows, and its earliest route.
@@ -68,11 +78,32 @@ impl Leaf {
     }
 }
 
+impl Cell {
+    pub const EVERYWHERE: Self = Self { low: [f32::NEG_INFINITY; 4], high: [f32::INFINITY; 4] };
+
+    /// How far inside a point is; negative if it is outside.
+    #[inline(always)]
+    pub fn depth<S: Simd>(&self, simd: S, at: Vec3) -> f32 {
+        let at = f32x4::load_array(simd, [at.x, at.y, at.z, 0.0]);
+        let low = f32x4::load_array_ref(simd, &self.low);
+        let high = f32x4::load_array_ref(simd, &self.high);
+        (at - low).min(high - at).reduce_min()
+    }
+
+    pub fn include(&mut self, other: Self) {
+        for axis in 0..4 {
+            self.low[axis] = self.low[axis].min(other.low[axis]);
+            self.high[axis] = self.high[axis].max(other.high[axis]);
+        }
+    }
+}
+
 impl Branch {
     pub const EMPTY: Self = Self {
         low: [[f32::INFINITY; WIDTH]; 3],
         high: [[f32::NEG_INFINITY; WIDTH]; 3],
         route: [NO_ROUTE; WIDTH],
+        cell: Cell { low: Cell::EVERYWHERE.high, high: Cell::EVERYWHERE.low },
     };
 
     #[inline(always)]

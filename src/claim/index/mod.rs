@@ -5,9 +5,11 @@
 //! Hiding a route blanks its nodes and shrinks the boxes above them, so a search spends nothing on
 //! ground that is already taken.
 //!
-//! A node costs 24 bytes: 16 in its leaf, 4 to find that leaf from its route, and 4 in boxes.
+//! A node costs 26 bytes: 16 in its leaf, 4 to find that leaf from its route, and 6 in boxes and
+//! entrances.
 
 mod build;
+mod entrances;
 mod lanes;
 mod search;
 mod seeker;
@@ -17,6 +19,7 @@ mod warm;
 
 use fearless_simd::Level;
 
+use entrances::Entrances;
 use lanes::{Branch, Leaf};
 pub(super) use seeker::Seeker;
 
@@ -31,6 +34,7 @@ pub(super) struct Index {
     tiers: Vec<Vec<Branch>>,
     /// For each of `Routes::all_nodes`, its leaf times `WIDTH`, plus its lane.
     slots: Vec<u32>,
+    entrances: Entrances,
     level: Level,
 }
 
@@ -40,6 +44,7 @@ impl Default for Index {
             leaves: Vec::new(),
             tiers: vec![vec![Branch::EMPTY]],
             slots: Vec::new(),
+            entrances: Entrances::new(&[], std::iter::empty()),
             level: Level::baseline(),
         }
     }

@@ -1,10 +1,13 @@
 //! The one walk of the tree: depth first, nearest child first, pruned by a limit that only falls.
+//!
+//! It begins at a low branch whose cell holds the point, and climbs only while something outside
+//! that cell could be within the limit.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
 use glam::Vec3;
 
-use super::lanes::{LANE_BITS, splat, with_lanes};
+use super::lanes::{LANE_BITS, Leaf, splat, with_lanes};
 use super::{Index, MAX_TIERS, WIDTH};
 
 /// A node's place in the claim rule's order: by squared distance, then by route.
@@ -32,11 +35,10 @@ impl Rank {
     }
 }
 
-/// What the walk remembers of a leaf or branch that it has opened.
+/// What the walk remembers of a branch that it has opened.
 #[derive(Clone, Copy)]
 struct Opened<S: Simd> {
     distances: u32x8<S>,
-    routes: u32x8<S>,
     /// Each distance with its lane in `LANE_BITS`, or `u32::MAX` once that lane is visited.
     unvisited: u32x8<S>,
 }
@@ -53,71 +55,105 @@ impl Index {
         mut is_free: impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         let mut best = Rank::LAST;
-        self.search(from, best, |rank, _| {
+        let found = |rank: Rank, _| {
             if is_free(rank.route()) {
                 best = rank;
             }
             best
-        });
+        };
+        dispatch!(self.level, simd => self.walk::<_, true>(simd, from, Rank::LAST, found));
         (best != Rank::LAST).then_some(best)
     }
 
     /// Offers each shown node that ranks before `limit` to `found`, which returns the new limit.
     pub(super) fn search(&self, from: Vec3, limit: Rank, found: impl FnMut(Rank, Vec3) -> Rank) {
-        dispatch!(self.level, simd => self.walk(simd, from, limit, found));
+        dispatch!(self.level, simd => self.walk::<_, false>(simd, from, limit, found));
     }
 
+    /// Sorting a leaf's nodes `NEAREST_FIRST` pays only if few of them will be taken.
     #[inline(always)]
-    fn walk<S: Simd>(
+    fn walk<S: Simd, const NEAREST_FIRST: bool>(
         &self,
         simd: S,
-        from: Vec3,
+        at: Vec3,
         mut limit: Rank,
         mut found: impl FnMut(Rank, Vec3) -> Rank,
     ) {
-        let from = splat(simd, from);
-        let visited = u32x8::splat(simd, u32::MAX);
-        let mut path =
-            [Opened { distances: visited, routes: visited, unvisited: visited }; MAX_TIERS + 1];
-        // Leaves are at height 0.
-        let (mut height, mut index) = (self.tiers.len(), 0);
+        let (from, visited) = (splat(simd, at), u32x8::splat(simd, u32::MAX));
+        let (mut height, mut index) = (1, self.entrances.near(at));
+        while height < self.tiers.len() && self.tiers[height - 1][index].cell.depth(simd, at) < 0.0
+        {
+            (height, index) = (height + 1, index / WIDTH);
+        }
+        // The highest branch opened so far, and its lane that the walk has climbed out of.
+        let (mut top, mut climbed) = (height, WIDTH as u32);
+        let mut path = [Opened { distances: visited, unvisited: visited }; MAX_TIERS + 1];
 
         loop {
-            let (distances, routes) = if height == 0 {
-                let leaf = &self.leaves[index];
-                (leaf.distances(simd, &from), u32x8::load_array_ref(simd, &leaf.route))
-            } else {
-                let branch = &self.tiers[height - 1][index];
-                (branch.distances(simd, &from), u32x8::load_array_ref(simd, &branch.route))
-            };
+            let distances = self.tiers[height - 1][index].distances(simd, &from);
             let mut unvisited = with_lanes(distances);
-            path[height] = Opened { distances, routes, unvisited };
+            unvisited = (unvisited & LANE_BITS).simd_eq(climbed).select(visited, unvisited);
+            (path[height].distances, climbed) = (distances, WIDTH as u32);
 
             loop {
                 let next = unvisited.reduce_min();
                 if next & !LANE_BITS > limit.distance_bits() {
-                    if height == self.tiers.len() {
+                    if height < top {
+                        (height, index) = (height + 1, index / WIDTH);
+                        unvisited = path[height].unvisited;
+                        continue;
+                    }
+                    let depth = self.tiers[top - 1][index].cell.depth(simd, at);
+                    if top == self.tiers.len() || depth * depth > limit.distance_squared() {
                         return;
                     }
-                    (height, index) = (height + 1, index / WIDTH);
-                    unvisited = path[height].unvisited;
-                    continue;
+                    (top, height, index, climbed) =
+                        (top + 1, top + 1, index / WIDTH, (index % WIDTH) as u32);
+                    break;
                 }
                 unvisited = unvisited.simd_eq(next).select(visited, unvisited);
-                let (opened, lane) = (&mut path[height], (next & LANE_BITS) as usize);
-                let rank = Rank::new(opened.distances[lane], opened.routes[lane]);
-                if rank >= limit {
+                let lane = (next & LANE_BITS) as usize;
+                let route = self.tiers[height - 1][index].route[lane];
+                if Rank::new(path[height].distances[lane], route) >= limit {
                     continue;
                 }
-                if height == 0 {
-                    let [x, y, z] = &self.leaves[index].at;
-                    limit = found(rank, Vec3::new(x[lane], y[lane], z[lane]));
+                if height == 1 {
+                    let leaf = &self.leaves[index * WIDTH + lane];
+                    offer::<S, NEAREST_FIRST>(
+                        leaf,
+                        leaf.distances(simd, &from),
+                        &mut limit,
+                        &mut found,
+                    );
                 } else {
-                    opened.unvisited = unvisited;
+                    path[height].unvisited = unvisited;
                     (height, index) = (height - 1, index * WIDTH + lane);
                     break;
                 }
             }
+        }
+    }
+}
+
+/// Offers each node of `leaf` that ranks before `limit`.
+#[inline(always)]
+fn offer<S: Simd, const NEAREST_FIRST: bool>(
+    leaf: &Leaf,
+    distances: u32x8<S>,
+    limit: &mut Rank,
+    found: &mut impl FnMut(Rank, Vec3) -> Rank,
+) {
+    let mut lanes = distances.simd_le(limit.distance_bits()).to_bitmask();
+    let mut nearest = NEAREST_FIRST.then(|| with_lanes(distances).reduce_min() & LANE_BITS);
+    while lanes != 0 {
+        let lane = nearest.take().unwrap_or(lanes.trailing_zeros()) as usize % WIDTH;
+        let rank = Rank::new(distances[lane], leaf.route[lane]);
+        if rank < *limit {
+            *limit = found(rank, Vec3::new(leaf.at[0][lane], leaf.at[1][lane], leaf.at[2][lane]));
+        }
+        lanes &= !(1 << lane);
+        if NEAREST_FIRST {
+            lanes &= distances.simd_le(limit.distance_bits()).to_bitmask();
         }
     }
 }

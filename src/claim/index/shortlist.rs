@@ -12,6 +12,7 @@ use glam::Vec3;
 use super::lanes::{Leaf, NO_ROUTE, splat};
 use super::search::Rank;
 use super::{Index, WIDTH};
+use crate::model::BucketSort;
 
 /// A list holds fewer than twice this many nodes.
 const MAX_WANTED: usize = 8192;
@@ -20,6 +21,7 @@ pub(super) struct Shortlist {
     centre: Vec3,
     /// Nearest first.
     found: Vec<(Rank, Vec3)>,
+    sorter: BucketSort<(Rank, Vec3)>,
     /// The same nodes, with those seen to be taken blanked.
     leaves: Vec<Leaf>,
     /// For each leaf, the least squared distance from the centre of any free node that is in a
@@ -33,7 +35,10 @@ pub(super) struct Shortlist {
 
 impl Default for Shortlist {
     fn default() -> Self {
+        let mut sorter = BucketSort::default();
+        sorter.make_room(2 * MAX_WANTED);
         Self {
+            sorter,
             centre: Vec3::ZERO,
             found: Vec::with_capacity(2 * MAX_WANTED),
             leaves: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
@@ -69,7 +74,10 @@ impl Shortlist {
             }
             limit
         });
-        found.sort_unstable_by_key(|&(rank, _)| rank);
+        let distance = |&(rank, _): &(Rank, Vec3)| rank.distance_squared();
+        let near = found.iter().map(distance).fold(f32::INFINITY, f32::min);
+        let scale = (limit.distance_squared() - near).recip();
+        self.sorter.sort(found, |node| (distance(node) - near) * scale, |&(rank, _)| rank);
 
         self.centre = centre;
         self.pack(limit);
@@ -97,7 +105,8 @@ impl Shortlist {
     fn next_horizon(&self) -> Rank {
         let [(first, _), .., (last, _)] = self.found[..] else { return Rank::LAST };
         let [first, last] = [first, last].map(Rank::distance_squared);
-        let reach = last + 1.5 * (last - first);
+        let growth = (MAX_WANTED as f32 / self.found.len() as f32).min(1.5);
+        let reach = last + growth * (last - first);
         if reach.is_finite() { Rank::new(reach.to_bits(), u32::MAX) } else { Rank::LAST }
     }
 

@@ -11,6 +11,7 @@ use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
 use super::lanes::{Branch, Leaf, NO_ROUTE};
+use super::warm::prefetch_all;
 use super::{Index, MAX_TIERS, WIDTH};
 use crate::claim::Grant;
 use crate::model::Routes;
@@ -96,6 +97,7 @@ impl<Tier: AsMut<[Branch]>> Part<'_, Tier> {
 
     #[inline(always)]
     fn relabel_batch<S: Simd>(&mut self, simd: S, slots: &mut [u32], label: u32) {
+        slots.iter().for_each(|&slot| prefetch_all(&self.leaves[slot as usize / WIDTH]));
         let stale = parents(
             slots,
             #[inline(always)]

@@ -1,46 +1,69 @@
 //! Brings into cache what the next few searches will read.
 //!
 //! On a large map a search spends most of its time waiting for one cache miss after another. Here
-//! several waiters go straight down the tree side by side, so that their misses overlap.
-
-use std::hint::black_box;
+//! each step is taken for several waiters side by side, so that their misses overlap.
 
 use fearless_simd::dispatch;
 use fearless_simd::prelude::*;
+use prefetch_index::prefetch_index;
 
 use super::lanes::{LANE_BITS, splat, with_lanes};
 use super::{Index, WIDTH};
 use crate::claim::Waiter;
+use crate::model::Routes;
 
 /// A smaller tree stays in cache anyway.
-const MIN_LEAVES: usize = 8192;
+const MIN_LEAVES: usize = 2048;
 
 impl Index {
     /// How many searches are best prepared together.
     pub const GROUP: usize = 16;
 
-    /// Prepares for searches from the first [`Self::GROUP`] of `waiters`. It changes no result.
+    /// Prepares for searches from the first [`Self::GROUP`] of `waiters`, and makes a start on the next
+    /// group. It changes no result.
     pub fn warm(&self, waiters: &[Waiter]) {
-        let [first, .., last] = waiters else { return };
+        let [first, .., last] = &waiters[..waiters.len().min(Self::GROUP)] else { return };
         if self.leaves.len() >= MIN_LEAVES && first.position != last.position {
-            dispatch!(self.level, simd => self.descend(simd, waiters));
+            dispatch!(self.level, simd => self.fetch(simd, waiters));
         }
     }
 
+    /// Prepares for hiding or showing `route`.
     #[inline(always)]
-    fn descend<S: Simd>(&self, simd: S, waiters: &[Waiter]) {
-        let mut reached = [0; Self::GROUP];
-        for tier in self.tiers.iter().rev() {
-            for (index, waiter) in reached.iter_mut().zip(waiters) {
-                let distances = tier[*index].distances(simd, &splat(simd, waiter.position));
-                // With nothing shown this is lane 0, which every branch has.
-                let lane = with_lanes(distances).reduce_min() & LANE_BITS;
-                *index = *index * WIDTH + lane as usize;
+    pub fn warm_route(&self, routes: &Routes, route: usize) {
+        prefetch_index(&self.slots, routes.span(route).start);
+    }
+
+    #[inline(always)]
+    fn fetch<S: Simd>(&self, simd: S, waiters: &[Waiter]) {
+        let mut branches = [0; Self::GROUP];
+        for waiter in waiters.iter().skip(Self::GROUP).take(Self::GROUP) {
+            self.entrances.prefetch(waiter.position);
+        }
+        for (branch, waiter) in branches.iter_mut().zip(waiters) {
+            *branch = self.entrances.near(waiter.position);
+            prefetch_all(&self.tiers[0][*branch]);
+        }
+        for (branch, waiter) in branches.into_iter().zip(waiters) {
+            let distances = self.tiers[0][branch].distances(simd, &splat(simd, waiter.position));
+            let mut lanes = with_lanes(distances);
+            // Most searches open the nearest leaf and one more.
+            for _ in 0..2 {
+                let nearest = lanes.reduce_min();
+                if let Some(leaf) = self.leaves.get(branch * WIDTH + (nearest & LANE_BITS) as usize)
+                {
+                    prefetch_all(leaf);
+                }
+                lanes = lanes.simd_eq(nearest).select(distances | u32::MAX, lanes);
             }
         }
-        for index in reached {
-            // One read from each of the leaf's cache lines.
-            black_box((self.leaves[index].at[0][0], self.leaves[index].route[0]));
-        }
+    }
+}
+
+#[inline(always)]
+pub(super) fn prefetch_all<T: bytemuck::NoUninit>(value: &T) {
+    const CACHE_LINE: usize = 64;
+    for offset in (0..size_of::<T>()).step_by(CACHE_LINE) {
+        prefetch_index(bytemuck::bytes_of(value), offset);
     }
 }

@@ -7,60 +7,58 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
-use super::rows::Motion;
 use crate::model::{Area, Leg};
 use crate::sim::motion::Grid;
+use crate::sim::rows::Motion;
 
 const LANES: usize = 8;
 /// Rows whose verdicts fit one word.
 const BLOCK: usize = 64;
 
-/// Moves every row along its leg to the end of `tick`, and picks those whose leg is due.
+/// Moves every row along its leg to the end of `tick`.
+///
+/// An axis at a time: more streams than the cache has ways would evict each other.
 #[inline(always)]
-pub(super) fn glide<S: Simd>(
-    simd: S,
-    motion: &mut Motion<'_>,
-    tick: u32,
-    remember: bool,
-    picked: &mut Vec<u32>,
-) {
-    // An axis at a time: more streams than the cache has ways would evict each other.
-    for axis in 0..3 {
-        if remember {
-            motion.last[axis].copy_from_slice(motion.position[axis]);
-        }
-        let legs = motion.anchor[axis].iter().zip(&*motion.step[axis]).zip(&*motion.due);
-        for (position, ((&anchor, &step), &due)) in motion.position[axis].iter_mut().zip(legs) {
-            *position = anchor + step * Leg::steps(tick, due);
-        }
+pub(super) fn glide(motion: &mut Motion<'_>, axis: usize, tick: u32) {
+    let legs = motion.anchor[axis].iter().zip(&*motion.step[axis]).zip(&*motion.due);
+    for (position, ((&anchor, &step), &due)) in motion.position[axis].iter_mut().zip(legs) {
+        *position = anchor + step * Leg::steps(tick, due);
     }
-    pick(
-        [&*motion.due],
-        picked,
-        #[inline(always)]
-        |[due]| u32x8::from_slice(simd, due).simd_eq(tick).to_bitmask(),
-    );
 }
 
-/// Picks the rows whose `position` is not strictly inside their ball.
+/// Lists the rows that are due in `tick`. It takes no branch on any, since so many are.
 #[inline(always)]
-pub(super) fn outside_ball<S: Simd>(
+pub(super) fn list_due<'a, S: Simd>(
     simd: S,
-    [x, y, z]: [&[f32]; 3],
-    [middle_x, middle_y, middle_z]: [&[f32]; 3],
-    radius_squared: &[f32],
-    picked: &mut Vec<u32>,
-) {
+    due: &[u32],
+    tick: u32,
+    list: &'a mut Vec<u32>,
+) -> &'a [u32] {
+    list.resize(list.len().max(due.len()), 0);
+    let (vectors, rest) = due.as_chunks();
+    let (mut rows, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
+    let list = &mut list[..];
+    for due in vectors {
+        let is_due = u32x8::load_array_ref(simd, due).simd_eq(tick);
+        rows.compress(is_due).store_slice(&mut list[count..count + LANES]);
+        count += is_due.to_bitmask().count_ones() as usize;
+        rows += LANES as u32;
+    }
+    for (row, &due) in ((vectors.len() * LANES) as u32..).zip(rest) {
+        list[count] = row;
+        count += usize::from(due == tick);
+    }
+    &list[..count]
+}
+
+/// Picks the rows whose tick in `ticks` has come.
+#[inline(always)]
+pub(super) fn reached<S: Simd>(simd: S, ticks: &[u32], tick: u32, picked: &mut Vec<u32>) {
     pick(
-        [x, y, z, middle_x, middle_y, middle_z, radius_squared],
+        [ticks],
         picked,
         #[inline(always)]
-        |lanes| {
-            let dx = f32x8::from_slice(simd, lanes[0]) - f32x8::from_slice(simd, lanes[3]);
-            let dy = f32x8::from_slice(simd, lanes[1]) - f32x8::from_slice(simd, lanes[4]);
-            let dz = f32x8::from_slice(simd, lanes[2]) - f32x8::from_slice(simd, lanes[5]);
-            (dx * dx + dy * dy + dz * dz).simd_ge(f32x8::from_slice(simd, lanes[6])).to_bitmask()
-        },
+        |[ticks]| u32x8::from_slice(simd, ticks).simd_le(tick).to_bitmask(),
     );
 }
 

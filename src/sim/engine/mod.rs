@@ -3,14 +3,16 @@
 mod batch;
 mod chunks;
 mod kernels;
+mod racing;
 mod reference;
-mod rows;
+mod stretches;
 mod turns;
 
 use hecs::World;
 
-pub(super) use batch::detect_with;
 pub(super) use chunks::Chunks;
+pub(super) use racing::detect_with;
+pub(super) use stretches::Stretches;
 
 use super::log::Outbox;
 use super::motion::{Scene, Zones};
@@ -21,6 +23,7 @@ use crate::model::Area;
 pub(super) struct Pass<'a> {
     pub world: &'a mut World,
     pub scene: Scene<'a>,
+    pub stretches: &'a Stretches,
     pub chunks: &'a Chunks,
     pub out: &'a mut Outbox,
 }
@@ -29,14 +32,15 @@ pub(super) trait Passes: Sync {
     /// Notes each agent or vehicle, active or not, that has come into or gone out of all `ranges`.
     fn look(&self, pass: Pass<'_>, ranges: &[Area]);
 
-    /// Moves every active agent. With `remember`, its last position is kept.
-    fn patrol(&self, pass: Pass<'_>, remember: bool);
+    /// Moves every active agent.
+    fn patrol(&self, pass: Pass<'_>);
 
-    /// Moves every active vehicle.
+    /// Moves every active vehicle, and keeps its chassis up to date for a plug-in to read.
     fn drive(&self, pass: Pass<'_>);
 
-    /// Credits every active vehicle with what it has hit.
-    fn detect(&self, pass: Pass<'_>);
+    /// Moves every active vehicle, and credits it with what it has hit. Returns the part of the
+    /// time, from 0 to 1, that went on detection.
+    fn race(&self, pass: Pass<'_>) -> f64;
 
     /// Logs every entry of an active agent or vehicle into one of `zones`.
     fn enter(&self, pass: Pass<'_>, zones: &Zones);

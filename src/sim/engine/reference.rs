@@ -1,9 +1,12 @@
 //! The reference engine: one entity at a time, through plain hecs queries. Read it as the
 //! specification of a tick's movement.
 
+use std::time::Instant;
+
 use super::{Pass, Passes};
-use crate::model::{Agent, Area, EntityId, Pilot, Progress};
-use crate::race::{Chassis, detect};
+use crate::model::{Agent, Area, EntityId, Pilot};
+use crate::race::{Card, Chassis, detect};
+use crate::scenario::EntityKind;
 use crate::sim::columns::{Get, InRange, Inactive, LAST, LegMut, POSITION, Set, Xyz, XyzMut};
 use crate::sim::motion::{Zones, steer, walk};
 
@@ -27,9 +30,10 @@ impl Passes for Reference {
         }
     }
 
-    fn patrol(&self, Pass { world, scene, out, .. }: Pass<'_>, remember: bool) {
+    fn patrol(&self, Pass { world, scene, out, .. }: Pass<'_>) {
         let tick = scene.now.tick;
-        if remember {
+        // Only triggers ask where an agent was.
+        if scene.scenario.has(EntityKind::Trigger) {
             let paths = world.query_mut::<(XyzMut<'_, LAST>, Xyz<'_, POSITION>)>().with::<&Agent>();
             for (mut last, position) in paths.without::<&Inactive>() {
                 last.set(position.get());
@@ -62,12 +66,17 @@ impl Passes for Reference {
         }
     }
 
-    fn detect(&self, Pass { world, scene, out, .. }: Pass<'_>) {
+    fn race(&self, Pass { world, scene, stretches, chunks, out }: Pass<'_>) -> f64 {
+        let start = Instant::now();
+        self.drive(Pass { world, scene, stretches, chunks, out });
+        let driven = Instant::now();
         let mut referee = out.referee(scene.scenario, scene.now);
-        let vehicles = world.query_mut::<(&EntityId, Path<'_>, &Chassis, &mut Progress)>();
-        for (&id, (last, position), chassis, progress) in vehicles.without::<&Inactive>() {
-            detect(&mut referee.sweep(id, [last.get(), position.get()], chassis, progress));
+        let vehicles = world.query_mut::<(Path<'_>, &Chassis, &mut Card)>();
+        for ((last, position), chassis, card) in vehicles.without::<&Inactive>() {
+            let poses = chassis.poses(scene.now.tick, [last.get(), position.get()]);
+            detect(&mut referee.sweep(card, poses));
         }
+        driven.elapsed().div_duration_f64(start.elapsed())
     }
 
     fn enter(&self, Pass { world, scene, out, .. }: Pass<'_>, zones: &Zones) {

@@ -1,118 +1,182 @@
 //! The commonest turn of all, from one point of a driver's line to the next, for many rows at once.
 //!
-//! One turn is a chain of square roots and divisions, each waiting for the last. Here a batch of
-//! turns is gathered into columns, so that the same arithmetic runs in vectors.
+//! On a real circuit one vehicle in six turns in each tick, and a turn is a chain of loads, square
+//! roots and divisions. So a batch goes through four short loops, in each of which the turns
+//! overlap. The arithmetic is that of `Stride::head_for`, operation for operation.
 
-use glam::{DVec3, Quat, Vec3};
+use fearless_simd::prelude::*;
+use fearless_simd::{f32x8, f64x4};
+use prefetch_index::prefetch_index;
 
-use super::rows::{Motion, load};
-use crate::model::Pilot;
-use crate::race::Chassis;
-use crate::sim::motion::{Pace, Scene, facing};
+use super::stretches::Stretches;
+use crate::model::{Now, Pilot};
+use crate::scenario::FORK;
+use crate::sim::motion::LONGEST_LEG;
+use crate::sim::rows::Motion;
 
-const BATCH: usize = 64;
+const BATCH: usize = 32;
+/// The processor does not see scattered stores as streams, so they are fetched this many rows early.
+const AHEAD: usize = 256;
+/// A step whose level part's square is above this surely has a way to face.
+const FACING: f64 = 1e-30;
 
 type Column<T> = [T; BATCH];
 
-/// Takes the plain turns among `picked`, and leaves there the rows that need the rules in full.
-#[inline(always)]
-pub(super) fn take_plain(
-    picked: &mut Vec<u32>,
-    motion: &mut Motion<'_>,
-    pilots: &mut [Pilot],
-    chassis: &mut [Chassis],
-    scene: &Scene<'_>,
-) {
-    let (line, tick) = (&scene.scenario.race().line, scene.now.tick);
-    let mut turns = Turns::EMPTY;
-    let mut left = 0;
-    for first in (0..picked.len()).step_by(BATCH) {
-        let count = BATCH.min(picked.len() - first);
-        for slot in 0..count {
-            turns.aim[slot] = None;
-            if let Pilot::Driver(driver) = &pilots[picked[first + slot] as usize]
-                && let Some(next) = scene.plain_turn(driver)
-            {
-                let (from, to) = (&line[driver.aim as usize], &line[next as usize]);
-                turns.set(
-                    slot,
-                    next,
-                    from.at(driver.side),
-                    to.at(driver.side),
-                    driver.stride.speed,
-                );
-            }
-        }
-        turns.work_out(count, scene);
-        for slot in 0..count {
-            let row = picked[first + slot] as usize;
-            if let Pilot::Driver(driver) = &mut pilots[row]
-                && let Some((aim, pace, rotation)) = turns.get(slot)
-                && let mut stride = driver.stride
-                && let Some(leg) = stride.take(pace, load(&turns.to, slot), scene.now)
-                && leg.due != tick
-            {
-                (driver.aim, driver.stride.fraction) = (aim, stride.fraction);
-                chassis[row].turn(tick, rotation, false);
-                motion.set_leg(row, leg, tick);
-            } else {
-                picked[left] = row as u32;
-                left += 1;
-            }
-        }
-    }
-    picked.truncate(left);
-}
-
-struct Turns {
-    /// `None` in a slot whose turn is not plain.
-    aim: Column<Option<u32>>,
-    from: [Column<f32>; 3],
-    to: [Column<f32>; 3],
-    speed: Column<f32>,
+/// A batch of turns, a slot each.
+#[derive(Default)]
+#[repr(align(64))]
+pub(super) struct Turns {
+    way: Column<[f64; 4]>,
+    to: Column<[f64; 4]>,
+    /// The part of the way that it goes in a tick.
+    pace: Column<f64>,
+    fraction: Column<f64>,
+    /// The whole ticks until it is due again; 0 if the turn is not plain after all.
     ticks: Column<f64>,
-    step: [Column<f64>; 3],
-    /// A level rotation's z and w; not a number where there is no way to face.
-    rotation: [Column<f32>; 2],
+    speed: Column<f32>,
+    side: Column<f32>,
+    stretch: Column<u32>,
+    aim: Column<u32>,
+    row: Column<u32>,
+    count: usize,
 }
 
 impl Turns {
-    const EMPTY: Self = Self {
-        aim: [None; BATCH],
-        from: [[0.0; BATCH]; 3],
-        to: [[0.0; BATCH]; 3],
-        speed: [0.0; BATCH],
-        ticks: [0.0; BATCH],
-        step: [[0.0; BATCH]; 3],
-        rotation: [[0.0; BATCH]; 2],
-    };
-
+    /// Gives each row that is `due` its next leg, or else adds it to the `others`, which need the
+    /// rules in full.
     #[inline(always)]
-    fn set(&mut self, slot: usize, aim: u32, from: Vec3, to: Vec3, speed: f32) {
-        (self.aim[slot], self.speed[slot]) = (Some(aim), speed);
-        for axis in 0..3 {
-            (self.from[axis][slot], self.to[axis][slot]) = (from[axis], to[axis]);
+    pub fn take<S: Simd>(
+        &mut self,
+        simd: S,
+        due: &[u32],
+        (motion, pilots): (&mut Motion<'_>, &mut [Pilot]),
+        stretches: &Stretches,
+        now: Now,
+        others: &mut Vec<u32>,
+    ) {
+        for first in (0..due.len()).step_by(BATCH) {
+            let (batch, coming) = due[first..].split_at(BATCH.min(due.len() - first));
+            self.gather(batch, pilots, stretches, others);
+            self.measure(simd, stretches, pilots, coming);
+            self.work_out(simd, now);
+            self.scatter(simd, (motion, pilots), now.tick, others);
         }
     }
 
-    /// The loop that the compiler vectorises. Slots that hold no turn give results that no one reads.
+    /// Takes in those of `due` that only turn.
     #[inline(always)]
-    fn work_out(&mut self, count: usize, scene: &Scene<'_>) {
-        for slot in 0..count.next_multiple_of(8).min(BATCH) {
-            let (from, to) = (load(&self.from, slot), load(&self.to, slot));
-            let Pace { ticks, step } = Pace::between(from, to, self.speed[slot], scene.now);
-            let rotation = facing(to - from).unwrap_or(Quat::NAN);
-            self.ticks[slot] = ticks;
-            (self.step[0][slot], self.step[1][slot], self.step[2][slot]) = step.into();
-            (self.rotation[0][slot], self.rotation[1][slot]) = (rotation.z, rotation.w);
+    fn gather(
+        &mut self,
+        due: &[u32],
+        pilots: &[Pilot],
+        stretches: &Stretches,
+        others: &mut Vec<u32>,
+    ) {
+        let (next, sides) = (&*stretches.next, &*stretches.sides);
+        let mut count = 0;
+        for &row in due {
+            if let Pilot::Driver(driver) = &pilots[row as usize]
+                && driver.is_cruising()
+                && let aim = next[driver.aim as usize]
+                && aim != FORK
+            {
+                let slot = count % BATCH;
+                self.stretch[slot] = 2 * driver.aim + u32::from(driver.side < 0.0);
+                prefetch_index(sides, self.stretch[slot] as usize);
+                (self.side[slot], self.speed[slot]) = (driver.side.abs(), driver.stride.speed);
+                (self.row[slot], self.aim[slot]) = (row, aim);
+                self.fraction[slot] = driver.stride.fraction;
+                count += 1;
+            } else {
+                push(others, row);
+            }
+        }
+        self.count = count;
+    }
+
+    /// Finds each one's own stretch of line, and fetches the `pilots` of the `coming` batch meanwhile.
+    #[inline(always)]
+    fn measure<S: Simd>(
+        &mut self,
+        simd: S,
+        stretches: &Stretches,
+        pilots: &[Pilot],
+        coming: &[u32],
+    ) {
+        let sides = &*stretches.sides;
+        for slot in 0..self.count.min(BATCH) {
+            if let Some(&row) = coming.get(slot) {
+                prefetch_index(pilots, row as usize);
+                prefetch_index(pilots, row as usize + 1);
+            }
+            let stretch = &sides[self.stretch[slot] as usize];
+            let centre = f32x8::load_array_ref(simd, &stretch.centre);
+            let edge = f32x8::load_array_ref(simd, &stretch.edge);
+            let (from, to) = (centre + edge * self.side[slot]).widen();
+            (self.way[slot], self.to[slot]) = ((to - from).to_array(), to.to_array());
         }
     }
 
+    /// Four turns to a vector. Slots past the last give results that no one reads.
     #[inline(always)]
-    fn get(&self, slot: usize) -> Option<(u32, Pace, Quat)> {
-        let ([x, y, z], [turn_z, turn_w]) = (&self.step, &self.rotation);
-        let pace = Pace { ticks: self.ticks[slot], step: DVec3::new(x[slot], y[slot], z[slot]) };
-        let rotation = Quat::from_xyzw(0.0, 0.0, turn_z[slot], turn_w[slot]);
-        self.aim[slot].filter(|_| !rotation.w.is_nan()).map(|aim| (aim, pace, rotation))
+    fn work_out<S: Simd>(&mut self, simd: S, now: Now) {
+        for first in (0..self.count.min(BATCH)).step_by(4) {
+            let slots = first..first + 4;
+            let way = |lane: usize| f64x4::load_array_ref(simd, &self.way[first + lane]);
+            let (front, back) = (way(0).deinterleave(way(1)), way(2).deinterleave(way(3)));
+            let ((x, z), y) = (front.0.deinterleave(back.0), front.1.unzip_low(back.1));
+            let level_squared = x * x + y * y;
+            let length = (level_squared + z * z).sqrt() * now.rate;
+            let speed = f64x4::from_fn(simd, |lane| self.speed[first + lane].into());
+            let arrival = f64x4::from_slice(simd, &self.fraction[slots.clone()]) + length / speed;
+            let pace = speed / length;
+            let plain =
+                (level_squared * pace * pace).simd_gt(FACING) & arrival.simd_le(LONGEST_LEG);
+            let ticks = plain.select(arrival.ceil() - 1.0, f64x4::splat(simd, 0.0));
+            pace.store_slice(&mut self.pace[slots.clone()]);
+            (arrival - ticks).store_slice(&mut self.fraction[slots.clone()]);
+            ticks.store_slice(&mut self.ticks[slots]);
+        }
     }
+
+    /// Gives each row its new leg.
+    #[inline(always)]
+    fn scatter<S: Simd>(
+        &self,
+        simd: S,
+        (motion, pilots): (&mut Motion<'_>, &mut [Pilot]),
+        tick: u32,
+        others: &mut Vec<u32>,
+    ) {
+        // Cut to one length, so that one bounds check serves all.
+        let len = pilots.len();
+        let Motion { anchor: [ax, ay, az], step: [sx, sy, sz], due, .. } = motion;
+        let (ax, ay, az) = (&mut ax[..len], &mut ay[..len], &mut az[..len]);
+        let (sx, sy, sz, due) = (&mut sx[..len], &mut sy[..len], &mut sz[..len], &mut due[..len]);
+        for slot in 0..self.count.min(BATCH) {
+            let (row, fraction) = (self.row[slot] as usize, self.fraction[slot]);
+            for column in [&*ax, ay, az, sx, sy, sz] {
+                prefetch_index(column, row + AHEAD);
+            }
+            if let Pilot::Driver(driver) = &mut pilots[row]
+                && self.ticks[slot] >= 1.0
+            {
+                (driver.aim, driver.stride.fraction) = (self.aim[slot], fraction);
+                let step = f64x4::load_array_ref(simd, &self.way[slot]) * self.pace[slot];
+                let anchor = f64x4::load_array_ref(simd, &self.to[slot]) - step * fraction;
+                [ax[row], ay[row], az[row], _, sx[row], sy[row], sz[row], _] =
+                    anchor.narrow(step).to_array();
+                // Adding 2^52 leaves a whole number in the low bits, with no range to check.
+                due[row] = tick + (self.ticks[slot] + (1u64 << 52) as f64).to_bits() as u32;
+            } else {
+                push(others, row as u32);
+            }
+        }
+    }
+}
+
+/// Out of line, so that the loops above keep their values in registers.
+#[cold]
+fn push(rows: &mut Vec<u32>, row: u32) {
+    rows.push(row);
 }

@@ -1,13 +1,11 @@
 //! A vehicle's way: by its built-in driver, by a recording, or by the caller's own poses.
 
-use std::hint::select_unpredictable;
-
-use glam::{Quat, Vec3};
+use glam::Vec3;
 
 use super::Scene;
-use crate::model::{Driver, EntityId, Errand, Event, EventKind, Leg, NEVER, Pilot, Pose};
-use crate::race::Chassis;
-use crate::scenario::{FORK, limits};
+use crate::model::{Driver, EntityId, Errand, Event, EventKind, Leg, NEVER, Pilot, Pose, Stride};
+use crate::race::{Chassis, facing};
+use crate::scenario::{Course, FORK, limits};
 
 /// A driver that reaches a point this late in a tick turns in the next.
 const END_OF_TICK: f64 = 1.0 - 1e-6;
@@ -27,7 +25,7 @@ pub(in crate::sim) fn steer(
     let ((leg, rotation), jumped) = match pilot {
         Pilot::Driver(driver) => {
             let (leg, way) = drive(id, driver, leg, scene, events);
-            ((leg, facing(way).unwrap_or(chassis.rotation)), false)
+            ((leg, facing(leg.step).or_else(|| facing(way)).unwrap_or(chassis.rotation)), false)
         }
         &mut Pilot::Recording { index, start } => {
             let recording =
@@ -99,6 +97,23 @@ fn drive(
     (Leg::standing_until(scene.goal(driver), tick + 1), way)
 }
 
+impl Driver {
+    /// Whether it is simply on its line, with some of the tick left when it reaches its point.
+    #[inline(always)]
+    pub fn is_cruising(&self) -> bool {
+        let Stride { setting_off, errand, fraction, .. } = self.stride;
+        !setting_off && errand == Errand::None && fraction <= END_OF_TICK
+    }
+}
+
+impl Course {
+    /// Whether a driver counts a lap at this point of its line. On a track it counts none.
+    #[inline(always)]
+    pub fn ends_lap_at(&self, point: u32) -> bool {
+        !self.is_track() && self.station(point).ends_lap
+    }
+}
+
 impl Scene<'_> {
     /// Where a driver is heading.
     #[inline(always)]
@@ -111,21 +126,11 @@ impl Scene<'_> {
         }
     }
 
-    /// The next point of a driver whose leg is due, if all that it does is turn towards that.
-    #[inline(always)]
-    pub fn plain_turn(&self, driver: &Driver) -> Option<u32> {
-        let (course, stride) = (self.scenario.race(), &driver.stride);
-        let on_its_line = !stride.setting_off && stride.errand == Errand::None;
-        let ends_lap = !course.is_track() && course.station(driver.aim).ends_lap;
-        let next = course.line[driver.aim as usize].next;
-        (on_its_line && stride.fraction <= END_OF_TICK && !ends_lap && next != FORK).then_some(next)
-    }
-
     /// Aims a driver at the point after the one that it has reached. True if that was the finish.
     #[inline(always)]
     pub(super) fn pass_point(&self, id: EntityId, driver: &mut Driver) -> bool {
         let course = self.scenario.race();
-        let ends_lap = !course.is_track() && course.station(driver.aim).ends_lap;
+        let ends_lap = course.ends_lap_at(driver.aim);
         driver.laps = driver.laps.saturating_add(ends_lap.into());
         driver.aim = match course.line[driver.aim as usize].next {
             FORK => self.pick(id, driver.laps, driver.aim),
@@ -159,15 +164,4 @@ impl Scene<'_> {
         let draw = group.fork_stream(member.index, laps, station).below(tied.clone().count());
         *tied.nth(draw).expect("the draw is below the count")
     }
-}
-
-/// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
-#[inline(always)]
-pub(in crate::sim) fn facing(way: Vec3) -> Option<Quat> {
-    let length = (way.x * way.x + way.y * way.y).sqrt();
-    // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
-    let (z, w) =
-        select_unpredictable(way.x >= 0.0, (way.y, length + way.x), (length - way.x, way.y));
-    let scale = 1.0 / (z * z + w * w).sqrt();
-    (length > 1e-18).then(|| Quat::from_xyzw(0.0, 0.0, z * scale, w * scale))
 }

@@ -1,11 +1,11 @@
 //! Going straight from one point to another at a constant speed.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::model::{Errand, Leg, NEVER, Now, Stride};
 
 /// A leg that would take more ticks than this is never walked.
-const LONGEST: f64 = (1u32 << 30) as f64;
+pub(in crate::sim) const LONGEST_LEG: f64 = (1u32 << 30) as f64;
 
 impl Leg {
     pub fn standing(at: Vec3) -> Self {
@@ -22,26 +22,16 @@ impl Leg {
         self.anchor + self.step * Self::steps(tick, self.due)
     }
 
+    /// The position at the start of `tick`.
+    #[inline]
+    pub fn before(self, tick: u32) -> Vec3 {
+        self.after(tick.wrapping_sub(1))
+    }
+
     /// The steps from the anchor to the end of `tick`: 0 or fewer while the leg is not yet due.
     #[inline(always)]
     pub fn steps(tick: u32, due: u32) -> f32 {
-        (tick + 1).wrapping_sub(due) as i32 as f32
-    }
-}
-
-/// How long the way between two different points takes, and how much of it goes by in a tick.
-#[derive(Clone, Copy)]
-pub(crate) struct Pace {
-    pub ticks: f64,
-    pub step: DVec3,
-}
-
-impl Pace {
-    #[inline(always)]
-    pub fn between(from: Vec3, to: Vec3, speed: f32, now: Now) -> Self {
-        let way = to.as_dvec3() - from.as_dvec3();
-        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(speed));
-        Self { ticks: length / speed, step: way * (speed / length) }
+        tick.wrapping_add(1).wrapping_sub(due) as i32 as f32
     }
 }
 
@@ -56,24 +46,17 @@ impl Stride {
         if from == to {
             return Leg::standing_until(to, now.tick);
         }
-        self.take(Pace::between(from, to, self.speed, now), to, now).unwrap_or(Leg::standing(from))
-    }
-
-    /// The leg that reaches `to` at this pace. `None` if it never would.
-    #[inline(always)]
-    pub fn take(&mut self, pace: Pace, to: Vec3, now: Now) -> Option<Leg> {
-        let arrival = self.fraction + pace.ticks;
-        (arrival <= LONGEST).then(|| {
-            // Arriving just as a tick ends is arriving in that tick.
-            let whole = arrival.next_down() as i32;
-            self.fraction = arrival - f64::from(whole);
-            let anchor = to.as_dvec3() - pace.step * self.fraction;
-            Leg {
-                anchor: anchor.as_vec3(),
-                step: pace.step.as_vec3(),
-                due: now.tick + whole as u32,
-            }
-        })
+        let way = to.as_dvec3() - from.as_dvec3();
+        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(self.speed));
+        let (arrival, step) = (self.fraction + length / speed, way * (speed / length));
+        if arrival > LONGEST_LEG {
+            return Leg::standing(from);
+        }
+        // Arriving just as a tick ends is arriving in that tick.
+        let whole = arrival.next_down() as i32;
+        self.fraction = arrival - f64::from(whole);
+        let anchor = to.as_dvec3() - step * self.fraction;
+        Leg { anchor: anchor.as_vec3(), step: step.as_vec3(), due: now.tick + whole as u32 }
     }
 
     /// Whether the mover leaves from where it stands at the start of this tick. True only once.

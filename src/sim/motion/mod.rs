@@ -12,10 +12,10 @@ mod zones;
 
 use std::collections::HashMap;
 
-pub(super) use drive::{facing, steer};
+pub(super) use drive::steer;
 pub(super) use grid::Grid;
-pub(super) use leg::Pace;
-pub(super) use patrol::{nodes_ahead, walk};
+pub(super) use leg::LONGEST_LEG;
+pub(super) use patrol::walk;
 pub(super) use zones::{Live, Zones};
 
 use crate::model::{Choices, EntityId, Now};

@@ -66,14 +66,6 @@ fn arrive(agent: &mut Agent, scene: &Scene<'_>) -> EventKind {
     }
 }
 
-/// The first and the last that [`walk`] will read of an agent's route.
-#[inline(always)]
-pub(in crate::sim) fn nodes_ahead(agent: &Agent, scene: &Scene<'_>) -> Option<[f32; 2]> {
-    let Task::Patrolling { route, node } = agent.task else { return None };
-    let nodes = scene.map.routes.nodes(route as usize);
-    Some([nodes[node as usize].x, nodes[after(node, nodes) as usize].z])
-}
-
 #[inline(always)]
 fn after(node: u32, nodes: &[Vec3]) -> u32 {
     select_unpredictable(node as usize + 1 == nodes.len(), 0, node + 1)

@@ -3,11 +3,11 @@
 use glam::{Quat, Vec3};
 
 use super::Scene;
-use super::drive::facing;
 use crate::model::{
     Agent, Choices, Driver, EntityId, EntityRecord, Leg, NEVER, Pilot, Progress, Role, Stride,
     Task, Vehicle,
 };
+use crate::race::facing;
 use crate::scenario::{Control, EntityKind, Group, Member, Placement, START};
 
 impl Scene<'_> {

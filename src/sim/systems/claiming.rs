@@ -5,11 +5,10 @@ use std::collections::BinaryHeap;
 use std::mem::take;
 
 use super::queue::Queue;
-use crate::claim::{ClaimStrategy, Grants, Promise, Round, Waiter};
-use crate::model::{
-    Agent, EntityId, Errand, Error, EventKind, NEVER, Presence, ReleaseReason, Status, Task,
-};
-use crate::sim::columns::{Due, Get, POSITION, Xyz};
+use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
+use crate::model::{Agent, EntityId, Errand, Error, EventKind, NEVER, ReleaseReason, Task};
+use crate::sim::agents::ActiveAgents;
+use crate::sim::columns::{Get, POSITION, Xyz};
 use crate::sim::simulation::Simulation;
 
 pub(in crate::sim) struct Claiming {
@@ -62,6 +61,12 @@ impl Claiming {
         self.releasing.reserve(room(2, self.releasing.len()));
         self.grants.list.reserve(room(1, 0));
         self.queue.make_room(self.agents);
+    }
+
+    pub fn release_room(&mut self) {
+        self.joining.shrink_to_fit();
+        self.grants.list = Vec::new();
+        self.queue.release_room();
     }
 
     fn wake_at(&mut self, tick: u32, agent: EntityId) {
@@ -183,9 +188,7 @@ impl Simulation {
 
         let mut grants = take(grants);
         grants.list.sort_unstable();
-        for grant in &grants.list {
-            self.grant(grant.waiter as usize, grant.route, grant.node)?;
-        }
+        self.carry_out(&grants.list)?;
         self.claiming.queue.remove(grants.list.iter().map(|grant| grant.waiter as usize));
         self.stats.waiting = self.claiming.queue.waiters().len() as u64;
         self.stats.grants = grants.list.len() as u64;
@@ -199,41 +202,50 @@ impl Simulation {
         let Claiming { queue, joining, leaving, .. } = &mut self.claiming;
         leaving.sort_unstable();
         queue.remove(leaving.drain(..));
+        if joining.is_empty() {
+            return;
+        }
+        let Some(mut agents) = ActiveAgents::of(&mut self.entities) else { return joining.clear() };
         joining.sort_unstable();
         for id in joining.drain(..) {
-            let (agent, presence, position) =
-                self.entities.get::<(&mut Agent, &Presence, Xyz<'_, POSITION>)>(id);
-            let ready = agent.task == Task::Idle
+            if let Some((agent, _, position)) = agents.get(id)
+                && agent.task == Task::Idle
                 && agent.stride.errand == Errand::None
-                && agent.until <= self.tick;
-            if ready && presence.status == Status::Active {
+                && agent.until <= self.tick
+            {
                 agent.task = Task::Waiting { since: self.tick };
-                queue.push(Waiter { agent: id, since: self.tick, position: position.get() });
+                queue.push(Waiter { agent: id, since: self.tick, position });
             }
         }
     }
 
-    /// Carries a grant out whether or not it is right, so long as what it names exists.
-    fn grant(&mut self, waiter: usize, route: u32, node: u32) -> Result<(), Error> {
-        let (routes, waiters) = (&self.map().routes, self.claiming.queue.waiters());
-        let exists =
-            (route as usize) < routes.len() && (node as usize) < routes.nodes(route as usize).len();
-        let Some(&Waiter { agent: id, .. }) = waiters.get(waiter).filter(|_| exists) else {
-            return Err(Error::PlugIn(format!(
-                "in tick {}, claim strategy `{}` granted node {node} of route {route} to waiter {waiter}, \
-                 and one of those does not exist: there are {} routes and {} waiters",
-                self.tick,
-                self.options.claims.name(),
-                routes.len(),
-                waiters.len()
-            )));
-        };
-        let (agent, due) = self.entities.get::<(&mut Agent, &mut Due)>(id);
-        agent.task = Task::Patrolling { route, node };
-        agent.until = self.tick.saturating_add(agent.hold);
-        (agent.stride.setting_off, due.0) = (true, self.tick);
-        self.claiming.wake_at(agent.until, id);
-        self.log(id, EventKind::Claim { route: self.map().route_id(route), node });
+    /// Carries each grant out whether or not it is right, so long as what it names exists.
+    fn carry_out(&mut self, grants: &[Grant]) -> Result<(), Error> {
+        let (map, now) = (&self.scenario.maps[self.map as usize], self.now());
+        let mut agents = ActiveAgents::of(&mut self.entities).expect("some are waiting");
+        for &Grant { waiter, route, node } in grants {
+            let (routes, waiters) = (&map.routes, self.claiming.queue.waiters());
+            let exists = (route as usize) < routes.len()
+                && (node as usize) < routes.span(route as usize).len();
+            let Some(&Waiter { agent: id, .. }) = waiters.get(waiter as usize).filter(|_| exists)
+            else {
+                return Err(Error::PlugIn(format!(
+                    "in tick {}, claim strategy `{}` granted node {node} of route {route} to waiter {waiter}, \
+                     and one of those does not exist: there are {} routes and {} waiters",
+                    now.tick,
+                    self.options.claims.name(),
+                    routes.len(),
+                    waiters.len()
+                )));
+            };
+            let (agent, due, _) = agents.get(id).expect("only an active agent waits");
+            agent.task = Task::Patrolling { route, node };
+            agent.until = now.tick.saturating_add(agent.hold);
+            (agent.stride.setting_off, due.0) = (true, now.tick);
+            self.claiming.wake_at(agent.until, id);
+            let claim = EventKind::Claim { route: map.route_id(route), node };
+            self.out.events.push(now.event(0.0, id, claim));
+        }
         Ok(())
     }
 }

@@ -17,6 +17,10 @@ impl Queue {
         self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
     }
 
+    pub fn release_room(&mut self) {
+        *self = Self { waiters: self.waiters().to_vec(), head: 0 };
+    }
+
     pub fn waiters(&self) -> &[Waiter] {
         &self.waiters[self.head..]
     }
@@ -48,6 +52,7 @@ impl Queue {
         for place in places.rev() {
             match last.replace(place) {
                 Some(last) if last == place => continue,
+                Some(last) if last == place + 1 => {}
                 Some(last) => waiters.copy_within(place + 1..last, place + 1 + removed),
                 None => {}
             }

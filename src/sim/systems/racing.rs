@@ -6,11 +6,12 @@ use std::mem::take;
 use glam::Vec3;
 
 use crate::model::{
-    CheckpointId, Choices, Driver, EntityId, Errand, EventKind, Pilot, Presence, Progress, Stride,
+    CheckpointId, Choices, Driver, EntityId, Errand, EventKind, Pilot, Presence, Stride,
 };
-use crate::race::{Chassis, Credit};
+use crate::race::{Card, Chassis, Credit};
 use crate::scenario::{START, limits};
-use crate::sim::columns::{Due, Home, SafeRadius};
+use crate::sim::columns::{Due, Home, Watch};
+use crate::sim::engine::Stretches;
 use crate::sim::simulation::Simulation;
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(in crate::sim) struct Racing {
     pub vehicles: Vec<EntityId>,
     /// Only on a course with branches.
     pub choices: HashMap<EntityId, Choices>,
+    pub stretches: Stretches,
     /// Whether a finish has ended the race for all.
     pub closed: bool,
     /// The place in `vehicles` of one that was still racing when last asked.
@@ -31,6 +33,7 @@ impl Simulation {
     pub(in crate::sim) fn admit_vehicle(&mut self, id: EntityId, choices: Option<Choices>) {
         if self.racing.vehicles.is_empty() {
             self.racing.scratch.reserve(self.scenario.race().stations.len());
+            self.racing.stretches = Stretches::of(self.scenario.race());
         }
         self.racing.vehicles.push(id);
         if let Some(mut choices) = choices {
@@ -67,7 +70,7 @@ impl Simulation {
     /// Voids every crossing after `end`, and stops everyone.
     fn close_race(&mut self, end: f64, credits: &mut Vec<Credit>) {
         for credit in credits.iter().rev().filter(|credit| credit.time > end) {
-            *self.entities.get::<&mut Progress>(credit.vehicle) = credit.before;
+            self.entities.get::<&mut Card>(credit.vehicle).progress = credit.before;
         }
         credits.retain(|credit| credit.time <= end);
         self.out.events.retain(|event| event.time <= end || !event.kind.is_crossing());
@@ -89,16 +92,15 @@ impl Simulation {
 
     /// Whether a vehicle has finished, or the race has ended without it.
     pub(in crate::sim) fn is_out_of_race(&self, vehicle: EntityId) -> bool {
-        self.racing.closed || self.entities.read::<Progress>(vehicle).finished
+        self.racing.closed || self.entities.progress(vehicle).finished
     }
 
     /// Sends a vehicle's driver, if it has one, to its errand or else to its current target. Given
     /// somewhere to go `from`, the vehicle is first put there, facing that way, and nothing is swept.
     pub(in crate::sim) fn redirect(&mut self, id: EntityId, from: Option<Vec3>) {
-        let (pilot, mut progress) =
-            (self.entities.read::<Pilot>(id), self.entities.read::<Progress>(id));
+        let (pilot, mut progress) = (self.entities.read::<Pilot>(id), self.entities.progress(id));
         if from.is_some() {
-            self.entities.get::<&mut SafeRadius>(id).0 = 0.0;
+            self.entities.get::<&mut Watch>(id).0 = 0;
             self.entities.stand(id, from);
         }
         if let Pilot::Caller(_) = pilot
@@ -122,15 +124,15 @@ impl Simulation {
         let rotation = from.and_then(|at| scene.first_facing(id, driver, at));
         progress.uncredited_since = scene.arrival(&driver, at, tick);
 
-        let row = self.entities.get::<(&mut Pilot, &mut Progress, &mut Due, &mut Chassis)>(id);
-        (*row.0, *row.1, row.2.0) = (Pilot::Driver(driver), progress, tick);
+        let row = self.entities.get::<(&mut Pilot, &mut Card, &mut Due, &mut Chassis)>(id);
+        (*row.0, row.1.progress, row.2.0) = (Pilot::Driver(driver), progress, tick);
         row.3.rotation = rotation.unwrap_or(row.3.rotation);
     }
 
     /// Puts a vehicle that is still racing at `checkpoint`, or else at the last one credited.
     pub(in crate::sim) fn reset(&mut self, id: EntityId, checkpoint: Option<CheckpointId>) {
         let (course, time) = (self.scenario.race(), self.now().time(0.0));
-        let (progress, home) = self.entities.get::<(&mut Progress, &Home)>(id);
+        let (Card { progress, .. }, home) = self.entities.get::<(&mut Card, &Home)>(id);
         if let Some(checkpoint) = checkpoint {
             let mut no_forks = Choices::default();
             progress.reset(
@@ -172,9 +174,8 @@ impl Simulation {
         let tick = self.own_tick(id);
         match self.entities.read::<Pilot>(id) {
             Pilot::Driver(Driver { stride, .. }) => {
-                let ticks = tick.checked_sub(
-                    self.entities.read::<Progress>(id).uncredited_since.saturating_add(1),
-                );
+                let ticks =
+                    tick.checked_sub(self.entities.progress(id).uncredited_since.saturating_add(1));
                 let gone = ticks.map(|ticks| {
                     f64::from(ticks) * f64::from(stride.speed) / self.scenario.tick_rate
                 });

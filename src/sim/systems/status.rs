@@ -3,8 +3,9 @@
 use std::mem::take;
 
 use crate::model::{
-    Agent, EntityId, EventKind, NEVER, Pilot, Presence, Progress, ReleaseReason, Status, Zone,
+    Agent, EntityId, EventKind, NEVER, Pilot, Presence, ReleaseReason, Status, Zone,
 };
+use crate::race::Card;
 use crate::sim::columns::{Due, InRange};
 use crate::sim::simulation::Simulation;
 
@@ -108,14 +109,14 @@ impl Simulation {
     /// Puts an entity's movement off by the ticks that it slept through: there is no catching up.
     fn put_off(&mut self, id: EntityId, ticks: u32) {
         let Some((due, vehicle)) =
-            self.entities.try_get::<(&mut Due, Option<(&mut Pilot, &mut Progress)>)>(id)
+            self.entities.try_get::<(&mut Due, Option<(&mut Pilot, &mut Card)>)>(id)
         else {
             return;
         };
         if due.0 != NEVER {
             due.0 += ticks;
         }
-        if let Some((pilot, progress)) = vehicle {
+        if let Some((pilot, Card { progress, .. })) = vehicle {
             progress.uncredited_since = progress.uncredited_since.saturating_add(ticks);
             if let Pilot::Recording { start, .. } = pilot {
                 *start += ticks;

@@ -2,10 +2,10 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
-use hecs::{Archetype, ArchetypeColumn, ArchetypeColumnMut, Component};
+use hecs::{Archetype, ArchetypeColumn, ArchetypeColumnMut, Component, World};
 
+use super::columns::{ANCHOR, Axis, Due, Inactive, LAST, POSITION, STEP};
 use crate::model::Leg;
-use crate::sim::columns::{ANCHOR, Axis, Due, LAST, POSITION, STEP};
 
 /// Columns of equal length.
 pub(super) trait Rows: Send + Sized {
@@ -44,6 +44,17 @@ macro_rules! tuple_rows {
 tuple_rows!(A 0, B 1);
 tuple_rows!(A 0, B 1, C 2);
 tuple_rows!(A 0, B 1, C 2, D 3);
+
+/// The archetypes that have a `T` and any rows, each with its length.
+pub(super) fn having<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usize)> {
+    let archetypes =
+        world.archetypes().filter(|archetype| archetype.has::<T>() && !archetype.is_empty());
+    archetypes.map(|archetype| (archetype, archetype.len() as usize))
+}
+
+pub(super) fn active<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usize)> {
+    having::<T>(world).filter(|(archetype, _)| !archetype.has::<Inactive>())
+}
 
 pub(super) fn column<T: Component>(archetype: &Archetype) -> ArchetypeColumn<'_, T> {
     archetype.get::<&T>().expect("the archetype was chosen for its components")
@@ -88,7 +99,7 @@ pub(super) fn store([x, y, z]: &mut [&mut [f32]; 3], row: usize, value: Vec3) {
 /// The guards behind a [`Motion`].
 pub(super) struct MotionColumns<'a>(
     Vectors<'a, POSITION>,
-    Vectors<'a, LAST>,
+    Option<Vectors<'a, LAST>>,
     Vectors<'a, ANCHOR>,
     Vectors<'a, STEP>,
     ArchetypeColumnMut<'a, Due>,
@@ -99,7 +110,7 @@ impl<'a> MotionColumns<'a> {
         let due = column_mut(archetype);
         Self(
             Vectors::of(archetype),
-            Vectors::of(archetype),
+            archetype.has::<Axis<LAST, 0>>().then(|| Vectors::of(archetype)),
             Vectors::of(archetype),
             Vectors::of(archetype),
             due,
@@ -110,7 +121,7 @@ impl<'a> MotionColumns<'a> {
         let Self(position, last, anchor, step, due) = self;
         Motion {
             position: position.lanes_mut(),
-            last: last.lanes_mut(),
+            last: last.as_mut().map(Vectors::lanes_mut),
             anchor: anchor.lanes_mut(),
             step: step.lanes_mut(),
             due: cast_slice_mut(due),
@@ -121,24 +132,30 @@ impl<'a> MotionColumns<'a> {
 /// The columns that every mover has.
 pub(super) struct Motion<'a> {
     pub position: [&'a mut [f32]; 3],
-    pub last: [&'a mut [f32]; 3],
+    pub last: Option<[&'a mut [f32]; 3]>,
     pub anchor: [&'a mut [f32]; 3],
     pub step: [&'a mut [f32]; 3],
     pub due: &'a mut [u32],
 }
 
 impl Motion<'_> {
+    /// Keeps an axis of the positions as the last ones, if anything will read those.
+    #[inline(always)]
+    pub fn remember(&mut self, axis: usize) {
+        if let Some(last) = &mut self.last {
+            last[axis].copy_from_slice(self.position[axis]);
+        }
+    }
+
     #[inline(always)]
     pub fn leg(&self, row: usize) -> Leg {
         Leg { anchor: load(&self.anchor, row), step: load(&self.step, row), due: self.due[row] }
     }
 
-    /// Gives a row a new leg, and puts it where that has it at the end of `tick`.
     #[inline(always)]
-    pub fn set_leg(&mut self, row: usize, leg: Leg, tick: u32) {
+    pub fn set_leg(&mut self, row: usize, leg: Leg) {
         store(&mut self.anchor, row, leg.anchor);
         store(&mut self.step, row, leg.step);
-        store(&mut self.position, row, leg.after(tick));
         self.due[row] = leg.due;
     }
 }
@@ -147,7 +164,7 @@ impl Rows for Motion<'_> {
     fn take_front(&mut self, rows: usize) -> Self {
         Self {
             position: self.position.take_front(rows),
-            last: self.last.take_front(rows),
+            last: self.last.as_mut().map(|last| last.take_front(rows)),
             anchor: self.anchor.take_front(rows),
             step: self.step.take_front(rows),
             due: self.due.take_front(rows),

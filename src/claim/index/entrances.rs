@@ -1,0 +1,69 @@
+//! Where a search begins: a grid over the map names a branch near each point.
+//!
+//! Any branch gives the right answer. A near one spares the walk down from the root, and lets a
+//! search's memory be fetched before it starts.
+
+use glam::{Vec2, Vec3};
+use prefetch_index::prefetch_index;
+
+/// The grid has a square for about this many nodes.
+const NODES_A_SQUARE: usize = 4;
+const UNSET: u32 = u32::MAX;
+
+pub(super) struct Entrances {
+    /// The map's two longest axes.
+    axes: [usize; 2],
+    corner: Vec2,
+    /// Squares to a unit.
+    scale: f32,
+    columns: u32,
+    rows: u32,
+    /// Each is a branch of the lowest tier.
+    squares: Vec<u32>,
+}
+
+impl Entrances {
+    /// `branches` gives each of `nodes` again, in any order, with its branch.
+    pub fn new(nodes: &[Vec3], branches: impl Iterator<Item = (Vec3, usize)>) -> Self {
+        let first = nodes.first().copied().unwrap_or_default();
+        let (low, high) =
+            nodes.iter().fold((first, first), |(low, high), &at| (low.min(at), high.max(at)));
+        let axes = [[1, 2], [0, 2], [0, 1]][(high - low).min_position()];
+        let [corner, size] = [low, high - low].map(|at| Vec2::new(at[axes[0]], at[axes[1]]));
+        let wanted = (nodes.len() / NODES_A_SQUARE) as f32;
+        let scale = (wanted / size.x / size.y).sqrt().min(wanted / size.max_element());
+        let scale = if scale.is_finite() { scale } else { 0.0 };
+        let [columns, rows] = (size * scale).to_array().map(|squares| squares as u32 + 1);
+        let squares = vec![UNSET; columns as usize * rows as usize];
+        let mut grid = Self { axes, corner, scale, columns, rows, squares };
+
+        for (at, branch) in branches {
+            let square = grid.square(at);
+            grid.squares[square] = branch as u32;
+        }
+        let mut beside = 0;
+        for square in &mut grid.squares {
+            beside = if *square == UNSET { beside } else { *square };
+            *square = beside;
+        }
+        grid
+    }
+
+    #[inline(always)]
+    pub fn near(&self, at: Vec3) -> usize {
+        self.squares[self.square(at)] as usize
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, at: Vec3) {
+        prefetch_index(&self.squares, self.square(at));
+    }
+
+    #[inline(always)]
+    fn square(&self, at: Vec3) -> usize {
+        let at = at.to_array();
+        let at = (Vec2::new(at[self.axes[0]], at[self.axes[1]]) - self.corner) * self.scale;
+        let (column, row) = ((at.x as u32).min(self.columns - 1), (at.y as u32).min(self.rows - 1));
+        row as usize * self.columns as usize + column as usize
+    }
+}

@@ -1,0 +1,75 @@
+//! A sort for keys that fall evenly over a range. It allocates nothing once it has room.
+
+/// With more in one bucket than this, a general sort takes over.
+const CROWDED: u32 = 32;
+
+/// Deals the items into as many buckets as there are items, which leaves few out of order.
+pub(crate) struct BucketSort<T> {
+    /// Where each bucket's next item goes.
+    places: Vec<u32>,
+    undealt: Vec<T>,
+}
+
+impl<T> Default for BucketSort<T> {
+    fn default() -> Self {
+        Self { places: Vec::new(), undealt: Vec::new() }
+    }
+}
+
+impl<T: Copy> BucketSort<T> {
+    pub fn make_room(&mut self, items: usize) {
+        self.places.reserve((items + 1).saturating_sub(self.places.len()));
+        self.undealt.reserve(items.saturating_sub(self.undealt.len()));
+    }
+
+    /// Sorts by `key`. `part` says how far through the range an item is, from 0 to 1; it may be
+    /// rough or out of range, but must not fall where `key` rises.
+    #[inline]
+    pub fn sort<K: Ord>(
+        &mut self,
+        items: &mut [T],
+        part: impl Fn(&T) -> f32,
+        key: impl Fn(&T) -> K,
+    ) {
+        let last = items.len() as u32;
+        let bucket = |item: &T| ((part(item) * last as f32) as u32).min(last) as usize;
+        self.places.clear();
+        self.places.resize(items.len() + 1, 0);
+        items.iter().for_each(|item| self.places[bucket(item)] += 1);
+        let (mut before, mut fullest) = (0, 0);
+        for place in &mut self.places {
+            (*place, before, fullest) = (before, before + *place, fullest.max(*place));
+        }
+        if fullest > CROWDED {
+            return items.sort_unstable_by_key(key);
+        }
+
+        self.undealt.clear();
+        self.undealt.extend_from_slice(items);
+        for item in &self.undealt {
+            let place = &mut self.places[bucket(item)];
+            (items[*place as usize], *place) = (*item, *place + 1);
+        }
+        for mut at in 1..items.len() {
+            while at > 0 && key(&items[at - 1]) > key(&items[at]) {
+                items.swap(at - 1, at);
+                at -= 1;
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_sorts_even_crowded_and_out_of_range_keys() {
+        let mut sorter = BucketSort::default();
+        for range in [1.0, 500.0, 1009.0, 1e9, 0.0] {
+            let mut items: Vec<u32> = (0..1009).map(|item| item * 387 % 1009).collect();
+            sorter.sort(&mut items, |&item| item as f32 / range, |&item| item);
+            assert!(items.into_iter().eq(0..1009), "over a range of {range}");
+        }
+    }
+}

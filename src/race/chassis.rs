@@ -1,0 +1,74 @@
+//! Which way a vehicle faces.
+
+use std::hint::select_unpredictable;
+
+use glam::{Quat, Vec3};
+
+use crate::model::{NEVER, Pose};
+
+/// How a vehicle is turned, and how it was before this tick.
+///
+/// A vehicle that is moving faces the way it steps. The batch engine leaves it at that, and works
+/// the rotation out only when it is wanted: call [`Self::face`] first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Chassis {
+    pub group: u32,
+    pub rotation: Quat,
+    /// The two fields below hold only in this tick, so that going straight costs no write.
+    turned_in: u32,
+    before_turning: Quat,
+    jumped: bool,
+}
+
+impl Chassis {
+    pub fn new(group: u32, rotation: Quat) -> Self {
+        Self { group, rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
+    }
+
+    /// The rotation of a vehicle whose leg has this `step`.
+    #[inline(always)]
+    pub fn rotation_at(&self, step: Vec3) -> Quat {
+        facing(step).unwrap_or(self.rotation)
+    }
+
+    /// Brings the rotation up to date.
+    #[inline(always)]
+    pub fn face(&mut self, step: Vec3) {
+        self.rotation = self.rotation_at(step);
+    }
+
+    /// At most once a tick. A jump is not swept.
+    #[inline]
+    pub fn turn(&mut self, tick: u32, rotation: Quat, jumped: bool) {
+        *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped, ..*self };
+    }
+
+    /// Turns to face `step`, unless it has been turned in this tick.
+    #[inline]
+    pub fn follow(&mut self, tick: u32, step: Vec3) {
+        if self.turned_in != tick {
+            self.turn(tick, self.rotation_at(step), false);
+        }
+    }
+
+    /// Its poses at the two ends of its `path` in `tick`, and whether it jumped.
+    #[inline(always)]
+    pub fn poses(&self, tick: u32, [from, to]: [Vec3; 2]) -> ([Pose; 2], bool) {
+        let turned = self.turned_in == tick;
+        let rotation = if turned { self.before_turning } else { self.rotation };
+        let poses =
+            [Pose { position: from, rotation }, Pose { position: to, rotation: self.rotation }];
+        (poses, turned && self.jumped)
+    }
+}
+
+/// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
+#[inline(always)]
+pub(crate) fn facing(way: Vec3) -> Option<Quat> {
+    let length = (way.x * way.x + way.y * way.y).sqrt();
+    // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
+    let (z, w) =
+        select_unpredictable(way.x >= 0.0, (way.y, length + way.x), (length - way.x, way.y));
+    let scale = 1.0 / (z * z + w * w).sqrt();
+    (length > 1e-18).then(|| Quat::from_xyzw(0.0, 0.0, z * scale, w * scale))
+}
