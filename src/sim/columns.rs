@@ -11,8 +11,7 @@ use crate::model::Leg;
 pub(super) struct Axis<const VECTOR: u8, const AXIS: u8>(pub f32);
 
 pub(super) const POSITION: u8 = 0;
-/// The position before this tick's movement. Entities have it only in a run that reads it: see
-/// [`Entities::new`](super::entities::Entities::new).
+/// The position before this tick's movement. Movers have it only in a run that reads it.
 pub(super) const LAST: u8 = 1;
 /// [`Leg::anchor`].
 pub(super) const ANCHOR: u8 = 2;

@@ -71,10 +71,10 @@ mover!(AgentRow { agent: Agent });
 mover!(VehicleRow { pilot: Pilot, chassis: Chassis, card: Card, home: Home, watch: Watch });
 type TriggerRow = (EntityId, Presence, InRange, Zone);
 
-/// Runs `$work` with `$alias` as the form of `$row` that this world has.
+/// Runs `$work` with `$alias` as a `$row` that has [`LAST`] if it `$remembers`.
 macro_rules! with_row {
-    ($entities:ident, $alias:ident = $row:ident, $work:expr) => {
-        if $entities.remembers {
+    ($remembers:expr, $alias:ident = $row:ident, $work:expr) => {
+        if $remembers {
             type $alias = $row<Axis<LAST, 0>, Axis<LAST, 1>, Axis<LAST, 2>>;
             $work
         } else {
@@ -97,19 +97,23 @@ fn handle(id: EntityId) -> Entity {
     handle.expect("hecs keeps the id in the low half of a handle")
 }
 
+/// Which movers have [`LAST`].
+pub(super) struct Remember {
+    pub agents: bool,
+    pub vehicles: bool,
+}
+
 /// A removed entity keeps its row, for the standings and the final state.
 pub(super) struct Entities {
     pub world: World,
     /// Each entity's row in its archetype.
     pub rows: Vec<u32>,
-    remembers: bool,
+    remember: Remember,
 }
 
 impl Entities {
-    /// Movers get [`LAST`] only if the world `remembers`. Triggers, plug-in detectors and the
-    /// reference engine read it.
-    pub fn new(remembers: bool) -> Self {
-        Self { world: World::new(), rows: Vec::new(), remembers }
+    pub fn new(remember: Remember) -> Self {
+        Self { world: World::new(), rows: Vec::new(), remember }
     }
 
     pub fn len(&self) -> usize {
@@ -120,9 +124,15 @@ impl Entities {
     pub fn reserve(&mut self, kind: EntityKind, count: u32) {
         self.rows.reserve_exact(self.rows.capacity() - self.rows.len() + count as usize);
         match kind {
-            EntityKind::Agent => with_row!(self, Row = AgentRow, self.world.reserve::<Row>(count)),
+            EntityKind::Agent => {
+                with_row!(self.remember.agents, Row = AgentRow, self.world.reserve::<Row>(count))
+            }
             EntityKind::Vehicle => {
-                with_row!(self, Row = VehicleRow, self.world.reserve::<Row>(count))
+                with_row!(
+                    self.remember.vehicles,
+                    Row = VehicleRow,
+                    self.world.reserve::<Row>(count)
+                )
             }
             EntityKind::Trigger => self.world.reserve::<TriggerRow>(count),
         }
@@ -132,15 +142,17 @@ impl Entities {
     pub fn push(&mut self, EntityRecord { presence, role }: &EntityRecord) {
         let (id, presence) = (EntityId(self.len() as u32), *presence);
         match role {
-            &Role::Agent { position, leg, agent } => with_row!(self, Row = AgentRow, {
-                self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, (agent,)))
-            }),
+            &Role::Agent { position, leg, agent } => {
+                with_row!(self.remember.agents, Row = AgentRow, {
+                    self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, (agent,)))
+                })
+            }
             Role::Vehicle(vehicle) => {
                 let Vehicle { position, rotation, home, leg, pilot, progress, .. } = **vehicle;
                 let chassis = Chassis::new(presence.group, rotation);
                 let card = Card { vehicle: id, group: presence.group, progress };
                 let own = (pilot, chassis, card, Home(home), Watch(0));
-                with_row!(self, Row = VehicleRow, {
+                with_row!(self.remember.vehicles, Row = VehicleRow, {
                     self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, own))
                 })
             }

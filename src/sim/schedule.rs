@@ -6,7 +6,6 @@ use super::engine::detect_with;
 use super::log;
 use super::simulation::Simulation;
 use crate::model::{Error, Now, TickStats, Workers};
-use crate::scenario::EntityKind;
 
 /// Times phases back to back, so that they add up to the whole.
 struct Stopwatch(Instant);
@@ -81,7 +80,7 @@ impl Simulation {
         if !self.racing.vehicles.is_empty() {
             self.move_vehicles(now, &mut watch);
         }
-        if self.scenario.has(EntityKind::Trigger) {
+        if !self.triggers.is_empty() {
             self.fire_triggers(now, walked);
             self.stats.trigger_ns = watch.lap();
         }

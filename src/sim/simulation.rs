@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::engine::{Chunks, Pass};
-use super::entities::Entities;
+use super::entities::{Entities, Remember};
 use super::log::Outbox;
 use super::motion::Scene;
 use super::options::{Engine, Options};
@@ -64,11 +64,10 @@ impl Simulation {
         roster: Roster,
         options: &Options,
     ) -> Result<Self, Error> {
-        let mut entities = Entities::new(
-            scenario.has(EntityKind::Trigger)
-                || options.detection.detector.is_some()
-                || options.engine == Engine::Reference,
-        );
+        // Only the batch engine's own detection can do without a vehicle's last position.
+        let triggers = scenario.has(EntityKind::Trigger);
+        let own = options.engine == Engine::Batch && options.detection.detector.is_none();
+        let mut entities = Entities::new(Remember { agents: triggers, vehicles: triggers || !own });
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             let spans =
                 roster.spans().iter().filter(|span| scenario.group(span.group).kind() == kind);

@@ -8,7 +8,7 @@ use waybench::{AuditLevel, Run, Scenario};
 use crate::support::{Sandbox, cells, files_under};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
-const DIGEST_V1: &str = "v1-7d9746d7ed289c3c";
+const DIGEST_V1: &str = "v1-9ef6c403ae4e9de4";
 
 fn world_v1() -> Run {
     Run::new(Scenario::load(format!("{STORED}/world-v1.toml")).unwrap()).audit(AuditLevel::Full)

@@ -6,7 +6,6 @@ use std::time::Instant;
 use super::{Pass, Passes};
 use crate::model::{Agent, Area, EntityId, Pilot};
 use crate::race::{Card, Chassis, detect};
-use crate::scenario::EntityKind;
 use crate::sim::columns::{Get, InRange, Inactive, LAST, LegMut, POSITION, Set, Xyz, XyzMut};
 use crate::sim::motion::{Zones, steer, walk};
 
@@ -32,12 +31,9 @@ impl Passes for Reference {
 
     fn patrol(&self, Pass { world, scene, out, .. }: Pass<'_>) {
         let tick = scene.now.tick;
-        // Only triggers ask where an agent was.
-        if scene.scenario.has(EntityKind::Trigger) {
-            let paths = world.query_mut::<(XyzMut<'_, LAST>, Xyz<'_, POSITION>)>().with::<&Agent>();
-            for (mut last, position) in paths.without::<&Inactive>() {
-                last.set(position.get());
-            }
+        let paths = world.query_mut::<(XyzMut<'_, LAST>, Xyz<'_, POSITION>)>().with::<&Agent>();
+        for (mut last, position) in paths.without::<&Inactive>() {
+            last.set(position.get());
         }
         let agents = world.query_mut::<(&EntityId, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
         for (id, agent, mut position, mut leg) in agents.without::<&Inactive>() {

@@ -30,6 +30,10 @@ impl Triggers {
         self.stale = true;
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.fixed.is_empty() && self.followers.is_empty()
+    }
+
     pub fn make_room(&mut self) {
         self.zones[0].make_room(self.fixed.len());
         self.zones[1].make_room(self.followers.len());
