@@ -5,6 +5,8 @@ pub(crate) const FILE_BYTES: u64 = 64 << 20;
 pub(crate) const ENTITIES: u64 = 50_000_000;
 pub(crate) const ROUTES: u64 = 50_000_000;
 pub(crate) const NODES: u64 = 200_000_000;
+/// Maps that scripts change to. Each keeps a place for every waypoint name in use.
+pub(crate) const MAPS: usize = 1000;
 pub(crate) const TICKS: u64 = 100_000_000;
 pub(crate) const TICK_RATE: f64 = 100_000.0;
 pub(crate) const THREADS: usize = 1024;

@@ -37,8 +37,14 @@ fn a_scenario_that_is_too_large_is_refused() {
     let long_lap = CARS.replace("'A', 'B'", &"'A', 'B', ".repeat(5000));
     let observers = "[[observers]]\narea = [[0, 0], [1, 1]]\n".repeat(1001);
     let triggers = "[[triggers]]\nname = 't'\ncount = 9000\narea = [[1, -1], [2, 1]]";
+    let change = |size| {
+        format!(
+            "{{ action = 'change_map', file = 'map.csv', spawn_waypoint = 'w', tile_size = {size} }},"
+        )
+    };
+    let changes: String = (1..=1001).map(change).collect();
     let sandbox = Sandbox::new();
-    sandbox.write("track.csv", "x,y\n0,0\n90,0\n0,90");
+    sandbox.write("map.csv", "name,x,y\nw,0,0").write("track.csv", "x,y\n0,0\n90,0\n0,90");
     for (text, said) in [
         (format!("{PATROL}count = 1000000000000"), "0 and 50000000"),
         (
@@ -63,6 +69,7 @@ fn a_scenario_that_is_too_large_is_refused() {
         (format!("{POSTS}{CARS}speed = 1e7\ncount = 0\n{}", script("{ tick = 0 }", "v")), "in all"),
         (format!("{}{CARS}speed = 9\ncount = 9000", POSTS.replace("90", "0")), "points in all"),
         (format!("{engulfing}{long_lap}speed = 9\ncount = 9000"), "points in all"),
+        (format!("[[scripts]]\non = {{ tick = 0 }}\ndo = [{changes}]"), "too many different maps"),
         (format!("{PATROL}count = 1000000\n{observers}"), "1001 observers"),
         (format!("{PATROL}count = 9000\n{triggers}"), "9000 triggers at once"),
         (format!("{PATROL}{}", script("{ tick = 0, every = 1 }", "a")), "spawn 59400000 entities"),

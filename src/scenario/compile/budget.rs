@@ -16,7 +16,7 @@ const ROUTE: u64 = 10;
 const NODE: u64 = 47;
 // Addresses that are only set aside: for each entity's events, and for the threads.
 const RESERVED_EACH: u64 = 160;
-const RESERVED: u64 = 200 << 20;
+const RESERVED: u64 = 320 << 20;
 
 impl Compiler<'_> {
     /// Runs before any route is generated. Gives each group's members, with each `spawn` done once.
@@ -60,8 +60,7 @@ impl Compiler<'_> {
             + triggers * TRIGGER
             + routes * ROUTE
             + nodes * NODE;
-        let what = format!("a run of {entities} entities and {nodes} route nodes");
-        check_memory(&what, used, RESERVED + entities * RESERVED_EACH)
+        check_memory("this run", used, RESERVED + entities * RESERVED_EACH)
             .map_err(|error| self.root.blame(error))?;
         Ok(members)
     }

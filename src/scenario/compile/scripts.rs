@@ -194,6 +194,10 @@ impl<'a> Compiler<'a> {
         // Never the first sheet, even for the same file: that one has the scenario's own routes too.
         let known = self.sheets.iter().skip(1).position(|sheet| sheet.spec == spec);
         if known.is_none() {
+            if self.sheets.len() > limits::MAPS {
+                let error = key.field("file").error("scripts change to too many different maps");
+                return Err(error.with_help(format!("the limit is {}", limits::MAPS)));
+            }
             self.sheets.push(Sheet::later(spec, key, &mut self.warnings)?);
         }
         let map = known.map_or(self.sheets.len() - 1, |later| later + 1);
