@@ -64,7 +64,7 @@ export function plot({ title, remark, legend = [], height = 230, x, y, draw }) {
 
 function frameOf(x, y, width, height) {
   const [top, bottom, right] = [22, height - 40, width - 14];
-  const yTicks = ticksOf(y, y.ticks ? y.ticks.length : (bottom - top) / 32);
+  const yTicks = ticksOf(y, y.ticks ? y.ticks.length : (bottom - top) / 27);
   const widest = greatest(yTicks.map((tick) => y.format(tick).length));
   const left = (y.label ? 26 : 10) + 6.6 * Math.max(widest, 6);
   const xTicks = ticksOf(x, Math.max((right - left) / (x.ticks ? 75 : 64), 2));

@@ -5,10 +5,10 @@ import { hue } from "../chart/plot.js";
 import { counted, dotted, grouped, secondsText } from "../format.js";
 import { section, sideBySide } from "../parts.js";
 
-export function countOverTime(run, key, title, label, colour, remark) {
+export function countOverTime(run, key, title, label, colour, remark = "") {
   return stackOverTime(run, {
     title,
-    remark,
+    remark: `${remark} Each column is its busiest tick.`,
     height: 200,
     series: [{ name: key, colour: hue(colour), value: (bucket) => bucket[key] }],
     format: grouped,
@@ -20,7 +20,7 @@ export function countOverTime(run, key, title, label, colour, remark) {
 export function claimsSection(run) {
   const { grants, conflicts } = run.summary;
   const [granted, clashed] = [grants, conflicts].map((count) => `${grouped(count)} in all.`);
-  const clashes = `${clashed} An attempt that another thread held up.`;
+  const clashes = `${clashed} Attempts that another thread held up.`;
   const waits = run.replay ? run.replay.waits : run.timeline.waits;
   return section(
     "Claims",
