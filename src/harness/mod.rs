@@ -16,6 +16,7 @@ mod log_audit;
 mod merge;
 #[cfg(feature = "cli")]
 mod registry;
+#[cfg(feature = "cli")]
 mod replay;
 mod run;
 mod stress;
@@ -39,6 +40,7 @@ pub(crate) use log_audit::audit_log;
 pub(crate) use merge::merge;
 #[cfg(feature = "cli")]
 pub(crate) use registry::Registry;
+#[cfg(feature = "cli")]
 pub(crate) use replay::{Recorder, Unrecorded};
 pub use run::Run;
 pub(crate) use stress::{Campaign, Length, Pattern, Setting};

@@ -17,7 +17,7 @@ vehicles = [{ name = "-car", speed = 30 }]
 
 /// Every command that writes files, with its status. They can be run again in the same folder.
 const WRITERS: [(&str, i32); 8] = [
-    ("run =level.toml --trace --out run --force --save run/s --junit run/j.xml", 0),
+    ("run =level.toml --trace --report --out run --force --save run/s --junit run/j.xml", 0),
     ("check =level.toml --bless --baseline check/b.csv", 0),
     ("run =level.toml --claims faulty-greedy --trace --out faulty --force", 1),
     ("audit faulty/events.csv --out audit --force", 1),
@@ -49,7 +49,9 @@ fn a_full_disk_costs_no_earlier_file() {
     let earlier = sandbox.files();
     let whole_or_not = WRITERS.iter().filter(|(command, _)| !command.starts_with('s'));
     let commands = whole_or_not.map(|&(command, _)| (0, command));
-    for (blocks, command) in commands.chain([(0, "init"), (1, "init"), (1, WRITERS[0].0)]) {
+    for (blocks, command) in
+        commands.chain([(0, "init"), (1, "init"), (1, WRITERS[0].0), (9, "report run")])
+    {
         let said = with_room(&sandbox, blocks, command);
         assert!(said.contains("cannot write") && said.ends_with("status 2\n"), "{command}: {said}");
         assert!(sandbox.files() == earlier, "{command}");
@@ -104,6 +106,8 @@ fn a_closed_pipe_changes_no_exit_status() {
         ("inspect default", 0),
         ("inspect default --csv", 0),
         ("init", 0),
+        ("schema", 0),
+        ("report run", 0),
         ("completions bash", 0),
         ("--help", 0),
         ("run missing.toml", 2),

@@ -69,6 +69,22 @@ fn format_1_shards_are_merged() {
 }
 
 #[test]
+fn format_1_results_are_drawn() {
+    let sandbox = copies();
+    for (folder, value) in [
+        ("run", DIGEST_V1),
+        ("sweep-1", "world-v1"),
+        ("stress-2", "two-routes"),
+        ("compare", DIGEST_V1),
+        ("calibration", "a machine"),
+    ] {
+        sandbox.waybench(&format!("report v1/{folder}")).exits(0);
+        let page = String::from_utf8(sandbox.read(&format!("v1/{folder}/report.html"))).unwrap();
+        assert!(page.contains(value), "{folder}");
+    }
+}
+
+#[test]
 fn what_is_written_today_has_every_column_of_format_1() {
     let sandbox = copies();
     let compare = "compare --threshold 1000 world-v1.toml --ticks 9";
@@ -98,6 +114,12 @@ fn a_later_format_is_refused_as_such() {
         ("world-v1.snapshot", "t\n\x01", "t\n\x02", "run world-v1.toml --resume world-v1.snapshot"),
         ("v1/baseline.csv", "\n1,", "\n2,", CHECK),
         ("v1/run/summary.csv", ",1\n", ",2\n", AUDIT),
+        ("v1/run/summary.csv", ",1\n", ",2\n", "report v1/run"),
+        ("v1/run/replay.json", "\"format\":1", "\"format\":2", "report v1/run"),
+        ("v1/sweep-1/sweep.csv", ",1\n", ",2\n", "report v1/sweep-1"),
+        ("v1/stress-1/stress.csv", ",1\n", ",2\n", "report v1/stress-1"),
+        ("v1/compare/compare.csv", ",1\n", ",2\n", "report v1/compare"),
+        ("v1/calibration/calibration.csv", ",1\n", ",2\n", "report v1/calibration"),
         ("v1/stress-2/repro.toml", "version = 1", "version = 2", REPLAY),
         ("v1/sweep-2/shard.json", "\"format\": 1", "\"format\": 2", "merge v1/sweep-1 v1/sweep-2"),
     ] {

@@ -63,6 +63,7 @@ fn quiet_leaves_only_errors() {
         "inspect scenario.toml",
         "run scenario.toml --ticks 9 --trace --out run",
         "audit run/events.csv",
+        "report run",
         "check scenario.toml --ticks 9 --bless",
         "sweep scenario.toml --ticks 9 --out sweep",
         "merge sweep",
