@@ -53,7 +53,11 @@ impl Runner {
         nanoseconds(|| {
             if *parallel {
                 let local = || events.borrow_local_mut();
-                query.par_iter_mut(world).for_each_init(local, |events, row| each(row, events));
+                query.par_iter_mut(world).for_each_init(
+                    local,
+                    #[inline(always)]
+                    |events, row| each(row, events),
+                );
             } else {
                 let events = &mut *events.borrow_local_mut();
                 query.iter_mut(world).for_each(|row| each(row, events));
@@ -73,17 +77,32 @@ impl Side for OnBevy {
         let (level, tick) = (&**level, self.tick);
         self.tick += 1;
         runner.events.iter_mut().for_each(Vec::clear);
-        let patrol = runner.system(walkers, |mut row, events| {
-            let row = (bare(&mut row.0), bare(&mut row.1), bare(&mut row.2));
-            walk(row, level, tick, |event| events.push(event));
-        });
-        let drive = runner.system(drivers, |mut row, _| {
-            drive((bare(&mut row.0), bare(&mut row.1), bare(&mut row.2), bare(&mut row.3)), level);
-        });
-        let detect = runner.system(racers, |mut row, events| {
-            let row = (row.0, row.1, bare(&mut row.2), bare(&mut row.3));
-            detect(row, with_glam, level, tick, |event| events.push(event));
-        });
+        let patrol = runner.system(
+            walkers,
+            #[inline(always)]
+            |mut row, events| {
+                let row = (bare(&mut row.0), bare(&mut row.1), bare(&mut row.2));
+                walk(row, level, tick, |event| events.push(event));
+            },
+        );
+        let drive = runner.system(
+            drivers,
+            #[inline(always)]
+            |mut row, _| {
+                drive(
+                    (bare(&mut row.0), bare(&mut row.1), bare(&mut row.2), bare(&mut row.3)),
+                    level,
+                );
+            },
+        );
+        let detect = runner.system(
+            racers,
+            #[inline(always)]
+            |mut row, events| {
+                let row = (row.0, row.1, bare(&mut row.2), bare(&mut row.3));
+                detect(row, with_glam, level, tick, |event| events.push(event));
+            },
+        );
         let events = runner.events.iter_mut().map(|events| events.len()).sum();
         Tick { patrol, drive, detect, other: 0, events }
     }

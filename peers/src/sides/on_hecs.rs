@@ -56,17 +56,24 @@ impl<T: Test> Side for OnHecs<T> {
         let (level, tick, test) = (&*Arc::clone(&self.level), self.tick, self.test);
         self.tick += 1;
         self.events.clear();
-        let patrol = self.system::<(&mut Position, &mut Target, &mut Patrol)>(|row, events| {
-            walk(row, level, tick, |event| events.push(event));
-        });
-        let drive =
-            self.system::<(&mut Position, &mut Target, &mut Driver, &mut Heading)>(|row, _| {
+        let patrol = self.system::<(&mut Position, &mut Target, &mut Patrol)>(
+            #[inline(always)]
+            |row, events| {
+                walk(row, level, tick, |event| events.push(event));
+            },
+        );
+        let drive = self.system::<(&mut Position, &mut Target, &mut Driver, &mut Heading)>(
+            #[inline(always)]
+            |row, _| {
                 drive(row, level);
-            });
-        let detect =
-            self.system::<(&Position, &Heading, &mut Corners, &mut NextGate)>(|row, events| {
+            },
+        );
+        let detect = self.system::<(&Position, &Heading, &mut Corners, &mut NextGate)>(
+            #[inline(always)]
+            |row, events| {
                 detect(row, test, level, tick, |event| events.push(event));
-            });
+            },
+        );
         Tick { patrol, drive, detect, other: 0, events: self.events.len() }
     }
 
