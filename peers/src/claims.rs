@@ -8,9 +8,9 @@ use crate::figures::Figure;
 use crate::sides::OnRstar;
 use crate::workloads::{Crowd, claimants};
 
-const TURNS: usize = 9;
-/// rstar takes seconds, which is time enough to average the noise out.
-const RSTAR_TURNS: usize = 3;
+const TURNS: usize = 21;
+/// A side that has been timed for this long in all takes no more turns: in a crowd, rstar is slow.
+const ENOUGH_NS: f64 = 12e9;
 
 struct Entrant {
     work: String,
@@ -39,12 +39,12 @@ fn entrant(contest: &str, crowd: Crowd, size: u64, label: (&'static str, usize))
 
 fn take_turns(entrants: &mut [Entrant]) -> Vec<Figure> {
     let mut digests = std::collections::HashMap::new();
-    for turn in 0..TURNS {
+    for _ in 0..TURNS {
         for Entrant { size, label: (name, threads), world, costs, .. } in &mut *entrants {
             let mut options = Options::default();
             options.threads = *threads;
             options.claims = match *name {
-                "rstar" if turn >= RSTAR_TURNS => continue,
+                _ if costs.iter().sum::<f64>() * *size as f64 > ENOUGH_NS => continue,
                 "rstar" => Claims::new(name, OnRstar::default),
                 _ => Claims::named(name).unwrap(),
             };

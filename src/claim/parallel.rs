@@ -24,6 +24,8 @@ const MIN_GRANTS: usize = 512;
 const MIN_FREE: usize = 8192;
 const MIN_BATCH: usize = 256;
 const MAX_BATCH: usize = 4096;
+/// The waiters that a thread guesses for at a time.
+const HAND: usize = 64;
 /// A batch ends early once its second searches have met this many nodes of taken routes.
 const MAX_STEPPED_OVER: usize = 4 * MAX_BATCH;
 /// How many waiters are served on one thread after a first failure, and at most.
@@ -100,11 +102,13 @@ impl Parallel {
 
     fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) {
         let (queue, index) = (&round.queue[batch], &self.indexed.index);
-        let groups = self.guesses.par_chunks_mut(Index::GROUP).zip(queue.par_chunks(Index::GROUP));
-        groups.with_max_len(2).for_each(|(guesses, group)| {
-            index.warm(group);
+        let hands = self.guesses.par_chunks_mut(HAND).zip(queue.par_chunks(HAND));
+        hands.with_max_len(1).for_each(|(guesses, hand)| {
             let mut last = None;
-            for (guess, waiter) in guesses.iter_mut().zip(group) {
+            for (turn, (guess, waiter)) in guesses.iter_mut().zip(hand).enumerate() {
+                if turn % Index::GROUP == 0 {
+                    index.warm(&hand[turn..]);
+                }
                 // Behind another at the same point, a guess is sure to be lost.
                 let hopeless = last.replace(waiter.position) == Some(waiter.position);
                 *guess = if hopeless { None } else { index.nearest(waiter.position, |_| true) };

@@ -11,30 +11,34 @@ use prefetch_index::prefetch_index;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Routes {
     nodes: Vec<Vec3>,
-    /// Route `r` owns `nodes[starts[r]..starts[r + 1]]`.
+    len: usize,
+    /// How many nodes each route has, so long as all are alike. That saves a cache miss.
+    each: Option<usize>,
+    /// Once they differ, route `r` owns `nodes[starts[r]..starts[r + 1]]`.
     starts: Vec<u32>,
-    /// How many nodes each route has, if all are alike; else 0. It saves a cache miss in `starts`.
-    each: usize,
 }
 
 impl Routes {
     pub(crate) fn with_capacity(routes: usize, nodes: usize) -> Self {
-        let mut starts = Vec::with_capacity(routes + 1);
-        starts.push(0);
-        Self { nodes: Vec::with_capacity(nodes), starts, each: 0 }
+        let (nodes, starts) = (Vec::with_capacity(nodes), Vec::with_capacity(routes + 1));
+        Self { nodes, len: 0, each: None, starts }
     }
 
     pub(crate) fn push(&mut self, nodes: impl IntoIterator<Item = Vec3>) {
-        let start = self.nodes.len();
         self.nodes.extend(nodes);
-        let count = self.nodes.len() - start;
-        self.each = if self.is_empty() || count == self.each { count } else { 0 };
-        self.starts.push(self.nodes.len() as u32);
+        self.len += 1;
+        if self.len == 1 {
+            self.each = Some(self.nodes.len());
+        }
+        if let Some(each) = self.each.take_if(|each| *each * self.len != self.nodes.len()) {
+            self.starts.extend((0..self.len).map(|route| (route * each) as u32));
+        }
+        self.starts.extend(self.each.is_none().then_some(self.nodes.len() as u32));
     }
 
     /// How many routes there are.
     pub fn len(&self) -> usize {
-        self.starts.len() - 1
+        self.len
     }
 
     /// Whether the map has no route.
@@ -63,14 +67,17 @@ impl Routes {
 
     /// The route, and the node of it, at an index of [`Self::all_nodes`].
     pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
-        let route = self.starts.partition_point(|&start| start as usize <= index) - 1;
-        (route, index - self.starts[route] as usize)
+        let route = match self.each {
+            Some(each) => index / each,
+            None => self.starts.partition_point(|&start| start as usize <= index) - 1,
+        };
+        (route, index - self.span(route).start)
     }
 
     /// Starts to load what [`Self::span`] reads.
     #[inline(always)]
     pub(crate) fn prefetch_span(&self, route: usize) {
-        if self.each == 0 {
+        if self.each.is_none() {
             prefetch_index(&self.starts, route);
         }
     }
@@ -86,8 +93,8 @@ impl Routes {
     #[inline]
     pub(crate) fn span(&self, route: usize) -> Range<usize> {
         match self.each {
-            0 => self.starts[route] as usize..self.starts[route + 1] as usize,
-            each => route * each..(route + 1) * each,
+            None => self.starts[route] as usize..self.starts[route + 1] as usize,
+            Some(each) => route * each..(route + 1) * each,
         }
     }
 }

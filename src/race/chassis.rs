@@ -12,7 +12,6 @@ use crate::model::{NEVER, Pose};
 /// the rotation out only when it is wanted: call [`Self::face`] first.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Chassis {
-    pub group: u32,
     pub rotation: Quat,
     /// The two fields below hold only in this tick, so that going straight costs no write.
     turned_in: u32,
@@ -21,8 +20,8 @@ pub(crate) struct Chassis {
 }
 
 impl Chassis {
-    pub fn new(group: u32, rotation: Quat) -> Self {
-        Self { group, rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
+    pub fn new(rotation: Quat) -> Self {
+        Self { rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
     }
 
     /// The rotation of a vehicle whose leg has this `step`.
@@ -40,7 +39,7 @@ impl Chassis {
     /// At most once a tick. A jump is not swept.
     #[inline]
     pub fn turn(&mut self, tick: u32, rotation: Quat, jumped: bool) {
-        *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped, ..*self };
+        *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped };
     }
 
     /// Turns to face `step`, unless it has been turned in this tick.

@@ -21,7 +21,6 @@ macro_rules! mover {
     ($row:ident { $($field:ident: $component:ty),* $(,)? }) => {
         #[derive(Bundle)]
         struct $row<X, Y, Z> {
-            id: EntityId,
             presence: Presence,
             in_range: InRange,
             x: Axis<POSITION, 0>,
@@ -41,10 +40,9 @@ macro_rules! mover {
         }
 
         impl<X: From<f32>, Y: From<f32>, Z: From<f32>> $row<X, Y, Z> {
-            fn new(id: EntityId, presence: Presence, at: Vec3, leg: Leg, ($($field,)*): ($($component,)*)) -> Self {
+            fn new(presence: Presence, at: Vec3, leg: Leg, ($($field,)*): ($($component,)*)) -> Self {
                 let Leg { anchor, step, due } = leg;
                 Self {
-                    id,
                     presence,
                     in_range: in_range(presence),
                     x: Axis(at.x),
@@ -69,7 +67,7 @@ macro_rules! mover {
 
 mover!(AgentRow { agent: Agent });
 mover!(VehicleRow { pilot: Pilot, chassis: Chassis, card: Card, home: Home, watch: Watch });
-type TriggerRow = (EntityId, Presence, InRange, Zone);
+type TriggerRow = (Presence, InRange, Zone);
 
 /// Runs `$work` with `$alias` as a `$row` that has [`LAST`] if it `$remembers`.
 macro_rules! with_row {
@@ -95,6 +93,10 @@ fn handle(id: EntityId) -> Entity {
     let handle =
         Entity::from_bits(FIRST_GENERATION | u64::from(id.0)).filter(|handle| handle.id() == id.0);
     handle.expect("hecs keeps the id in the low half of a handle")
+}
+
+pub(super) fn id_of(handle: Entity) -> EntityId {
+    EntityId(handle.id())
 }
 
 /// Which movers have [`LAST`].
@@ -144,20 +146,20 @@ impl Entities {
         match role {
             &Role::Agent { position, leg, agent } => {
                 with_row!(self.remember.agents, Row = AgentRow, {
-                    self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, (agent,)))
+                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
                 })
             }
             Role::Vehicle(vehicle) => {
                 let Vehicle { position, rotation, home, leg, pilot, progress, .. } = **vehicle;
-                let chassis = Chassis::new(presence.group, rotation);
+                let chassis = Chassis::new(rotation);
                 let card = Card { vehicle: id, group: presence.group, progress };
                 let own = (pilot, chassis, card, Home(home), Watch(0));
                 with_row!(self.remember.vehicles, Row = VehicleRow, {
-                    self.world.spawn_at(handle(id), Row::new(id, presence, position, leg, own))
+                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
                 })
             }
             &Role::Trigger(zone) => {
-                self.world.spawn_at(handle(id), (id, presence, in_range(presence), zone))
+                self.world.spawn_at(handle(id), (presence, in_range(presence), zone))
             }
         }
         self.rows.push(0);

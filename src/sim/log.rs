@@ -25,7 +25,6 @@ pub(super) struct Outbox {
 }
 
 impl Outbox {
-    /// Memory that is never written to costs nothing but addresses.
     pub fn make_room(&mut self, entities: usize, vehicles: usize) {
         let room = |len: usize, wanted: usize| (wanted + 256).saturating_sub(len);
         self.events.reserve(room(self.events.len(), EVENTS_EACH * entities));

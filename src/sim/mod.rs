@@ -12,6 +12,7 @@ mod inspect;
 mod log;
 mod motion;
 mod options;
+mod room;
 mod rows;
 mod schedule;
 mod simulation;

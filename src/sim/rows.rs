@@ -5,7 +5,8 @@ use glam::Vec3;
 use hecs::{Archetype, ArchetypeColumn, ArchetypeColumnMut, Component, World};
 
 use super::columns::{ANCHOR, Axis, Due, Inactive, LAST, POSITION, STEP};
-use crate::model::Leg;
+use crate::model::{Leg, Pilot};
+use crate::race::{Card, Chassis};
 
 /// Columns of equal length.
 pub(super) trait Rows: Send + Sized {
@@ -168,6 +169,29 @@ impl Rows for Motion<'_> {
             anchor: self.anchor.take_front(rows),
             step: self.step.take_front(rows),
             due: self.due.take_front(rows),
+        }
+    }
+}
+
+/// The columns of vehicles.
+pub(super) struct Vehicles<'a> {
+    pub ids: &'a [u32],
+    pub motion: Motion<'a>,
+    pub pilots: &'a mut [Pilot],
+    pub chassis: &'a mut [Chassis],
+    pub cards: &'a mut [Card],
+    pub watch: &'a mut [u32],
+}
+
+impl Rows for Vehicles<'_> {
+    fn take_front(&mut self, rows: usize) -> Self {
+        Self {
+            ids: self.ids.take_front(rows),
+            motion: self.motion.take_front(rows),
+            pilots: self.pilots.take_front(rows),
+            chassis: self.chassis.take_front(rows),
+            cards: self.cards.take_front(rows),
+            watch: self.watch.take_front(rows),
         }
     }
 }

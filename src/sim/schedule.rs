@@ -42,7 +42,7 @@ impl Simulation {
         self.stats = TickStats { tick: self.tick, ..TickStats::default() };
         self.out.events.clear();
         if self.tick == 1 {
-            self.release_room();
+            self.end_mass_claim();
         }
         self.out.events.append(&mut self.pending);
         let mut watch = Stopwatch(Instant::now());

@@ -55,6 +55,7 @@ impl Simulation {
             simulation.populate(span, scenario.group(span.group).placement);
         }
         simulation.make_ready();
+        simulation.prepare_mass_claim();
         Ok(simulation)
     }
 
@@ -103,23 +104,6 @@ impl Simulation {
         self.restore_claims();
         self.move_followers();
         self.over = self.has_ended();
-    }
-
-    /// Sets aside what a tick can need, so that one without spawns allocates nothing.
-    pub(super) fn make_room(&mut self) {
-        let entities = self.entities.len();
-        self.out.make_room(entities, self.racing.vehicles.len());
-        self.sorter.make_room(self.out.events.capacity());
-        self.chunks.make_room(entities);
-        self.claiming.make_room();
-        self.triggers.make_room();
-    }
-
-    /// Gives back the memory that the first tick's mass claim has touched, which few later ticks need.
-    pub(super) fn release_room(&mut self) {
-        self.out.events = Vec::new();
-        self.claiming.release_room();
-        self.make_room();
     }
 
     /// Makes the entities of a span that is already on the roster.

@@ -190,3 +190,19 @@ fn a_flat_trigger_is_at_height_0_in_a_world_that_is_not_flat() {
     let simulation = Simulation::new(scenario, &Options::default()).unwrap();
     assert_eq!(simulation.state(simulation.entity("mud").unwrap()).position, [1.0, 2.0, 0.0]);
 }
+
+#[test]
+fn a_state_gives_the_speed_and_the_nodes_of_the_route() {
+    let text = "routes = [{ name = 'far', nodes = [[900, 0], [901, 0], [902, 0]] },
+                          { name = 'wall', nodes = [[500, 2], [508, 2, 1]] }]
+                agents = [{ name = 'guard', at = [500, 0], speed = 3 }]
+                triggers = [{ name = 'mud', area = [[0, 0], [2, 4]] }]";
+    let scenario = Blueprint::from_toml(text).unwrap().build().unwrap();
+    let mut simulation = Simulation::new(scenario, &Options::default()).unwrap();
+    simulation.step().unwrap();
+    let [guard, mud] =
+        ["guard", "mud"].map(|name| simulation.state(simulation.entity(name).unwrap()));
+    assert_eq!((guard.speed, mud.speed), (Some(3.0), None));
+    let nodes: Vec<_> = simulation.route_nodes(guard.route.unwrap()).collect();
+    assert_eq!(nodes, [[500.0, 2.0, 0.0], [508.0, 2.0, 1.0]]);
+}

@@ -1,12 +1,15 @@
-//! The game on bevy_ecs: cached queries, with no schedule to pay for and change detection bypassed.
+//! The game on bevy_ecs: cached queries over whole columns, with no schedule to pay for and change
+//! detection bypassed.
 
 use std::sync::Arc;
 
-use bevy_ecs::prelude::{DetectChangesMut, Mut, QueryState, World};
-use bevy_ecs::query::{IterQueryData, QueryItem};
+use bevy_ecs::change_detection::ContiguousMut;
+use bevy_ecs::prelude::{QueryState, World};
+use bevy_ecs::query::ContiguousQueryData;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use bevy_utils::Parallel;
 use glam::DVec3;
+use itertools::izip;
 
 use super::{Side, Tick, in_id_order, nanoseconds};
 use crate::game::*;
@@ -44,31 +47,22 @@ impl OnBevy {
 
 impl Runner {
     #[inline(always)]
-    fn system<D: IterQueryData>(
+    fn system<D: ContiguousQueryData>(
         &mut self,
         query: &mut QueryState<D>,
-        each: impl Fn(QueryItem<'_, '_, D>, &mut Vec<Event>) + Send + Sync + Clone,
+        each: impl Fn(D::Contiguous<'_, '_>, &mut Vec<Event>) + Send + Sync + Clone,
     ) -> u64 {
         let Self { world, parallel, events } = self;
-        nanoseconds(|| {
-            if *parallel {
-                let local = || events.borrow_local_mut();
-                query.par_iter_mut(world).for_each_init(
-                    local,
-                    #[inline(always)]
-                    |events, row| each(row, events),
-                );
-            } else {
-                let events = &mut *events.borrow_local_mut();
-                query.iter_mut(world).for_each(|row| each(row, events));
-            }
+        let each = |columns: D::Contiguous<'_, '_>| each(columns, &mut events.borrow_local_mut());
+        nanoseconds(|| match parallel {
+            true => query.contiguous_par_iter_mut(world).unwrap().for_each(each),
+            false => query.contiguous_iter_mut(world).unwrap().for_each(each),
         })
     }
 }
 
-#[inline(always)]
-fn bare<'a, T>(component: &'a mut Mut<'_, T>) -> &'a mut T {
-    component.bypass_change_detection()
+fn bare<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
+    ContiguousMut::bypass_change_detection_split(column).0
 }
 
 impl Side for OnBevy {
@@ -77,32 +71,21 @@ impl Side for OnBevy {
         let (level, tick) = (&**level, self.tick);
         self.tick += 1;
         runner.events.iter_mut().for_each(Vec::clear);
-        let patrol = runner.system(
-            walkers,
-            #[inline(always)]
-            |mut row, events| {
-                let row = (bare(&mut row.0), bare(&mut row.1), bare(&mut row.2));
+        let patrol = runner.system(walkers, |(positions, targets, patrols), events| {
+            for row in izip!(bare(positions), bare(targets), bare(patrols)) {
                 walk(row, level, tick, |event| events.push(event));
-            },
-        );
-        let drive = runner.system(
-            drivers,
-            #[inline(always)]
-            |mut row, _| {
-                drive(
-                    (bare(&mut row.0), bare(&mut row.1), bare(&mut row.2), bare(&mut row.3)),
-                    level,
-                );
-            },
-        );
-        let detect = runner.system(
-            racers,
-            #[inline(always)]
-            |mut row, events| {
-                let row = (row.0, row.1, bare(&mut row.2), bare(&mut row.3));
+            }
+        });
+        let drive = runner.system(drivers, |(positions, targets, drivers, headings), _| {
+            for row in izip!(bare(positions), bare(targets), bare(drivers), bare(headings)) {
+                drive(row, level);
+            }
+        });
+        let detect = runner.system(racers, |(positions, headings, corners, gates), events| {
+            for row in izip!(positions, headings, bare(corners), bare(gates)) {
                 detect(row, with_glam, level, tick, |event| events.push(event));
-            },
-        );
+            }
+        });
         let events = runner.events.iter_mut().map(|events| events.len()).sum();
         Tick { patrol, drive, detect, other: 0, events }
     }

@@ -8,6 +8,7 @@ use std::array;
 use std::sync::Mutex;
 
 use fearless_simd::{Level, Simd, dispatch};
+use prefetch_index::prefetch_index;
 use rayon::prelude::*;
 
 use super::lanes::{Branch, Leaf, NO_ROUTE};
@@ -18,6 +19,8 @@ use crate::model::Routes;
 
 /// How many nodes are relabelled together.
 const BATCH: usize = 128;
+/// A route's slots are fetched this many grants early.
+const AHEAD: usize = 16;
 /// Fewer grants than this are not worth another thread.
 const GRANTS_A_PART: usize = 128;
 /// Each part reads through all the grants, so many parts gain nothing.
@@ -59,7 +62,12 @@ impl Index {
         (0..parts).into_par_iter().with_max_len(1).for_each(|_| {
             let Some((first_slot, leaves, mut tiers)) = cut.lock().unwrap().next() else { return };
             let mut part = Part { first_slot, leaves, tiers: &mut tiers[..height] };
-            let slots = taken.clone().map(|route| &self.slots[routes.span(route)]);
+            let slots = taken.clone().enumerate().map(|(place, route)| {
+                if let Some(later) = grants.get(place + AHEAD) {
+                    prefetch_index(&self.slots, routes.span(later.route as usize).start);
+                }
+                &self.slots[routes.span(route)]
+            });
             part.relabel(self.level, slots, NO_ROUTE);
         });
         dispatch!(self.level, simd => fit_tiers(simd, &mut self.tiers[height - 1..]));

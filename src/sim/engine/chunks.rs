@@ -5,8 +5,9 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use super::lookout::Lookout;
 use super::turns::Turns;
-use crate::model::{Leg, Pose, Workers};
+use crate::model::Workers;
 use crate::sim::log::Outbox;
 use crate::sim::rows::Rows;
 
@@ -25,15 +26,10 @@ pub(in crate::sim) struct Chunks {
 pub(super) struct Scratch {
     /// The rows of this chunk that a kernel has picked out for a closer look.
     pub picked: Vec<u32>,
-    /// The vehicles that may be near a target.
-    pub watched: Vec<u32>,
-    /// The rows and legs of those of them whose legs end in this tick.
-    pub old_legs: Vec<(u32, Leg)>,
-    /// Their poses, and whether they jumped.
-    pub poses: Vec<([Pose; 2], bool)>,
     /// Room to list every row.
     pub list: Vec<u32>,
     pub turns: Box<Turns>,
+    pub lookout: Lookout,
     pub out: Outbox,
 }
 
@@ -48,9 +44,7 @@ impl Chunks {
         spare.resize_with(self.workers.threads(), Scratch::default);
         for scratch in spare.iter_mut() {
             scratch.picked.reserve(rows);
-            scratch.watched.reserve(rows);
-            scratch.old_legs.reserve(rows);
-            scratch.poses.reserve(rows);
+            scratch.lookout.make_room(rows);
             scratch.list.resize(rows.max(scratch.list.len()), 0);
             scratch.out.make_room(rows, rows);
         }

@@ -26,14 +26,10 @@ pub(super) fn glide(motion: &mut Motion<'_>, axis: usize, tick: u32) {
     }
 }
 
-/// Lists the rows that are due in `tick`. It takes no branch on any, since so many are.
+/// Puts the rows that are due in `tick` at the start of `list`, and counts them. It takes no branch
+/// on any, since so many are.
 #[inline(always)]
-pub(super) fn list_due<'a, S: Simd>(
-    simd: S,
-    due: &[u32],
-    tick: u32,
-    list: &'a mut Vec<u32>,
-) -> &'a [u32] {
+pub(super) fn list_due<S: Simd>(simd: S, due: &[u32], tick: u32, list: &mut Vec<u32>) -> usize {
     list.resize(list.len().max(due.len()), 0);
     let (vectors, rest) = due.as_chunks();
     let (mut rows, mut count) = (u32x8::load_array(simd, [0, 1, 2, 3, 4, 5, 6, 7]), 0);
@@ -48,7 +44,7 @@ pub(super) fn list_due<'a, S: Simd>(
         list[count] = row;
         count += usize::from(due == tick);
     }
-    &list[..count]
+    count
 }
 
 /// Picks the rows whose tick in `ticks` has come.

@@ -3,6 +3,9 @@
 mod batch;
 mod chunks;
 mod kernels;
+mod lookout;
+mod patrolling;
+mod plug_in;
 mod racing;
 mod reference;
 mod stretches;
@@ -11,7 +14,7 @@ mod turns;
 use hecs::World;
 
 pub(super) use chunks::Chunks;
-pub(super) use racing::detect_with;
+pub(super) use plug_in::detect_with;
 pub(super) use stretches::Stretches;
 
 use super::log::Outbox;

@@ -3,10 +3,13 @@
 
 use std::time::Instant;
 
+use hecs::Entity;
+
 use super::{Pass, Passes};
-use crate::model::{Agent, Area, EntityId, Pilot};
+use crate::model::{Agent, Area, Pilot};
 use crate::race::{Card, Chassis, detect};
 use crate::sim::columns::{Get, InRange, Inactive, LAST, LegMut, POSITION, Set, Xyz, XyzMut};
+use crate::sim::entities::id_of;
 use crate::sim::motion::{Zones, steer, walk};
 
 pub(super) struct Reference;
@@ -16,15 +19,15 @@ type Path<'a> = (Xyz<'a, LAST>, Xyz<'a, POSITION>);
 
 impl Passes for Reference {
     fn look(&self, Pass { world, out, .. }: Pass<'_>, ranges: &[Area]) {
-        for (&id, position, in_range) in
-            world.query_mut::<(&EntityId, Xyz<'_, POSITION>, &mut InRange)>()
+        for (entity, position, in_range) in
+            world.query_mut::<(Entity, Xyz<'_, POSITION>, &mut InRange)>()
         {
             let at = position.get();
             let seen =
                 ranges.iter().any(|range| at.cmpge(range.min).all() && at.cmple(range.max).all());
             if in_range.0 != u32::from(seen) {
                 in_range.0 = seen.into();
-                out.unsettled.push(id);
+                out.unsettled.push(id_of(entity));
             }
         }
     }
@@ -35,10 +38,10 @@ impl Passes for Reference {
         for (mut last, position) in paths.without::<&Inactive>() {
             last.set(position.get());
         }
-        let agents = world.query_mut::<(&EntityId, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
-        for (id, agent, mut position, mut leg) in agents.without::<&Inactive>() {
+        let agents = world.query_mut::<(Entity, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
+        for (entity, agent, mut position, mut leg) in agents.without::<&Inactive>() {
             if leg.get().due == tick {
-                leg.set(walk(*id, agent, leg.get(), &scene, &mut out.events));
+                leg.set(walk(id_of(entity), agent, leg.get(), &scene, &mut out.events));
             }
             position.set(leg.get().after(tick));
         }
@@ -46,13 +49,14 @@ impl Passes for Reference {
 
     fn drive(&self, Pass { world, scene, out, .. }: Pass<'_>) {
         let tick = scene.now.tick;
-        let vehicles = world.query_mut::<(&EntityId, &mut Pilot, &mut Chassis, Motion<'_>)>();
-        for (id, pilot, chassis, (mut position, mut last, mut leg)) in
+        let vehicles = world.query_mut::<(Entity, &mut Pilot, &mut Chassis, Motion<'_>)>();
+        for (entity, pilot, chassis, (mut position, mut last, mut leg)) in
             vehicles.without::<&Inactive>()
         {
             last.set(position.get());
             if leg.get().due == tick {
-                let (next, jumped) = steer(*id, pilot, chassis, leg.get(), &scene, &mut out.events);
+                let (next, jumped) =
+                    steer(id_of(entity), pilot, chassis, leg.get(), &scene, &mut out.events);
                 leg.set(next);
                 if jumped {
                     last.set(next.after(tick));
@@ -76,10 +80,10 @@ impl Passes for Reference {
     }
 
     fn enter(&self, Pass { world, scene, out, .. }: Pass<'_>, zones: &Zones) {
-        for (&id, (last, position)) in
-            world.query_mut::<(&EntityId, Path<'_>)>().without::<&Inactive>()
+        for (entity, (last, position)) in
+            world.query_mut::<(Entity, Path<'_>)>().without::<&Inactive>()
         {
-            zones.enter(id, [last.get(), position.get()], scene.now, &mut out.events);
+            zones.enter(id_of(entity), [last.get(), position.get()], scene.now, &mut out.events);
         }
     }
 }

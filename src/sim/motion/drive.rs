@@ -28,8 +28,11 @@ pub(in crate::sim) fn steer(
             ((leg, facing(leg.step).or_else(|| facing(way)).unwrap_or(chassis.rotation)), false)
         }
         &mut Pilot::Recording { index, start } => {
-            let recording =
-                scene.scenario.group(chassis.group).recording(index).expect("it is recorded");
+            let recording = scene
+                .scenario
+                .group(scene.roster.member(id).group)
+                .recording(index)
+                .expect("it is recorded");
             let played = tick - start;
             let due = if played + 1 < recording.ticks() { tick + 1 } else { NEVER };
             (

@@ -4,11 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::mem::take;
 
+use hecs::Entity;
+
 use super::queue::Queue;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{Agent, EntityId, Errand, Error, EventKind, NEVER, ReleaseReason, Task};
 use crate::sim::agents::ActiveAgents;
 use crate::sim::columns::{Get, POSITION, Xyz};
+use crate::sim::entities::id_of;
+use crate::sim::room::touch;
 use crate::sim::simulation::Simulation;
 
 pub(in crate::sim) struct Claiming {
@@ -63,6 +67,13 @@ impl Claiming {
         self.queue.make_room(self.agents);
     }
 
+    /// Returns the most grants that the tick can have.
+    pub fn touch_room(&mut self, routes: usize) -> usize {
+        self.queue.touch_room(self.agents);
+        touch(&mut self.grants.list, self.agents.min(routes));
+        self.agents.min(routes)
+    }
+
     pub fn release_room(&mut self) {
         self.joining.shrink_to_fit();
         self.grants.list = Vec::new();
@@ -80,11 +91,11 @@ impl Simulation {
     /// Derives the queue, the timers and the free routes from the agents themselves.
     pub(in crate::sim) fn restore_claims(&mut self) {
         let mut waiters = Vec::new();
-        for (&agent, state, position) in
-            self.entities.world.query_mut::<(&EntityId, &Agent, Xyz<'_, POSITION>)>()
+        for (entity, state, position) in
+            self.entities.world.query_mut::<(Entity, &Agent, Xyz<'_, POSITION>)>()
         {
             if let Task::Waiting { since } = state.task {
-                waiters.push(Waiter { agent, since, position: position.get() });
+                waiters.push(Waiter { agent: id_of(entity), since, position: position.get() });
             }
         }
         waiters.sort_unstable_by_key(|waiter| (waiter.since, waiter.agent));
@@ -95,9 +106,9 @@ impl Simulation {
 
     fn restore_timers(&mut self) {
         self.claiming.timers.clear();
-        for (&id, agent) in self.entities.world.query_mut::<(&EntityId, &Agent)>() {
+        for (entity, agent) in self.entities.world.query_mut::<(Entity, &Agent)>() {
             if agent.task.route().is_some() || agent.until >= self.tick.max(1) {
-                self.claiming.wake_at(agent.until, id);
+                self.claiming.wake_at(agent.until, id_of(entity));
             }
         }
     }

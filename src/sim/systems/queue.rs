@@ -2,6 +2,7 @@
 
 use crate::claim::Waiter;
 use crate::model::EntityId;
+use crate::sim::room::touch;
 
 /// Serving from the front costs nothing for those behind, however many they are.
 #[derive(Default)]
@@ -15,6 +16,10 @@ impl Queue {
     /// Twice the room, so that sliding back to the start is rare.
     pub fn make_room(&mut self, agents: usize) {
         self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
+    }
+
+    pub fn touch_room(&mut self, agents: usize) {
+        touch(&mut self.waiters, agents);
     }
 
     pub fn release_room(&mut self) {

@@ -2,11 +2,14 @@
 
 use std::mem::take;
 
+use hecs::Entity;
+
 use crate::model::{
     Agent, EntityId, EventKind, NEVER, Pilot, Presence, ReleaseReason, Status, Zone,
 };
 use crate::race::Card;
 use crate::sim::columns::{Due, InRange};
+use crate::sim::entities::id_of;
 use crate::sim::simulation::Simulation;
 
 impl Simulation {
@@ -29,15 +32,15 @@ impl Simulation {
 
         // A trigger is in range if any of it is: a large one must not sleep while it is entered.
         self.move_followers();
-        for (&id, zone, in_range) in
-            self.entities.world.query_mut::<(&EntityId, &Zone, &mut InRange)>()
+        for (entity, zone, in_range) in
+            self.entities.world.query_mut::<(Entity, &Zone, &mut InRange)>()
         {
             let area = zone.area.shifted(zone.origin);
             let seen = ranges
                 .iter()
                 .any(|range| area.max.cmpge(range.min).all() && area.min.cmple(range.max).all());
             if std::mem::replace(&mut in_range.0, seen.into()) != u32::from(seen) {
-                self.out.unsettled.push(id);
+                self.out.unsettled.push(id_of(entity));
             }
         }
         self.ranges = ranges;
