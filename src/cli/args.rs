@@ -61,7 +61,7 @@ impl ScenarioArgs {
                 None => blueprint,
             }
         }
-        let mut blueprint = Blueprint::open(input)?;
+        let mut blueprint = Blueprint::open(input)?.set_by_flags();
         blueprint = maybe(blueprint, self.seed, Blueprint::seed);
         blueprint = maybe(blueprint, self.ticks, Blueprint::ticks);
         blueprint = maybe(blueprint, self.tick_rate, Blueprint::tick_rate);

@@ -127,7 +127,8 @@ impl std::error::Error for InputError {}
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const LISTED: usize = 16;
     let known: Vec<&str> = known.into_iter().collect();
-    let unknown = unknown.to_lowercase();
+    // Comparing two names takes the product of their lengths.
+    let unknown = unknown[..unknown.floor_char_boundary(200)].to_lowercase();
     let distance = |name: &str| strsim::osa_distance(&unknown, &name.to_lowercase());
     let nearest = known.iter().min_by_key(|name| distance(name));
     match nearest {

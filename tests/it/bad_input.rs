@@ -182,3 +182,9 @@ fn a_snapshot_resumes_only_if_it_is_whole_and_of_this_scenario() {
         assert_refused(&sandbox, "run good.toml --resume broken", &["broken", "damaged"]);
     }
 }
+
+#[test]
+fn a_library_user_is_told_the_method_and_not_a_flag() {
+    let error = waybench::Blueprint::open("patrol").unwrap().hold(-1.0).build().unwrap_err();
+    assert_eq!(error.file(), Some("Blueprint::hold"));
+}

@@ -43,6 +43,7 @@ impl Setting {
 
         let groups = crowds.drain(..).map(|crowd| crowd.group);
         let mut blueprint = assemble(&scripts, ground.blueprint_routes, groups)?
+            .set_by_flags()
             .seed(seed)
             .ticks(self.ticks.unwrap_or(pattern.ticks()));
         blueprint = self.hold.into_iter().fold(blueprint, Blueprint::hold);

@@ -63,13 +63,13 @@ impl Blueprint {
     /// Sets how many ticks the run lasts.
     pub fn ticks(mut self, ticks: u64) -> Self {
         self.spec.ticks = Some(ticks);
-        self.overriding("ticks", "ticks", "--ticks")
+        self.overriding("ticks", "ticks", ["Blueprint::ticks", "--ticks"])
     }
 
     /// Sets the ticks in a simulated second.
     pub fn tick_rate(mut self, rate: f64) -> Self {
         self.spec.tick_rate = Some(TickRate::Fixed(rate));
-        self.overriding("tick_rate", "tick_rate", "--tick-rate")
+        self.overriding("tick_rate", "tick_rate", ["Blueprint::tick_rate", "--tick-rate"])
     }
 
     /// Adds waypoints, such as those loaded from a [`WaypointSource`](crate::WaypointSource), in
@@ -83,7 +83,7 @@ impl Blueprint {
     pub fn layers(mut self, layers: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let layers = layers.into_iter().map(Into::into).collect();
         self.spec.map.get_or_insert_default().layers = Some(layers);
-        self.overriding("map", "layers", "--layer")
+        self.overriding("map", "layers", ["Blueprint::layers", "--layer"])
     }
 
     /// Adds routes.
@@ -139,50 +139,61 @@ impl Blueprint {
     /// Sets the laps in the race; 0 is endless.
     pub fn laps(mut self, laps: u64) -> Self {
         self.race().laps = Some(laps);
-        self.overriding("race", "laps", "--laps")
+        self.overriding("race", "laps", ["Blueprint::laps", "--laps"])
     }
 
     /// Sets the number of agents in all. Groups keep their proportions.
     pub fn agent_count(mut self, count: u64) -> Self {
         self.overrides.agents = Some(count);
-        self.overriding("agents", "count", "--agents")
+        self.overriding("agents", "count", ["Blueprint::agent_count", "--agents"])
     }
 
     /// Sets the number of vehicles in all. Groups of built-in drivers keep their proportions.
     pub fn vehicle_count(mut self, count: u64) -> Self {
         self.overrides.vehicles = Some(count);
-        self.overriding("vehicles", "count", "--vehicles")
+        self.overriding("vehicles", "count", ["Blueprint::vehicle_count", "--vehicles"])
     }
 
     /// Sets the number of generated routes in all. Groups keep their proportions.
     pub fn route_count(mut self, count: u64) -> Self {
         self.overrides.routes = Some(count);
-        self.overriding("routes", "count", "--routes")
+        self.overriding("routes", "count", ["Blueprint::route_count", "--routes"])
     }
 
     /// Sets the seconds for which every agent holds a route.
     pub fn hold(mut self, seconds: impl Into<Amount>) -> Self {
         self.overrides.hold = Some(seconds.into());
-        self.overriding("agents", "hold", "--hold")
+        self.overriding("agents", "hold", ["Blueprint::hold", "--hold"])
     }
 
     /// Sets the seconds for which every agent rests after its hold.
     pub fn rest(mut self, seconds: impl Into<Amount>) -> Self {
         self.overrides.rest = Some(seconds.into());
-        self.overriding("agents", "rest", "--rest")
+        self.overriding("agents", "rest", ["Blueprint::rest", "--rest"])
     }
 
     /// Starts every agent at one place.
     pub fn spawn(mut self, at: impl Into<Place>) -> Self {
         self.overrides.spawn = Some(at.into());
-        self.overriding("agents", "at", "--spawn")
+        self.overriding("agents", "at", ["Blueprint::spawn", "--spawn"])
+    }
+
+    /// Has errors name the command line's options, rather than these methods.
+    pub(crate) fn set_by_flags(mut self) -> Self {
+        self.origin.by_flags = true;
+        self
     }
 
     fn race(&mut self) -> &mut RaceSpec {
         self.spec.race.get_or_insert_default()
     }
 
-    fn overriding(mut self, table: &'static str, key: &'static str, option: &'static str) -> Self {
+    fn overriding(
+        mut self,
+        table: &'static str,
+        key: &'static str,
+        option: [&'static str; 2],
+    ) -> Self {
         self.origin.overridden.push((table, key, option));
         self
     }

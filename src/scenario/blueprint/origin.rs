@@ -18,8 +18,9 @@ pub(in crate::scenario) struct Origin {
     pub source: Option<Source>,
     /// The scenario's TOML, if it had any.
     pub text: Option<String>,
-    /// The keys whose values came from an option instead, each with that option's name.
-    pub overridden: Vec<(&'static str, &'static str, &'static str)>,
+    /// The keys whose values came from an option instead, each with its method and its flag.
+    pub overridden: Vec<(&'static str, &'static str, [&'static str; 2])>,
+    pub by_flags: bool,
 }
 
 impl Origin {
@@ -141,7 +142,7 @@ impl Key<'_> {
         let (table, field) = (self.fields().next(), self.name());
         let mut options = self.origin.overridden.iter();
         if let Some((.., option)) = options.find(|key| (Some(key.0), key.1) == (table, field)) {
-            return error.in_file(*option);
+            return error.in_file(option[usize::from(self.origin.by_flags)]);
         }
         let text = self.origin.text.as_deref();
         let span = text.and_then(|text| Some((text, self.span(text)?)));
