@@ -59,11 +59,11 @@ impl Audited {
         self.simulation.begin_tick()?;
         look(&self.simulation);
         let Some(audit) = &mut self.audit else {
-            let stats = self.simulation.end_tick();
+            let stats = self.simulation.end_tick()?;
             return Ok(Judged { stats, violations: None, described: Vec::new() });
         };
         audit.before_movement(&self.simulation);
-        let stats = self.simulation.end_tick();
+        let stats = self.simulation.end_tick()?;
         audit.after_movement(&self.simulation);
         let (violations, described) = audit.take_findings();
         Ok(Judged { stats, violations: Some(violations), described })

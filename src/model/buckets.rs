@@ -1,4 +1,5 @@
-//! A sort for keys that fall evenly over a range. It allocates nothing once it has room.
+//! A sort for keys that fall evenly over a range. It never allocates: for more items than it has
+//! room for, it is a general sort.
 
 /// With more in one bucket than this, a general sort takes over.
 const CROWDED: u32 = 32;
@@ -31,6 +32,9 @@ impl<T: Copy> BucketSort<T> {
         part: impl Fn(&T) -> f32,
         key: impl Fn(&T) -> K,
     ) {
+        if items.len() > self.undealt.capacity() || items.len() >= self.places.capacity() {
+            return items.sort_unstable_by_key(key);
+        }
         let last = items.len() as u32;
         let bucket = |item: &T| ((part(item) * last as f32) as u32).min(last) as usize;
         self.places.clear();
@@ -66,6 +70,7 @@ mod tests {
     #[test]
     fn it_sorts_even_crowded_and_out_of_range_keys() {
         let mut sorter = BucketSort::default();
+        sorter.make_room(1009);
         for range in [1.0, 500.0, 1009.0, 1e9, 0.0] {
             let mut items: Vec<u32> = (0..1009).map(|item| item * 387 % 1009).collect();
             sorter.sort(&mut items, |&item| item as f32 / range, |&item| item);

@@ -24,7 +24,7 @@ pub(crate) const TURNS_EACH: f64 = 10_000.0;
 /// Those that all agents, or all vehicles, pass in a tick.
 pub(crate) const TURNS_IN_ALL: f64 = 50_000_000.0;
 /// Triggers that movers could enter in one tick, beyond sixteen for each mover.
-pub(crate) const ENTRIES: f64 = 50_000_000.0;
+pub(crate) const ENTRIES: f64 = 5_000_000.0;
 /// Observers times entities: each pair is tested in every tick.
 pub(crate) const SIGHTINGS: u64 = 1_000_000_000;
 

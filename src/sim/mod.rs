@@ -19,6 +19,7 @@ mod simulation;
 mod snapshot;
 mod standings;
 mod systems;
+mod vetting;
 
 pub use inspect::EntityState;
 pub(crate) use options::find;

@@ -11,7 +11,7 @@ impl Simulation {
     pub(super) fn make_room(&mut self) {
         let entities = self.entities.len();
         self.out.make_room(entities, self.racing.vehicles.len());
-        self.sorter.make_room(self.out.events.capacity());
+        self.sorter.make_room(entities);
         self.chunks.make_room(entities);
         self.claiming.make_room();
         self.triggers.make_room();

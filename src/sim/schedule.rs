@@ -20,10 +20,11 @@ impl Stopwatch {
 impl Simulation {
     /// Runs one tick, also past the scenario's end, and says what it cost and did.
     ///
-    /// It fails if a script outgrows a limit or a claim strategy names a route that does not exist.
+    /// It fails if scripts or triggers outgrow a limit or a claim strategy names a route that does not exist.
     /// The simulation is then of no further use.
     pub fn step(&mut self) -> Result<TickStats, Error> {
-        let step = |simulation: &mut Self| simulation.begin_tick().map(|()| simulation.end_tick());
+        let step =
+            |simulation: &mut Self| simulation.begin_tick().and_then(|()| simulation.end_tick());
         // One hand-over to the pool for the tick, rather than one for each pass.
         match self.chunks.shares(self.entities.len()) {
             true => self.workers().clone().install(|| step(self)),
@@ -65,7 +66,7 @@ impl Simulation {
         Ok(())
     }
 
-    pub(crate) fn end_tick(&mut self) -> TickStats {
+    pub(crate) fn end_tick(&mut self) -> Result<TickStats, Error> {
         let (now, passes) = (self.now(), self.options.engine.passes());
         let first_moved = self.out.events.len();
         // Whatever is set going from here on first moves in the next tick.
@@ -81,7 +82,7 @@ impl Simulation {
             self.move_vehicles(now, &mut watch);
         }
         if !self.triggers.is_empty() {
-            self.fire_triggers(now, walked);
+            self.fire_triggers(now, walked)?;
             self.stats.trigger_ns = watch.lap();
         }
         log::sort_by_time(&mut self.out.events[first_moved..], now, &mut self.sorter);
@@ -92,7 +93,7 @@ impl Simulation {
         self.stats.total_ns = self.stats.phases().map(|(_, nanoseconds)| nanoseconds).sum();
         self.stats.active = self.active;
         self.over = self.has_ended();
-        self.stats
+        Ok(self.stats)
     }
 
     fn move_vehicles(&mut self, now: Now, watch: &mut Stopwatch) {

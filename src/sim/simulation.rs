@@ -84,7 +84,7 @@ impl Simulation {
             roster,
             entities,
             active: 0,
-            scripting: Scripting::new(),
+            scripting: Scripting::new(&scenario),
             ranges: Vec::with_capacity(scenario.observers.len()),
             claiming: Claiming::new(options.claims.make()),
             racing: Racing::default(),

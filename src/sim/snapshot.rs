@@ -14,6 +14,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::options::Options;
 use super::simulation::Simulation;
+use super::vetting::{Setting, world_fits};
 use crate::formats::Staged;
 use crate::model::{EntityId, EntityRecord, Error, InputError, Role, WorldRecord};
 use crate::scenario::{Roster, Scenario};
@@ -102,6 +103,11 @@ impl Simulation {
         let mut body = body(&bytes).map_err(in_file)?;
         let (provenance, world): (Provenance, WorldRecord) = decode(&mut body).map_err(in_file)?;
         provenance.check(&scenario).map_err(in_file)?;
+        let misfit =
+            |what: &str| Err(in_file(damaged(&format!("{what} does not fit the scenario"))).into());
+        if !world_fits(&world, &scenario, body.len()) {
+            return misfit("its world");
+        }
 
         let roster = Roster::of(&scenario.groups, &world.spans);
         let mut simulation = Self::empty(scenario, roster, options)?;
@@ -114,6 +120,14 @@ impl Simulation {
                     simulation.name(id)
                 )))
                 .into());
+            }
+            let setting = Setting {
+                scenario: &simulation.scenario,
+                map: simulation.map(),
+                tick: simulation.tick,
+            };
+            if !setting.fits(&record, simulation.roster.member(id).group) {
+                return misfit(&format!("`{name}`"));
             }
             simulation.admit(record);
         }

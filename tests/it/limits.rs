@@ -37,6 +37,9 @@ fn a_scenario_that_is_too_large_is_refused() {
     let long_lap = CARS.replace("'A', 'B'", &"'A', 'B', ".repeat(5000));
     let observers = "[[observers]]\narea = [[0, 0], [1, 1]]\n".repeat(1001);
     let triggers = "[[triggers]]\nname = 't'\ncount = 9000\narea = [[1, -1], [2, 1]]";
+    let stack = |at| format!("[[triggers]]\nname = 't{at}'\narea = [[0.01, -1], [2, 1]]\n");
+    let stacked: String = (0..1000).map(stack).collect();
+    let racers = format!("{POSTS}{CARS}speed = 9\nat = [0, 0]\ncount = 9000\n");
     let change = |size| {
         format!(
             "{{ action = 'change_map', file = 'map.csv', spawn_waypoint = 'w', tile_size = {size} }},"
@@ -72,6 +75,7 @@ fn a_scenario_that_is_too_large_is_refused() {
         (format!("[[scripts]]\non = {{ tick = 0 }}\ndo = [{changes}]"), "too many different maps"),
         (format!("{PATROL}count = 1000000\n{observers}"), "1001 observers"),
         (format!("{PATROL}count = 9000\n{triggers}"), "9000 triggers at once"),
+        (racers + &stacked, "triggers are entered more than"),
         (format!("{PATROL}{}", script("{ tick = 0, every = 1 }", "a")), "spawn 59400000 entities"),
     ] {
         assert_refused(sandbox.write("big.toml", text), "\"$0\" run big.toml", said);

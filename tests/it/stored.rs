@@ -43,6 +43,28 @@ const AUDIT: &str = "audit v1/run/events.csv";
 const REPLAY: &str = "run v1/stress-2/repro.toml --claims faulty-greedy --audit full";
 
 #[test]
+fn a_snapshot_that_is_wrong_under_a_right_checksum_is_no_panic() {
+    const BODY: usize = "waybench snapshot\n".len() + 20;
+    let scenario = Scenario::load(format!("{STORED}/world-v1.toml"));
+    let (scenario, sandbox) = (std::sync::Arc::new(scenario.unwrap()), Sandbox::new());
+    let sound = std::fs::read(format!("{STORED}/world-v1.snapshot")).unwrap();
+    let (mut options, mut misfits) = (waybench::Options::default(), 0);
+    options.threads = 1;
+    for (at, flip) in (BODY..sound.len()).flat_map(|at| [(at, 0x01), (at, 0x74)]) {
+        let mut bytes = sound.clone();
+        bytes[at] ^= flip;
+        let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[BODY..]);
+        bytes[BODY - 8..BODY].copy_from_slice(&checksum.to_le_bytes());
+        let path = sandbox.write("wrong", bytes).path("wrong");
+        match waybench::Simulation::resume(scenario.clone(), &options, path) {
+            Ok(mut simulation) => drop((0..20).try_for_each(|_| simulation.step().map(drop))),
+            Err(error) => misfits += usize::from(error.to_string().contains("does not fit")),
+        }
+    }
+    assert!(misfits > 0);
+}
+
+#[test]
 fn a_format_1_baseline_still_holds() {
     assert!(copies().waybench(CHECK).exits(0).stdout.contains(DIGEST_V1));
 }

@@ -83,7 +83,7 @@ fn judge(
         let now = Now { tick: simulation.tick(), rate: 1.0 };
         simulation.begin_tick().unwrap();
         audit.before_movement(&forge(&simulation, now, false, &tamper));
-        simulation.end_tick();
+        simulation.end_tick().unwrap();
         audit.after_movement(&forge(&simulation, now, true, &tamper));
         let rules: BTreeSet<Rule> =
             audit.take_findings().1.iter().map(|found| found.rule).collect();

@@ -9,13 +9,13 @@ use crate::scenario::resolved::Scenario;
 use crate::scenario::script::{Action, Scripts};
 
 // Bytes at the peak of a run with the default audit, measured with a million of each.
-const AGENT: u64 = 220;
-const VEHICLE: u64 = 310;
+const AGENT: u64 = 210;
+const VEHICLE: u64 = 290;
 const TRIGGER: u64 = 330;
 const ROUTE: u64 = 10;
 const NODE: u64 = 47;
 // Addresses that are only set aside: for each entity's events, and for the threads.
-const RESERVED_EACH: u64 = 160;
+const RESERVED_EACH: u64 = 200;
 const RESERVED: u64 = 320 << 20;
 
 impl Compiler<'_> {

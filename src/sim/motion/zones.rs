@@ -1,5 +1,8 @@
 //! The triggers that can fire in this tick, and the rule by which they do.
 
+use std::sync::atomic::AtomicI64;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glam::Vec3;
 
 use super::grid::Grid;
@@ -38,6 +41,8 @@ impl Live {
 pub(in crate::sim) struct Zones {
     live: Vec<Live>,
     grid: Grid,
+    /// How many more entries this tick may log. Below 0, no more are looked for.
+    pub allowance: AtomicI64,
 }
 
 impl Zones {
@@ -66,8 +71,7 @@ impl Zones {
     #[inline]
     pub fn enter(&self, mover: EntityId, path: [Vec3; 2], now: Now, events: &mut Vec<Event>) {
         let [from, to] = path;
-        self.grid.near(from.min(to), from.max(to), |index| {
-            let live = &self.live[index];
+        self.near(path, events, |live, events| {
             if live.follows != Some(mover)
                 && let Some(at) = entry(live.area, from - live.origin[0], to - live.origin[1])
             {
@@ -87,8 +91,7 @@ impl Zones {
     ) {
         let ([from, to], [start, end]) = (path, times);
         let fractions = times.map(|time| (time - now.time(0.0)) / (now.time(1.0) - now.time(0.0)));
-        self.grid.near(from.min(to), from.max(to), |index| {
-            let live = &self.live[index];
+        self.near(path, events, |live, events| {
             let origin = fractions.map(|fraction| live.origin_at(fraction));
             if live.follows != Some(mover)
                 && let Some(at) = entry(live.area, from - origin[0], to - origin[1])
@@ -100,6 +103,23 @@ impl Zones {
                 });
             }
         });
+    }
+
+    /// Calls `test` on each trigger near `path`, and counts what it logs against the allowance.
+    #[inline(always)]
+    fn near(
+        &self,
+        [from, to]: [Vec3; 2],
+        events: &mut Vec<Event>,
+        test: impl Fn(&Live, &mut Vec<Event>),
+    ) {
+        let before = events.len();
+        if self.allowance.load(Relaxed) >= 0 {
+            self.grid.near(from.min(to), from.max(to), |index| test(&self.live[index], events));
+        }
+        if events.len() > before {
+            self.allowance.fetch_sub((events.len() - before) as i64, Relaxed);
+        }
     }
 }
 

@@ -18,9 +18,7 @@ impl Simulation {
             return;
         }
         let before = self.out.unsettled.len();
-        for (group, _) in
-            (0..).zip(&self.scenario.groups).filter(|(_, group)| group.existence_flag == Some(flag))
-        {
+        for &group in &self.scripting.flagged[flag as usize] {
             self.out.unsettled.extend(self.roster.ids(Who::Group(group)));
         }
         self.scripting.work += (self.out.unsettled.len() - before) as u64;
@@ -45,8 +43,7 @@ impl Simulation {
         {
             return Ok(());
         }
-        let at_start: u64 = self.scenario.groups.iter().map(|group| u64::from(group.count)).sum();
-        if u64::from(self.roster.len()) + u64::from(count) > at_start + limits::SPAWNED {
+        if u64::from(self.roster.len()) + u64::from(count) > self.scripting.most_entities {
             return Err(
                 self.runaway(run, &format!("scripts spawn more than {} entities", limits::SPAWNED))
             );

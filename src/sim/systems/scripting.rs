@@ -5,7 +5,7 @@ use std::mem::take;
 use std::sync::Arc;
 
 use crate::model::{EntityId, Errand, Error, InputError, Presence, ScriptRun};
-use crate::scenario::{Action, Cue, EntityKind, Who, limits};
+use crate::scenario::{Action, Cue, EntityKind, Scenario, Who, limits};
 use crate::sim::simulation::Simulation;
 
 pub(in crate::sim) struct Scripting {
@@ -18,14 +18,26 @@ pub(in crate::sim) struct Scripting {
     /// The entities that this tick's actions have touched or looked at.
     pub(super) work: u64,
     chosen: Vec<EntityId>,
+    /// For each flag, the groups whose existence it ends.
+    pub(super) flagged: Vec<Vec<u32>>,
+    /// The most entities that spawning may bring the world to.
+    pub(super) most_entities: u64,
 }
 
 impl Scripting {
-    pub fn new() -> Self {
+    pub fn new(scenario: &Scenario) -> Self {
         const ROOM: usize = 4096;
         let (runs, cued, chosen) =
             (Vec::with_capacity(ROOM), Vec::with_capacity(ROOM), Vec::with_capacity(ROOM));
-        Self { runs, cued, skipped: BTreeMap::new(), work: 0, chosen }
+        let (mut flagged, mut most_entities) =
+            (vec![Vec::new(); scenario.flag_names.len()], limits::SPAWNED);
+        for (index, group) in (0..).zip(&scenario.groups) {
+            most_entities += u64::from(group.count);
+            if let Some(flag) = group.existence_flag {
+                flagged[flag as usize].push(index);
+            }
+        }
+        Self { runs, cued, skipped: BTreeMap::new(), work: 0, chosen, flagged, most_entities }
     }
 
     pub fn warnings(&self) -> impl Iterator<Item = String> {

@@ -4,9 +4,7 @@ use std::mem::take;
 
 use hecs::Entity;
 
-use crate::model::{
-    Agent, EntityId, EventKind, NEVER, Pilot, Presence, ReleaseReason, Status, Zone,
-};
+use crate::model::{Agent, EntityId, EventKind, Pilot, Presence, ReleaseReason, Status, Zone};
 use crate::race::Card;
 use crate::sim::columns::{Due, InRange};
 use crate::sim::entities::id_of;
@@ -116,9 +114,7 @@ impl Simulation {
         else {
             return;
         };
-        if due.0 != NEVER {
-            due.0 += ticks;
-        }
+        due.0 = due.0.saturating_add(ticks);
         if let Some((pilot, Card { progress, .. })) = vehicle {
             progress.uncredited_since = progress.uncredited_since.saturating_add(ticks);
             if let Pilot::Recording { start, .. } = pilot {

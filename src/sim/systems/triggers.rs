@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::model::{EntityId, Event, EventKind, Now, Presence, Status, Zone};
-use crate::scenario::Member;
+use crate::model::{EntityId, Error, Event, EventKind, InputError, Now, Presence, Status, Zone};
+use crate::scenario::{Member, limits};
 use crate::sim::columns::LAST;
 use crate::sim::log;
 use crate::sim::motion::{Live, Zones};
@@ -51,7 +51,11 @@ impl Simulation {
     }
 
     /// `walked` is where the agents' arrivals are among this tick's events.
-    pub(in crate::sim) fn fire_triggers(&mut self, now: Now, walked: Range<usize>) {
+    pub(in crate::sim) fn fire_triggers(
+        &mut self,
+        now: Now,
+        walked: Range<usize>,
+    ) -> Result<(), Error> {
         self.move_followers();
         let edge = (self.scenario.space.spacing / f64::from(f32::EPSILON) * 2.0) as f32;
         let [mut fixed, mut following] = take(&mut self.triggers.zones);
@@ -67,13 +71,22 @@ impl Simulation {
             edge,
         );
         log::sort_by_id(&mut self.out.events[walked.clone()]);
-        for zones in [&fixed, &following].into_iter().filter(|zones| !zones.is_empty()) {
+        let most = limits::ENTRIES as i64 + 16 * self.entities.len() as i64;
+        for zones in [&mut fixed, &mut following].into_iter().filter(|zones| !zones.is_empty()) {
+            *zones.allowance.get_mut() = most;
             let first_fired = self.out.events.len();
             self.options.engine.passes().enter(self.pass(now), zones);
             self.forget_short_cuts(walked.clone(), first_fired);
             self.retrace_walks(walked.clone(), zones, now);
+            if *zones.allowance.get_mut() < 0 {
+                let cause =
+                    format!("in tick {}, triggers are entered more than {most} times", now.tick);
+                let error = InputError::new(cause).with_help("stack fewer triggers on one spot");
+                return Err(error.in_file(&self.scenario.name).into());
+            }
         }
         self.triggers.zones = [fixed, following];
+        Ok(())
     }
 
     /// The pass takes every path for straight. That of an agent which arrived somewhere is not.

@@ -1,0 +1,115 @@
+//! Whether the records of a snapshot name only what their scenario has.
+//!
+//! The checksum finds damage. This finds what another program, or a faulty build, may have written.
+
+use glam::Vec3;
+
+use crate::model::{
+    EntityId, EntityRecord, Errand, EventKind, Leg, NEVER, Pilot, Role, Status, Stride, Task,
+    Vehicle, WorldRecord,
+};
+use crate::scenario::{EntityKind, Group, Map, Scenario, limits};
+
+/// `bytes` are left for its entities, each of which takes more than one.
+pub(super) fn world_fits(world: &WorldRecord, scenario: &Scenario, bytes: usize) -> bool {
+    let entities: u64 = world.spans.iter().map(|span| u64::from(span.count)).sum();
+    let exists = |id: Option<EntityId>| id.is_none_or(|id| u64::from(id.0) < entities);
+    let has_step = |script: u32, step: u32| {
+        let script = scenario.scripts.list.get(script as usize);
+        script.is_some_and(|script| step as usize <= script.actions.len())
+    };
+    let initial = scenario.roster();
+    entities <= bytes as u64
+        && world.tick < NEVER / 2
+        && (world.map as usize) < scenario.maps.len()
+        && world.flags.len() == scenario.flag_names.len()
+        && world.spans.starts_with(initial.spans())
+        && world.spans.iter().all(|span| (span.group as usize) < scenario.groups.len())
+        && world.runs.iter().all(|run| has_step(run.script, run.step) && exists(run.subject))
+        && world.cued.iter().all(|&(script, subject)| has_step(script, 0) && exists(subject))
+        && world.pending.iter().all(|event| {
+            let EventKind::Reset(checkpoint) = event.kind else { return false };
+            exists(Some(event.entity))
+                && checkpoint.is_none_or(|id| id.index() < scenario.checkpoints.len())
+        })
+}
+
+/// What an entity's record is held against.
+pub(super) struct Setting<'a> {
+    pub scenario: &'a Scenario,
+    pub map: &'a Map,
+    pub tick: u32,
+}
+
+impl Setting<'_> {
+    /// `group` is the one that the roster has it in.
+    pub fn fits(&self, EntityRecord { presence, role }: &EntityRecord, group: u32) -> bool {
+        let active = presence.status == Status::Active;
+        let own_tick = if active { self.tick } else { presence.asleep_since };
+        let moves = |at: Vec3, leg: &Leg| {
+            let near =
+                |point: Vec3| point.abs().cmple(Vec3::splat(limits::MAGNITUDE as f32 * 4.0)).all();
+            near(at) && near(leg.anchor) && near(leg.step)
+        };
+        let (in_group, group) = (presence.group == group, self.scenario.group(group));
+        let role_fits = match (role, group.kind()) {
+            (Role::Agent { position, leg, agent }, EntityKind::Agent) => {
+                moves(*position, leg)
+                    && self.stride_fits(&agent.stride)
+                    && self.task_fits(agent.task, active)
+            }
+            (Role::Vehicle(vehicle), EntityKind::Vehicle) => {
+                moves(vehicle.position, &vehicle.leg) && self.vehicle_fits(vehicle, group, own_tick)
+            }
+            (Role::Trigger(zone), EntityKind::Trigger) => {
+                zone.origin.is_finite() && zone.area.min.cmple(zone.area.max).all()
+            }
+            _ => false,
+        };
+        in_group && own_tick <= self.tick && role_fits
+    }
+
+    fn task_fits(&self, task: Task, active: bool) -> bool {
+        let routes = &self.map.routes;
+        let has = |route: u32, node: u32| {
+            (route as usize) < routes.len() && (node as usize) < routes.nodes(route as usize).len()
+        };
+        match task {
+            Task::Idle => true,
+            Task::Waiting { since } => active && since < self.tick,
+            Task::Patrolling { route, node } => has(route, node),
+            Task::Posted { route } => has(route, 0),
+        }
+    }
+
+    fn stride_fits(&self, stride: &Stride) -> bool {
+        let errand_fits = match stride.errand {
+            Errand::Going(to) => {
+                to.index() < self.scenario.waypoint_names.len() && self.map.spot(to).is_some()
+            }
+            Errand::None | Errand::Staying => true,
+        };
+        errand_fits && (0.0..=1.0).contains(&stride.fraction) && stride.speed >= 0.0
+    }
+
+    fn vehicle_fits(&self, vehicle: &Vehicle, group: &Group, own_tick: u32) -> bool {
+        let course = self.scenario.race();
+        let is_station = |&station: &u32| (station as usize) < course.stations.len();
+        let pilot_fits = match vehicle.pilot {
+            Pilot::Driver(driver) => {
+                (driver.aim as usize) < course.line.len()
+                    && driver.side.abs() <= 1.0
+                    && self.stride_fits(&driver.stride)
+            }
+            Pilot::Recording { index, start } => {
+                start <= own_tick && group.recording(index).is_some()
+            }
+            Pilot::Caller(_) => true,
+        };
+        pilot_fits
+            && is_station(&vehicle.progress.station)
+            && vehicle.progress.laps <= self.tick
+            && vehicle.choices.is_some() == course.branching
+            && vehicle.choices.iter().flat_map(|choices| &choices.taken).all(is_station)
+    }
+}
