@@ -27,6 +27,7 @@ install() {
         PATH=$root/bin:$PATH
         waybench run --quiet
         [ -s results/default-001/summary.csv ] || fail "run wrote no summary"
+        waybench check --quiet
         waybench init --quiet
         waybench check --quiet scenario.toml --bless
         waybench check --quiet scenario.toml

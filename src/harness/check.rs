@@ -39,7 +39,9 @@ impl Check {
         on_tick: impl Fn(&str) + Sync,
     ) -> Result<Option<Vec<Checked>>, Error> {
         // Whatever is missing from the baseline is found before any time is spent.
-        let baseline = self.read_baseline()?;
+        let shipped = self.shipped_for(&inputs);
+        let is_shipped = shipped.is_some();
+        let baseline = shipped.map_or_else(|| self.read_baseline(), Ok)?;
         let mut planned: Vec<(String, _, _)> = Vec::new();
         for (path, scenario) in inputs {
             let input = name_of(&path);
@@ -55,12 +57,25 @@ impl Check {
             if self.interrupt.is_raised() {
                 return Ok(None);
             }
-            runs.push(Checked { input, summary, now, blessed });
+            runs.push(Checked { input, summary, now, blessed, is_shipped });
         }
         if self.bless && !runs.iter().any(Checked::has_violations) {
             Baseline::bless(self.baseline(), &runs)?;
         }
         Ok(Some(runs))
+    }
+
+    /// waybench's own baseline stands in where there is none and none was named, if it has every
+    /// input. A user's scenario is never in it, so a baseline that was not committed is still missed.
+    fn shipped_for(&self, inputs: &[(PathBuf, Scenario)]) -> Option<Baseline> {
+        if self.bless || self.baseline.is_some() || self.baseline().symlink_metadata().is_ok() {
+            return None;
+        }
+        let shipped = Baseline::shipped();
+        let has = |(path, scenario): &(PathBuf, Scenario)| {
+            shipped.get(&name_of(path)).is_some_and(|blessed| is_of(blessed, scenario))
+        };
+        inputs.iter().all(has).then_some(shipped)
     }
 
     fn read_baseline(&self) -> Result<Baseline, InputError> {
@@ -83,9 +98,8 @@ impl Check {
             return Ok(baseline.get(input).cloned());
         }
         // A file that has moved, or is named from another folder, is still known by what it says.
-        let identity = (scenario.fingerprint, scenario.ticks.map(u64::from));
         let mut all = baseline.iter().map(|(_, blessed)| blessed);
-        let twin = all.find(|blessed| (blessed.fingerprint, blessed.ticks) == identity);
+        let twin = all.find(|blessed| is_of(blessed, scenario));
         let Some(blessed) = baseline.get(input).or(twin) else {
             let known = suggest(input, baseline.iter().map(|(input, _)| input));
             let cause = format!("the baseline has nothing for `{input}`");
@@ -143,6 +157,10 @@ impl Check {
         };
         Ok((summary, behaviour))
     }
+}
+
+fn is_of(blessed: &Behaviour, scenario: &Scenario) -> bool {
+    (blessed.fingerprint, blessed.ticks) == (scenario.fingerprint, scenario.ticks.map(u64::from))
 }
 
 #[derive(Default)]

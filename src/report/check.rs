@@ -44,6 +44,10 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
         (false, false, Verdict::Fail) => {
             (BAD, format!("Failed. If the change is intended, add --bless and commit {baseline}."))
         }
+        (false, false, _) if runs.iter().any(|run| run.is_shipped) => (
+            GOOD,
+            format!("Passed: {inputs} against waybench's own baseline, as there is no {baseline}."),
+        ),
         (false, false, _) => (GOOD, format!("Passed: {inputs} against {baseline}.")),
     };
     format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&card.setup))

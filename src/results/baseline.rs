@@ -35,15 +35,24 @@ impl Baseline {
         if is_blank || path.try_exists().is_ok_and(|exists| !exists) {
             return Ok(None);
         }
-        let (mut table, fields) =
-            Table::open(&Source::disk(path), COLUMNS.map(Column::required))
-                .map_err(|error| error.with_help(format!("check --baseline; or {REPAIR}")))?;
+        Self::parse(&Source::disk(path)).map(Some)
+    }
+
+    /// This project's own, which has the built-in scenarios that `check` takes by default.
+    pub fn shipped() -> Self {
+        const FILES: &[(&str, &str)] = &[("baseline", include_str!("../../results/baseline.csv"))];
+        Self::parse(&Source::embedded(FILES[0].0, FILES)).expect("`check` wrote it")
+    }
+
+    fn parse(source: &Source) -> Result<Self, InputError> {
+        let (mut table, fields) = Table::open(source, COLUMNS.map(Column::required))
+            .map_err(|error| error.with_help(format!("check --baseline; or {REPAIR}")))?;
         table.check_room(200)?;
         let mut baseline = Self::default();
         while let Some(row) = table.next_row()? {
             baseline.add(row, fields)?;
         }
-        Ok(Some(baseline))
+        Ok(baseline)
     }
 
     pub fn get(&self, input: &str) -> Option<&Behaviour> {

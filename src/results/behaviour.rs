@@ -36,6 +36,8 @@ pub(crate) struct Checked {
     pub now: Behaviour,
     /// `None` only when blessing an input for the first time.
     pub blessed: Option<Behaviour>,
+    /// Whether that is from waybench's own baseline, for want of the user's.
+    pub is_shipped: bool,
 }
 
 #[derive(Debug, PartialEq)]

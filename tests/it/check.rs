@@ -165,8 +165,19 @@ fn a_racing_strategy_is_gated_by_its_audit() {
 }
 
 #[test]
+fn in_an_empty_folder_a_built_in_scenario_is_held_against_our_own_baseline() {
+    let sandbox = Sandbox::new();
+    says(sandbox.waybench("check village").exits(0), &["as in the baseline", "own baseline"]);
+    says(sandbox.waybench("check rally --detector faulty-centre").exits(1), &["behaviour changed"]);
+    assert!(sandbox.files().is_empty());
+}
+
+#[test]
 fn what_is_missing_cannot_be_checked() {
-    says(Sandbox::new().waybench("check village").exits(2), &[BASELINE, "--bless"]);
+    for unknown in ["patrol", "village --seed 9", "village --baseline results/baseline.csv"] {
+        let ended = Sandbox::new().waybench(&format!("check {unknown}"));
+        says(ended.exits(2), &[BASELINE, "--bless"]);
+    }
     says(blessed().waybench("check").exits(2), &["nothing for `default`", "`yard.toml`"]);
 }
 
