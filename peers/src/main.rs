@@ -1,6 +1,6 @@
-//! waybench beside what a Rust game programmer would otherwise use. From the project's root:
+//! waybench beside what a Rust game programmer would otherwise use:
 //!
-//!     cargo run --release --manifest-path peers/Cargo.toml [CONTEST...]
+//!     cargo bench --manifest-path peers/Cargo.toml [-- CONTEST...]
 
 mod claims;
 mod figures;
@@ -40,7 +40,8 @@ const CONTESTS: [Contest; 15] = [
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let is_wanted =
         |name: &str| wanted.is_empty() || wanted.iter().any(|start| name.starts_with(start));
     let chosen: Vec<Contest> = CONTESTS.into_iter().filter(|(name, _)| is_wanted(name)).collect();

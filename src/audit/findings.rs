@@ -7,7 +7,7 @@ use super::picture::Picture;
 use crate::model::{CheckpointId, EntityId, Rule, Violation};
 
 /// The rest of a tick's violations are only counted.
-const DESCRIBED_EACH_TICK: usize = 1000;
+pub(crate) const DESCRIBED_EACH_TICK: usize = 1000;
 
 #[derive(Default)]
 pub(super) struct Findings {

@@ -18,6 +18,7 @@ mod scripts;
 mod status;
 mod triggers;
 
+pub(crate) use findings::DESCRIBED_EACH_TICK;
 pub(crate) use judge::Audit;
 pub use judge::AuditLevel;
 pub(crate) use log::{

@@ -109,7 +109,7 @@ impl Cli {
             Command::Stress(arguments) => arguments.execute(&self.registry, console),
             Command::Inspect(arguments) => arguments.execute(console),
             Command::Compare(arguments) => arguments.execute(console),
-            Command::Schema(arguments) => arguments.execute(console),
+            Command::Schema(arguments) => arguments.execute(),
             Command::Lockstep => lockstep::execute(&self.registry),
             Command::Audit(arguments) => arguments.execute(console),
             Command::Sweep(arguments) => arguments.execute(&self.registry, console),

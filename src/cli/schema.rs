@@ -14,8 +14,9 @@ use crate::scenario::SCHEMA;
 pub(super) struct Arguments {}
 
 impl Arguments {
-    pub fn execute(self, console: Console) -> Result<Exit, Error> {
-        console.print(SCHEMA)?;
+    pub fn execute(self) -> Result<Exit, Error> {
+        // The schema is the whole result, so --quiet does not hold it back.
+        Console { quiet: false }.print(SCHEMA)?;
         Ok(Exit::Fine)
     }
 }

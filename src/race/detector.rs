@@ -15,6 +15,7 @@ pub trait Detector: Send + Sync {
 }
 
 /// The movements of a chunk of active vehicles in this tick, a row each, in no fixed order.
+#[derive(Debug)]
 pub struct Sweeps<'a> {
     pub(crate) before: [&'a [f32]; 3],
     pub(crate) after: [&'a [f32]; 3],

@@ -71,6 +71,7 @@ pub(crate) struct Credit {
 }
 
 /// What credits are judged by, and where they are written down.
+#[derive(Debug)]
 pub(crate) struct Referee<'a> {
     pub scenario: &'a Scenario,
     pub now: Now,
@@ -110,6 +111,7 @@ pub struct Target {
 }
 
 /// One vehicle's movement in this tick. Instants run from 0, the tick's start, to 1, its end.
+#[derive(Debug)]
 pub struct Sweep<'a> {
     vehicle: EntityId,
     before: Pose,

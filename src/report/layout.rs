@@ -70,3 +70,17 @@ pub(crate) fn bar(share: f64, width: usize) -> String {
     let tip = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
     format!("{:<width$}", "█".repeat(eighths / 8) + tip)
 }
+
+/// The first column to the left, and the others to the right.
+pub(super) fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let widths: Vec<usize> = (0..rows[0].len()).filter_map(width).collect();
+    let lines = rows.iter().map(|row| {
+        let rest = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
+        format!("{:<1$}", row[0], widths[0]) + &rest.collect::<String>()
+    });
+    let mut lines: Vec<String> = lines.collect();
+    lines[0] = format!("{FAINT}{}{FAINT:#}", lines[0]);
+    lines
+}

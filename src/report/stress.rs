@@ -1,6 +1,6 @@
 //! The terminal summary of a stress campaign.
 
-use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable};
+use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
 use crate::results::{Contender, Failure, Repro, ShardVerdict, StressRun, StressSummary, ranking};
@@ -61,20 +61,6 @@ fn by_pattern(ranking: &[Contender<'_>]) -> Vec<String> {
         [printable(it.claims), it.threads.to_string()].into_iter().chain(rates).collect()
     });
     table(header.map(String::from).collect(), rows)
-}
-
-/// The first column to the left, and the others to the right.
-fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
-    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths: Vec<usize> = (0..rows[0].len()).filter_map(width).collect();
-    let lines = rows.iter().map(|row| {
-        let rest = row.iter().zip(&widths).skip(1).map(|(cell, width)| format!("  {cell:>width$}"));
-        format!("{:<1$}", row[0], widths[0]) + &rest.collect::<String>()
-    });
-    let mut lines: Vec<String> = lines.collect();
-    lines[0] = format!("{FAINT}{}{FAINT:#}", lines[0]);
-    lines
 }
 
 fn verdict(page: &mut Page, summary: &StressSummary) {

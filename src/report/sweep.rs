@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
+use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude};
 use crate::results::{Merged, Shard, ShardVerdict, SweepRow};
 
@@ -37,7 +37,10 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
     if !rows.is_empty() {
         let varies = |(_, cell): &Column| rows.iter().any(|row| cell(row) != cell(&rows[0]));
         let axes: Vec<Column> = AXES.into_iter().filter(varies).collect();
-        page.lines("Runs", table(&rows[..rows.len().min(ROWS)], &[&axes, &FIGURES[..]].concat()));
+        let columns = [&axes, &FIGURES[..]].concat();
+        let header = columns.iter().map(|(name, _)| name.to_string()).collect();
+        let cells = |row| columns.iter().map(|(_, cell)| cell(row)).collect();
+        page.lines("Runs", table(header, rows.iter().take(ROWS).map(cells)));
         if rows.len() > ROWS {
             page.line(
                 "",
@@ -49,17 +52,6 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
     }
     page.line("Files", file.display());
     page.finish()
-}
-
-fn table(rows: &[SweepRow], columns: &[Column]) -> Vec<String> {
-    let mut lines = vec![Vec::new(); rows.len() + 1];
-    for (name, cell) in columns {
-        let cells: Vec<String> =
-            [name.to_string()].into_iter().chain(rows.iter().map(cell)).collect();
-        let width = cells.iter().map(|cell| cell.chars().count()).max().unwrap_or(0);
-        lines.iter_mut().zip(cells).for_each(|(line, cell)| line.push(format!("{cell:>width$}")));
-    }
-    lines.iter().map(|line| line.join("  ")).collect()
 }
 
 fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[Column]) {

@@ -21,7 +21,8 @@ pub struct Options {
     pub claims: Claims,
     /// How checkpoints are detected.
     pub detection: Detection,
-    /// The rows that a thread takes at a time. A pass of four chunks or fewer stays on one thread.
+    /// The rows that a thread takes at a time. Tests make it small, to share out a small world.
+    #[doc(hidden)]
     pub chunk_rows: usize,
 }
 

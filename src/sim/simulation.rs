@@ -1,5 +1,6 @@
 //! A scenario being simulated: all that it is made of, and how it is put together.
 
+use std::fmt;
 use std::sync::Arc;
 
 use super::engine::{Chunks, Pass};
@@ -44,6 +45,16 @@ pub struct Simulation {
     pub(super) pending: Vec<Event>,
     pub(super) events_hash: u64,
     pub(super) stats: TickStats,
+}
+
+impl fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut shown = f.debug_struct("Simulation");
+        shown
+            .field("scenario", &self.scenario.name)
+            .field("tick", &self.tick)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Simulation {

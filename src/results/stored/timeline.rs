@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::rows;
+use crate::audit::DESCRIBED_EACH_TICK;
 use crate::model::{InputError, TickStats};
 use crate::results::waits::{WaitCounts, Waits};
 
@@ -13,8 +14,6 @@ const MOST_BUCKETS: u32 = 4096;
 const BINS_A_DECADE: f64 = 16.0;
 /// One frame at 60 Hz.
 const BUDGET_NS: u64 = 16_666_667;
-/// The most violations that `violations.csv` describes for one tick.
-const DESCRIBED_EACH_TICK: u64 = 1000;
 
 #[derive(Deserialize)]
 struct TickRow {
@@ -111,7 +110,7 @@ impl Timeline {
         let bin = (row.total_ns.max(1) as f64).log10() * BINS_A_DECADE;
         *self.histogram.entry(bin as u32).or_default() += 1;
         self.over_budget += u64::from(row.total_ns > BUDGET_NS);
-        self.described += violations.min(DESCRIBED_EACH_TICK);
+        self.described += violations.min(DESCRIBED_EACH_TICK as u64);
     }
 }
 
