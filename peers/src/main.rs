@@ -2,6 +2,7 @@
 //!
 //!     cargo bench --manifest-path peers/Cargo.toml [-- CONTEST...]
 
+mod check;
 mod claims;
 mod figures;
 mod game;

@@ -42,7 +42,6 @@ macro_rules! tuple_rows {
     };
 }
 
-tuple_rows!(A 0, B 1);
 tuple_rows!(A 0, B 1, C 2);
 tuple_rows!(A 0, B 1, C 2, D 3);
 

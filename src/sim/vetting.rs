@@ -8,7 +8,7 @@ use crate::model::{
     EntityId, EntityRecord, Errand, EventKind, Leg, NEVER, Pilot, Role, Status, Stride, Task,
     Vehicle, WorldRecord,
 };
-use crate::scenario::{EntityKind, Group, Map, Scenario, limits};
+use crate::scenario::{EntityKind, Group, Map, Scenario};
 
 /// `bytes` are left for its entities, each of which takes more than one.
 pub(super) fn world_fits(world: &WorldRecord, scenario: &Scenario, bytes: usize) -> bool {
@@ -46,11 +46,8 @@ impl Setting<'_> {
     pub fn fits(&self, EntityRecord { presence, role }: &EntityRecord, group: u32) -> bool {
         let active = presence.status == Status::Active;
         let own_tick = if active { self.tick } else { presence.asleep_since };
-        let moves = |at: Vec3, leg: &Leg| {
-            let near =
-                |point: Vec3| point.abs().cmple(Vec3::splat(limits::MAGNITUDE as f32 * 4.0)).all();
-            near(at) && near(leg.anchor) && near(leg.step)
-        };
+        let moves =
+            |at: Vec3, leg: &Leg| [at, leg.anchor, leg.step].iter().all(|it| it.is_finite());
         let (in_group, group) = (presence.group == group, self.scenario.group(group));
         let role_fits = match (role, group.kind()) {
             (Role::Agent { position, leg, agent }, EntityKind::Agent) => {

@@ -1,7 +1,8 @@
 //! The same patrols and race, as a game programmer would write them: one entity at a time, with
 //! whatever it needs in the next tick cached in its own components.
 //!
-//! It logs the same events as waybench, but is spared sorting and hashing them.
+//! It logs each node reached and gate crossed. It is spared the rest of what waybench does with
+//! them: lap times, sorting and hashing.
 
 mod cast;
 mod patrol;
@@ -13,7 +14,9 @@ use glam::Vec3;
 
 pub use cast::Cast;
 pub use patrol::{Patrol, walk};
-pub use race::{Corners, Driver, Heading, NextGate, Test, detect, drive, with_glam, with_parry};
+pub use race::{
+    CULLED, Corners, Driver, Heading, NextGate, Test, detect, drive, race, with_glam, with_parry,
+};
 pub use track::Track;
 
 pub const TICK_RATE: f64 = 60.0;
@@ -36,11 +39,12 @@ pub struct Target {
 }
 
 /// A node reached, or a gate crossed.
-#[expect(dead_code, reason = "a game would read them; the benchmark only counts them")]
+#[derive(Clone, Copy, Debug)]
 pub struct Event {
-    time: f64,
-    entity: u32,
-    target: u32,
+    pub time: f64,
+    pub entity: u32,
+    /// The node's place in its route, or the gate's in the lap.
+    pub target: u32,
 }
 
 impl Event {

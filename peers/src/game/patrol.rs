@@ -20,7 +20,7 @@ pub fn walk(
     mut log: impl FnMut(Event),
 ) {
     advance(&mut position.0, target, |fraction| {
-        log(Event::new(tick, fraction, patrol.id, patrol.route));
+        log(Event::new(tick, fraction, patrol.id, patrol.node));
         let nodes = &level.routes[patrol.route as usize];
         patrol.node = (patrol.node + 1) % nodes.len() as u32;
         nodes[patrol.node as usize]

@@ -1,7 +1,7 @@
 //! A vehicle's step, and the exact test of its four wheels against its next gate.
 
 use bevy_ecs::component::Component;
-use glam::{Vec2, Vec3A};
+use glam::{Vec2, Vec3, Vec3A};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::HalfSpace;
 
@@ -29,6 +29,9 @@ pub struct NextGate {
 /// When in the tick a wheel that goes from one point to another passes through a gate.
 pub trait Test: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync {}
 impl<F: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync> Test for F {}
+
+/// No test of every vehicle: see [`race`].
+pub const CULLED: Option<fn(&Gate, Vec3A, Vec3A) -> Option<f32>> = None;
 
 impl Corners {
     #[inline(always)]
@@ -69,6 +72,30 @@ pub fn detect(
         next.gate = (next.gate + 1) % gates.len() as u32;
     }
     *corners = now;
+}
+
+/// Drives, and tests the wheels only near the gate's plane: what a game would do in a whole tick.
+#[inline(always)]
+pub fn race(
+    (position, target, driver, heading, next): (
+        &mut Position,
+        &mut Target,
+        &mut Driver,
+        &mut Heading,
+        &mut NextGate,
+    ),
+    level: &Level,
+    tick: u32,
+    log: impl FnMut(Event),
+) {
+    let before = (*position, *heading);
+    drive((position, target, driver, heading), level);
+    let gate = &level.track.gates[next.gate as usize];
+    let ahead = (position.0 - Vec3::from(gate.centre)).dot(gate.normal.into());
+    if ahead.abs() <= HALF_SIZE.length() + target.step {
+        let corners = &mut Corners::of(before.0, before.1);
+        detect((position, heading, corners, next), with_glam, level, tick, log);
+    }
 }
 
 #[inline(always)]

@@ -1,9 +1,11 @@
 //! No simulation at all: it reads 28 bytes and writes 12 for each agent, as a patrol step must.
 
+use fearless_simd::{Level, dispatch};
 use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{BATCH, Side, Tick, nanoseconds};
+use crate::game::Event;
 
 pub struct Floor {
     position: [Vec<f32>; 3],
@@ -23,13 +25,12 @@ impl Floor {
 impl Side for Floor {
     fn tick(&mut self) -> Tick {
         let Self { position: [x, y, z], target, step, parallel } = self;
+        let level = Level::new();
         let stream = |(chunk, (x, y, z)): (usize, (&mut [f32], &mut [f32], &mut [f32]))| {
             for (position, target) in [x, y, z].into_iter().zip(&*target) {
                 let inputs = target[chunk * BATCH..].iter().zip(&step[chunk * BATCH..]);
-                position
-                    .iter_mut()
-                    .zip(inputs)
-                    .for_each(|(at, (target, step))| *at += target * step);
+                let rows = position.iter_mut().zip(inputs);
+                dispatch!(level, _ => for (at, (target, step)) in rows { *at += target * step });
             }
         };
         let patrol = nanoseconds(|| {
@@ -42,6 +43,10 @@ impl Side for Floor {
             }
         });
         Tick { patrol, ..Tick::default() }
+    }
+
+    fn events(&mut self) -> Vec<Event> {
+        Vec::new()
     }
 
     fn positions(&mut self) -> Vec<DVec3> {

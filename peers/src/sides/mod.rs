@@ -15,17 +15,23 @@ pub use on_bevy::OnBevy;
 pub use on_hecs::OnHecs;
 pub use on_rstar::OnRstar;
 
+use crate::game::Event;
+
 /// The rows that a peer's thread takes at a time.
 const BATCH: usize = 4096;
 
+/// The floor has no events and no positions.
 pub trait Side: Send {
     fn tick(&mut self) -> Tick;
 
-    /// Where everyone is, in id order. Empty if the side is not meant to know.
+    /// The last tick's, in any order.
+    fn events(&mut self) -> Vec<Event>;
+
+    /// Where everyone is, in id order.
     fn positions(&mut self) -> Vec<DVec3>;
 }
 
-/// One tick's nanoseconds, and its nodes reached and gates crossed.
+/// One tick's nanoseconds. A side that detects as it drives counts both as driving.
 #[derive(Clone, Copy, Default)]
 pub struct Tick {
     pub patrol: u64,
@@ -33,7 +39,6 @@ pub struct Tick {
     pub detect: u64,
     /// Whatever else there was.
     pub other: u64,
-    pub events: usize,
 }
 
 fn nanoseconds(work: impl FnOnce()) -> u64 {

@@ -16,11 +16,12 @@ use crate::game::*;
 
 type Write<T> = &'static mut T;
 
+type Racer = (Write<Position>, Write<Target>, Write<Driver>, Write<Heading>, Write<NextGate>);
+
 pub struct OnBevy {
     runner: Runner,
     walkers: QueryState<(Write<Position>, Write<Target>, Write<Patrol>)>,
-    drivers: QueryState<(Write<Position>, Write<Target>, Write<Driver>, Write<Heading>)>,
-    racers: QueryState<(&'static Position, &'static Heading, Write<Corners>, Write<NextGate>)>,
+    racers: QueryState<Racer>,
     level: Arc<Level>,
     origin: DVec3,
     tick: u32,
@@ -38,10 +39,10 @@ impl OnBevy {
         let mut world = World::new();
         world.spawn_batch(cast.agents.iter().copied());
         world.spawn_batch(cast.vehicles.iter().copied());
-        let (walkers, drivers, racers) = (world.query(), world.query(), world.query());
+        let (walkers, racers) = (world.query(), world.query());
         let runner = Runner { world, parallel, events: Parallel::default() };
         let (level, origin, tick) = (Arc::clone(&cast.level), cast.origin, cast.tick);
-        Self { runner, walkers, drivers, racers, level, origin, tick }
+        Self { runner, walkers, racers, level, origin, tick }
     }
 }
 
@@ -67,7 +68,7 @@ fn bare<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
 
 impl Side for OnBevy {
     fn tick(&mut self) -> Tick {
-        let Self { runner, walkers, drivers, racers, level, .. } = self;
+        let Self { runner, walkers, racers, level, .. } = self;
         let (level, tick) = (&**level, self.tick);
         self.tick += 1;
         runner.events.iter_mut().for_each(Vec::clear);
@@ -76,18 +77,16 @@ impl Side for OnBevy {
                 walk(row, level, tick, |event| events.push(event));
             }
         });
-        let drive = runner.system(drivers, |(positions, targets, drivers, headings), _| {
-            for row in izip!(bare(positions), bare(targets), bare(drivers), bare(headings)) {
-                drive(row, level);
+        let drive = runner.system(racers, |(at, targets, drivers, headings, gates), events| {
+            for row in izip!(bare(at), bare(targets), bare(drivers), bare(headings), bare(gates)) {
+                race(row, level, tick, |event| events.push(event));
             }
         });
-        let detect = runner.system(racers, |(positions, headings, corners, gates), events| {
-            for row in izip!(positions, headings, bare(corners), bare(gates)) {
-                detect(row, with_glam, level, tick, |event| events.push(event));
-            }
-        });
-        let events = runner.events.iter_mut().map(|events| events.len()).sum();
-        Tick { patrol, drive, detect, other: 0, events }
+        Tick { patrol, drive, ..Tick::default() }
+    }
+
+    fn events(&mut self) -> Vec<Event> {
+        self.runner.events.iter_mut().flat_map(|events| events.clone()).collect()
     }
 
     fn positions(&mut self) -> Vec<DVec3> {

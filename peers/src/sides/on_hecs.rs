@@ -14,13 +14,14 @@ pub struct OnHecs<T> {
     level: Arc<Level>,
     origin: DVec3,
     tick: u32,
-    test: T,
+    /// With one, it tests every vehicle in a pass of its own.
+    test: Option<T>,
     parallel: bool,
     events: Vec<Event>,
 }
 
 impl<T: Test> OnHecs<T> {
-    pub fn new(cast: &Cast, test: T, parallel: bool) -> Self {
+    pub fn new(cast: &Cast, test: Option<T>, parallel: bool) -> Self {
         let mut world = World::new();
         world.spawn_batch(cast.agents.iter().copied());
         world.spawn_batch(cast.vehicles.iter().copied());
@@ -62,19 +63,27 @@ impl<T: Test> Side for OnHecs<T> {
                 walk(row, level, tick, |event| events.push(event));
             },
         );
+        let Some(test) = test else {
+            let drive = self
+                .system::<(&mut Position, &mut Target, &mut Driver, &mut Heading, &mut NextGate)>(
+                    #[inline(always)]
+                    |row, events| race(row, level, tick, |event| events.push(event)),
+                );
+            return Tick { patrol, drive, ..Tick::default() };
+        };
         let drive = self.system::<(&mut Position, &mut Target, &mut Driver, &mut Heading)>(
             #[inline(always)]
-            |row, _| {
-                drive(row, level);
-            },
+            |row, _| drive(row, level),
         );
         let detect = self.system::<(&Position, &Heading, &mut Corners, &mut NextGate)>(
             #[inline(always)]
-            |row, events| {
-                detect(row, test, level, tick, |event| events.push(event));
-            },
+            |row, events| detect(row, test, level, tick, |event| events.push(event)),
         );
-        Tick { patrol, drive, detect, other: 0, events: self.events.len() }
+        Tick { patrol, drive, detect, other: 0 }
+    }
+
+    fn events(&mut self) -> Vec<Event> {
+        self.events.clone()
     }
 
     fn positions(&mut self) -> Vec<DVec3> {

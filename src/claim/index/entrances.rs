@@ -30,9 +30,9 @@ impl Entrances {
             nodes.iter().fold((first, first), |(low, high), &at| (low.min(at), high.max(at)));
         let axes = [[1, 2], [0, 2], [0, 1]][(high - low).min_position()];
         let [corner, size] = [low, high - low].map(|at| Vec2::new(at[axes[0]], at[axes[1]]));
-        let wanted = (nodes.len() / NODES_A_SQUARE) as f32;
-        let scale = (wanted / size.x / size.y).sqrt().min(wanted / size.max_element());
-        let scale = if scale.is_finite() { scale } else { 0.0 };
+        let (wanted, sides) = ((nodes.len() / NODES_A_SQUARE) as f64, size.as_dvec2());
+        let scale = (wanted / sides.element_product()).sqrt().min(wanted / sides.max_element());
+        let scale = Some(scale as f32).filter(|scale| scale.is_finite()).unwrap_or(0.0);
         let [columns, rows] = (size * scale).to_array().map(|squares| squares as u32 + 1);
         let squares = vec![UNSET; columns as usize * rows as usize];
         let mut grid = Self { axes, corner, scale, columns, rows, squares };
@@ -65,5 +65,21 @@ impl Entrances {
         let at = (Vec2::new(at[self.axes[0]], at[self.axes[1]]) - self.corner) * self.scale;
         let (column, row) = ((at.x as u32).min(self.columns - 1), (at.y as u32).min(self.rows - 1));
         row as usize * self.columns as usize + column as usize
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_grid_is_in_proportion_to_the_nodes_whatever_the_shape_of_the_map() {
+        let sides = [0.0, 1e-44, 1e-18, 1.0, 1e15];
+        for (x, y) in sides.into_iter().flat_map(|x| sides.map(|y| (x, y))) {
+            let mut nodes = vec![Vec3::ZERO; 4000];
+            nodes[0] = Vec3::new(x, y, 0.0);
+            let squares = Entrances::new(&nodes, std::iter::empty()).squares.len();
+            assert!(squares <= nodes.len(), "{squares} squares on a map of {x} by {y}");
+        }
     }
 }

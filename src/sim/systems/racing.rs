@@ -99,8 +99,9 @@ impl Simulation {
     /// somewhere to go `from`, the vehicle is first put there, facing that way, and nothing is swept.
     pub(in crate::sim) fn redirect(&mut self, id: EntityId, from: Option<Vec3>) {
         let (pilot, mut progress) = (self.entities.read::<Pilot>(id), self.entities.progress(id));
+        // Even one that stays put sets off from a rounded position, and those errors add up.
+        self.entities.get::<&mut Watch>(id).0 = 0;
         if from.is_some() {
-            self.entities.get::<&mut Watch>(id).0 = 0;
             self.entities.stand(id, from);
         }
         if let Pilot::Caller(_) = pilot
