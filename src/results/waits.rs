@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use crate::model::nearest_rank;
+
 const MOST_BINS: u32 = 60;
 
 /// Waits as they are counted, in ticks.
@@ -40,20 +42,13 @@ impl WaitCounts {
     pub fn distribution(&self) -> Option<Waits> {
         let (&max, _) = self.by_length.last_key_value()?;
         let count: u64 = self.by_length.values().sum();
-        let percentile = |percent: u64| {
-            let (rank, mut so_far) = (count.saturating_mul(percent).div_ceil(100), 0);
-            let reached = self.by_length.iter().find(|&(_, waits)| {
-                so_far += waits;
-                so_far >= rank
-            });
-            reached.map_or(max, |(&ticks, _)| ticks)
-        };
+        let lengths = self.by_length.iter().map(|(&ticks, &waits)| (ticks, waits));
         let bin_ticks = max / MOST_BINS + 1;
         let mut bins = vec![0; (max / bin_ticks) as usize + 1];
         for (ticks, waits) in &self.by_length {
             bins[(ticks / bin_ticks) as usize] += waits;
         }
-        let (p50, p99) = (percentile(50), percentile(99));
+        let [p50, p99] = [50, 99].map(|percent| nearest_rank(lengths.clone(), percent));
         Some(Waits { count, unended: self.unended, p50, p99, max, bin_ticks, bins })
     }
 }

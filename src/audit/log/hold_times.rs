@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::model::nearest_rank;
+
 /// Lengths are grouped by an f64's first bits, which leave ten of its fraction: to 0.1%.
 const DROPPED_BITS: u32 = 42;
 
@@ -25,12 +27,6 @@ impl HoldTimes {
 
     /// By nearest rank.
     pub fn percentile(&self, percent: u64) -> f64 {
-        let (rank, mut seen) = ((self.count * percent).div_ceil(100), 0);
-        let mut groups = self.groups.values();
-        let group = groups.find(|(count, _)| {
-            seen += count;
-            seen >= rank
-        });
-        group.map_or(0.0, |&(_, length)| length)
+        nearest_rank(self.groups.values().map(|&(count, length)| (length, count)), percent)
     }
 }
