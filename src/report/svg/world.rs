@@ -6,30 +6,30 @@ use super::paper::Paper;
 use crate::model::Area;
 use crate::report::units::{counted, grouped};
 use crate::results::{Backdrop, DrawnCheckpoint, thinned};
-use crate::scenario::{Control, EntityKind, Scenario};
+use crate::scenario::{Control, EntityKind, Recording, Scenario};
 
-/// Of routes, of triggers and of drives. Beyond this, every so many are drawn.
+/// Of routes and of triggers. Beyond this, every so many are drawn.
 const MOST_SHAPES: usize = 10_000;
 /// More routes than this are drawn thin, with no arrows or names.
 const FEW_ROUTES: usize = 300;
 const DRIVE_POINTS: u32 = 2000;
 const MOST_DRIVES: usize = 50;
+/// A trigger this many times as wide as all else would shrink that to a dot, so it is cut off.
+const VAST: f32 = 20.0;
 
 /// The first map, and the course.
 pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
     let (backdrop, map) = (Backdrop::of(scenario, y_down), &scenario.maps[0]);
-    let (drives, triggers) = (drives(scenario), triggers(scenario));
+    let (drives, triggers) = (recordings(scenario).take(MOST_DRIVES), triggers(scenario));
+    let drives: Vec<_> = drives.map(|(name, drive)| (name, path(scenario, drive))).collect();
     let discs = backdrop.checkpoints.iter().flat_map(|it| [it.at - it.radius, it.at + it.radius]);
-    // A trigger that is drawn round "everything" must not shrink the rest to a dot.
-    let aside = triggers.iter().map(|(_, area)| area);
-    let aside = aside.filter(|it| it.min.x * it.max.x > 0.0 || it.min.y * it.max.y > 0.0);
     let places = (map.routes.all_nodes().iter().map(|node| node.truncate()))
         .chain(backdrop.waypoints[0].iter().map(|waypoint| waypoint.at))
         .chain(backdrop.track.iter().flatten().copied())
         .chain(drives.iter().flat_map(|(_, drive)| drive).copied())
-        .chain(aside.map(|area| area.centre().truncate()))
         .chain(discs);
-    let mut paper = Paper::around(places, &backdrop);
+    let (corners, cut_off) = frame(places, &triggers);
+    let mut paper = Paper::around(corners.into_iter(), &backdrop);
 
     let route_labels = draw_routes(&mut paper, scenario);
     draw_course(&mut paper, &backdrop);
@@ -62,21 +62,42 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
             paper.explain(class, noun.into());
         }
     }
-    paper.finish(scenario.name(), &contents(scenario, &backdrop))
+    let mut contents = contents(scenario, &backdrop, triggers.len(), drives.len());
+    contents.extend((cut_off > 0).then(|| format!("{} cut off", counted(cut_off, "vast trigger"))));
+    paper.finish(scenario.name(), &contents.join(" · "))
 }
 
-fn contents(scenario: &Scenario, backdrop: &Backdrop) -> String {
-    let (map, triggers) = (&scenario.maps[0], scenario.count(EntityKind::Trigger));
+/// The points that the frame must hold, and how many triggers it holds only a part of.
+fn frame(places: impl Iterator<Item = Vec2>, triggers: &[(String, Area)]) -> (Vec<Vec2>, u64) {
+    let width = |[min, max]: [Vec2; 2]| (max - min).max_element();
+    let boxes = triggers.iter().map(|(_, area)| [area.min.truncate(), area.max.truncate()]);
+    let rest = places.map(|at| [at, at]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let smallest = || boxes.clone().min_by(|&a, &b| width(a).total_cmp(&width(b)));
+    let core = rest.filter(|&rest| width(rest) > 0.0).or_else(smallest).unwrap_or_default();
+    let (vast, whole): (Vec<_>, Vec<_>) = boxes.partition(|&it| width(it) > VAST * width(core));
+    let nearest = vast.iter().map(|&[min, max]| core[0].max(min).min(max));
+    (rest.into_iter().chain(whole).flatten().chain(nearest).collect(), vast.len() as u64)
+}
+
+/// `triggers` and `drives` count those that are drawn.
+fn contents(
+    scenario: &Scenario,
+    backdrop: &Backdrop,
+    triggers: usize,
+    drives: usize,
+) -> Vec<String> {
+    let map = &scenario.maps[0];
     let counts = [
-        ("waypoint", map.waypoints.all().len(), Some(backdrop.waypoints[0].len())),
-        ("route", map.routes.len(), None),
-        ("checkpoint", scenario.checkpoints.len(), Some(backdrop.checkpoints.len())),
-        ("trigger", triggers, None),
+        ("waypoint", map.waypoints.all().len(), backdrop.waypoints[0].len()),
+        ("route", map.routes.len(), sampled(map.routes.len()).count()),
+        ("checkpoint", scenario.checkpoints.len(), backdrop.checkpoints.len()),
+        ("trigger", scenario.count(EntityKind::Trigger), triggers),
+        ("recorded drive", recordings(scenario).count(), drives),
     ];
     let counts = counts.into_iter().filter(|&(_, all, _)| all > 0).map(|(noun, all, drawn)| {
-        match drawn.unwrap_or(sampled(all).count()) {
-            drawn if drawn == all => counted(all as u64, noun),
-            drawn => format!("{} of {}", grouped(drawn as u64), counted(all as u64, noun)),
+        match drawn == all {
+            true => counted(all as u64, noun),
+            false => format!("{} of {}", grouped(drawn as u64), counted(all as u64, noun)),
         }
     });
     let lap = scenario.course.iter().map(|course| {
@@ -84,7 +105,7 @@ fn contents(scenario: &Scenario, backdrop: &Backdrop) -> String {
     });
     let later = Some(scenario.maps.len() as u64 - 1).filter(|&later| later > 0);
     let later = later.map(|later| format!("{} not drawn", counted(later, "later map")));
-    counts.chain(lap).chain(later).collect::<Vec<_>>().join(" · ")
+    counts.chain(lap).chain(later).collect()
 }
 
 fn sampled(count: usize) -> impl Iterator<Item = usize> {
@@ -203,17 +224,18 @@ fn triggers(scenario: &Scenario) -> Vec<(String, Area)> {
     placed.collect()
 }
 
-fn drives(scenario: &Scenario) -> Vec<(String, Vec<Vec2>)> {
-    let drives = scenario.groups.iter().flat_map(|group| {
+fn recordings(scenario: &Scenario) -> impl Iterator<Item = (String, &Recording)> {
+    scenario.groups.iter().flat_map(|group| {
         let recordings = match group.control() {
             Some(Control::Recorded(recordings)) => &recordings[..],
             _ => &[],
         };
-        (0..).zip(recordings).map(|(index, drive)| {
-            let ticks = (0..drive.ticks()).step_by((drive.ticks() / DRIVE_POINTS + 1) as usize);
-            let poses = ticks.chain([drive.ticks()]).map(|tick| drive.pose(tick, &scenario.space));
-            (group.member_name(index), poses.map(|pose| pose.position.truncate()).collect())
-        })
-    });
-    drives.take(MOST_DRIVES).collect()
+        (0..).zip(recordings).map(|(index, drive)| (group.member_name(index), drive))
+    })
+}
+
+fn path(scenario: &Scenario, drive: &Recording) -> Vec<Vec2> {
+    let ticks = (0..drive.ticks()).step_by((drive.ticks() / DRIVE_POINTS + 1) as usize);
+    let poses = ticks.chain([drive.ticks()]).map(|tick| drive.pose(tick, &scenario.space));
+    poses.map(|pose| pose.position.truncate()).collect()
 }

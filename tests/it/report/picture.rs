@@ -66,3 +66,34 @@ fn the_picture_replaces_no_other_kind_of_file() {
     );
     assert_eq!(sandbox.read("yard.toml"), before);
 }
+
+#[test]
+fn an_outlying_trigger_is_framed_whole_and_what_is_left_out_is_counted() {
+    let sandbox = Sandbox::new();
+    let cars = (0..51).map(|car| format!("[[vehicles]]\nname = 'car{car}'\ndrive = 'drive.csv'\n"));
+    let level = r#"
+        routes = [{ name = "wall", nodes = [[0, 0], [20, 20]] }]
+        agents = [{ name = "guard", speed = 1 }]
+        checkpoints = [{ name = "A", at = [5, 0], radius = 1 }, { name = "B", at = [15, 0], radius = 1 }]
+        race = { lap = ["A", "B"] }
+        triggers = [
+          { name = "far", area = [[100, 0], [300, 50]] },
+          { name = "all", area = [[-9000, -9000], [9000, 9000]] },
+          { name = "aura", area = [[-1, -1], [1, 1]], follow = "guard" },
+        ]
+    "#;
+    sandbox.write("drive.csv", "time,x,y,yaw\n0,0,0,0\n1,9,0,0\n");
+    sandbox.write("level.toml", level.to_owned() + &cars.collect::<String>());
+    let picture = picture(&sandbox, "level.toml");
+    for words in ["2 of 3 triggers", "50 of 51 recorded drives", "1 vast trigger cut off"] {
+        assert!(picture.contains(words), "{words}");
+    }
+
+    let xml = Document::parse(&picture).unwrap();
+    let width: f64 = xml.root_element().attribute("width").unwrap().parse().unwrap();
+    let title = xml.descendants().find(|it| it.has_tag_name("title") && it.text() == Some("far"));
+    let outline = title.unwrap().parent_element().unwrap().attribute("d").unwrap();
+    let corners: Vec<f64> = outline[1..].split(['L', ' ']).map(|it| it.parse().unwrap()).collect();
+    let (left, right) = (corners[0], corners[2]);
+    assert!(right < width && right - left > width / 2.0, "{outline} in {width}");
+}
