@@ -9,6 +9,7 @@ mod check;
 #[cfg(feature = "cli")]
 mod compare;
 mod grid;
+mod inputs;
 mod interrupt;
 #[cfg(feature = "cli")]
 mod log_audit;

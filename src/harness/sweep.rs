@@ -3,6 +3,7 @@
 use indexmap::IndexSet;
 
 use super::grid::{listed, places};
+use super::inputs::ScenarioNames;
 use super::interrupt::Interrupt;
 use super::run::Run;
 use crate::audit::AuditLevel;
@@ -59,6 +60,7 @@ impl Sweep {
             return Err(error.with_help("give fewer values, or fewer seeds"));
         }
         let (mut scenarios, mut contents, mut warnings) = (Vec::new(), Vec::new(), IndexSet::new());
+        let mut names = ScenarioNames::default();
         for blueprint in &grid.inputs {
             let mut hash = xxhash_rust::xxh3::Xxh3::new();
             let mut name = String::new();
@@ -70,6 +72,7 @@ impl Sweep {
                 name = scenario.name().into();
                 scenarios.push((sized, scenario.seed()));
             }
+            names.add(&name)?;
             contents.push(format!("{name} with content {:016x}", hash.digest()));
         }
         let manifest = grid.manifest(shard).with("scenario", contents.join(", "));

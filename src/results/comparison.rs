@@ -101,6 +101,8 @@ pub(crate) struct Comparison {
     pub handicap: f64,
     pub seconds: f64,
     pub warnings: Vec<String>,
+    /// Whether either build says that it is one.
+    pub debug_build: bool,
     /// If so, `scenarios` lacks any that had not been run through yet.
     pub interrupted: bool,
 }
@@ -117,7 +119,8 @@ impl Comparison {
             Self::FILES[0],
             "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
              new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
-             new_detector,threshold_percent,handicap_percent,interrupted,rows,version,machine,format",
+             new_detector,threshold_percent,handicap_percent,interrupted,rows,debug_build,version,\
+             machine,format",
         )?;
         let machine = machine();
         let rows: usize = self.scenarios.iter().map(|it| it.changes.len().max(1)).sum();
@@ -155,6 +158,7 @@ impl Comparison {
                     &self.handicap,
                     &self.interrupted,
                     &rows,
+                    &self.debug_build,
                     &env!("CARGO_PKG_VERSION"),
                     &Text(&machine),
                     &FORMAT,
@@ -173,18 +177,20 @@ pub(crate) struct Rates {
     pub rulings: Vec<Ruling>,
     /// In all.
     pub seconds: f64,
+    debug_build: bool,
 }
 
 impl Rates {
     pub const FILES: &[&str] = &["calibration.csv"];
 
     pub fn new(handicap: f64) -> Self {
-        Self { handicap, rulings: Vec::new(), seconds: 0.0 }
+        Self { handicap, rulings: Vec::new(), seconds: 0.0, debug_build: false }
     }
 
     pub fn add(&mut self, comparison: &Comparison) {
         self.rulings.push(comparison.ruling());
         self.seconds += comparison.seconds;
+        self.debug_build |= comparison.debug_build;
     }
 
     pub fn count(&self, ruling: Ruling) -> usize {
@@ -204,7 +210,7 @@ impl Rates {
         let mut file = folder.csv(
             Self::FILES[0],
             "handicap_percent,trials,pass,regression,inconclusive,mismatch,mean_seconds,\
-             threshold_percent,interrupted,rows,version,machine,format",
+             threshold_percent,interrupted,rows,debug_build,version,machine,format",
         )?;
         for rates in all {
             file.row(&[
@@ -218,6 +224,7 @@ impl Rates {
                 &threshold,
                 &interrupted,
                 &all.len(),
+                &rates.debug_build,
                 &env!("CARGO_PKG_VERSION"),
                 &Text(machine()),
                 &FORMAT,

@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
 use crate::formats::Staged;
-use crate::model::{Coverage, Error, TickStats, Violation};
+use crate::model::{Coverage, Error, TickStats, Violation, nearest_rank};
 use crate::sim::{Digest, Engine};
 
 /// A run's figures and verdict: its row of `summary.csv`, and a little more.
@@ -124,6 +124,8 @@ impl Summary {
             ("tick_rate", &self.tick_rate),
             ("first_tick", &self.first_tick),
             ("interrupted", &self.interrupted),
+            ("moves", &coverage.moves),
+            ("debug_build", &cfg!(debug_assertions)),
             ("version", &env!("CARGO_PKG_VERSION")),
             ("machine", &Text(machine())),
             ("format", &FORMAT),
@@ -135,12 +137,9 @@ impl Summary {
     }
 }
 
-/// The least value that at least `percent` in 100 of `sorted` do not exceed. The default if there is none.
-pub(crate) fn percentile<T: Copy + Default>(sorted: &[T], percent: usize) -> T {
-    sorted
-        .get((sorted.len() * percent).div_ceil(100).saturating_sub(1))
-        .copied()
-        .unwrap_or_default()
+/// By nearest rank. The default if there is no value.
+pub(crate) fn percentile<T: Copy + Default>(sorted: &[T], percent: u64) -> T {
+    nearest_rank(sorted.iter().map(|&value| (value, 1)), percent)
 }
 
 #[cfg(test)]

@@ -24,6 +24,7 @@ use indexmap::IndexSet;
 use self::contest::Contest;
 pub(crate) use self::git::Cargo;
 pub(crate) use self::serve::serve;
+use crate::harness::inputs::ScenarioNames;
 use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
 use crate::results::{Comparison, Rates};
@@ -53,7 +54,11 @@ impl Compare {
     pub fn execute(&self, mut on_pair: impl FnMut()) -> Result<Comparison, InputError> {
         let started = Instant::now();
         let deadline = started + self.budget;
-        let surveys = self.inputs.iter().map(|input| Contest::survey(self, input, deadline));
+        let mut names = ScenarioNames::default();
+        let surveys = self.inputs.iter().map(|input| {
+            let contest = Contest::survey(self, input, deadline)?;
+            names.add(&contest.ready[1].scenario).map(|()| contest)
+        });
         let surveys = surveys.map_while(|survey| self.unless_interrupted(survey));
         let mut contests = surveys.collect::<Result<Vec<_>, _>>()?;
         let comparisons = contests.iter().map(|contest| contest.judge.plan.measures.len()).sum();
@@ -68,6 +73,7 @@ impl Compare {
         }
 
         let ready = contests.iter().flat_map(|contest| &contest.ready);
+        let debug_build = ready.clone().any(|ready| ready.debug_build);
         let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
             scenarios: contests.into_iter().map(|contest| contest.finish(comparisons)).collect(),
@@ -75,6 +81,7 @@ impl Compare {
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),
             warnings: warnings.into_iter().collect(),
+            debug_build,
             interrupted: self.interrupt.is_raised(),
         })
     }

@@ -65,6 +65,8 @@ pub(super) struct Ready {
     pub phases: Vec<String>,
     #[serde(default)]
     pub warnings: Vec<String>,
+    #[serde(default)]
+    pub debug_build: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -102,6 +102,7 @@ impl Player {
             exact: simulation.promise() == Promise::Exact,
             phases: TickStats::default().phases().map(|(name, _)| name.into()).collect(),
             warnings,
+            debug_build: cfg!(debug_assertions),
         }
     }
 

@@ -31,6 +31,7 @@ pub(crate) struct CompareRow {
     threshold_percent: f64,
     handicap_percent: f64,
     interrupted: bool,
+    debug_build: Option<bool>,
     version: String,
     machine: Name,
 }
@@ -46,6 +47,7 @@ pub(crate) struct CalibrationRow {
     mean_seconds: f64,
     threshold_percent: f64,
     interrupted: bool,
+    debug_build: Option<bool>,
     version: String,
     machine: Name,
 }

@@ -53,6 +53,9 @@ struct SummaryRow {
     audited_moves: u64,
     violations: Option<u64>,
     digest: String,
+    /// Earlier files lack these two.
+    moves: Option<u64>,
+    debug_build: Option<bool>,
     version: String,
     machine: Name,
 }
@@ -60,8 +63,8 @@ struct SummaryRow {
 impl StoredRun {
     pub fn read(folder: &Path) -> Result<Self, InputError> {
         let summary = read_summary(&folder.join("summary.csv"))?;
-        let ticks = summary.ticks.saturating_sub(summary.first_tick);
-        let timeline = Timeline::read(&folder.join("ticks.csv"), ticks)?;
+        let timeline =
+            Timeline::read(&folder.join("ticks.csv"), summary.first_tick..summary.ticks)?;
         let (violations, described) = listed_violations(folder)?;
         let due = timeline.described.min(VIOLATION_ROWS as u64);
         rows::check_count(&folder.join("violations.csv"), described, due)?;

@@ -1,6 +1,7 @@
 //! `ticks.csv` at a size that a page can hold, with every spike kept.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -62,6 +63,7 @@ pub(super) struct Timeline {
     budget_ns: u64,
     over_budget: u64,
     /// Worked out from the queue's length. Exact if it is served in order and nobody leaves it.
+    /// `None` for a resumed run: nothing says when those in its first queue had joined.
     waits: Option<Waits>,
     /// How many violations the ticks had for `violations.csv` to describe.
     #[serde(skip)]
@@ -69,7 +71,8 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub fn read(path: &Path, ticks: u32) -> Result<Self, InputError> {
+    pub fn read(path: &Path, ticks: Range<u32>) -> Result<Self, InputError> {
+        let (is_resumed, ticks) = (ticks.start > 0, ticks.end.saturating_sub(ticks.start));
         let mut timeline = Self {
             phases: TickStats::default().phases().map(|(name, _)| name).collect(),
             bucket_ticks: ticks.div_ceil(MOST_BUCKETS).max(1),
@@ -85,7 +88,7 @@ impl Timeline {
             timeline.add(&row);
             queue.add(&row);
         })?;
-        timeline.waits = queue.finish();
+        timeline.waits = queue.finish().filter(|_| !is_resumed);
         Ok(timeline)
     }
 

@@ -197,3 +197,49 @@ fn every_other_kind_of_report_is_drawn_and_none_passes_for_more_than_it_is() {
         assert_eq!(browser.complaints().len(), 1, "{fault}");
     }
 }
+
+#[test]
+fn a_page_says_what_its_figures_do_not_cover() {
+    let Some(browser) = &mut Chromium::start() else { return };
+    let sandbox = copies();
+    let mut text = |folder: &str| {
+        sandbox.waybench(&format!("report {folder}")).exits(0);
+        open(browser, &sandbox, folder);
+        browser.text("main")
+    };
+
+    let said = sandbox.waybench("run patrol --agents 2000 --routes 50 --ticks 20 --out run");
+    let said = said.exits(0).stdout;
+    let share = said.split(" moves").next().unwrap().rsplit(", ").next().unwrap();
+    assert!(share.ends_with("% of 40,000") && !share.starts_with("100%"), "{said}");
+    let page = text("run");
+    assert!(
+        page.contains(&format!("{share} moves")) && page.contains("Wait for a route"),
+        "{page}"
+    );
+    assert!(text("v1/run").contains("7,040 of the moves"));
+
+    sandbox.waybench("run world-v1.toml --resume world-v1.snapshot --out resumed").exits(0);
+    let page = text("resumed");
+    assert!(page.contains("Waits are not estimated") && !page.contains("Wait for a route"));
+
+    sandbox.waybench("sweep world-v1.toml --audit off --out sweep").exits(0);
+    let page = text("sweep");
+    assert!(page.contains("Not audited") && !page.contains("Inconclusive"), "{page}");
+
+    let (this, options) =
+        (env!("CARGO_BIN_EXE_waybench"), "world-v1.toml --ticks 9 --threshold 1000");
+    for out in ["--out compare", "--out calibration --calibrate --trials 1"] {
+        let words = options.split(' ').chain(out.split(' '));
+        sandbox.waybench_with(["compare", this, this].into_iter().chain(words)).exits(0);
+    }
+    for folder in ["run", "compare", "calibration"] {
+        assert_eq!(text(folder).contains("a debug build"), cfg!(debug_assertions), "{folder}");
+    }
+
+    let page = text("v1/compare");
+    assert!(!page.contains("a debug build") && !page.contains("reaches past twice"), "{page}");
+    let rows = String::from_utf8(sandbox.read("v1/compare/compare.csv")).unwrap();
+    sandbox.write("v1/compare/compare.csv", rows.replace(",27.707,1000,", ",27.707,10,"));
+    assert!(text("v1/compare").contains("reaches past twice its limit"));
+}

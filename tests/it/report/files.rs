@@ -145,3 +145,23 @@ fn waits_and_lap_times_are_the_true_ones() {
     assert!((first + second - number(standing, "total_time")).abs() < 1e-6);
     assert!((first.min(second) - number(standing, "best_lap")).abs() < 1e-6);
 }
+
+#[test]
+fn inputs_that_share_a_name_are_refused_or_kept_apart() {
+    let sandbox = Sandbox::new();
+    for (folder, ticks) in [("x", 5), ("y", 6)] {
+        fs::create_dir(sandbox.path(folder)).unwrap();
+        let level = format!(
+            "ticks = {ticks}\nroutes = [{{ name = 'r', nodes = [[0, 0], [9, 0]] }}]\nagents = [{{ name = 'a', speed = 1 }}]"
+        );
+        sandbox.write(&format!("{folder}/level.toml"), level);
+    }
+    let this = env!("CARGO_BIN_EXE_waybench");
+    for command in [&["sweep"][..], &["compare", this, this]] {
+        let inputs = ["x/level.toml", "y/level.toml", "--out", "out"];
+        let said = sandbox.waybench_with(command.iter().chain(&inputs)).exits(2).stderr;
+        assert!(said.contains("inputs 1 and 2 are both named `level`"), "{said}");
+    }
+    let said = sandbox.waybench("check x/level.toml y/level.toml --bless").exits(0).stdout;
+    assert!(["x/level.toml", "y/level.toml", "2 inputs"].iter().all(|it| said.contains(it)));
+}

@@ -4,11 +4,11 @@ import { hue } from "./chart/plot.js";
 import { RULINGS } from "./compare.js";
 import { counted, dotted, grouped, percent, secondsText } from "./format.js";
 import { pluck, sum } from "./numbers.js";
-import { card, figures, meter, section, setupSection, verdict } from "./parts.js";
+import { card, DEBUG_BUILD, figures, meter, section, setupSection, verdict } from "./parts.js";
 import { numeric, table } from "./table.js";
 
 export function calibrationPage({ rows }) {
-  const { threshold_percent, machine, version, interrupted } = rows[0];
+  const { threshold_percent, machine, version, interrupted, debug_build } = rows[0];
   const rate = (row) => [
     row.handicap_percent > 0 ? `Caught, when ${row.handicap_percent}% slower` : "False alarms",
     percent(row.regression, row.trials),
@@ -33,6 +33,7 @@ export function calibrationPage({ rows }) {
     subtitle: dotted(
       counted(sum(pluck(rows, "trials")), "trial"),
       `threshold ${threshold_percent}%`,
+      debug_build && DEBUG_BUILD,
     ),
     head: [
       different > 0 &&

@@ -3,13 +3,13 @@
 import { fill, html } from "./dom.js";
 import { counted, grouped } from "./format.js";
 import { ascending, distinct, pluck } from "./numbers.js";
-import { chooser, note, setupSection, verdict } from "./parts.js";
+import { chooser, DEBUG_BUILD, note, setupSection, UNAUDITED, verdict } from "./parts.js";
 
 const shardOf = (manifest) => manifest && manifest.shard !== "1/1" && `shard ${manifest.shard}`;
 
 export const remarksOn = (manifest) => [
   shardOf(manifest),
-  manifest?.settings.build === "debug" && "a debug build, whose timings mean little",
+  manifest?.settings.build === "debug" && DEBUG_BUILD,
 ];
 
 /** `failure` is a headline and its lines, and `doubts` are reasons why no failure is still no pass. */
@@ -31,6 +31,8 @@ export function campaignVerdict({ manifest, rows }, failure, doubts, coverage) {
     );
   if (isUnfinished) return verdict("doubt", "Unfinished: this is not a whole campaign", lines);
   if (rows.length === 0) return verdict("doubt", "No run", lines);
+  if (manifest?.finished.verdict === "passed" && lines.includes(UNAUDITED))
+    return verdict("doubt", "Not audited", lines);
   if (lines.length > 0) return verdict("doubt", "Inconclusive", lines);
   if (manifest.finished.verdict !== "passed")
     return verdict("doubt", "Inconclusive", "Not every strategy had its turn.");

@@ -4,7 +4,16 @@ import { hue, mark, plot } from "./chart/plot.js";
 import { svg } from "./dom.js";
 import { counted, dotted, duration, grouped, signedPercent } from "./format.js";
 import { clamp, greatest, groupsOf, least, pluck } from "./numbers.js";
-import { card, figures, note, section, setupSection, toned, verdict } from "./parts.js";
+import {
+  card,
+  DEBUG_BUILD,
+  figures,
+  note,
+  section,
+  setupSection,
+  toned,
+  verdict,
+} from "./parts.js";
 import { numeric, table } from "./table.js";
 
 /** From the best to the worst. */
@@ -23,7 +32,8 @@ const intervalOf = (row) =>
 
 export function comparePage({ rows }) {
   const scenarios = groupsOf(rows, (row) => row.scenario);
-  const { threshold_percent, handicap_percent, machine, version, interrupted } = rows[0];
+  const { threshold_percent, handicap_percent, machine, version, interrupted, debug_build } =
+    rows[0];
   const totals = rows.filter((row) => row.phase === "total" && isTimed(row));
   return {
     title: "compare",
@@ -32,6 +42,7 @@ export function comparePage({ rows }) {
       `threshold ${threshold_percent}%`,
       handicap_percent > 0 && `NEW handicapped by ${handicap_percent}%`,
       interrupted && "interrupted",
+      debug_build && DEBUG_BUILD,
     ),
     head: [
       compareVerdict(rows),
@@ -69,7 +80,9 @@ function compareVerdict(rows) {
   return verdict(
     "pass",
     "Pass",
-    "Every change is within its limit, and proved to be under twice that.",
+    "Every estimate is within its limit. Had any change truly been twice its limit, the chance of this pass would be at most 5%.",
+    rows.some((row) => (row.high_percent ?? Infinity) >= 2 * row.limit_percent) &&
+      "An interval below reaches past twice its limit: the intervals are two-sided and hold for all rows at once, so they are wider than the bound that a pass needs.",
   );
 }
 
@@ -164,7 +177,7 @@ function intervalChart(rows) {
   return plot({
     title: "Each change, with its 95% interval",
     remark:
-      "A regression is an interval that lies wholly past its limit. The total's limit is the threshold, and a smaller phase is allowed more.",
+      "A regression is an interval that lies wholly past its limit. The limit is the threshold for the total, and more for a smaller phase or the heavy ticks, but never under 50 ns a tick.",
     legend: [...new Set(rows.map((row) => rulingOf(row.verdict))), LIMIT],
     height: 62 + 36 * rows.length,
     x: {

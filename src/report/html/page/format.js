@@ -39,7 +39,10 @@ export function percent(part, whole) {
   if (part === 0) return "0%";
   if (part >= whole) return "100%";
   if (share < 0.1) return "<0.1%";
-  return `${share < 10 ? share.toFixed(1) : Math.min(share, 99).toFixed(0)}%`;
+  // The terminal rounds a tie to even, and `toFixed` upwards: one in eight would differ.
+  const decimals = Number(share < 10);
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return `${Math.min(share, 99).toLocaleString("en-US", { ...digits, roundingMode: "halfEven" })}%`;
 }
 
 /** `null` is a bound that is infinite. */

@@ -11,6 +11,10 @@ export function verdict(tone, headline, ...lines) {
   return html("div", { class: `verdict ${tone}` }, icon(tone), html("div", {}, text));
 }
 
+export const DEBUG_BUILD = "a debug build, whose timings mean little";
+
+export const UNAUDITED = "The audit was off, so nothing was checked.";
+
 export const toned = (tone, text) =>
   html("span", { class: `toned tight ${tone}` }, icon(tone), " ", text);
 

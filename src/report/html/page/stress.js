@@ -15,7 +15,17 @@ import { keyed, legendOf } from "./chart/plot.js";
 import { html } from "./dom.js";
 import { counted, dotted, duration, grouped, magnitude } from "./format.js";
 import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbers.js";
-import { card, code, figures, meter, note, section, sideBySide, toned } from "./parts.js";
+import {
+  card,
+  code,
+  figures,
+  meter,
+  note,
+  section,
+  sideBySide,
+  toned,
+  UNAUDITED,
+} from "./parts.js";
 import { numeric, table } from "./table.js";
 
 const claimsOf = (row) => row.claims;
@@ -62,7 +72,7 @@ function stressVerdict(campaign, failures) {
   ];
   const doubts = [
     idle > 0 && `${counted(idle, "run")} made no grant.`,
-    rows.some(({ audit }) => audit === "off") && "The audit was off, so nothing was checked.",
+    rows.some(({ audit }) => audit === "off") && UNAUDITED,
   ];
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
 }

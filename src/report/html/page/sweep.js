@@ -4,7 +4,7 @@ import { campaignSetup, campaignVerdict, choiceOf, filtered, remarksOn } from ".
 import { factorAxis, medians, pointChart, stylesFor, valueAxis, valuesOf } from "./chart/lines.js";
 import { counted, dotted, duration, grouped, magnitude } from "./format.js";
 import { distinct, greatest, groupsOf, pluck } from "./numbers.js";
-import { card, figures, section, sideBySide, toned } from "./parts.js";
+import { card, figures, section, sideBySide, toned, UNAUDITED } from "./parts.js";
 import { numeric, table } from "./table.js";
 
 const SIZES = { agents: "Agents", vehicles: "Vehicles", routes: "Routes" };
@@ -19,9 +19,7 @@ export function sweepPage(campaign) {
     `Violations in ${counted(failures.length, "run")}`,
     "They come first in the table of runs, and are left out of the charts: a wrong answer has no speed.",
   ];
-  const doubts = [
-    rows.some((row) => row.violations === null) && "The audit was off, so nothing was checked.",
-  ];
+  const doubts = [rows.some((row) => row.violations === null) && UNAUDITED];
   const sound = rows.filter((row) => !row.violations);
   const scenarios = groupsOf(sound, (row) => row.scenario);
   return {

@@ -3,7 +3,7 @@
 import { svg } from "../dom.js";
 import { counted, grouped, magnitude, terse } from "../format.js";
 import { ascending, greatest, median, sum } from "../numbers.js";
-import { callout, mark, plot } from "./plot.js";
+import { callout, hue, mark, plot } from "./plot.js";
 import { fromZero } from "./scale.js";
 
 export const countAxis = (label, most) => ({
@@ -110,4 +110,16 @@ export function stackOverTime(run, { series, axis, format, heading, ...chart }) 
   };
   const legend = series.length > 1 ? series : [];
   return plot({ legend, x: timeAxis(run.summary), y, draw, ...chart });
+}
+
+export function countOverTime(run, key, title, label, colour, remark = "") {
+  return stackOverTime(run, {
+    title,
+    remark: `${remark} Each column is its busiest tick.`,
+    height: 200,
+    series: [{ name: key, colour: hue(colour), value: (bucket) => bucket[key] }],
+    format: grouped,
+    x: { ...timeAxis(run.summary), label: "Simulated time (s)" },
+    axis: (most) => countAxis(label, most),
+  });
 }

@@ -7,7 +7,7 @@ import { scaleOf, ticksOf } from "./scale.js";
 
 export const hue = (name) => `var(--${name})`;
 
-export const SHAPES = {
+const SHAPES = {
   dot: "m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0",
   square: "m-3.5-3.5h7v7h-7z",
   up: "m0-5l5 8.5h-10z",

@@ -7,7 +7,7 @@ import { clamp } from "../numbers.js";
 /** More names than this in view are left out. */
 export const FEW_NAMES = 30;
 
-export const MARKER_HUES = {
+const MARKER_HUES = {
   start: "green",
   default: "orange",
   branch: "pink",

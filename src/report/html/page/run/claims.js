@@ -1,21 +1,9 @@
 // The queue, the grants, and how long agents waited.
 
-import { countAxis, histogram, stackOverTime, timeAxis } from "../chart/bars.js";
+import { countOverTime, histogram } from "../chart/bars.js";
 import { hue } from "../chart/plot.js";
 import { counted, dotted, grouped, secondsText } from "../format.js";
-import { section, sideBySide } from "../parts.js";
-
-export function countOverTime(run, key, title, label, colour, remark = "") {
-  return stackOverTime(run, {
-    title,
-    remark: `${remark} Each column is its busiest tick.`,
-    height: 200,
-    series: [{ name: key, colour: hue(colour), value: (bucket) => bucket[key] }],
-    format: grouped,
-    x: { ...timeAxis(run.summary), label: "Simulated time (s)" },
-    axis: (most) => countAxis(label, most),
-  });
-}
+import { note, section, sideBySide } from "../parts.js";
 
 export function claimsSection(run) {
   const { grants, conflicts } = run.summary;
@@ -37,6 +25,11 @@ export function claimsSection(run) {
       countOverTime(run, "conflicts", "Conflicts", "Conflicts a tick", "red", clashes),
     ),
     waits && waitChart(waits, run.summary.tick_rate, Boolean(run.replay)),
+    !run.replay &&
+      run.summary.first_tick > 0 &&
+      note(
+        "Waits are not estimated for a resumed run: its files do not say how long the agents in its first queue had waited. Run with --report to measure them.",
+      ),
   );
 }
 

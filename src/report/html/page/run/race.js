@@ -1,13 +1,12 @@
 // Standings and lap times.
 
-import { histogram } from "../chart/bars.js";
+import { countOverTime, histogram } from "../chart/bars.js";
 import { pointChart, stylesFor, valuesOf } from "../chart/lines.js";
 import { hue } from "../chart/plot.js";
 import { counted, grouped, raceTime } from "../format.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
 import { card, linkButton, note, section, sideBySide } from "../parts.js";
 import { numeric, table } from "../table.js";
-import { countOverTime } from "./claims.js";
 
 const LAP_COLUMNS = 5;
 const LAP_LINES = 5;

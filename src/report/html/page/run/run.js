@@ -11,7 +11,16 @@ import {
   secondsText,
 } from "../format.js";
 import { distinct, pluck } from "../numbers.js";
-import { code, figures, note, section, setupSection, verdict } from "../parts.js";
+import {
+  code,
+  DEBUG_BUILD,
+  figures,
+  note,
+  section,
+  setupSection,
+  UNAUDITED,
+  verdict,
+} from "../parts.js";
 import { Player } from "../replay/player.js";
 import { claimsSection } from "./claims.js";
 import { raceSection } from "./race.js";
@@ -33,6 +42,7 @@ export function runPage(run) {
       summary.interrupted && "interrupted",
       `${summary.claims} claims`,
       counted(summary.threads, "thread"),
+      summary.debug_build && DEBUG_BUILD,
     ),
     head: [runVerdict(run), hasTicks && runFigures(run), !player && noReplay(summary)],
     sections: [
@@ -46,12 +56,21 @@ export function runPage(run) {
   };
 }
 
+function coverageOf({ audit, audited_events, grants, audited_grants, moves, audited_moves }) {
+  const share = (part, all, noun) => `${percent(part, all)} of ${counted(all, noun)}`;
+  const parts = [
+    `all ${counted(audited_events, "event")}`,
+    grants > 0 && `${share(audited_grants, grants, "grant")} for a nearer route`,
+    moves > 0 && share(audited_moves, moves, "move"),
+    // An earlier summary.csv does not say how many there were.
+    moves === null && `${grouped(audited_moves)} of the moves`,
+  ];
+  return `A ${audit} audit checked ${new Intl.ListFormat("en-US").format(parts.filter(Boolean))}.`;
+}
+
 function runVerdict({ summary, violations: listed }) {
-  const { violations, audit, interrupted, ticks, grants, audited_grants } = summary;
-  const searched = `, ${percent(audited_grants, grants)} of ${counted(grants, "grant")} for a nearer route,`;
-  const checked = `all ${counted(summary.audited_events, "event")}${grants > 0 ? searched : ""} and ${counted(summary.audited_moves, "move")}`;
-  const coverage =
-    violations === null ? "The audit was off." : `A ${audit} audit checked ${checked}.`;
+  const { violations, interrupted, ticks } = summary;
+  const coverage = violations === null ? "The audit was off." : coverageOf(summary);
   const cut = `It was stopped after ${counted(ticks, "tick")}, and all below is of those alone.`;
   if (violations > 0) {
     const headline = counted(violations, "violation") + (interrupted ? ", and interrupted" : "");
@@ -59,8 +78,7 @@ function runVerdict({ summary, violations: listed }) {
     return verdict("fail", headline, interrupted && cut, `${rules} ${coverage}`);
   }
   if (interrupted) return verdict("doubt", "Interrupted: this is not a whole run", cut, coverage);
-  if (violations === null)
-    return verdict("doubt", "Not audited", "The audit was off, so nothing was checked.");
+  if (violations === null) return verdict("doubt", "Not audited", UNAUDITED);
   if (ticks === summary.first_tick) return verdict("doubt", "No tick was run");
   return verdict("pass", "No violation", coverage);
 }

@@ -1,7 +1,7 @@
+import { countOverTime } from "../chart/bars.js";
 import { grouped } from "../format.js";
 import { card, code, linkButton, note, section, withNames } from "../parts.js";
 import { numeric, table } from "../table.js";
-import { countOverTime } from "./claims.js";
 
 export function violationsSection(run, player) {
   const { violations, summary } = run;

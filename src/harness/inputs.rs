@@ -1,0 +1,24 @@
+//! What a command with several inputs asks of them.
+
+use std::collections::HashMap;
+
+use crate::model::InputError;
+
+/// The scenarios' names so far, each with the number of its input.
+#[derive(Default)]
+pub(super) struct ScenarioNames(HashMap<String, usize>);
+
+impl ScenarioNames {
+    /// Takes the next input's. Rows, charts and CI reports tell scenarios apart by name alone.
+    pub fn add(&mut self, name: &str) -> Result<(), InputError> {
+        let number = self.0.len() + 1;
+        let Some(earlier) = self.0.insert(name.into(), number) else { return Ok(()) };
+        Err(InputError::new(format!(
+            "inputs {earlier} and {number} are both named `{name}`, so their results could not be \
+             told apart"
+        ))
+        .with_help(
+            "set `name` in one scenario file, rename one file, or give each its own command",
+        ))
+    }
+}
