@@ -15,6 +15,7 @@ work=target/compare-trials
 variant() {
   rm -rf "$work/source" && mkdir -p "$work/source"
   cp -R Cargo.toml Cargo.lock README.md benches examples scenarios src tests "$work/source"
+  mkdir "$work/source/results" && cp results/baseline.csv "$work/source/results"
   if [ $# -gt 1 ]; then
     sed "$3" "$2" >"$work/source/$2"
     if cmp -s "$2" "$work/source/$2"; then echo "the edit no longer fits $2" >&2 && exit 2; fi
@@ -29,9 +30,8 @@ build() {
   # More code in the terminal report, which moves whatever is linked after it.
   variant irrelevant-edit src/report/run.rs \
     's/page.line("Digest", summary.digest);/& page.line("Rate", format!("{} Hz", summary.tick_rate));/'
-  # The detector's cull lets more vehicles through to the exact test, which changes no result.
-  variant kernel-edit src/sim/engine/kernels.rs \
-    's/f32x8::from_slice(simd, lanes\[6\])/& * 0.5/'
+  # Detection looks at each vehicle sooner than it need, which changes no result.
+  variant kernel-edit src/sim/engine/lookout.rs 's/safe_ticks as u32/(safe_ticks * 0.8) as u32/'
   : >"$work/log"
 }
 
@@ -54,7 +54,7 @@ trials() {
 
 tally() {
   mkdir -p results
-  awk -v machine="$(tail -n 1 "$work/out/compare.csv" | cut -d, -f22-)" '
+  awk -v machine="$(tail -n 1 "$work/out/compare.csv" | grep -o '"[^"]*"' | tail -n 1)" '
     { row = $1 "," $2; if (!n[row]++) rows[++count] = row
       verdicts[row, $3]++; change[row] += $4; pairs[row] += $5; seconds[row] += $6; blamed[row, $7]++ }
     END {

@@ -34,7 +34,7 @@ pub fn draw(figures: &[Figure], path: &Path) -> Result<(), Box<dyn Error>> {
 
         let (sizes, costs) = (
             700.0..1.5 * most(|figure| figure.size as f64),
-            0.0..1.35 * most(|figure| figure.cost),
+            0.0..1.55 * most(|figure| figure.cost),
         );
         let mut chart = ChartBuilder::on(area)
             .caption(title, ("sans-serif", 22))

@@ -184,3 +184,18 @@ fn a_games_own_columns_axes_units_and_clock_are_mapped() {
     assert_splits(&sandbox, &[1.0, 3.0]);
     assert_eq!(shown(&sandbox, "entities", "y z"), ["0 1.5"]);
 }
+
+/// Each new errand sets off from a rounded position, so a driver can outrun its speed a little.
+#[test]
+fn a_driver_that_is_sent_anew_in_every_tick_is_credited_in_time() {
+    let world = "ticks = 2600
+        waypoints = { far = [2500, 0] }
+        checkpoints = [{ name = 'A', at = [200, 0], radius = 5, normal = [1, 0] },
+                       { name = 'B', at = [10000, 0], radius = 5 }]
+        race = { lap = ['A', 'B'] }
+        vehicles = [{ name = 'car', count = 20, at = [0, 0], speed = [4.8, 5] }]
+        scripts = [{ on = { tick = 0, every = 1 }, do = [{ action = 'move_to', entity = 'car', waypoint = 'far' }] }]";
+    let sandbox = Sandbox::new();
+    sandbox.write("sent.toml", world).waybench("run sent.toml --audit full --out out").exits(0);
+    assert_eq!(sandbox.csv("out/summary.csv")[0]["checkpoints"], "20");
+}
