@@ -45,7 +45,7 @@ pub(crate) fn percent(part: u64, whole: u64) -> String {
         _ if part == 0 => "0%".into(),
         _ if part >= whole => "100%".into(),
         share if share < 0.1 => "<0.1%".into(),
-        share if share < 10.0 => format!("{share:.1}%"),
+        share if share < 9.95 => format!("{share:.1}%"),
         share => format!("{:.0}%", share.min(99.0)),
     }
 }
@@ -63,8 +63,8 @@ mod tests {
         );
         assert_eq!([59.9996, 83.456].map(race_time), ["1:00.000", "1:23.456"]);
         assert_eq!(
-            [0, 1, 250, 9999, 10_000].map(|part| percent(part, 10_000)),
-            ["0%", "<0.1%", "2.5%", "99%", "100%"]
+            [0, 1, 250, 999, 9999, 10_000].map(|part| percent(part, 10_000)),
+            ["0%", "<0.1%", "2.5%", "10%", "99%", "100%"]
         );
     }
 }

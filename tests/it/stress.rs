@@ -106,6 +106,15 @@ fn shards_take_turns() {
 }
 
 #[test]
+fn a_timed_campaign_gives_every_strategy_the_same_seeds() {
+    let sandbox = Sandbox::new();
+    let lines = "--claims scan,indexed,mutex,atomic --threads 1,2,3";
+    sandbox.waybench(&format!("stress --pattern swarm {lines} --agents 9 --seconds 0.5 --out out"));
+    let rows = sandbox.csv("out/stress.csv");
+    assert!(rows.chunk_by(|one, next| one["seed"] == next["seed"]).all(|seed| seed.len() == 12));
+}
+
+#[test]
 fn a_shard_that_had_no_time_for_its_strategy_is_no_pass_when_merged() {
     let sandbox = Sandbox::new();
     let command = "stress --claims scan --agents 9 --seconds 1e-9 --shard";

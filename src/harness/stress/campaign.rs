@@ -80,7 +80,10 @@ impl Campaign {
 
         for job in self.jobs() {
             let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
-            if late || standing.is_empty() {
+            // Every strategy runs a seed that one has begun, or they would be ranked on unequal work.
+            let case = (job.pattern.name(), job.seed);
+            let begun = summary.runs.last().is_some_and(|run| (run.pattern, run.seed) == case);
+            if late && !begun || standing.is_empty() {
                 break;
             } else if !standing.contains(&job.claims.name()) {
                 continue;
