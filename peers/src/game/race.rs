@@ -31,7 +31,8 @@ pub trait Test: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync {}
 impl<F: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync> Test for F {}
 
 /// No test of every vehicle: see [`race`].
-pub const CULLED: Option<fn(&Gate, Vec3A, Vec3A) -> Option<f32>> = None;
+pub const CULLED: Option<AnyTest> = None;
+type AnyTest = fn(&Gate, Vec3A, Vec3A) -> Option<f32>;
 
 impl Corners {
     #[inline(always)]

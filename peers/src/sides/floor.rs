@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use super::{BATCH, Side, Tick, nanoseconds};
 use crate::game::Event;
 
+type Positions<'a> = (&'a mut [f32], &'a mut [f32], &'a mut [f32]);
+
 pub struct Floor {
     position: [Vec<f32>; 3],
     target: [Vec<f32>; 3],
@@ -26,7 +28,7 @@ impl Side for Floor {
     fn tick(&mut self) -> Tick {
         let Self { position: [x, y, z], target, step, parallel } = self;
         let level = Level::new();
-        let stream = |(chunk, (x, y, z)): (usize, (&mut [f32], &mut [f32], &mut [f32]))| {
+        let stream = |(chunk, (x, y, z)): (usize, Positions<'_>)| {
             for (position, target) in [x, y, z].into_iter().zip(&*target) {
                 let inputs = target[chunk * BATCH..].iter().zip(&step[chunk * BATCH..]);
                 let rows = position.iter_mut().zip(inputs);
