@@ -3,6 +3,7 @@
 //! The two sides take turns, a few ticks each, so that whatever else the machine does falls on both.
 //! Each figure is the median of the turns' ratios, with their 10th and 90th percentiles.
 
+#[expect(dead_code, reason = "the peer benchmark uses the rest")]
 #[path = "common/workloads.rs"]
 mod workloads;
 

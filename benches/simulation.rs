@@ -1,6 +1,7 @@
 //! Each phase and the whole tick, at three sizes, on both engines: in steady state, with no audit.
 
 mod common;
+#[expect(dead_code, reason = "the peer benchmark uses the rest")]
 #[path = "common/workloads.rs"]
 mod workloads;
 

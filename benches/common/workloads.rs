@@ -1,7 +1,5 @@
 //! The worlds that the benchmarks time, and how each is brought to a steady state.
 
-#![allow(dead_code, reason = "each benchmark takes what it needs")]
-
 use std::sync::Arc;
 
 use tempfile::NamedTempFile;

@@ -60,6 +60,12 @@ impl Routes {
         (0..self.len()).map(|route| self.nodes(route))
     }
 
+    /// Whether there is such a route, with such a node.
+    #[inline]
+    pub(crate) fn has(&self, route: u32, node: u32) -> bool {
+        (route as usize) < self.len && (node as usize) < self.span(route as usize).len()
+    }
+
     /// Every node, route after route: a lower index here wins a tie.
     pub(crate) fn all_nodes(&self) -> &[Vec3] {
         &self.nodes

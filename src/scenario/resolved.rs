@@ -91,8 +91,15 @@ impl Scenario {
 
     /// A route's name.
     pub fn route_name(&self, route: RouteId) -> String {
-        let map = &self.maps[self.maps.partition_point(|map| map.first_route <= route.0) - 1];
-        map.route_name(route.0 - map.first_route)
+        let (_, map, route) = self.locate(route);
+        map.route_name(route as u32)
+    }
+
+    /// The number of the map that a route is on, the map, and the route's number there.
+    pub(crate) fn locate(&self, route: RouteId) -> (usize, &Map, usize) {
+        let number = self.maps.partition_point(|map| map.first_route <= route.0) - 1;
+        let map = &self.maps[number];
+        (number, map, (route.0 - map.first_route) as usize)
     }
 
     /// A checkpoint's name.

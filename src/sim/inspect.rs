@@ -55,10 +55,8 @@ impl Simulation {
 
     /// The nodes of a route of any map, in walking order and in the user's coordinates.
     pub fn route_nodes(&self, route: RouteId) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        let maps = &self.scenario.maps;
-        let map = &maps[maps.partition_point(|map| map.first_route <= route.0) - 1];
-        let nodes = map.routes.nodes((route.0 - map.first_route) as usize);
-        nodes.iter().map(|&node| self.scenario.space.outward(node).to_array())
+        let (_, map, route) = self.scenario.locate(route);
+        map.routes.nodes(route).iter().map(|&node| self.scenario.space.outward(node).to_array())
     }
 
     /// The entity of this name, if it exists yet.

@@ -68,14 +68,11 @@ impl Setting<'_> {
 
     fn task_fits(&self, task: Task, active: bool) -> bool {
         let routes = &self.map.routes;
-        let has = |route: u32, node: u32| {
-            (route as usize) < routes.len() && (node as usize) < routes.nodes(route as usize).len()
-        };
         match task {
             Task::Idle => true,
             Task::Waiting { since } => active && since < self.tick,
-            Task::Patrolling { route, node } => has(route, node),
-            Task::Posted { route } => has(route, 0),
+            Task::Patrolling { route, node } => routes.has(route, node),
+            Task::Posted { route } => routes.has(route, 0),
         }
     }
 

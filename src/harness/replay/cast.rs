@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::playback::{Granted, locate};
+use super::playback::Granted;
 use super::track::Subject;
 use crate::model::{EntityId, RouteId};
 use crate::results::{Involved, Listed, Summary, thinned};
@@ -99,7 +99,7 @@ fn routes(
     turns.sort_unstable();
     let mut nodes = 0;
     let fitting = turns.into_iter().map(|(_, route)| route).take_while(|&route| {
-        let (_, map, route) = locate(scenario, route);
+        let (_, map, route) = scenario.locate(route);
         nodes += thinned(map.routes.nodes(route)).count();
         nodes <= MOST_NODES
     });

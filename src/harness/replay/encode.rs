@@ -7,7 +7,6 @@ use indexmap::IndexSet;
 
 use super::cast::Cast;
 use super::film::Film;
-use super::playback::locate;
 use super::track::{State, Subject, Track};
 use crate::model::{EntityId, RouteId};
 use crate::results::{
@@ -93,7 +92,7 @@ fn entity(
 }
 
 fn route(scenario: &Scenario, id: RouteId, unit: f64, tracks: Vec<ReplayTrack>) -> ReplayRoute {
-    let (number, map, route) = locate(scenario, id);
+    let (number, map, route) = scenario.locate(id);
     let mut before = DVec2::ZERO;
     let nodes = thinned(map.routes.nodes(route)).flat_map(|node| {
         let at = (node.truncate().as_dvec2() / unit).round();

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{EntityId, Event, EventKind, RouteId, Routes, Workers};
 use crate::results::{WaitCounts, Waits};
-use crate::scenario::{Map, Scenario};
+use crate::scenario::Scenario;
 use crate::sim::Claims;
 
 #[derive(Clone, Copy)]
@@ -21,13 +21,6 @@ impl Granted {
         let EventKind::Claim { route, node } = event.kind else { return None };
         Some(Self { tick: event.tick, agent: event.entity, route, node })
     }
-}
-
-/// The number of the map that a route is on, the map, and the route's number there.
-pub(super) fn locate(scenario: &Scenario, route: RouteId) -> (usize, &Map, usize) {
-    let number = scenario.maps.partition_point(|map| map.first_route <= route.0) - 1;
-    let map = &scenario.maps[number];
-    (number, map, (route.0 - map.first_route) as usize)
 }
 
 /// One clone is the simulation's strategy, and another tells it what to grant.
@@ -90,7 +83,7 @@ impl ClaimStrategy for Playback {
             }
             let mut served = false;
             while let Some(granted) = due.next_if(|granted| granted.agent == waiter.agent) {
-                let (.., route) = locate(&self.scenario, granted.route);
+                let (.., route) = self.scenario.locate(granted.route);
                 grants.push(Grant::new(turn, route, granted.node as usize));
                 served = true;
             }

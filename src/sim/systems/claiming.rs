@@ -236,8 +236,7 @@ impl Simulation {
         let mut agents = ActiveAgents::of(&mut self.entities).expect("some are waiting");
         for &Grant { waiter, route, node } in grants {
             let (routes, waiters) = (&map.routes, self.claiming.queue.waiters());
-            let exists = (route as usize) < routes.len()
-                && (node as usize) < routes.span(route as usize).len();
+            let exists = routes.has(route, node);
             let Some(&Waiter { agent: id, .. }) = waiters.get(waiter as usize).filter(|_| exists)
             else {
                 return Err(Error::PlugIn(format!(
