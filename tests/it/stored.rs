@@ -2,12 +2,15 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
-use waybench::{AuditLevel, Run, Scenario};
+use serde_json::Value;
+use waybench::{AuditLevel, Options, Run, Scenario, Simulation};
 
-use crate::support::{Sandbox, cells, files_under};
+use crate::support::{Sandbox, cells, files_under, read_csv};
 
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
+const FEATURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v1/features");
 const DIGEST_V1: &str = "v1-9ef6c403ae4e9de4";
 
 fn world_v1() -> Run {
@@ -27,10 +30,87 @@ fn a_format_1_snapshot_resumes_to_the_same_digest() {
     assert_eq!((summary.digest.to_string().as_str(), summary.violations), (DIGEST_V1, Some(0)));
 }
 
+#[test]
+fn scenarios_that_use_every_format_1_key_keep_their_digests() {
+    let inputs = "town forks track windows-1252 utf-16".split(' ');
+    let inputs = inputs.map(|name| format!("{FEATURES}/{name}.toml"));
+    let baseline = format!("--baseline={FEATURES}/baseline.csv");
+    for engine in ["--engine=batch", "--engine=reference"] {
+        let options = ["check", "--audit=full", engine, &baseline].map(String::from);
+        Sandbox::new().waybench_with(options.into_iter().chain(inputs.clone())).exits(0);
+    }
+}
+
+#[test]
+fn their_snapshots_resume_and_are_written_again_byte_for_byte() {
+    let snapshots = files_under(FEATURES.as_ref(), &["snapshot"]);
+    assert_eq!(snapshots.len(), 10);
+    for snapshot in snapshots {
+        let (name, digest) = match snapshot.file_stem().unwrap().to_str().unwrap().split_once('-') {
+            // Saved just after `reset_vehicle`, `choose_branches` and `supply_pose`.
+            Some(("library", _)) => ("forks", "v1-37094d235596eb66".into()),
+            parts => {
+                let name = parts.unwrap().0;
+                let summary = read_csv(format!("{FEATURES}/runs/{name}/summary.csv").as_ref());
+                (name, summary[0]["digest"].clone())
+            }
+        };
+        let scenario = Arc::new(Scenario::load(format!("{FEATURES}/{name}.toml")).unwrap());
+        let summary = Run::new(scenario.clone()).resume(&snapshot).execute().unwrap();
+        assert_eq!((summary.digest.to_string(), summary.violations), (digest, Some(0)));
+
+        let (sandbox, options) = (Sandbox::new(), Options::default());
+        let resumed = Simulation::resume(scenario, &options, &snapshot).unwrap();
+        resumed.save(sandbox.path("again")).unwrap();
+        assert!(sandbox.read("again") == fs::read(&snapshot).unwrap(), "{}", snapshot.display());
+    }
+}
+
+#[test]
+fn their_runs_write_what_they_wrote_then() {
+    const MAY_DIFFER: [&str; 7] =
+        ["threads", "simd", "debug_build", "version", "machine", "audited", "detail"];
+    for (folder, options) in [
+        ("town", "town.toml --trace"),
+        ("forks", "forks.toml --trace"),
+        ("track", "track.toml --trace"),
+        ("town-faulty-farthest", "town.toml --ticks 40 --claims faulty-farthest"),
+        ("town-faulty-greedy", "town.toml --ticks 40 --claims faulty-greedy"),
+        ("town-faulty-starve", "town.toml --ticks 40 --claims faulty-starve"),
+        ("forks-faulty-centre", "forks.toml --ticks 60 --detector faulty-centre"),
+    ] {
+        let (sandbox, stored) = (copies(), format!("v1/features/runs/{folder}"));
+        let run = format!("run v1/features/{options} --audit full --report --out today");
+        sandbox.waybench(&run).exits(folder.contains("faulty").into());
+        sandbox.waybench(&format!("report {stored}")).exits(0);
+        for file in files_under(&sandbox.path(&stored), &["csv"]) {
+            let name = file.file_name().unwrap().to_str().unwrap();
+            let (then, today) = (read_csv(&file), sandbox.csv(&format!("today/{name}")));
+            assert_eq!(then.len(), today.len(), "{folder}/{name}");
+            let is_fixed = |column: &&String| {
+                name == "events.csv"
+                    || !column.ends_with("_ns") && !MAY_DIFFER.contains(&&***column)
+            };
+            for (then, today) in then.iter().zip(&today) {
+                for column in then.keys().filter(is_fixed) {
+                    assert_eq!(then[column], today[column], "{folder}/{name}: {column}");
+                }
+            }
+        }
+        let [then, today] = [&*stored, "today"].map(|folder| {
+            serde_json::from_slice::<Value>(&sandbox.read(&format!("{folder}/replay.json")))
+                .unwrap()
+        });
+        for (key, value) in then.as_object().unwrap() {
+            assert!(today[key] == *value, "{folder}/replay.json: {key}");
+        }
+    }
+}
+
 /// A copy of the stored files, since commands write beside them.
 pub fn copies() -> Sandbox {
     let sandbox = Sandbox::new();
-    for file in files_under(STORED.as_ref(), &["toml", "csv", "json", "snapshot"]) {
+    for file in files_under(STORED.as_ref(), &["toml", "csv", "json", "tmx", "snapshot"]) {
         let copy = sandbox.path("").join(file.strip_prefix(STORED).unwrap());
         fs::create_dir_all(copy.parent().unwrap()).unwrap();
         fs::copy(file, copy).unwrap();
@@ -46,9 +126,9 @@ const REPLAY: &str = "run v1/stress-2/repro.toml --claims faulty-greedy --audit 
 fn a_snapshot_that_is_wrong_under_a_right_checksum_is_no_panic() {
     const BODY: usize = "waybench snapshot\n".len() + 20;
     let scenario = Scenario::load(format!("{STORED}/world-v1.toml"));
-    let (scenario, sandbox) = (std::sync::Arc::new(scenario.unwrap()), Sandbox::new());
+    let (scenario, sandbox) = (Arc::new(scenario.unwrap()), Sandbox::new());
     let sound = std::fs::read(format!("{STORED}/world-v1.snapshot")).unwrap();
-    let (mut options, mut misfits) = (waybench::Options::default(), 0);
+    let (mut options, mut misfits) = (Options::default(), 0);
     options.threads = 1;
     for (at, flip) in (BODY..sound.len()).flat_map(|at| [(at, 0x01), (at, 0x74)]) {
         let mut bytes = sound.clone();
@@ -56,7 +136,7 @@ fn a_snapshot_that_is_wrong_under_a_right_checksum_is_no_panic() {
         let checksum = xxhash_rust::xxh3::xxh3_64(&bytes[BODY..]);
         bytes[BODY - 8..BODY].copy_from_slice(&checksum.to_le_bytes());
         let path = sandbox.write("wrong", bytes).path("wrong");
-        match waybench::Simulation::resume(scenario.clone(), &options, path) {
+        match Simulation::resume(scenario.clone(), &options, path) {
             Ok(mut simulation) => drop((0..20).try_for_each(|_| simulation.step().map(drop))),
             Err(error) => misfits += usize::from(error.to_string().contains("does not fit")),
         }

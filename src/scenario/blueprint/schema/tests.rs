@@ -7,6 +7,7 @@ use schemars::transform::RecursiveTransform;
 use serde_json::{Value, json};
 
 use super::SCHEMA;
+use crate::formats::Source;
 use crate::scenario::Blueprint;
 use crate::scenario::blueprint::Spec;
 
@@ -87,7 +88,7 @@ fn scenarios_under(folder: &Path) -> Vec<String> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let texts = paths.flat_map(|path| match path.extension() {
         None => scenarios_under(&path),
-        Some(toml) if toml == "toml" => vec![fs::read_to_string(path).unwrap()],
+        Some(toml) if toml == "toml" => vec![Source::disk(path).text().unwrap()],
         Some(_) => Vec::new(),
     });
     texts.collect()
