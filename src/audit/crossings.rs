@@ -7,24 +7,29 @@ use glam::DVec3;
 
 use super::findings::{About, Findings};
 use super::laps::credited;
-use super::picture::{Picture, Racer};
-use super::sample::{Sample, Watched};
+use super::sample::{Move, Sample};
+use super::shadow::{ShadowVehicle, ShadowWorld};
 use crate::model::{Checkpoint, CheckpointId, Event, Rule};
 
 /// Of a tick: what an f32 instant may be off by.
 const INSTANT: f64 = 1e-6;
 
 /// Comes before this tick's credits are booked. After `end`, crossings are void.
-pub(super) fn check(picture: &Picture, sample: &Sample, end: Option<f64>, findings: &mut Findings) {
+pub(super) fn check(
+    shadow: &ShadowWorld,
+    sample: &Sample,
+    end: Option<f64>,
+    findings: &mut Findings,
+) {
     let until =
-        end.map_or(f64::INFINITY, |end| end * picture.scenario.tick_rate - f64::from(picture.tick));
+        end.map_or(f64::INFINITY, |end| end * shadow.scenario.tick_rate - f64::from(shadow.tick));
     for (watched, events) in sample.vehicles.iter() {
-        if picture.is_active(watched.id)
-            && picture.is_racing(watched.id)
-            && let Some((rule, checkpoint, detail)) = fault(picture, watched, events, until)
+        if shadow.is_active(watched.id)
+            && shadow.is_racing(watched.id)
+            && let Some((rule, checkpoint, detail)) = fault(shadow, watched, events, until)
         {
             findings.add(
-                picture,
+                shadow,
                 rule,
                 watched.id,
                 About::Checkpoint(checkpoint),
@@ -35,28 +40,28 @@ pub(super) fn check(picture: &Picture, sample: &Sample, end: Option<f64>, findin
 }
 
 fn fault(
-    picture: &Picture,
-    watched: &Watched,
+    shadow: &ShadowWorld,
+    watched: &Move,
     events: &[Event],
     until: f64,
 ) -> Option<(Rule, CheckpointId, String)> {
-    let (course, (group, index)) = (picture.scenario.race(), picture.group(watched.id));
-    let mut racer = picture.racers[picture.slot(watched.id)];
+    let (course, (group, index)) = (shadow.scenario.race(), shadow.group(watched.id));
+    let mut shadow_vehicle = shadow.vehicles[shadow.slot(watched.id)];
     let mut credits =
-        events.iter().filter_map(|event| Some((credited(event)?, picture.fraction(event))));
+        events.iter().filter_map(|event| Some((credited(event)?, shadow.fraction(event))));
     if group
         .recording(index)
-        .is_some_and(|recording| recording.jumps_after(picture.tick - racer.start))
+        .is_some_and(|recording| recording.jumps_after(shadow.tick - shadow_vehicle.start))
     {
         return credits.next().map(|(checkpoint, _)| {
             (Rule::PhantomCheckpoint, checkpoint, "a teleport is not swept".into())
         });
     }
-    let wheels = Wheels::new(watched, group.wheels().map(|wheel| wheel.as_dvec3()));
-    let seconds = |at: f64| (f64::from(picture.tick) + at) / picture.scenario.tick_rate;
-    let certain = |racer: &Racer, after: f64| {
-        let hits = racer.targets(course).iter().filter_map(|&target| {
-            let checkpoint = &course.station(target).checkpoint;
+    let wheels = WheelPaths::new(watched, group.wheels().map(|wheel| wheel.as_dvec3()));
+    let seconds = |at: f64| (f64::from(shadow.tick) + at) / shadow.scenario.tick_rate;
+    let certain = |shadow_vehicle: &ShadowVehicle, after: f64| {
+        let hits = shadow_vehicle.targets(course).iter().filter_map(|&target| {
+            let checkpoint = &course.node(target).checkpoint;
             Some((wheels.first_hit(checkpoint, after, wheels.rounding(checkpoint))?, target))
         });
         hits.min_by(|one, other| one.0.total_cmp(&other.0))
@@ -65,13 +70,13 @@ fn fault(
     let mut after = 0.0;
     for (id, at) in credits {
         // One that is no target is the bookkeeping's to report.
-        let station = racer.target(course, id)?;
-        let checkpoint = &course.station(station).checkpoint;
-        let earlier = certain(&racer, after).filter(|&(hit, _)| hit < at - INSTANT);
+        let node = shadow_vehicle.target(course, id)?;
+        let checkpoint = &course.node(node).checkpoint;
+        let earlier = certain(&shadow_vehicle, after).filter(|&(hit, _)| hit < at - INSTANT);
         if let Some((hit, other)) =
-            earlier.filter(|&(_, other)| course.station(other).checkpoint.id != id)
+            earlier.filter(|&(_, other)| course.node(other).checkpoint.id != id)
         {
-            let other = picture.scenario.checkpoint_name(course.station(other).checkpoint.id);
+            let other = shadow.scenario.checkpoint_name(course.node(other).checkpoint.id);
             return Some((
                 Rule::CheckpointOrder,
                 id,
@@ -92,31 +97,30 @@ fn fault(
                 ),
             });
         }
-        racer.credit(course, station, picture.tick, drop);
+        shadow_vehicle.credit(course, node, shadow.tick, drop);
         after = at;
     }
 
     // Detection stops short of a second lap's end, and so may never get to another target's hit.
     let may_stop = |&target: &u32| {
-        let station = course.station(target);
+        let node = course.node(target);
         let touched = || {
-            wheels
-                .first_hit(&station.checkpoint, after, -wheels.rounding(&station.checkpoint))
-                .is_some()
+            wheels.first_hit(&node.checkpoint, after, -wheels.rounding(&node.checkpoint)).is_some()
         };
-        station.ends_lap && racer.lap_tick == picture.tick && touched()
+        node.ends_lap && shadow_vehicle.lap_tick == shadow.tick && touched()
     };
-    let (hit, target) = certain(&racer, after).filter(|&(hit, _)| hit < until - INSTANT)?;
+    let (hit, target) =
+        certain(&shadow_vehicle, after).filter(|&(hit, _)| hit < until - INSTANT)?;
     let detail = || format!("a wheel hit it at {:.6} s", seconds(hit));
-    (!racer.targets(course).iter().any(may_stop))
-        .then(|| (Rule::MissedCheckpoint, course.station(target).checkpoint.id, detail()))
+    (!shadow_vehicle.targets(course).iter().any(may_stop))
+        .then(|| (Rule::MissedCheckpoint, course.node(target).checkpoint.id, detail()))
 }
 
 /// Each wheel's position at the start and at the end of the tick.
-struct Wheels([[DVec3; 2]; 4]);
+struct WheelPaths([[DVec3; 2]; 4]);
 
-impl Wheels {
-    fn new(watched: &Watched, offsets: [DVec3; 4]) -> Self {
+impl WheelPaths {
+    fn new(watched: &Move, offsets: [DVec3; 4]) -> Self {
         let poses = [watched.before, watched.after]
             .map(|pose| (pose.position.as_dvec3(), pose.rotation.as_dquat()));
         Self(offsets.map(|offset| poses.map(|(centre, rotation)| centre + rotation * offset)))

@@ -3,7 +3,7 @@
 use std::fmt::Arguments;
 use std::mem::take;
 
-use super::picture::Picture;
+use super::shadow::ShadowWorld;
 use crate::model::{CheckpointId, EntityId, Rule, Violation};
 
 /// The rest of a tick's violations are only counted.
@@ -28,7 +28,7 @@ pub(super) enum About {
 impl Findings {
     pub fn add(
         &mut self,
-        picture: &Picture,
+        shadow: &ShadowWorld,
         rule: Rule,
         id: EntityId,
         about: About,
@@ -38,13 +38,11 @@ impl Findings {
         if self.described.len() < DESCRIBED_EACH_TICK {
             let target = match about {
                 About::Nothing => String::new(),
-                About::Route(route) => picture.map().route_name(route),
-                About::Checkpoint(checkpoint) => {
-                    picture.scenario.checkpoint_name(checkpoint).into()
-                }
-                About::Entity(other) => picture.name(other),
+                About::Route(route) => shadow.map().route_name(route),
+                About::Checkpoint(checkpoint) => shadow.scenario.checkpoint_name(checkpoint).into(),
+                About::Entity(other) => shadow.name(other),
             };
-            let (tick, entity) = (picture.tick, picture.name(id));
+            let (tick, entity) = (shadow.tick, shadow.name(id));
             self.described.push(Violation {
                 tick,
                 rule,

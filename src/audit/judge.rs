@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::claims::ClaimBook;
+use super::claims::ClaimChecker;
 use super::findings::Findings;
-use super::picture::Picture;
 use super::sample::Sample;
-use super::scripts::Understudy;
-use super::triggers::TriggerCheck;
+use super::scripts::ScriptChecker;
+use super::shadow::ShadowWorld;
+use super::triggers::TriggerChecker;
 use super::{crossings, laps, movement, status};
 use crate::model::{Coverage, EntityId, EntityRecord, TickView, Violation, WorldRecord};
 use crate::scenario::Scenario;
@@ -38,11 +38,11 @@ impl AuditLevel {
 }
 
 pub(crate) struct Audit {
-    picture: Picture,
-    claims: ClaimBook,
-    understudy: Understudy,
+    shadow: ShadowWorld,
+    claims: ClaimChecker,
+    scripts: ScriptChecker,
     sample: Sample,
-    triggers: TriggerCheck,
+    triggers: TriggerChecker,
     findings: Findings,
     coverage: Coverage,
 }
@@ -51,7 +51,7 @@ impl Audit {
     /// For a run from tick 0. `exact` is what the claim strategy promises. `None` if `level` is off.
     pub fn new(scenario: Arc<Scenario>, level: AuditLevel, exact: bool) -> Option<Self> {
         (level != AuditLevel::Off)
-            .then(|| Self::of(Picture::new(scenario), Understudy::default(), level, exact))
+            .then(|| Self::of(ShadowWorld::new(scenario), ScriptChecker::default(), level, exact))
     }
 
     /// For a run that goes on from a snapshot, which is taken on trust.
@@ -64,21 +64,21 @@ impl Audit {
     ) -> Option<Self> {
         (level != AuditLevel::Off).then(|| {
             Self::of(
-                Picture::resumed(scenario, &world, record),
-                Understudy::resumed(world),
+                ShadowWorld::resumed(scenario, &world, record),
+                ScriptChecker::resumed(world),
                 level,
                 exact,
             )
         })
     }
 
-    fn of(picture: Picture, understudy: Understudy, level: AuditLevel, exact: bool) -> Self {
+    fn of(shadow: ShadowWorld, scripts: ScriptChecker, level: AuditLevel, exact: bool) -> Self {
         Self {
-            claims: ClaimBook::new(&picture, exact),
-            sample: Sample::new(picture.scenario.seed, level == AuditLevel::Full),
-            picture,
-            understudy,
-            triggers: TriggerCheck::default(),
+            claims: ClaimChecker::new(&shadow, exact),
+            sample: Sample::new(shadow.scenario.seed, level == AuditLevel::Full),
+            shadow,
+            scripts,
+            triggers: TriggerChecker::default(),
             findings: Findings::default(),
             coverage: Coverage::default(),
         }
@@ -86,32 +86,32 @@ impl Audit {
 
     /// Judges a tick's scripts, status changes, releases and claims, before anything has moved.
     pub fn before_movement(&mut self, view: &dyn TickView) {
-        let Self { picture, claims, understudy, sample, triggers, findings, coverage } = self;
-        let changes = understudy.rehearse(picture, claims, view, findings);
-        sample.choose(picture, view);
-        movement::check_placements(picture, sample, &changes.placed, view, findings);
-        status::check(picture, claims, sample, &changes.touched, view, findings);
-        claims.check_releases(picture, &changes.touched, view, findings);
-        claims.check_grants(picture, sample, view, findings, coverage);
-        triggers.note_origins(picture, view);
+        let Self { shadow, claims, scripts, sample, triggers, findings, coverage } = self;
+        let changes = scripts.check(shadow, claims, view, findings);
+        sample.choose(shadow, view);
+        movement::check_placements(shadow, sample, &changes.placed, view, findings);
+        status::check(shadow, claims, sample, &changes.touched, view, findings);
+        claims.check_releases(shadow, &changes.touched, view, findings);
+        claims.check_grants(shadow, sample, view, findings, coverage);
+        triggers.note_origins(shadow, view);
     }
 
     /// Judges the rest of the tick.
     pub fn after_movement(&mut self, view: &dyn TickView) {
-        let Self { picture, understudy, sample, triggers, findings, coverage, .. } = self;
-        sample.follow(picture, view);
-        let end = laps::race_end(picture, view.events());
-        crossings::check(picture, sample, end, findings);
-        movement::check_arrivals(picture, view.events(), findings);
-        movement::check_paths(picture, sample, findings);
-        triggers.check(picture, sample, view, findings);
-        laps::check(picture, view.events(), end, findings);
-        understudy.take_cues(picture, view.events());
+        let Self { shadow, scripts, sample, triggers, findings, coverage, .. } = self;
+        sample.follow(shadow, view);
+        let end = laps::race_end(shadow, view.events());
+        crossings::check(shadow, sample, end, findings);
+        movement::check_arrivals(shadow, view.events(), findings);
+        movement::check_paths(shadow, sample, findings);
+        triggers.check(shadow, sample, view, findings);
+        laps::check(shadow, view.events(), end, findings);
+        scripts.take_cues(shadow, view.events());
 
         coverage.events += view.events().len() as u64;
-        coverage.moves += (picture.walkers.len() + picture.racers.len()) as u64;
+        coverage.moves += (shadow.agents.len() + shadow.vehicles.len()) as u64;
         coverage.moves_checked += sample.movers().count() as u64;
-        picture.tick += 1;
+        shadow.tick += 1;
     }
 
     /// How many violations there have been since the last call, and the first of them.

@@ -1,7 +1,7 @@
 //! Checkpoints come in the course's order, and starts, branches, laps and finishes follow from them.
 
 use super::findings::{About, Findings};
-use super::picture::{Picture, Racer};
+use super::shadow::{ShadowVehicle, ShadowWorld};
 use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule};
 use crate::scenario::{Course, START};
 
@@ -14,41 +14,41 @@ pub(super) fn credited(event: &Event) -> Option<CheckpointId> {
 }
 
 /// The time at which a finish in this tick ends the race for all.
-pub(super) fn race_end(picture: &Picture, events: &[Event]) -> Option<f64> {
+pub(super) fn race_end(shadow: &ShadowWorld, events: &[Event]) -> Option<f64> {
     let finishes = events.iter().filter(|event| matches!(event.kind, EventKind::Finish(_)));
-    finishes.map(|event| event.time).reduce(f64::min).filter(|_| picture.scenario.race().ends_first)
+    finishes.map(|event| event.time).reduce(f64::min).filter(|_| shadow.scenario.race().ends_first)
 }
 
-impl Racer {
+impl ShadowVehicle {
     /// The stations that count for it now. One that would end a second lap in this tick is among them.
     pub fn targets<'a>(&self, course: &'a Course) -> &'a [u32] {
-        if self.finished { &[] } else { &course.station(self.station).targets }
+        if self.finished { &[] } else { &course.node(self.node).targets }
     }
 
     pub fn target(&self, course: &Course, checkpoint: CheckpointId) -> Option<u32> {
         self.targets(course)
             .iter()
             .copied()
-            .find(|&target| course.station(target).checkpoint.id == checkpoint)
+            .find(|&target| course.node(target).checkpoint.id == checkpoint)
     }
 
-    /// Moves on to `station`, and says through `expect` what must be logged for it.
+    /// Moves on to `node`, and says through `expect` what must be logged for it.
     pub fn credit(
         &mut self,
         course: &Course,
-        station: u32,
+        node: u32,
         tick: u32,
         mut expect: impl FnMut(EventKind),
     ) {
-        self.station = station;
-        let (checkpoint, lap) = (course.station(station).checkpoint.id, self.laps + 1);
-        if course.is_rolling_line(station) {
+        self.node = node;
+        let (checkpoint, lap) = (course.node(node).checkpoint.id, self.laps + 1);
+        if course.is_rolling_line(node) {
             return expect(EventKind::Start(checkpoint));
         }
         self.cur = self.cur.saturating_add(1);
-        course.station(station).enters.iter().for_each(|&branch| expect(EventKind::Branch(branch)));
+        course.node(node).enters.iter().for_each(|&branch| expect(EventKind::Branch(branch)));
         expect(EventKind::Checkpoint { checkpoint, lap, place: self.cur });
-        if course.station(station).ends_lap {
+        if course.node(node).ends_lap {
             (self.laps, self.cur, self.lap_tick, self.finished) =
                 (lap, 0, tick, lap == course.laps);
             expect(EventKind::Lap { checkpoint, lap });
@@ -60,7 +60,7 @@ impl Racer {
 }
 
 pub(super) fn check(
-    picture: &mut Picture,
+    shadow: &mut ShadowWorld,
     events: &[Event],
     end: Option<f64>,
     findings: &mut Findings,
@@ -74,7 +74,7 @@ pub(super) fn check(
         let mut in_order = true;
         for checkpoint in instant.iter().filter_map(credited) {
             let void = end.is_some_and(|end| time > end);
-            in_order &= book(picture, vehicle, checkpoint, void, &mut expected, findings);
+            in_order &= book(shadow, vehicle, checkpoint, void, &mut expected, findings);
         }
         if in_order && !logged.clone().eq(expected.iter().copied()) {
             let detail = format_args!(
@@ -82,96 +82,86 @@ pub(super) fn check(
                 list(logged),
                 list(expected.iter().copied())
             );
-            findings.add(picture, Rule::LapCount, vehicle, About::Nothing, detail);
+            findings.add(shadow, Rule::LapCount, vehicle, About::Nothing, detail);
         }
     }
-    picture.race_closed |= end.is_some();
+    shadow.race_closed |= end.is_some();
 }
 
 /// False if the checkpoint was no target.
 fn book(
-    picture: &mut Picture,
+    shadow: &mut ShadowWorld,
     vehicle: EntityId,
     checkpoint: CheckpointId,
     void: bool,
     expected: &mut Vec<EventKind>,
     findings: &mut Findings,
 ) -> bool {
-    let (course, slot, tick) = (picture.scenario.race(), picture.slot(vehicle), picture.tick);
-    let mut racer = picture.racers[slot];
+    let (course, slot, tick) = (shadow.scenario.race(), shadow.slot(vehicle), shadow.tick);
+    let mut shadow_vehicle = shadow.vehicles[slot];
     let mut fault = |rule, detail: &str| {
-        findings.add(
-            picture,
-            rule,
-            vehicle,
-            About::Checkpoint(checkpoint),
-            format_args!("{detail}"),
-        )
+        findings.add(shadow, rule, vehicle, About::Checkpoint(checkpoint), format_args!("{detail}"))
     };
-    let target = racer.target(course, checkpoint);
-    if void || picture.race_closed {
+    let target = shadow_vehicle.target(course, checkpoint);
+    if void || shadow.race_closed {
         fault(Rule::CheckpointOrder, "it was credited after the race had ended");
-    } else if !picture.is_active(vehicle) {
+    } else if !shadow.is_active(vehicle) {
         fault(Rule::PhantomCheckpoint, "it was credited while not active");
     } else if target.is_none() {
         fault(Rule::CheckpointOrder, "it was credited a checkpoint that is not one of its targets");
-    } else if target.is_some_and(|target| course.station(target).ends_lap) && racer.lap_tick == tick
+    } else if target.is_some_and(|target| course.node(target).ends_lap)
+        && shadow_vehicle.lap_tick == tick
     {
         fault(Rule::LapCount, "it ended two laps in one tick");
     }
     // After a wrong credit, go on from there: one fault should not be reported at every later gate.
-    let Some(station) = target.or_else(|| first_place(course, checkpoint)) else { return false };
-    racer.credit(course, station, tick, |kind| expected.push(kind));
-    if course.branching && course.station(station).ends_lap {
-        picture.forks.remove(&vehicle);
-    } else if !course.station(station).enters.is_empty() {
-        picture.forks.entry(vehicle).or_default().push(station);
+    let Some(node) = target.or_else(|| first_place(course, checkpoint)) else { return false };
+    shadow_vehicle.credit(course, node, tick, |kind| expected.push(kind));
+    if course.branching && course.node(node).ends_lap {
+        shadow.forks.remove(&vehicle);
+    } else if !course.node(node).enters.is_empty() {
+        shadow.forks.entry(vehicle).or_default().push(node);
     }
-    picture.racers[slot] = racer;
+    shadow.vehicles[slot] = shadow_vehicle;
     target.is_some()
 }
 
 /// The first station of the lap with this checkpoint, or else the rolling start's line.
 fn first_place(course: &Course, checkpoint: CheckpointId) -> Option<u32> {
-    let mut stations = (course.origin() + 1..course.stations.len() as u32).chain([course.origin()]);
-    stations
-        .find(|&station| station != START && course.station(station).checkpoint.id == checkpoint)
+    let mut nodes = (course.origin() + 1..course.nodes.len() as u32).chain([course.origin()]);
+    nodes.find(|&node| node != START && course.node(node).checkpoint.id == checkpoint)
 }
 
 /// Makes `checkpoint` a vehicle's last credited one, as a script's `reset_vehicle` must.
-pub(super) fn reset(picture: &mut Picture, vehicle: EntityId, checkpoint: CheckpointId) {
-    let (course, slot) = (picture.scenario.race(), picture.slot(vehicle));
-    let (racer, forks) = (&mut picture.racers[slot], picture.forks.entry(vehicle).or_default());
-    // Back from `station` to the start of the lap, by the vehicle's own branches where it has any.
-    let way_back = |station: u32, own: &dyn Fn(u32) -> bool| -> Vec<u32> {
-        let back = |&station: &u32| {
-            let sources = &course.station(station).sources;
+pub(super) fn reset(shadow: &mut ShadowWorld, vehicle: EntityId, checkpoint: CheckpointId) {
+    let (course, slot) = (shadow.scenario.race(), shadow.slot(vehicle));
+    let (shadow_vehicle, forks) =
+        (&mut shadow.vehicles[slot], shadow.forks.entry(vehicle).or_default());
+    // Back from `node` to the start of the lap, by the vehicle's own branches where it has any.
+    let way_back = |node: u32, own: &dyn Fn(u32) -> bool| -> Vec<u32> {
+        let back = |&node: &u32| {
+            let sources = &course.node(node).sources;
             sources.iter().copied().find(|&source| own(source)).or(sources.first().copied())
         };
-        std::iter::successors(Some(station), back)
-            .take_while(|&station| station > course.origin())
-            .collect()
+        std::iter::successors(Some(node), back).take_while(|&node| node > course.origin()).collect()
     };
     let mut driven = Vec::new();
-    for _ in 0..racer.cur {
-        let targets = &course.station(driven.last().copied().unwrap_or(course.origin())).targets;
+    for _ in 0..shadow_vehicle.cur {
+        let targets = &course.node(driven.last().copied().unwrap_or(course.origin())).targets;
         driven.push(
             targets.iter().copied().find(|target| forks.contains(target)).unwrap_or(targets[0]),
         );
     }
-    let latest = driven
-        .iter()
-        .copied()
-        .rfind(|&station| course.station(station).checkpoint.id == checkpoint);
-    let Some(station) = latest.or_else(|| first_place(course, checkpoint)) else { return };
-    let way = if course.station(station).ends_lap {
+    let latest =
+        driven.iter().copied().rfind(|&node| course.node(node).checkpoint.id == checkpoint);
+    let Some(node) = latest.or_else(|| first_place(course, checkpoint)) else { return };
+    let way = if course.node(node).ends_lap {
         Vec::new()
     } else {
-        way_back(station, &|source| driven.contains(&source))
+        way_back(node, &|source| driven.contains(&source))
     };
-    (racer.station, racer.cur) = (station, way.len() as u16);
-    *forks =
-        way.into_iter().filter(|&station| !course.station(station).enters.is_empty()).collect();
+    (shadow_vehicle.node, shadow_vehicle.cur) = (node, way.len() as u16);
+    *forks = way.into_iter().filter(|&node| !course.node(node).enters.is_empty()).collect();
 }
 
 fn list(kinds: impl Iterator<Item = EventKind>) -> String {

@@ -12,9 +12,9 @@ mod laps;
 mod log;
 mod movement;
 mod nearest;
-mod picture;
 mod sample;
 mod scripts;
+mod shadow;
 mod status;
 mod triggers;
 

@@ -3,15 +3,15 @@
 use glam::{DVec3, Vec3};
 
 use super::findings::{About, Findings};
-use super::picture::Picture;
-use super::sample::{Sample, Watched};
-use crate::model::{EntityId, Errand, Event, EventKind, Rule, Task, TickView};
+use super::sample::{Move, Sample};
+use super::shadow::ShadowWorld;
+use crate::model::{EntityId, Event, EventKind, MoveOrder, Rule, Task, TickView};
 use crate::scenario::EntityKind;
 
 /// Between ticks nothing moves, except to where a script has `placed` it. Those are in id order,
 /// with `None` for a vehicle's start, which the audit does not know.
 pub(super) fn check_placements(
-    picture: &Picture,
+    shadow: &ShadowWorld,
     sample: &Sample,
     placed: &[(EntityId, Option<Vec3>)],
     view: &dyn TickView,
@@ -22,7 +22,7 @@ pub(super) fn check_placements(
             at.map(|at| at.distance(view.pose(id).position)).filter(|&off| off != 0.0)
         {
             findings.add(
-                picture,
+                shadow,
                 Rule::OffPath,
                 id,
                 About::Nothing,
@@ -34,7 +34,7 @@ pub(super) fn check_placements(
         let moved = watched.left_at.map_or(0.0, |at| at.distance(watched.before.position));
         if moved != 0.0 && placed.binary_search_by_key(&watched.id, |&(id, _)| id).is_err() {
             findings.add(
-                picture,
+                shadow,
                 Rule::TooFast,
                 watched.id,
                 About::Nothing,
@@ -45,22 +45,22 @@ pub(super) fn check_placements(
 }
 
 /// Every arrival is at the node or waypoint that was next.
-pub(super) fn check_arrivals(picture: &mut Picture, events: &[Event], findings: &mut Findings) {
+pub(super) fn check_arrivals(shadow: &mut ShadowWorld, events: &[Event], findings: &mut Findings) {
     for &Event { entity: id, kind, .. } in events {
         match kind {
             EventKind::Node { route, node } => {
-                let (route, slot) = (route.0 - picture.map().first_route, picture.slot(id));
-                let task = picture.walkers[slot].task;
-                if task != (Task::Patrolling { route, node }) || !picture.is_active(id) {
+                let (route, slot) = (route.0 - shadow.map().first_route, shadow.slot(id));
+                let task = shadow.agents[slot].task;
+                if task != (Task::Patrolling { route, node }) || !shadow.is_active(id) {
                     let detail =
                         format_args!("it reached node {node}, which is not where it was going");
-                    findings.add(picture, Rule::NodeOrder, id, About::Route(route), detail);
+                    findings.add(shadow, Rule::NodeOrder, id, About::Route(route), detail);
                 }
-                let nodes = picture.map().routes.nodes(route as usize);
+                let nodes = shadow.map().routes.nodes(route as usize);
                 let next = (node as usize + 1) % nodes.len();
-                let is_post = nodes[next] == nodes[0] && picture.map().posts[route as usize];
+                let is_post = nodes[next] == nodes[0] && shadow.map().posts[route as usize];
                 if task.route() == Some(route) {
-                    picture.walkers[slot].task = if is_post {
+                    shadow.agents[slot].task = if is_post {
                         Task::Posted { route }
                     } else {
                         Task::Patrolling { route, node: next as u32 }
@@ -69,13 +69,13 @@ pub(super) fn check_arrivals(picture: &mut Picture, events: &[Event], findings: 
             }
             EventKind::Arrive(waypoint) => {
                 let was =
-                    picture.errand(id).map(|errand| std::mem::replace(errand, Errand::Staying));
-                if was != Some(Errand::Going(waypoint)) || !picture.is_active(id) {
+                    shadow.order(id).map(|order| std::mem::replace(order, MoveOrder::Staying));
+                if was != Some(MoveOrder::Going(waypoint)) || !shadow.is_active(id) {
                     let detail = format_args!(
                         "it arrived at `{}` unsent",
-                        picture.scenario.waypoint_name(waypoint)
+                        shadow.scenario.waypoint_name(waypoint)
                     );
-                    findings.add(picture, Rule::NodeOrder, id, About::Nothing, detail);
+                    findings.add(shadow, Rule::NodeOrder, id, About::Nothing, detail);
                 }
             }
             _ => {}
@@ -84,73 +84,80 @@ pub(super) fn check_arrivals(picture: &mut Picture, events: &[Event], findings: 
 }
 
 /// Comes after [`check_arrivals`], and before this tick's finishes are booked.
-pub(super) fn check_paths(picture: &Picture, sample: &Sample, findings: &mut Findings) {
+pub(super) fn check_paths(shadow: &ShadowWorld, sample: &Sample, findings: &mut Findings) {
     for (watched, events) in sample.movers() {
-        let fault = match picture.entry(watched.id).kind {
-            EntityKind::Agent => agent_fault(picture, watched, events),
-            _ => vehicle_fault(picture, watched, events),
+        let fault = match shadow.entry(watched.id).kind {
+            EntityKind::Agent => agent_fault(shadow, watched, events),
+            _ => vehicle_fault(shadow, watched, events),
         };
         if let Some((rule, detail)) = fault {
-            findings.add(picture, rule, watched.id, About::Nothing, format_args!("{detail}"));
+            findings.add(shadow, rule, watched.id, About::Nothing, format_args!("{detail}"));
         }
     }
 }
 
-type Fault = Option<(Rule, String)>;
+type Breach = Option<(Rule, String)>;
 
-fn agent_fault(picture: &Picture, watched: &Watched, events: &[Event]) -> Fault {
-    let walker = picture.walkers[picture.slot(watched.id)];
-    let goal = match walker.task {
+fn agent_fault(shadow: &ShadowWorld, watched: &Move, events: &[Event]) -> Breach {
+    let shadow_agent = shadow.agents[shadow.slot(watched.id)];
+    let goal = match shadow_agent.task {
         Task::Patrolling { route, node } => {
-            Some(picture.map().routes.nodes(route as usize)[node as usize])
+            Some(shadow.map().routes.nodes(route as usize)[node as usize])
         }
-        _ => errand_goal(picture, walker.errand),
+        _ => order_goal(shadow, shadow_agent.order),
     };
-    let speed = if picture.is_active(watched.id) { picture.draw(watched.id).speed } else { 0.0 };
-    walk_fault(picture, watched, events, goal, speed)
+    let speed = if shadow.is_active(watched.id) { shadow.params(watched.id).speed } else { 0.0 };
+    walk_fault(shadow, watched, events, goal, speed)
 }
 
-fn vehicle_fault(picture: &Picture, watched: &Watched, events: &[Event]) -> Fault {
-    let (racer, (group, index)) =
-        (picture.racers[picture.slot(watched.id)], picture.group(watched.id));
-    if !picture.is_active(racer.id) || !picture.is_racing(racer.id) {
-        return walk_fault(picture, watched, &[], None, 0.0);
+fn vehicle_fault(shadow: &ShadowWorld, watched: &Move, events: &[Event]) -> Breach {
+    let (shadow_vehicle, (group, index)) =
+        (shadow.vehicles[shadow.slot(watched.id)], shadow.group(watched.id));
+    if !shadow.is_active(shadow_vehicle.id) || !shadow.is_racing(shadow_vehicle.id) {
+        return walk_fault(shadow, watched, &[], None, 0.0);
     }
     if let Some(recording) = group.recording(index) {
-        let recorded = recording.pose(picture.tick + 1 - racer.start, &picture.scenario.space);
+        let recorded =
+            recording.pose(shadow.tick + 1 - shadow_vehicle.start, &shadow.scenario.space);
         let off = recorded.position.distance(watched.after.position);
         return (recorded != watched.after).then(|| {
             (Rule::OffPath, format!("its pose is not the recorded one, and {off} from it"))
         });
     }
     let (speed, _) = group.driver(index)?;
-    if racer.errand != Errand::None {
-        return walk_fault(picture, watched, events, errand_goal(picture, racer.errand), speed);
+    if shadow_vehicle.order != MoveOrder::None {
+        return walk_fault(
+            shadow,
+            watched,
+            events,
+            order_goal(shadow, shadow_vehicle.order),
+            speed,
+        );
     }
     let (from, to) = (watched.before.position.as_dvec3(), watched.after.position.as_dvec3());
-    too_fast(from.distance(to), f64::from(speed) / picture.scenario.tick_rate, picture.rounding(to))
+    too_fast(from.distance(to), f64::from(speed) / shadow.scenario.tick_rate, shadow.rounding(to))
 }
 
-fn errand_goal(picture: &Picture, errand: Errand) -> Option<Vec3> {
-    let Errand::Going(waypoint) = errand else { return None };
-    picture.map().spot(waypoint)
+fn order_goal(shadow: &ShadowWorld, order: MoveOrder) -> Option<Vec3> {
+    let MoveOrder::Going(waypoint) = order else { return None };
+    shadow.map().waypoint_position(waypoint)
 }
 
 /// Retraces one tick's walk: through each place that the events name, then straight towards `goal`.
 fn walk_fault(
-    picture: &Picture,
-    watched: &Watched,
+    shadow: &ShadowWorld,
+    watched: &Move,
     events: &[Event],
     goal: Option<Vec3>,
     speed: f32,
-) -> Fault {
+) -> Breach {
     let (mut at, end) = (watched.before.position.as_dvec3(), watched.after.position.as_dvec3());
-    let step = f64::from(speed) / picture.scenario.tick_rate;
-    let slack = picture.rounding(end) + step * 1e-6;
+    let step = f64::from(speed) / shadow.scenario.tick_rate;
+    let slack = shadow.rounding(end) + step * 1e-6;
     let mut gone = 0.0;
     let mut arrivals = events
         .iter()
-        .filter_map(|event| Some((reached(picture, event)?, picture.fraction(event))))
+        .filter_map(|event| Some((reached(shadow, event)?, shadow.fraction(event))))
         .peekable();
     if arrivals.peek().is_none() && (goal.is_none() || step == 0.0) {
         return too_fast(at.distance(end), 0.0, 0.0);
@@ -179,19 +186,19 @@ fn walk_fault(
     })
 }
 
-pub(super) fn reached(picture: &Picture, event: &Event) -> Option<DVec3> {
-    let map = picture.map();
+pub(super) fn reached(shadow: &ShadowWorld, event: &Event) -> Option<DVec3> {
+    let map = shadow.map();
     let place = match event.kind {
         EventKind::Node { route, node } => {
             map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
         }
-        EventKind::Arrive(waypoint) => map.spot(waypoint)?,
+        EventKind::Arrive(waypoint) => map.waypoint_position(waypoint)?,
         _ => return None,
     };
     Some(place.as_dvec3())
 }
 
-fn too_fast(gone: f64, step: f64, slack: f64) -> Fault {
+fn too_fast(gone: f64, step: f64, slack: f64) -> Breach {
     let within = gone <= step * (1.0 + 1e-6) + slack;
     (!within).then(|| (Rule::TooFast, format!("it went {gone:.6} in a tick, and may go {step:.6}")))
 }

@@ -25,11 +25,11 @@ pub(super) struct FreeNodes {
     /// By place.
     free: Vec<bool>,
     /// Box 1 covers all of `order`; boxes `2b` and `2b + 1` halve box `b`.
-    boxes: Vec<Cell>,
+    boxes: Vec<KdBox>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct KdBox {
     min: Vec3,
     max: Vec3,
     earliest: u32,
@@ -49,7 +49,7 @@ impl FreeNodes {
             order: (0..count as u32).collect(),
             places: vec![0; count],
             free: vec![true; count],
-            boxes: vec![Cell::default(); 2 * count.div_ceil(LEAF).next_power_of_two()],
+            boxes: vec![KdBox::default(); 2 * count.div_ceil(LEAF).next_power_of_two()],
         };
         tree.build(routes.all_nodes(), 1, 0..count);
         (0..).zip(&tree.order).for_each(|(place, &node)| tree.places[node as usize] = place);
@@ -59,10 +59,10 @@ impl FreeNodes {
     fn build(&mut self, nodes: &[Vec3], cell: usize, range: Range<usize>) {
         let order = &mut self.order[range.clone()];
         let empty =
-            Cell { min: Vec3::MAX, max: Vec3::MIN, earliest: u32::MAX, free: range.len() as u32 };
+            KdBox { min: Vec3::MAX, max: Vec3::MIN, earliest: u32::MAX, free: range.len() as u32 };
         let bounds = order.iter().fold(empty, |cell, &node| {
             let at = nodes[node as usize];
-            Cell {
+            KdBox {
                 min: cell.min.min(at),
                 max: cell.max.max(at),
                 earliest: cell.earliest.min(node),
@@ -111,7 +111,7 @@ impl FreeNodes {
         range: Range<usize>,
         best: &mut Nearness,
     ) {
-        let Cell { min, max, earliest, free } = self.boxes[cell];
+        let KdBox { min, max, earliest, free } = self.boxes[cell];
         if free == 0 || nearness(from, from.clamp(min, max), earliest as usize) >= *best {
             return;
         }

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use super::picture::Picture;
+use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, Pose, TickView};
-use crate::scenario::{EntityKind, Stream};
+use crate::scenario::{EntityKind, RandomStream};
 
 /// The budget for one tick of a sampled audit.
 const ENTITIES_OF_EACH_KIND: usize = 256;
@@ -26,13 +26,13 @@ pub(super) struct Sample {
 #[derive(Default)]
 pub(super) struct Window {
     slots: Range<usize>,
-    watched: Vec<Watched>,
+    watched: Vec<Move>,
     /// The events of the watched entities' movement, each entity's together and in order.
     events: Vec<Event>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Watched {
+pub(super) struct Move {
     pub id: EntityId,
     /// Where the last tick left it, if it was watched then.
     pub left_at: Option<Vec3>,
@@ -43,20 +43,20 @@ pub(super) struct Watched {
 impl Sample {
     pub fn new(seed: u64, full: bool) -> Self {
         let (agents, vehicles) = Default::default();
-        Self { salt: Stream::salt(seed, "audit", ""), full, agents, vehicles, triggers: 0..0 }
+        Self { salt: RandomStream::salt(seed, "audit", ""), full, agents, vehicles, triggers: 0..0 }
     }
 
     /// Picks this tick's entities, and notes where they are before they move.
-    pub fn choose(&mut self, picture: &Picture, view: &dyn TickView) {
-        let agents = self.window(picture.walkers.len(), picture.tick);
-        self.agents.open(agents, |slot| picture.walkers[slot].id, view);
-        let vehicles = self.window(picture.racers.len(), picture.tick);
-        self.vehicles.open(vehicles, |slot| picture.racers[slot].id, view);
-        self.triggers = self.window(picture.traps.len(), picture.tick);
+    pub fn choose(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
+        let agents = self.window(shadow.agents.len(), shadow.tick);
+        self.agents.open(agents, |slot| shadow.agents[slot].id, view);
+        let vehicles = self.window(shadow.vehicles.len(), shadow.tick);
+        self.vehicles.open(vehicles, |slot| shadow.vehicles[slot].id, view);
+        self.triggers = self.window(shadow.triggers.len(), shadow.tick);
     }
 
     /// Notes where they have got to, and what they logged on the way.
-    pub fn follow(&mut self, picture: &Picture, view: &dyn TickView) {
+    pub fn follow(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
         for (window, kind) in
             [(&mut self.agents, EntityKind::Agent), (&mut self.vehicles, EntityKind::Vehicle)]
         {
@@ -66,7 +66,7 @@ impl Sample {
                     event.kind,
                     EventKind::Node { .. } | EventKind::Arrive(_) | EventKind::Trigger(_)
                 );
-                let entry = picture.entry(event.entity);
+                let entry = shadow.entry(event.entity);
                 (moved || event.kind.is_crossing())
                     && entry.kind == kind
                     && window.slots.contains(&(entry.slot as usize))
@@ -77,21 +77,22 @@ impl Sample {
         }
     }
 
-    pub fn movers(&self) -> impl Iterator<Item = (&Watched, &[Event])> {
+    pub fn movers(&self) -> impl Iterator<Item = (&Move, &[Event])> {
         self.agents.iter().chain(self.vehicles.iter())
     }
 
     /// For each of a tick's `count` grants in turn, whether to check it.
     pub fn grants(&self, tick: u32, count: usize) -> impl Iterator<Item = bool> + use<> {
         let stride = if self.full { 1 } else { count.div_ceil(GRANTS).max(1) };
-        let chosen = Stream::new(self.salt, u64::from(tick) + 1).below(stride);
+        let chosen = RandomStream::new(self.salt, u64::from(tick) + 1).below(stride);
         (0..count).map(move |grant| grant % stride == chosen)
     }
 
     fn window(&self, count: usize, tick: u32) -> Range<usize> {
         let windows = if self.full { 1 } else { count.div_ceil(ENTITIES_OF_EACH_KIND).max(1) };
-        let window =
-            (Stream::new(self.salt, 0).below(windows) + (tick / TICKS_A_WINDOW) as usize) % windows;
+        let window = (RandomStream::new(self.salt, 0).below(windows)
+            + (tick / TICKS_A_WINDOW) as usize)
+            % windows;
         count * window / windows..count * (window + 1) / windows
     }
 }
@@ -112,13 +113,13 @@ impl Window {
         }
         self.watched.extend(slots.clone().skip(self.watched.len()).map(|slot| {
             let (id, pose) = (id_of(slot), view.pose(id_of(slot)));
-            Watched { id, left_at: None, before: pose, after: pose }
+            Move { id, left_at: None, before: pose, after: pose }
         }));
         self.slots = slots;
     }
 
     /// Each watched entity, with its events.
-    pub fn iter(&self) -> impl Iterator<Item = (&Watched, &[Event])> {
+    pub fn iter(&self) -> impl Iterator<Item = (&Move, &[Event])> {
         let mut rest = &self.events[..];
         self.watched.iter().map(move |watched| {
             let own = rest.iter().take_while(|event| event.entity <= watched.id).count();

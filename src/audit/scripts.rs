@@ -6,18 +6,18 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
 
-use super::claims::ClaimBook;
+use super::claims::ClaimChecker;
 use super::findings::{About, Findings};
 use super::laps;
-use super::picture::Picture;
+use super::shadow::ShadowWorld;
 use crate::model::{
-    EntityId, Errand, Event, EventKind, ReleaseReason, Rule, ScriptRun, TickView, WaypointId,
+    EntityId, Event, EventKind, MoveOrder, ReleaseReason, Rule, ScriptRun, TickView, WaypointId,
     WorldRecord,
 };
-use crate::scenario::{Action, Cue, EntityKind, Placement, START, Verb, Who};
+use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, START, Selector};
 
 #[derive(Default)]
-pub(super) struct Understudy {
+pub(super) struct ScriptChecker {
     runs: Vec<ScriptRun>,
     cued: Vec<(u32, Option<EntityId>)>,
     /// What library calls did just before a snapshot.
@@ -33,9 +33,9 @@ pub(super) struct Changes {
     pub placed: Vec<(EntityId, Option<Vec3>)>,
 }
 
-struct Rehearsal<'a> {
-    picture: &'a mut Picture,
-    claims: &'a mut ClaimBook,
+struct Interpreter<'a> {
+    shadow: &'a mut ShadowWorld,
+    claims: &'a mut ClaimChecker,
     cued: &'a mut Vec<(u32, Option<EntityId>)>,
     view: &'a dyn TickView,
     changes: Changes,
@@ -44,19 +44,19 @@ struct Rehearsal<'a> {
     expected: Vec<(EntityId, Option<EventKind>)>,
 }
 
-impl Understudy {
+impl ScriptChecker {
     pub fn resumed(world: WorldRecord) -> Self {
         Self { runs: world.runs, cued: world.cued, pending: world.pending }
     }
 
-    pub fn rehearse(
+    pub fn check(
         &mut self,
-        picture: &mut Picture,
-        claims: &mut ClaimBook,
+        shadow: &mut ShadowWorld,
+        claims: &mut ClaimChecker,
         view: &dyn TickView,
         findings: &mut Findings,
     ) -> Changes {
-        let (scenario, tick) = (Arc::clone(&picture.scenario), picture.tick);
+        let (scenario, tick) = (Arc::clone(&shadow.scenario), shadow.tick);
         let mut starting = take(&mut self.cued);
         starting.extend(
             scenario
@@ -77,8 +77,8 @@ impl Understudy {
 
         let expected =
             self.pending.drain(..).map(|event| (event.entity, Some(event.kind))).collect();
-        let mut rehearsal = Rehearsal {
-            picture,
+        let mut interpreter = Interpreter {
+            shadow,
             claims,
             cued: &mut self.cued,
             view,
@@ -89,42 +89,40 @@ impl Understudy {
             let actions = &scenario.scripts.list[run.script as usize].actions[run.step as usize..];
             let done = actions
                 .iter()
-                .take_while(|&&action| run.wakes <= tick && rehearsal.act(action, run))
+                .take_while(|&&action| run.wakes <= tick && interpreter.act(action, run))
                 .count();
             run.step += done as u32;
             done < actions.len()
         });
-        rehearsal.compare(findings)
+        interpreter.compare(findings)
     }
 
-    pub fn take_cues(&mut self, picture: &Picture, events: &[Event]) {
-        for event in events.iter().filter(|_| picture.scenario.scripts.listen()) {
-            if let Some(cue) = Cue::of(event.kind, &picture.roster) {
-                let scripts = picture
-                    .scenario
-                    .scripts
-                    .cued_by(cue, Some(picture.roster.member(event.entity)));
+    pub fn take_cues(&mut self, shadow: &ShadowWorld, events: &[Event]) {
+        for event in events.iter().filter(|_| shadow.scenario.scripts.listen()) {
+            if let Some(cue) = Cue::of(event.kind, &shadow.roster) {
+                let scripts =
+                    shadow.scenario.scripts.cued_by(cue, Some(shadow.roster.member(event.entity)));
                 self.cued.extend(scripts.map(|script| (script, Some(event.entity))));
             }
         }
     }
 }
 
-impl Rehearsal<'_> {
+impl Interpreter<'_> {
     /// False if the script must wait here.
     fn act(&mut self, action: Action, run: &mut ScriptRun) -> bool {
         match action {
-            Action::Wait(ticks) => run.wakes = self.picture.tick.saturating_add(ticks),
+            Action::Wait(ticks) => run.wakes = self.shadow.tick.saturating_add(ticks),
             Action::WaitForMovement(who) => {
                 let mut awaited = self.present(who, run).into_iter();
                 return !awaited
-                    .any(|id| matches!(self.picture.errand(id), Some(Errand::Going(_))));
+                    .any(|id| matches!(self.shadow.order(id), Some(MoveOrder::Going(_))));
             }
             Action::SetFlag(flag, set) => self.set_flag(flag, set, run.subject),
             Action::Spawn { placement: Placement::Waypoint(waypoint), .. }
-                if self.picture.map().spot(waypoint).is_none() => {}
+                if self.shadow.map().waypoint_position(waypoint).is_none() => {}
             Action::Spawn { group, count, placement } => {
-                for (id, _) in self.picture.admit(group, count, placement).members() {
+                for (id, _) in self.shadow.admit(group, count, placement).members() {
                     self.changes.touched.push(id);
                     self.expected.push((id, Some(EventKind::Spawn)));
                 }
@@ -137,114 +135,118 @@ impl Rehearsal<'_> {
         true
     }
 
-    fn present(&self, who: Option<Who>, run: &ScriptRun) -> Vec<EntityId> {
-        let ids: Vec<_> = who.map_or(run.subject.into_iter().collect(), |who| {
-            self.picture.roster.ids(who).collect()
-        });
-        ids.into_iter().filter(|&id| !self.picture.entry(id).removed).collect()
+    fn present(&self, who: Option<Selector>, run: &ScriptRun) -> Vec<EntityId> {
+        let ids: Vec<_> = who
+            .map_or(run.subject.into_iter().collect(), |who| self.shadow.roster.ids(who).collect());
+        ids.into_iter().filter(|&id| !self.shadow.entry(id).removed).collect()
     }
 
     fn set_flag(&mut self, flag: u32, set: bool, subject: Option<EntityId>) {
-        let Picture { scenario, roster, flags, .. } = self.picture;
+        let ShadowWorld { scenario, roster, flags, .. } = self.shadow;
         if replace(&mut flags[flag as usize], set) == set {
             return;
         }
         let groups =
             (0..).zip(&scenario.groups).filter(|(_, group)| group.existence_flag == Some(flag));
-        self.changes.touched.extend(groups.flat_map(|(group, _)| roster.ids(Who::Group(group))));
+        self.changes
+            .touched
+            .extend(groups.flat_map(|(group, _)| roster.ids(Selector::Group(group))));
         let scripts =
             scenario.scripts.cued_by(Cue::Flag(flag), subject.map(|id| roster.member(id)));
         self.cued.extend(scripts.filter(|_| set).map(|script| (script, subject)));
     }
 
     fn change_map(&mut self, map: u32, spawn: WaypointId) {
-        let agents: Vec<EntityId> = self.picture.walkers.iter().map(|walker| walker.id).collect();
+        let agents: Vec<EntityId> =
+            self.shadow.agents.iter().map(|shadow_agent| shadow_agent.id).collect();
         agents.iter().for_each(|&agent| self.release(agent, ReleaseReason::Map));
-        for id in (0..self.picture.roster.len()).map(EntityId) {
-            if let Some(errand @ Errand::Going(_)) = self.picture.errand(id) {
-                *errand = Errand::Staying;
+        for id in (0..self.shadow.roster.len()).map(EntityId) {
+            if let Some(order @ MoveOrder::Going(_)) = self.shadow.order(id) {
+                *order = MoveOrder::Staying;
             }
         }
-        self.picture.map = map;
-        self.claims.load_map(self.picture);
+        self.shadow.map = map;
+        self.claims.load_map(self.shadow);
         for agent in agents {
-            if !self.picture.entry(agent).removed {
-                self.apply(Verb::Teleport(spawn), agent);
+            if !self.shadow.entry(agent).removed {
+                self.apply(EntityAction::Teleport(spawn), agent);
             }
         }
     }
 
     fn release(&mut self, agent: EntityId, reason: ReleaseReason) {
-        if let Some(route) = self.claims.release(self.picture, agent, reason) {
+        if let Some(route) = self.claims.release(self.shadow, agent, reason) {
             self.expected.push((
                 agent,
-                Some(EventKind::Release { route: self.picture.map().route_id(route), reason }),
+                Some(EventKind::Release { route: self.shadow.map().route_id(route), reason }),
             ));
         }
     }
 
-    fn apply(&mut self, verb: Verb, id: EntityId) {
-        let (kind, slot) = (self.picture.entry(id).kind, self.picture.slot(id));
-        let raced_out = kind == EntityKind::Vehicle && !self.picture.is_racing(id);
+    fn apply(&mut self, verb: EntityAction, id: EntityId) {
+        let (kind, slot) = (self.shadow.entry(id).kind, self.shadow.slot(id));
+        let raced_out = kind == EntityKind::Vehicle && !self.shadow.is_racing(id);
         let skipped = match verb {
-            Verb::MoveTo(waypoint) => raced_out || self.picture.map().spot(waypoint).is_none(),
-            Verb::Teleport(waypoint) => self.picture.map().spot(waypoint).is_none(),
-            Verb::Reset(_) => raced_out,
+            EntityAction::MoveTo(waypoint) => {
+                raced_out || self.shadow.map().waypoint_position(waypoint).is_none()
+            }
+            EntityAction::Teleport(waypoint) => {
+                self.shadow.map().waypoint_position(waypoint).is_none()
+            }
+            EntityAction::Reset(_) => raced_out,
             _ => false,
         };
-        if skipped || verb.refusal(self.picture.group(id).0).is_some() {
+        if skipped || verb.refusal(self.shadow.group(id).0).is_some() {
             return;
         }
         self.changes.touched.push(id);
-        let entry = &mut self.picture.entries[id.index()];
+        let entry = &mut self.shadow.entities[id.index()];
         match verb {
-            Verb::SetHidden(hidden) => entry.hidden = hidden,
-            Verb::SetUncollidable(uncollidable) => entry.uncollidable = uncollidable,
-            Verb::Remove => entry.removed = true,
-            Verb::Resume => {
-                self.picture.errand(id).into_iter().for_each(|errand| *errand = Errand::None)
+            EntityAction::SetHidden(hidden) => entry.hidden = hidden,
+            EntityAction::SetUncollidable(uncollidable) => entry.uncollidable = uncollidable,
+            EntityAction::Remove => entry.removed = true,
+            EntityAction::Resume => {
+                self.shadow.order(id).into_iter().for_each(|order| *order = MoveOrder::None)
             }
-            Verb::MoveTo(waypoint) => {
-                self.picture
-                    .errand(id)
+            EntityAction::MoveTo(waypoint) => {
+                self.shadow
+                    .order(id)
                     .into_iter()
-                    .for_each(|errand| *errand = Errand::Going(waypoint));
+                    .for_each(|order| *order = MoveOrder::Going(waypoint));
                 if kind == EntityKind::Agent {
                     self.release(id, ReleaseReason::Script);
-                    self.claims.leave_queue(self.picture, id);
+                    self.claims.leave_queue(self.shadow, id);
                 }
             }
-            Verb::Teleport(waypoint) => {
+            EntityAction::Teleport(waypoint) => {
                 if kind == EntityKind::Trigger {
-                    let group = self.picture.group(id).0;
-                    let at = group.place(0, Placement::Waypoint(waypoint), self.picture.map());
-                    self.picture.traps[slot].area = self.picture.scenario.zone(group, at).area;
+                    let group = self.shadow.group(id).0;
+                    let at = group.place(0, Placement::Waypoint(waypoint), self.shadow.map());
+                    self.shadow.triggers[slot].area = self.shadow.scenario.zone(group, at).area;
                 } else {
-                    self.changes.placed.push((id, self.picture.map().spot(waypoint)));
+                    self.changes.placed.push((id, self.shadow.map().waypoint_position(waypoint)));
                 }
                 self.expected.push((id, Some(EventKind::Teleport(waypoint))));
             }
-            Verb::Reset(checkpoint) => {
+            EntityAction::Reset(checkpoint) => {
                 checkpoint
                     .into_iter()
-                    .for_each(|checkpoint| laps::reset(self.picture, id, checkpoint));
-                let station =
-                    Some(self.picture.racers[slot].station).filter(|&station| station != START);
-                let checkpoint =
-                    station.map(|station| self.picture.scenario.race().station(station).checkpoint);
+                    .for_each(|checkpoint| laps::reset(self.shadow, id, checkpoint));
+                let node = Some(self.shadow.vehicles[slot].node).filter(|&node| node != START);
+                let checkpoint = node.map(|node| self.shadow.scenario.race().node(node).checkpoint);
                 self.changes.placed.push((id, checkpoint.map(|checkpoint| checkpoint.centre)));
                 self.expected
                     .push((id, Some(EventKind::Reset(checkpoint.map(|checkpoint| checkpoint.id)))));
             }
-            Verb::Interact { reach } => self.interact(id, reach.into()),
+            EntityAction::Interact { reach } => self.interact(id, reach.into()),
         }
     }
 
     fn interact(&mut self, id: EntityId, reach: f64) {
-        let picture = &*self.picture;
+        let shadow = &*self.shadow;
         let able = |id| {
-            let ignored = picture.entry(id).kind == EntityKind::Trigger && picture.is_ignored(id);
-            picture.is_active(id) && picture.absence(id).is_none() && !ignored
+            let ignored = shadow.entry(id).kind == EntityKind::Trigger && shadow.is_ignored(id);
+            shadow.is_active(id) && shadow.absence(id).is_none() && !ignored
         };
         if !able(id) {
             return;
@@ -256,23 +258,24 @@ impl Rehearsal<'_> {
             self.view.events().iter().filter(moves).map(|event| event.entity).collect();
         moved.sort();
         let centre = |id: EntityId| {
-            let trap = (picture.entry(id).kind == EntityKind::Trigger)
-                .then(|| picture.traps[picture.slot(id)]);
-            let mover = trap.map_or(Some(id), |trap| picture.roster.id(trap.follows?));
+            let trigger = (shadow.entry(id).kind == EntityKind::Trigger)
+                .then(|| shadow.triggers[shadow.slot(id)]);
+            let mover = trigger.map_or(Some(id), |trigger| shadow.roster.id(trigger.follows?));
             let at = mover.map_or(Vec3::ZERO, |mover| self.view.pose(mover).position);
             let known = moved.binary_search(&mover.unwrap_or(id)).is_err();
             known.then(|| {
-                trap.map_or(DVec3::ZERO, |trap| trap.area.centre().as_dvec3()) + at.as_dvec3()
+                trigger.map_or(DVec3::ZERO, |trigger| trigger.area.centre().as_dvec3())
+                    + at.as_dvec3()
             })
         };
-        let others = picture.scenario.scripts.interactive().flat_map(|who| picture.roster.ids(who));
+        let others = shadow.scenario.scripts.interactive().flat_map(|who| shadow.roster.ids(who));
         let distances = others
             .filter(|&other| other != id && able(other))
             .map(|other| Some((centre(other)?.distance(centre(id)?), other)));
         let Some(mut near) = distances.collect::<Option<Vec<_>>>() else {
             return self.expected.push((id, None));
         };
-        let slack = picture.rounding(DVec3::splat(reach));
+        let slack = shadow.rounding(DVec3::splat(reach));
         near.retain(|&(distance, _)| distance <= reach + slack);
         near.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
         near.dedup();
@@ -314,7 +317,7 @@ impl Rehearsal<'_> {
                 word(expected),
                 word(logged)
             );
-            findings.add(self.picture, Rule::Script, id, About::Nothing, detail);
+            findings.add(self.shadow, Rule::Script, id, About::Nothing, detail);
         }
 
         // The last placing of each entity is the one that shows.

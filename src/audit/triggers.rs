@@ -5,8 +5,8 @@ use glam::DVec3;
 
 use super::findings::{About, Findings};
 use super::movement::reached;
-use super::picture::Picture;
-use super::sample::{Sample, Watched};
+use super::sample::{Move, Sample};
+use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, Rule, TickView};
 use crate::scenario::EntityKind;
 
@@ -15,9 +15,9 @@ const INSTANT: f64 = 1e-7;
 
 /// The triggers that can fire in this tick.
 #[derive(Default)]
-pub(super) struct TriggerCheck(Vec<Armed>);
+pub(super) struct TriggerChecker(Vec<SweptTrigger>);
 
-struct Armed {
+struct SweptTrigger {
     id: EntityId,
     min: DVec3,
     max: DVec3,
@@ -28,21 +28,21 @@ struct Armed {
     east: f64,
 }
 
-impl TriggerCheck {
-    pub fn note_origins(&mut self, picture: &Picture, view: &dyn TickView) {
-        let armed = picture
-            .traps
+impl TriggerChecker {
+    pub fn note_origins(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
+        let armed = shadow
+            .triggers
             .iter()
-            .filter(|trap| picture.is_active(trap.id) && !picture.is_ignored(trap.id));
+            .filter(|trigger| shadow.is_active(trigger.id) && !shadow.is_ignored(trigger.id));
         self.0.clear();
-        self.0.extend(armed.map(|trap| {
-            let follows = trap.follows.and_then(|member| picture.roster.id(member));
+        self.0.extend(armed.map(|trigger| {
+            let follows = trigger.follows.and_then(|member| shadow.roster.id(member));
             let origin =
                 follows.map_or(DVec3::ZERO, |followed| view.pose(followed).position.as_dvec3());
-            Armed {
-                id: trap.id,
-                min: trap.area.min.as_dvec3(),
-                max: trap.area.max.as_dvec3(),
+            SweptTrigger {
+                id: trigger.id,
+                min: trigger.area.min.as_dvec3(),
+                max: trigger.area.max.as_dvec3(),
                 follows,
                 origin: [origin; 2],
                 east: 0.0,
@@ -52,18 +52,18 @@ impl TriggerCheck {
 
     pub fn check(
         &mut self,
-        picture: &Picture,
+        shadow: &ShadowWorld,
         sample: &Sample,
         view: &dyn TickView,
         findings: &mut Findings,
     ) {
-        if picture.traps.is_empty() {
+        if shadow.triggers.is_empty() {
             return;
         }
         for armed in &mut self.0 {
             if let Some(followed) = armed.follows {
                 armed.origin = swept(
-                    picture,
+                    shadow,
                     followed,
                     armed.origin[0],
                     view.pose(followed).position.as_dvec3(),
@@ -79,19 +79,19 @@ impl TriggerCheck {
         }
         sample
             .movers()
-            .for_each(|(watched, events)| self.check_mover(picture, watched, events, findings));
+            .for_each(|(watched, events)| self.check_mover(shadow, watched, events, findings));
     }
 
     fn check_mover(
         &self,
-        picture: &Picture,
-        watched: &Watched,
+        shadow: &ShadowWorld,
+        watched: &Move,
         events: &[Event],
         findings: &mut Findings,
     ) {
         let mover = watched.id;
         let [from, to] = swept(
-            picture,
+            shadow,
             mover,
             watched.before.position.as_dvec3(),
             watched.after.position.as_dvec3(),
@@ -99,39 +99,39 @@ impl TriggerCheck {
         let mut fired: Vec<(EntityId, f64)> = (events.iter())
             .filter_map(|event| {
                 if let EventKind::Trigger(trigger) = event.kind {
-                    Some((trigger, picture.fraction(event)))
+                    Some((trigger, shadow.fraction(event)))
                 } else {
                     None
                 }
             })
             .collect();
         // An agent goes by way of each place that it reaches; a vehicle, straight from pose to pose.
-        let walks = picture.entry(mover).kind == EntityKind::Agent;
+        let walks = shadow.entry(mover).kind == EntityKind::Agent;
         let turns = events.iter().filter(|_| walks);
         let turns =
-            turns.filter_map(|event| Some((reached(picture, event)?, picture.fraction(event))));
+            turns.filter_map(|event| Some((reached(shadow, event)?, shadow.fraction(event))));
         let mut last = (from, 0.0);
-        for next in turns.chain([(to, 1.0)]).filter(|_| picture.is_active(mover)) {
-            self.check_stretch(picture, mover, [last, next], &mut fired, findings);
+        for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover)) {
+            self.check_stretch(shadow, mover, [last, next], &mut fired, findings);
             last = next;
         }
         for (trigger, at) in fired {
             let detail =
                 format_args!("it did not enter a live trigger {at:.6} of the way through the tick");
-            findings.add(picture, Rule::PhantomTrigger, mover, About::Entity(trigger), detail);
+            findings.add(shadow, Rule::PhantomTrigger, mover, About::Entity(trigger), detail);
         }
     }
 
     /// Strikes out of `fired` what a straight stretch, between two places and instants, accounts for.
     fn check_stretch(
         &self,
-        picture: &Picture,
+        shadow: &ShadowWorld,
         mover: EntityId,
         [(from, start), (to, end)]: [(DVec3, f64); 2],
         fired: &mut Vec<(EntityId, f64)>,
         findings: &mut Findings,
     ) {
-        let slack = picture.rounding(to);
+        let slack = shadow.rounding(to);
         let reached = self.0.partition_point(|armed| armed.west() <= from.x.max(to.x) + slack);
         let near = self.0[..reached]
             .iter()
@@ -155,21 +155,21 @@ impl TriggerCheck {
                 fired.remove(place);
             } else if certain.is_some() && !fired.iter().any(during) {
                 let detail = format_args!("it entered the area");
-                findings.add(picture, Rule::MissedTrigger, mover, About::Entity(armed.id), detail);
+                findings.add(shadow, Rule::MissedTrigger, mover, About::Entity(armed.id), detail);
             }
         }
     }
 }
 
 /// What a mover sweeps in going `from` one place `to` another: nothing, if its recording jumps.
-fn swept(picture: &Picture, mover: EntityId, from: DVec3, to: DVec3) -> [DVec3; 2] {
-    let (group, index) = picture.group(mover);
-    let played = || picture.tick - picture.racers[picture.slot(mover)].start;
+fn swept(shadow: &ShadowWorld, mover: EntityId, from: DVec3, to: DVec3) -> [DVec3; 2] {
+    let (group, index) = shadow.group(mover);
+    let played = || shadow.tick - shadow.vehicles[shadow.slot(mover)].start;
     let jumps = group.recording(index).is_some_and(|recording| recording.jumps_after(played()));
     [if jumps { to } else { from }, to]
 }
 
-impl Armed {
+impl SweptTrigger {
     fn west(&self) -> f64 {
         self.min.x + self.origin[0].x.min(self.origin[1].x)
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::Vec3;
 
 use super::free_set::FreeSet;
-use super::index::{Index, Seeker};
+use super::index::{CachedSearch, Index};
 use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
@@ -17,7 +17,7 @@ const HIDDEN_TOGETHER: usize = 16;
 pub(super) struct Indexed {
     pub index: Index,
     pub free: FreeSet,
-    seeker: Seeker,
+    search: CachedSearch,
     /// Routes that are taken but still shown. Empty between ticks.
     to_hide: Vec<usize>,
 }
@@ -25,7 +25,7 @@ pub(super) struct Indexed {
 impl Indexed {
     /// Takes the free route nearest to `from`.
     pub fn take_nearest(&mut self, routes: &Routes, from: Vec3) -> Option<usize> {
-        let route = self.seeker.nearest(&self.index, from, |route| self.free.contains(route))?;
+        let route = self.search.nearest(&self.index, from, |route| self.free.contains(route))?;
         self.free.remove(route);
         self.index.warm_route(routes, route);
         self.to_hide.push(route);
@@ -77,7 +77,7 @@ impl ClaimStrategy for Indexed {
     fn release(&mut self, routes: &Routes, route: usize) {
         self.free.insert(route);
         self.index.show(routes, route);
-        self.seeker.forget();
+        self.search.forget();
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {

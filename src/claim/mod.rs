@@ -1,6 +1,7 @@
 //! Who gets which route: the strategy trait, and a file for each built-in strategy.
 
 mod atomic;
+mod cursor;
 mod faulty;
 mod free_set;
 mod index;
@@ -12,9 +13,8 @@ mod scan;
 mod strategy;
 #[cfg(test)]
 mod tests;
-mod turns;
 
-use faulty::{Fault, Faulty};
+use faulty::{ClaimFault, Faulty};
 pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;
@@ -26,10 +26,10 @@ pub(crate) const BUILT_IN: &[(&str, Make)] = &[
     ("parallel", || Box::new(parallel::Parallel::default())),
     ("mutex", || Box::new(mutex::Locked::default())),
     ("atomic", || Box::new(atomic::Atomic::default())),
-    ("faulty-race", || Box::new(faulty::Race::default())),
-    ("faulty-leak", || Box::new(Faulty::new(Fault::Leak))),
-    ("faulty-starve", || Box::new(Faulty::new(Fault::Starve))),
-    ("faulty-farthest", || Box::new(Faulty::new(Fault::Farthest))),
-    ("faulty-idle", || Box::new(Faulty::new(Fault::Idle))),
-    ("faulty-greedy", || Box::new(Faulty::new(Fault::Greedy))),
+    ("faulty-race", || Box::new(faulty::CheckThenSet::default())),
+    ("faulty-leak", || Box::new(Faulty::new(ClaimFault::Leak))),
+    ("faulty-starve", || Box::new(Faulty::new(ClaimFault::Starve))),
+    ("faulty-farthest", || Box::new(Faulty::new(ClaimFault::Farthest))),
+    ("faulty-idle", || Box::new(Faulty::new(ClaimFault::Idle))),
+    ("faulty-greedy", || Box::new(Faulty::new(ClaimFault::Greedy))),
 ];

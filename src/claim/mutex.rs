@@ -5,10 +5,10 @@
 
 use std::sync::Mutex;
 
+use super::cursor::WorkCursor;
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
-use super::turns::Turns;
 use crate::model::{Routes, Workers};
 
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl ClaimStrategy for Locked {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let first = grants.list.len();
-        let turns = Turns::new(0..self.indexed.servable(round));
+        let turns = WorkCursor::new(0..self.indexed.servable(round));
         let shared = Mutex::new((&mut self.indexed, &mut *grants));
 
         // The racers have no state of their own, and a vector of `()` allocates nothing.

@@ -35,7 +35,7 @@ const MAX_PAUSE: usize = 32 * 1024;
 pub(super) struct Parallel {
     indexed: Indexed,
     guesses: Vec<Option<usize>>,
-    pace: Pace,
+    backoff: Backoff,
     min_free: usize,
 }
 
@@ -48,14 +48,19 @@ impl Default for Parallel {
 impl Parallel {
     /// One that guesses only while at least `min_free` routes are free.
     pub fn guessing_from(min_free: usize) -> Self {
-        Self { indexed: Indexed::default(), guesses: Vec::new(), pace: Pace::default(), min_free }
+        Self {
+            indexed: Indexed::default(),
+            guesses: Vec::new(),
+            backoff: Backoff::default(),
+            min_free,
+        }
     }
 
     fn serve(&mut self, round: &Round<'_>, servable: usize, grants: &mut Grants) {
         let mut next = 0;
         while next < servable {
             next = match self.not_worth_guessing(&round.queue[next..servable]) {
-                0 => self.serve_batch(round, next..servable.min(next + self.pace.batch), grants),
+                0 => self.serve_batch(round, next..servable.min(next + self.backoff.batch), grants),
                 alone => self.serve_alone(round, next..next + alone, grants),
             };
         }
@@ -67,7 +72,7 @@ impl Parallel {
             return queue.len();
         }
         let together = queue.iter().take_while(|other| other.position == queue[0].position).count();
-        if together >= MIN_BATCH { together } else { self.pace.pause.min(queue.len()) }
+        if together >= MIN_BATCH { together } else { self.backoff.pause.min(queue.len()) }
     }
 
     /// Returns the next waiter to serve.
@@ -77,7 +82,7 @@ impl Parallel {
         waiters: Range<usize>,
         grants: &mut Grants,
     ) -> usize {
-        self.pace.pause = self.pace.pause.saturating_sub(waiters.len());
+        self.backoff.pause = self.backoff.pause.saturating_sub(waiters.len());
         self.indexed.serve(round, waiters.clone(), grants);
         waiters.end
     }
@@ -95,7 +100,7 @@ impl Parallel {
         grants.add_conflicts(lost as u64);
 
         let settled = &grants.list[first..];
-        self.pace.learn(lost, settled.len());
+        self.backoff.learn(lost, settled.len());
         self.indexed.index.hide_granted(round.routes, settled, round.workers.threads());
         batch.start + settled.len()
     }
@@ -131,7 +136,7 @@ impl Parallel {
             let route = route.expect("a batch is no larger than the number of free routes");
             free.remove(route);
             grants.push(Grant::new(waiter, route, 0));
-            if Pace::has_failed(lost, batch.len()) || stepped_over > MAX_STEPPED_OVER {
+            if Backoff::has_failed(lost, batch.len()) || stepped_over > MAX_STEPPED_OVER {
                 break;
             }
         }
@@ -147,7 +152,7 @@ impl ClaimStrategy for Parallel {
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
         self.indexed.load(routes, free, workers);
         self.guesses = vec![None; MAX_BATCH.min(routes.len())];
-        self.pace = Pace::default();
+        self.backoff = Backoff::default();
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
@@ -171,20 +176,20 @@ impl ClaimStrategy for Parallel {
 }
 
 /// How boldly to guess. It outlasts the tick, since a crowd usually does.
-struct Pace {
+struct Backoff {
     batch: usize,
     /// How many waiters to serve on one thread before guessing again.
     pause: usize,
     next_pause: usize,
 }
 
-impl Default for Pace {
+impl Default for Backoff {
     fn default() -> Self {
         Self { batch: MIN_BATCH, pause: 0, next_pause: MIN_PAUSE }
     }
 }
 
-impl Pace {
+impl Backoff {
     /// Whether so many guesses were lost that one thread would have been quicker.
     fn has_failed(lost: usize, guesses: usize) -> bool {
         lost > guesses / 4

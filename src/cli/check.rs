@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::args::{ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
-use super::console::{Console, Exit, PATIENCE};
+use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Check, QUICK, Registry};
@@ -64,7 +64,7 @@ impl Arguments {
         let check = Check { baseline, bless, audit, options, interrupt: signals::defer() };
         let (bar, started) = (console.progress(None, "ticks"), Instant::now());
         let runs = check.execute(inputs, move |input| {
-            if started.elapsed() > PATIENCE {
+            if started.elapsed() > PROGRESS_DELAY {
                 bar.set_message(format!("· {input}"));
                 bar.inc(1);
             }

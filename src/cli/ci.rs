@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::{Exit, unless_closed};
-use crate::formats::{Staged, append_whole};
+use crate::formats::{AtomicFile, append_whole};
 use crate::model::{Error, InputError};
 use crate::report::CiFormat;
 use crate::results::{Scorecard, Verdict};
@@ -42,7 +42,7 @@ impl CiArgs {
             protect(format, path)?;
             fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
             if !is_written_in_place(format, path) || !path.exists() {
-                Staged::create(path)?;
+                AtomicFile::create(path)?;
             }
         }
         Ok(())
@@ -60,7 +60,7 @@ impl CiArgs {
                     options.open(path).and_then(|mut to| append_whole(&mut to, text.as_bytes()));
                 unless_closed(written.map_err(Error::writing(path)))?;
             } else {
-                let mut file = Staged::create(path)?;
+                let mut file = AtomicFile::create(path)?;
                 file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
                 file.commit()?;
             }

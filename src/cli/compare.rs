@@ -11,12 +11,12 @@ use clap::Args;
 use super::args::OutputArgs;
 use super::ci::CiArgs;
 use super::console::{Console, Exit};
-use super::lockstep::HandedOn;
+use super::lockstep::ForwardedArgs;
 use super::signals;
 use crate::harness::{Cargo, Compare};
 use crate::model::{Error, InputError};
 use crate::report::{calibration_summary, compare_card, comparison_summary};
-use crate::results::{Comparison, Folder, Rates, ResultKind, Ruling};
+use crate::results::{Comparison, Folder, Rates, ResultKind, SpeedVerdict};
 
 /// Compare the speed of two builds, with a verdict
 #[derive(Args)]
@@ -68,7 +68,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "LIST", requires = "git", help_heading = "Building")]
     features: Vec<String>,
     #[command(flatten)]
-    handed_on: HandedOn,
+    forwarded: ForwardedArgs,
     #[command(flatten)]
     output: OutputArgs,
     #[command(flatten)]
@@ -106,8 +106,8 @@ impl Arguments {
         let compare = Compare {
             builds,
             inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
-            options: self.handed_on.0.clone(),
-            whole: self.handed_on.0.iter().any(|word| word.starts_with("--ticks=")),
+            options: self.forwarded.0.clone(),
+            whole: self.forwarded.0.iter().any(|word| word.starts_with("--ticks=")),
             threshold: self.threshold,
             handicap: self.handicap.unwrap_or(0.0),
             budget: Duration::from_secs_f64(self.seconds),
@@ -172,7 +172,7 @@ impl Arguments {
             bar.inc(1);
         })?;
         drop(bar);
-        let trials = all[0].rulings.len();
+        let trials = all[0].verdicts.len();
         if trials == 0 {
             return console.interrupted(NOTHING);
         }
@@ -184,7 +184,7 @@ impl Arguments {
         if interrupted {
             return console.interrupted("the rates are of the trials so far");
         }
-        let different = all.iter().any(|rates| rates.count(Ruling::Mismatch) > 0);
+        let different = all.iter().any(|rates| rates.count(SpeedVerdict::Mismatch) > 0);
         Ok(if different { Exit::Found } else { Exit::Fine })
     }
 }

@@ -91,7 +91,7 @@ impl Console {
 }
 
 /// How long work goes on before a bar is worth showing.
-pub(super) const PATIENCE: Duration = Duration::from_millis(500);
+pub(super) const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
 /// A reader that has gone away, as `head` does, is no failure.
 pub(super) fn unless_closed(written: Result<(), Error>) -> Result<(), Error> {

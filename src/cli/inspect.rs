@@ -8,7 +8,7 @@ use clap::Args;
 
 use super::args::ScenarioArgs;
 use super::console::{Console, Exit, unless_closed};
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 use crate::report::{inspection, inspection_csv, inspection_svg, written};
 
@@ -62,7 +62,7 @@ fn save_picture(path: &Path, picture: &str) -> Result<(), Error> {
         return unless_closed(fs::write(path, picture).map_err(Error::writing(path)));
     }
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
-    let mut file = Staged::create(path)?;
+    let mut file = AtomicFile::create(path)?;
     file.write_all(picture.as_bytes()).map_err(Error::writing(path))?;
     file.commit()
 }

@@ -35,9 +35,9 @@ pub(super) fn execute(registry: &Registry) -> Result<Exit, Error> {
 
 /// The scenario and simulation options, as they were typed. Each build reads them for itself, so it
 /// keeps its own defaults, and may know names that this one does not.
-pub(super) struct HandedOn(pub Vec<String>);
+pub(super) struct ForwardedArgs(pub Vec<String>);
 
-impl Args for HandedOn {
+impl Args for ForwardedArgs {
     fn augment_args(command: Command) -> Command {
         SimulationArgs::augment_args(ScenarioArgs::augment_args(command))
     }
@@ -47,7 +47,7 @@ impl Args for HandedOn {
     }
 }
 
-impl FromArgMatches for HandedOn {
+impl FromArgMatches for ForwardedArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut words = Vec::new();
         for option in Self::augment_args(Command::default()).get_arguments() {

@@ -8,7 +8,7 @@ use clap::Parser;
 
 use super::args::{OutputArgs, ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
-use super::console::{Console, Exit, PATIENCE};
+use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
 use crate::harness::{Interrupt, Recorder, Registry, Run, Unrecorded};
@@ -86,7 +86,7 @@ impl Arguments {
         let started = Instant::now();
         let summary = run.watch(move |simulation, _| {
             notes.iter_mut().for_each(|recorder| recorder.note(simulation));
-            if started.elapsed() > PATIENCE {
+            if started.elapsed() > PROGRESS_DELAY {
                 bar.set_position(simulation.tick().into());
             }
         })?;
@@ -125,7 +125,7 @@ fn record(
     let (violations, _) = listed_violations(folder)?;
     let (bar, started) = (console.progress(Some(summary.ticks.into()), "ticks"), Instant::now());
     let replay = recorder.record(summary, &violations, move |tick| {
-        if started.elapsed() > PATIENCE {
+        if started.elapsed() > PROGRESS_DELAY {
             bar.set_message("· recording the replay");
             bar.set_position(tick.into());
         }

@@ -14,7 +14,7 @@ use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Campaign, Length, Pattern, Registry, Setting};
+use crate::harness::{Campaign, Length, Pattern, Registry, WorkloadOptions};
 use crate::model::{Error, InputError, cores};
 use crate::report::stress_summary;
 use crate::results::{ResultKind, Shard};
@@ -67,14 +67,14 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
     timeout: Duration,
     #[command(flatten)]
-    setting: SettingArgs,
+    workloads: WorkloadArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Scenario (each pattern has its own defaults)")]
-struct SettingArgs {
+struct WorkloadArgs {
     /// Agents in all
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::ENTITIES))]
     agents: Option<u64>,
@@ -116,7 +116,7 @@ impl Arguments {
             threads: chosen(self.threads, [1, 2, if self.shard.is_some() { 8 } else { cores }]),
             first_seed: self.seed,
             length: self.seconds.map_or(Length::Seeds(self.seeds), Length::Time),
-            setting: self.setting.load(self.input, console)?,
+            workloads: self.workloads.load(self.input, console)?,
             audit: self.audit,
             budget: self.budget_ms / 1000,
             timeout: self.timeout,
@@ -147,11 +147,12 @@ impl Arguments {
     }
 }
 
-impl SettingArgs {
-    fn load(self, input: Option<PathBuf>, console: Console) -> Result<Setting, InputError> {
+impl WorkloadArgs {
+    fn load(self, input: Option<PathBuf>, console: Console) -> Result<WorkloadOptions, InputError> {
         let Self { agents, routes, ticks, hold, rest, spawn, layers } = self;
-        let setting = Setting { agents, routes, ticks, hold, rest, map: None, spawn: None };
-        let Some(input) = input else { return Ok(setting) };
+        let workloads =
+            WorkloadOptions { agents, routes, ticks, hold, rest, map: None, spawn: None };
+        let Some(input) = input else { return Ok(workloads) };
         let map =
             ScenarioArgs { routes, layers, ..ScenarioArgs::default() }.open(&input)?.build()?;
         console.warn(map.warnings());
@@ -161,7 +162,7 @@ impl SettingArgs {
             return Err(error.in_file(input.display().to_string()).with_help(help));
         }
         let spawn = spawn.map(|name| map.waypoints().get(&name).map(|at| at.position.into()));
-        Ok(Setting { spawn: spawn.transpose()?, map: Some(Arc::new(map)), ..setting })
+        Ok(WorkloadOptions { spawn: spawn.transpose()?, map: Some(Arc::new(map)), ..workloads })
     }
 }
 
@@ -173,7 +174,7 @@ fn chosen<T: std::hash::Hash + Eq>(given: Vec<T>, usual: impl Into<Vec<T>>) -> V
 
 fn usual_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
     let mut claims = registry.stressed();
-    let too_many = |&pattern| campaign.setting.pairs(pattern, 0) > MOST_PAIRS_TO_SCAN;
+    let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MOST_PAIRS_TO_SCAN;
     if registry.plugged_in().is_empty() && campaign.patterns.iter().any(too_many) {
         claims.retain(|claims| claims.name() != "scan");
         console

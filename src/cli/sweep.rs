@@ -8,7 +8,7 @@ use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Grid, Registry, Seeds, Sweep};
+use crate::harness::{Registry, Seeds, SweepGrid, SweepPlan};
 use crate::model::{Error, InputError, Simd};
 use crate::report::sweep_summary;
 use crate::results::{ResultKind, Shard, SweepFile, shell_word};
@@ -34,16 +34,16 @@ pub(super) struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     audit: AuditLevel,
     #[command(flatten)]
-    axes: Axes,
+    axes: GridArgs,
     #[command(flatten)]
-    fixed: Fixed,
+    fixed: FixedArgs,
     #[command(flatten)]
     output: OutputArgs,
 }
 
 #[derive(Args)]
 #[command(next_help_heading = "Grid")]
-struct Axes {
+struct GridArgs {
     /// Agents in all
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     agents: Vec<u64>,
@@ -76,7 +76,7 @@ struct Axes {
 
 #[derive(Args)]
 #[command(next_help_heading = "Every run")]
-struct Fixed {
+struct FixedArgs {
     /// How many ticks to run
     #[arg(long, value_name = "N")]
     ticks: Option<u64>,
@@ -106,7 +106,7 @@ struct Fixed {
 impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let (output, shard) = (self.output.clone(), self.shard.unwrap_or(Shard::WHOLE));
-        let sweep = Sweep::plan(self.grid(registry)?, shard)?;
+        let sweep = SweepPlan::plan(self.grid(registry)?, shard)?;
         console.warn_if_unoptimised();
         console.warn(&sweep.warnings);
 
@@ -140,8 +140,8 @@ impl Arguments {
         Ok(verdict.into())
     }
 
-    fn grid(self, registry: &Registry) -> Result<Grid, InputError> {
-        let Fixed { ticks, tick_rate, laps, hold, rest, spawn, layers, detector } = self.fixed;
+    fn grid(self, registry: &Registry) -> Result<SweepGrid, InputError> {
+        let FixedArgs { ticks, tick_rate, laps, hold, rest, spawn, layers, detector } = self.fixed;
         let changes = ScenarioArgs {
             ticks,
             tick_rate,
@@ -152,11 +152,11 @@ impl Arguments {
             layers,
             ..Default::default()
         };
-        let Axes { agents, vehicles, routes, engine, simd, claims, threads, seed, seeds } =
+        let GridArgs { agents, vehicles, routes, engine, simd, claims, threads, seed, seeds } =
             self.axes;
         let claims =
             (0..claims.len().max(1)).map(|at| registry.claims(claims.get(at).map(String::as_str)));
-        Ok(Grid {
+        Ok(SweepGrid {
             inputs: self
                 .inputs
                 .iter()

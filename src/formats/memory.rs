@@ -55,7 +55,7 @@ pub(super) fn free_by(read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
 }
 
 /// As [`check_memory`], for parsing a text that takes `each` bytes for every one of its `marks`.
-pub(crate) fn check_room_to_parse(text: &str, marks: &[u8], each: u64) -> Result<(), InputError> {
+pub(crate) fn check_memory_to_parse(text: &str, marks: &[u8], each: u64) -> Result<(), InputError> {
     let count = marks.iter().map(|&mark| text.bytes().filter(|&byte| byte == mark).count() as u64);
     check_memory("reading this file", count.sum::<u64>() * each, 0)
 }

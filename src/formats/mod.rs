@@ -2,12 +2,12 @@
 //! the one way in which ours are written.
 
 mod angle;
+mod atomic_file;
 mod decode;
 mod drive;
 mod event_log;
 mod memory;
 mod source;
-mod staged;
 mod table;
 mod tiled;
 mod track;
@@ -17,11 +17,11 @@ mod waypoints;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use atomic_file::{AtomicFile, append_whole};
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use event_log::{LogOutline, read_event_log};
-pub(crate) use memory::{check_memory, check_room_to_parse};
+pub(crate) use memory::{check_memory, check_memory_to_parse};
 pub(crate) use source::Source;
-pub(crate) use staged::{Staged, append_whole};
 pub(crate) use table::{Column, Field, Row, Table, guard_text, unguard_text};
 pub(crate) use tiled::read_tiled;
 pub(crate) use track::{TrackPoint, read_track};

@@ -34,7 +34,7 @@ pub(crate) fn read_track(source: &Source) -> Result<Vec<TrackPoint>, InputError>
     let implied: &[&[&str]] = &[&["x", "y"], &["x", "y", "right", "left"]];
     let (mut table, [x, y, z, right, left, width]) =
         Table::open_or_imply(source, [x, y, z, right, left, width], implied)?;
-    table.check_room(200)?;
+    table.check_memory_for_rows(200)?;
 
     let mut points: Vec<TrackPoint> = Vec::new();
     while let Some(row) = table.next_row()? {

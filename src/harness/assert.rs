@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::interrupt::Interrupt;
 use super::run::Run;
-use super::stress::{Campaign, Length, Pattern, Setting};
+use super::stress::{Campaign, Length, Pattern, WorkloadOptions};
 use crate::audit::AuditLevel;
 use crate::model::Violation;
 use crate::results::{Repro, Shard, ShardVerdict};
@@ -23,14 +23,15 @@ use crate::sim::{Claims, Detection, Options};
 /// If the strategy breaks a rule, panics or hangs. The message holds a scenario that shows it.
 #[track_caller]
 pub fn assert_sound_claims(claims: Claims) {
-    let setting = Setting { agents: Some(300), ticks: Some(20), ..Setting::default() };
+    let workloads =
+        WorkloadOptions { agents: Some(300), ticks: Some(20), ..WorkloadOptions::default() };
     let campaign = Campaign {
         claims: vec![claims],
         patterns: Pattern::ALL.into(),
         threads: vec![1, 4],
         first_seed: 0,
         length: Length::Seeds(2),
-        setting,
+        workloads,
         audit: AuditLevel::Full,
         budget: Duration::MAX,
         timeout: Duration::from_secs(30),

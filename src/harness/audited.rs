@@ -15,7 +15,7 @@ pub(crate) struct Audited {
 }
 
 /// One tick, and the verdict on it.
-pub(crate) struct Judged {
+pub(crate) struct AuditedTick {
     pub stats: TickStats,
     /// `None` with no audit.
     pub violations: Option<u64>,
@@ -47,26 +47,26 @@ impl Audited {
     }
 
     /// The audit runs between the tick's timed halves and after them, never inside.
-    pub fn step(&mut self) -> Result<Judged, Error> {
+    pub fn step(&mut self) -> Result<AuditedTick, Error> {
         if self.audit.is_some() {
             return self.step_looking(|_| {});
         }
-        Ok(Judged { stats: self.simulation.step()?, violations: None, described: Vec::new() })
+        Ok(AuditedTick { stats: self.simulation.step()?, violations: None, described: Vec::new() })
     }
 
     /// A step that lets `look` see the tick's claims before anything has moved.
-    pub fn step_looking(&mut self, look: impl FnOnce(&Simulation)) -> Result<Judged, Error> {
+    pub fn step_looking(&mut self, look: impl FnOnce(&Simulation)) -> Result<AuditedTick, Error> {
         self.simulation.begin_tick()?;
         look(&self.simulation);
         let Some(audit) = &mut self.audit else {
             let stats = self.simulation.end_tick()?;
-            return Ok(Judged { stats, violations: None, described: Vec::new() });
+            return Ok(AuditedTick { stats, violations: None, described: Vec::new() });
         };
         audit.before_movement(&self.simulation);
         let stats = self.simulation.end_tick()?;
         audit.after_movement(&self.simulation);
         let (violations, described) = audit.take_findings();
-        Ok(Judged { stats, violations: Some(violations), described })
+        Ok(AuditedTick { stats, violations: Some(violations), described })
     }
 
     pub fn into_simulation(self) -> Simulation {

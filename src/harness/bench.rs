@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
-use super::stress::{Pattern, Setting};
+use super::stress::{Pattern, WorkloadOptions};
 use crate::model::TickStats;
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Claims, Detection, Options, Simulation};
@@ -21,7 +21,8 @@ pub fn bench_claims(criterion: &mut Criterion, claims: &[Claims], threads: &[usi
         .map(|claims| (claims.name(), Options { claims: claims.clone(), ..Options::default() }));
     let options: Vec<_> = options.collect();
     for pattern in Pattern::ALL.into_iter().filter(|&pattern| pattern != Pattern::Swarm) {
-        let workload = Setting::default().workload(pattern, 0).expect("the pattern is valid");
+        let workload =
+            WorkloadOptions::default().workload(pattern, 0).expect("the pattern is valid");
         let group = format!("claims-{}", pattern.name());
         let measure = |totals: TickStats| (totals.claim_ns, totals.grants);
         bench(criterion, &group, &workload.scenario, &options, threads, measure);

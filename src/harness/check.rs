@@ -9,7 +9,7 @@ use super::run::Run;
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
 use crate::model::{Error, InputError, suggest};
-use crate::results::{Baseline, Behaviour, Checked, Span, Summary};
+use crate::results::{Baseline, Behaviour, Checked, Summary, TickSpan};
 use crate::scenario::Scenario;
 use crate::sim::{Digest, Options};
 
@@ -130,7 +130,7 @@ impl Check {
         scenario: Arc<Scenario>,
         on_tick: impl Fn() + Sync,
     ) -> Result<(Summary, Behaviour), Error> {
-        let (is_exact, mut recorder) = (self.is_exact(), Recorder::default());
+        let (is_exact, mut recorder) = (self.is_exact(), SpanRecorder::default());
         let run = Run::new(Arc::clone(&scenario)).options(self.options.clone()).audit(self.audit);
         let summary = run.stop_on(self.interrupt.0.clone()).watch(|simulation, _| {
             on_tick();
@@ -141,7 +141,7 @@ impl Check {
                 *recorder.events.entry(event.kind.name()).or_default() += 1;
             }
             let tick = simulation.tick().into();
-            if tick == Span::end_after(recorder.start) && !simulation.is_over() {
+            if tick == TickSpan::end_after(recorder.start) && !simulation.is_over() {
                 recorder.end_span(tick, simulation.digest());
             }
         })?;
@@ -164,18 +164,18 @@ fn is_of(blessed: &Behaviour, scenario: &Scenario) -> bool {
 }
 
 #[derive(Default)]
-struct Recorder {
-    spans: Vec<Span>,
+struct SpanRecorder {
+    spans: Vec<TickSpan>,
     /// Of the span that is under way.
     start: u64,
     events: BTreeMap<&'static str, u64>,
 }
 
-impl Recorder {
+impl SpanRecorder {
     fn end_span(&mut self, end: u64, digest: Digest) {
         let events = std::mem::take(&mut self.events).into_iter();
         let events = events.map(|(kind, count)| (kind.into(), count)).collect();
-        self.spans.push(Span { ticks: self.start..end, digest: digest.to_string(), events });
+        self.spans.push(TickSpan { ticks: self.start..end, digest: digest.to_string(), events });
         self.start = end;
     }
 }

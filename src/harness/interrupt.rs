@@ -10,7 +10,7 @@ pub(crate) struct Interrupt(pub Arc<AtomicBool>);
 
 impl Interrupt {
     /// How long a job that waits for another process goes without looking.
-    pub const GLANCE: Duration = Duration::from_millis(50);
+    pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::SeqCst)

@@ -8,7 +8,7 @@ use crate::audit::{ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
 use crate::formats::{Source, read_event_log};
 use crate::model::{Error, InputError, Logged};
 use crate::results::{LogReport, check_log_format};
-use crate::scenario::{Control, EntityKind, Recording, Scenario, Traits};
+use crate::scenario::{Control, EntityKind, GroupKind, Recording, Scenario};
 use crate::sim::{Options, Simulation};
 
 /// `race` is the scenario whose drives the log's vehicles are held against.
@@ -64,7 +64,7 @@ fn replay(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, 
 
 fn longest_drive(scenario: &Scenario) -> u32 {
     let recordings = scenario.groups.iter().flat_map(|group| match &group.traits {
-        Traits::Vehicle { control: Control::Recorded(recordings), .. } => recordings.as_slice(),
+        GroupKind::Vehicle { control: Control::Recorded(recordings), .. } => recordings.as_slice(),
         _ => &[],
     });
     let longest = recordings.map(Recording::ticks).max().unwrap_or(0);

@@ -11,7 +11,7 @@ use crate::results::{CsvFile, Folder, Manifest, Merged, Output, Shard, ShardVerd
 /// How many missing shards an error names.
 const NAMED: usize = 20;
 
-struct Part {
+struct ShardFolder {
     folder: PathBuf,
     manifest: Manifest,
     verdict: ShardVerdict,
@@ -19,7 +19,8 @@ struct Part {
 
 /// Each of `shards`, of which there is at least one, is a shard's folder or a file in it.
 pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error> {
-    let mut parts = shards.iter().map(|path| Part::open(path)).collect::<Result<Vec<_>, _>>()?;
+    let mut parts =
+        shards.iter().map(|path| ShardFolder::open(path)).collect::<Result<Vec<_>, _>>()?;
     parts.iter().try_for_each(|part| part.check_matches(&parts[0]))?;
     parts.sort_by_key(|part| part.manifest.shard.index);
     check_each_once(&parts)?;
@@ -65,7 +66,7 @@ fn gathered(tables: &[Vec<StringRecord>]) -> impl Iterator<Item = &StringRecord>
     (1..longest).flat_map(move |row| tables.iter().filter_map(move |table| table.get(row)))
 }
 
-impl Part {
+impl ShardFolder {
     fn open(path: &Path) -> Result<Self, InputError> {
         let refuse = |cause: &str, help: &str| {
             Err(InputError::new(format!("{} {cause}", path.display())).with_help(help))
@@ -119,7 +120,7 @@ impl Part {
 }
 
 /// `parts` are in order, and of one campaign.
-fn check_each_once(parts: &[Part]) -> Result<(), InputError> {
+fn check_each_once(parts: &[ShardFolder]) -> Result<(), InputError> {
     if let Some([one, other]) =
         parts.array_windows().find(|[a, b]| a.manifest.shard == b.manifest.shard)
     {
@@ -145,7 +146,7 @@ fn check_each_once(parts: &[Part]) -> Result<(), InputError> {
 fn check_free(
     file: &Path,
     folder: &Path,
-    parts: &[Part],
+    parts: &[ShardFolder],
     output: &Output,
 ) -> Result<(), InputError> {
     let real = |folder: &Path| folder.canonicalize().ok();

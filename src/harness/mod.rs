@@ -44,6 +44,6 @@ pub(crate) use registry::Registry;
 #[cfg(feature = "cli")]
 pub(crate) use replay::{Recorder, Unrecorded};
 pub use run::Run;
-pub(crate) use stress::{Campaign, Length, Pattern, Setting};
+pub(crate) use stress::{Campaign, Length, Pattern, WorkloadOptions};
 #[cfg(feature = "cli")]
-pub(crate) use sweep::{Grid, Seeds, Sweep};
+pub(crate) use sweep::{Seeds, SweepGrid, SweepPlan};

@@ -10,7 +10,7 @@ use crate::audit::AuditLevel;
 use crate::model::{Coverage, Error, InputError, TickStats, Violation};
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary, percentile};
 use crate::scenario::{EntityKind, Scenario};
-use crate::sim::{Options, Simulation, Standing, stage_snapshot};
+use crate::sim::{Options, Simulation, Standing, create_snapshot_file};
 
 /// Of violations, and of vehicles that owe a checkpoint: how many a summary spells out.
 const SPELT_OUT: usize = 5;
@@ -107,9 +107,9 @@ impl Run {
             .as_ref()
             .map(|output| RunFiles::create(output, &run.simulation, self.trace));
         let mut files = files.transpose()?;
-        let snapshot = self.save.as_deref().map(stage_snapshot).transpose()?;
+        let snapshot = self.save.as_deref().map(create_snapshot_file).transpose()?;
 
-        let mut tally = Tally { first_tick: run.simulation.tick(), ..Tally::default() };
+        let mut tally = RunTotals { first_tick: run.simulation.tick(), ..RunTotals::default() };
         run.simulation.workers().clone().install(|| {
             while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.step()?;
@@ -170,7 +170,7 @@ impl Run {
 }
 
 #[derive(Default)]
-struct Tally {
+struct RunTotals {
     first_tick: u32,
     totals: TickStats,
     tick_times: Vec<u64>,
@@ -179,7 +179,7 @@ struct Tally {
     first_violations: Vec<Violation>,
 }
 
-impl Tally {
+impl RunTotals {
     fn add(&mut self, stats: &TickStats, violations: Option<u64>, described: Vec<Violation>) {
         self.totals.add(stats);
         self.tick_times.push(stats.total_ns);
@@ -248,7 +248,9 @@ fn add_standings(summary: &mut Summary, simulation: &Simulation) {
         }
         if standing.missed || standing.approach.is_some() {
             owing += 1;
-            summary.warnings.extend((owing <= SPELT_OUT).then(|| debt(simulation, &standing)));
+            summary.warnings.extend(
+                (owing <= SPELT_OUT).then(|| owed_checkpoint_warning(simulation, &standing)),
+            );
         }
     }
     if owing > SPELT_OUT {
@@ -259,7 +261,7 @@ fn add_standings(summary: &mut Summary, simulation: &Simulation) {
     }
 }
 
-fn debt(simulation: &Simulation, standing: &Standing) -> String {
+fn owed_checkpoint_warning(simulation: &Simulation, standing: &Standing) -> String {
     let (scenario, vehicle) = (simulation.scenario(), simulation.name(standing.vehicle));
     let Some(approach) = standing.approach else {
         let owes: Vec<_> = standing

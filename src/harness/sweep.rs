@@ -16,7 +16,7 @@ use crate::sim::{Claims, Detection, Engine, Options};
 const MOST_JOBS: u64 = 10_000_000;
 
 /// Every combination of these is a job. They are numbered as nested loops would, in this order.
-pub(crate) struct Grid {
+pub(crate) struct SweepGrid {
     pub inputs: Vec<Blueprint>,
     /// Of these three, an empty one leaves each scenario its own count.
     pub agents: Vec<u64>,
@@ -39,8 +39,8 @@ pub(crate) enum Seeds {
 }
 
 /// A grid whose every scenario has been built once, so that bad input fails before the first run.
-pub(crate) struct Sweep {
-    grid: Grid,
+pub(crate) struct SweepPlan {
+    grid: SweepGrid,
     /// Each input at each size, and its own seed.
     scenarios: Vec<(Blueprint, u64)>,
     pub manifest: Manifest,
@@ -49,8 +49,8 @@ pub(crate) struct Sweep {
     pub warnings: Vec<String>,
 }
 
-impl Sweep {
-    pub fn plan(grid: Grid, shard: Shard) -> Result<Self, InputError> {
+impl SweepPlan {
+    pub fn plan(grid: SweepGrid, shard: Shard) -> Result<Self, InputError> {
         let sizes =
             [&grid.agents, &grid.vehicles, &grid.routes].map(|axis| axis.len().max(1) as u64);
         let axes = sizes.into_iter().chain(grid.inner_axes());
@@ -129,7 +129,7 @@ impl Sweep {
     }
 }
 
-impl Grid {
+impl SweepGrid {
     /// The lengths of the axes that need no check of the scenario, the innermost first.
     fn inner_axes(&self) -> [u64; 5] {
         let seeds = match &self.seeds {

@@ -18,7 +18,7 @@ impl<T> Default for BucketSort<T> {
 }
 
 impl<T: Copy> BucketSort<T> {
-    pub fn make_room(&mut self, items: usize) {
+    pub fn reserve(&mut self, items: usize) {
         self.places.reserve((items + 1).saturating_sub(self.places.len()));
         self.undealt.reserve(items.saturating_sub(self.undealt.len()));
     }
@@ -70,7 +70,7 @@ mod tests {
     #[test]
     fn it_sorts_even_crowded_and_out_of_range_keys() {
         let mut sorter = BucketSort::default();
-        sorter.make_room(1009);
+        sorter.reserve(1009);
         for range in [1.0, 500.0, 1009.0, 1e9, 0.0] {
             let mut items: Vec<u32> = (0..1009).map(|item| item * 387 % 1009).collect();
             sorter.sort(&mut items, |&item| item as f32 / range, |&item| item);

@@ -26,8 +26,8 @@ pub use routes::Routes;
 pub(crate) use shapes::Area;
 pub use shapes::{Checkpoint, Pose};
 pub(crate) use state::{
-    Agent, Choices, Driver, EntityRecord, Errand, Leg, NEVER, Pilot, Presence, Progress, Role,
-    ScriptRun, Span, Stride, Task, Vehicle, WorldRecord, Zone,
+    Agent, Choices, Controller, Driver, EntityRecord, IdRange, Leg, Locomotion, MoveOrder, NEVER,
+    Presence, Progress, Role, ScriptRun, Task, Vehicle, Volume, WorldRecord,
 };
 pub use stats::TickStats;
 pub(crate) use view::TickView;

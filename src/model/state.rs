@@ -20,7 +20,7 @@ pub(crate) struct WorldRecord {
     pub tick: u32,
     pub map: u32,
     pub flags: Vec<bool>,
-    pub spans: Vec<Span>,
+    pub spans: Vec<IdRange>,
     pub runs: Vec<ScriptRun>,
     /// The scripts that start in the next tick, and who set each off.
     pub cued: Vec<(u32, Option<EntityId>)>,
@@ -34,7 +34,7 @@ pub(crate) struct WorldRecord {
 
 /// Entities with consecutive ids that are consecutive members of one group.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Span {
+pub(crate) struct IdRange {
     pub first_id: u32,
     pub group: u32,
     pub first_index: u32,
@@ -63,7 +63,7 @@ pub(crate) struct EntityRecord {
 pub(crate) enum Role {
     Agent { position: Vec3, leg: Leg, agent: Agent },
     Vehicle(Box<Vehicle>),
-    Trigger(Zone),
+    Trigger(Volume),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -75,7 +75,7 @@ pub(crate) struct Presence {
     /// Set by a script at once; `status` follows when it is next settled.
     pub removed: bool,
     /// The tick in which it last stopped being active.
-    pub asleep_since: u32,
+    pub inactive_since: u32,
 }
 
 /// Straight motion at a constant speed. Positions are computed from it afresh in each tick, so
@@ -92,19 +92,19 @@ pub(crate) struct Leg {
 
 /// How a mover goes from one point to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Stride {
+pub(crate) struct Locomotion {
     /// Units a second.
     pub speed: f32,
     /// How far through tick `due` the leg ends.
     pub fraction: f64,
     /// At `due` it leaves from where it stands, rather than arriving somewhere.
-    pub setting_off: bool,
-    pub errand: Errand,
+    pub starting: bool,
+    pub order: MoveOrder,
 }
 
 /// Where `move_to` has got to.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Errand {
+pub(crate) enum MoveOrder {
     None,
     Going(WaypointId),
     Staying,
@@ -112,7 +112,7 @@ pub(crate) enum Errand {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Agent {
-    pub stride: Stride,
+    pub locomotion: Locomotion,
     pub task: Task,
     /// The tick in which its hold ends, if it has a route; else the one in which its rest ends.
     pub until: u32,
@@ -148,7 +148,7 @@ pub(crate) struct Vehicle {
     /// Where a reset puts it before it has been credited anything.
     pub home: Vec3,
     pub leg: Leg,
-    pub pilot: Pilot,
+    pub controller: Controller,
     pub progress: Progress,
     /// Only on a course with branches.
     pub choices: Option<Choices>,
@@ -156,7 +156,7 @@ pub(crate) struct Vehicle {
 
 /// What moves a vehicle.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Pilot {
+pub(crate) enum Controller {
     Driver(Driver),
     /// The recording's time 0 is at tick `start`, which each pause moves on.
     Recording {
@@ -169,7 +169,7 @@ pub(crate) enum Pilot {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Driver {
-    pub stride: Stride,
+    pub locomotion: Locomotion,
     /// The point of the course's line that it heads for.
     pub aim: u32,
     /// The laps that it has driven, credited or not.
@@ -182,7 +182,7 @@ pub(crate) struct Driver {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Progress {
     /// The station last credited.
-    pub station: u32,
+    pub node: u32,
     /// Laps ended.
     pub laps: u32,
     /// Checkpoints credited in this lap.
@@ -210,7 +210,7 @@ pub(crate) struct Choices {
 
 /// A trigger's area.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Zone {
+pub(crate) struct Volume {
     /// Relative to `origin`.
     pub area: Area,
     /// The position of the entity that it follows; zero for a fixed trigger.

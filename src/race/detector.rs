@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::chassis::Chassis;
-use super::sweep::{Card, Referee, Sweep};
+use super::orientation::Orientation;
+use super::sweep::{DetectContext, RaceState, Sweep};
 
 /// An algorithm that finds which checkpoints vehicles hit in a tick.
 ///
@@ -19,20 +19,20 @@ pub trait Detector: Send + Sync {
 pub struct Sweeps<'a> {
     pub(crate) before: [&'a [f32]; 3],
     pub(crate) after: [&'a [f32]; 3],
-    pub(crate) chassis: &'a [Chassis],
-    pub(crate) cards: &'a mut [Card],
-    pub(crate) referee: Referee<'a>,
+    pub(crate) orientation: &'a [Orientation],
+    pub(crate) race_states: &'a mut [RaceState],
+    pub(crate) context: DetectContext<'a>,
 }
 
 impl<'a> Sweeps<'a> {
     /// How many rows there are.
     pub fn len(&self) -> usize {
-        self.cards.len()
+        self.race_states.len()
     }
 
     /// Whether there is no row.
     pub fn is_empty(&self) -> bool {
-        self.cards.is_empty()
+        self.race_states.is_empty()
     }
 
     /// Every row's centre as x, y and z columns, at the start and at the end of the tick.
@@ -48,7 +48,7 @@ impl<'a> Sweeps<'a> {
     pub fn row(&mut self, row: usize) -> Sweep<'_> {
         let centre = |[x, y, z]: [&[f32]; 3]| Vec3::new(x[row], y[row], z[row]);
         let path = [centre(self.before), centre(self.after)];
-        let poses = self.chassis[row].poses(self.referee.now.tick, path);
-        self.referee.sweep(&mut self.cards[row], poses)
+        let poses = self.orientation[row].poses(self.context.now.tick, path);
+        self.context.sweep(&mut self.race_states[row], poses)
     }
 }

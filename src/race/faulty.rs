@@ -3,14 +3,14 @@
 use super::detector::{Detector, Sweeps};
 use super::sweep::{Sweep, Target};
 
-pub(crate) const FAULTS: &[(&str, Fault)] = &[
-    ("faulty-centre", Fault::CentreOnly),
-    ("faulty-unswept", Fault::Unswept),
-    ("faulty-once", Fault::OnceATick),
+pub(crate) const FAULTS: &[(&str, DetectorFault)] = &[
+    ("faulty-centre", DetectorFault::CentreOnly),
+    ("faulty-unswept", DetectorFault::Unswept),
+    ("faulty-once", DetectorFault::OnceATick),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Fault {
+pub(crate) enum DetectorFault {
     /// Sweeps the vehicle's centre instead of its wheels.
     CentreOnly,
     /// Looks only at where the wheels are when the tick ends, and takes a gate for a sphere.
@@ -19,7 +19,7 @@ pub(crate) enum Fault {
     OnceATick,
 }
 
-impl Detector for Fault {
+impl Detector for DetectorFault {
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         for row in 0..chunk.len() {
             let mut sweep = chunk.row(row);
@@ -34,7 +34,7 @@ impl Detector for Fault {
     }
 }
 
-impl Fault {
+impl DetectorFault {
     fn first_hit(self, sweep: &Sweep<'_>, after: f32) -> Option<(Target, f32)> {
         let centre = sweep.poses().map(|pose| pose.position);
         let hits = sweep.targets().flat_map(|target| {

@@ -62,7 +62,7 @@ impl Progress {
     /// For a vehicle that appears at `time`, the start of `tick`.
     pub fn new(tick: u32, time: f64) -> Self {
         Self {
-            station: START,
+            node: START,
             laps: 0,
             cur: 0,
             finished: false,
@@ -77,22 +77,22 @@ impl Progress {
 
     #[inline]
     pub fn targets<'a>(&self, course: &'a Course) -> &'a [u32] {
-        if self.finished { &[] } else { &course.station(self.station).targets }
+        if self.finished { &[] } else { &course.node(self.node).targets }
     }
 
     fn awaits_rolling_start(&self, course: &Course) -> bool {
-        course.rolling && self.station == START
+        course.rolling && self.node == START
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, course: &Course, station: u32, tick: u32, time: f64) {
-        (self.station, self.last_credit, self.uncredited_since) = (station, time, tick);
-        if course.is_rolling_line(station) {
+    pub(super) fn advance(&mut self, course: &Course, node: u32, tick: u32, time: f64) {
+        (self.node, self.last_credit, self.uncredited_since) = (node, time, tick);
+        if course.is_rolling_line(node) {
             (self.clock_start, self.lap_start) = (time, time);
             return;
         }
         self.cur = self.cur.saturating_add(1);
-        if course.station(station).ends_lap {
+        if course.node(node).ends_lap {
             self.finished = course.is_last_lap(self.laps);
             self.best_lap = self.best_lap.min(time - self.lap_start);
             (self.laps, self.cur, self.lap_start, self.lap_tick) = (self.laps + 1, 0, time, tick);
@@ -111,33 +111,33 @@ impl Progress {
     ) {
         credited.clear();
         credited.extend(self.credited(course, choices));
-        let bears = |&station: &u32| course.station(station).checkpoint.id == checkpoint;
-        let in_lap = course.origin() + 1..course.stations.len() as u32;
+        let bears = |&node: &u32| course.node(node).checkpoint.id == checkpoint;
+        let in_lap = course.origin() + 1..course.nodes.len() as u32;
         let latest = credited.iter().copied().rfind(bears);
         let goal = latest.or_else(|| in_lap.clone().find(bears)).unwrap_or(course.origin());
 
         // The way there keeps to the vehicle's own branches wherever it can.
         choices.laps = self.laps;
         choices.taken.clear();
-        let (mut station, mut cur) = (goal, 0);
-        while in_lap.contains(&station) && !course.station(goal).ends_lap {
+        let (mut node, mut cur) = (goal, 0);
+        while in_lap.contains(&node) && !course.node(goal).ends_lap {
             cur += 1;
-            choices.taken.extend((!course.station(station).enters.is_empty()).then_some(station));
-            let sources = &course.station(station).sources;
+            choices.taken.extend((!course.node(node).enters.is_empty()).then_some(node));
+            let sources = &course.node(node).sources;
             let own = sources.iter().rfind(|source| credited.binary_search(source).is_ok());
-            station = *own.unwrap_or(&sources[0]);
+            node = *own.unwrap_or(&sources[0]);
         }
         choices.taken.reverse();
         if self.awaits_rolling_start(course) {
             (self.clock_start, self.lap_start) = (time, time);
         }
-        (self.station, self.cur) = (goal, cur);
+        (self.node, self.cur) = (goal, cur);
     }
 
     /// The stations credited so far in this lap, in order.
     fn credited(&self, course: &Course, choices: &Choices) -> impl Iterator<Item = u32> {
-        let onward = |&station: &u32| {
-            let targets = &course.station(station).targets;
+        let onward = |&node: &u32| {
+            let targets = &course.node(node).targets;
             let taken = targets.iter().find(|target| choices.taken.contains(target));
             Some(*taken.unwrap_or(&targets[0]))
         };
@@ -179,7 +179,7 @@ impl Progress {
     fn markers(&self, course: &Course) -> Vec<(CheckpointId, Marker)> {
         let targets = self.targets(course);
         let marked = targets.iter().map(|&target| {
-            let marker = match course.station(target).ends_lap {
+            let marker = match course.node(target).ends_lap {
                 _ if course.is_rolling_line(target) => Marker::Start,
                 true if course.is_last_lap(self.laps) => Marker::Final,
                 true => Marker::Lap,
@@ -189,10 +189,10 @@ impl Progress {
             (target, marker)
         });
         let onward = marked.clone().filter(|&(_, marker)| marker != Marker::Final);
-        let next = onward.flat_map(|(target, _)| &course.station(target).targets);
+        let next = onward.flat_map(|(target, _)| &course.node(target).targets);
         let mut markers = Vec::new();
-        for (station, marker) in marked.chain(next.map(|&station| (station, Marker::Next))) {
-            let checkpoint = course.station(station).checkpoint.id;
+        for (node, marker) in marked.chain(next.map(|&node| (node, Marker::Next))) {
+            let checkpoint = course.node(node).checkpoint.id;
             if markers.iter().all(|&(listed, _)| listed != checkpoint) {
                 markers.push((checkpoint, marker));
             }

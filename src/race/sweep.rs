@@ -53,7 +53,7 @@ pub(crate) fn credit_hits(
 /// All that crediting a vehicle reads and writes. It is one cache line, since it is always cold.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
-pub(crate) struct Card {
+pub(crate) struct RaceState {
     pub vehicle: EntityId,
     pub group: u32,
     pub progress: Progress,
@@ -65,26 +65,26 @@ pub(crate) struct Card {
 pub(crate) struct Credit {
     pub vehicle: EntityId,
     pub time: f64,
-    pub station: u32,
+    pub node: u32,
     pub before: Progress,
     pub finishes: bool,
 }
 
 /// What credits are judged by, and where they are written down.
 #[derive(Debug)]
-pub(crate) struct Referee<'a> {
+pub(crate) struct DetectContext<'a> {
     pub scenario: &'a Scenario,
     pub now: Now,
     pub events: &'a mut Vec<Event>,
     pub credits: &'a mut Vec<Credit>,
 }
 
-impl Referee<'_> {
+impl DetectContext<'_> {
     /// `poses` are those at the start and at the end of the tick. A jump is not swept.
     #[inline(always)]
     pub fn sweep<'s>(
         &'s mut self,
-        Card { vehicle, group, progress }: &'s mut Card,
+        RaceState { vehicle, group, progress }: &'s mut RaceState,
         ([before, after], jumped): ([Pose; 2], bool),
     ) -> Sweep<'s> {
         Sweep {
@@ -107,7 +107,7 @@ impl Referee<'_> {
 pub struct Target {
     /// Its shape and place.
     pub checkpoint: Checkpoint,
-    station: u32,
+    node: u32,
 }
 
 /// One vehicle's movement in this tick. Instants run from 0, the tick's start, to 1, its end.
@@ -167,9 +167,7 @@ impl<'a> Sweep<'a> {
     pub fn targets(&self) -> impl Iterator<Item = Target> + use<'a> {
         let course = self.course;
         let targets = if self.swept { self.progress.targets(course) } else { &[] };
-        targets
-            .iter()
-            .map(|&station| Target { checkpoint: course.station(station).checkpoint, station })
+        targets.iter().map(|&node| Target { checkpoint: course.node(node).checkpoint, node })
     }
 
     /// Credits `target` at the instant `at`, which is kept within the tick.
@@ -178,35 +176,34 @@ impl<'a> Sweep<'a> {
     /// has finished. Detection for the vehicle should then stop.
     #[inline(always)]
     pub fn credit(&mut self, target: Target, at: f32) -> bool {
-        let (course, station, before) =
-            (self.course, self.course.station(target.station), *self.progress);
-        if before.finished || station.ends_lap && before.lap_tick == self.now.tick {
+        let (course, node, before) = (self.course, self.course.node(target.node), *self.progress);
+        if before.finished || node.ends_lap && before.lap_tick == self.now.tick {
             return false;
         }
         let at = if at > 0.0 { f64::from(at.min(1.0)) } else { 0.0 };
-        let (time, checkpoint) = (self.now.time(at), station.checkpoint.id);
-        self.progress.advance(course, target.station, self.now.tick, time);
+        let (time, checkpoint) = (self.now.time(at), node.checkpoint.id);
+        self.progress.advance(course, target.node, self.now.tick, time);
 
         let mut log = |kind| self.events.push(self.now.event(at, self.vehicle, kind));
         let lap = before.laps + 1;
-        if course.is_rolling_line(target.station) {
+        if course.is_rolling_line(target.node) {
             log(EventKind::Start(checkpoint));
         } else {
-            station.enters.iter().for_each(|&branch| log(EventKind::Branch(branch)));
+            node.enters.iter().for_each(|&branch| log(EventKind::Branch(branch)));
             log(EventKind::Checkpoint { checkpoint, lap, place: before.cur.saturating_add(1) });
         }
-        if station.ends_lap {
+        if node.ends_lap {
             log(EventKind::Lap { checkpoint, lap });
         }
         let finishes = self.progress.finished;
         if finishes {
             log(EventKind::Finish(checkpoint));
         }
-        if finishes || course.ends_first || !station.enters.is_empty() {
+        if finishes || course.ends_first || !node.enters.is_empty() {
             self.credits.push(Credit {
                 vehicle: self.vehicle,
                 time,
-                station: target.station,
+                node: target.node,
                 before,
                 finishes,
             });

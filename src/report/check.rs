@@ -6,7 +6,7 @@ use std::path::Path;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::run_card::{audit_case, setup};
 use super::units::{counted, grouped};
-use crate::results::{Behaviour, Case, Checked, Finding, Measure, Scorecard, Verdict};
+use crate::results::{Behaviour, Checked, Finding, Measure, Scorecard, ScorecardRow, Verdict};
 
 /// Two cases an input: its behaviour, then its audit. In a blessing, a change is no failure.
 pub(crate) fn check_card(runs: &[Checked], bless: bool) -> Scorecard {
@@ -53,7 +53,7 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
     format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&card.setup))
 }
 
-fn behaviour_case(run: &Checked, bless: bool) -> Case {
+fn behaviour_case(run: &Checked, bless: bool) -> ScorecardRow {
     let finding = run.finding();
     let verdict = match finding {
         Finding::Same => Verdict::Pass,
@@ -62,7 +62,8 @@ fn behaviour_case(run: &Checked, bless: bool) -> Case {
         _ => Verdict::Fail,
     };
     let mismatch = f64::from(u8::from(verdict == Verdict::Fail));
-    let case = Case::new(&run.input, "behaviour").judged(verdict, explanation(run, finding));
+    let case =
+        ScorecardRow::new(&run.input, "behaviour").judged(verdict, explanation(run, finding));
     if verdict == Verdict::Skipped {
         case
     } else {

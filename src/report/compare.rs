@@ -6,15 +6,15 @@ use anstyle::Style;
 
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::units::{counted, duration, grouped, percent};
-use crate::results::{Change, Compared, Comparison, HEAVY, Rates, Ruling, Work};
+use crate::results::{Change, Compared, Comparison, HEAVY, Rates, SpeedVerdict, Work};
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
     let mut text: String =
         comparison.scenarios.iter().map(|compared| scenario(compared) + "\n").collect();
     let mut page = Page::new("compare", terms(comparison));
-    let ruling = comparison.ruling();
-    page.line("Verdict", marked(ruling));
-    let worst = comparison.scenarios.iter().filter(|compared| compared.ruling == ruling);
+    let verdict = comparison.verdict();
+    page.line("Verdict", marked(verdict));
+    let worst = comparison.scenarios.iter().filter(|compared| compared.verdict == verdict);
     page.lines(
         "",
         worst.filter_map(|compared| {
@@ -87,7 +87,7 @@ fn row(change: &Change) -> String {
         true => format!("  {FAINT}{}{FAINT:#}", counted(change.ticks as u64, "tick")),
         false => String::new(),
     };
-    format!("{cells}  {}{note}", marked(change.ruling))
+    format!("{cells}  {}{note}", marked(change.verdict))
 }
 
 pub(super) fn signed(fraction: f64) -> String {
@@ -98,25 +98,25 @@ pub(super) fn signed(fraction: f64) -> String {
     }
 }
 
-fn marked(ruling: Ruling) -> String {
-    let (style, mark): (Style, _) = match ruling {
-        Ruling::Pass => (GOOD, '✓'),
-        Ruling::Inconclusive => (WARNING, '?'),
-        Ruling::Regression | Ruling::Mismatch => (BAD, '✗'),
+fn marked(verdict: SpeedVerdict) -> String {
+    let (style, mark): (Style, _) = match verdict {
+        SpeedVerdict::Pass => (GOOD, '✓'),
+        SpeedVerdict::Inconclusive => (WARNING, '?'),
+        SpeedVerdict::Regression | SpeedVerdict::Mismatch => (BAD, '✗'),
     };
-    format!("{style}{mark} {}{style:#}", ruling.name())
+    format!("{style}{mark} {}{style:#}", verdict.name())
 }
 
 /// Why a scenario did not pass.
 pub(super) fn reason(compared: &Compared) -> Option<String> {
-    let alike = compared.changes.iter().filter(|change| change.ruling == compared.ruling);
+    let alike = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
     let listed: Vec<_> =
         alike.map(|change| format!("{} {}", change.measure, signed(change.change))).collect();
     let listed = listed.join(", ");
-    Some(match (&compared.work, compared.ruling) {
-        (_, Ruling::Pass) => return None,
+    Some(match (&compared.work, compared.verdict) {
+        (_, SpeedVerdict::Pass) => return None,
         (Work::Different(why), _) => why.clone(),
-        (_, Ruling::Regression) => match compared.culprit() {
+        (_, SpeedVerdict::Regression) => match compared.culprit() {
             Some(culprit) => format!("{listed}; the most time was lost in {}", culprit.measure),
             None => listed,
         },
@@ -128,16 +128,20 @@ pub(super) fn reason(compared: &Compared) -> Option<String> {
 }
 
 pub(crate) fn calibration_summary(all: &[Rates], threshold: f64, folder: &Path) -> String {
-    let trials = all.first().map_or(0, |rates| rates.rulings.len() as u64);
+    let trials = all.first().map_or(0, |rates| rates.verdicts.len() as u64);
     let subtitle =
         format!("{} at each handicap · threshold {threshold}%", counted(trials, "trial"));
     let mut page = Page::new("calibration", subtitle);
     page.gap();
     page.line("Handicap", format!("{FAINT}pass  regression  inconclusive  a trial{FAINT:#}"));
     for rates in all {
-        let [pass, caught, open, different] =
-            [Ruling::Pass, Ruling::Regression, Ruling::Inconclusive, Ruling::Mismatch]
-                .map(|ruling| rates.count(ruling) as u64);
+        let [pass, caught, open, different] = [
+            SpeedVerdict::Pass,
+            SpeedVerdict::Regression,
+            SpeedVerdict::Inconclusive,
+            SpeedVerdict::Mismatch,
+        ]
+        .map(|verdict| rates.count(verdict) as u64);
         let (seconds, rate) = (rates.mean_seconds(), percent(caught, trials));
         let meaning = match rates.handicap > 0.0 {
             _ if different > 0 => format!("{BAD}different work in {different}{BAD:#}"),

@@ -2,7 +2,7 @@
 
 use super::compare::{reason, setup, signed, terms, work};
 use crate::results::{
-    Case, Compared, Comparison, Measure, Ruling, Scorecard, TOTAL, Verdict, Work,
+    Compared, Comparison, Measure, Scorecard, ScorecardRow, SpeedVerdict, TOTAL, Verdict, Work,
 };
 
 pub(crate) fn compare_card(comparison: &Comparison) -> Scorecard {
@@ -14,10 +14,10 @@ pub(crate) fn compare_card(comparison: &Comparison) -> Scorecard {
     }
 }
 
-fn cases(compared: &Compared) -> Vec<Case> {
-    let case = |name| Case::new(&compared.scenario, name);
+fn cases(compared: &Compared) -> Vec<ScorecardRow> {
+    let case = |name| ScorecardRow::new(&compared.scenario, name);
     let same_work = matches!(compared.work, Work::Digest(_) | Work::Audit);
-    let overall = verdict(compared.ruling);
+    let overall = verdict(compared.verdict);
     if !same_work {
         let lines = [work(compared)].into_iter().chain(reason(compared));
         return vec![case("work").judged(overall, lines)];
@@ -27,10 +27,10 @@ fn cases(compared: &Compared) -> Vec<Case> {
         cases.push(case(TOTAL).judged(overall, reason(compared)));
     }
     cases.extend(compared.changes.iter().map(|change| {
-        let why = reason(compared).filter(|_| change.ruling == compared.ruling);
+        let why = reason(compared).filter(|_| change.verdict == compared.verdict);
         let limit = format!("limit {}", signed(change.limit));
         case(&change.measure)
-            .judged(verdict(change.ruling), why.into_iter().chain([limit]))
+            .judged(verdict(change.verdict), why.into_iter().chain([limit]))
             .measured(
                 Measure::Ratio,
                 1.0 + change.change,
@@ -40,10 +40,10 @@ fn cases(compared: &Compared) -> Vec<Case> {
     cases
 }
 
-fn verdict(ruling: Ruling) -> Verdict {
-    match ruling {
-        Ruling::Pass => Verdict::Pass,
-        Ruling::Inconclusive => Verdict::Inconclusive,
-        Ruling::Regression | Ruling::Mismatch => Verdict::Fail,
+fn verdict(verdict: SpeedVerdict) -> Verdict {
+    match verdict {
+        SpeedVerdict::Pass => Verdict::Pass,
+        SpeedVerdict::Inconclusive => Verdict::Inconclusive,
+        SpeedVerdict::Regression | SpeedVerdict::Mismatch => Verdict::Fail,
     }
 }

@@ -9,7 +9,7 @@ use super::layout::{FAINT, Page, printable};
 use super::units::{counted, grouped};
 use crate::model::Error;
 use crate::results::{CsvFile, Decimal, Maybe, Text};
-use crate::scenario::{Control, Course, EntityKind, Group, Map, Scenario, Traits};
+use crate::scenario::{Control, Course, EntityKind, Group, GroupKind, Map, Scenario};
 
 /// Of each list. The CSV form has every item.
 const SHOWN: usize = 8;
@@ -102,7 +102,7 @@ fn nodes<'a>(scenario: &'a Scenario, map: &'a Map, route: u32) -> impl Iterator<
     let (drawn, simulated) =
         (map.drawn_nodes(route), map.routes.nodes(route as usize).iter().enumerate());
     simulated.map(move |(index, &node)| {
-        drawn.map_or_else(|| scenario.space.outward(node), |drawn| drawn[index])
+        drawn.map_or_else(|| scenario.space.to_user(node), |drawn| drawn[index])
     })
 }
 
@@ -143,21 +143,21 @@ fn describe(scenario: &Scenario, group: &Group) -> String {
         false => format!("{} to {}", Decimal(least, 3), Decimal(most, 3)),
     };
     let traits = match &group.traits {
-        Traits::Agent { speed, hold: None, .. } => {
+        GroupKind::Agent { speed, hold: None, .. } => {
             format!("speed {}, holding for ever", range(*speed))
         }
-        Traits::Agent { speed, hold: Some(hold), rest } => {
+        GroupKind::Agent { speed, hold: Some(hold), rest } => {
             format!("speed {}, hold {} s, rest {} s", range(*speed), range(*hold), range(*rest))
         }
-        Traits::Vehicle { control: Control::Driver { speed, spread, .. }, .. } => {
+        GroupKind::Vehicle { control: Control::Driver { speed, spread, .. }, .. } => {
             format!("speed {}, spread {spread}", range(*speed))
         }
-        Traits::Vehicle { control: Control::Recorded(recordings), .. } => {
+        GroupKind::Vehicle { control: Control::Recorded(recordings), .. } => {
             let ticks = recordings.iter().map(|recording| recording.ticks()).max().unwrap_or(0);
             format!("recorded, {} s", Decimal(f64::from(ticks) / scenario.tick_rate, 3))
         }
-        Traits::Vehicle { control: Control::Caller, .. } => "posed by the caller".into(),
-        Traits::Trigger { area, follow } => {
+        GroupKind::Vehicle { control: Control::Caller, .. } => "posed by the caller".into(),
+        GroupKind::Trigger { area, follow } => {
             let following =
                 follow.map(|who| format!(", following {}", scenario.group(who.group()).name));
             format!(

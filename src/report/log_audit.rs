@@ -126,7 +126,7 @@ pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
 }
 
 fn race_warnings(race: &RaceTally, warnings: &mut Vec<String>) {
-    warnings.extend(race.strangers.iter().map(|(rows, first)| {
+    warnings.extend(race.unknown_vehicles.iter().map(|(rows, first)| {
         let rows = counted(*rows, "row");
         format!("did not judge {rows} of vehicles that the scenario lacks, such as {first}")
     }));

@@ -4,7 +4,7 @@ use anstream::adapter::strip_str;
 
 use super::run::violation;
 use super::units::counted;
-use crate::results::{Case, Measure, Scorecard, Summary, Verdict};
+use crate::results::{Measure, Scorecard, ScorecardRow, Summary, Verdict};
 
 pub(crate) fn run_card(summary: &Summary) -> Scorecard {
     let ticks = f64::from(summary.ticks - summary.first_tick);
@@ -17,14 +17,14 @@ pub(crate) fn run_card(summary: &Summary) -> Scorecard {
     let phases = summary.totals.phases().filter(|&(_, time)| time > 0);
     times.extend(phases.map(|(phase, time)| (phase, mean(time))));
     let times = times.into_iter().filter(|_| ticks > 0.0).map(|(name, time)| {
-        Case::new(&summary.scenario, name).measured(Measure::Latency, time, None)
+        ScorecardRow::new(&summary.scenario, name).measured(Measure::Latency, time, None)
     });
     let cases = [audit_case(&summary.scenario, summary)].into_iter().chain(times).collect();
     Scorecard { command: "run", setup: setup(summary), cases }
 }
 
-pub(super) fn audit_case(scenario: &str, summary: &Summary) -> Case {
-    let case = Case::new(scenario, "audit");
+pub(super) fn audit_case(scenario: &str, summary: &Summary) -> ScorecardRow {
+    let case = ScorecardRow::new(scenario, "audit");
     let Some(count) = summary.violations else {
         return case.judged(Verdict::Skipped, ["the audit was off".into()]);
     };

@@ -3,7 +3,7 @@
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
-use crate::results::{Contender, Failure, Repro, ShardVerdict, StressRun, StressSummary, ranking};
+use crate::results::{Failure, RankingRow, Repro, ShardVerdict, StressRun, StressSummary, ranking};
 
 pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     let runs = counted(summary.runs.len() as u64, "run");
@@ -30,7 +30,7 @@ pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     page.finish()
 }
 
-fn ranked(ranking: &[Contender<'_>], summary: &StressSummary) -> Vec<String> {
+fn ranked(ranking: &[RankingRow<'_>], summary: &StressSummary) -> Vec<String> {
     let over = format!("over {}", duration(summary.budget.as_nanos() as f64));
     let header =
         format!("claims,threads,grants/s,spread,worst tick,in,{over},conflicts,wait,fairness");
@@ -51,7 +51,7 @@ fn ranked(ranking: &[Contender<'_>], summary: &StressSummary) -> Vec<String> {
     table(header.split(',').map(String::from).collect(), rows)
 }
 
-fn by_pattern(ranking: &[Contender<'_>]) -> Vec<String> {
+fn by_pattern(ranking: &[RankingRow<'_>]) -> Vec<String> {
     let patterns = ranking.iter().flat_map(|it| it.by_pattern.keys().copied());
     let patterns: indexmap::IndexSet<&str> = patterns.collect();
     let header = ["claims", "threads"].into_iter().chain(patterns.iter().copied());

@@ -10,10 +10,10 @@ use crate::results::{Merged, Shard, ShardVerdict, SweepRow};
 const ROWS: usize = 40;
 const FAILURES: usize = 5;
 
-type Column = (&'static str, fn(&SweepRow) -> String);
+type TableColumn = (&'static str, fn(&SweepRow) -> String);
 
 /// Shown only where they vary.
-const AXES: [Column; 9] = [
+const AXES: [TableColumn; 9] = [
     ("scenario", |row| printable(&row.scenario)),
     ("agents", |row| grouped(row.agents)),
     ("vehicles", |row| grouped(row.vehicles)),
@@ -24,7 +24,7 @@ const AXES: [Column; 9] = [
     ("threads", |row| row.threads.to_string()),
     ("seed", |row| row.seed.to_string()),
 ];
-const FIGURES: [Column; 3] = [
+const FIGURES: [TableColumn; 3] = [
     ("entity-ticks/s", |row| magnitude(row.entity_ticks_per_s)),
     ("p50 tick", |row| duration(row.tick_p50_ns as f64)),
     ("worst tick", |row| duration(row.tick_max_ns as f64)),
@@ -35,8 +35,8 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
     let mut page = Page::new("sweep", counted(rows.len() as u64, "run") + &part);
     page.gap();
     if !rows.is_empty() {
-        let varies = |(_, cell): &Column| rows.iter().any(|row| cell(row) != cell(&rows[0]));
-        let axes: Vec<Column> = AXES.into_iter().filter(varies).collect();
+        let varies = |(_, cell): &TableColumn| rows.iter().any(|row| cell(row) != cell(&rows[0]));
+        let axes: Vec<TableColumn> = AXES.into_iter().filter(varies).collect();
         let columns = [&axes, &FIGURES[..]].concat();
         let header = columns.iter().map(|(name, _)| name.to_string()).collect();
         let cells = |row| columns.iter().map(|(_, cell)| cell(row)).collect();
@@ -54,7 +54,7 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
     page.finish()
 }
 
-fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[Column]) {
+fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[TableColumn]) {
     let failed: Vec<_> = rows.iter().filter(|row| row.violations > Some(0)).collect();
     let verdict = match failed.len() as u64 {
         _ if rows[0].violations.is_none() => {

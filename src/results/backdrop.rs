@@ -42,9 +42,8 @@ pub(crate) struct DrawnWaypoint {
 impl Backdrop {
     pub fn of(scenario: &Scenario, y_down: bool) -> Self {
         let course = scenario.course.as_ref();
-        let stations = course.iter().flat_map(|course| &course.stations[1..]);
-        let ends: BTreeSet<_> =
-            stations.filter(|it| it.ends_lap).map(|it| it.checkpoint.id).collect();
+        let nodes = course.iter().flat_map(|course| &course.nodes[1..]);
+        let ends: BTreeSet<_> = nodes.filter(|it| it.ends_lap).map(|it| it.checkpoint.id).collect();
         let checkpoints = scenario.checkpoints.iter().map(|named| DrawnCheckpoint {
             name: named.name.clone(),
             at: named.shape.centre.truncate(),
@@ -56,14 +55,14 @@ impl Backdrop {
         let waypoints = scenario.maps.iter().map(|map| {
             let drawn = thinned(map.waypoints.all()).map(|waypoint| DrawnWaypoint {
                 name: waypoint.name.clone(),
-                at: scenario.space.inward(waypoint.position.into()).truncate(),
+                at: scenario.space.to_simulation(waypoint.position.into()).truncate(),
             });
             drawn.collect()
         });
-        let line = course.map_or(&[][..], |course| &course.line[course.stations.len()..]);
+        let line = course.map_or(&[][..], |course| &course.line[course.nodes.len()..]);
         let track = thinned(line).map(|point| [1.0, 0.0, -1.0].map(|it| point.at(it).truncate()));
         Self {
-            origin: scenario.space.outward(Vec3::ZERO).to_array(),
+            origin: scenario.space.to_user(Vec3::ZERO).to_array(),
             y_down,
             track: track.collect(),
             checkpoints: checkpoints.collect(),
@@ -74,9 +73,9 @@ impl Backdrop {
 }
 
 fn links(course: &Course) -> Vec<[usize; 2]> {
-    let checkpoint = |station| course.station(station).checkpoint.id.index();
-    let links = (1..course.stations.len() as u32).flat_map(|from| {
-        course.station(from).targets.iter().map(move |&to| [checkpoint(from), checkpoint(to)])
+    let checkpoint = |node| course.node(node).checkpoint.id.index();
+    let links = (1..course.nodes.len() as u32).flat_map(|from| {
+        course.node(from).targets.iter().map(move |&to| [checkpoint(from), checkpoint(to)])
     });
     links.collect::<BTreeSet<_>>().into_iter().take(MOST_POINTS).collect()
 }

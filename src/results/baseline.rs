@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use super::behaviour::{Behaviour, Checked, Counts, Span};
+use super::behaviour::{Behaviour, Checked, Counts, TickSpan};
 use super::csv_file::{CsvFile, Maybe, Text};
 use crate::formats::{Column, Field, Row, Source, Table};
 use crate::model::{Error, InputError};
@@ -47,7 +47,7 @@ impl Baseline {
     fn parse(source: &Source) -> Result<Self, InputError> {
         let (mut table, fields) = Table::open(source, COLUMNS.map(Column::required))
             .map_err(|error| error.with_help(format!("check --baseline; or {REPAIR}")))?;
-        table.check_room(200)?;
+        table.check_memory_for_rows(200)?;
         let mut baseline = Self::default();
         while let Some(row) = table.next_row()? {
             baseline.add(row, fields)?;
@@ -146,10 +146,10 @@ impl Baseline {
     }
 }
 
-fn span(row: Row<'_>, [from, to, digest, events]: [Field; 4]) -> Result<Span, InputError> {
+fn span(row: Row<'_>, [from, to, digest, events]: [Field; 4]) -> Result<TickSpan, InputError> {
     let ticks = row.count(from)?..row.count(to)?;
     if ticks.start > u32::MAX.into()
-        || !(ticks.start..=Span::end_after(ticks.start)).contains(&ticks.end)
+        || !(ticks.start..=TickSpan::end_after(ticks.start)).contains(&ticks.end)
     {
         return Err(row.bad_cell(to, "is not where this span can end", REPAIR));
     }
@@ -164,7 +164,7 @@ fn span(row: Row<'_>, [from, to, digest, events]: [Field; 4]) -> Result<Span, In
     let counts: Option<Counts> = row.text(events).split_whitespace().map(count).collect();
     let events =
         counts.ok_or_else(|| row.bad_cell(events, "is not like `claim=3 node=8`", REPAIR))?;
-    Ok(Span { ticks, digest: row.text(digest).into(), events })
+    Ok(TickSpan { ticks, digest: row.text(digest).into(), events })
 }
 
 fn hash(hex: &str) -> Option<u64> {

@@ -18,11 +18,11 @@ pub(crate) struct Behaviour {
     pub claims: String,
     pub detector: String,
     /// In order, from tick 0. A racing strategy has none, as it need not do the same again.
-    pub spans: Vec<Span>,
+    pub spans: Vec<TickSpan>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Span {
+pub(crate) struct TickSpan {
     pub ticks: Range<u64>,
     /// After the last of them.
     pub digest: String,
@@ -54,7 +54,7 @@ pub(crate) enum Finding {
     BehaviourChanged(Range<u64>),
 }
 
-impl Span {
+impl TickSpan {
     /// Where the span that starts at `tick` ends, unless the run does first. Spans grow with the run,
     /// so that a long one takes few rows, and they do not move when its length changes.
     pub fn end_after(tick: u64) -> u64 {

@@ -12,7 +12,7 @@ pub(crate) const HEAVY: &str = "heavy";
 
 /// A verdict on speed. Of several, the greatest stands for all.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Ruling {
+pub(crate) enum SpeedVerdict {
     Pass,
     Inconclusive,
     Regression,
@@ -20,7 +20,7 @@ pub(crate) enum Ruling {
     Mismatch,
 }
 
-impl Ruling {
+impl SpeedVerdict {
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -55,7 +55,7 @@ pub(crate) struct Change {
     pub high: f64,
     /// The greatest change that is no regression.
     pub limit: f64,
-    pub ruling: Ruling,
+    pub verdict: SpeedVerdict,
 }
 
 impl Change {
@@ -79,7 +79,7 @@ pub(crate) struct Compared {
     pub pairs: usize,
     /// [`TOTAL`] first. Empty with too few pairs.
     pub changes: Vec<Change>,
-    pub ruling: Ruling,
+    pub verdict: SpeedVerdict,
 }
 
 impl Compared {
@@ -88,7 +88,7 @@ impl Compared {
         let gained = |change: &Change| change.old_ns * change.change;
         let phases = self.changes.iter().filter(|row| ![TOTAL, HEAVY].contains(&&*row.measure));
         let most = phases.max_by(|one, other| gained(one).total_cmp(&gained(other)));
-        most.filter(|&most| self.ruling == Ruling::Regression && gained(most) > 0.0)
+        most.filter(|&most| self.verdict == SpeedVerdict::Regression && gained(most) > 0.0)
     }
 }
 
@@ -110,8 +110,12 @@ pub(crate) struct Comparison {
 impl Comparison {
     pub const FILES: &[&str] = &["compare.csv"];
 
-    pub fn ruling(&self) -> Ruling {
-        self.scenarios.iter().map(|scenario| scenario.ruling).max().unwrap_or(Ruling::Inconclusive)
+    pub fn verdict(&self) -> SpeedVerdict {
+        self.scenarios
+            .iter()
+            .map(|scenario| scenario.verdict)
+            .max()
+            .unwrap_or(SpeedVerdict::Inconclusive)
     }
 
     pub fn write(&self, folder: &Folder) -> Result<(), Error> {
@@ -138,7 +142,7 @@ impl Comparison {
                 file.row(&[
                     &Text(&compared.scenario),
                     &Text(row.map_or(TOTAL, |row| &row.measure)),
-                    &row.map_or(compared.ruling, |row| row.ruling).name(),
+                    &row.map_or(compared.verdict, |row| row.verdict).name(),
                     &percent(|row| row.change),
                     &percent(|row| row.low),
                     &percent(|row| row.high),
@@ -147,7 +151,7 @@ impl Comparison {
                     &Maybe(row.map(|row| Decimal(row.new_ns(), 0))),
                     &Maybe(row.map(|row| row.ticks)),
                     &compared.pairs,
-                    &compared.ruling.name(),
+                    &compared.verdict.name(),
                     &Text(proof),
                     &compared.threads,
                     &Text(&compared.claims[0]),
@@ -174,7 +178,7 @@ impl Comparison {
 pub(crate) struct Rates {
     /// In percent.
     pub handicap: f64,
-    pub rulings: Vec<Ruling>,
+    pub verdicts: Vec<SpeedVerdict>,
     /// In all.
     pub seconds: f64,
     debug_build: bool,
@@ -184,21 +188,21 @@ impl Rates {
     pub const FILES: &[&str] = &["calibration.csv"];
 
     pub fn new(handicap: f64) -> Self {
-        Self { handicap, rulings: Vec::new(), seconds: 0.0, debug_build: false }
+        Self { handicap, verdicts: Vec::new(), seconds: 0.0, debug_build: false }
     }
 
     pub fn add(&mut self, comparison: &Comparison) {
-        self.rulings.push(comparison.ruling());
+        self.verdicts.push(comparison.verdict());
         self.seconds += comparison.seconds;
         self.debug_build |= comparison.debug_build;
     }
 
-    pub fn count(&self, ruling: Ruling) -> usize {
-        self.rulings.iter().filter(|&&other| other == ruling).count()
+    pub fn count(&self, verdict: SpeedVerdict) -> usize {
+        self.verdicts.iter().filter(|&&other| other == verdict).count()
     }
 
     pub fn mean_seconds(&self) -> f64 {
-        self.seconds / self.rulings.len() as f64
+        self.seconds / self.verdicts.len() as f64
     }
 
     pub fn write(
@@ -215,11 +219,11 @@ impl Rates {
         for rates in all {
             file.row(&[
                 &rates.handicap,
-                &rates.rulings.len(),
-                &rates.count(Ruling::Pass),
-                &rates.count(Ruling::Regression),
-                &rates.count(Ruling::Inconclusive),
-                &rates.count(Ruling::Mismatch),
+                &rates.verdicts.len(),
+                &rates.count(SpeedVerdict::Pass),
+                &rates.count(SpeedVerdict::Regression),
+                &rates.count(SpeedVerdict::Inconclusive),
+                &rates.count(SpeedVerdict::Mismatch),
                 &Decimal(rates.mean_seconds(), 2),
                 &threshold,
                 &interrupted,

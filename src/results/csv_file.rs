@@ -4,13 +4,13 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::formats::{Staged, guard_text};
+use crate::formats::{AtomicFile, guard_text};
 use crate::model::Error;
 
 /// The `format` column of every file of results. Adding a column does not change it.
 pub(crate) const FORMAT: u32 = 1;
 
-pub(crate) struct CsvFile<W: Write = Staged> {
+pub(crate) struct CsvFile<W: Write = AtomicFile> {
     writer: csv::Writer<W>,
     /// For messages.
     path: PathBuf,
@@ -20,11 +20,11 @@ pub(crate) struct CsvFile<W: Write = Staged> {
 impl CsvFile {
     /// `header` is the column names, joined by commas.
     pub fn create(path: &Path, header: &str) -> Result<Self, Error> {
-        Self::new(Staged::create(path)?, path, header)
+        Self::new(AtomicFile::create(path)?, path, header)
     }
 
     /// The file, ready to be committed.
-    pub fn close(self) -> Result<Staged, Error> {
+    pub fn close(self) -> Result<AtomicFile, Error> {
         let mut file = self
             .writer
             .into_inner()

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::csv_file::CsvFile;
 use super::report_file::discard_report;
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 
 /// Where results are written.
@@ -74,13 +74,13 @@ impl Folder {
     }
 
     /// Replaces whatever an earlier command left with `written`, which ends with the first of `files`.
-    pub fn commit(&self, written: impl IntoIterator<Item = Staged>) -> Result<(), Error> {
+    pub fn commit(&self, written: impl IntoIterator<Item = AtomicFile>) -> Result<(), Error> {
         discard_report(&self.path)?;
         for file in self.files.iter().map(|file| self.path.join(file)).filter(|file| file.exists())
         {
             fs::remove_file(&file).map_err(Error::writing(&file))?;
         }
-        written.into_iter().try_for_each(Staged::commit)
+        written.into_iter().try_for_each(AtomicFile::commit)
     }
 }
 

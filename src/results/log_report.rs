@@ -25,7 +25,7 @@ impl LogReport {
     /// Why a log without a violation is still no pass.
     pub fn doubt(&self) -> Option<&'static str> {
         let race = self.race.as_ref();
-        if race.is_some_and(|race| race.strangers.is_some()) {
+        if race.is_some_and(|race| race.unknown_vehicles.is_some()) {
             return Some("some vehicles have no drive to be held against");
         }
         let judged = self.claims.claims + race.map_or(0, |race| race.rows.iter().sum());

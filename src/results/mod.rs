@@ -25,20 +25,22 @@ mod waits;
 
 pub(crate) use backdrop::{Backdrop, DrawnCheckpoint, thinned};
 pub(crate) use baseline::Baseline;
-pub(crate) use behaviour::{Behaviour, Checked, Finding, Span};
-pub(crate) use comparison::{Change, Compared, Comparison, HEAVY, Rates, Ruling, TOTAL, Work};
+pub(crate) use behaviour::{Behaviour, Checked, Finding, TickSpan};
+pub(crate) use comparison::{
+    Change, Compared, Comparison, HEAVY, Rates, SpeedVerdict, TOTAL, Work,
+};
 pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
 pub(crate) use folder::Folder;
 pub use folder::Output;
 pub(crate) use log_report::LogReport;
 pub use machine::machine;
-pub(crate) use ranking::{Contender, ranking};
+pub(crate) use ranking::{RankingRow, ranking};
 pub(crate) use replay::{
-    Involved, Look, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
+    DisplayState, Involved, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
 };
 pub(crate) use report_file::save_report;
 pub(crate) use run_files::{RunFiles, check_log_format, event_words};
-pub(crate) use scorecard::{Case, Measure, Metric, Scorecard, Verdict};
+pub(crate) use scorecard::{Measure, Metric, Scorecard, ScorecardRow, Verdict};
 pub(crate) use shard::{Manifest, Merged, Shard, ShardVerdict};
 pub(crate) use stored::{Listed, ResultKind, Stored, listed_violations};
 pub(crate) use stress::{Failure, Measures, Repro, StressRun, StressSummary};

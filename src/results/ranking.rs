@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 
 use super::stress::{Measures, StressRun};
 
-pub(crate) struct Contender<'a> {
+pub(crate) struct RankingRow<'a> {
     pub claims: &'a str,
     pub threads: usize,
     /// Grants a second: for each pattern, the median over its seeds.
@@ -23,7 +23,7 @@ pub(crate) struct Contender<'a> {
 }
 
 /// The fastest first. A strategy that failed is left out: a wrong answer has no speed.
-pub(crate) fn ranking(runs: &[StressRun]) -> Vec<Contender<'_>> {
+pub(crate) fn ranking(runs: &[StressRun]) -> Vec<RankingRow<'_>> {
     let failed = runs.iter().filter(|run| run.failure.is_some());
     let failed: Vec<&String> = failed.map(|run| &run.claims).collect();
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
@@ -36,7 +36,7 @@ pub(crate) fn ranking(runs: &[StressRun]) -> Vec<Contender<'_>> {
     ranking
 }
 
-fn contender<'a>(runs: &[(&'a StressRun, Measures)]) -> Contender<'a> {
+fn contender<'a>(runs: &[(&'a StressRun, Measures)]) -> RankingRow<'a> {
     let mut rates: IndexMap<_, Vec<f64>> = IndexMap::new();
     for (run, measures) in runs {
         rates.entry((run.pattern, run.repeats)).or_default().push(measures.grants_per_second());
@@ -52,7 +52,7 @@ fn contender<'a>(runs: &[(&'a StressRun, Measures)]) -> Contender<'a> {
     let logarithms: f64 = by_pattern.values().map(|rate| rate.ln()).sum();
     let all = || runs.iter().map(|(_, measures)| measures);
     let worst_ticks = runs.iter().map(|(run, measures)| (measures.tick_max_ns, run.pattern));
-    Contender {
+    RankingRow {
         claims: &runs[0].0.claims,
         threads: runs[0].0.threads,
         grants_per_second: (logarithms / by_pattern.len() as f64).exp(),

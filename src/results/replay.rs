@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backdrop::Backdrop;
 use super::waits::Waits;
-use crate::formats::{Source, Staged};
+use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -36,7 +36,7 @@ pub(crate) struct Replay {
     /// How many were followed all along, and how many the run had.
     pub entity_sample: [usize; 2],
     pub route_sample: [usize; 2],
-    pub looks: Vec<Look>,
+    pub looks: Vec<DisplayState>,
     /// The first is empty.
     pub words: Vec<String>,
     pub involved: Vec<Involved>,
@@ -91,7 +91,7 @@ pub(crate) struct ReplayTrack {
 
 /// What an entity is doing. Many share each.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) struct Look {
+pub(crate) struct DisplayState {
     pub status: String,
     pub task: String,
     /// A vehicle's `lap` and `cur`.
@@ -115,7 +115,7 @@ impl Replay {
     pub const FORMAT: u32 = 1;
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let mut file = Staged::create(&folder.join(Self::FILE))?;
+        let mut file = AtomicFile::create(&folder.join(Self::FILE))?;
         let text = serde_json::to_string(self).expect("it is all text and numbers");
         writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
         file.commit()

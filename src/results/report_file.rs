@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 
 const FILE: &str = "report.html";
@@ -19,7 +19,7 @@ pub(crate) fn save_report(folder: &Path, page: &str) -> Result<PathBuf, Error> {
         let help = "move it away, then run `waybench report` on its folder";
         return Err(error.with_help(help).in_file(path.display().to_string()).into());
     }
-    let mut file = Staged::create(&path)?;
+    let mut file = AtomicFile::create(&path)?;
     file.write_all(page.as_bytes()).map_err(Error::writing(&path))?;
     file.commit().map(|()| path)
 }

@@ -7,7 +7,7 @@ use super::folder::{Folder, Output};
 use super::replay::Replay;
 use super::splits::Splits;
 use super::summary::Summary;
-use crate::formats::{Column, Source, Staged, Table};
+use crate::formats::{AtomicFile, Column, Source, Table};
 use crate::model::{Error, Event, EventKind, InputError, TickStats, Violation};
 use crate::scenario::EntityKind;
 use crate::sim::{Simulation, Standing};
@@ -188,7 +188,7 @@ pub(super) fn write_event(
     ])
 }
 
-fn standings(simulation: &Simulation, folder: &Folder) -> Result<Staged, Error> {
+fn standings(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
     let header = "rank,vehicle,status,laps,total_time,best_lap,owes,closest_distance,closest_time,\
                   closest_heading,closest_direction";
     let (mut file, scenario) = (folder.csv("standings.csv", header)?, simulation.scenario());
@@ -218,7 +218,7 @@ fn standings(simulation: &Simulation, folder: &Folder) -> Result<Staged, Error> 
     file.close()
 }
 
-fn entities(simulation: &Simulation, folder: &Folder) -> Result<Staged, Error> {
+fn entities(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
     let mut file =
         folder.csv("entities.csv", "name,kind,status,x,y,z,route,lap,cur,next,markers")?;
     let scenario = simulation.scenario();

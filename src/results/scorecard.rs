@@ -8,12 +8,12 @@ pub(crate) struct Scorecard {
     /// How it was found, in one line: threads, strategy, threshold.
     pub setup: String,
     /// Those of one scenario stand together.
-    pub cases: Vec<Case>,
+    pub cases: Vec<ScorecardRow>,
 }
 
 /// One thing that was judged or measured in one scenario. Its texts are plain, and may hold anything.
 #[derive(Clone, Debug)]
-pub(crate) struct Case {
+pub(crate) struct ScorecardRow {
     pub scenario: String,
     /// Such as `audit`, or a phase. Dashboards know a series by it, so it must not change.
     pub name: String,
@@ -64,7 +64,7 @@ impl Scorecard {
     }
 }
 
-impl Case {
+impl ScorecardRow {
     pub fn new(scenario: &str, name: &str) -> Self {
         let (verdict, lines, metrics) = Default::default();
         Self { scenario: scenario.into(), name: name.into(), verdict, lines, metrics }

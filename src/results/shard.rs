@@ -15,7 +15,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::formats::{Source, Staged};
+use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
 
 /// Of the manifest. Adding a key does not change it.
@@ -148,7 +148,7 @@ impl Manifest {
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let mut file = Staged::create(&folder.join(Self::FILE))?;
+        let mut file = AtomicFile::create(&folder.join(Self::FILE))?;
         let text = serde_json::to_string_pretty(self).expect("it is all text and numbers");
         writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
         file.commit()

@@ -10,13 +10,13 @@ use bytemuck::{Pod, Zeroable};
 
 use super::csv_file::{Decimal, Maybe, Text};
 use super::folder::Folder;
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{CheckpointId, EntityId, Error, EventKind};
 use crate::sim::Simulation;
 
 pub(super) struct Splits {
     /// Never committed, so it deletes itself.
-    spool: Staged,
+    spool: AtomicFile,
     count: u64,
     /// By lap and place. Left empty on a course with branches, where times cannot be compared.
     best: HashMap<(u32, u32), f64>,
@@ -35,7 +35,7 @@ struct Split {
 impl Splits {
     pub fn new(folder: &Folder) -> Result<Self, Error> {
         Ok(Self {
-            spool: Staged::create(&folder.path().join("splits"))?,
+            spool: AtomicFile::create(&folder.path().join("splits"))?,
             count: 0,
             best: HashMap::new(),
         })
@@ -61,7 +61,7 @@ impl Splits {
         Ok(())
     }
 
-    pub fn close(mut self, simulation: &Simulation, folder: &Folder) -> Result<Staged, Error> {
+    pub fn close(mut self, simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
         let mut file = folder.csv("splits.csv", "vehicle,lap,cur,checkpoint,time,gap")?;
         let mut spool = BufReader::new(self.spool.read_back()?);
         let mut split = Split::zeroed();

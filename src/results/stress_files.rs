@@ -14,7 +14,7 @@ use super::run_files::{EVENT_COLUMNS, write_event};
 use super::shard::Manifest;
 use super::stress::{Failure, Repro, StressRun, StressSummary};
 use crate::audit::AuditLevel;
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{Error, Event};
 use crate::sim::Simulation;
 
@@ -98,7 +98,7 @@ impl StressFiles {
         };
         let [failure, command] = [repro.failure.to_string(), replay(REPRO)]
             .map(|comment| comment.replace(char::is_control, " "));
-        let mut file = Staged::create(&path)?;
+        let mut file = AtomicFile::create(&path)?;
         write!(file, "# {failure}\n# {command}\n\n{}", repro.scenario)
             .map_err(Error::writing(&path))?;
         file.commit()?;

@@ -6,7 +6,7 @@ use super::csv_file::{FORMAT, Maybe, Text};
 use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
-use crate::formats::Staged;
+use crate::formats::AtomicFile;
 use crate::model::{Coverage, Error, TickStats, Violation, nearest_rank};
 use crate::sim::{Digest, Engine};
 
@@ -91,7 +91,7 @@ impl Summary {
         self.totals.active as f64 * 1e9 / self.totals.total_ns.max(1) as f64
     }
 
-    pub(super) fn write(&self, folder: &Folder) -> Result<Staged, Error> {
+    pub(super) fn write(&self, folder: &Folder) -> Result<AtomicFile, Error> {
         let (totals, coverage) = (&self.totals, &self.coverage);
         let cells: &[(&str, &dyn std::fmt::Display)] = &[
             ("scenario", &Text(&self.scenario)),

@@ -15,7 +15,7 @@ pub(crate) const FORK: u32 = u32::MAX;
 pub(crate) struct Course {
     /// [`START`], then the rolling start's line if there is one, then the lap in file order. Within
     /// a lap every link leads to a later station.
-    pub stations: Vec<Station>,
+    pub nodes: Vec<CourseNode>,
     /// The points that built-in drivers go through. The first are the stations' centres, with the
     /// stations' numbers; a track's centre line follows.
     pub line: Vec<LinePoint>,
@@ -34,7 +34,7 @@ pub(crate) struct Course {
 
 /// One place in the course at which a checkpoint stands.
 #[derive(Debug)]
-pub(crate) struct Station {
+pub(crate) struct CourseNode {
     /// Meaningless at [`START`].
     pub checkpoint: Checkpoint,
     /// The stations that count once this one is credited.
@@ -67,8 +67,8 @@ impl LinePoint {
 
 impl Course {
     #[inline]
-    pub fn station(&self, station: u32) -> &Station {
-        &self.stations[station as usize]
+    pub fn node(&self, node: u32) -> &CourseNode {
+        &self.nodes[node as usize]
     }
 
     /// The station whose targets begin the first lap: the rolling start's line, or else [`START`].
@@ -77,8 +77,8 @@ impl Course {
     }
 
     #[inline]
-    pub fn is_rolling_line(&self, station: u32) -> bool {
-        self.rolling && station == 1
+    pub fn is_rolling_line(&self, node: u32) -> bool {
+        self.rolling && node == 1
     }
 
     /// Whether the lap that follows `laps` whole ones is the last.
@@ -89,6 +89,6 @@ impl Course {
 
     #[inline]
     pub fn is_track(&self) -> bool {
-        self.line.len() > self.stations.len()
+        self.line.len() > self.nodes.len()
     }
 }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 
 use super::map::Map;
-use super::random::Stream;
+use super::random::RandomStream;
 use super::recording::Recording;
 use super::space::Bounds;
 use crate::model::{BranchId, NEVER, Presence, Status, WaypointId};
@@ -40,12 +40,12 @@ pub(crate) struct Member {
 
 /// The entities that a name stands for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Who {
+pub(crate) enum Selector {
     Group(u32),
     One(Member),
 }
 
-impl Who {
+impl Selector {
     pub fn group(self) -> u32 {
         match self {
             Self::Group(group) | Self::One(Member { group, .. }) => group,
@@ -68,7 +68,7 @@ pub(crate) struct Group {
     pub(super) member_names: Vec<String>,
     pub(super) salt: u64,
     pub placement: Placement,
-    pub traits: Traits,
+    pub traits: GroupKind,
     pub hidden: bool,
     pub uncollidable: bool,
     pub always_active: bool,
@@ -85,7 +85,7 @@ pub(crate) enum Placement {
 }
 
 #[derive(Debug)]
-pub(crate) enum Traits {
+pub(crate) enum GroupKind {
     /// Each as `[least, most]`, in units and seconds.
     Agent {
         speed: [f64; 2],
@@ -99,7 +99,7 @@ pub(crate) enum Traits {
     /// `area` is relative to its place, or to the entity that it follows.
     Trigger {
         area: Bounds,
-        follow: Option<Who>,
+        follow: Option<Selector>,
     },
 }
 
@@ -118,7 +118,7 @@ pub(crate) enum Control {
 
 /// One agent's own values. Durations are in ticks.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct AgentDraw {
+pub(crate) struct AgentParams {
     pub speed: f32,
     pub hold: u32,
     pub rest: u32,
@@ -128,16 +128,16 @@ pub(crate) struct AgentDraw {
 #[derive(Clone, Copy)]
 enum Draw {
     Place,
-    Traits,
+    GroupKind,
     Forks,
 }
 
 impl Group {
     pub fn kind(&self) -> EntityKind {
         match self.traits {
-            Traits::Agent { .. } => EntityKind::Agent,
-            Traits::Vehicle { .. } => EntityKind::Vehicle,
-            Traits::Trigger { .. } => EntityKind::Trigger,
+            GroupKind::Agent { .. } => EntityKind::Agent,
+            GroupKind::Vehicle { .. } => EntityKind::Vehicle,
+            GroupKind::Trigger { .. } => EntityKind::Trigger,
         }
     }
 
@@ -153,7 +153,7 @@ impl Group {
     pub fn presence(&self, group: u32) -> Presence {
         let Self { hidden, uncollidable, .. } = *self;
         let status = Status::Active;
-        Presence { group, status, hidden, uncollidable, removed: false, asleep_since: 0 }
+        Presence { group, status, hidden, uncollidable, removed: false, inactive_since: 0 }
     }
 
     /// Where a member starts, in the user's coordinates; `None` if the course decides.
@@ -169,18 +169,24 @@ impl Group {
     }
 
     /// Only for a group of agents.
-    pub fn agent(&self, index: u32, tick_rate: f64) -> AgentDraw {
-        let Traits::Agent { speed, hold, rest } = self.traits else { unreachable!("not agents") };
-        let mut stream = self.stream(Draw::Traits, index);
+    pub fn agent(&self, index: u32, tick_rate: f64) -> AgentParams {
+        let GroupKind::Agent { speed, hold, rest } = self.traits else {
+            unreachable!("not agents")
+        };
+        let mut stream = self.stream(Draw::GroupKind, index);
         let speed = stream.between(speed) as f32;
         let mut ticks = |seconds| whole_ticks(stream.between(seconds), tick_rate);
-        AgentDraw { speed, rest: ticks(rest), hold: hold.map_or(NEVER, |hold| ticks(hold).max(1)) }
+        AgentParams {
+            speed,
+            rest: ticks(rest),
+            hold: hold.map_or(NEVER, |hold| ticks(hold).max(1)),
+        }
     }
 
     /// A built-in driver's speed, and how far its line lies off the centre.
     pub fn driver(&self, index: u32) -> Option<(f32, f32)> {
         let &Control::Driver { speed, spread, .. } = self.control()? else { return None };
-        let mut stream = self.stream(Draw::Traits, index);
+        let mut stream = self.stream(Draw::GroupKind, index);
         Some((stream.between(speed) as f32, stream.between([-spread, spread]) as f32))
     }
 
@@ -191,9 +197,9 @@ impl Group {
     }
 
     /// Decides one member's choice at one fork in one lap.
-    pub fn fork_stream(&self, index: u32, laps: u32, station: u32) -> Stream {
+    pub fn fork_stream(&self, index: u32, laps: u32, node: u32) -> RandomStream {
         let salt = self.stream(Draw::Forks, index).next();
-        Stream::new(salt, u64::from(laps) << 32 | u64::from(station))
+        RandomStream::new(salt, u64::from(laps) << 32 | u64::from(node))
     }
 
     pub fn recording(&self, index: u32) -> Option<&Recording> {
@@ -204,28 +210,28 @@ impl Group {
     /// Only for a group of vehicles. Offsets from the centre: forward, left, up.
     #[inline]
     pub fn wheels(&self) -> &[Vec3; 4] {
-        let Traits::Vehicle { wheels, .. } = &self.traits else { unreachable!("not vehicles") };
+        let GroupKind::Vehicle { wheels, .. } = &self.traits else { unreachable!("not vehicles") };
         wheels
     }
 
     pub fn control(&self) -> Option<&Control> {
-        let Traits::Vehicle { control, .. } = &self.traits else { return None };
+        let GroupKind::Vehicle { control, .. } = &self.traits else { return None };
         Some(control)
     }
 
     /// The entity that a trigger follows. Given a whole group, each follows its own number there.
     pub fn followed(&self, index: u32) -> Option<Member> {
         match self.traits {
-            Traits::Trigger { follow: Some(Who::One(member)), .. } => Some(member),
-            Traits::Trigger { follow: Some(Who::Group(group)), .. } => {
+            GroupKind::Trigger { follow: Some(Selector::One(member)), .. } => Some(member),
+            GroupKind::Trigger { follow: Some(Selector::Group(group)), .. } => {
                 Some(Member { group, index })
             }
             _ => None,
         }
     }
 
-    fn stream(&self, draw: Draw, index: u32) -> Stream {
-        Stream::new(self.salt, (draw as u64) << 32 | u64::from(index))
+    fn stream(&self, draw: Draw, index: u32) -> RandomStream {
+        RandomStream::new(self.salt, (draw as u64) << 32 | u64::from(index))
     }
 }
 

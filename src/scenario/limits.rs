@@ -14,7 +14,7 @@ pub(crate) const THREADS: usize = 1024;
 pub(crate) const MAGNITUDE: f64 = 1e15;
 
 /// Checkpoints in a course once every use of every branch is written out.
-pub(crate) const STATIONS: usize = 50_000;
+pub(crate) const COURSE_NODES: usize = 50_000;
 /// Ways from one of those to the next.
 pub(crate) const LINKS: usize = 1_000_000;
 pub(crate) const BRANCH_DEPTH: usize = 64;
@@ -26,7 +26,7 @@ pub(crate) const TURNS_IN_ALL: f64 = 50_000_000.0;
 /// Triggers that movers could enter in one tick, beyond sixteen for each mover.
 pub(crate) const ENTRIES: f64 = 5_000_000.0;
 /// Observers times entities: each pair is tested in every tick.
-pub(crate) const SIGHTINGS: u64 = 1_000_000_000;
+pub(crate) const RANGE_TESTS: u64 = 1_000_000_000;
 
 /// Entities that scripts make in one run.
 pub(crate) const SPAWNED: u64 = 2_000_000;

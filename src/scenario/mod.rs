@@ -22,11 +22,11 @@ pub use blueprint::{AgentGroup, Amount, Blueprint, Place, RouteGroup, VehicleGro
 pub(crate) use blueprint::{BUILT_IN, SCHEMA};
 pub(crate) use course::{Course, FORK, START};
 pub use group::EntityKind;
-pub(crate) use group::{AgentDraw, Control, Group, Member, Placement, Traits, Who};
+pub(crate) use group::{AgentParams, Control, Group, GroupKind, Member, Placement, Selector};
 pub(crate) use map::Map;
-pub(crate) use random::Stream;
+pub(crate) use random::RandomStream;
 pub(crate) use recording::Recording;
 pub use resolved::Scenario;
 pub(crate) use roster::Roster;
-pub(crate) use script::{Action, Cue, Verb};
+pub(crate) use script::{Action, Cue, EntityAction};
 pub use waypoints::{Waypoint, WaypointSource, Waypoints};

@@ -8,9 +8,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// A stream of its own for each thing drawn, so that no draw depends on order or on threads.
 ///
 /// Only the generator's raw output is used: rand's distributions may change in a minor version.
-pub(crate) struct Stream(Xoshiro256PlusPlus);
+pub(crate) struct RandomStream(Xoshiro256PlusPlus);
 
-impl Stream {
+impl RandomStream {
     /// The part of a stream's key that comes from the seed and a name.
     pub fn salt(seed: u64, purpose: &str, name: &str) -> u64 {
         xxh3_64_with_seed(name.as_bytes(), xxh3_64_with_seed(purpose.as_bytes(), seed))

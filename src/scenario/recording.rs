@@ -11,14 +11,14 @@ use crate::model::Pose;
 /// Its clones share the samples.
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
-    samples: Arc<[Sample]>,
+    samples: Arc<[Keyframe]>,
     pub(super) bounds: Bounds,
     /// Whether the file gave orientations. If not, the vehicle faces along each stretch in turn.
     oriented: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Sample {
+struct Keyframe {
     tick: f64,
     at: DVec3,
     facing: DQuat,
@@ -32,7 +32,7 @@ impl Recording {
         let samples = rows.iter().zip(facings).map(|(row, travel)| {
             let tick = row.time * tick_rate;
             let tick = if (tick - tick.round()).abs() <= snap { tick.round() } else { tick };
-            Sample {
+            Keyframe {
                 tick,
                 at: row.at,
                 facing: row.facing.unwrap_or(travel),
@@ -57,7 +57,7 @@ impl Recording {
             }
             _ => (from.at, from.facing),
         };
-        Pose { position: space.inward(at), rotation: facing.normalize().as_quat() }
+        Pose { position: space.to_simulation(at), rotation: facing.normalize().as_quat() }
     }
 
     /// Whether the tick that follows `ticks` played ones reaches a teleport, and so is not swept.

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 use glam::{DVec3, Vec3};
 
 use super::course::Course;
-use super::group::{EntityKind, Group, Member, Traits, Who, split_numbered};
+use super::group::{EntityKind, Group, GroupKind, Member, Selector, split_numbered};
 use super::limits;
 use super::map::Map;
 use super::roster::Roster;
 use super::script::Scripts;
 use super::space::Space;
 use super::waypoints::Waypoints;
-use crate::model::{Area, BranchId, Checkpoint, CheckpointId, RouteId, WaypointId, Zone};
+use crate::model::{Area, BranchId, Checkpoint, CheckpointId, RouteId, Volume, WaypointId};
 
 /// A world that has been checked and can be simulated. It never changes.
 ///
@@ -31,7 +31,7 @@ pub struct Scenario {
     pub(crate) waypoint_names: Vec<String>,
     /// Agents, vehicles, triggers, then the groups that only scripts make.
     pub(crate) groups: Vec<Group>,
-    pub(super) names: HashMap<String, Who>,
+    pub(super) names: HashMap<String, Selector>,
     pub(crate) checkpoints: Vec<NamedCheckpoint>,
     pub(crate) course: Option<Course>,
     pub(crate) observers: Vec<Observer>,
@@ -140,8 +140,8 @@ impl Scenario {
     /// The member that would bear this name, spawned or not.
     pub(crate) fn member_named(&self, name: &str) -> Option<Member> {
         let member = match self.names.get(name) {
-            Some(&Who::One(member)) => member,
-            Some(&Who::Group(group)) => Member { group, index: 0 },
+            Some(&Selector::One(member)) => member,
+            Some(&Selector::Group(group)) => Member { group, index: 0 },
             None => {
                 let (stem, index) = split_numbered(name)?;
                 Member { group: self.names.get(stem)?.group(), index }
@@ -151,11 +151,13 @@ impl Scenario {
     }
 
     /// The area of a trigger of `group` that is placed `at`, or that follows an entity.
-    pub(crate) fn zone(&self, group: &Group, at: Option<DVec3>) -> Zone {
-        let Traits::Trigger { area, follow } = group.traits else { unreachable!("not triggers") };
+    pub(crate) fn zone(&self, group: &Group, at: Option<DVec3>) -> Volume {
+        let GroupKind::Trigger { area, follow } = group.traits else {
+            unreachable!("not triggers")
+        };
         let fixed = at.filter(|_| follow.is_none());
         let area = fixed.map_or(area.as_area(), |at| self.space.area(area.shifted(at)));
-        Zone { area, origin: Vec3::ZERO }
+        Volume { area, origin: Vec3::ZERO }
     }
 
     pub(crate) fn has(&self, kind: EntityKind) -> bool {

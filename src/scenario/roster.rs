@@ -2,20 +2,20 @@
 
 use std::ops::Range;
 
-use super::group::{Group, Member, Who};
-use crate::model::{EntityId, Span};
+use super::group::{Group, Member, Selector};
+use crate::model::{EntityId, IdRange};
 
 /// Grows as scripts spawn entities.
 #[derive(Clone, Debug)]
 pub(crate) struct Roster {
     /// In id order.
-    spans: Vec<Span>,
+    spans: Vec<IdRange>,
     /// The same spans, for each group.
-    by_group: Vec<Vec<Span>>,
+    by_group: Vec<Vec<IdRange>>,
 }
 
 impl Roster {
-    pub fn of(groups: &[Group], spans: &[Span]) -> Self {
+    pub fn of(groups: &[Group], spans: &[IdRange]) -> Self {
         let mut roster = Self { spans: Vec::new(), by_group: vec![Vec::new(); groups.len()] };
         for span in spans {
             roster.add(span.group, span.count);
@@ -24,8 +24,8 @@ impl Roster {
     }
 
     /// Gives the next `count` ids to the group's next members.
-    pub fn add(&mut self, group: u32, count: u32) -> Span {
-        let span = Span { first_id: self.len(), group, first_index: self.size_of(group), count };
+    pub fn add(&mut self, group: u32, count: u32) -> IdRange {
+        let span = IdRange { first_id: self.len(), group, first_index: self.size_of(group), count };
         if count > 0 {
             self.spans.push(span);
             self.by_group[group as usize].push(span);
@@ -41,7 +41,7 @@ impl Roster {
         self.by_group[group as usize].last().map_or(0, |span| span.first_index + span.count)
     }
 
-    pub fn spans(&self) -> &[Span] {
+    pub fn spans(&self) -> &[IdRange] {
         &self.spans
     }
 
@@ -59,12 +59,12 @@ impl Roster {
     }
 
     /// In id order.
-    pub fn ids(&self, who: Who) -> impl Iterator<Item = EntityId> {
+    pub fn ids(&self, who: Selector) -> impl Iterator<Item = EntityId> {
         let (spans, one) = match who {
-            Who::Group(group) => (&self.by_group[group as usize][..], None),
-            Who::One(member) => (&[][..], self.id(member)),
+            Selector::Group(group) => (&self.by_group[group as usize][..], None),
+            Selector::One(member) => (&[][..], self.id(member)),
         };
-        spans.iter().flat_map(Span::range).map(EntityId).chain(one)
+        spans.iter().flat_map(IdRange::range).map(EntityId).chain(one)
     }
 
     pub fn name(&self, groups: &[Group], id: EntityId) -> String {
@@ -73,7 +73,7 @@ impl Roster {
     }
 }
 
-impl Span {
+impl IdRange {
     fn range(&self) -> Range<u32> {
         self.first_id..self.first_id + self.count
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::group::{Control, Group, Member, Placement, Traits, Who};
+use super::group::{Control, Group, GroupKind, Member, Placement, Selector};
 use super::roster::Roster;
 use crate::model::{CheckpointId, EventKind, WaypointId};
 
@@ -16,7 +16,7 @@ pub(crate) struct Scripts {
 #[derive(Debug)]
 pub(crate) struct Script {
     /// If given, only these entities set it off.
-    pub by: Option<Who>,
+    pub by: Option<Selector>,
     pub actions: Vec<Action>,
 }
 
@@ -95,10 +95,10 @@ impl Scripts {
     }
 
     /// The entities that have an interact script, in no order and perhaps more than once.
-    pub fn interactive(&self) -> impl Iterator<Item = Who> {
+    pub fn interactive(&self) -> impl Iterator<Item = Selector> {
         self.by_cue.keys().filter_map(|&cue| match cue {
-            Cue::Interact(group, None) => Some(Who::Group(group)),
-            Cue::Interact(group, Some(index)) => Some(Who::One(Member { group, index })),
+            Cue::Interact(group, None) => Some(Selector::Group(group)),
+            Cue::Interact(group, Some(index)) => Some(Selector::One(Member { group, index })),
             _ => None,
         })
     }
@@ -110,7 +110,7 @@ pub(crate) enum Action {
     /// In ticks.
     Wait(u32),
     /// `None` stands for the entity that set the script off.
-    WaitForMovement(Option<Who>),
+    WaitForMovement(Option<Selector>),
     Spawn {
         group: u32,
         count: u32,
@@ -121,12 +121,12 @@ pub(crate) enum Action {
         spawn: WaypointId,
     },
     /// Done to each of the entities in id order; `None` stands for the one that set the script off.
-    Each(Option<Who>, Verb),
+    Each(Option<Selector>, EntityAction),
 }
 
 /// What a script can do to one entity.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Verb {
+pub(crate) enum EntityAction {
     SetHidden(bool),
     SetUncollidable(bool),
     Remove,
@@ -137,21 +137,25 @@ pub(crate) enum Verb {
     Reset(Option<CheckpointId>),
 }
 
-impl Verb {
+impl EntityAction {
     /// Why this cannot be done to a member of `group`, as the end of a sentence about it.
     pub fn refusal(self, group: &Group) -> Option<&'static str> {
-        use Verb::{MoveTo, Reset, Resume, Teleport};
+        use EntityAction::{MoveTo, Reset, Resume, Teleport};
         match (self, &group.traits) {
             (
                 MoveTo(_) | Teleport(_) | Reset(_),
-                Traits::Vehicle { control: Control::Recorded(_), .. },
+                GroupKind::Vehicle { control: Control::Recorded(_), .. },
             ) => Some("is a recorded vehicle, and cannot be moved"),
-            (MoveTo(_), Traits::Vehicle { control: Control::Caller, .. }) => {
+            (MoveTo(_), GroupKind::Vehicle { control: Control::Caller, .. }) => {
                 Some("has no built-in driver")
             }
-            (Reset(_), Traits::Agent { .. } | Traits::Trigger { .. }) => Some("is not a vehicle"),
-            (MoveTo(_) | Resume, Traits::Trigger { .. }) => Some("is a trigger, and cannot walk"),
-            (Teleport(_), Traits::Trigger { follow: Some(_), .. }) => {
+            (Reset(_), GroupKind::Agent { .. } | GroupKind::Trigger { .. }) => {
+                Some("is not a vehicle")
+            }
+            (MoveTo(_) | Resume, GroupKind::Trigger { .. }) => {
+                Some("is a trigger, and cannot walk")
+            }
+            (Teleport(_), GroupKind::Trigger { follow: Some(_), .. }) => {
                 Some("follows an entity, and cannot be moved")
             }
             _ => None,

@@ -61,11 +61,11 @@ impl Space {
         Self { centre: world.min.midpoint(world.max), spacing: f64::from(edge.next_up() - edge) }
     }
 
-    pub fn inward(&self, at: DVec3) -> Vec3 {
+    pub fn to_simulation(&self, at: DVec3) -> Vec3 {
         (at - self.centre).as_vec3()
     }
 
-    pub fn outward(&self, at: Vec3) -> DVec3 {
+    pub fn to_user(&self, at: Vec3) -> DVec3 {
         at.as_dvec3() + self.centre
     }
 

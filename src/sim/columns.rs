@@ -12,14 +12,14 @@ pub(super) struct Axis<const VECTOR: u8, const AXIS: u8>(pub f32);
 
 pub(super) const POSITION: u8 = 0;
 /// The position before this tick's movement. Movers have it only in a run that reads it.
-pub(super) const LAST: u8 = 1;
+pub(super) const PREVIOUS: u8 = 1;
 /// [`Leg::anchor`].
 pub(super) const ANCHOR: u8 = 2;
 /// [`Leg::step`].
 pub(super) const STEP: u8 = 3;
 
-/// Stands in for an axis of [`LAST`] in a run that does without, and takes no room.
-pub(super) struct Unkept<const AXIS: u8>;
+/// Stands in for an axis of [`PREVIOUS`] in a run that does without, and takes no room.
+pub(super) struct Omitted<const AXIS: u8>;
 
 impl<const VECTOR: u8, const AXIS: u8> From<f32> for Axis<VECTOR, AXIS> {
     fn from(value: f32) -> Self {
@@ -27,7 +27,7 @@ impl<const VECTOR: u8, const AXIS: u8> From<f32> for Axis<VECTOR, AXIS> {
     }
 }
 
-impl<const AXIS: u8> From<f32> for Unkept<AXIS> {
+impl<const AXIS: u8> From<f32> for Omitted<AXIS> {
     fn from(_: f32) -> Self {
         Self
     }
@@ -41,7 +41,7 @@ pub(super) struct Due(pub u32);
 /// The first tick in which a vehicle could hit one of its targets. A cache: 0 is always right.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Watch(pub u32);
+pub(super) struct NextTestTick(pub u32);
 
 /// 1 if the entity was within an observer's range when last tested, else 0.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]

@@ -6,8 +6,8 @@ use glam::{DVec3, Quat};
 
 use super::columns::Due;
 use super::simulation::Simulation;
-use crate::model::{BranchId, EntityId, InputError, Pilot, Pose, Presence, suggest};
-use crate::scenario::{Verb, limits};
+use crate::model::{BranchId, Controller, EntityId, InputError, Pose, Presence, suggest};
+use crate::scenario::{EntityAction, limits};
 
 impl Simulation {
     /// Puts a vehicle at a checkpoint, as its last credited one; with `None`, at the one last
@@ -18,14 +18,13 @@ impl Simulation {
         checkpoint: Option<&str>,
     ) -> Result<(), InputError> {
         let group = self.scenario.group(self.entities.read::<Presence>(vehicle).group);
-        Verb::Reset(None)
+        EntityAction::Reset(None)
             .refusal(group)
             .map_or(Ok(()), |reason| Err(self.refuse(vehicle, reason)))?;
         if !self.is_racing(vehicle) {
             return Err(self.refuse(vehicle, "is no longer racing"));
         }
-        let on_course =
-            self.scenario.race().stations[1..].iter().map(|station| station.checkpoint.id);
+        let on_course = self.scenario.race().nodes[1..].iter().map(|node| node.checkpoint.id);
         let checkpoint = checkpoint.map(|name| {
             on_course.clone().find(|&id| self.scenario.checkpoint_name(id) == name).ok_or_else(
                 || {
@@ -52,7 +51,7 @@ impl Simulation {
         vehicle: EntityId,
         branches: &[&str],
     ) -> Result<(), InputError> {
-        let Some(Pilot::Driver(_)) = self.entities.try_read(vehicle) else {
+        let Some(Controller::Driver(_)) = self.entities.try_read(vehicle) else {
             return Err(self.refuse(vehicle, "has no built-in driver"));
         };
         let names = &self.scenario.race().branch_names;
@@ -105,7 +104,7 @@ impl Simulation {
         rotation: [f32; 4],
         jump: bool,
     ) -> Result<(), InputError> {
-        let Some(Pilot::Caller(earlier)) = self.entities.try_read(vehicle) else {
+        let Some(Controller::Caller(earlier)) = self.entities.try_read(vehicle) else {
             return Err(self
                 .refuse(vehicle, "takes no poses")
                 .with_help("give it `external = true`"));
@@ -119,12 +118,12 @@ impl Simulation {
             return Err(error.with_help("give finite numbers, and a quaternion that is not zero"));
         }
         if self.is_racing(vehicle) {
-            let position = self.scenario.space.inward(DVec3::from(position));
+            let position = self.scenario.space.to_simulation(DVec3::from(position));
             let jump = jump || earlier.is_some_and(|(_, jump)| jump);
             let tick = self.own_tick(vehicle);
-            let (pilot, due) = self.entities.get::<(&mut Pilot, &mut Due)>(vehicle);
-            (*pilot, due.0) = (
-                Pilot::Caller(Some((Pose { position, rotation: rotation.normalize() }, jump))),
+            let (controller, due) = self.entities.get::<(&mut Controller, &mut Due)>(vehicle);
+            (*controller, due.0) = (
+                Controller::Caller(Some((Pose { position, rotation: rotation.normalize() }, jump))),
                 tick,
             );
         }

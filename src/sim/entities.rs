@@ -7,13 +7,14 @@ use glam::{Quat, Vec3};
 use hecs::{Bundle, Component, Entity, Query, World};
 
 use super::columns::{
-    ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LAST, LegMut, POSITION, STEP, Set, Unkept,
-    Watch, Xyz, XyzMut,
+    ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LegMut, NextTestTick, Omitted, POSITION,
+    PREVIOUS, STEP, Set, Xyz, XyzMut,
 };
 use crate::model::{
-    Agent, EntityId, EntityRecord, Leg, Pilot, Presence, Progress, Role, Status, Vehicle, Zone,
+    Agent, Controller, EntityId, EntityRecord, Leg, Presence, Progress, Role, Status, Vehicle,
+    Volume,
 };
-use crate::race::{Card, Chassis};
+use crate::race::{Orientation, RaceState};
 use crate::scenario::EntityKind;
 
 /// An archetype's row: what everything that moves has, and then its own components.
@@ -66,17 +67,23 @@ macro_rules! mover {
 }
 
 mover!(AgentRow { agent: Agent });
-mover!(VehicleRow { pilot: Pilot, chassis: Chassis, card: Card, home: Home, watch: Watch });
-type TriggerRow = (Presence, InRange, Zone);
+mover!(VehicleRow {
+    controller: Controller,
+    orientation: Orientation,
+    race_state: RaceState,
+    home: Home,
+    next_test: NextTestTick
+});
+type TriggerRow = (Presence, InRange, Volume);
 
-/// Runs `$work` with `$alias` as a `$row` that has [`LAST`] if it `$remembers`.
+/// Runs `$work` with `$alias` as a `$row` that has [`PREVIOUS`] if it `$remembers`.
 macro_rules! with_row {
     ($remembers:expr, $alias:ident = $row:ident, $work:expr) => {
         if $remembers {
-            type $alias = $row<Axis<LAST, 0>, Axis<LAST, 1>, Axis<LAST, 2>>;
+            type $alias = $row<Axis<PREVIOUS, 0>, Axis<PREVIOUS, 1>, Axis<PREVIOUS, 2>>;
             $work
         } else {
-            type $alias = $row<Unkept<0>, Unkept<1>, Unkept<2>>;
+            type $alias = $row<Omitted<0>, Omitted<1>, Omitted<2>>;
             $work
         }
     };
@@ -99,8 +106,8 @@ pub(super) fn id_of(handle: Entity) -> EntityId {
     EntityId(handle.id())
 }
 
-/// Which movers have [`LAST`].
-pub(super) struct Remember {
+/// Which movers have [`PREVIOUS`].
+pub(super) struct KeepPrevious {
     pub agents: bool,
     pub vehicles: bool,
 }
@@ -110,12 +117,12 @@ pub(super) struct Entities {
     pub world: World,
     /// Each entity's row in its archetype.
     pub rows: Vec<u32>,
-    remember: Remember,
+    keep_previous: KeepPrevious,
 }
 
 impl Entities {
-    pub fn new(remember: Remember) -> Self {
-        Self { world: World::new(), rows: Vec::new(), remember }
+    pub fn new(keep_previous: KeepPrevious) -> Self {
+        Self { world: World::new(), rows: Vec::new(), keep_previous }
     }
 
     pub fn len(&self) -> usize {
@@ -127,11 +134,15 @@ impl Entities {
         self.rows.reserve_exact(self.rows.capacity() - self.rows.len() + count as usize);
         match kind {
             EntityKind::Agent => {
-                with_row!(self.remember.agents, Row = AgentRow, self.world.reserve::<Row>(count))
+                with_row!(
+                    self.keep_previous.agents,
+                    Row = AgentRow,
+                    self.world.reserve::<Row>(count)
+                )
             }
             EntityKind::Vehicle => {
                 with_row!(
-                    self.remember.vehicles,
+                    self.keep_previous.vehicles,
                     Row = VehicleRow,
                     self.world.reserve::<Row>(count)
                 )
@@ -145,16 +156,16 @@ impl Entities {
         let (id, presence) = (EntityId(self.len() as u32), *presence);
         match role {
             &Role::Agent { position, leg, agent } => {
-                with_row!(self.remember.agents, Row = AgentRow, {
+                with_row!(self.keep_previous.agents, Row = AgentRow, {
                     self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
                 })
             }
             Role::Vehicle(vehicle) => {
-                let Vehicle { position, rotation, home, leg, pilot, progress, .. } = **vehicle;
-                let chassis = Chassis::new(rotation);
-                let card = Card { vehicle: id, group: presence.group, progress };
-                let own = (pilot, chassis, card, Home(home), Watch(0));
-                with_row!(self.remember.vehicles, Row = VehicleRow, {
+                let Vehicle { position, rotation, home, leg, controller, progress, .. } = **vehicle;
+                let orientation = Orientation::new(rotation);
+                let race_state = RaceState { vehicle: id, group: presence.group, progress };
+                let own = (controller, orientation, race_state, Home(home), NextTestTick(0));
+                with_row!(self.keep_previous.vehicles, Row = VehicleRow, {
                     self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
                 })
             }
@@ -178,13 +189,13 @@ impl Entities {
         };
         let role = if let Some(agent) = self.try_read(id) {
             Role::Agent { position: self.position(id), leg: leg(), agent }
-        } else if let Some(pilot) = self.try_read(id) {
+        } else if let Some(controller) = self.try_read(id) {
             Role::Vehicle(Box::new(Vehicle {
                 position: self.position(id),
                 rotation: self.rotation(id),
                 home: self.read::<Home>(id).0,
                 leg: leg(),
-                pilot,
+                controller,
                 progress: self.progress(id),
                 choices: None,
             }))
@@ -224,27 +235,28 @@ impl Entities {
 
     /// Only for a vehicle.
     pub fn progress(&self, id: EntityId) -> Progress {
-        self.read::<Card>(id).progress
+        self.read::<RaceState>(id).progress
     }
 
     /// Only a vehicle is ever turned.
     pub fn rotation(&self, id: EntityId) -> Quat {
-        let chassis = self.try_read::<Chassis>(id);
-        chassis.map_or(Quat::IDENTITY, |chassis| chassis.rotation_at(self.vector::<STEP>(id)))
+        let orientation = self.try_read::<Orientation>(id);
+        orientation
+            .map_or(Quat::IDENTITY, |orientation| orientation.rotation_at(self.vector::<STEP>(id)))
     }
 
     /// The position of any entity: for a trigger, the middle of its area.
     pub fn centre(&self, id: EntityId) -> Vec3 {
-        self.try_read::<Zone>(id)
+        self.try_read::<Volume>(id)
             .map_or_else(|| self.position(id), |zone| zone.origin + zone.area.centre())
     }
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.
     pub fn stand(&mut self, id: EntityId, at: Option<Vec3>) {
-        let (mut position, mut leg, chassis) =
-            self.get::<(XyzMut<'_, POSITION>, LegMut<'_>, Option<&mut Chassis>)>(id);
-        if let Some(chassis) = chassis {
-            chassis.face(leg.get().step);
+        let (mut position, mut leg, orientation) =
+            self.get::<(XyzMut<'_, POSITION>, LegMut<'_>, Option<&mut Orientation>)>(id);
+        if let Some(orientation) = orientation {
+            orientation.face(leg.get().step);
         }
         position.set(at.unwrap_or(position.get()));
         leg.set(Leg::standing(position.get()));

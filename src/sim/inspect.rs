@@ -4,9 +4,9 @@ use super::options::Options;
 use super::simulation::Simulation;
 use crate::claim::Promise;
 use crate::model::{
-    Agent, EntityId, Event, Pilot, Pose, Presence, RouteId, Status, TickView, Zone,
+    Agent, Controller, EntityId, Event, Pose, Presence, RouteId, Status, TickView, Volume,
 };
-use crate::race::{Card, VehicleProgress};
+use crate::race::{RaceState, VehicleProgress};
 use crate::scenario::{EntityKind, Scenario, Waypoints};
 
 /// One entity as it is now.
@@ -56,7 +56,7 @@ impl Simulation {
     /// The nodes of a route of any map, in walking order and in the user's coordinates.
     pub fn route_nodes(&self, route: RouteId) -> impl ExactSizeIterator<Item = [f64; 3]> {
         let (_, map, route) = self.scenario.locate(route);
-        map.routes.nodes(route).iter().map(|&node| self.scenario.space.outward(node).to_array())
+        map.routes.nodes(route).iter().map(|&node| self.scenario.space.to_user(node).to_array())
     }
 
     /// The entity of this name, if it exists yet.
@@ -77,14 +77,14 @@ impl Simulation {
     /// An entity's status, position and route.
     pub fn state(&self, id: EntityId) -> EntityState {
         let agent = self.entities.try_read::<Agent>(id);
-        let stride = match self.entities.try_read(id) {
-            Some(Pilot::Driver(driver)) => Some(driver.stride),
-            _ => agent.map(|agent| agent.stride),
+        let locomotion = match self.entities.try_read(id) {
+            Some(Controller::Driver(driver)) => Some(driver.locomotion),
+            _ => agent.map(|agent| agent.locomotion),
         };
-        let mut position = self.scenario.space.outward(self.entities.centre(id));
+        let mut position = self.scenario.space.to_user(self.entities.centre(id));
         // A fixed area that spans every height has no middle height of its own.
         let member = self.roster.member(id);
-        if self.entities.try_read::<Zone>(id).is_some_and(|zone| zone.area.max.z.is_infinite())
+        if self.entities.try_read::<Volume>(id).is_some_and(|zone| zone.area.max.z.is_infinite())
             && self.scenario.group(member.group).followed(member.index).is_none()
         {
             position.z = 0.0;
@@ -95,7 +95,7 @@ impl Simulation {
             status: self.entities.read::<Presence>(id).status,
             position: position.to_array(),
             route: agent.and_then(|agent| Some(self.map().route_id(agent.task.route()?))),
-            speed: stride.map(|stride| stride.speed),
+            speed: locomotion.map(|locomotion| locomotion.speed),
         }
     }
 
@@ -103,7 +103,7 @@ impl Simulation {
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
         Some(
             self.entities
-                .try_read::<Card>(vehicle)?
+                .try_read::<RaceState>(vehicle)?
                 .progress
                 .describe(self.scenario.race(), self.racing.closed),
         )

@@ -6,7 +6,7 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{BucketSort, EntityId, Event, EventKind, Now, TickStats};
-use crate::race::{Credit, Referee};
+use crate::race::{Credit, DetectContext};
 use crate::scenario::Scenario;
 
 /// Room for this many events an entity is set aside at the start. A busier tick allocates, once.
@@ -18,30 +18,30 @@ pub(super) struct Outbox {
     pub events: Vec<Event>,
     pub credits: Vec<Credit>,
     /// Entities whose status may have changed.
-    pub unsettled: Vec<EntityId>,
+    pub dirty: Vec<EntityId>,
     /// The time that all threads have spent on vehicles, and on driving them alone.
     pub racing: Duration,
     pub driving: Duration,
 }
 
 impl Outbox {
-    pub fn make_room(&mut self, entities: usize, vehicles: usize) {
+    pub fn reserve(&mut self, entities: usize, vehicles: usize) {
         let room = |len: usize, wanted: usize| (wanted + 256).saturating_sub(len);
         self.events.reserve(room(self.events.len(), EVENTS_EACH * entities));
         self.credits.reserve(room(self.credits.len(), vehicles));
-        self.unsettled.reserve(room(self.unsettled.len(), entities));
+        self.dirty.reserve(room(self.dirty.len(), entities));
     }
 
     pub fn append(&mut self, other: &mut Self) {
         self.events.append(&mut other.events);
         self.credits.append(&mut other.credits);
-        self.unsettled.append(&mut other.unsettled);
+        self.dirty.append(&mut other.dirty);
         self.racing += take(&mut other.racing);
         self.driving += take(&mut other.driving);
     }
 
-    pub fn referee<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> Referee<'a> {
-        Referee { scenario, now, events: &mut self.events, credits: &mut self.credits }
+    pub fn detect_context<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> DetectContext<'a> {
+        DetectContext { scenario, now, events: &mut self.events, credits: &mut self.credits }
     }
 }
 

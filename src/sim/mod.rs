@@ -4,6 +4,7 @@
 //! differ only in how they pass over every entity; the rules that they apply are in `motion`.
 
 mod agents;
+mod buffers;
 mod columns;
 mod control;
 mod engine;
@@ -12,7 +13,6 @@ mod inspect;
 mod log;
 mod motion;
 mod options;
-mod room;
 mod rows;
 mod schedule;
 mod simulation;
@@ -26,5 +26,5 @@ pub(crate) use options::find;
 pub use options::{Claims, Detection, Engine, Options};
 pub use simulation::Simulation;
 pub use snapshot::Digest;
-pub(crate) use snapshot::stage_snapshot;
+pub(crate) use snapshot::create_snapshot_file;
 pub use standings::Standing;

@@ -4,9 +4,9 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
 use hecs::{Archetype, ArchetypeColumn, ArchetypeColumnMut, Component, World};
 
-use super::columns::{ANCHOR, Axis, Due, Inactive, LAST, POSITION, STEP};
-use crate::model::{Leg, Pilot};
-use crate::race::{Card, Chassis};
+use super::columns::{ANCHOR, Axis, Due, Inactive, POSITION, PREVIOUS, STEP};
+use crate::model::{Controller, Leg};
+use crate::race::{Orientation, RaceState};
 
 /// Columns of equal length.
 pub(super) trait Rows: Send + Sized {
@@ -99,7 +99,7 @@ pub(super) fn store([x, y, z]: &mut [&mut [f32]; 3], row: usize, value: Vec3) {
 /// The guards behind a [`Motion`].
 pub(super) struct MotionColumns<'a>(
     Vectors<'a, POSITION>,
-    Option<Vectors<'a, LAST>>,
+    Option<Vectors<'a, PREVIOUS>>,
     Vectors<'a, ANCHOR>,
     Vectors<'a, STEP>,
     ArchetypeColumnMut<'a, Due>,
@@ -110,7 +110,7 @@ impl<'a> MotionColumns<'a> {
         let due = column_mut(archetype);
         Self(
             Vectors::of(archetype),
-            archetype.has::<Axis<LAST, 0>>().then(|| Vectors::of(archetype)),
+            archetype.has::<Axis<PREVIOUS, 0>>().then(|| Vectors::of(archetype)),
             Vectors::of(archetype),
             Vectors::of(archetype),
             due,
@@ -141,7 +141,7 @@ pub(super) struct Motion<'a> {
 impl Motion<'_> {
     /// Keeps an axis of the positions as the last ones, if anything will read those.
     #[inline(always)]
-    pub fn remember(&mut self, axis: usize) {
+    pub fn keep_previous(&mut self, axis: usize) {
         if let Some(last) = &mut self.last {
             last[axis].copy_from_slice(self.position[axis]);
         }
@@ -176,10 +176,10 @@ impl Rows for Motion<'_> {
 pub(super) struct Vehicles<'a> {
     pub ids: &'a [u32],
     pub motion: Motion<'a>,
-    pub pilots: &'a mut [Pilot],
-    pub chassis: &'a mut [Chassis],
-    pub cards: &'a mut [Card],
-    pub watch: &'a mut [u32],
+    pub controllers: &'a mut [Controller],
+    pub orientation: &'a mut [Orientation],
+    pub race_states: &'a mut [RaceState],
+    pub next_test: &'a mut [u32],
 }
 
 impl Rows for Vehicles<'_> {
@@ -187,10 +187,10 @@ impl Rows for Vehicles<'_> {
         Self {
             ids: self.ids.take_front(rows),
             motion: self.motion.take_front(rows),
-            pilots: self.pilots.take_front(rows),
-            chassis: self.chassis.take_front(rows),
-            cards: self.cards.take_front(rows),
-            watch: self.watch.take_front(rows),
+            controllers: self.controllers.take_front(rows),
+            orientation: self.orientation.take_front(rows),
+            race_states: self.race_states.take_front(rows),
+            next_test: self.next_test.take_front(rows),
         }
     }
 }

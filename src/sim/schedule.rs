@@ -53,7 +53,7 @@ impl Simulation {
             log::sort_by_id(&mut self.out.events);
             self.stats.script_ns = watch.lap();
         }
-        if !self.scenario.observers.is_empty() || !self.out.unsettled.is_empty() {
+        if !self.scenario.observers.is_empty() || !self.out.dirty.is_empty() {
             self.look();
             self.settle_status();
             self.stats.status_ns = watch.lap();

@@ -4,14 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::engine::{Chunks, Pass};
-use super::entities::{Entities, Remember};
+use super::entities::{Entities, KeepPrevious};
 use super::log::Outbox;
-use super::motion::Scene;
+use super::motion::MoveContext;
 use super::options::{Engine, Options};
 use super::systems::{Claiming, Racing, Scripting, Triggers};
 use crate::model::{
-    Area, BucketSort, EntityId, EntityRecord, Error, Event, EventKind, InputError, Now, Role, Span,
-    Status, TickStats, Workers, cores,
+    Area, BucketSort, EntityId, EntityRecord, Error, Event, EventKind, IdRange, InputError, Now,
+    Role, Status, TickStats, Workers, cores,
 };
 use crate::scenario::{EntityKind, Map, Member, Placement, Roster, Scenario, limits};
 
@@ -79,7 +79,8 @@ impl Simulation {
         // Only the batch engine's own detection can do without a vehicle's last position.
         let triggers = scenario.has(EntityKind::Trigger);
         let own = options.engine == Engine::Batch && options.detection.detector.is_none();
-        let mut entities = Entities::new(Remember { agents: triggers, vehicles: triggers || !own });
+        let mut entities =
+            Entities::new(KeepPrevious { agents: triggers, vehicles: triggers || !own });
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             let spans =
                 roster.spans().iter().filter(|span| scenario.group(span.group).kind() == kind);
@@ -111,16 +112,17 @@ impl Simulation {
 
     /// Builds all that lives beside the world, once the entities are in it.
     pub(super) fn make_ready(&mut self) {
-        self.make_room();
+        self.reserve();
         self.restore_claims();
         self.move_followers();
         self.over = self.has_ended();
     }
 
     /// Makes the entities of a span that is already on the roster.
-    pub(super) fn populate(&mut self, span: Span, placement: Placement) {
+    pub(super) fn populate(&mut self, span: IdRange, placement: Placement) {
         for (id, index) in span.members() {
-            let record = self.scene().newcomer(id, Member { group: span.group, index }, placement);
+            let record =
+                self.context().initial_record(id, Member { group: span.group, index }, placement);
             self.admit(record);
         }
     }
@@ -130,7 +132,7 @@ impl Simulation {
         let id = EntityId(self.entities.len() as u32);
         self.entities.push(&record);
         if self.absence(record.presence).is_some() {
-            self.out.unsettled.push(id);
+            self.out.dirty.push(id);
         }
         self.active += u64::from(record.presence.status == Status::Active);
         match record.role {
@@ -151,22 +153,22 @@ impl Simulation {
         &self.scenario.maps[self.map as usize]
     }
 
-    pub(super) fn scene(&self) -> Scene<'_> {
+    pub(super) fn context(&self) -> MoveContext<'_> {
         let (scenario, choices) = (&*self.scenario, &self.racing.choices);
-        Scene { scenario, map: self.map(), roster: &self.roster, choices, now: self.now() }
+        MoveContext { scenario, map: self.map(), roster: &self.roster, choices, now: self.now() }
     }
 
     pub(super) fn pass(&mut self, now: Now) -> Pass<'_> {
         let (scenario, choices) = (&*self.scenario, &self.racing.choices);
-        let scene = Scene {
+        let context = MoveContext {
             scenario,
             map: &scenario.maps[self.map as usize],
             roster: &self.roster,
             choices,
             now,
         };
-        let (world, stretches) = (&mut self.entities.world, &self.racing.stretches);
-        Pass { world, scene, stretches, chunks: &self.chunks, out: &mut self.out }
+        let (world, segments) = (&mut self.entities.world, &self.racing.segments);
+        Pass { world, context, segments, chunks: &self.chunks, out: &mut self.out }
     }
 
     /// Logs something that happens at the start of the tick.

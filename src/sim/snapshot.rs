@@ -14,8 +14,8 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::options::Options;
 use super::simulation::Simulation;
-use super::vetting::{Setting, world_fits};
-use crate::formats::Staged;
+use super::vetting::{Validator, world_fits};
+use crate::formats::AtomicFile;
 use crate::model::{EntityId, EntityRecord, Error, InputError, Role, WorldRecord};
 use crate::scenario::{Roster, Scenario};
 
@@ -60,10 +60,10 @@ impl Simulation {
 
     /// Writes a snapshot. The file is replaced whole or not at all, and only if it is a snapshot.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_to(stage_snapshot(path.as_ref())?)
+        self.save_to(create_snapshot_file(path.as_ref())?)
     }
 
-    pub(crate) fn save_to(&self, mut file: Staged) -> Result<(), Error> {
+    pub(crate) fn save_to(&self, mut file: AtomicFile) -> Result<(), Error> {
         self.write_snapshot(&mut file).map_err(Error::writing(file.path()))?;
         file.commit()
     }
@@ -121,12 +121,12 @@ impl Simulation {
                 )))
                 .into());
             }
-            let setting = Setting {
+            let validator = Validator {
                 scenario: &simulation.scenario,
                 map: simulation.map(),
                 tick: simulation.tick,
             };
-            if !setting.fits(&record, simulation.roster.member(id).group) {
+            if !validator.fits(&record, simulation.roster.member(id).group) {
                 return misfit(&format!("`{name}`"));
             }
             simulation.admit(record);
@@ -169,7 +169,7 @@ impl Simulation {
 }
 
 /// Opens the file that a snapshot will be written to, so that a bad path is found before the run.
-pub(crate) fn stage_snapshot(path: &Path) -> Result<Staged, Error> {
+pub(crate) fn create_snapshot_file(path: &Path) -> Result<AtomicFile, Error> {
     if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0)
         && read_magic(path).is_none()
     {
@@ -177,7 +177,7 @@ pub(crate) fn stage_snapshot(path: &Path) -> Result<Staged, Error> {
             .with_help("save under another name");
         return Err(error.in_file(path.display().to_string()).into());
     }
-    Staged::create(path)
+    AtomicFile::create(path)
 }
 
 /// The open file, just past its magic, if it begins as a snapshot does or is cut off within that.

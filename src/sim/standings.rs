@@ -1,7 +1,7 @@
 //! The vehicles in order, and what each unfinished one still owes.
 
 use super::simulation::Simulation;
-use crate::model::{CheckpointId, EntityId, Errand, Pilot, Presence, Progress};
+use crate::model::{CheckpointId, Controller, EntityId, MoveOrder, Presence, Progress};
 use crate::race::{Approach, VehicleProgress, closest_approach};
 
 /// One vehicle's place in the race.
@@ -30,7 +30,7 @@ impl Simulation {
         order.into_iter().enumerate().map(|(place, vehicle)| {
             let (course, progress) = (self.scenario.race(), self.entities.progress(vehicle));
             let owed =
-                progress.targets(course).iter().map(|&target| course.station(target).checkpoint.id);
+                progress.targets(course).iter().map(|&target| course.node(target).checkpoint.id);
             Standing {
                 rank: place + 1,
                 vehicle,
@@ -43,13 +43,14 @@ impl Simulation {
     }
 
     fn has_missed(&self, id: EntityId, progress: Progress) -> bool {
-        let (Pilot::Driver(driver), course) = (self.entities.read(id), self.scenario.race()) else {
+        let (Controller::Driver(driver), course) = (self.entities.read(id), self.scenario.race())
+        else {
             return false;
         };
-        if driver.stride.speed == 0.0 || driver.stride.errand != Errand::None {
+        if driver.locomotion.speed == 0.0 || driver.locomotion.order != MoveOrder::None {
             return false;
         }
-        let target = self.scene().pick(id, progress.laps, progress.station);
+        let target = self.context().pick(id, progress.laps, progress.node);
         let gone_past = !course.is_track() && (driver.laps, driver.aim) > (progress.laps, target);
         // Its rear wheels may be still to cross.
         let wheels = self.scenario.group(self.entities.read::<Presence>(id).group).wheels();
@@ -60,14 +61,14 @@ impl Simulation {
     }
 
     fn approach(&self, id: EntityId, progress: Progress) -> Option<Approach> {
-        let Pilot::Recording { index, start } = self.entities.read(id) else { return None };
+        let Controller::Recording { index, start } = self.entities.read(id) else { return None };
         let (course, group) =
             (self.scenario.race(), self.scenario.group(self.entities.read::<Presence>(id).group));
         let recording = group.recording(index)?;
         let ticks = progress.uncredited_since - start
             ..(self.own_tick(id) - start).min(recording.ticks().max(1));
         let approaches = progress.targets(course).iter().filter_map(|&target| {
-            let checkpoint = &course.station(target).checkpoint;
+            let checkpoint = &course.node(target).checkpoint;
             closest_approach(&self.scenario, recording, group.wheels(), checkpoint, ticks.clone())
         });
         approaches.min_by(|one, other| one.distance.total_cmp(&other.distance))

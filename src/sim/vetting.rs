@@ -5,8 +5,8 @@
 use glam::Vec3;
 
 use crate::model::{
-    EntityId, EntityRecord, Errand, EventKind, Leg, NEVER, Pilot, Role, Status, Stride, Task,
-    Vehicle, WorldRecord,
+    Controller, EntityId, EntityRecord, EventKind, Leg, Locomotion, MoveOrder, NEVER, Role, Status,
+    Task, Vehicle, WorldRecord,
 };
 use crate::scenario::{EntityKind, Group, Map, Scenario};
 
@@ -35,24 +35,24 @@ pub(super) fn world_fits(world: &WorldRecord, scenario: &Scenario, bytes: usize)
 }
 
 /// What an entity's record is held against.
-pub(super) struct Setting<'a> {
+pub(super) struct Validator<'a> {
     pub scenario: &'a Scenario,
     pub map: &'a Map,
     pub tick: u32,
 }
 
-impl Setting<'_> {
+impl Validator<'_> {
     /// `group` is the one that the roster has it in.
     pub fn fits(&self, EntityRecord { presence, role }: &EntityRecord, group: u32) -> bool {
         let active = presence.status == Status::Active;
-        let own_tick = if active { self.tick } else { presence.asleep_since };
+        let own_tick = if active { self.tick } else { presence.inactive_since };
         let moves =
             |at: Vec3, leg: &Leg| [at, leg.anchor, leg.step].iter().all(|it| it.is_finite());
         let (in_group, group) = (presence.group == group, self.scenario.group(group));
         let role_fits = match (role, group.kind()) {
             (Role::Agent { position, leg, agent }, EntityKind::Agent) => {
                 moves(*position, leg)
-                    && self.stride_fits(&agent.stride)
+                    && self.locomotion_fits(&agent.locomotion)
                     && self.task_fits(agent.task, active)
             }
             (Role::Vehicle(vehicle), EntityKind::Vehicle) => {
@@ -76,34 +76,35 @@ impl Setting<'_> {
         }
     }
 
-    fn stride_fits(&self, stride: &Stride) -> bool {
-        let errand_fits = match stride.errand {
-            Errand::Going(to) => {
-                to.index() < self.scenario.waypoint_names.len() && self.map.spot(to).is_some()
+    fn locomotion_fits(&self, locomotion: &Locomotion) -> bool {
+        let order_fits = match locomotion.order {
+            MoveOrder::Going(to) => {
+                to.index() < self.scenario.waypoint_names.len()
+                    && self.map.waypoint_position(to).is_some()
             }
-            Errand::None | Errand::Staying => true,
+            MoveOrder::None | MoveOrder::Staying => true,
         };
-        errand_fits && (0.0..=1.0).contains(&stride.fraction) && stride.speed >= 0.0
+        order_fits && (0.0..=1.0).contains(&locomotion.fraction) && locomotion.speed >= 0.0
     }
 
     fn vehicle_fits(&self, vehicle: &Vehicle, group: &Group, own_tick: u32) -> bool {
         let course = self.scenario.race();
-        let is_station = |&station: &u32| (station as usize) < course.stations.len();
-        let pilot_fits = match vehicle.pilot {
-            Pilot::Driver(driver) => {
+        let is_node = |&node: &u32| (node as usize) < course.nodes.len();
+        let controller_fits = match vehicle.controller {
+            Controller::Driver(driver) => {
                 (driver.aim as usize) < course.line.len()
                     && driver.side.abs() <= 1.0
-                    && self.stride_fits(&driver.stride)
+                    && self.locomotion_fits(&driver.locomotion)
             }
-            Pilot::Recording { index, start } => {
+            Controller::Recording { index, start } => {
                 start <= own_tick && group.recording(index).is_some()
             }
-            Pilot::Caller(_) => true,
+            Controller::Caller(_) => true,
         };
-        pilot_fits
-            && is_station(&vehicle.progress.station)
+        controller_fits
+            && is_node(&vehicle.progress.node)
             && vehicle.progress.laps <= self.tick
             && vehicle.choices.is_some() == course.branching
-            && vehicle.choices.iter().flat_map(|choices| &choices.taken).all(is_station)
+            && vehicle.choices.iter().flat_map(|choices| &choices.taken).all(is_node)
     }
 }

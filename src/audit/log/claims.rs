@@ -10,7 +10,7 @@ use std::mem::take;
 use super::ROUNDING;
 use super::findings::LogFindings;
 use super::hold_times::HoldTimes;
-use super::holds::{History, Hold, Holds, Names};
+use super::holds::{History, Hold, Holds, NameTable};
 use crate::model::{InputError, LogRow, Logged, Moment, Rule};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,8 +46,8 @@ pub(crate) struct ClaimTally {
 pub(crate) struct ClaimJudge {
     rules: ClaimRules,
     tally: ClaimTally,
-    agents: Names,
-    routes: Names,
+    agents: NameTable,
+    routes: NameTable,
     holds: Holds,
     /// The current moment, and its first line.
     now: (Moment, usize),

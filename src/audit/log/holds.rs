@@ -59,7 +59,7 @@ impl Holds {
 
 /// The agents or the routes of a log, numbered as they appear.
 #[derive(Default)]
-pub(super) struct Names(IndexMap<Box<str>, History>);
+pub(super) struct NameTable(IndexMap<Box<str>, History>);
 
 #[derive(Default)]
 pub(super) struct History {
@@ -70,7 +70,7 @@ pub(super) struct History {
     pub removed: Option<usize>,
 }
 
-impl Names {
+impl NameTable {
     pub fn number(&mut self, name: &str) -> usize {
         let known = self.0.get_index_of(name);
         known.unwrap_or_else(|| self.0.insert_full(name.into(), History::default()).0)

@@ -34,7 +34,7 @@ pub(crate) struct RaceTally {
     /// Of those, the largest error in seconds.
     pub worst: f64,
     /// The rows of vehicles that the scenario lacks, and what to say of the first.
-    pub strangers: Option<(u64, String)>,
+    pub unknown_vehicles: Option<(u64, String)>,
     /// How late the first row was, if it stands for its checkpoint's first crossing.
     pub first_offset: Option<f64>,
 }
@@ -53,12 +53,12 @@ struct Crossing {
     kind: Kind,
     time: f64,
     lap: Option<u32>,
-    row: Option<Credit>,
+    row: Option<LoggedCrossing>,
 }
 
 /// A row, as the game's account of a crossing.
 #[derive(Clone, Copy)]
-struct Credit {
+struct LoggedCrossing {
     line: usize,
     at: Moment,
     /// In seconds; negative if it is early.
@@ -109,7 +109,7 @@ impl<'a> RaceJudge<'a> {
                 let help = suggest(row.entity, self.vehicles.keys().map(String::as_str));
                 (0, format!("`{}` on line {} ({help})", row.entity, row.line))
             };
-            return self.tally.strangers.get_or_insert_with(first).0 += 1;
+            return self.tally.unknown_vehicles.get_or_insert_with(first).0 += 1;
         };
         self.tally.rows[milestone as usize] += 1;
         let mut phantom = |line, at, detail: String| {
@@ -142,7 +142,7 @@ impl<'a> RaceJudge<'a> {
         };
         // A column with gaps comes back from pandas as `1.0`.
         let lap = row.detail.trim_end_matches(".0").trim_end_matches(",0").parse().ok();
-        let mut extra = Credit { line: row.line, at: row.at, late: late(crossing), lap };
+        let mut extra = LoggedCrossing { line: row.line, at: row.at, late: late(crossing), lap };
         let Some(kept) = &mut crossing.row else { return crossing.row = Some(extra) };
         if extra.late.abs() < kept.late.abs() {
             std::mem::swap(kept, &mut extra);

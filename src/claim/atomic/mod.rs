@@ -12,10 +12,10 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
-use super::index::{Index, Seeker};
+use super::cursor::WorkCursor;
+use super::index::{CachedSearch, Index};
 use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
-use super::turns::Turns;
 use crate::model::{Routes, Workers};
 use table::ClaimTable;
 
@@ -30,7 +30,7 @@ pub(super) struct Atomic {
     index: Index,
     table: ClaimTable,
     free: usize,
-    racers: Vec<Racer>,
+    racers: Vec<ThreadState>,
     /// The route that each waiter of the heat won.
     won: Vec<AtomicUsize>,
 }
@@ -38,14 +38,14 @@ pub(super) struct Atomic {
 /// One thread's own state, on cache lines of its own.
 #[derive(Default)]
 #[repr(align(128))]
-struct Racer {
-    seeker: Seeker,
+struct ThreadState {
+    search: CachedSearch,
     conflicts: u64,
 }
 
 impl Atomic {
     fn serve(&mut self, round: &Round<'_>, waiters: usize, threads: usize, grants: &mut Grants) {
-        self.racers[..threads].iter_mut().for_each(|racer| racer.seeker.forget());
+        self.racers[..threads].iter_mut().for_each(|racer| racer.search.forget());
         let (first, mut next) = (grants.list.len(), 0);
         while next < waiters {
             let served = self.run_heat(round, next..waiters.min(next + MAX_HEAT), threads);
@@ -70,10 +70,10 @@ impl Atomic {
         threads: usize,
     ) -> Range<usize> {
         let Self { index, table, racers, won, .. } = self;
-        let turns = Turns::new(waiters.clone());
+        let turns = WorkCursor::new(waiters.clone());
         let heat_over = AtomicBool::new(false);
 
-        turns.race(round.workers, &mut racers[..threads], |Racer { seeker, conflicts }| {
+        turns.race(round.workers, &mut racers[..threads], |ThreadState { search, conflicts }| {
             let mut stepped_over = 0;
             while !heat_over.load(Relaxed)
                 && let Some(hand) = turns.deal()
@@ -87,7 +87,7 @@ impl Atomic {
                     };
                     let from = round.queue[waiter].position;
                     let route =
-                        table.claim(conflicts, || seeker.nearest(index, from, &mut is_free));
+                        table.claim(conflicts, || search.nearest(index, from, &mut is_free));
                     let route = route.expect("no more waiters race than there are free routes");
                     won[waiter - waiters.start].store(route, Relaxed);
                 }
@@ -111,7 +111,7 @@ impl ClaimStrategy for Atomic {
         self.index = Index::new(routes, free, workers);
         self.table = ClaimTable::new(free);
         self.free = free.iter().filter(|&&free| free).count();
-        self.racers.resize_with(workers.threads(), Racer::default);
+        self.racers.resize_with(workers.threads(), ThreadState::default);
         self.won.resize_with(MAX_HEAT.min(routes.len()), AtomicUsize::default);
     }
 

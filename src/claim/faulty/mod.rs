@@ -11,10 +11,10 @@ use super::indexed::Indexed;
 use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
-pub(super) use race::Race;
+pub(super) use race::CheckThenSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Fault {
+pub(super) enum ClaimFault {
     /// Never hears of a release.
     Leak,
     /// Serves the newest waiter first.
@@ -28,14 +28,14 @@ pub(super) enum Fault {
 }
 
 pub(super) struct Faulty {
-    fault: Fault,
+    fault: ClaimFault,
     indexed: Indexed,
     /// Opposite corners of the box round all nodes.
     corners: [Vec3; 2],
 }
 
 impl Faulty {
-    pub fn new(fault: Fault) -> Self {
+    pub fn new(fault: ClaimFault) -> Self {
         Self { fault, indexed: Indexed::default(), corners: [Vec3::ZERO; 2] }
     }
 
@@ -56,8 +56,8 @@ impl Faulty {
 impl ClaimStrategy for Faulty {
     fn promise(&self) -> Promise {
         match self.fault {
-            Fault::Starve | Fault::Farthest => Promise::Exact,
-            Fault::Leak | Fault::Idle | Fault::Greedy => Promise::Racing,
+            ClaimFault::Starve | ClaimFault::Farthest => Promise::Exact,
+            ClaimFault::Leak | ClaimFault::Idle | ClaimFault::Greedy => Promise::Racing,
         }
     }
 
@@ -68,7 +68,7 @@ impl ClaimStrategy for Faulty {
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
-        if self.fault != Fault::Leak {
+        if self.fault != ClaimFault::Leak {
             self.indexed.release(routes, route);
         }
     }
@@ -77,15 +77,15 @@ impl ClaimStrategy for Faulty {
         let (queued, servable) = (round.queue.len(), self.indexed.servable(round));
         let first = grants.list.len();
         match self.fault {
-            Fault::Farthest => return self.serve_farthest(round, grants),
-            Fault::Leak => self.indexed.serve(round, 0..servable, grants),
-            Fault::Starve => {
+            ClaimFault::Farthest => return self.serve_farthest(round, grants),
+            ClaimFault::Leak => self.indexed.serve(round, 0..servable, grants),
+            ClaimFault::Starve => {
                 for waiter in (0..queued).rev().take(servable) {
                     self.indexed.serve(round, waiter..waiter + 1, grants);
                 }
             }
-            Fault::Idle => self.indexed.serve(round, 0..servable.saturating_sub(1), grants),
-            Fault::Greedy => {
+            ClaimFault::Idle => self.indexed.serve(round, 0..servable.saturating_sub(1), grants),
+            ClaimFault::Greedy => {
                 self.indexed.serve(round, 0..servable.min(1), grants);
                 self.indexed.serve(round, 0..self.indexed.servable(round), grants);
             }

@@ -23,12 +23,12 @@ const HEAT: usize = 256;
 const NAP: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
-pub(in crate::claim) struct Race {
+pub(in crate::claim) struct CheckThenSet {
     index: Index,
     free: Vec<AtomicBool>,
 }
 
-impl Race {
+impl CheckThenSet {
     fn run_heat(&self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
         let threads = round.workers.threads().min(waiters.len());
         let next = AtomicUsize::new(waiters.start);
@@ -53,7 +53,7 @@ impl Race {
     }
 }
 
-impl ClaimStrategy for Race {
+impl ClaimStrategy for CheckThenSet {
     fn promise(&self) -> Promise {
         Promise::Racing
     }

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
 use glam::Vec3;
 
-use super::entrances::Entrances;
 use super::lanes::{Branch, Cell, Leaf, NO_ROUTE};
+use super::start_grid::StartGrid;
 use super::update::fit_tiers;
 use super::{Index, WIDTH};
 use crate::model::{Routes, Workers};
@@ -28,7 +28,7 @@ impl Index {
     /// An index of all `routes` that shows those marked in `free`.
     pub fn new(routes: &Routes, free: &[bool], workers: &Workers) -> Self {
         let mut tiers = empty_tiers(routes.all_nodes().len().div_ceil(WIDTH));
-        let (mut leaves, slots, entrances) =
+        let (mut leaves, slots, start_grid) =
             hidden_leaves(routes.all_nodes(), &mut tiers[0], workers);
         for tier in 1..tiers.len() {
             for child in 0..tiers[tier - 1].len() {
@@ -48,7 +48,7 @@ impl Index {
             }
             fit_tiers(simd, &mut tiers);
         });
-        Self { leaves, tiers, slots, entrances, level: workers.level() }
+        Self { leaves, tiers, slots, start_grid, level: workers.level() }
     }
 }
 
@@ -58,7 +58,7 @@ fn hidden_leaves(
     nodes: &[Vec3],
     parents: &mut [Branch],
     workers: &Workers,
-) -> (Vec<Leaf>, Vec<u32>, Entrances) {
+) -> (Vec<Leaf>, Vec<u32>, StartGrid) {
     let mut leaves = vec![Leaf::zeroed(); nodes.len().div_ceil(WIDTH)];
     let items: &mut [Item] = &mut bytemuck::cast_slice_mut(&mut leaves)[..nodes.len()];
     for (node, (item, at)) in items.iter_mut().zip(nodes).enumerate() {
@@ -67,7 +67,7 @@ fn hidden_leaves(
     workers.install(|| sort(items, parents, Cell::EVERYWHERE));
     let branches =
         items.iter().enumerate().map(|(slot, item)| (item.at.into(), slot / BRANCH_NODES));
-    let entrances = Entrances::new(nodes, branches);
+    let start_grid = StartGrid::new(nodes, branches);
 
     let mut slots = vec![0; nodes.len()];
     for (slot, item) in items.iter().enumerate() {
@@ -78,7 +78,7 @@ fn hidden_leaves(
         let at = [0, 1, 2].map(|axis| items.map(|item| item.at[axis]));
         *leaf = Leaf { at, route: [NO_ROUTE; WIDTH] };
     }
-    (leaves, slots, entrances)
+    (leaves, slots, start_grid)
 }
 
 /// Halves `items` along their longest axis, again and again, always between whole subtrees. They

@@ -17,7 +17,7 @@ pub(super) const NO_ROUTE: u32 = u32::MAX;
 pub(super) const LANE_BITS: u32 = WIDTH as u32 - 1;
 
 /// One point in every lane, by axis.
-pub(super) type Point<S> = [f32x8<S>; 3];
+pub(super) type Splat<S> = [f32x8<S>; 3];
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -48,7 +48,7 @@ pub(super) struct Cell {
 
 /// The box round all that a leaf or branch shows, and its earliest route.
 #[derive(Clone, Copy)]
-pub(super) struct Bounds {
+pub(super) struct Aabb {
     low: [f32; 3],
     high: [f32; 3],
     route: u32,
@@ -56,7 +56,7 @@ pub(super) struct Bounds {
 
 impl Leaf {
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, from: &Point<S>) -> u32x8<S> {
+    pub fn distances<S: Simd>(&self, simd: S, from: &Splat<S>) -> u32x8<S> {
         let x = f32x8::load_array_ref(simd, &self.at[0]) - from[0];
         let y = f32x8::load_array_ref(simd, &self.at[1]) - from[1];
         let z = f32x8::load_array_ref(simd, &self.at[2]) - from[2];
@@ -64,10 +64,10 @@ impl Leaf {
     }
 
     #[inline(always)]
-    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds {
+    pub fn bounds<S: Simd>(&self, simd: S) -> Aabb {
         let route = u32x8::load_array_ref(simd, &self.route);
         let hidden = route.simd_eq(NO_ROUTE);
-        let mut bounds = Bounds { low: [0.0; 3], high: [0.0; 3], route: route.reduce_min() };
+        let mut bounds = Aabb { low: [0.0; 3], high: [0.0; 3], route: route.reduce_min() };
         for axis in 0..3 {
             let at = f32x8::load_array_ref(simd, &self.at[axis]);
             let infinity = f32x8::splat(simd, f32::INFINITY);
@@ -107,7 +107,7 @@ impl Branch {
     };
 
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, from: &Point<S>) -> u32x8<S> {
+    pub fn distances<S: Simd>(&self, simd: S, from: &Splat<S>) -> u32x8<S> {
         let mut gaps = *from;
         for (axis, gap) in gaps.iter_mut().enumerate() {
             let low = f32x8::load_array_ref(simd, &self.low[axis]);
@@ -118,9 +118,9 @@ impl Branch {
     }
 
     #[inline(always)]
-    pub fn bounds<S: Simd>(&self, simd: S) -> Bounds {
+    pub fn bounds<S: Simd>(&self, simd: S) -> Aabb {
         let route = u32x8::load_array_ref(simd, &self.route).reduce_min();
-        let mut bounds = Bounds { low: [0.0; 3], high: [0.0; 3], route };
+        let mut bounds = Aabb { low: [0.0; 3], high: [0.0; 3], route };
         for axis in 0..3 {
             bounds.low[axis] = f32x8::load_array_ref(simd, &self.low[axis]).reduce_min();
             bounds.high[axis] = f32x8::load_array_ref(simd, &self.high[axis]).reduce_max();
@@ -130,7 +130,7 @@ impl Branch {
 
     /// Stores a child's bounds, and says whether they changed.
     #[inline(always)]
-    pub fn set(&mut self, lane: usize, bounds: Bounds) -> bool {
+    pub fn set(&mut self, lane: usize, bounds: Aabb) -> bool {
         let mut changed = self.route[lane] != bounds.route;
         self.route[lane] = bounds.route;
         for axis in 0..3 {
@@ -144,7 +144,7 @@ impl Branch {
 }
 
 #[inline(always)]
-pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Point<S> {
+pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Splat<S> {
     [f32x8::splat(simd, point.x), f32x8::splat(simd, point.y), f32x8::splat(simd, point.z)]
 }
 
@@ -156,7 +156,7 @@ pub(super) fn with_lanes<S: Simd>(distances: u32x8<S>) -> u32x8<S> {
 
 /// Squared lengths as bits, which sort as the floats do, and `u32::MAX` where there is no route.
 #[inline(always)]
-fn distance_bits<S: Simd>(simd: S, [x, y, z]: Point<S>, route: &[u32; WIDTH]) -> u32x8<S> {
+fn distance_bits<S: Simd>(simd: S, [x, y, z]: Splat<S>, route: &[u32; WIDTH]) -> u32x8<S> {
     let route = u32x8::load_array_ref(simd, route);
     route.simd_eq(NO_ROUTE).select(route, ((x * x + y * y) + z * z).to_bits())
 }

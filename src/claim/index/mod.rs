@@ -9,19 +9,19 @@
 //! entrances.
 
 mod build;
-mod entrances;
+mod cached_search;
 mod lanes;
 mod search;
-mod seeker;
 mod shortlist;
+mod start_grid;
 mod update;
 mod warm;
 
 use fearless_simd::Level;
 
-use entrances::Entrances;
+pub(super) use cached_search::CachedSearch;
 use lanes::{Branch, Leaf};
-pub(super) use seeker::Seeker;
+use start_grid::StartGrid;
 
 /// Nodes in a leaf, and children of a branch.
 const WIDTH: usize = 8;
@@ -34,7 +34,7 @@ pub(super) struct Index {
     tiers: Vec<Vec<Branch>>,
     /// For each of `Routes::all_nodes`, its leaf times `WIDTH`, plus its lane.
     slots: Vec<u32>,
-    entrances: Entrances,
+    start_grid: StartGrid,
     level: Level,
 }
 
@@ -44,7 +44,7 @@ impl Default for Index {
             leaves: Vec::new(),
             tiers: vec![vec![Branch::EMPTY]],
             slots: Vec::new(),
-            entrances: Entrances::new(&[], std::iter::empty()),
+            start_grid: StartGrid::new(&[], std::iter::empty()),
             level: Level::baseline(),
         }
     }

@@ -80,7 +80,7 @@ impl Index {
         mut found: impl FnMut(Rank, Vec3) -> Rank,
     ) {
         let (from, visited) = (splat(simd, at), u32x8::splat(simd, u32::MAX));
-        let (mut height, mut index) = (1, self.entrances.near(at));
+        let (mut height, mut index) = (1, self.start_grid.near(at));
         while height < self.tiers.len() && self.tiers[height - 1][index].cell.depth(simd, at) < 0.0
         {
             (height, index) = (height + 1, index / WIDTH);

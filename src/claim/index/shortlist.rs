@@ -36,7 +36,7 @@ pub(super) struct Shortlist {
 impl Default for Shortlist {
     fn default() -> Self {
         let mut sorter = BucketSort::default();
-        sorter.make_room(2 * MAX_WANTED);
+        sorter.reserve(2 * MAX_WANTED);
         Self {
             sorter,
             centre: Vec3::ZERO,

@@ -61,7 +61,7 @@ impl Index {
 
         (0..parts).into_par_iter().with_max_len(1).for_each(|_| {
             let Some((first_slot, leaves, mut tiers)) = cut.lock().unwrap().next() else { return };
-            let mut part = Part { first_slot, leaves, tiers: &mut tiers[..height] };
+            let mut part = Subtrees { first_slot, leaves, tiers: &mut tiers[..height] };
             let slots = taken.clone().enumerate().map(|(place, route)| {
                 if let Some(later) = grants.get(place + AHEAD) {
                     prefetch_index(&self.slots, routes.span(later.route as usize).start);
@@ -74,19 +74,20 @@ impl Index {
     }
 
     fn relabel(&mut self, routes: &Routes, chosen: impl Iterator<Item = usize>, label: u32) {
-        let mut whole = Part { first_slot: 0, leaves: &mut self.leaves, tiers: &mut self.tiers };
+        let mut whole =
+            Subtrees { first_slot: 0, leaves: &mut self.leaves, tiers: &mut self.tiers };
         whole.relabel(self.level, chosen.map(|route| &self.slots[routes.span(route)]), label);
     }
 }
 
 /// Some neighbouring subtrees, or the whole tree.
-struct Part<'a, Tier> {
+struct Subtrees<'a, Tier> {
     first_slot: usize,
     leaves: &'a mut [Leaf],
     tiers: &'a mut [Tier],
 }
 
-impl<Tier: AsMut<[Branch]>> Part<'_, Tier> {
+impl<Tier: AsMut<[Branch]>> Subtrees<'_, Tier> {
     /// Gives `label` to those of `slots` that lie in this part.
     fn relabel<'s>(&mut self, level: Level, slots: impl Iterator<Item = &'s [u32]>, label: u32) {
         let (mut batch, mut len) = ([0; BATCH], 0);

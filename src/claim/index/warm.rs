@@ -38,10 +38,10 @@ impl Index {
     fn fetch<S: Simd>(&self, simd: S, waiters: &[Waiter]) {
         let mut branches = [0; Self::GROUP];
         for waiter in waiters.iter().skip(Self::GROUP).take(Self::GROUP) {
-            self.entrances.prefetch(waiter.position);
+            self.start_grid.prefetch(waiter.position);
         }
         for (branch, waiter) in branches.iter_mut().zip(waiters) {
-            *branch = self.entrances.near(waiter.position);
+            *branch = self.start_grid.near(waiter.position);
             prefetch_all(&self.tiers[0][*branch]);
         }
         for (branch, waiter) in branches.into_iter().zip(waiters) {

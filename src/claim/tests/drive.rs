@@ -14,14 +14,14 @@ pub type Random = Xoshiro256PlusPlus;
 
 /// How nodes or agents lie.
 #[derive(Clone, Copy, Debug)]
-pub enum Layout {
+pub enum Distribution {
     Spread,
     /// Few distinct points, so ties abound.
     Grid,
     Cluster,
     /// A tight crowd, with ties, well away from most nodes.
     Huddle,
-    Point,
+    Splat,
     /// Runs of neighbours in the queue share a point.
     Squads,
     /// So far off that distances round to the same value.
@@ -30,11 +30,11 @@ pub enum Layout {
     Overflowing,
 }
 
-impl Layout {
+impl Distribution {
     pub fn any() -> impl Strategy<Value = Self> {
-        use Layout::*;
+        use Distribution::*;
         let layouts =
-            &[Spread, Spread, Grid, Grid, Cluster, Huddle, Point, Squads, Distant, Overflowing];
+            &[Spread, Spread, Grid, Grid, Cluster, Huddle, Splat, Squads, Distant, Overflowing];
         prop::sample::select(layouts)
     }
 
@@ -46,7 +46,7 @@ impl Layout {
             Self::Grid => within(8.0).round(),
             Self::Cluster => within(2.0),
             Self::Huddle => within(3.0).round() + Vec3::X * 40.0,
-            Self::Point => Vec3::ONE,
+            Self::Splat => Vec3::ONE,
             Self::Squads => {
                 if within(1.0).x > 0.47 {
                     squad = within(100.0);
@@ -90,13 +90,13 @@ pub fn claim(strategy: &mut dyn ClaimStrategy, round: &Round<'_>) -> Grants {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Trial {
+pub struct Exercise {
     pub seed: u64,
-    pub routes: (Layout, usize),
-    pub agents: (Layout, usize),
+    pub routes: (Distribution, usize),
+    pub agents: (Distribution, usize),
 }
 
-impl Trial {
+impl Exercise {
     /// Plays two maps, the second partly taken, and returns the conflicts or the first breach.
     pub fn run(self, name: &str, workers: &Workers) -> Result<u64, Breach> {
         let random = &mut Random::seed_from_u64(self.seed);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::drive::{Layout, Trial, claim, queue, strategy};
+use super::drive::{Distribution, Exercise, claim, queue, strategy};
 use super::judge::Breach;
 use crate::claim::Round;
 use crate::model::{Routes, Simd, Workers};
@@ -18,8 +18,8 @@ fn the_deterministic_faults_show_on_tiny_maps() {
         ("faulty-greedy", 1, 2, Breach::TwoRoutes),
     ] {
         for seed in 0..20 {
-            let (routes, agents) = ((Layout::Spread, routes), (Layout::Spread, agents));
-            let outcome = Trial { seed, routes, agents }.run(name, &workers);
+            let (routes, agents) = ((Distribution::Spread, routes), (Distribution::Spread, agents));
+            let outcome = Exercise { seed, routes, agents }.run(name, &workers);
             assert_eq!(outcome, Err(breach), "{name}, seed {seed}");
         }
     }
@@ -44,6 +44,10 @@ fn the_race_gives_one_route_to_two_agents_and_carries_on() {
 
 #[test]
 fn the_race_needs_a_second_thread() {
-    let trial = Trial { seed: 0, routes: (Layout::Grid, 600), agents: (Layout::Cluster, 700) };
+    let trial = Exercise {
+        seed: 0,
+        routes: (Distribution::Grid, 600),
+        agents: (Distribution::Cluster, 700),
+    };
     assert_eq!(trial.run("faulty-race", &Workers::new(1, Simd::Auto).unwrap()), Ok(0));
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
 use rand::SeedableRng;
 
-use super::drive::{Layout, Random, Trial, claim, queue, strategy};
+use super::drive::{Distribution, Exercise, Random, claim, queue, strategy};
 use crate::claim::parallel::Parallel;
 use crate::claim::{ClaimStrategy, Round};
 use crate::model::{Routes, Simd, Workers};
@@ -16,7 +16,7 @@ fn keeps_its_promise(name: &str, cases: u32, sizes: Range<usize>) {
     let kinds = [1, 2, 8].map(|threads| [Simd::Auto, Simd::Baseline].map(|simd| (threads, simd)));
     for (&(threads, simd), seed) in kinds.as_flattened().iter().zip(0..) {
         let workers = Workers::new(threads, simd).unwrap();
-        let side = || (Layout::any(), sizes.clone());
+        let side = || (Distribution::any(), sizes.clone());
         let trials = (any::<u64>(), side(), side());
         let config = ProptestConfig {
             cases,
@@ -25,7 +25,7 @@ fn keeps_its_promise(name: &str, cases: u32, sizes: Range<usize>) {
             ..ProptestConfig::default()
         };
         let outcome = TestRunner::new(config).run(&trials, |(seed, routes, agents)| {
-            prop_assert_eq!(Trial { seed, routes, agents }.run(name, &workers).err(), None);
+            prop_assert_eq!(Exercise { seed, routes, agents }.run(name, &workers).err(), None);
             Ok(())
         });
         outcome.unwrap_or_else(|error| panic!("{threads} threads, {simd:?}: {error}"));
@@ -62,8 +62,8 @@ fn atomic_keeps_the_racing_promises() {
 #[test]
 fn parallel_matches_indexed_on_a_large_map() {
     let random = &mut Random::seed_from_u64(1);
-    let routes = &Layout::Spread.routes(random, 40_000);
-    let queue = &queue(Layout::Spread.points(random, 41_000));
+    let routes = &Distribution::Spread.routes(random, 40_000);
+    let queue = &queue(Distribution::Spread.points(random, 41_000));
     let grants = |mut strategy: Box<dyn ClaimStrategy>, threads| {
         let workers = &Workers::new(threads, Simd::Auto).unwrap();
         strategy.load(routes, &vec![true; routes.len()], workers);
@@ -77,8 +77,11 @@ fn parallel_matches_indexed_on_a_large_map() {
 
 #[test]
 fn only_threads_that_meet_see_conflicts() {
-    let crowd =
-        |seed| Trial { seed, routes: (Layout::Spread, 600), agents: (Layout::Cluster, 600) };
+    let crowd = |seed| Exercise {
+        seed,
+        routes: (Distribution::Spread, 600),
+        agents: (Distribution::Cluster, 600),
+    };
     let [one, many] = [1, 8].map(|threads| Workers::new(threads, Simd::Auto).unwrap());
     for name in ["scan", "indexed"] {
         assert_eq!(crowd(0).run(name, &many), Ok(0), "{name}");
@@ -95,14 +98,14 @@ fn degenerate_maps_are_served_in_full() {
     const COUNT: usize = 30_000;
     let random = &mut Random::seed_from_u64(2);
     let workers = &Workers::new(2, Simd::Auto).unwrap();
-    let mut one_long = Layout::Distant.routes(random, COUNT);
-    one_long.push(Layout::Spread.points(random, 100_000));
+    let mut one_long = Distribution::Distant.routes(random, COUNT);
+    one_long.push(Distribution::Spread.points(random, 100_000));
 
     for (routes, agents) in [
-        (&Layout::Point.routes(random, COUNT), Layout::Spread),
-        (&Layout::Spread.routes(random, COUNT), Layout::Point),
-        (&one_long, Layout::Spread),
-        (&Routes::with_capacity(0, 0), Layout::Spread),
+        (&Distribution::Splat.routes(random, COUNT), Distribution::Spread),
+        (&Distribution::Spread.routes(random, COUNT), Distribution::Splat),
+        (&one_long, Distribution::Spread),
+        (&Routes::with_capacity(0, 0), Distribution::Spread),
     ] {
         let queue = &queue(agents.points(random, COUNT));
         for name in ["indexed", "parallel", "mutex", "atomic"] {
@@ -118,9 +121,9 @@ fn degenerate_maps_are_served_in_full() {
 fn crowds_are_served_as_scan_serves_them() {
     for simd in [Simd::Auto, Simd::Baseline] {
         let workers = Workers::new(2, simd).unwrap();
-        for nodes in [Layout::Spread, Layout::Grid, Layout::Distant] {
-            for crowd in [Layout::Cluster, Layout::Huddle, Layout::Point] {
-                let trial = Trial { seed: 3, routes: (nodes, 900), agents: (crowd, 800) };
+        for nodes in [Distribution::Spread, Distribution::Grid, Distribution::Distant] {
+            for crowd in [Distribution::Cluster, Distribution::Huddle, Distribution::Splat] {
+                let trial = Exercise { seed: 3, routes: (nodes, 900), agents: (crowd, 800) };
                 for name in ["indexed", "atomic"] {
                     assert_eq!(trial.run(name, &workers).err(), None, "{name}, {trial:?}");
                 }

@@ -2,12 +2,12 @@
 
 use glam::{DQuat, DVec3};
 
-use super::telemetry::{Axis, Handedness, Telemetry, Up};
+use super::telemetry::{BodyAxis, Handedness, Telemetry, Up};
 use crate::formats::angle::direction;
 use crate::model::InputError;
 
 /// A log's axes. Its x stays our x and its up becomes our z, so that nothing is mirrored.
-pub(super) struct Axes {
+pub(super) struct CoordinateSystem {
     up: Up,
     /// -1 for a left-handed log, whose rotations go the other way round.
     spin: f64,
@@ -15,23 +15,23 @@ pub(super) struct Axes {
     rest_heading: f64,
 }
 
-impl Axes {
+impl CoordinateSystem {
     pub fn of(telemetry: &Telemetry) -> Result<Self, InputError> {
         let Telemetry { up, handedness, .. } = *telemetry;
         let spin = if handedness == Handedness::Right { 1.0 } else { -1.0 };
         let axes = Self { up, spin, rest_heading: 0.0 };
         // The defaults are those of Unreal, Unity and Godot.
         let forward = match telemetry.forward.unwrap_or(match (up, handedness) {
-            (Up::Z, _) => Axis::X,
-            (Up::Y, Handedness::Left) => Axis::Z,
-            (Up::Y, Handedness::Right) => Axis::MinusZ,
+            (Up::Z, _) => BodyAxis::X,
+            (Up::Y, Handedness::Left) => BodyAxis::Z,
+            (Up::Y, Handedness::Right) => BodyAxis::MinusZ,
         }) {
-            Axis::X => DVec3::X,
-            Axis::Y => DVec3::Y,
-            Axis::Z => DVec3::Z,
-            Axis::MinusX => DVec3::NEG_X,
-            Axis::MinusY => DVec3::NEG_Y,
-            Axis::MinusZ => DVec3::NEG_Z,
+            BodyAxis::X => DVec3::X,
+            BodyAxis::Y => DVec3::Y,
+            BodyAxis::Z => DVec3::Z,
+            BodyAxis::MinusX => DVec3::NEG_X,
+            BodyAxis::MinusY => DVec3::NEG_Y,
+            BodyAxis::MinusZ => DVec3::NEG_Z,
         };
         let forward = axes.position(forward);
         let mut headings = [0.0, 90.0, 180.0, -90.0].into_iter();

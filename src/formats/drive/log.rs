@@ -2,7 +2,7 @@
 
 use glam::{DQuat, DVec3, DVec4};
 
-use super::axes::Axes;
+use super::axes::CoordinateSystem;
 use super::clock::Stamp;
 use super::telemetry::{Telemetry, Up};
 use crate::formats::source::Source;
@@ -14,7 +14,7 @@ const VEHICLE_ALIASES: &[&str] = &["vehicle_id", "vehicle_name", "car", "car_id"
 
 /// How to read each row of one log.
 pub(super) struct Log {
-    axes: Axes,
+    axes: CoordinateSystem,
     pub time: Field,
     position: [Field; 3],
     /// Which of `position` may be blank.
@@ -28,7 +28,7 @@ pub(super) struct Log {
 }
 
 /// A row, before the time origin is known.
-pub(super) struct Sample {
+pub(super) struct LoggedPose {
     pub line: usize,
     pub stamp: Stamp,
     pub at: DVec3,
@@ -40,7 +40,7 @@ pub(super) struct Sample {
 
 impl Log {
     pub fn open(source: &Source, telemetry: &Telemetry) -> Result<(Table, Self), InputError> {
-        let axes = Axes::of(telemetry).map_err(|error| error.in_file(source.name()))?;
+        let axes = CoordinateSystem::of(telemetry).map_err(|error| error.in_file(source.name()))?;
         let (table, [time, x, y, z, yaw, qx, qy, qz, qw, teleport, vehicle]) =
             Table::open(source, columns(telemetry))?;
 
@@ -70,7 +70,7 @@ impl Log {
         Ok((table, log))
     }
 
-    pub fn sample(&self, row: Row) -> Result<Sample, InputError> {
+    pub fn sample(&self, row: Row) -> Result<LoggedPose, InputError> {
         let stamp = Stamp::parse(&row.numeral(self.time)?.1);
         let stamp = stamp.ok_or_else(|| row.too_large(self.time))?;
         let mut at = DVec3::ZERO;
@@ -86,7 +86,7 @@ impl Log {
             (Some(self.axes.facing_of(self.turn(row)?)), None)
         };
         let (at, teleport) = (self.axes.position(at), row.flag(self.teleport)?);
-        Ok(Sample { line: row.line(), stamp, at, facing, yaw, teleport })
+        Ok(LoggedPose { line: row.line(), stamp, at, facing, yaw, teleport })
     }
 
     fn turn(&self, row: Row) -> Result<DQuat, InputError> {

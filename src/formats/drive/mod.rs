@@ -11,9 +11,9 @@ use std::collections::HashMap;
 use glam::{DQuat, DVec3};
 
 use self::clock::Stamp;
-use self::log::{Log, Sample};
-use self::telemetry::Origin;
+use self::log::{Log, LoggedPose};
 pub(crate) use self::telemetry::Telemetry;
+use self::telemetry::TimeOrigin;
 use super::source::Source;
 use super::table::{Row, Table};
 use super::units::Unit;
@@ -46,7 +46,7 @@ pub(crate) fn read_drives(
     telemetry: &Telemetry,
 ) -> Result<Vec<Drive>, InputError> {
     let (mut table, log) = Log::open(source, telemetry)?;
-    table.check_room(300)?;
+    table.check_memory_for_rows(300)?;
     let vehicles = samples_by_vehicle(&mut table, &log)?;
     let starts = vehicles.iter().map(|(_, samples)| &samples[0]);
     let Some(earliest) = starts.min_by_key(|sample| sample.stamp) else {
@@ -54,8 +54,8 @@ pub(crate) fn read_drives(
     };
 
     let origin = match telemetry.origin() {
-        Some(Origin::First) => earliest.stamp,
-        Some(Origin::At(stamp)) => stamp,
+        Some(TimeOrigin::First) => earliest.stamp,
+        Some(TimeOrigin::At(stamp)) => stamp,
         None => Stamp::default(),
     };
     let seconds = |stamp: Stamp| log.time.unit.unwrap_or(Unit::BASE).convert(stamp.since(origin));
@@ -65,9 +65,9 @@ pub(crate) fn read_drives(
         return Err(table.error(cause, help).on_line(earliest.line));
     }
 
-    let drive = |(name, samples): (String, Vec<Sample>)| {
+    let drive = |(name, samples): (String, Vec<LoggedPose>)| {
         let mut rows: Vec<DriveRow> = Vec::with_capacity(samples.len());
-        for Sample { line, stamp, at, facing, teleport, .. } in samples {
+        for LoggedPose { line, stamp, at, facing, teleport, .. } in samples {
             let time = seconds(stamp);
             if !time.is_finite() || !teleport && rows.last().is_some_and(|it| it.time == time) {
                 let cause = "the time is too far from the origin to tell it from the row before";
@@ -85,8 +85,8 @@ pub(crate) fn read_drives(
 fn samples_by_vehicle(
     table: &mut Table,
     log: &Log,
-) -> Result<Vec<(String, Vec<Sample>)>, InputError> {
-    let mut vehicles: Vec<(String, Vec<Sample>)> = Vec::new();
+) -> Result<Vec<(String, Vec<LoggedPose>)>, InputError> {
+    let mut vehicles: Vec<(String, Vec<LoggedPose>)> = Vec::new();
     let mut index_of: HashMap<String, usize> = HashMap::new();
     while let Some(row) = table.next_row()? {
         let (name, sample) = (row.text(log.vehicle), log.sample(row)?);
@@ -104,7 +104,12 @@ fn samples_by_vehicle(
 }
 
 /// Whether `sample` adds to the drive that so far ends with `last`, rather than repeating it.
-fn follows(last: &Sample, sample: &Sample, row: Row, log: &Log) -> Result<bool, InputError> {
+fn follows(
+    last: &LoggedPose,
+    sample: &LoggedPose,
+    row: Row,
+    log: &Log,
+) -> Result<bool, InputError> {
     // Two whole turns between rows could not be interpolated, but 0 to 90 and 359 to 0 are usual.
     let swing = sample.yaw.zip(last.yaw).map_or(0.0, |(yaw, last)| (yaw - last).abs());
     if log.assumes_radians && !sample.teleport && swing > 720.0 {

@@ -25,19 +25,19 @@ pub(crate) struct Telemetry {
     pub(super) handedness: Handedness,
     /// The body axis that the vehicle points along.
     #[serde(skip_serializing_if = "is_default")]
-    pub(super) forward: Option<Axis>,
+    pub(super) forward: Option<BodyAxis>,
     /// m, cm, mm, km, ft, in, or the metres in one unit.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "length_unit")]
-    length_unit: Option<Setting>,
+    length_unit: Option<NumberOrWord>,
     /// s, ms, us, ns, or the seconds in one unit.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "time_unit")]
-    time_unit: Option<Setting>,
+    time_unit: Option<NumberOrWord>,
     /// rad or deg.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "angle_unit")]
-    angle_unit: Option<Setting>,
+    angle_unit: Option<NumberOrWord>,
     /// The time of tick 0 in the file's unit, or "first".
     #[serde(skip_serializing_if = "is_default", deserialize_with = "time_origin")]
-    time_origin: Option<Setting>,
+    time_origin: Option<NumberOrWord>,
 }
 
 /// The log's name for each of our columns.
@@ -79,7 +79,7 @@ pub(super) enum Handedness {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Axis {
+pub(super) enum BodyAxis {
     X,
     Y,
     Z,
@@ -93,7 +93,7 @@ pub(super) enum Axis {
 
 /// The instant of the log that becomes time 0.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Origin {
+pub(super) enum TimeOrigin {
     First,
     At(Stamp),
 }
@@ -102,7 +102,7 @@ pub(super) enum Origin {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number or a name in quotes")]
-enum Setting {
+enum NumberOrWord {
     // Apart, because nanoseconds outgrow an f64.
     Integer(i64),
     Float(f64),
@@ -119,12 +119,12 @@ impl Telemetry {
         setting.as_ref()?.unit(quantity)
     }
 
-    pub(super) fn origin(&self) -> Option<Origin> {
+    pub(super) fn origin(&self) -> Option<TimeOrigin> {
         self.time_origin.as_ref()?.origin()
     }
 }
 
-impl Setting {
+impl NumberOrWord {
     fn unit(&self, quantity: Quantity) -> Option<Unit> {
         let size = match *self {
             Self::Word(ref name) => return quantity.unit(name),
@@ -134,15 +134,15 @@ impl Setting {
         (size.is_normal() && size > 0.0 && quantity != Quantity::Angle).then_some(Unit(size))
     }
 
-    fn origin(&self) -> Option<Origin> {
+    fn origin(&self) -> Option<TimeOrigin> {
         match self {
-            Self::Word(word) => (word == "first").then_some(Origin::First),
-            number => Stamp::parse(&number.to_string()).map(Origin::At),
+            Self::Word(word) => (word == "first").then_some(TimeOrigin::First),
+            number => Stamp::parse(&number.to_string()).map(TimeOrigin::At),
         }
     }
 }
 
-impl fmt::Display for Setting {
+impl fmt::Display for NumberOrWord {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Integer(number) => number.fmt(f),
@@ -156,15 +156,15 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
-fn length_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+fn length_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NumberOrWord>, D::Error> {
     unit(from, Quantity::Length, "length")
 }
 
-fn time_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+fn time_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NumberOrWord>, D::Error> {
     unit(from, Quantity::Time, "time")
 }
 
-fn angle_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
+fn angle_unit<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NumberOrWord>, D::Error> {
     unit(from, Quantity::Angle, "angle")
 }
 
@@ -172,8 +172,8 @@ fn unit<'de, D: Deserializer<'de>>(
     from: D,
     quantity: Quantity,
     noun: &str,
-) -> Result<Option<Setting>, D::Error> {
-    let setting = Setting::deserialize(from)?;
+) -> Result<Option<NumberOrWord>, D::Error> {
+    let setting = NumberOrWord::deserialize(from)?;
     if setting.unit(quantity).is_none() {
         let help = suggest(&setting.to_string(), quantity.unit_names());
         return Err(Error::custom(format!("`{setting}` is not a unit of {noun}: {help}")));
@@ -181,8 +181,8 @@ fn unit<'de, D: Deserializer<'de>>(
     Ok(Some(setting))
 }
 
-fn time_origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Setting>, D::Error> {
-    let setting = Setting::deserialize(from)?;
+fn time_origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NumberOrWord>, D::Error> {
+    let setting = NumberOrWord::deserialize(from)?;
     if setting.origin().is_none() {
         let help = "give \"first\", or a number in the file's unit of time";
         return Err(Error::custom(format!("`{setting}` is not a time origin: {help}")));

@@ -111,7 +111,7 @@ impl Table {
     }
 
     /// Refuses a file whose rows will not fit in memory, at this many bytes each.
-    pub fn check_room(&self, row_bytes: u64) -> Result<(), InputError> {
+    pub fn check_memory_for_rows(&self, row_bytes: u64) -> Result<(), InputError> {
         check_memory("reading this file", self.expected_rows * row_bytes, 0)
             .map_err(|error| error.in_file(&self.file))
     }

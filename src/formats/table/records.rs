@@ -17,13 +17,13 @@ pub(super) struct Records(csv::Reader<Feed>);
 impl Records {
     /// `text` begins on line `first_line` of its file.
     pub fn new(text: Box<dyn BufRead + Send>, delimiter: u8, first_line: usize) -> Self {
-        let feed = Feed { text, line: first_line, after_cr: false, row: Progress::default() };
+        let feed = Feed { text, line: first_line, after_cr: false, row: ReadState::default() };
         Self(dialect(delimiter).from_reader(feed))
     }
 
     /// Reads the next record, and gives its line.
     pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, InputError> {
-        self.0.get_mut().row = Progress::default();
+        self.0.get_mut().row = ReadState::default();
         let outcome = self.0.read_record(record);
         let Feed { line, row, .. } = self.0.get_ref();
         let line = row.first_line.unwrap_or(*line);
@@ -68,12 +68,12 @@ struct Feed {
     /// The line of the next byte.
     line: usize,
     after_cr: bool,
-    row: Progress,
+    row: ReadState,
 }
 
 /// How the record now being read has gone.
 #[derive(Default)]
-struct Progress {
+struct ReadState {
     first_line: Option<usize>,
     bytes: usize,
     in_comment: bool,

@@ -17,9 +17,9 @@ use super::Source;
 use crate::model::InputError;
 
 /// A folder of files that goes away with the test.
-struct Folder(TempDir);
+struct TempFolder(TempDir);
 
-impl Folder {
+impl TempFolder {
     fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
@@ -34,7 +34,7 @@ impl Folder {
 
 /// What `reader` makes of a file that holds `content`.
 fn read<T>(content: impl AsRef<[u8]>, reader: impl FnOnce(&Source) -> T) -> T {
-    reader(&Folder::new().file("input", content))
+    reader(&TempFolder::new().file("input", content))
 }
 
 /// Checks for an error on `line` that names its file, has help, and says `words`.

@@ -1,4 +1,4 @@
-use super::{Folder, assert_refused, read, utf16};
+use super::{TempFolder, assert_refused, read, utf16};
 use crate::formats::Source;
 use crate::formats::decode::{Decoded, read_all};
 use crate::formats::memory::free_by;
@@ -31,7 +31,7 @@ fn the_first_accent_may_come_anywhere() {
 
 #[test]
 fn what_is_not_a_text_file_is_refused() {
-    let folder = Folder::new();
+    let folder = TempFolder::new();
     assert_refused(Source::disk(folder.0.path()).text(), None, "a folder");
     assert_refused(folder.file("a", "").sibling("b").text(), None, "no such file");
     assert_refused(read(b"PK\x03\x04\x14\0\0", Source::text), Some(1), "binary");
@@ -48,7 +48,7 @@ fn size_is_limited_even_where_it_is_not_known_beforehand() {
 
 #[test]
 fn siblings_are_relative_to_the_folder() {
-    let folder = Folder::new();
+    let folder = TempFolder::new();
     let (map, other) = (folder.file("maps/Town.TMX", ""), folder.file("parts/a.tx", "found"));
     assert_eq!((map.stem(), map.extension()), ("Town".into(), "tmx".into()));
     assert_eq!(map.sibling("..\\parts\\a.tx").text().unwrap(), "found");

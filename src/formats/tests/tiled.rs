@@ -1,6 +1,6 @@
 use glam::{DVec2, DVec3};
 
-use super::{Folder, assert_refused, read};
+use super::{TempFolder, assert_refused, read};
 use crate::formats::tiled::{TiledMap, read_tiled};
 use crate::model::InputError;
 
@@ -101,7 +101,7 @@ fn route_names_are_made_unique() {
 
 #[test]
 fn templates_fill_in_what_an_object_leaves_out() {
-    let folder = Folder::new();
+    let folder = TempFolder::new();
     folder.file("parts/base.tj", r#"{"object": {"x": 99, "polyline": [{"x": 4, "y": 0}]}}"#);
     let beat = "<template><object name='beat' rotation='180' template='base.tj'/></template>";
     folder.file("parts/beat.tx", beat);

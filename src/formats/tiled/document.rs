@@ -12,7 +12,7 @@ const MAX_GROUP_DEPTH: usize = 50;
 /// A template hands its name to any number of objects.
 const MAX_NAME_BYTES: usize = 1000;
 
-pub(super) struct Map {
+pub(super) struct MapDocument {
     pub orientation: String,
     pub tile_size: Option<DVec2>,
     /// How far each row and each column of an oblique map is shifted, in pixels.
@@ -50,7 +50,7 @@ pub(super) struct Object {
 
 #[derive(Clone)]
 pub(super) enum Shape {
-    Point,
+    JsonPoint,
     /// A polyline or polygon, relative to the object. A template shares it with its instances.
     Line(Rc<[DVec2]>),
     /// What it is, for the warning that it was skipped.

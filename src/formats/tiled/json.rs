@@ -7,15 +7,16 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::document::{
-    CORRECT_IT, Content, Layer, Map, Object, Shape, check_depth, finite, not_a, tile_size, too_deep,
+    CORRECT_IT, Content, Layer, MapDocument, Object, Shape, check_depth, finite, not_a, tile_size,
+    too_deep,
 };
-use crate::formats::memory::check_room_to_parse;
+use crate::formats::memory::check_memory_to_parse;
 use crate::model::InputError;
 
 /// A map or a template. Tile data is passed over without being stored.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct File<'a> {
+struct JsonFile<'a> {
     orientation: String,
     tilewidth: Option<f64>,
     tileheight: Option<f64>,
@@ -39,15 +40,15 @@ struct JsonLayer<'a> {
 }
 
 #[derive(Deserialize)]
-struct Point<'a> {
+struct JsonPoint<'a> {
     #[serde(borrow)]
     x: &'a RawValue,
     y: &'a RawValue,
 }
 
-pub(super) fn parse_map(text: &str) -> Result<Map, InputError> {
+pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
     let file = parse(text)?;
-    Ok(Map {
+    Ok(MapDocument {
         orientation: file.orientation,
         tile_size: tile_size(file.tilewidth, file.tileheight),
         skew: DVec2::new(file.skewx, file.skewy),
@@ -59,8 +60,8 @@ pub(super) fn parse_template(text: &str) -> Result<Object, InputError> {
     object(parse(text)?.object.ok_or_else(|| not_a("template"))?, text)
 }
 
-fn parse(text: &str) -> Result<File<'_>, InputError> {
-    check_room_to_parse(text, b"{", 150)?;
+fn parse(text: &str) -> Result<JsonFile<'_>, InputError> {
+    check_memory_to_parse(text, b"{", 150)?;
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
         let problem = if message.starts_with("recursion limit") {
@@ -109,7 +110,7 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
     let bad = |key: &str, value: &RawValue| named.bad_number(text, key, value.get());
     let line = |key| {
         let point = |raw| {
-            let point = read(raw).and_then(|Point { x, y }| number(x).zip(number(y)));
+            let point = read(raw).and_then(|JsonPoint { x, y }| number(x).zip(number(y)));
             point.map(DVec2::from).ok_or_else(|| bad(key, raw))
         };
         let points: Vec<&RawValue> = read(keys[key]).ok_or_else(|| bad(key, keys[key]))?;
@@ -119,7 +120,7 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
     let shape = if let Some(key) = ["polyline", "polygon"].into_iter().find(|key| has(key)) {
         Some(line(key)?)
     } else if has("point") {
-        Some(Shape::Point)
+        Some(Shape::JsonPoint)
     } else if has("gid") {
         Some(Shape::Other("tile"))
     } else {

@@ -34,7 +34,7 @@ pub(crate) struct TiledMap {
 }
 
 /// What an object is good for.
-enum Role<'a> {
+enum ObjectUse<'a> {
     Waypoint,
     Route(&'a [DVec2]),
     Skipped(&'static str),
@@ -56,7 +56,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
     let all = layers::flatten(&document.layers, DVec2::ZERO);
     // An object whose template is missing may be usable: choosing its layer will tell.
     let chosen = layers::choose(&all, wanted, |object| {
-        !templates.apply(object).is_ok_and(|object| matches!(role(&object), Role::Skipped(_)))
+        !templates.apply(object).is_ok_and(|object| matches!(role(&object), ObjectUse::Skipped(_)))
     })?;
 
     let mut map = TiledMap { tile_size: projection.tile_size, ..TiledMap::default() };
@@ -70,8 +70,8 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
             Ok::<_, InputError>(at.extend(0.0))
         };
         match role(&object) {
-            Role::Waypoint => map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?)),
-            Role::Route(nodes) => {
+            ObjectUse::Waypoint => map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?)),
+            ObjectUse::Route(nodes) => {
                 node_count += nodes.len();
                 if node_count > MAX_NODES {
                     let complaint = format!("takes the map past the limit of {MAX_NODES} nodes");
@@ -82,7 +82,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
                 // Objects had no ids before Tiled 0.11.
                 route_ids.push(object.id.unwrap_or(ordinal));
             }
-            Role::Skipped(kind) => *skipped.entry(kind).or_default() += 1,
+            ObjectUse::Skipped(kind) => *skipped.entry(kind).or_default() += 1,
         }
     }
     name_uniquely(&mut map.routes, &route_ids);
@@ -90,18 +90,18 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
     Ok(map)
 }
 
-fn role(object: &Object) -> Role<'_> {
+fn role(object: &Object) -> ObjectUse<'_> {
     let has_size = [object.width, object.height].iter().flatten().any(|&side| side != 0.0);
     match &object.shape {
-        Some(Shape::Line(nodes)) if nodes.is_empty() => Role::Skipped("empty line"),
-        Some(Shape::Line(nodes)) => Role::Route(nodes),
-        Some(Shape::Other(kind)) => Role::Skipped(kind),
-        None if has_size => Role::Skipped("rectangle"),
+        Some(Shape::Line(nodes)) if nodes.is_empty() => ObjectUse::Skipped("empty line"),
+        Some(Shape::Line(nodes)) => ObjectUse::Route(nodes),
+        Some(Shape::Other(kind)) => ObjectUse::Skipped(kind),
+        None if has_size => ObjectUse::Skipped("rectangle"),
         // Before Tiled 1.1, a rectangle of no size was the only way to mark a point.
-        None | Some(Shape::Point) if object.name.trim().is_empty() => {
-            Role::Skipped("unnamed point")
+        None | Some(Shape::JsonPoint) if object.name.trim().is_empty() => {
+            ObjectUse::Skipped("unnamed point")
         }
-        None | Some(Shape::Point) => Role::Waypoint,
+        None | Some(Shape::JsonPoint) => ObjectUse::Waypoint,
     }
 }
 

@@ -5,7 +5,7 @@
 
 use glam::{DMat2, DVec2};
 
-use super::document::{Map, Object};
+use super::document::{MapDocument, Object};
 use crate::formats::angle::direction;
 
 pub(super) struct Projection {
@@ -16,7 +16,7 @@ pub(super) struct Projection {
 }
 
 impl Projection {
-    pub fn of(map: &Map) -> Self {
+    pub fn of(map: &MapDocument) -> Self {
         let (to_screen, tile_size) = match (map.orientation.as_str(), map.tile_size) {
             // Both axes run along the diamond's edges, and count a tile's height to each tile.
             ("isometric", Some(tile)) => {

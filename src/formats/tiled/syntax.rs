@@ -1,10 +1,10 @@
 //! Choosing the parser. Content decides, not the extension: a JSON map may use XML templates.
 
-use super::document::{Map, Object, not_a};
+use super::document::{MapDocument, Object, not_a};
 use super::{json, tmx};
 use crate::model::InputError;
 
-pub(super) fn parse_map(text: &str) -> Result<Map, InputError> {
+pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
     match text.trim_start().chars().next() {
         Some('<') => tmx::parse_map(text),
         Some('{') => json::parse_map(text),

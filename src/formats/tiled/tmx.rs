@@ -4,18 +4,18 @@ use glam::DVec2;
 use roxmltree::{Document, Node, ParsingOptions};
 
 use super::document::{
-    CORRECT_IT, Content, Layer, Map, Object, Shape, check_depth, finite, not_a, not_finite,
+    CORRECT_IT, Content, Layer, MapDocument, Object, Shape, check_depth, finite, not_a, not_finite,
     tile_size,
 };
-use crate::formats::memory::check_room_to_parse;
+use crate::formats::memory::check_memory_to_parse;
 use crate::model::InputError;
 
 const MAX_XML_NODES: u32 = 10_000_000;
 
-pub(super) fn parse_map(text: &str) -> Result<Map, InputError> {
+pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
     let document = parse(text, "map")?;
     let map = document.root_element();
-    Ok(Map {
+    Ok(MapDocument {
         orientation: map.attribute("orientation").unwrap_or_default().into(),
         tile_size: tile_size(number(map, "tilewidth")?, number(map, "tileheight")?),
         skew: pair(map, "skewx", "skewy")?,
@@ -36,7 +36,7 @@ fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>, InputError> {
             .with_help("remove the declaration: Tiled writes none")
             .at(text, start..start + "<!ENTITY".len()));
     }
-    check_room_to_parse(text, b"<=", 110)?;
+    check_memory_to_parse(text, b"<=", 110)?;
     let options =
         ParsingOptions { allow_dtd: true, nodes_limit: MAX_XML_NODES, ..Default::default() };
     match Document::parse_with_options(text, options) {
@@ -100,7 +100,7 @@ fn object(node: Node) -> Result<Object, InputError> {
     let mut shape = node.has_attribute("gid").then_some(Shape::Other("tile"));
     for child in node.children() {
         shape = Some(match child.tag_name().name() {
-            "point" => Shape::Point,
+            "point" => Shape::JsonPoint,
             "polyline" | "polygon" => {
                 let pairs = child.attribute("points").unwrap_or_default().split_whitespace();
                 Shape::Line(pairs.map(point).collect::<Result<_, _>>()?)

@@ -119,7 +119,7 @@ impl Child {
             if self.interrupt.is_raised() {
                 return Err(self.fault("was interrupted"));
             }
-            let line = match self.lines.recv_timeout(left.min(Interrupt::GLANCE)) {
+            let line = match self.lines.recv_timeout(left.min(Interrupt::POLL_INTERVAL)) {
                 Ok(line) => line,
                 Err(RecvTimeoutError::Timeout) => continue,
                 Err(RecvTimeoutError::Disconnected) => return Err(self.died()),

@@ -10,7 +10,7 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 /// One pair's OLD and NEW nanoseconds in each turn.
-pub(super) type Sample = Vec<[f64; 2]>;
+pub(super) type PairTimes = Vec<[f64; 2]>;
 
 /// Changes are fractions of OLD's time: 0.05 is 5% slower.
 pub(super) struct Estimate {
@@ -44,7 +44,7 @@ impl Estimate {
 }
 
 /// From two samples or more.
-pub(super) fn estimate(samples: &[Sample]) -> Estimate {
+pub(super) fn estimate(samples: &[PairTimes]) -> Estimate {
     let pairs = samples.len();
     let trimmed = pairs / 6;
     let kept = pairs - 2 * trimmed;

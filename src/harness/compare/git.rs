@@ -111,7 +111,7 @@ impl Cargo {
                 cargo.kill().ok();
                 break;
             }
-            thread::sleep(Interrupt::GLANCE);
+            thread::sleep(Interrupt::POLL_INTERVAL);
         }
         match cargo.wait()?.success() {
             true => messages.join().expect("reading does not panic"),

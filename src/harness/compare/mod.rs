@@ -4,13 +4,13 @@
 //! millisecond of work, and whatever the machine is doing then it does to both.
 
 mod child;
-mod contest;
+mod comparison;
 mod estimate;
 mod git;
-mod judge;
 mod pair;
 mod plan;
 mod protocol;
+mod sequential;
 mod serve;
 
 #[cfg(test)]
@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
-use self::contest::Contest;
+use self::comparison::ScenarioComparison;
 pub(crate) use self::git::Cargo;
 pub(crate) use self::serve::serve;
 use crate::harness::inputs::ScenarioNames;
@@ -56,27 +56,31 @@ impl Compare {
         let deadline = started + self.budget;
         let mut names = ScenarioNames::default();
         let surveys = self.inputs.iter().map(|input| {
-            let contest = Contest::survey(self, input, deadline)?;
-            names.add(&contest.ready[1].scenario).map(|()| contest)
+            let comparison = ScenarioComparison::survey(self, input, deadline)?;
+            names.add(&comparison.ready[1].scenario).map(|()| comparison)
         });
         let surveys = surveys.map_while(|survey| self.unless_interrupted(survey));
-        let mut contests = surveys.collect::<Result<Vec<_>, _>>()?;
-        let comparisons = contests.iter().map(|contest| contest.judge.plan.measures.len()).sum();
+        let mut scenarios = surveys.collect::<Result<Vec<_>, _>>()?;
+        let comparisons =
+            scenarios.iter().map(|comparison| comparison.test.plan.measures.len()).sum();
 
         while Instant::now() < deadline {
-            let open = contests.iter_mut().filter(|contest| contest.is_open());
-            let Some(contest) = open.min_by_key(|contest| contest.spent) else { break };
-            let sampled = contest.sample(comparisons, deadline);
+            let open = scenarios.iter_mut().filter(|comparison| comparison.is_open());
+            let Some(comparison) = open.min_by_key(|comparison| comparison.spent) else { break };
+            let sampled = comparison.sample(comparisons, deadline);
             let Some(sampled) = self.unless_interrupted(sampled) else { break };
             sampled?;
             on_pair();
         }
 
-        let ready = contests.iter().flat_map(|contest| &contest.ready);
+        let ready = scenarios.iter().flat_map(|comparison| &comparison.ready);
         let debug_build = ready.clone().any(|ready| ready.debug_build);
         let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
-            scenarios: contests.into_iter().map(|contest| contest.finish(comparisons)).collect(),
+            scenarios: scenarios
+                .into_iter()
+                .map(|comparison| comparison.finish(comparisons))
+                .collect(),
             threshold: self.threshold,
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),

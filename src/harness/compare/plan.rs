@@ -28,7 +28,7 @@ pub(super) struct Turn {
 
 /// Something that gets an interval and a verdict.
 #[derive(Debug, PartialEq)]
-pub(super) enum Measure {
+pub(super) enum TimedPart {
     Total,
     /// With its place among each build's phases.
     Phase(String, [usize; 2]),
@@ -38,7 +38,7 @@ pub(super) enum Measure {
 #[derive(Debug, Default)]
 pub(super) struct Plan {
     pub turns: Vec<Turn>,
-    pub measures: Vec<Measure>,
+    pub measures: Vec<TimedPart>,
     /// In the whole scenario.
     pub all_ticks: usize,
     /// For each build's phases: how much of the whole run an ordinary turn stands for. Without
@@ -56,7 +56,7 @@ impl Plan {
         let heavy_ns = (HEAVY_FACTOR * median).max(LIGHTEST_HEAVY_NS);
         let heavy: Vec<bool> = totals.iter().map(|&time| time >= heavy_ns).collect();
 
-        let mut measures = vec![Measure::Total];
+        let mut measures = vec![TimedPart::Total];
         let mut ticks = heavy.iter().rposition(|&heavy| heavy).map_or(0, |last| last + 1);
         let mut shared = Vec::new();
         for (old, name) in phases[0].iter().enumerate() {
@@ -64,12 +64,12 @@ impl Plan {
             let times = least(survey, |side, tick| tick[[old, new][side]]);
             if times.iter().any(|&time| time > 0) {
                 let times = ordinary(&times, &heavy);
-                measures.push(Measure::Phase(name.clone(), [old, new]));
+                measures.push(TimedPart::Phase(name.clone(), [old, new]));
                 ticks = ticks.max(ticks_for_a_part(&times));
                 shared.push(([old, new], times));
             }
         }
-        measures.extend(heavy.contains(&true).then_some(Measure::Heavy));
+        measures.extend(heavy.contains(&true).then_some(TimedPart::Heavy));
 
         ticks = ticks.max(FEWEST_TICKS).min(totals.len());
         if whole || tail_is_suspect(survey, ticks) {
@@ -90,23 +90,25 @@ impl Plan {
     }
 
     /// One pair's OLD and NEW time in each turn that `measure` covers, scaled up to the whole run.
-    pub fn sample(&self, measure: &Measure, times: &[Times; 2]) -> Vec<[f64; 2]> {
+    pub fn sample(&self, measure: &TimedPart, times: &[Times; 2]) -> Vec<[f64; 2]> {
         let time = |side: usize, turn: usize| {
             let phase = |at: usize| {
                 let weight = if self.turns[turn].heavy { 1.0 } else { self.weights[side][at] };
                 weight * times[side][turn][at] as f64
             };
             match measure {
-                Measure::Phase(_, places) => phase(places[side]),
-                Measure::Total | Measure::Heavy => (0..self.weights[side].len()).map(phase).sum(),
+                TimedPart::Phase(_, places) => phase(places[side]),
+                TimedPart::Total | TimedPart::Heavy => {
+                    (0..self.weights[side].len()).map(phase).sum()
+                }
             }
         };
-        let covered = |&turn: &usize| *measure != Measure::Heavy || self.turns[turn].heavy;
+        let covered = |&turn: &usize| *measure != TimedPart::Heavy || self.turns[turn].heavy;
         (0..self.turns.len()).filter(covered).map(|turn| [time(0, turn), time(1, turn)]).collect()
     }
 }
 
-impl Measure {
+impl TimedPart {
     pub fn name(&self) -> &str {
         match self {
             Self::Total => TOTAL,

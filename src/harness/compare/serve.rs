@@ -60,32 +60,32 @@ fn converse(
     let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MOST_PADDING)));
     let (scenario, options) = load(&start.arguments)?;
     let audit = if start.audit { AuditLevel::Sampled } else { AuditLevel::Off };
-    let mut player = Player {
+    let mut server = Server {
         run: Audited::new(scenario.into(), &options, audit)?,
         violations: start.audit.then_some(0),
         handicaps: TickStats::default().phases().map(|_| Handicap::new(start.handicap)).collect(),
     };
-    player.run.simulation.workers().clone().install(move || {
+    server.run.simulation.workers().clone().install(move || {
         start.core.into_iter().for_each(pin_workers);
-        say(&Reply::Ready(player.ready()))?;
+        say(&Reply::Ready(server.ready()))?;
         loop {
             say(&match next(&requests)? {
-                Request::Run { ticks } => Reply::Ran(player.play(ticks)?),
-                Request::Prove {} => Reply::Proof(player.proof()),
+                Request::Run { ticks } => Reply::Ran(server.play(ticks)?),
+                Request::Prove {} => Reply::Proof(server.proof()),
                 Request::Start(_) => return Err(out_of_turn().into()),
             })?;
         }
     })
 }
 
-struct Player {
+struct Server {
     run: Audited,
     violations: Option<u64>,
     /// One for each phase.
     handicaps: Vec<Handicap>,
 }
 
-impl Player {
+impl Server {
     fn ready(&self) -> Ready {
         let simulation = &self.run.simulation;
         let (scenario, options) = (simulation.scenario(), simulation.options());

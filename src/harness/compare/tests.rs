@@ -4,9 +4,9 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
 use super::estimate::student;
-use super::judge::Judge;
-use super::plan::{Measure, Plan, Times};
-use crate::results::Ruling;
+use super::plan::{Plan, TimedPart, Times};
+use super::sequential::SequentialTest;
+use crate::results::SpeedVerdict;
 
 const PHASES: [&str; 4] = ["script", "claim", "patrol", "event"];
 const CLAIM: usize = 1;
@@ -53,23 +53,23 @@ fn noisy(mut times: [Times; 2], random: &mut Xoshiro256PlusPlus) -> [Times; 2] {
 }
 
 /// One whole comparison at a threshold of 1%, which looks until it decides or has `most` pairs.
-fn trial(seed: u64, ticks: usize, most: usize, slowdown: Slowdown) -> Judge {
+fn trial(seed: u64, ticks: usize, most: usize, slowdown: Slowdown) -> SequentialTest {
     let (truth, mut random) = (exact(ticks, slowdown), Xoshiro256PlusPlus::seed_from_u64(seed));
-    let mut judge = Judge::new(plan(&truth, true), 0.01);
-    let comparisons = judge.plan.measures.len();
-    while judge.ruling() == Ruling::Inconclusive && judge.pairs() < most {
-        judge.add(&noisy(truth.clone(), &mut random), comparisons);
+    let mut test = SequentialTest::new(plan(&truth, true), 0.01);
+    let comparisons = test.plan.measures.len();
+    while test.verdict() == SpeedVerdict::Inconclusive && test.pairs() < most {
+        test.add(&noisy(truth.clone(), &mut random), comparisons);
     }
-    judge
+    test
 }
 
 /// In how many of 100 trials this is the verdict.
-fn count(ruling: Ruling, slowdown: Slowdown) -> usize {
-    (0..100).filter(|&seed| trial(seed, 40, 100, slowdown).ruling() == ruling).count()
+fn count(verdict: SpeedVerdict, slowdown: Slowdown) -> usize {
+    (0..100).filter(|&seed| trial(seed, 40, 100, slowdown).verdict() == verdict).count()
 }
 
-fn regressions(judge: &Judge) -> Vec<&str> {
-    let failed = judge.changes.iter().filter(|change| change.ruling == Ruling::Regression);
+fn regressions(test: &SequentialTest) -> Vec<&str> {
+    let failed = test.changes.iter().filter(|change| change.verdict == SpeedVerdict::Regression);
     failed.map(|change| &*change.measure).collect()
 }
 
@@ -83,19 +83,19 @@ fn quantiles_are_those_of_the_tables() {
 
 #[test]
 fn equal_and_faster_builds_pass() {
-    assert_eq!(count(Ruling::Pass, |_, _| 1.0), 100);
-    assert_eq!(count(Ruling::Pass, |_, _| 0.7), 100);
+    assert_eq!(count(SpeedVerdict::Pass, |_, _| 1.0), 100);
+    assert_eq!(count(SpeedVerdict::Pass, |_, _| 0.7), 100);
 }
 
 #[test]
 fn five_percent_fails_and_twice_the_threshold_seldom_passes() {
-    assert_eq!(count(Ruling::Regression, |_, _| 1.05), 100);
-    assert!(count(Ruling::Pass, |_, _| 1.02) <= 5);
+    assert_eq!(count(SpeedVerdict::Regression, |_, _| 1.05), 100);
+    assert!(count(SpeedVerdict::Pass, |_, _| 1.02) <= 5);
 }
 
 #[test]
 fn a_slowdown_of_just_the_threshold_seldom_fails() {
-    assert!(count(Ruling::Regression, |_, _| 1.01) <= 2);
+    assert!(count(SpeedVerdict::Regression, |_, _| 1.01) <= 2);
 }
 
 /// Without the corrections, or with turns taken for samples, most of these trials would miss.
@@ -104,10 +104,10 @@ fn all_intervals_of_all_looks_hold_together() {
     let truth = exact(12, |_, _| 1.0);
     let misses = |&seed: &u64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut judge = Judge::new(plan(&truth, true), 0.01);
+        let mut test = SequentialTest::new(plan(&truth, true), 0.01);
         (0..50).any(|_| {
-            judge.add(&noisy(truth.clone(), &mut random), judge.plan.measures.len());
-            judge.changes.iter().any(|change| change.low > 0.0 || change.high < 0.0)
+            test.add(&noisy(truth.clone(), &mut random), test.plan.measures.len());
+            test.changes.iter().any(|change| change.low > 0.0 || change.high < 0.0)
         })
     };
     let missed = (0..400).filter(misses).count();
@@ -116,9 +116,9 @@ fn all_intervals_of_all_looks_hold_together() {
 
 #[test]
 fn a_slowdown_is_measured_and_put_down_to_its_phase() {
-    let judge = trial(1, 40, 100, |_, phase| if phase == PATROL { 1.5 } else { 1.0 });
-    assert_eq!(regressions(&judge), ["total", "patrol"]);
-    let patrol = &judge.changes[2];
+    let test = trial(1, 40, 100, |_, phase| if phase == PATROL { 1.5 } else { 1.0 });
+    assert_eq!(regressions(&test), ["total", "patrol"]);
+    let patrol = &test.changes[2];
     assert!(
         patrol.low < 0.5 && 0.5 < patrol.high && (patrol.change - 0.5).abs() < 0.03,
         "{patrol:?}"
@@ -127,41 +127,41 @@ fn a_slowdown_is_measured_and_put_down_to_its_phase() {
 
 #[test]
 fn a_slower_phase_fails_though_another_makes_up_for_it() {
-    let judge = trial(2, 40, 100, |_, phase| [1.0, 0.8, 1.1, 1.0][phase]);
-    assert_eq!(regressions(&judge), ["patrol"]);
+    let test = trial(2, 40, 100, |_, phase| [1.0, 0.8, 1.1, 1.0][phase]);
+    assert_eq!(regressions(&test), ["patrol"]);
 }
 
 #[test]
 fn one_heavy_tick_fails_though_the_run_barely_changes() {
-    let judge = trial(3, 1200, 40, |tick, _| if tick == 0 { 1.4 } else { 1.0 });
-    assert_eq!(regressions(&judge), ["heavy"]);
+    let test = trial(3, 1200, 40, |tick, _| if tick == 0 { 1.4 } else { 1.0 });
+    assert_eq!(regressions(&test), ["heavy"]);
 }
 
 #[test]
 fn spikes_that_only_new_has_are_not_taken_for_noise() {
     let spiky: Slowdown = |tick, phase| if tick % 20 == 19 && phase == CLAIM { 6.0 } else { 1.0 };
-    assert_eq!(count(Ruling::Regression, spiky), 100);
+    assert_eq!(count(SpeedVerdict::Regression, spiky), 100);
 }
 
 #[test]
 fn a_phase_of_nanoseconds_neither_fails_nor_holds_up_the_verdict() {
-    assert_eq!(count(Ruling::Pass, |_, phase| if phase == EVENT { 2.0 } else { 1.0 }), 100);
-    let judge = trial(4, 40, 100, |_, phase| if phase == EVENT { 300.0 } else { 1.0 });
-    assert_eq!(regressions(&judge), ["event"]);
+    assert_eq!(count(SpeedVerdict::Pass, |_, phase| if phase == EVENT { 2.0 } else { 1.0 }), 100);
+    let test = trial(4, 40, 100, |_, phase| if phase == EVENT { 300.0 } else { 1.0 });
+    assert_eq!(regressions(&test), ["event"]);
 }
 
 #[test]
 fn too_few_pairs_decide_nothing() {
-    let mut judge = trial(5, 40, 5, |_, _| 3.0);
-    judge.look(1);
-    assert_eq!((judge.ruling(), judge.changes.len()), (Ruling::Inconclusive, 0));
+    let mut test = trial(5, 40, 5, |_, _| 3.0);
+    test.look(1);
+    assert_eq!((test.verdict(), test.changes.len()), (SpeedVerdict::Inconclusive, 0));
 }
 
 #[test]
 fn pairs_leave_out_only_a_tail_that_holds_nothing_new() {
     let even = exact(4000, |_, _| 1.0);
     let usual = plan(&even, false);
-    let names: Vec<_> = usual.measures.iter().map(Measure::name).collect();
+    let names: Vec<_> = usual.measures.iter().map(TimedPart::name).collect();
     assert_eq!(names, ["total", "claim", "patrol", "event", "heavy"]);
     assert_eq!((usual.ticks(), plan(&even, true).ticks()), (600, 4000));
 

@@ -18,7 +18,7 @@ use crate::scenario::Blueprint;
 use crate::sim::{Options, Simulation};
 
 /// A tick as the audit is made to see it.
-struct Forgery<'a> {
+struct TamperedTick<'a> {
     simulation: &'a Simulation,
     now: Now,
     /// Whether this is the second look at the tick, after its movement.
@@ -27,7 +27,7 @@ struct Forgery<'a> {
     shifted: Option<(EntityId, Vec3)>,
 }
 
-impl Forgery<'_> {
+impl TamperedTick<'_> {
     fn add(&mut self, fraction: f64, entity: u32, kind: EventKind) {
         self.events.push(self.now.event(fraction, EntityId(entity), kind));
     }
@@ -46,7 +46,7 @@ impl Forgery<'_> {
     }
 }
 
-impl TickView for Forgery<'_> {
+impl TickView for TamperedTick<'_> {
     fn events(&self) -> &[Event] {
         &self.events
     }
@@ -61,7 +61,7 @@ impl TickView for Forgery<'_> {
 }
 
 /// What the audit said of the first tick that it found fault with, or else of the last.
-struct Verdict {
+struct Outcome {
     tick: u32,
     rules: Vec<Rule>,
     coverage: Coverage,
@@ -73,8 +73,8 @@ fn judge(
     options: &Options,
     level: AuditLevel,
     ticks: u32,
-    tamper: impl Fn(&mut Forgery<'_>),
-) -> Verdict {
+    tamper: impl Fn(&mut TamperedTick<'_>),
+) -> Outcome {
     let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
     let scenario = Arc::new(scenario);
     let mut simulation = Simulation::new(Arc::clone(&scenario), options).unwrap();
@@ -82,37 +82,37 @@ fn judge(
     loop {
         let now = Now { tick: simulation.tick(), rate: 1.0 };
         simulation.begin_tick().unwrap();
-        audit.before_movement(&forge(&simulation, now, false, &tamper));
+        audit.before_movement(&tamper_with(&simulation, now, false, &tamper));
         simulation.end_tick().unwrap();
-        audit.after_movement(&forge(&simulation, now, true, &tamper));
+        audit.after_movement(&tamper_with(&simulation, now, true, &tamper));
         let rules: BTreeSet<Rule> =
             audit.take_findings().1.iter().map(|found| found.rule).collect();
         if !rules.is_empty() || simulation.tick() == ticks {
             let rules = rules.into_iter().collect();
-            return Verdict { tick: now.tick, rules, coverage: audit.coverage() };
+            return Outcome { tick: now.tick, rules, coverage: audit.coverage() };
         }
     }
 }
 
-fn forge(
+fn tamper_with(
     simulation: &Simulation,
     now: Now,
     moved: bool,
-    tamper: impl Fn(&mut Forgery<'_>),
-) -> Forgery<'_> {
+    tamper: impl Fn(&mut TamperedTick<'_>),
+) -> TamperedTick<'_> {
     let events = simulation.events().to_vec();
-    let mut forgery = Forgery { simulation, now, moved, events, shifted: None };
-    tamper(&mut forgery);
-    forgery
+    let mut tampered = TamperedTick { simulation, now, moved, events, shifted: None };
+    tamper(&mut tampered);
+    tampered
 }
 
 /// The rules that are reported when one tick of a clean run is tampered with.
 #[track_caller]
-fn planted(scenario: &str, tick: u32, tamper: impl Fn(&mut Forgery<'_>)) -> Vec<Rule> {
+fn planted(scenario: &str, tick: u32, tamper: impl Fn(&mut TamperedTick<'_>)) -> Vec<Rule> {
     assert_eq!(reported(scenario, &Options::default()), [], "the untampered run");
-    let verdict = judge(scenario, &Options::default(), AuditLevel::Full, tick + 1, |forgery| {
-        if forgery.now.tick == tick {
-            tamper(forgery);
+    let verdict = judge(scenario, &Options::default(), AuditLevel::Full, tick + 1, |tampered| {
+        if tampered.now.tick == tick {
+            tamper(tampered);
         }
     });
     assert_eq!(verdict.tick, tick);

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Forgery, planted, reported};
+use super::{TamperedTick, planted, reported};
 use crate::model::{BranchId, CheckpointId, EventKind, Rule};
 use crate::sim::{Detection, Options};
 
@@ -40,7 +40,7 @@ fn first_credit(checkpoint: u32) -> EventKind {
     EventKind::Checkpoint { checkpoint: CheckpointId(checkpoint), lap: 1, place: 1 }
 }
 
-fn credit_right_branch(fraction: f64) -> impl Fn(&mut Forgery<'_>) {
+fn credit_right_branch(fraction: f64) -> impl Fn(&mut TamperedTick<'_>) {
     move |tick| {
         tick.events.clear();
         tick.add(fraction, 0, EventKind::Branch(BranchId(1)));

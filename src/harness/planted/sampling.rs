@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Forgery, Verdict, judge};
+use super::{Outcome, TamperedTick, judge};
 use crate::audit::AuditLevel::{self, Full, Sampled};
 use crate::model::Rule;
 use crate::sim::{Claims, Options};
@@ -12,7 +12,7 @@ routes = [{ name = "block", count = 1000, area = [[0, 0], [900, 900]] }]
 agents = [{ name = "a", count = 1000, speed = 0, hold = 50 }]
 "#;
 
-fn crowd(level: AuditLevel, tamper: impl Fn(&mut Forgery<'_>)) -> Verdict {
+fn crowd(level: AuditLevel, tamper: impl Fn(&mut TamperedTick<'_>)) -> Outcome {
     judge(CROWD, &Options::default(), level, 60, tamper)
 }
 

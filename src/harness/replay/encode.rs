@@ -5,42 +5,42 @@ use std::collections::BTreeMap;
 use glam::{DVec2, Vec2};
 use indexmap::IndexSet;
 
-use super::cast::Cast;
-use super::film::Film;
-use super::track::{State, Subject, Track};
+use super::buffer::ReplayBuffer;
+use super::selection::ReplaySelection;
+use super::track::{State, Subject, TrackBuilder};
 use crate::model::{EntityId, RouteId};
 use crate::results::{
     Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_words,
     thinned,
 };
-use crate::scenario::{Roster, Scenario, Traits};
+use crate::scenario::{GroupKind, Roster, Scenario};
 use crate::sim::Simulation;
 
 /// `simulation` is at the end of the run.
 pub(super) fn replay(
     simulation: &Simulation,
     roster: &Roster,
-    film: Film,
-    cast: Cast,
+    buffer: ReplayBuffer,
+    selection: ReplaySelection,
     backdrop: Backdrop,
     waits: Option<Waits>,
 ) -> Replay {
     let scenario = simulation.scenario();
     let mut words = Words { simulation, list: IndexSet::from([String::new()]) };
-    let followed = film.samples.each_ref().map(Vec::len);
-    let samples = film.samples.into_iter().flatten().map(|mut track| {
-        track.frames[1] = film.followed_to;
+    let followed = buffer.samples.each_ref().map(Vec::len);
+    let samples = buffer.samples.into_iter().flatten().map(|mut track| {
+        track.frames[1] = buffer.followed_to;
         track
     });
     let mut tracks: BTreeMap<Subject, Vec<ReplayTrack>> = BTreeMap::new();
-    for track in film.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
+    for track in buffer.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
         tracks.entry(track.subject).or_default().push(words.track(track));
     }
     let (mut entities, mut routes) = (Vec::new(), Vec::new());
     for (subject, tracks) in tracks {
         match subject {
             Subject::Entity(id) => entities.push(entity(simulation, roster, id, tracks)),
-            Subject::Route(id) => routes.push(route(scenario, id, film.unit, tracks)),
+            Subject::Route(id) => routes.push(route(scenario, id, buffer.unit, tracks)),
         }
     }
     let observers = scenario.observers.iter().filter_map(|observer| {
@@ -54,20 +54,20 @@ pub(super) fn replay(
     Replay {
         format: Replay::FORMAT,
         digest: simulation.digest().to_string(),
-        frames: film.frames,
-        followed_to: film.followed_to,
-        unit: film.unit,
-        tolerance: (film.slack + 0.5) * film.unit,
+        frames: buffer.frames,
+        followed_to: buffer.followed_to,
+        unit: buffer.unit,
+        tolerance: (buffer.slack + 0.5) * buffer.unit,
         backdrop,
-        maps: film.maps,
+        maps: buffer.maps,
         observers: observers.collect(),
         entities,
         routes,
         entity_sample: [followed[0], roster.len() as usize],
         route_sample: [followed[1], scenario.maps.iter().map(|map| map.routes.len()).sum()],
-        looks: film.looks.into_iter().collect(),
+        looks: buffer.looks.into_iter().collect(),
         words: words.list.into_iter().collect(),
-        involved: cast.involved,
+        involved: selection.involved,
         waits,
     }
 }
@@ -80,9 +80,9 @@ fn entity(
 ) -> ReplayEntity {
     let group = simulation.scenario().group(roster.member(id).group);
     let outline = match &group.traits {
-        Traits::Agent { .. } => Vec::new(),
-        Traits::Vehicle { wheels, .. } => wheels.iter().map(|wheel| wheel.truncate()).collect(),
-        Traits::Trigger { area, .. } => {
+        GroupKind::Agent { .. } => Vec::new(),
+        GroupKind::Vehicle { wheels, .. } => wheels.iter().map(|wheel| wheel.truncate()).collect(),
+        GroupKind::Trigger { area, .. } => {
             let half: Vec2 = area.size().truncate().as_vec2() / 2.0;
             vec![-half, half]
         }
@@ -113,7 +113,7 @@ impl Words<'_> {
         self.list.insert_full(word).0 as u32
     }
 
-    fn track(&mut self, track: Track) -> ReplayTrack {
+    fn track(&mut self, track: TrackBuilder) -> ReplayTrack {
         let (scenario, frames) = (self.simulation.scenario(), track.frames);
         let (mut states, mut before) = (Vec::new(), frames[0]);
         for (frame, state) in track.states {

@@ -5,11 +5,11 @@
 //! simulated again, untimed, with those grants in place of its strategy, which makes even a racing
 //! one repeat. The digest proves that the second pass was the same run.
 
-mod cast;
+mod buffer;
 mod encode;
-mod film;
 mod playback;
 mod poses;
+mod selection;
 mod track;
 
 #[cfg(test)]
@@ -18,10 +18,10 @@ mod tests;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::cast::Cast;
-use self::film::Film;
+use self::buffer::ReplayBuffer;
 use self::playback::{Granted, Playback};
-use crate::model::{Error, Span};
+use self::selection::ReplaySelection;
+use crate::model::{Error, IdRange};
 use crate::results::{Backdrop, Listed, Replay, Summary};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
@@ -38,7 +38,7 @@ pub(crate) struct Recorder {
     resumed: Option<Simulation>,
     grants: Vec<Granted>,
     /// Everyone who has existed by the end.
-    spans: Vec<Span>,
+    spans: Vec<IdRange>,
 }
 
 /// Why a run has no replay.
@@ -95,8 +95,8 @@ impl Recorder {
         let mut simulation = resumed.map_or_else(start, Ok)?;
         let (roster, frames) =
             (Roster::of(&scenario.groups, &self.spans), [summary.first_tick, summary.ticks]);
-        let cast = Cast::choose(scenario, &roster, summary, violations, grants);
-        let mut film = Film::new(&simulation, &cast, frames);
+        let selection = ReplaySelection::choose(scenario, &roster, summary, violations, grants);
+        let mut buffer = ReplayBuffer::new(&simulation, &selection, frames);
 
         let mut grants = &grants[..];
         let whole = simulation.workers().clone().install(|| {
@@ -105,7 +105,7 @@ impl Recorder {
                 playback.cue(tick, due, tick + 1 == frames[1]);
                 grants = later;
                 simulation.step()?;
-                film.add_tick(&simulation);
+                buffer.add_tick(&simulation);
                 if !go_on(tick) {
                     return Ok(false);
                 }
@@ -117,7 +117,14 @@ impl Recorder {
             true if simulation.digest() != summary.digest => Err(Unrecorded::Diverged),
             true => {
                 let backdrop = Backdrop::of(scenario, self.y_down);
-                Ok(encode::replay(&simulation, &roster, film, cast, backdrop, playback.waits()))
+                Ok(encode::replay(
+                    &simulation,
+                    &roster,
+                    buffer,
+                    selection,
+                    backdrop,
+                    playback.waits(),
+                ))
             }
         })
     }

@@ -4,8 +4,8 @@ use glam::{DVec3, Vec3};
 use indexmap::IndexSet;
 
 use super::poses::{Poses, Quantised};
-use crate::model::{EntityId, Errand, Event, Role, RouteId, Task, TickView};
-use crate::results::Look;
+use crate::model::{EntityId, Event, MoveOrder, Role, RouteId, Task, TickView};
+use crate::results::DisplayState;
 use crate::scenario::EntityKind;
 use crate::sim::Simulation;
 
@@ -24,7 +24,7 @@ pub(super) enum State {
     Route { holders: u32 },
 }
 
-pub(super) struct Track {
+pub(super) struct TrackBuilder {
     pub subject: Subject,
     /// The first and the last.
     pub frames: [u32; 2],
@@ -47,10 +47,10 @@ pub(super) struct Frame<'a> {
     /// Whether every vehicle's markers may have changed.
     pub race_closed: bool,
     pub unit: f64,
-    pub looks: &'a mut IndexSet<Look>,
+    pub looks: &'a mut IndexSet<DisplayState>,
 }
 
-impl Track {
+impl TrackBuilder {
     pub fn new(subject: Subject, frames: [u32; 2], slack: f64) -> Self {
         let (poses, states, events) = (Poses::new(slack), Vec::new(), Vec::new());
         Self { subject, frames, poses, states, events, kind: None, task: "" }
@@ -109,9 +109,10 @@ impl Track {
 
 fn pose(simulation: &Simulation, id: EntityId, kind: EntityKind, unit: f64) -> Quantised {
     let (position, heading) = match kind {
-        EntityKind::Trigger => {
-            (simulation.scenario().space.inward(DVec3::from(simulation.state(id).position)), 0.0)
-        }
+        EntityKind::Trigger => (
+            simulation.scenario().space.to_simulation(DVec3::from(simulation.state(id).position)),
+            0.0,
+        ),
         EntityKind::Agent => (simulation.pose(id).position, 0.0),
         EntityKind::Vehicle => {
             let pose = simulation.pose(id);
@@ -126,15 +127,15 @@ fn pose(simulation: &Simulation, id: EntityId, kind: EntityKind, unit: f64) -> Q
 
 fn task(simulation: &Simulation, id: EntityId) -> &'static str {
     let Role::Agent { agent, .. } = simulation.record(id).role else { return "" };
-    match (agent.task, agent.stride.errand) {
+    match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { .. } | Task::Posted { .. }, _) => "patrolling",
         (Task::Waiting { .. }, _) => "waiting",
-        (Task::Idle, Errand::None) => "idle",
+        (Task::Idle, MoveOrder::None) => "idle",
         (Task::Idle, _) => "errand",
     }
 }
 
-fn look(simulation: &Simulation, id: EntityId, task: &str) -> Look {
+fn look(simulation: &Simulation, id: EntityId, task: &str) -> DisplayState {
     let progress = simulation.progress(id);
     let markers = progress.iter().flat_map(|progress| &progress.markers);
     let task = match &progress {
@@ -142,7 +143,7 @@ fn look(simulation: &Simulation, id: EntityId, task: &str) -> Look {
         Some(_) => "racing",
         None => task,
     };
-    Look {
+    DisplayState {
         status: simulation.state(id).status.name().into(),
         task: task.into(),
         progress: progress.as_ref().map(|progress| (progress.lap, progress.cur)),

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use super::pattern::Pattern;
 use super::repro::reproduce;
 use super::trial::Trial;
-use super::workload::{Setting, Workload};
+use super::workload::{Workload, WorkloadOptions};
 use crate::audit::AuditLevel;
 use crate::harness::grid::{listed, places};
 use crate::harness::interrupt::Interrupt;
@@ -32,7 +32,7 @@ pub(crate) struct Campaign {
     pub threads: Vec<usize>,
     pub first_seed: u64,
     pub length: Length,
-    pub setting: Setting,
+    pub workloads: WorkloadOptions,
     pub audit: AuditLevel,
     /// For one tick.
     pub budget: Duration,
@@ -73,7 +73,7 @@ impl Campaign {
         let mut standing: Vec<&str> = self.claims.iter().map(Claims::name).collect();
         // Made before the folder is touched, so that bad input costs no earlier result.
         let mut built = (self.patterns[0], self.first_seed);
-        let mut workload = self.setting.workload(built.0, built.1)?;
+        let mut workload = self.workloads.workload(built.0, built.1)?;
         let files = self.output.as_ref();
         let files = files.map(|(to, program)| StressFiles::create(to, program, self.manifest()));
         let mut files = files.transpose()?;
@@ -89,7 +89,7 @@ impl Campaign {
                 continue;
             } else if built != (job.pattern, job.seed) {
                 built = (job.pattern, job.seed);
-                workload = self.setting.workload(job.pattern, job.seed)?;
+                workload = self.workloads.workload(job.pattern, job.seed)?;
             }
             let Some(run) = self.run(job, &workload, &mut summary, files.as_mut())? else {
                 break;
@@ -138,8 +138,8 @@ impl Campaign {
         let Self { audit, budget, timeout, .. } = *self;
         let (claims, interrupt) = (claims.clone(), self.interrupt.clone());
         let trial = Trial { claims, threads, audit, budget, timeout, interrupt };
-        let ending = trial.run(&workload.scenario)?;
-        if ending.failure.is_none() && self.interrupt.is_raised() {
+        let result = trial.run(&workload.scenario)?;
+        if result.failure.is_none() && self.interrupt.is_raised() {
             return Ok(None);
         }
         let run = StressRun {
@@ -151,12 +151,12 @@ impl Campaign {
             agents: workload.scenario.count(EntityKind::Agent) as u64,
             routes: workload.scenario.maps[0].routes.len() as u64,
             audit,
-            measures: ending.measures,
-            failure: ending.failure,
+            measures: result.measures,
+            failure: result.failure,
         };
         files.as_mut().map_or(Ok(()), |files| files.add(&run))?;
         if let (Some(failure), None) = (&run.failure, &summary.repro) {
-            let (repro, evidence) = reproduce(&trial, workload, failure, ending.evidence);
+            let (repro, evidence) = reproduce(&trial, workload, failure, result.evidence);
             let events = evidence.as_ref().map(|found| (&found.simulation, &found.events[..]));
             files.map_or(Ok(()), |files| files.add_repro(&repro, events))?;
             summary.repro = Some(repro);
@@ -165,7 +165,7 @@ impl Campaign {
     }
 
     fn manifest(&self) -> Manifest {
-        let Setting { map, agents, routes, ticks, hold, rest, spawn } = &self.setting;
+        let WorkloadOptions { map, agents, routes, ticks, hold, rest, spawn } = &self.workloads;
         let (seeds, seconds) = match self.length {
             Length::Seeds(seeds) => (Some(seeds), None),
             Length::Time(time) => (None, Some(time.as_secs_f64())),

@@ -4,7 +4,7 @@ use glam::{DVec3, Vec3};
 use serde::Serialize;
 
 use super::crowd::{Absence, Crowd, TICK_RATE, scripts, seconds};
-use super::ground::routes_of;
+use super::route_set::routes_of;
 use super::workload::{Workload, assemble};
 use crate::model::InputError;
 use crate::scenario::{AgentGroup, RouteGroup, Scenario};
@@ -13,14 +13,14 @@ use crate::scenario::{AgentGroup, RouteGroup, Scenario};
 pub(super) struct Case {
     pub ticks: u32,
     pub routes: Vec<(String, Vec<DVec3>)>,
-    pub agents: Vec<Actor>,
+    pub agents: Vec<CaseAgent>,
     /// A box that keeps the world's centre where it was, and with it the rounding of every distance.
     pub frame: Option<[DVec3; 2]>,
 }
 
 /// Durations are in ticks.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Actor {
+pub(super) struct CaseAgent {
     pub name: String,
     pub at: DVec3,
     pub speed: f64,
@@ -36,7 +36,7 @@ impl Case {
         for (group, &absence) in scenario.groups.iter().zip(absences) {
             agents.extend((0..group.count).map(|index| {
                 let draw = group.agent(index, TICK_RATE);
-                Actor {
+                CaseAgent {
                     name: group.member_name(index),
                     at: group.place(index, group.placement, map).expect("agents have a place"),
                     speed: draw.speed.into(),
@@ -47,7 +47,7 @@ impl Case {
             }));
         }
         let routes: Vec<_> = routes_of(scenario).collect();
-        let centre = scenario.space.outward(Vec3::ZERO);
+        let centre = scenario.space.to_user(Vec3::ZERO);
         let nodes = routes.iter().flat_map(|(_, nodes)| nodes);
         let places = nodes.chain(agents.iter().map(|agent| &agent.at));
         let reach = places.map(|&at| (at - centre).abs()).fold(DVec3::ZERO, DVec3::max) * 1.001;

@@ -6,9 +6,9 @@
 mod campaign;
 mod case;
 mod crowd;
-mod ground;
 mod pattern;
 mod repro;
+mod route_set;
 mod shrink;
 mod tally;
 #[cfg(test)]
@@ -19,4 +19,4 @@ mod workload;
 
 pub(crate) use campaign::{Campaign, Length};
 pub(crate) use pattern::Pattern;
-pub(crate) use workload::Setting;
+pub(crate) use workload::WorkloadOptions;

@@ -3,9 +3,9 @@
 use glam::DVec3;
 
 use super::crowd::{Absence, Crowd, seconds};
-use super::ground::Ground;
+use super::route_set::RouteSet;
 use crate::model::InputError;
-use crate::scenario::{AgentGroup, Stream};
+use crate::scenario::{AgentGroup, RandomStream};
 
 /// Of the `zipf` pattern.
 const HOT_SPOTS: u64 = 32;
@@ -61,7 +61,7 @@ impl Pattern {
         self,
         agents: Option<u64>,
         routes: Option<u64>,
-        stream: &mut Stream,
+        stream: &mut RandomStream,
     ) -> (u64, u64) {
         // Small numbers as often as large ones: from 1 to 4,096.
         let mut any = || {
@@ -96,14 +96,14 @@ impl Pattern {
     pub(super) fn cast(
         self,
         agents: u64,
-        ground: &Ground,
+        route_set: &RouteSet,
         spawn: Option<DVec3>,
-        stream: &mut Stream,
+        stream: &mut RandomStream,
     ) -> Result<Vec<Crowd>, InputError> {
-        let point = spawn.unwrap_or_else(|| ground.spot(stream));
+        let point = spawn.unwrap_or_else(|| route_set.spot(stream));
         let roaming = |name: &str, count| {
-            let speed = [2.0 * ground.gap, 4.0 * ground.gap];
-            taking_turns(AgentGroup::new(name, speed).count(count).area(corners(ground.area)))
+            let speed = [2.0 * route_set.gap, 4.0 * route_set.gap];
+            taking_turns(AgentGroup::new(name, speed).count(count).area(corners(route_set.area)))
         };
         // A crowd stands still, or it would soon be a crowd no more.
         let gathered = |name: &str, count, at: DVec3, radius: f64| {
@@ -117,15 +117,16 @@ impl Pattern {
             Self::Scarce => vec![in_step(roaming("agent", agents), 1).into()],
             Self::Spread => vec![roaming("agent", agents).into()],
             Self::Spawn => vec![gathered("agent", agents, point, 0.0).into()],
-            Self::Cluster => vec![gathered("agent", agents, point, 2.0 * ground.gap).into()],
+            Self::Cluster => vec![gathered("agent", agents, point, 2.0 * route_set.gap).into()],
             Self::Herd => vec![in_step(roaming("agent", agents), 4).into()],
             Self::Zipf => (1..)
                 .zip(shares(agents, (1..=HOT_SPOTS).map(|rank| 1.0 / rank as f64).collect()))
                 .map(|(rank, count)| {
-                    gathered(&format!("spot-{rank}"), count, ground.spot(stream), ground.gap).into()
+                    gathered(&format!("spot-{rank}"), count, route_set.spot(stream), route_set.gap)
+                        .into()
                 })
                 .collect(),
-            Self::Chain => (ground.chain(agents as usize, point)?.into_iter().enumerate())
+            Self::Chain => (route_set.chain(agents as usize, point)?.into_iter().enumerate())
                 .map(|(link, at)| {
                     let agent = AgentGroup::new(&format!("agent#{link}"), 0.0).at(at.to_array());
                     in_step(agent, 4).into()
@@ -145,10 +146,10 @@ impl Pattern {
             Self::Swarm => {
                 let weights = (0..=stream.below(5)).map(|_| stream.between([0.1, 1.0])).collect();
                 let crowds = shares(agents, weights).enumerate().map(|(number, count)| {
-                    let (name, at) = (format!("swarm-{number}"), ground.spot(stream));
+                    let (name, at) = (format!("swarm-{number}"), route_set.spot(stream));
                     let group = match stream.below(4) {
                         0 => gathered(&name, count, at, 0.0),
-                        1 => gathered(&name, count, at, stream.between([0.0, 5.0]) * ground.gap),
+                        1 => gathered(&name, count, at, stream.between([0.0, 5.0]) * route_set.gap),
                         _ => roaming(&name, count),
                     };
                     with_odd_habits(group, stream)
@@ -164,7 +165,7 @@ fn taking_turns(group: AgentGroup) -> AgentGroup {
     group.hold([seconds(2), seconds(8)]).rest([0.0, seconds(4)])
 }
 
-fn with_odd_habits(group: AgentGroup, stream: &mut Stream) -> Crowd {
+fn with_odd_habits(group: AgentGroup, stream: &mut RandomStream) -> Crowd {
     let mut up_to = |most: usize| stream.below(most + 1) as u64;
     let (hold, rest) = (1 + up_to(8), up_to(3));
     let hold = [hold, hold + up_to(1) * up_to(12)].map(seconds);

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::case::Case;
 use super::shrink::shrink;
-use super::trial::{Ending, Evidence, Trial};
+use super::trial::{Evidence, Trial, TrialResult};
 use super::workload::Workload;
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
@@ -31,51 +31,53 @@ pub(super) fn reproduce(
     let within = |time, since: Instant| since.elapsed() < time && !interrupt.is_raised();
     // An interrupt is heeded between tries: one that was cut short would count as a miss.
     let trial = Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() };
-    let mut hunt = Hunt { trial, failure: failure.clone(), evidence };
+    let mut reproducer = Reproducer { trial, failure: failure.clone(), evidence };
     let (mut hits, mut replays) = (0, 0);
     // Each further hang would cost a timeout and a thread.
     if !matches!(failure, Failure::Hang { .. }) {
-        hunt.trial.threads = 1;
-        if hunt.hit(&case, 1, 1).is_none() {
-            hunt.trial.threads = threads;
+        reproducer.trial.threads = 1;
+        if reproducer.hit(&case, 1, 1).is_none() {
+            reproducer.trial.threads = threads;
         }
-        let (needed, tries) = if hunt.trial.threads > 1 { (2, TRIES_OF_A_RACE) } else { (1, 1) };
+        let (needed, tries) =
+            if reproducer.trial.threads > 1 { (2, TRIES_OF_A_RACE) } else { (1, 1) };
         let started = Instant::now();
-        case = shrink(case, |case| hunt.hit(case, needed, tries), || within(SHRINKING, started));
+        case =
+            shrink(case, |case| reproducer.hit(case, needed, tries), || within(SHRINKING, started));
 
         let started = Instant::now();
         while replays == 0 || replays < REPLAYS && within(REPLAYING, started) {
-            hits += u32::from(hunt.hit(&case, 1, 1).is_some());
+            hits += u32::from(reproducer.hit(&case, 1, 1).is_some());
             replays += 1;
         }
     }
     let repro = Repro {
-        claims: hunt.trial.claims.name().into(),
-        threads: hunt.trial.threads,
+        claims: reproducer.trial.claims.name().into(),
+        threads: reproducer.trial.threads,
         agents: case.agents.len() as u64,
         routes: case.routes.len() as u64,
         ticks: case.ticks,
-        failure: hunt.failure,
+        failure: reproducer.failure,
         hits,
         replays,
         scenario: case.to_toml(),
     };
-    (repro, hunt.evidence)
+    (repro, reproducer.evidence)
 }
 
 /// The latest sighting of one kind of failure.
-struct Hunt {
+struct Reproducer {
     trial: Trial,
     failure: Failure,
     evidence: Option<Evidence>,
 }
 
-impl Hunt {
+impl Reproducer {
     /// The latest tick in which `case` failed, if it did so `needed` times in `tries`.
     fn hit(&mut self, case: &Case, needed: usize, tries: usize) -> Option<u32> {
         let scenario = Arc::new(case.scenario().ok()?);
         let hits = (0..tries).filter_map(|_| {
-            let Ending { failure, evidence, .. } = self.trial.run(&scenario).ok()?;
+            let TrialResult { failure, evidence, .. } = self.trial.run(&scenario).ok()?;
             Some((failure.filter(|failure| failure.name() == self.failure.name())?, evidence))
         });
         let hits: Vec<_> = hits.take(needed).collect();

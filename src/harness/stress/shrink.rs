@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::case::{Actor, Case};
+use super::case::{Case, CaseAgent};
 
 /// Changes that make a case easier to read, the boldest of each kind first.
 const SIMPLER: &[fn(&mut Case)] = &[
@@ -78,7 +78,7 @@ impl<F: FnMut(&Case) -> Option<u32>, K: Fn() -> bool> Search<F, K> {
     }
 }
 
-fn each_agent(case: &mut Case, change: impl Fn(&mut Actor)) {
+fn each_agent(case: &mut Case, change: impl Fn(&mut CaseAgent)) {
     case.agents.iter_mut().for_each(change);
 }
 

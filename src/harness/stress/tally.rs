@@ -9,7 +9,7 @@ use crate::scenario::Scenario;
 use crate::sim::Simulation;
 
 pub(super) struct Tally {
-    agents: Vec<Account>,
+    agents: Vec<AgentTally>,
     totals: TickStats,
     tick_times: Vec<u64>,
     /// How many waits lasted each number of ticks.
@@ -18,7 +18,7 @@ pub(super) struct Tally {
 }
 
 #[derive(Default)]
-struct Account {
+struct AgentTally {
     rest: u32,
     /// The tick from which it waits, unless it holds a route or is away.
     ready: u32,
@@ -32,7 +32,7 @@ impl Tally {
     pub fn new(scenario: &Scenario) -> Self {
         let rests = (scenario.groups.iter())
             .flat_map(|group| (0..group.count).map(|index| group.agent(index, TICK_RATE).rest));
-        let agents = rests.map(|rest| Account { rest, ..Account::default() }).collect();
+        let agents = rests.map(|rest| AgentTally { rest, ..AgentTally::default() }).collect();
         let (totals, tick_times, waits) = Default::default();
         Self { agents, totals, tick_times, waits, distance: 0.0 }
     }

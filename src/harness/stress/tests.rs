@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::case::Case;
-use super::{Campaign, Length, Pattern, Setting};
+use super::{Campaign, Length, Pattern, WorkloadOptions};
 use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::harness::interrupt::Interrupt;
@@ -48,7 +48,7 @@ fn fails_as(name: &str, mischief: fn(&mut Grants)) {
         threads: vec![1, 2],
         first_seed: 0,
         length: Length::Seeds(2),
-        setting: Setting { agents: Some(8), ..Setting::default() },
+        workloads: WorkloadOptions { agents: Some(8), ..WorkloadOptions::default() },
         audit: AuditLevel::Full,
         budget: Duration::MAX,
         timeout: Duration::from_secs(if name == "hang" { 1 } else { 600 }),
@@ -83,9 +83,10 @@ fn a_case_in_toml_has_the_events_of_its_workload() {
         (0..20).flat_map(tick).collect::<Vec<_>>()
     };
     let options = Options { threads: 1, ..Options::default() };
-    let setting = Setting { agents: Some(60), routes: Some(50), ..Setting::default() };
+    let workloads =
+        WorkloadOptions { agents: Some(60), routes: Some(50), ..WorkloadOptions::default() };
     for (pattern, seed) in Pattern::ALL.into_iter().chain([Pattern::Swarm; 8]).zip(0..) {
-        let workload = setting.workload(pattern, seed).unwrap();
+        let workload = workloads.workload(pattern, seed).unwrap();
         let case = Blueprint::from_toml(&Case::of(&workload, 20).to_toml()).unwrap();
         let written = events(Simulation::new(case.build().unwrap(), &options).unwrap());
         let original = events(Simulation::new(workload.scenario, &options).unwrap());

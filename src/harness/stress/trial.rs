@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::tally::Tally;
-use super::watchdog::{Pulse, watch};
+use super::watchdog::{Heartbeat, watch};
 use crate::audit::AuditLevel;
 use crate::harness::audited::Audited;
 use crate::harness::interrupt::Interrupt;
@@ -25,7 +25,7 @@ pub(super) struct Trial {
 }
 
 #[derive(Default)]
-pub(super) struct Ending {
+pub(super) struct TrialResult {
     /// `None` if the strategy panicked or hung.
     pub measures: Option<Measures>,
     pub failure: Option<Failure>,
@@ -40,19 +40,20 @@ pub(super) struct Evidence {
 }
 
 impl Trial {
-    pub fn run(&self, scenario: &Arc<Scenario>) -> Result<Ending, Error> {
+    pub fn run(&self, scenario: &Arc<Scenario>) -> Result<TrialResult, Error> {
         let (trial, scenario) = (self.clone(), Arc::clone(scenario));
-        let run = move |claims, pulse: &Pulse| trial.simulate(scenario, claims, pulse);
-        watch(&self.claims, self.timeout, run)
-            .unwrap_or_else(|failure| Ok(Ending { failure: Some(failure), ..Ending::default() }))
+        let run = move |claims, heartbeat: &Heartbeat| trial.simulate(scenario, claims, heartbeat);
+        watch(&self.claims, self.timeout, run).unwrap_or_else(|failure| {
+            Ok(TrialResult { failure: Some(failure), ..TrialResult::default() })
+        })
     }
 
     fn simulate(
         &self,
         scenario: Arc<Scenario>,
         claims: Claims,
-        pulse: &Pulse,
-    ) -> Result<Ending, Error> {
+        heartbeat: &Heartbeat,
+    ) -> Result<TrialResult, Error> {
         let mut tally = Tally::new(&scenario);
         let options = Options { claims, threads: self.threads, ..Options::default() };
         let mut run = Audited::new(scenario, &options, self.audit)?;
@@ -60,7 +61,7 @@ impl Trial {
         let failure = run.simulation.workers().clone().install(|| {
             while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.simulation.tick();
-                pulse.tick.store(tick, Relaxed);
+                heartbeat.tick.store(tick, Relaxed);
                 let judged = match run.step_looking(|simulation| tally.add_distances(simulation)) {
                     Err(Error::PlugIn(message)) => {
                         return Ok(Some(Failure::BadGrant { tick, message }));
@@ -76,7 +77,7 @@ impl Trial {
             }
             Ok::<_, Error>(None)
         })?;
-        Ok(Ending {
+        Ok(TrialResult {
             measures: Some(tally.measures(self.budget, run.coverage())),
             failure,
             evidence: events.map(|events| Evidence { events, simulation: run.simulation }),

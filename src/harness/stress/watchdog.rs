@@ -18,13 +18,13 @@ use crate::sim::Claims;
 
 /// How far a run has got.
 #[derive(Default)]
-pub(super) struct Pulse {
+pub(super) struct Heartbeat {
     pub tick: AtomicU32,
     /// Counts entries into the strategy and returns from it, so it is odd while inside.
     beats: AtomicU64,
 }
 
-impl Pulse {
+impl Heartbeat {
     #[inline]
     fn during<R>(&self, call: impl FnOnce() -> R) -> R {
         // One thread calls at a time, so this needs no read-modify-write, which would be timed.
@@ -41,26 +41,26 @@ impl Pulse {
     }
 }
 
-struct Watched {
+struct Monitored {
     strategy: Box<dyn ClaimStrategy>,
-    pulse: Arc<Pulse>,
+    heartbeat: Arc<Heartbeat>,
 }
 
-impl ClaimStrategy for Watched {
+impl ClaimStrategy for Monitored {
     fn promise(&self) -> Promise {
-        self.pulse.during(|| self.strategy.promise())
+        self.heartbeat.during(|| self.strategy.promise())
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
-        self.pulse.during(|| self.strategy.load(routes, free, workers));
+        self.heartbeat.during(|| self.strategy.load(routes, free, workers));
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
-        self.pulse.during(|| self.strategy.release(routes, route));
+        self.heartbeat.during(|| self.strategy.release(routes, route));
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        self.pulse.during(|| self.strategy.claim(round, grants));
+        self.heartbeat.during(|| self.strategy.claim(round, grants));
     }
 }
 
@@ -68,16 +68,16 @@ impl ClaimStrategy for Watched {
 pub(super) fn watch<R: Send + 'static>(
     claims: &Claims,
     timeout: Duration,
-    run: impl FnOnce(Claims, &Pulse) -> R + Send + 'static,
+    run: impl FnOnce(Claims, &Heartbeat) -> R + Send + 'static,
 ) -> Result<R, Failure> {
     const LOOKS: u32 = 10;
-    let pulse = Arc::new(Pulse::default());
-    let (inner, shared) = (claims.clone(), Arc::clone(&pulse));
-    let watched = Claims::new(claims.name(), move || Watched {
+    let heartbeat = Arc::new(Heartbeat::default());
+    let (inner, shared) = (claims.clone(), Arc::clone(&heartbeat));
+    let watched = Claims::new(claims.name(), move || Monitored {
         strategy: shared.during(|| inner.make()),
-        pulse: Arc::clone(&shared),
+        heartbeat: Arc::clone(&shared),
     });
-    let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&pulse));
+    let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&heartbeat));
     thread::spawn(move || {
         sender.send(catch_unwind(AssertUnwindSafe(|| run(watched, &shared)))).ok();
     });
@@ -85,7 +85,7 @@ pub(super) fn watch<R: Send + 'static>(
     let (mut last_call, mut looks) = (None, 0);
     loop {
         let ended = receiver.recv_timeout(timeout / LOOKS);
-        let (call, tick) = (pulse.call(), pulse.tick.load(Relaxed));
+        let (call, tick) = (heartbeat.call(), heartbeat.tick.load(Relaxed));
         match ended {
             Ok(Ok(result)) => return Ok(result),
             Ok(Err(panic)) if call.is_some() => {

@@ -5,14 +5,14 @@ use std::sync::Arc;
 use glam::DVec3;
 
 use super::crowd::{Absence, TICK_RATE, scripts};
-use super::ground::Ground;
 use super::pattern::Pattern;
+use super::route_set::RouteSet;
 use crate::model::InputError;
-use crate::scenario::{AgentGroup, Amount, Blueprint, RouteGroup, Scenario, Stream};
+use crate::scenario::{AgentGroup, Amount, Blueprint, RandomStream, RouteGroup, Scenario};
 
 /// What the user has fixed for every pattern. Each pattern settles the rest for itself.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Setting {
+pub(crate) struct WorkloadOptions {
     /// The scenario whose routes are used, in place of generated ones.
     pub map: Option<Arc<Scenario>>,
     pub agents: Option<u64>,
@@ -29,20 +29,20 @@ pub(crate) struct Workload {
     pub(super) absences: Vec<Option<Absence>>,
 }
 
-impl Setting {
+impl WorkloadOptions {
     pub fn workload(&self, pattern: Pattern, seed: u64) -> Result<Workload, InputError> {
         let (mut stream, agents, routes) = self.begin(pattern, seed);
-        let ground = match (&self.map, pattern) {
-            (Some(map), _) => Ground::of(map, seed),
-            (None, Pattern::Swarm) => Ground::odd(routes, seed, &mut stream),
-            (None, _) => Ground::scattered(routes, seed),
+        let route_set = match (&self.map, pattern) {
+            (Some(map), _) => RouteSet::of(map, seed),
+            (None, Pattern::Swarm) => RouteSet::odd(routes, seed, &mut stream),
+            (None, _) => RouteSet::scattered(routes, seed),
         }?;
-        let mut crowds = pattern.cast(agents, &ground, self.spawn, &mut stream)?;
+        let mut crowds = pattern.cast(agents, &route_set, self.spawn, &mut stream)?;
         let absences = crowds.iter().map(|crowd| crowd.absence).collect();
         let scripts = scripts(&crowds);
 
         let groups = crowds.drain(..).map(|crowd| crowd.group);
-        let mut blueprint = assemble(&scripts, ground.blueprint_routes, groups)?
+        let mut blueprint = assemble(&scripts, route_set.blueprint_routes, groups)?
             .set_by_flags()
             .seed(seed)
             .ticks(self.ticks.unwrap_or(pattern.ticks()));
@@ -57,8 +57,8 @@ impl Setting {
         agents.min(routes).saturating_mul(routes)
     }
 
-    fn begin(&self, pattern: Pattern, seed: u64) -> (Stream, u64, u64) {
-        let mut stream = Stream::new(Stream::salt(seed, "stress", pattern.name()), 0);
+    fn begin(&self, pattern: Pattern, seed: u64) -> (RandomStream, u64, u64) {
+        let mut stream = RandomStream::new(RandomStream::salt(seed, "stress", pattern.name()), 0);
         let own_routes = self.map.as_ref().map(|map| map.maps[0].routes.len() as u64);
         let (agents, routes) = pattern.size(self.agents, own_routes.or(self.routes), &mut stream);
         (stream, agents, routes)

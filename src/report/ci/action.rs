@@ -6,7 +6,7 @@ use super::{json, provenance, series};
 use crate::results::{Decimal, Measure, Scorecard};
 
 #[derive(Serialize, Deserialize)]
-struct Entry {
+struct Benchmark {
     name: String,
     unit: String,
     value: f64,
@@ -27,7 +27,7 @@ pub(super) fn render(card: &Scorecard) -> String {
                 Measure::Violations => ("violations", "violations"),
                 Measure::Mismatches => ("mismatches", "mismatches"),
             };
-            entries.push(Entry {
+            entries.push(Benchmark {
                 name: format!("{name} {measure}"),
                 unit: unit.into(),
                 value: metric.value,
@@ -42,5 +42,5 @@ pub(super) fn render(card: &Scorecard) -> String {
 }
 
 pub(super) fn recognises(text: &str) -> bool {
-    serde_json::from_str::<Vec<Entry>>(text).is_ok()
+    serde_json::from_str::<Vec<Benchmark>>(text).is_ok()
 }

@@ -2,10 +2,11 @@
 
 use super::{figure, provenance};
 use crate::report::markup::escaped;
-use crate::results::{Case, Scorecard, Verdict};
+use crate::results::{Scorecard, ScorecardRow, Verdict};
 
 pub(super) fn render(card: &Scorecard) -> String {
-    let cases: Vec<&Case> = card.cases.iter().filter(|case| case.verdict.is_some()).collect();
+    let cases: Vec<&ScorecardRow> =
+        card.cases.iter().filter(|case| case.verdict.is_some()).collect();
     let (command, setup) = (card.command, escaped(&provenance(card)));
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml += &format!("<testsuites name=\"waybench {command}\" {}>\n", totals(&cases));
@@ -20,14 +21,14 @@ pub(super) fn render(card: &Scorecard) -> String {
     xml + "</testsuites>\n"
 }
 
-fn totals(cases: &[&Case]) -> String {
+fn totals(cases: &[&ScorecardRow]) -> String {
     let count = |verdict| cases.iter().filter(|case| case.verdict == Some(verdict)).count();
     let (tests, failures) = (cases.len(), count(Verdict::Fail));
     let skipped = count(Verdict::Skipped) + count(Verdict::Inconclusive);
     format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\"")
 }
 
-fn test(class: &str, case: &Case) -> String {
+fn test(class: &str, case: &ScorecardRow) -> String {
     let lines = case.lines.iter().cloned().chain(case.metrics.iter().filter_map(figure));
     let lines: Vec<String> = lines.map(|line| escaped(&line)).collect();
     let (message, text) = (lines.first().map_or("", String::as_str), lines.join("\n"));

@@ -2,7 +2,7 @@
 
 use super::super::units::counted;
 use super::{clipped, figure, provenance};
-use crate::results::{Case, Scorecard, Verdict};
+use crate::results::{Scorecard, ScorecardRow, Verdict};
 
 pub(super) const HEADING: &str = "### waybench";
 /// GitHub drops a step's summary of over 1 MiB, and a step may run several commands.
@@ -28,7 +28,7 @@ pub(super) fn render(card: &Scorecard) -> String {
     page + &format!("\n{}\n", escaped(&provenance(card)))
 }
 
-fn row(case: &Case) -> String {
+fn row(case: &ScorecardRow) -> String {
     let lines = case.lines.iter().cloned().chain(case.metrics.iter().filter_map(figure));
     let result = lines.map(|line| escaped(&line)).collect::<Vec<_>>().join("<br>");
     let (scenario, name) = (escaped(&case.scenario), escaped(&case.name));

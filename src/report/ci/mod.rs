@@ -12,7 +12,7 @@ use std::collections::HashSet;
 
 use super::layout::printable;
 use super::units::duration;
-use crate::results::{Case, Measure, Metric, Scorecard, machine};
+use crate::results::{Measure, Metric, Scorecard, ScorecardRow, machine};
 
 /// With four bytes a letter, this keeps a series' name within Bencher's 1,024.
 const NAME_LETTERS: usize = 200;
@@ -48,7 +48,7 @@ impl CiFormat {
 }
 
 /// Each case with the name of its series, `scenario/case`. No two are the same.
-fn series(card: &Scorecard) -> impl Iterator<Item = (String, &Case)> {
+fn series(card: &Scorecard) -> impl Iterator<Item = (String, &ScorecardRow)> {
     let mut taken = HashSet::new();
     card.cases.iter().map(move |case| {
         let scenario = clipped(&case.scenario, NAME_LETTERS);

@@ -4,29 +4,31 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde_json::{Value, json};
 
 use super::CiFormat;
-use crate::results::{Case, Measure, Scorecard, Verdict};
+use crate::results::{Measure, Scorecard, ScorecardRow, Verdict};
 
 const HOSTILE: &str = "a|b\\|`c` *d* _e_ ~~f~~ [g](h) <i x=\"'\">&amp; ]]> $j$ é\n\u{1b}\0\\";
 /// [`HOSTILE`], as every format should show it.
 const SHOWN: &str = "a|b\\|`c` *d* _e_ ~~f~~ [g](h) <i x=\"'\">&amp; ]]> $j$ é\\n\\u{1b}\\u{0}\\";
 
-fn card(cases: Vec<Case>) -> Scorecard {
+fn card(cases: Vec<ScorecardRow>) -> Scorecard {
     Scorecard { command: "compare", setup: HOSTILE.into(), cases }
 }
 
 fn comparison() -> Scorecard {
     card(vec![
-        Case::new(HOSTILE, "claim")
+        ScorecardRow::new(HOSTILE, "claim")
             .judged(Verdict::Fail, ["slower".into(), HOSTILE.into()])
             .measured(Measure::Ratio, 1.05, Some([1.04, 1.0625]))
             .measured(Measure::Latency, 1500.0, None),
-        Case::new(HOSTILE, "patrol").judged(Verdict::Inconclusive, ["noisy".into()]).measured(
-            Measure::Ratio,
-            0.99,
-            Some([0.5, f64::INFINITY]),
+        ScorecardRow::new(HOSTILE, "patrol")
+            .judged(Verdict::Inconclusive, ["noisy".into()])
+            .measured(Measure::Ratio, 0.99, Some([0.5, f64::INFINITY])),
+        ScorecardRow::new("b", "audit").judged(Verdict::Pass, []).measured(
+            Measure::Violations,
+            0.0,
+            None,
         ),
-        Case::new("b", "audit").judged(Verdict::Pass, []).measured(Measure::Violations, 0.0, None),
-        Case::new("b", "tick").measured(Measure::Latency, f64::NAN, None),
+        ScorecardRow::new("b", "tick").measured(Measure::Latency, f64::NAN, None),
     ])
 }
 
@@ -66,8 +68,9 @@ fn markdown_shows_text_as_text() {
 
 #[test]
 fn a_summary_too_long_for_github_keeps_its_failures() {
-    let mut cases = vec![Case::new(&"x".repeat(9999), "tick").judged(Verdict::Pass, []); 3000];
-    cases.push(Case::new("last", "tick").judged(Verdict::Fail, []));
+    let mut cases =
+        vec![ScorecardRow::new(&"x".repeat(9999), "tick").judged(Verdict::Pass, []); 3000];
+    cases.push(ScorecardRow::new("last", "tick").judged(Verdict::Fail, []));
     let page = CiFormat::Markdown.render(&card(cases));
     assert!(page.len() < 1 << 20 && page.contains("| last |") && page.contains("Left out: 2,"));
 }
@@ -75,7 +78,7 @@ fn a_summary_too_long_for_github_keeps_its_failures() {
 #[test]
 fn junit_counts_its_verdicts_and_keeps_its_text() {
     let mut card = comparison();
-    card.cases.push(Case::new("\u{ffff}", "audit").judged(Verdict::Skipped, []));
+    card.cases.push(ScorecardRow::new("\u{ffff}", "audit").judged(Verdict::Skipped, []));
     let text = CiFormat::Junit.render(&card);
     let xml = roxmltree::Document::parse(&text).unwrap();
     let all = |tag| xml.descendants().filter(|node| node.has_tag_name(tag)).collect::<Vec<_>>();
@@ -108,7 +111,7 @@ fn bencher_gets_only_finite_numbers() {
 
 #[test]
 fn series_names_are_short_enough_and_never_collide() {
-    let case = Case::new(&"🏁".repeat(2000), "tick").measured(Measure::Latency, 1.0, None);
+    let case = ScorecardRow::new(&"🏁".repeat(2000), "tick").measured(Measure::Latency, 1.0, None);
     let benchmarks = parsed(CiFormat::Bencher, &card(vec![case; 3]));
     assert_eq!(benchmarks.as_object().unwrap().keys().filter(|name| name.len() <= 1024).count(), 3);
 }

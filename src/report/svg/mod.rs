@@ -1,6 +1,6 @@
 //! A map or course as a picture, to see at once whether it was read as it was meant.
 
-mod paper;
+mod canvas;
 mod world;
 
 pub(crate) use world::inspection_svg;

@@ -2,7 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
-use super::paper::Paper;
+use super::canvas::Canvas;
 use crate::model::Area;
 use crate::report::units::{counted, grouped};
 use crate::results::{Backdrop, DrawnCheckpoint, thinned};
@@ -29,28 +29,28 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
         .chain(drives.iter().flat_map(|(_, drive)| drive).copied())
         .chain(discs);
     let (corners, cut_off) = frame(places, &triggers);
-    let mut paper = Paper::around(corners.into_iter(), &backdrop);
+    let mut canvas = Canvas::around(corners.into_iter(), &backdrop);
 
-    let route_labels = draw_routes(&mut paper, scenario);
-    draw_course(&mut paper, &backdrop);
+    let route_labels = draw_routes(&mut canvas, scenario);
+    draw_course(&mut canvas, &backdrop);
     for (name, area) in &triggers {
-        paper.line("trigger", outline(&paper, *area), name);
+        canvas.line("trigger", outline(&canvas, *area), name);
     }
     let observers: Vec<_> = scenario.observers.iter().filter(|it| it.follow.is_none()).collect();
     for observer in &observers {
-        paper.line("observer", outline(&paper, observer.area), "observer");
+        canvas.line("observer", outline(&canvas, observer.area), "observer");
     }
     for (name, drive) in &drives {
-        let pixels: Vec<_> = drive.iter().map(|&at| paper.pixel(at)).collect();
-        paper.line("drive", pixels, name);
+        let pixels: Vec<_> = drive.iter().map(|&at| canvas.pixel(at)).collect();
+        canvas.line("drive", pixels, name);
     }
-    draw_marks(&mut paper, &backdrop);
+    draw_marks(&mut canvas, &backdrop);
     let trigger_labels = triggers.iter().filter(|_| triggers.len() <= FEW_ROUTES);
     let trigger_labels: Vec<_> = trigger_labels
-        .map(|(name, it)| (paper.pixel(it.centre().truncate()), name.clone()))
+        .map(|(name, it)| (canvas.pixel(it.centre().truncate()), name.clone()))
         .collect();
     for (at, name) in route_labels.into_iter().chain(trigger_labels) {
-        paper.label(at, 8.0, &name);
+        canvas.label(at, 8.0, &name);
     }
 
     for (class, noun, count) in [
@@ -59,12 +59,12 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
         ("observer", "observer", observers.len()),
     ] {
         if count > 0 {
-            paper.explain(class, noun.into());
+            canvas.explain(class, noun.into());
         }
     }
     let mut contents = contents(scenario, &backdrop, triggers.len(), drives.len());
     contents.extend((cut_off > 0).then(|| format!("{} cut off", counted(cut_off, "vast trigger"))));
-    paper.finish(scenario.name(), &contents.join(" · "))
+    canvas.finish(scenario.name(), &contents.join(" · "))
 }
 
 /// The points that the frame must hold, and how many triggers it holds only a part of.
@@ -112,88 +112,92 @@ fn sampled(count: usize) -> impl Iterator<Item = usize> {
     (0..count).step_by(count.div_ceil(MOST_SHAPES).max(1))
 }
 
-fn draw_course(paper: &mut Paper, backdrop: &Backdrop) {
+fn draw_course(canvas: &mut Canvas, backdrop: &Backdrop) {
     if !backdrop.track.is_empty() {
         let [left, right]: [Vec<DVec2>; 2] = [0, 2].map(|side| {
             let round = backdrop.track.iter().chain(backdrop.track.first());
-            round.map(|across| paper.pixel(across[side])).collect()
+            round.map(|across| canvas.pixel(across[side])).collect()
         });
-        paper.line("track", left.iter().chain(right.iter().rev()).copied(), "");
-        [left, right].into_iter().for_each(|edge| paper.line("edge", edge, ""));
-        paper.explain("track", "track".into());
+        canvas.line("track", left.iter().chain(right.iter().rev()).copied(), "");
+        [left, right].into_iter().for_each(|edge| canvas.line("edge", edge, ""));
+        canvas.explain("track", "track".into());
     }
     for link in &backdrop.links {
-        let [from, to] = link.map(|checkpoint| paper.pixel(backdrop.checkpoints[checkpoint].at));
-        paper.line("link", [from, to], "");
-        paper.arrowhead("link", from.midpoint(to), (to - from).normalize_or(DVec2::X));
+        let [from, to] = link.map(|checkpoint| canvas.pixel(backdrop.checkpoints[checkpoint].at));
+        canvas.line("link", [from, to], "");
+        canvas.arrowhead("link", from.midpoint(to), (to - from).normalize_or(DVec2::X));
     }
 }
 
 /// Gives the place and text of each route's label.
-fn draw_routes(paper: &mut Paper, scenario: &Scenario) -> Vec<(DVec2, String)> {
+fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)> {
     let (map, mut labels) = (&scenario.maps[0], Vec::new());
     for route in sampled(map.routes.len()) {
-        let nodes = thinned(map.routes.nodes(route)).map(|node| paper.pixel(node.truncate()));
+        let nodes = thinned(map.routes.nodes(route)).map(|node| canvas.pixel(node.truncate()));
         let (nodes, name): (Vec<_>, _) = (nodes.collect(), map.route_name(route as u32));
         if map.routes.len() > FEW_ROUTES {
-            paper.line("dense", nodes.iter().chain(&nodes[..1]).copied(), &name);
+            canvas.line("dense", nodes.iter().chain(&nodes[..1]).copied(), &name);
         } else if map.posts[route] {
-            paper.circle("post", nodes[0], 8.0, &name);
+            canvas.circle("post", nodes[0], 8.0, &name);
             let is_named = map.waypoints.all().iter().any(|waypoint| waypoint.name == name);
             labels.extend((!is_named).then_some((nodes[0], name)));
         } else {
-            paper.line("back", [nodes[nodes.len() - 1], nodes[0]], &name);
-            paper.line("route", nodes.iter().copied(), &name);
+            canvas.line("back", [nodes[nodes.len() - 1], nodes[0]], &name);
+            canvas.line("route", nodes.iter().copied(), &name);
             for &[from, to] in nodes.array_windows().filter(|[from, to]| from.distance(*to) > 36.0)
             {
-                paper.arrowhead("route", from.midpoint(to), (to - from).normalize());
+                canvas.arrowhead("route", from.midpoint(to), (to - from).normalize());
             }
             for (index, &node) in nodes.iter().enumerate().take(FEW_ROUTES) {
                 let radius = if index == 0 { 4.5 } else { 2.2 };
-                paper.circle("node", node, radius, &format!("{name}, node {index}"));
+                canvas.circle("node", node, radius, &format!("{name}, node {index}"));
             }
-            paper.reserve(nodes[0], 4.5);
+            canvas.reserve(nodes[0], 4.5);
             labels.push((nodes[0], name));
         }
     }
     if map.routes.len() > FEW_ROUTES {
-        paper.explain("route", "route".into());
+        canvas.explain("route", "route".into());
         return labels;
     }
     if map.posts.contains(&false) {
-        paper.explain("route", "route, from its large dot".into());
-        paper.explain("back", "back to its first node".into());
+        canvas.explain("route", "route, from its large dot".into());
+        canvas.explain("back", "back to its first node".into());
     }
     if map.posts.contains(&true) {
-        paper.explain("post", "post".into());
+        canvas.explain("post", "post".into());
     }
     labels
 }
 
-fn draw_marks(paper: &mut Paper, backdrop: &Backdrop) {
+fn draw_marks(canvas: &mut Canvas, backdrop: &Backdrop) {
     let mut labels = Vec::new();
     for DrawnCheckpoint { name, at, radius, normal, ends_lap } in &backdrop.checkpoints {
-        let (at, radius) = (paper.pixel(*at), paper.pixels(*radius).max(5.0));
+        let (at, radius) = (canvas.pixel(*at), canvas.pixels(*radius).max(5.0));
         let class = if *ends_lap { "finish" } else { "checkpoint" };
-        match normal.map(|normal| paper.facing(normal)) {
+        match normal.map(|normal| canvas.facing(normal)) {
             Some(facing) => {
-                paper.line(class, [at - facing.perp() * radius, at + facing.perp() * radius], name);
-                paper.arrowhead(class, at + facing * 10.0, facing);
+                canvas.line(
+                    class,
+                    [at - facing.perp() * radius, at + facing.perp() * radius],
+                    name,
+                );
+                canvas.arrowhead(class, at + facing * 10.0, facing);
             }
-            None => paper.circle(class, at, radius, name),
+            None => canvas.circle(class, at, radius, name),
         }
         labels.push((!ends_lap, at, radius.min(24.0) + 5.0, name));
     }
     for waypoint in &backdrop.waypoints[0] {
-        let at = paper.pixel(waypoint.at);
+        let at = canvas.pixel(waypoint.at);
         let corners = [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y, DVec2::X];
-        paper.line("waypoint", corners.map(|corner| at + corner * 5.0), &waypoint.name);
+        canvas.line("waypoint", corners.map(|corner| at + corner * 5.0), &waypoint.name);
         labels.push((true, at, 9.0, &waypoint.name));
     }
     labels.sort_by_key(|&(is_minor, ..)| is_minor);
     labels.truncate(MOST_SHAPES / 10);
-    labels.iter().for_each(|&(_, at, ..)| paper.reserve(at, 6.0));
-    labels.into_iter().for_each(|(_, at, gap, name)| paper.label(at, gap, name));
+    labels.iter().for_each(|&(_, at, ..)| canvas.reserve(at, 6.0));
+    labels.into_iter().for_each(|(_, at, gap, name)| canvas.label(at, gap, name));
 
     for (class, meaning, is_there) in [
         ("waypoint", "waypoint", !backdrop.waypoints[0].is_empty()),
@@ -201,14 +205,14 @@ fn draw_marks(paper: &mut Paper, backdrop: &Backdrop) {
         ("finish", "end of the lap", backdrop.checkpoints.iter().any(|it| it.ends_lap)),
     ] {
         if is_there {
-            paper.explain(class, meaning.into());
+            canvas.explain(class, meaning.into());
         }
     }
 }
 
-fn outline(paper: &Paper, Area { min, max }: Area) -> [DVec2; 5] {
+fn outline(canvas: &Canvas, Area { min, max }: Area) -> [DVec2; 5] {
     let corners = [(min.x, min.y), (max.x, min.y), (max.x, max.y), (min.x, max.y), (min.x, min.y)];
-    corners.map(|corner| paper.pixel(corner.into()))
+    corners.map(|corner| canvas.pixel(corner.into()))
 }
 
 /// Those that stay where they are.

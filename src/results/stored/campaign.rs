@@ -10,7 +10,7 @@ use crate::model::InputError;
 use crate::results::shard::Manifest;
 
 #[derive(Serialize)]
-pub(crate) struct Campaign<Row> {
+pub(crate) struct StoredCampaign<Row> {
     /// Without one, nothing says that the rows are all there.
     manifest: Option<Manifest>,
     rows: Vec<Row>,
@@ -38,7 +38,7 @@ pub(crate) struct StressRow {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(crate) struct SweepRow {
+pub(crate) struct StoredSweepRow {
     job: u64,
     scenario: Name,
     seed: String,
@@ -57,7 +57,7 @@ pub(crate) struct SweepRow {
     machine: Name,
 }
 
-impl<Row: DeserializeOwned> Campaign<Row> {
+impl<Row: DeserializeOwned> StoredCampaign<Row> {
     pub fn read(folder: &Path, file: &Path) -> Result<Self, InputError> {
         let rows = rows::all(file)?;
         let manifest = folder.join(Manifest::FILE).exists().then(|| Manifest::read(folder));

@@ -12,7 +12,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use self::campaign::{Campaign, StressRow, SweepRow};
+use self::campaign::{StoredCampaign, StoredSweepRow, StressRow};
 use self::comparison::{CalibrationRow, CompareRow, counted_rows};
 use self::run::StoredRun;
 pub(crate) use self::violations::{Listed, listed_violations};
@@ -32,8 +32,8 @@ pub(crate) enum ResultKind {
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub(crate) enum Stored {
     Run(Box<StoredRun>),
-    Stress(Campaign<StressRow>),
-    Sweep(Campaign<SweepRow>),
+    Stress(StoredCampaign<StressRow>),
+    Sweep(StoredCampaign<StoredSweepRow>),
     Compare { rows: Vec<CompareRow> },
     Calibration { rows: Vec<CalibrationRow> },
 }
@@ -70,8 +70,8 @@ impl Stored {
         let file = folder.join(kind.file());
         Ok(match kind {
             ResultKind::Run => Self::Run(Box::new(StoredRun::read(folder)?)),
-            ResultKind::Stress => Self::Stress(Campaign::read(folder, &file)?),
-            ResultKind::Sweep => Self::Sweep(Campaign::read(folder, &file)?),
+            ResultKind::Stress => Self::Stress(StoredCampaign::read(folder, &file)?),
+            ResultKind::Sweep => Self::Sweep(StoredCampaign::read(folder, &file)?),
             ResultKind::Compare => Self::Compare { rows: counted_rows(&file)? },
             ResultKind::Calibration => Self::Calibration { rows: counted_rows(&file)? },
         })

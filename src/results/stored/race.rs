@@ -14,7 +14,7 @@ const MOST_LAPS: u32 = 200;
 const BINS: usize = 40;
 
 #[derive(Serialize)]
-pub(super) struct Race {
+pub(super) struct StoredRace {
     leaders: Vec<Placed>,
     best_laps: Option<BestLaps>,
 }
@@ -41,13 +41,13 @@ struct BestLaps {
 }
 
 #[derive(Deserialize)]
-struct Split {
+struct SplitRow {
     vehicle: Name,
     lap: u32,
     time: f64,
 }
 
-impl Race {
+impl StoredRace {
     pub fn read(folder: &Path, vehicles: u64, checkpoints: u64) -> Result<Self, InputError> {
         let (mut leaders, mut best_laps) = (Vec::new(), Vec::new());
         rows::exactly(&folder.join("standings.csv"), vehicles, |placed: Placed| {
@@ -66,7 +66,7 @@ impl Race {
 fn time_laps(leaders: &mut [Placed], splits: &Path, credits: u64) -> Result<(), InputError> {
     let names = leaders.iter().map(|placed| (placed.vehicle.clone(), BTreeMap::from([(0, 0.0)])));
     let mut ends: HashMap<Name, BTreeMap<u32, f64>> = names.collect();
-    rows::exactly(splits, credits, |Split { vehicle, lap, time }| {
+    rows::exactly(splits, credits, |SplitRow { vehicle, lap, time }| {
         if let Some(ends) = ends.get_mut(&vehicle).filter(|_| lap <= MOST_LAPS) {
             ends.insert(lap, time);
         }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::race::Race;
+use super::race::StoredRace;
 use super::rows::{self, Name};
 use super::timeline::Timeline;
 use super::violations::{Listed, listed_violations};
@@ -16,7 +16,7 @@ use crate::results::run_files::VIOLATION_ROWS;
 pub(crate) struct StoredRun {
     summary: SummaryRow,
     timeline: Timeline,
-    race: Race,
+    race: StoredRace,
     violations: Vec<Listed>,
     replay: Option<Replay>,
 }
@@ -68,7 +68,7 @@ impl StoredRun {
         let (violations, described) = listed_violations(folder)?;
         let due = timeline.described.min(VIOLATION_ROWS as u64);
         rows::check_count(&folder.join("violations.csv"), described, due)?;
-        let race = Race::read(folder, summary.vehicles, summary.checkpoints)?;
+        let race = StoredRace::read(folder, summary.vehicles, summary.checkpoints)?;
         let replay = Replay::read(folder, &summary.digest)?;
         Ok(Self { summary, timeline, race, violations, replay })
     }

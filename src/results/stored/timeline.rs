@@ -80,7 +80,7 @@ impl Timeline {
             budget_ns: BUDGET_NS,
             ..Self::default()
         };
-        let mut queue = Queue::default();
+        let mut queue = InferredQueue::default();
         rows::exactly(path, ticks.into(), |row: TickRow| {
             if queue.tick % timeline.bucket_ticks == 0 {
                 timeline.buckets.push(Bucket::default());
@@ -119,7 +119,7 @@ impl Timeline {
 
 /// The waiting agents as a first-come queue would hold them.
 #[derive(Default)]
-struct Queue {
+struct InferredQueue {
     /// Counted from the first row.
     tick: u32,
     length: u64,
@@ -128,7 +128,7 @@ struct Queue {
     waits: WaitCounts,
 }
 
-impl Queue {
+impl InferredQueue {
     fn add(&mut self, row: &TickRow) {
         let (grants, waiting) = (u64::from(row.grants), u64::from(row.waiting));
         // Those who left unserved are taken for the newest.

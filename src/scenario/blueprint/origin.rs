@@ -6,7 +6,7 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::spec::Spec;
-use crate::formats::{Source, check_room_to_parse};
+use crate::formats::{Source, check_memory_to_parse};
 use crate::model::{InputError, suggest};
 
 /// The newest scenario format that this release reads.
@@ -31,7 +31,7 @@ impl Origin {
     /// Reads `text`, which must be there.
     pub fn parse(&self) -> Result<Spec, InputError> {
         let text = self.text.as_deref().unwrap_or_default();
-        check_room_to_parse(text, b"=,[{", 330).map_err(|error| self.name_file(error))?;
+        check_memory_to_parse(text, b"=,[{", 330).map_err(|error| self.name_file(error))?;
         let table = DeTable::parse(text).map_err(|error| self.explain(text, &error))?;
         // Before anything else: a newer file's unknown keys are not typos.
         let version = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());

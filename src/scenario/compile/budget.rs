@@ -1,9 +1,9 @@
 //! Jobs that are too large as a whole, though each of their numbers is within its limit.
 
-use super::{Checked, Compiler};
+use super::{Compiled, Compiler};
 use crate::formats::check_memory;
 use crate::scenario::blueprint::Key;
-use crate::scenario::group::{EntityKind, Group, Placement, Traits, Who};
+use crate::scenario::group::{EntityKind, Group, GroupKind, Placement, Selector};
 use crate::scenario::limits;
 use crate::scenario::resolved::Scenario;
 use crate::scenario::script::{Action, Scripts};
@@ -20,7 +20,7 @@ const RESERVED: u64 = 320 << 20;
 
 impl Compiler<'_> {
     /// Runs before any route is generated. Gives each group's members, with each `spawn` done once.
-    pub(super) fn check_budget(&self, scripts: &Scripts, observers: usize) -> Checked<Vec<u64>> {
+    pub(super) fn check_budget(&self, scripts: &Scripts, observers: usize) -> Compiled<Vec<u64>> {
         let mut members: Vec<u64> = self.groups.iter().map(|group| group.count.into()).collect();
         let mut spawnable = limits::SPAWNED;
         for action in scripts.list.iter().flat_map(|script| &script.actions) {
@@ -37,9 +37,9 @@ impl Compiler<'_> {
             });
         let entities = agents + vehicles + triggers;
 
-        if observers as u64 * entities > limits::SIGHTINGS {
+        if observers as u64 * entities > limits::RANGE_TESTS {
             let cause = format!("{observers} observers of {entities} entities are too many");
-            let help = format!("the limit for the two multiplied is {}", limits::SIGHTINGS);
+            let help = format!("the limit for the two multiplied is {}", limits::RANGE_TESTS);
             return Err(self.root.field("observers").error(cause).with_help(help));
         }
         let movers = (agents + vehicles) as f64;
@@ -53,7 +53,7 @@ impl Compiler<'_> {
         }
 
         // Only one map at a time is indexed.
-        let sizes = self.sheets.iter().map(|sheet| sheet.size());
+        let sizes = self.raw_maps.iter().map(|raw_map| raw_map.size());
         let (routes, nodes) = sizes.max_by_key(|&(_, nodes)| nodes).unwrap_or_default();
         let used = agents * AGENT
             + vehicles * VEHICLE
@@ -69,19 +69,19 @@ impl Compiler<'_> {
 /// The share of a group's triggers that cover one spot, on average.
 fn overlap(group: &Group) -> f64 {
     match (&group.traits, group.placement) {
-        (Traits::Trigger { follow: Some(Who::Group(_)), .. }, _) => 0.0,
-        (Traits::Trigger { area, follow: None }, Placement::Within(within)) => {
+        (GroupKind::Trigger { follow: Some(Selector::Group(_)), .. }, _) => 0.0,
+        (GroupKind::Trigger { area, follow: None }, Placement::Within(within)) => {
             let (size, room) = (area.size().to_array(), within.size().to_array());
             let shares = size.into_iter().zip(room).filter(|&(size, room)| size < room);
             shares.map(|(size, room)| size / room).product()
         }
-        (Traits::Trigger { .. }, _) => 1.0,
+        (GroupKind::Trigger { .. }, _) => 1.0,
         _ => 0.0,
     }
 }
 
 /// Refuses now what the clock alone is bound to spawn, rather than when the run gets there.
-pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Checked<()> {
+pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Compiled<()> {
     let ticks = if scenario.ends_with_race() { 1 } else { scenario.most_ticks() };
     let mut spawned = 0_u64;
     for timed in scenario.scripts.timed.iter().filter(|timed| timed.first < ticks) {

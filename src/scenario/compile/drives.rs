@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use super::Checked;
+use super::Compiled;
 use crate::formats::{Drive, Telemetry, read_drives};
 use crate::model::suggest;
 use crate::scenario::blueprint::{Key, Spec, TickRate, VehicleGroup};
@@ -19,14 +19,14 @@ pub(super) struct Drives {
     /// Each file's drives, in the order in which they were read.
     pub all: Vec<Drive>,
     /// For each path, every way in which it has been read.
-    files: HashMap<String, Vec<File>>,
+    files: HashMap<String, Vec<DriveFile>>,
     groups: Vec<Option<Choice>>,
     pub tick_rate: f64,
     snap: f64,
 }
 
 /// Where one file's drives are among them all.
-struct File {
+struct DriveFile {
     telemetry: Telemetry,
     drives: Range<usize>,
     by_name: HashMap<String, usize>,
@@ -45,7 +45,7 @@ pub(super) struct Chosen {
 }
 
 impl Drives {
-    pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
+    pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
         let mut drives = Self {
             all: Vec::new(),
             files: HashMap::new(),
@@ -96,7 +96,7 @@ impl Drives {
     }
 
     /// Reads a file, unless it has been read in this way before. Gives its place among those ways.
-    fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Checked<usize> {
+    fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Compiled<usize> {
         let ways = self.files.entry(path.into()).or_default();
         if let Some(way) = ways.iter().position(|file| file.telemetry == telemetry) {
             return Ok(way);
@@ -116,12 +116,12 @@ impl Drives {
         let drives = self.all.len()..self.all.len() + read.len();
         let names =
             drives.clone().zip(&read).filter_map(|(at, it)| Some((it.vehicle.clone()?, at)));
-        ways.push(File { telemetry, by_name: names.collect(), drives });
+        ways.push(DriveFile { telemetry, by_name: names.collect(), drives });
         self.all.extend(read);
         Ok(ways.len() - 1)
     }
 
-    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Checked<Choice> {
+    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Compiled<Choice> {
         let way =
             self.load(path, spec.telemetry.clone().unwrap_or_default(), &key.field("drive"))?;
         let file = &self.files[path][way];
@@ -145,7 +145,7 @@ impl Drives {
     }
 
     /// Sets the tick rate to that of the longest recording.
-    fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<()> {
+    fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<()> {
         let taken = || self.groups.iter().flatten().flat_map(|choice| &choice.drives);
         let longest = taken().map(|&at| &self.all[at]).max_by_key(|drive| drive.rows.len());
         let rate = longest.and_then(sample_rate).ok_or_else(|| {

@@ -8,14 +8,14 @@ use toml::Value;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::drives::Drives;
-use super::sheet::{Shape, Sheet};
+use super::raw_map::{RawMap, RawRoute};
 use super::track::Track;
 use crate::scenario::blueprint::Spec;
 
 /// The keys that name a file. What the file holds is hashed instead.
 const PATHS: [&str; 3] = ["file", "track", "drive"];
 
-pub(super) fn of(spec: &Spec, sheets: &[Sheet], track: Option<&Track>, drives: &Drives) -> u64 {
+pub(super) fn of(spec: &Spec, raw_maps: &[RawMap], track: Option<&Track>, drives: &Drives) -> u64 {
     let mut hash = Hash(Xxh3::with_seed(spec.seed.unwrap_or(0)));
     hash.numbers([drives.tick_rate]);
     let rest = Spec {
@@ -27,14 +27,14 @@ pub(super) fn of(spec: &Spec, sheets: &[Sheet], track: Option<&Track>, drives: &
         ..spec.clone()
     };
     hash.value(&Value::try_from(rest).expect("every count has been held to its limit"));
-    for sheet in sheets {
-        for waypoint in sheet.waypoints.all() {
+    for raw_map in raw_maps {
+        for waypoint in raw_map.waypoints.all() {
             hash.text(&waypoint.name);
             hash.numbers(waypoint.position);
         }
-        for (name, shape) in &sheet.routes {
+        for (name, shape) in &raw_map.routes {
             hash.text(name);
-            if let Shape::Drawn(nodes) = shape {
+            if let RawRoute::Drawn(nodes) = shape {
                 hash.numbers(nodes.iter().flat_map(DVec3::to_array));
             }
         }

@@ -2,22 +2,21 @@
 
 use glam::Vec3;
 
-use super::Checked;
+use super::Compiled;
 use super::vehicles::branch;
 use crate::model::{BranchId, Checkpoint, CheckpointId};
 use crate::scenario::blueprint::{Key, LapItem, RaceSpec};
-use crate::scenario::course::{START, Station};
+use crate::scenario::course::{CourseNode, START};
 use crate::scenario::limits;
 
 /// The stations of `lap`, their checkpoints as yet known by id alone. `find` resolves a name.
-pub(super) fn stations(
+pub(super) fn nodes(
     race: &RaceSpec,
     lap: &[LapItem],
     key: &Key<'_>,
-    find: &dyn Fn(&str, &Key<'_>) -> Checked<CheckpointId>,
-) -> Checked<Vec<Station>> {
-    let mut graph =
-        Graph { race, key, find, stations: vec![station(CheckpointId(u32::MAX))], links: 0 };
+    find: &dyn Fn(&str, &Key<'_>) -> Compiled<CheckpointId>,
+) -> Compiled<Vec<CourseNode>> {
+    let mut graph = Graph { race, key, find, nodes: vec![node(CheckpointId(u32::MAX))], links: 0 };
     let mut depths = vec![Depth::Unseen; race.branches.len()];
     graph.check(lap, &key.field("lap"), "the lap", &mut depths, 0)?;
     for name in race.branches.keys() {
@@ -29,21 +28,21 @@ pub(super) fn stations(
         origin = graph.add(name, &key.field("rolling_start"), &[START], &[])?;
     }
     let ends = graph.expand(lap, &key.field("lap"), vec![origin], &[])?;
-    let firsts = graph.stations[origin as usize].targets.clone();
+    let firsts = graph.nodes[origin as usize].targets.clone();
     for &end in &ends {
-        graph.stations[end as usize].ends_lap = true;
+        graph.nodes[end as usize].ends_lap = true;
         for &first in &firsts {
             graph.link(end, first, &key.field("lap"), race.laps.unwrap_or(1) != 1)?;
         }
     }
-    Ok(graph.stations)
+    Ok(graph.nodes)
 }
 
 struct Graph<'a> {
     race: &'a RaceSpec,
     key: &'a Key<'a>,
-    find: &'a dyn Fn(&str, &Key<'_>) -> Checked<CheckpointId>,
-    stations: Vec<Station>,
+    find: &'a dyn Fn(&str, &Key<'_>) -> Compiled<CheckpointId>,
+    nodes: Vec<CourseNode>,
     links: usize,
 }
 
@@ -64,7 +63,7 @@ impl Graph<'_> {
         what: &str,
         depths: &mut [Depth],
         above: usize,
-    ) -> Checked<usize> {
+    ) -> Compiled<usize> {
         if items.is_empty() {
             return Err(key.error(format!("{what} is empty")).with_help("give it a checkpoint"));
         }
@@ -94,7 +93,7 @@ impl Graph<'_> {
         used: &Key<'_>,
         depths: &mut [Depth],
         above: usize,
-    ) -> Checked<usize> {
+    ) -> Compiled<usize> {
         let id = branch(name, self.race, used)?.index();
         let depth = match depths[id] {
             Depth::Measuring => {
@@ -126,7 +125,7 @@ impl Graph<'_> {
         key: &Key<'_>,
         mut tails: Vec<u32>,
         entering: &[BranchId],
-    ) -> Checked<Vec<u32>> {
+    ) -> Compiled<Vec<u32>> {
         for (index, item) in items.iter().enumerate() {
             let entering = if index == 0 { entering } else { &[] };
             tails = match item {
@@ -159,41 +158,41 @@ impl Graph<'_> {
         key: &Key<'_>,
         sources: &[u32],
         enters: &[BranchId],
-    ) -> Checked<u32> {
-        let new = self.stations.len() as u32;
-        let blank = station((self.find)(name, key)?);
-        self.stations.push(Station { sources: sources.into(), enters: enters.into(), ..blank });
+    ) -> Compiled<u32> {
+        let new = self.nodes.len() as u32;
+        let blank = node((self.find)(name, key)?);
+        self.nodes.push(CourseNode { sources: sources.into(), enters: enters.into(), ..blank });
         sources.iter().try_for_each(|&source| self.link(source, new, key, true))?;
         Ok(new)
     }
 
     /// A link that is not `driven` only tells a driver that has missed the finish where to go.
-    fn link(&mut self, from: u32, to: u32, key: &Key<'_>, driven: bool) -> Checked<()> {
-        let [one, other] = [from, to].map(|station| self.stations[station as usize].checkpoint.id);
+    fn link(&mut self, from: u32, to: u32, key: &Key<'_>, driven: bool) -> Compiled<()> {
+        let [one, other] = [from, to].map(|node| self.nodes[node as usize].checkpoint.id);
         if driven && one == other {
             let error = key.error("a checkpoint follows itself");
             return Err(error
                 .with_help("list the start and finish line once, as the lap's last checkpoint"));
         }
         self.links += 1;
-        if self.stations.len() > limits::STATIONS + 2 || self.links > limits::LINKS {
+        if self.nodes.len() > limits::COURSE_NODES + 2 || self.links > limits::LINKS {
             let error = self
                 .key
                 .field("lap")
                 .error("the course is too large once its branches are written out");
-            let (stations, links) = (limits::STATIONS, limits::LINKS);
+            let (nodes, links) = (limits::COURSE_NODES, limits::LINKS);
             return Err(error.with_help(format!(
-                "the limits are {stations} checkpoints and {links} links between them"
+                "the limits are {nodes} checkpoints and {links} links between them"
             )));
         }
-        self.stations[from as usize].targets.push(to);
+        self.nodes[from as usize].targets.push(to);
         Ok(())
     }
 }
 
-fn station(id: CheckpointId) -> Station {
+fn node(id: CheckpointId) -> CourseNode {
     let checkpoint = Checkpoint { id, centre: Vec3::ZERO, radius: 0.0, normal: None };
-    Station {
+    CourseNode {
         checkpoint,
         targets: Vec::new(),
         sources: Vec::new(),

@@ -5,20 +5,20 @@ use std::collections::HashMap;
 use glam::DVec3;
 
 use super::drives::Drives;
-use super::{Checked, Compiler};
+use super::{Compiled, Compiler};
 use crate::scenario::blueprint::{
     ActionSpec, AgentGroup, Corners, Key, ObserverSpec, Place, SpawnSpec, Spec, StatusSpec,
     TriggerSpec,
 };
-use crate::scenario::group::{EntityKind, Group, Member, Placement, Traits, Who};
+use crate::scenario::group::{EntityKind, Group, GroupKind, Member, Placement, Selector};
 use crate::scenario::limits;
-use crate::scenario::random::Stream;
+use crate::scenario::random::RandomStream;
 use crate::scenario::resolved::Observer;
 use crate::scenario::space::{Bounds, Space};
 
 impl<'a> Compiler<'a> {
     /// In the order of their ids.
-    pub(super) fn add_groups(&mut self, spec: &Spec, drives: &Drives) -> Checked<()> {
+    pub(super) fn add_groups(&mut self, spec: &Spec, drives: &Drives) -> Compiled<()> {
         let root = self.root.clone();
         for (key, agents) in root.items("agents", &spec.agents) {
             self.add_agents(agents, &key)?;
@@ -47,7 +47,7 @@ impl<'a> Compiler<'a> {
         {
             let Some(name) = &triggers.follow else { continue };
             let who = self.followed(name, triggers.count.is_some(), &key.field("follow"))?;
-            if let Traits::Trigger { follow, .. } = &mut self.groups[group].traits {
+            if let GroupKind::Trigger { follow, .. } = &mut self.groups[group].traits {
                 *follow = Some(who);
             }
         }
@@ -58,10 +58,10 @@ impl<'a> Compiler<'a> {
         &mut self,
         status: StatusSpec<'_>,
         placement: Placement,
-        traits: Traits,
+        traits: GroupKind,
         member_names: Vec<String>,
         key: &Key<'a>,
-    ) -> Checked<()> {
+    ) -> Compiled<()> {
         let count = status.count.unwrap_or(member_names.len().max(1) as u64);
         let count = key.field("count").count(count, 0, limits::ENTITIES)?;
         self.entities += u64::from(count);
@@ -71,7 +71,7 @@ impl<'a> Compiler<'a> {
         }
         if let (Placement::Waypoint(waypoint), 1..) = (placement, count) {
             let name = &self.names.waypoints.keys()[waypoint.index()];
-            self.sheets[0].waypoints.get(name).map_err(|error| key.field("at").blame(error))?;
+            self.raw_maps[0].waypoints.get(name).map_err(|error| key.field("at").blame(error))?;
         }
         let flag = |name| self.names.flag(name, &key.field("existence_flag"));
         let group = Group {
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
             count,
             numbered: status.count.is_some(),
             member_names,
-            salt: Stream::salt(self.seed, "group", status.name),
+            salt: RandomStream::salt(self.seed, "group", status.name),
             placement,
             traits,
             hidden: status.hidden,
@@ -98,8 +98,8 @@ impl<'a> Compiler<'a> {
         at: Option<&Place>,
         area: Option<&Corners>,
         key: &Key<'a>,
-    ) -> Checked<Placement> {
-        let waypoints = &self.sheets[0].waypoints;
+    ) -> Compiled<Placement> {
+        let waypoints = &self.raw_maps[0].waypoints;
         if at.is_some() {
             key.alone("at", &[("area", area.is_some())])?;
         }
@@ -115,10 +115,10 @@ impl<'a> Compiler<'a> {
         })
     }
 
-    fn add_agents(&mut self, spec: &AgentGroup, key: &Key<'a>) -> Checked<()> {
+    fn add_agents(&mut self, spec: &AgentGroup, key: &Key<'a>) -> Compiled<()> {
         let speed =
             key.needs(spec.speed, "`speed`", "give units a second, as in speed = [2, 5]")?;
-        let traits = Traits::Agent {
+        let traits = GroupKind::Agent {
             speed: key.field("speed").amount(speed)?,
             hold: spec.hold.map(|hold| key.field("hold").amount(hold)).transpose()?,
             rest: key.field("rest").amount(spec.rest.unwrap_or(0.0.into()))?,
@@ -133,7 +133,7 @@ impl<'a> Compiler<'a> {
         spec: &SpawnSpec,
         key: &Key<'a>,
         defined: &mut HashMap<String, AgentGroup>,
-    ) -> Checked<()> {
+    ) -> Compiled<()> {
         let SpawnSpec { speed, hold, rest, .. } = *spec;
         let agents =
             AgentGroup { name: spec.entity.clone(), speed, hold, rest, ..AgentGroup::default() };
@@ -142,13 +142,13 @@ impl<'a> Compiler<'a> {
             self.groups.last_mut().expect("just added").numbered = spec.count.is_some();
             defined.insert(spec.entity.clone(), agents);
         }
-        if let Some(&Who::Group(group)) = self.names.entities.get(&spec.entity) {
+        if let Some(&Selector::Group(group)) = self.names.entities.get(&spec.entity) {
             self.names.spawnable.insert(group);
         }
         Ok(())
     }
 
-    fn add_triggers(&mut self, spec: &TriggerSpec, key: &Key<'a>) -> Checked<()> {
+    fn add_triggers(&mut self, spec: &TriggerSpec, key: &Key<'a>) -> Compiled<()> {
         let (placement, area) = if spec.follow.is_some() {
             key.alone("follow", &[("at", spec.at.is_some())])?;
             (Placement::Usual, self.around_followed(spec.area.as_ref(), spec.size.as_deref(), key)?)
@@ -167,37 +167,37 @@ impl<'a> Compiler<'a> {
             let help = "give an `area`, or a `size` with `at` or `follow`";
             let corners = key.needs(spec.area.as_ref(), "`area`", help)?;
             key.alone("area", &[("at", spec.at.is_some())])?;
-            let ground = key.field("area").ground(corners, &self.sheets[0].waypoints)?;
-            let region = key.field("area").region(corners, &self.sheets[0].waypoints)?;
+            let ground = key.field("area").ground(corners, &self.raw_maps[0].waypoints)?;
+            let region = key.field("area").region(corners, &self.raw_maps[0].waypoints)?;
             let middle = ground.min.midpoint(ground.max);
             (Placement::Within(Bounds::around([middle])), region.shifted(-middle))
         };
         self.add_group(
             spec.status(),
             placement,
-            Traits::Trigger { area, follow: None },
+            GroupKind::Trigger { area, follow: None },
             Vec::new(),
             key,
         )
     }
 
-    pub(super) fn observers(&self, spec: &Spec, space: &Space) -> Checked<Vec<Observer>> {
+    pub(super) fn observers(&self, spec: &Spec, space: &Space) -> Compiled<Vec<Observer>> {
         let observers = self.root.items("observers", &spec.observers);
         observers.map(|(key, observer)| self.observer(observer, space, &key)).collect()
     }
 
-    fn observer(&self, spec: &ObserverSpec, space: &Space, key: &Key<'_>) -> Checked<Observer> {
+    fn observer(&self, spec: &ObserverSpec, space: &Space, key: &Key<'_>) -> Compiled<Observer> {
         let margin = DVec3::splat(key.field("margin").not_negative(spec.margin.unwrap_or(0.0))?);
         let Some(name) = &spec.follow else {
             let corners =
                 key.needs(spec.area.as_ref(), "`area`", "give an `area`, or `follow` and `size`")?;
             key.alone("area", &[("size", spec.size.is_some())])?;
-            let area = key.field("area").region(corners, &self.sheets[0].waypoints)?;
+            let area = key.field("area").region(corners, &self.raw_maps[0].waypoints)?;
             return Ok(Observer { area: space.area(area.padded(margin)), follow: None });
         };
         let follow = match self.followed(name, false, &key.field("follow"))? {
-            Who::One(member) => member,
-            Who::Group(group) => Member { group, index: 0 },
+            Selector::One(member) => member,
+            Selector::Group(group) => Member { group, index: 0 },
         };
         let area = self.around_followed(spec.area.as_ref(), spec.size.as_deref(), key)?;
         Ok(Observer { area: area.padded(margin).as_area(), follow: Some(follow) })
@@ -209,10 +209,10 @@ impl<'a> Compiler<'a> {
         area: Option<&Corners>,
         size: Option<&[f64]>,
         key: &Key<'_>,
-    ) -> Checked<Bounds> {
+    ) -> Compiled<Bounds> {
         if let Some(corners) = area {
             key.alone("area", &[("size", size.is_some())])?;
-            return key.field("area").region(corners, &self.sheets[0].waypoints);
+            return key.field("area").region(corners, &self.raw_maps[0].waypoints);
         }
         key.field("size").sized(key.needs(
             size,
@@ -222,7 +222,7 @@ impl<'a> Compiler<'a> {
     }
 
     /// One agent or vehicle, or a group of them if there are `many` followers to go round.
-    fn followed(&self, name: &str, many: bool, key: &Key<'_>) -> Checked<Who> {
+    fn followed(&self, name: &str, many: bool, key: &Key<'_>) -> Compiled<Selector> {
         let who = self.names.who(name, &self.groups, key)?;
         let group = &self.groups[who.group() as usize];
         if group.kind() == EntityKind::Trigger {
@@ -230,10 +230,10 @@ impl<'a> Compiler<'a> {
             return Err(error.with_help("follow an agent or a vehicle"));
         }
         match who {
-            Who::Group(number) if group.count <= 1 && !(many && group.numbered) => {
-                Ok(Who::One(Member { group: number, index: 0 }))
+            Selector::Group(number) if group.count <= 1 && !(many && group.numbered) => {
+                Ok(Selector::One(Member { group: number, index: 0 }))
             }
-            Who::Group(_) if !many => {
+            Selector::Group(_) if !many => {
                 let error = key.error(format!("`{name}` is a group of {}", group.count));
                 Err(error
                     .with_help(format!("follow one of them, such as `{}`", group.member_name(0))))

@@ -1,16 +1,16 @@
 //! From a blueprint to a scenario: every value checked, every name resolved, every limit kept.
 
 mod budget;
-mod cast;
 mod course;
 mod drives;
 mod fingerprint;
 mod graph;
 mod groups;
 mod names;
-mod pace;
+mod population;
+mod raw_map;
 mod scripts;
-mod sheet;
+mod speeds;
 mod track;
 mod values;
 mod vehicles;
@@ -19,7 +19,7 @@ use std::path::Path;
 
 use self::drives::Drives;
 use self::names::Names;
-use self::sheet::Sheet;
+use self::raw_map::RawMap;
 use self::track::Track;
 use super::blueprint::{Blueprint, Key, Spec};
 use super::group::{Control, EntityKind, Group, Placement};
@@ -30,7 +30,7 @@ use super::space::{Bounds, Space};
 use crate::formats::Source;
 use crate::model::InputError;
 
-type Checked<T> = Result<T, InputError>;
+type Compiled<T> = Result<T, InputError>;
 
 /// What the steps of a build share.
 struct Compiler<'a> {
@@ -38,7 +38,7 @@ struct Compiler<'a> {
     seed: u64,
     tick_rate: f64,
     /// The first map, then those that scripts change to.
-    sheets: Vec<Sheet>,
+    raw_maps: Vec<RawMap>,
     groups: Vec<Group>,
     /// The members of all groups so far.
     entities: u64,
@@ -62,11 +62,11 @@ impl Blueprint {
         let mut spec = self.spec.clone();
         let mut warnings = Vec::new();
 
-        let mut sheet = Sheet::first(&spec, &self.waypoints, &root, &mut warnings)?;
+        let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &mut warnings)?;
         let track = Track::read(&spec, &root)?;
-        cast::routes(&mut spec, self, track.as_ref())?;
-        sheet.add_routes(&spec.routes, &root)?;
-        cast::entities(&mut spec, self, &sheet, track.as_ref())?;
+        population::routes(&mut spec, self, track.as_ref())?;
+        raw_map.add_routes(&spec.routes, &root)?;
+        population::entities(&mut spec, self, &raw_map, track.as_ref())?;
         let drives = Drives::read(&spec, &root, &mut warnings)?;
         let ticks = spec.ticks.map(|ticks| root.field("ticks").count(ticks, 1, limits::TICKS));
 
@@ -74,7 +74,7 @@ impl Blueprint {
             root,
             seed: spec.seed.unwrap_or(0),
             tick_rate: drives.tick_rate,
-            sheets: vec![sheet],
+            raw_maps: vec![raw_map],
             groups: Vec::new(),
             entities: 0,
             group_keys: Vec::new(),
@@ -84,22 +84,23 @@ impl Blueprint {
         compiler.add_groups(&spec, &drives)?;
         let layout = compiler.lay_out_course(&spec, track.as_ref())?;
         let scripts = compiler.scripts(&spec, &layout)?;
-        compiler.names.check_waypoints(&compiler.sheets)?;
+        compiler.names.check_waypoints(&compiler.raw_maps)?;
 
         let space = Space::new(compiler.world(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
         let members = compiler.check_budget(&scripts, observers.len())?;
-        let fingerprint = fingerprint::of(&spec, &compiler.sheets, track.as_ref(), &drives);
+        let fingerprint = fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives);
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
-        let Compiler { root, seed, tick_rate, sheets, groups, group_keys, names, warnings, .. } =
-            compiler;
+        let Compiler {
+            root, seed, tick_rate, raw_maps, groups, group_keys, names, warnings, ..
+        } = compiler;
         let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();
         let mut scenario = Scenario {
             name: self.name(&spec),
             seed,
             ticks: ticks.transpose()?,
             tick_rate,
-            maps: sheet::into_maps(sheets, &space, seed, &waypoint_names),
+            maps: raw_map::into_maps(raw_maps, &space, seed, &waypoint_names),
             space,
             waypoint_names,
             groups,
@@ -113,7 +114,7 @@ impl Blueprint {
             warnings,
         };
         budget::check_spawns(&scenario, &root)?;
-        pace::check(&mut scenario, &members, &group_keys, shortest_lap)?;
+        speeds::check(&mut scenario, &members, &group_keys, shortest_lap)?;
         abridge(&mut scenario.warnings);
         Ok(scenario)
     }
@@ -149,14 +150,14 @@ impl Compiler<'_> {
             Placement::Within(bounds) if group.kind() != EntityKind::Trigger => Some(bounds),
             _ => None,
         });
-        let waypoints = self.sheets.iter().flat_map(|sheet| {
-            self.names.waypoints.keys().filter_map(|name| sheet.waypoints.position(name))
+        let waypoints = self.raw_maps.iter().flat_map(|raw_map| {
+            self.names.waypoints.keys().filter_map(|name| raw_map.waypoints.position(name))
         });
         let recordings = self.groups.iter().flat_map(|group| match group.control() {
             Some(Control::Recorded(recordings)) => &recordings[..],
             _ => &[],
         });
-        let boxes = starts.chain(self.sheets.iter().map(Sheet::extent)).chain([course]);
+        let boxes = starts.chain(self.raw_maps.iter().map(RawMap::extent)).chain([course]);
         let boxes = boxes.chain(recordings.map(|recording| recording.bounds));
         let corners = boxes.filter(|&bounds| bounds != Bounds::EMPTY).flat_map(Bounds::corners);
         Bounds::around(corners.chain(waypoints))

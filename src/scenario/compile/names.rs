@@ -4,16 +4,16 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::Checked;
-use super::sheet::Sheet;
+use super::Compiled;
+use super::raw_map::RawMap;
 use crate::model::{InputError, WaypointId, suggest};
 use crate::scenario::blueprint::Key;
-use crate::scenario::group::{Group, Member, Who, split_numbered};
+use crate::scenario::group::{Group, Member, Selector, split_numbered};
 
 #[derive(Default)]
 pub(super) struct Names<'a> {
     /// Every group, and every member that has a name of its own.
-    pub entities: HashMap<String, Who>,
+    pub entities: HashMap<String, Selector>,
     /// The groups that scripts add to, whose numbers therefore have no end.
     pub spawnable: HashSet<u32>,
     pub flags: IndexSet<String>,
@@ -22,11 +22,11 @@ pub(super) struct Names<'a> {
 }
 
 impl<'a> Names<'a> {
-    pub fn declare(&mut self, number: u32, group: &Group, key: &Key<'_>) -> Checked<()> {
+    pub fn declare(&mut self, number: u32, group: &Group, key: &Key<'_>) -> Compiled<()> {
         let members = (0..).zip(&group.member_names);
         let members =
-            members.map(|(index, name)| (name, Who::One(Member { group: number, index })));
-        for (name, who) in [(&group.name, Who::Group(number))].into_iter().chain(members) {
+            members.map(|(index, name)| (name, Selector::One(Member { group: number, index })));
+        for (name, who) in [(&group.name, Selector::Group(number))].into_iter().chain(members) {
             if self.entities.insert(name.clone(), who).is_some() {
                 return Err(clash(key, name));
             }
@@ -35,7 +35,7 @@ impl<'a> Names<'a> {
     }
 
     /// Refuses an entity named `guard#1` beside a group `guard` that has a member of that name.
-    pub fn check_numbered(&self, groups: &[Group], keys: &[Key<'_>]) -> Checked<()> {
+    pub fn check_numbered(&self, groups: &[Group], keys: &[Key<'_>]) -> Compiled<()> {
         for (group, key) in groups.iter().zip(keys) {
             for name in [&group.name].into_iter().chain(&group.member_names) {
                 if self.numbered(name, groups).is_some() {
@@ -47,9 +47,9 @@ impl<'a> Names<'a> {
     }
 
     /// An entity or a whole group.
-    pub fn who(&self, name: &str, groups: &[Group], key: &Key<'_>) -> Checked<Who> {
+    pub fn who(&self, name: &str, groups: &[Group], key: &Key<'_>) -> Compiled<Selector> {
         let found = self.entities.get(name).copied();
-        found.or_else(|| self.numbered(name, groups).map(Who::One)).ok_or_else(|| {
+        found.or_else(|| self.numbered(name, groups).map(Selector::One)).ok_or_else(|| {
             let stem = split_numbered(name).and_then(|(stem, _)| self.entities.get(stem));
             let help = match stem.map(|who| &groups[who.group() as usize]) {
                 Some(group) => {
@@ -63,13 +63,13 @@ impl<'a> Names<'a> {
 
     fn numbered(&self, name: &str, groups: &[Group]) -> Option<Member> {
         let (stem, index) = split_numbered(name)?;
-        let &Who::Group(number) = self.entities.get(stem)? else { return None };
+        let &Selector::Group(number) = self.entities.get(stem)? else { return None };
         let group = &groups[number as usize];
         let exists = index < group.count || self.spawnable.contains(&number);
         (exists && group.member_name(index) == name).then_some(Member { group: number, index })
     }
 
-    pub fn flag(&mut self, name: &str, key: &Key<'_>) -> Checked<u32> {
+    pub fn flag(&mut self, name: &str, key: &Key<'_>) -> Compiled<u32> {
         Ok(self.flags.insert_full(key.not_empty(name)?.into()).0 as u32)
     }
 
@@ -82,13 +82,13 @@ impl<'a> Names<'a> {
     }
 
     /// Each name in use must be on some map, and on no map twice.
-    pub fn check_waypoints(&self, sheets: &[Sheet]) -> Checked<()> {
+    pub fn check_waypoints(&self, raw_maps: &[RawMap]) -> Compiled<()> {
         for (name, key) in &self.waypoints {
-            let telling = sheets.iter().max_by_key(|sheet| sheet.waypoints.count(name));
-            if let Some(sheet) = telling.filter(|sheet| sheet.waypoints.count(name) > 0) {
-                sheet.waypoints.get(name).map_err(|error| key.blame(error))?;
+            let telling = raw_maps.iter().max_by_key(|raw_map| raw_map.waypoints.count(name));
+            if let Some(raw_map) = telling.filter(|raw_map| raw_map.waypoints.count(name) > 0) {
+                raw_map.waypoints.get(name).map_err(|error| key.blame(error))?;
             } else {
-                let known = sheets.iter().flat_map(|sheet| sheet.waypoints.all());
+                let known = raw_maps.iter().flat_map(|raw_map| raw_map.waypoints.all());
                 let help = suggest(name, known.map(|waypoint| waypoint.name.as_str()));
                 return Err(key.error(format!("there is no waypoint `{name}`")).with_help(help));
             }

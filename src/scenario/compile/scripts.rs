@@ -1,22 +1,22 @@
 //! Scripts: their starts and their actions.
 
-use super::course::Layout;
-use super::sheet::Sheet;
-use super::{Checked, Compiler};
+use super::course::CourseLayout;
+use super::raw_map::RawMap;
+use super::{Compiled, Compiler};
 use crate::scenario::blueprint::{
     ActionSpec, EntitySpec, Key, MapSpec, SpawnSpec, Spec, StartSpec, Which,
 };
-use crate::scenario::group::{Control, EntityKind, Placement, Who, whole_ticks};
+use crate::scenario::group::{Control, EntityKind, Placement, Selector, whole_ticks};
 use crate::scenario::limits;
-use crate::scenario::script::{Action, Cue, Script, Scripts, Timed, Verb};
+use crate::scenario::script::{Action, Cue, EntityAction, Script, Scripts, Timed};
 
-enum Start {
+enum StartCondition {
     Clock { first: u32, every: Option<u32> },
     Cue(Cue),
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn scripts(&mut self, spec: &Spec, layout: &Layout<'_>) -> Checked<Scripts> {
+    pub(super) fn scripts(&mut self, spec: &Spec, layout: &CourseLayout<'_>) -> Compiled<Scripts> {
         let mut scripts = Scripts::default();
         let root = self.root.clone();
         for (script, (key, spec)) in (0..).zip(root.items("scripts", &spec.scripts)) {
@@ -26,12 +26,12 @@ impl<'a> Compiler<'a> {
             for (key, action) in key.items("do", &spec.actions) {
                 let mut action = self.action(action, layout, &key)?;
                 match &mut action {
-                    Action::Each(who, Verb::MoveTo(_)) => last_sent = *who,
+                    Action::Each(who, EntityAction::MoveTo(_)) => last_sent = *who,
                     Action::WaitForMovement(who) => *who = who.or(last_sent),
                     _ => {}
                 }
                 if let (
-                    Start::Clock { .. },
+                    StartCondition::Clock { .. },
                     Action::Each(None, _) | Action::WaitForMovement(None),
                 ) = (&start, action)
                 {
@@ -44,8 +44,10 @@ impl<'a> Compiler<'a> {
             }
             scripts.list.push(Script { by, actions });
             match start {
-                Start::Clock { first, every } => scripts.timed.push(Timed { script, first, every }),
-                Start::Cue(cue) => scripts.by_cue.entry(cue).or_default().push(script),
+                StartCondition::Clock { first, every } => {
+                    scripts.timed.push(Timed { script, first, every })
+                }
+                StartCondition::Cue(cue) => scripts.by_cue.entry(cue).or_default().push(script),
             }
         }
         self.warn_of_unset_flags(&scripts);
@@ -56,9 +58,9 @@ impl<'a> Compiler<'a> {
     fn start(
         &mut self,
         spec: &StartSpec,
-        layout: &Layout<'_>,
+        layout: &CourseLayout<'_>,
         key: &Key<'a>,
-    ) -> Checked<(Start, Option<Who>)> {
+    ) -> Compiled<(StartCondition, Option<Selector>)> {
         let given = [
             ("tick", spec.tick.or(spec.every).is_some()),
             ("trigger", spec.trigger.is_some()),
@@ -74,7 +76,7 @@ impl<'a> Compiler<'a> {
         key.alone(given[first].0, &given[first + 1..])?;
         let value = key.field(given[first].0);
         let mut by = self.entity(spec.entity.as_deref(), key)?;
-        let index = |who| if let Who::One(member) = who { Some(member.index) } else { None };
+        let index = |who| if let Selector::One(member) = who { Some(member.index) } else { None };
 
         let cue = if let Some(name) = &spec.trigger {
             let who = self.of_kind(name, EntityKind::Trigger, &value)?;
@@ -106,12 +108,17 @@ impl<'a> Compiler<'a> {
             key.alone("tick", &[("entity", by.is_some())])?;
             let every = spec.every.map(|every| key.field("every").count(every, 1, limits::TICKS));
             let first = value.count(spec.tick.unwrap_or(0), 0, limits::TICKS)?;
-            return Ok((Start::Clock { first, every: every.transpose()? }, None));
+            return Ok((StartCondition::Clock { first, every: every.transpose()? }, None));
         };
-        Ok((Start::Cue(cue), by))
+        Ok((StartCondition::Cue(cue), by))
     }
 
-    fn action(&mut self, spec: &ActionSpec, layout: &Layout<'_>, key: &Key<'a>) -> Checked<Action> {
+    fn action(
+        &mut self,
+        spec: &ActionSpec,
+        layout: &CourseLayout<'_>,
+        key: &Key<'a>,
+    ) -> Compiled<Action> {
         let (entity, verb) = match spec {
             ActionSpec::SetFlag { flag } | ActionSpec::ClearFlag { flag } => {
                 let set = matches!(spec, ActionSpec::SetFlag { .. });
@@ -131,25 +138,28 @@ impl<'a> Compiler<'a> {
                 };
                 return self.change_map(map, spawn_waypoint, key);
             }
-            ActionSpec::Hide(EntitySpec { entity }) => (entity, Verb::SetHidden(true)),
-            ActionSpec::Show(EntitySpec { entity }) => (entity, Verb::SetHidden(false)),
-            ActionSpec::Remove(EntitySpec { entity }) => (entity, Verb::Remove),
-            ActionSpec::Resume(EntitySpec { entity }) => (entity, Verb::Resume),
+            ActionSpec::Hide(EntitySpec { entity }) => (entity, EntityAction::SetHidden(true)),
+            ActionSpec::Show(EntitySpec { entity }) => (entity, EntityAction::SetHidden(false)),
+            ActionSpec::Remove(EntitySpec { entity }) => (entity, EntityAction::Remove),
+            ActionSpec::Resume(EntitySpec { entity }) => (entity, EntityAction::Resume),
             ActionSpec::SetUncollidable { entity, value } => {
-                (entity, Verb::SetUncollidable(value.unwrap_or(true)))
+                (entity, EntityAction::SetUncollidable(value.unwrap_or(true)))
             }
-            ActionSpec::MoveTo { entity, waypoint } => {
-                (entity, Verb::MoveTo(self.names.waypoint(waypoint, &key.field("waypoint"))))
-            }
-            ActionSpec::Teleport { entity, waypoint } => {
-                (entity, Verb::Teleport(self.names.waypoint(waypoint, &key.field("waypoint"))))
-            }
-            ActionSpec::Interact { entity, reach } => {
-                (entity, Verb::Interact { reach: key.field("reach").not_negative(*reach)? as f32 })
-            }
+            ActionSpec::MoveTo { entity, waypoint } => (
+                entity,
+                EntityAction::MoveTo(self.names.waypoint(waypoint, &key.field("waypoint"))),
+            ),
+            ActionSpec::Teleport { entity, waypoint } => (
+                entity,
+                EntityAction::Teleport(self.names.waypoint(waypoint, &key.field("waypoint"))),
+            ),
+            ActionSpec::Interact { entity, reach } => (
+                entity,
+                EntityAction::Interact { reach: key.field("reach").not_negative(*reach)? as f32 },
+            ),
             ActionSpec::ResetVehicle { entity, checkpoint } => {
                 let find = |name| layout.find_on_course(name, &key.field("checkpoint"));
-                (entity, Verb::Reset(checkpoint.as_deref().map(find).transpose()?))
+                (entity, EntityAction::Reset(checkpoint.as_deref().map(find).transpose()?))
             }
         };
         let who = self.entity(entity.as_deref(), key)?;
@@ -164,7 +174,7 @@ impl<'a> Compiler<'a> {
         Ok(Action::Each(who, verb))
     }
 
-    fn wait(&self, seconds: Option<f64>, ticks: Option<u64>, key: &Key<'_>) -> Checked<Action> {
+    fn wait(&self, seconds: Option<f64>, ticks: Option<u64>, key: &Key<'_>) -> Compiled<Action> {
         let Some(seconds) = seconds else {
             let ticks = key.needs(ticks, "`seconds` or `ticks`", "say how long to wait")?;
             return Ok(Action::Wait(key.field("ticks").count(ticks, 0, limits::TICKS)?));
@@ -173,8 +183,8 @@ impl<'a> Compiler<'a> {
         Ok(Action::Wait(whole_ticks(key.field("seconds").not_negative(seconds)?, self.tick_rate)))
     }
 
-    fn spawn(&mut self, spec: &SpawnSpec, key: &Key<'a>) -> Checked<Action> {
-        let Some(&Who::Group(number)) = self.names.entities.get(&spec.entity) else {
+    fn spawn(&mut self, spec: &SpawnSpec, key: &Key<'a>) -> Compiled<Action> {
+        let Some(&Selector::Group(number)) = self.names.entities.get(&spec.entity) else {
             let error = key.field("entity").error(format!("there is no group `{}`", spec.entity));
             return Err(
                 error.with_help("name a group to add to, or give a `speed` to spawn new agents")
@@ -190,27 +200,27 @@ impl<'a> Compiler<'a> {
         Ok(Action::Spawn { group: number, count, placement })
     }
 
-    fn change_map(&mut self, spec: MapSpec, spawn: &str, key: &Key<'a>) -> Checked<Action> {
+    fn change_map(&mut self, spec: MapSpec, spawn: &str, key: &Key<'a>) -> Compiled<Action> {
         // Never the first sheet, even for the same file: that one has the scenario's own routes too.
-        let known = self.sheets.iter().skip(1).position(|sheet| sheet.spec == spec);
+        let known = self.raw_maps.iter().skip(1).position(|raw_map| raw_map.spec == spec);
         if known.is_none() {
-            if self.sheets.len() > limits::MAPS {
+            if self.raw_maps.len() > limits::MAPS {
                 let error = key.field("file").error("scripts change to too many different maps");
                 return Err(error.with_help(format!("the limit is {}", limits::MAPS)));
             }
-            self.sheets.push(Sheet::later(spec, key, &mut self.warnings)?);
+            self.raw_maps.push(RawMap::later(spec, key, &mut self.warnings)?);
         }
-        let map = known.map_or(self.sheets.len() - 1, |later| later + 1);
+        let map = known.map_or(self.raw_maps.len() - 1, |later| later + 1);
         let key = key.field("spawn_waypoint");
-        self.sheets[map].waypoints.get(spawn).map_err(|error| key.blame(error))?;
+        self.raw_maps[map].waypoints.get(spawn).map_err(|error| key.blame(error))?;
         Ok(Action::ChangeMap { map: map as u32, spawn: self.names.waypoint(spawn, &key) })
     }
 
-    fn entity(&self, name: Option<&str>, key: &Key<'_>) -> Checked<Option<Who>> {
+    fn entity(&self, name: Option<&str>, key: &Key<'_>) -> Compiled<Option<Selector>> {
         name.map(|name| self.names.who(name, &self.groups, &key.field("entity"))).transpose()
     }
 
-    fn of_kind(&self, name: &str, kind: EntityKind, key: &Key<'_>) -> Checked<Who> {
+    fn of_kind(&self, name: &str, kind: EntityKind, key: &Key<'_>) -> Compiled<Selector> {
         let who = self.names.who(name, &self.groups, key)?;
         if self.groups[who.group() as usize].kind() == kind {
             return Ok(who);

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::Checked;
+use super::Compiled;
 use crate::formats::{TrackPoint, read_track};
 use crate::scenario::blueprint::{Key, Spec};
 use crate::scenario::space::Bounds;
@@ -28,7 +28,7 @@ pub(super) struct Section {
 }
 
 impl Track {
-    pub fn read(spec: &Spec, root: &Key<'_>) -> Checked<Option<Self>> {
+    pub fn read(spec: &Spec, root: &Key<'_>) -> Compiled<Option<Self>> {
         let Some(file) = spec.race.as_ref().and_then(|race| race.track.as_ref()) else {
             return Ok(None);
         };

@@ -2,14 +2,14 @@
 
 use glam::DVec3;
 
-use super::Checked;
+use super::Compiled;
 use crate::scenario::blueprint::{Amount, Key, Place};
 use crate::scenario::limits;
 use crate::scenario::space::Bounds;
 use crate::scenario::waypoints::Waypoints;
 
 impl Key<'_> {
-    pub(super) fn number(&self, value: f64) -> Checked<f64> {
+    pub(super) fn number(&self, value: f64) -> Compiled<f64> {
         if value.abs() <= limits::MAGNITUDE {
             return Ok(value);
         }
@@ -18,7 +18,7 @@ impl Key<'_> {
         Err(error.with_help("give a finite number, at most 1e15 in size"))
     }
 
-    pub(super) fn not_negative(&self, value: f64) -> Checked<f64> {
+    pub(super) fn not_negative(&self, value: f64) -> Compiled<f64> {
         if self.number(value)? >= 0.0 {
             // Not `value`, which may be -0.
             return Ok(value.abs());
@@ -27,7 +27,7 @@ impl Key<'_> {
         Err(error.with_help("give 0 or more"))
     }
 
-    pub(super) fn positive(&self, value: f64) -> Checked<f64> {
+    pub(super) fn positive(&self, value: f64) -> Compiled<f64> {
         if self.number(value)? > 0.0 {
             return Ok(value);
         }
@@ -36,7 +36,7 @@ impl Key<'_> {
         Err(self.error(format!("`{}` cannot {cause}", self.name())).with_help("give more than 0"))
     }
 
-    pub(super) fn count(&self, value: u64, least: u64, most: u64) -> Checked<u32> {
+    pub(super) fn count(&self, value: u64, least: u64, most: u64) -> Compiled<u32> {
         if (least..=most).contains(&value) {
             return Ok(value as u32);
         }
@@ -45,7 +45,7 @@ impl Key<'_> {
     }
 
     /// As `[least, most]`.
-    pub(super) fn amount(&self, amount: Amount) -> Checked<[f64; 2]> {
+    pub(super) fn amount(&self, amount: Amount) -> Compiled<[f64; 2]> {
         let [least, most] = match amount {
             Amount::Fixed(value) => [value; 2],
             Amount::Between(range) => range,
@@ -58,7 +58,7 @@ impl Key<'_> {
         Ok(range)
     }
 
-    pub(super) fn point(&self, coordinates: &[f64]) -> Checked<DVec3> {
+    pub(super) fn point(&self, coordinates: &[f64]) -> Compiled<DVec3> {
         match *coordinates {
             [x, y] => Ok(DVec3::new(self.number(x)?, self.number(y)?, 0.0)),
             [x, y, z] => Ok(DVec3::new(self.number(x)?, self.number(y)?, self.number(z)?)),
@@ -69,7 +69,7 @@ impl Key<'_> {
         }
     }
 
-    pub(super) fn place(&self, place: &Place, waypoints: &Waypoints) -> Checked<DVec3> {
+    pub(super) fn place(&self, place: &Place, waypoints: &Waypoints) -> Compiled<DVec3> {
         match place {
             Place::Point(coordinates) => self.point(coordinates),
             Place::Waypoint(name) => {
@@ -79,7 +79,7 @@ impl Key<'_> {
     }
 
     /// An area in which to put things: flat, if it is given in two dimensions.
-    pub(super) fn ground(&self, corners: &[Place], waypoints: &Waypoints) -> Checked<Bounds> {
+    pub(super) fn ground(&self, corners: &[Place], waypoints: &Waypoints) -> Compiled<Bounds> {
         let help = "write two opposite corners: [[x, y], [x, y]] or [[x, y, z], [x, y, z]]";
         let [one, other] = corners else {
             return Err(self
@@ -93,7 +93,7 @@ impl Key<'_> {
     }
 
     /// An area that things can be inside: infinitely tall, if it is given in two dimensions.
-    pub(super) fn region(&self, corners: &[Place], waypoints: &Waypoints) -> Checked<Bounds> {
+    pub(super) fn region(&self, corners: &[Place], waypoints: &Waypoints) -> Compiled<Bounds> {
         let bounds = self.ground(corners, waypoints)?;
         let solid =
             corners.iter().any(|corner| matches!(corner, Place::Point(at) if at.len() == 3));
@@ -101,14 +101,14 @@ impl Key<'_> {
     }
 
     /// A region of this width, depth and perhaps height round the origin.
-    pub(super) fn sized(&self, size: &[f64]) -> Checked<Bounds> {
+    pub(super) fn sized(&self, size: &[f64]) -> Compiled<Bounds> {
         let half = self.point(size)? / 2.0;
         size.iter().try_for_each(|&side| self.not_negative(side).map(drop))?;
         let bounds = Bounds::around([-half, half]);
         Ok(if size.len() == 3 { bounds } else { tall(bounds) })
     }
 
-    pub(super) fn not_empty<'n>(&self, name: &'n str) -> Checked<&'n str> {
+    pub(super) fn not_empty<'n>(&self, name: &'n str) -> Compiled<&'n str> {
         match name.trim().is_empty() {
             true => Err(self.error(format!("`{}` is empty", self.name())).with_help("give a name")),
             false => Ok(name),
@@ -116,14 +116,14 @@ impl Key<'_> {
     }
 
     /// Refuses the first of `others` that is present, since it has no meaning beside `key`.
-    pub(super) fn alone(&self, key: &str, others: &[(&str, bool)]) -> Checked<()> {
+    pub(super) fn alone(&self, key: &str, others: &[(&str, bool)]) -> Compiled<()> {
         others.iter().find(|(_, present)| *present).map_or(Ok(()), |(other, _)| {
             let error = self.field(other).error(format!("`{other}` cannot go with `{key}`"));
             Err(error.with_help("remove one of them"))
         })
     }
 
-    pub(super) fn needs<T>(&self, value: Option<T>, what: &str, help: &str) -> Checked<T> {
+    pub(super) fn needs<T>(&self, value: Option<T>, what: &str, help: &str) -> Compiled<T> {
         value.ok_or_else(|| self.error(format!("missing key {what}")).with_help(help))
     }
 }

@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3};
 
 use super::drives::Chosen;
-use super::{Checked, Compiler};
+use super::{Compiled, Compiler};
 use crate::model::{BranchId, suggest};
 use crate::scenario::blueprint::{Key, LapItem, RaceSpec, Spec, VehicleGroup};
-use crate::scenario::group::{Control, Traits};
+use crate::scenario::group::{Control, GroupKind};
 
 impl<'a> Compiler<'a> {
     pub(super) fn add_vehicles(
@@ -15,7 +15,7 @@ impl<'a> Compiler<'a> {
         scenario: &Spec,
         drives: Option<Chosen>,
         key: &Key<'a>,
-    ) -> Checked<()> {
+    ) -> Compiled<()> {
         let race = scenario.race.as_ref().ok_or_else(|| {
             key.error("vehicles need a race").with_help("add [race] with a `lap` or a `track`")
         })?;
@@ -41,12 +41,12 @@ impl<'a> Compiler<'a> {
             driver(spec, race, key)?
         };
         let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
-        let traits = Traits::Vehicle { wheels: wheels(spec, key)?, control };
+        let traits = GroupKind::Vehicle { wheels: wheels(spec, key)?, control };
         self.add_group(spec.status(), placement, traits, member_names, key)
     }
 }
 
-fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Checked<Control> {
+fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Compiled<Control> {
     let help = "give a built-in driver's `speed`, or a recorded `drive`";
     let speed = key.field("speed").amount(key.needs(spec.speed, "`speed` or `drive`", help)?)?;
     key.alone(
@@ -69,7 +69,7 @@ fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Checked<Contro
                     names
                         .iter()
                         .map(|name| branch(name, race, &key))
-                        .collect::<Checked<Vec<_>>>()?,
+                        .collect::<Compiled<Vec<_>>>()?,
                 );
             }
         }
@@ -79,14 +79,14 @@ fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Checked<Contro
     Ok(Control::Driver { speed, spread, branches: by_lap })
 }
 
-pub(super) fn branch(name: &str, race: &RaceSpec, key: &Key<'_>) -> Checked<BranchId> {
+pub(super) fn branch(name: &str, race: &RaceSpec, key: &Key<'_>) -> Compiled<BranchId> {
     race.branches.get_index_of(name).map(|index| BranchId(index as u32)).ok_or_else(|| {
         let help = suggest(name, race.branches.keys().map(String::as_str));
         key.error(format!("there is no branch `{name}`")).with_help(help)
     })
 }
 
-fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Checked<[Vec3; 4]> {
+fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Compiled<[Vec3; 4]> {
     let Some(wheels) = &spec.wheels else {
         let along = key.field("wheelbase").not_negative(spec.wheelbase.unwrap_or(2.8))? / 2.0;
         let across = key.field("axle").not_negative(spec.axle.unwrap_or(1.6))? / 2.0;
@@ -96,7 +96,7 @@ fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Checked<[Vec3; 4]> {
     };
     key.alone("wheels", &[("wheelbase", spec.wheelbase.is_some()), ("axle", spec.axle.is_some())])?;
     let offsets = key.items("wheels", wheels).map(|(key, wheel)| Ok(key.point(wheel)?.as_vec3()));
-    offsets.collect::<Checked<Vec<_>>>()?.try_into().map_err(|_| {
+    offsets.collect::<Compiled<Vec<_>>>()?.try_into().map_err(|_| {
         let error = key.field("wheels").error(format!("`wheels` has {} offsets", wheels.len()));
         error.with_help("give four, each [forward, left] or [forward, left, up]")
     })

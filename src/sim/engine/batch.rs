@@ -7,8 +7,8 @@ use fearless_simd::dispatch;
 use super::chunks::Scratch;
 use super::{Pass, Passes, kernels, patrolling, racing};
 use crate::model::{Area, EntityId};
-use crate::sim::columns::{Due, InRange, LAST, POSITION};
-use crate::sim::motion::Zones;
+use crate::sim::columns::{Due, InRange, POSITION, PREVIOUS};
+use crate::sim::motion::TriggerIndex;
 use crate::sim::rows::{Vectors, active, column_mut, having, load};
 
 pub(super) struct Batch;
@@ -24,7 +24,7 @@ impl Passes for Batch {
                 dispatch!(level, simd => kernels::range_changed(simd, position, in_range, ranges, picked));
                 for row in picked.iter().map(|&row| row as usize) {
                     in_range[row] ^= 1;
-                    out.unsettled.push(EntityId(ids[row]));
+                    out.dirty.push(EntityId(ids[row]));
                 }
             });
         }
@@ -42,17 +42,17 @@ impl Passes for Batch {
         racing::race(pass)
     }
 
-    fn enter(&self, Pass { world, scene, chunks, out, .. }: Pass<'_>, zones: &Zones) {
+    fn enter(&self, Pass { world, context, chunks, out, .. }: Pass<'_>, index: &TriggerIndex) {
         let level = chunks.workers.level();
         for (archetype, len) in active::<Due>(world) {
             let (last, position) =
-                (Vectors::<LAST>::of(archetype), Vectors::<POSITION>::of(archetype));
+                (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
             let ids = archetype.ids();
             let rows = (ids, last.lanes(), position.lanes());
             chunks.each(rows, len, out, |(ids, last, position), Scratch { picked, out, .. }| {
-                dispatch!(level, simd => kernels::near_a_box(simd, last, position, zones.grid(), picked));
+                dispatch!(level, simd => kernels::near_a_box(simd, last, position, index.grid(), picked));
                 for row in picked.iter().map(|&row| row as usize) {
-                    zones.enter(EntityId(ids[row]), [load(&last, row), load(&position, row)], scene.now, &mut out.events);
+                    index.enter(EntityId(ids[row]), [load(&last, row), load(&position, row)], context.now, &mut out.events);
                 }
             });
         }

@@ -5,8 +5,8 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::lookout::Lookout;
-use super::turns::Turns;
+use super::broad_phase::BroadPhase;
+use super::segment_batch::SegmentBatch;
 use crate::model::Workers;
 use crate::sim::log::Outbox;
 use crate::sim::rows::Rows;
@@ -28,8 +28,8 @@ pub(super) struct Scratch {
     pub picked: Vec<u32>,
     /// Room to list every row.
     pub list: Vec<u32>,
-    pub turns: Box<Turns>,
-    pub lookout: Lookout,
+    pub batch: Box<SegmentBatch>,
+    pub broad_phase: BroadPhase,
     pub out: Outbox,
 }
 
@@ -38,15 +38,15 @@ impl Chunks {
         Self { workers, rows: rows.max(1), spare: Mutex::default() }
     }
 
-    pub fn make_room(&mut self, entities: usize) {
+    pub fn reserve(&mut self, entities: usize) {
         let rows = entities.min(self.rows);
         let mut spare = lock(&self.spare);
         spare.resize_with(self.workers.threads(), Scratch::default);
         for scratch in spare.iter_mut() {
             scratch.picked.reserve(rows);
-            scratch.lookout.make_room(rows);
+            scratch.broad_phase.reserve(rows);
             scratch.list.resize(rows.max(scratch.list.len()), 0);
-            scratch.out.make_room(rows, rows);
+            scratch.out.reserve(rows, rows);
         }
     }
 

@@ -8,7 +8,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, i32x8, u32x8};
 
 use crate::model::{Area, Leg};
-use crate::sim::motion::Grid;
+use crate::sim::motion::TriggerGrid;
 use crate::sim::rows::Motion;
 
 const LANES: usize = 8;
@@ -19,7 +19,7 @@ const BLOCK: usize = 64;
 ///
 /// An axis at a time: more streams than the cache has ways would evict each other.
 #[inline(always)]
-pub(super) fn glide(motion: &mut Motion<'_>, axis: usize, tick: u32) {
+pub(super) fn integrate(motion: &mut Motion<'_>, axis: usize, tick: u32) {
     let legs = motion.anchor[axis].iter().zip(&*motion.step[axis]).zip(&*motion.due);
     for (position, ((&anchor, &step), &due)) in motion.position[axis].iter_mut().zip(legs) {
         *position = anchor + step * Leg::steps(tick, due);
@@ -94,11 +94,11 @@ pub(super) fn near_a_box<S: Simd>(
     simd: S,
     [last_x, last_y, _]: [&[f32]; 3],
     [x, y, _]: [&[f32]; 3],
-    grid: &Grid,
+    grid: &TriggerGrid,
     picked: &mut Vec<u32>,
 ) {
     #[inline(always)]
-    fn cells<S: Simd>(simd: S, x: &[f32], y: &[f32], grid: &Grid) -> i32x8<S> {
+    fn cells<S: Simd>(simd: S, x: &[f32], y: &[f32], grid: &TriggerGrid) -> i32x8<S> {
         let last = (grid.side - 1) as f32;
         let columns = (f32x8::from_slice(simd, x) - grid.corner.x) * grid.scale.x;
         let rows = (f32x8::from_slice(simd, y) - grid.corner.y) * grid.scale.y;

@@ -1,32 +1,32 @@
 //! The passes over every entity, which are all that the two engines differ in.
 
 mod batch;
+mod broad_phase;
 mod chunks;
 mod kernels;
-mod lookout;
 mod patrolling;
 mod plug_in;
 mod racing;
 mod reference;
-mod stretches;
-mod turns;
+mod segment_batch;
+mod segments;
 
 use hecs::World;
 
 pub(super) use chunks::Chunks;
 pub(super) use plug_in::detect_with;
-pub(super) use stretches::Stretches;
+pub(super) use segments::SegmentTable;
 
 use super::log::Outbox;
-use super::motion::{Scene, Zones};
+use super::motion::{MoveContext, TriggerIndex};
 use super::options::Engine;
 use crate::model::Area;
 
 /// What a pass works on, and with.
 pub(super) struct Pass<'a> {
     pub world: &'a mut World,
-    pub scene: Scene<'a>,
-    pub stretches: &'a Stretches,
+    pub context: MoveContext<'a>,
+    pub segments: &'a SegmentTable,
     pub chunks: &'a Chunks,
     pub out: &'a mut Outbox,
 }
@@ -45,8 +45,8 @@ pub(super) trait Passes: Sync {
     /// time, from 0 to 1, that went on detection.
     fn race(&self, pass: Pass<'_>) -> f64;
 
-    /// Logs every entry of an active agent or vehicle into one of `zones`.
-    fn enter(&self, pass: Pass<'_>, zones: &Zones);
+    /// Logs every entry of an active agent or vehicle into one of `index`.
+    fn enter(&self, pass: Pass<'_>, index: &TriggerIndex);
 }
 
 impl Engine {

@@ -6,35 +6,35 @@ use prefetch_index::prefetch_index;
 use super::chunks::Scratch;
 use super::{Pass, kernels};
 use crate::model::{Agent, EntityId, Task};
-use crate::sim::motion::{Scene, walk};
+use crate::sim::motion::{MoveContext, walk};
 use crate::sim::rows::{Motion, MotionColumns, active, column_mut, store};
 
-pub(super) fn patrol(Pass { world, scene, chunks, out, .. }: Pass<'_>) {
+pub(super) fn patrol(Pass { world, context, chunks, out, .. }: Pass<'_>) {
     let level = chunks.workers.level();
     for (archetype, len) in active::<Agent>(world) {
         let (mut motion, mut agents) =
             (MotionColumns::of(archetype), column_mut::<Agent>(archetype));
         let rows = (archetype.ids(), motion.rows(), &mut agents[..]);
-        chunks.each(rows, len, out, |rows, scratch| patrol_chunk(level, rows, &scene, scratch));
+        chunks.each(rows, len, out, |rows, scratch| patrol_chunk(level, rows, &context, scratch));
     }
 }
 
 fn patrol_chunk(
     level: Level,
     (ids, mut motion, agents): (&[u32], Motion<'_>, &mut [Agent]),
-    scene: &Scene<'_>,
+    context: &MoveContext<'_>,
     Scratch { picked, out, .. }: &mut Scratch,
 ) {
-    let (tick, routes) = (scene.now.tick, &scene.map.routes);
+    let (tick, routes) = (context.now.tick, &context.map.routes);
     dispatch!(level, simd => kernels::reached(simd, motion.due, tick, picked));
     let arriving = picked.iter().map(|&row| row as usize);
     let goals = arriving.clone().filter_map(|row| match agents[row].task {
         Task::Patrolling { route, node } => Some((route as usize, node as usize)),
         _ => None,
     });
-    let mut glide = |axis| {
-        motion.remember(axis);
-        dispatch!(level, _ => kernels::glide(&mut motion, axis, tick));
+    let mut integrate = |axis| {
+        motion.keep_previous(axis);
+        dispatch!(level, _ => kernels::integrate(&mut motion, axis, tick));
     };
 
     // An arrival reads its agent, which names a route, whose nodes are elsewhere again. Each of
@@ -44,15 +44,15 @@ fn patrol_chunk(
         prefetch_index(&*agents, row);
         prefetch_index(&*agents, row + 1);
     }
-    glide(0);
+    integrate(0);
     goals.clone().for_each(|(route, _)| routes.prefetch_span(route));
-    glide(1);
+    integrate(1);
     goals.for_each(|(route, node)| routes.prefetch_nodes(route, node));
-    glide(2);
+    integrate(2);
 
     for row in arriving {
         let leg =
-            walk(EntityId(ids[row]), &mut agents[row], motion.leg(row), scene, &mut out.events);
+            walk(EntityId(ids[row]), &mut agents[row], motion.leg(row), context, &mut out.events);
         motion.set_leg(row, leg);
         store(&mut motion.position, row, leg.after(tick));
     }

@@ -2,9 +2,11 @@
 
 use glam::Vec3;
 
-use super::Scene;
-use crate::model::{Driver, EntityId, Errand, Event, EventKind, Leg, NEVER, Pilot, Pose, Stride};
-use crate::race::{Chassis, facing};
+use super::MoveContext;
+use crate::model::{
+    Controller, Driver, EntityId, Event, EventKind, Leg, Locomotion, MoveOrder, NEVER, Pose,
+};
+use crate::race::{Orientation, facing};
 use crate::scenario::{Course, FORK, limits};
 
 /// A driver that reaches a point this late in a tick turns in the next.
@@ -14,39 +16,39 @@ const END_OF_TICK: f64 = 1.0 - 1e-6;
 #[inline]
 pub(in crate::sim) fn steer(
     id: EntityId,
-    pilot: &mut Pilot,
-    chassis: &mut Chassis,
+    controller: &mut Controller,
+    orientation: &mut Orientation,
     leg: Leg,
-    scene: &Scene<'_>,
+    context: &MoveContext<'_>,
     events: &mut Vec<Event>,
 ) -> (Leg, bool) {
-    let tick = scene.now.tick;
+    let tick = context.now.tick;
     let standing = |pose: Pose, due| (Leg::standing_until(pose.position, due), pose.rotation);
-    let ((leg, rotation), jumped) = match pilot {
-        Pilot::Driver(driver) => {
-            let (leg, way) = drive(id, driver, leg, scene, events);
-            ((leg, facing(leg.step).or_else(|| facing(way)).unwrap_or(chassis.rotation)), false)
+    let ((leg, rotation), jumped) = match controller {
+        Controller::Driver(driver) => {
+            let (leg, way) = drive(id, driver, leg, context, events);
+            ((leg, facing(leg.step).or_else(|| facing(way)).unwrap_or(orientation.rotation)), false)
         }
-        &mut Pilot::Recording { index, start } => {
-            let recording = scene
+        &mut Controller::Recording { index, start } => {
+            let recording = context
                 .scenario
-                .group(scene.roster.member(id).group)
+                .group(context.roster.member(id).group)
                 .recording(index)
                 .expect("it is recorded");
             let played = tick - start;
             let due = if played + 1 < recording.ticks() { tick + 1 } else { NEVER };
             (
-                standing(recording.pose(played + 1, &scene.scenario.space), due),
+                standing(recording.pose(played + 1, &context.scenario.space), due),
                 recording.jumps_after(played),
             )
         }
-        Pilot::Caller(supplied) => {
-            let unmoved = Pose { position: leg.anchor, rotation: chassis.rotation };
+        Controller::Caller(supplied) => {
+            let unmoved = Pose { position: leg.anchor, rotation: orientation.rotation };
             let (pose, jumped) = supplied.take().unwrap_or((unmoved, false));
             (standing(pose, NEVER), jumped)
         }
     };
-    chassis.turn(tick, rotation, jumped);
+    orientation.turn(tick, rotation, jumped);
     (leg, jumped)
 }
 
@@ -57,38 +59,38 @@ fn drive(
     id: EntityId,
     driver: &mut Driver,
     mut leg: Leg,
-    scene: &Scene<'_>,
+    context: &MoveContext<'_>,
     events: &mut Vec<Event>,
 ) -> (Leg, Vec3) {
-    let (tick, course) = (scene.now.tick, scene.scenario.race());
+    let (tick, course) = (context.now.tick, context.scenario.race());
     let mut way = Vec3::ZERO;
     // Only a lap of no length, on which a driver gets nowhere, uses these up.
     for _ in 0..course.line.len() + 2 * limits::TURNS_EACH as usize {
         let mut from = leg.anchor;
-        if !driver.stride.sets_off() {
-            from = scene.goal(driver);
-            if let Errand::Going(waypoint) = driver.stride.errand {
-                driver.stride.errand = Errand::Staying;
-                events.push(scene.now.event(
-                    driver.stride.fraction,
+        if !driver.locomotion.take_start() {
+            from = context.goal(driver);
+            if let MoveOrder::Going(waypoint) = driver.locomotion.order {
+                driver.locomotion.order = MoveOrder::Staying;
+                events.push(context.now.event(
+                    driver.locomotion.fraction,
                     id,
                     EventKind::Arrive(waypoint),
                 ));
                 return (Leg::standing(from), way);
             }
             // With none of the tick left, it still faces the way that it came.
-            if driver.stride.fraction > END_OF_TICK {
-                driver.stride.fraction = 0.0;
+            if driver.locomotion.fraction > END_OF_TICK {
+                driver.locomotion.fraction = 0.0;
                 return (Leg::standing_until(from, tick + 1), way);
             }
             // It goes straight through the finish: turning there would bend its wheels' last sweep.
-            if scene.pass_point(id, driver) {
-                driver.stride.setting_off = true;
+            if context.pass_point(id, driver) {
+                driver.locomotion.starting = true;
                 return (Leg::standing_until(leg.after(tick), tick + 1), way);
             }
         }
-        let to = scene.goal(driver);
-        leg = driver.stride.head_for(from, to, scene.now);
+        let to = context.goal(driver);
+        leg = driver.locomotion.head_for(from, to, context.now);
         if to.x != from.x || to.y != from.y {
             way = to - from;
         }
@@ -96,16 +98,16 @@ fn drive(
             return (leg, way);
         }
     }
-    driver.stride.setting_off = true;
-    (Leg::standing_until(scene.goal(driver), tick + 1), way)
+    driver.locomotion.starting = true;
+    (Leg::standing_until(context.goal(driver), tick + 1), way)
 }
 
 impl Driver {
     /// Whether it is simply on its line, with some of the tick left when it reaches its point.
     #[inline(always)]
     pub fn is_cruising(&self) -> bool {
-        let Stride { setting_off, errand, fraction, .. } = self.stride;
-        !setting_off && errand == Errand::None && fraction <= END_OF_TICK
+        let Locomotion { starting, order, fraction, .. } = self.locomotion;
+        !starting && order == MoveOrder::None && fraction <= END_OF_TICK
     }
 }
 
@@ -113,17 +115,17 @@ impl Course {
     /// Whether a driver counts a lap at this point of its line. On a track it counts none.
     #[inline(always)]
     pub fn ends_lap_at(&self, point: u32) -> bool {
-        !self.is_track() && self.station(point).ends_lap
+        !self.is_track() && self.node(point).ends_lap
     }
 }
 
-impl Scene<'_> {
+impl MoveContext<'_> {
     /// Where a driver is heading.
     #[inline(always)]
     pub fn goal(&self, driver: &Driver) -> Vec3 {
-        match driver.stride.errand {
-            Errand::Going(waypoint) => {
-                self.map.spot(waypoint).expect("a change of map ends every errand")
+        match driver.locomotion.order {
+            MoveOrder::Going(waypoint) => {
+                self.map.waypoint_position(waypoint).expect("a change of map ends every errand")
             }
             _ => self.scenario.race().line[driver.aim as usize].at(driver.side),
         }
@@ -142,11 +144,11 @@ impl Scene<'_> {
         ends_lap && driver.laps == course.laps
     }
 
-    /// The target that a vehicle's driver makes for after `station`, in the lap that follows `laps`
+    /// The target that a vehicle's driver makes for after `node`, in the lap that follows `laps`
     /// whole ones: the one that enters the most preferred branches, with ties left to the seed.
-    pub fn pick(&self, id: EntityId, laps: u32, station: u32) -> u32 {
+    pub fn pick(&self, id: EntityId, laps: u32, node: u32) -> u32 {
         let course = self.scenario.race();
-        let targets = &course.station(station).targets;
+        let targets = &course.node(node).targets;
         if let [only] = targets[..] {
             return only;
         }
@@ -155,16 +157,11 @@ impl Scene<'_> {
         let chosen = self.choices.get(&id).and_then(|choices| choices.preferred.as_deref());
         let preferred = chosen.unwrap_or(group.branches(laps));
         let score = |target: &u32| {
-            course
-                .station(*target)
-                .enters
-                .iter()
-                .filter(|branch| preferred.contains(branch))
-                .count()
+            course.node(*target).enters.iter().filter(|branch| preferred.contains(branch)).count()
         };
         let best = targets.iter().map(score).max();
         let mut tied = targets.iter().filter(|target| Some(score(target)) == best);
-        let draw = group.fork_stream(member.index, laps, station).below(tied.clone().count());
+        let draw = group.fork_stream(member.index, laps, node).below(tied.clone().count());
         *tied.nth(draw).expect("the draw is below the count")
     }
 }

@@ -13,7 +13,7 @@ const MOST_SIDE: usize = 1024;
 const ENTRIES_EACH: usize = 32;
 
 #[derive(Default)]
-pub(in crate::sim) struct Grid {
+pub(in crate::sim) struct TriggerGrid {
     pub corner: Vec2,
     /// Cells a unit.
     pub scale: Vec2,
@@ -21,22 +21,22 @@ pub(in crate::sim) struct Grid {
     pub side: usize,
     /// Cell `c` lists `entries[starts[c]..starts[c + 1]]`.
     starts: Vec<u32>,
-    entries: Vec<Entry>,
+    entries: Vec<CellEntry>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Entry {
+struct CellEntry {
     item: u32,
     /// The box's lowest column and row.
     first: [u16; 2],
 }
 
-impl Grid {
+impl TriggerGrid {
     fn side_for(boxes: usize) -> usize {
         (CELLS_EACH * boxes).isqrt().clamp(64, MOST_SIDE)
     }
 
-    pub fn make_room(&mut self, boxes: usize) {
+    pub fn reserve(&mut self, boxes: usize) {
         self.starts.reserve((Self::side_for(boxes).pow(2) + 2).saturating_sub(self.starts.len()));
         self.entries.reserve(Self::most_entries(boxes).saturating_sub(self.entries.len()));
     }
@@ -69,7 +69,7 @@ impl Grid {
         self.starts.clear();
         self.starts.resize(self.side * self.side + 2, 0);
         self.entries.clear();
-        self.entries.resize(entries, Entry::default());
+        self.entries.resize(entries, CellEntry::default());
         for area in boxes.clone() {
             self.cells(area).for_each(|cell| self.starts[cell + 2] += 1);
         }
@@ -77,7 +77,7 @@ impl Grid {
         for (item, area) in (0..).zip(boxes) {
             let first = self.span(area.min, area.max).map(|span| *span.start() as u16);
             for cell in self.cells(area) {
-                self.entries[self.starts[cell + 1] as usize] = Entry { item, first };
+                self.entries[self.starts[cell + 1] as usize] = CellEntry { item, first };
                 self.starts[cell + 1] += 1;
             }
         }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::model::{Errand, Leg, NEVER, Now, Stride};
+use crate::model::{Leg, Locomotion, MoveOrder, NEVER, Now};
 
 /// A leg that would take more ticks than this is never walked.
 pub(in crate::sim) const LONGEST_LEG: f64 = (1u32 << 30) as f64;
@@ -35,9 +35,9 @@ impl Leg {
     }
 }
 
-impl Stride {
+impl Locomotion {
     pub fn new(speed: f32) -> Self {
-        Self { speed, fraction: 0.0, setting_off: false, errand: Errand::None }
+        Self { speed, fraction: 0.0, starting: false, order: MoveOrder::None }
     }
 
     /// The leg that leaves `from`, at the instant at which the last one ended, for `to`.
@@ -61,10 +61,10 @@ impl Stride {
 
     /// Whether the mover leaves from where it stands at the start of this tick. True only once.
     #[inline]
-    pub fn sets_off(&mut self) -> bool {
-        if self.setting_off {
+    pub fn take_start(&mut self) -> bool {
+        if self.starting {
             self.fraction = 0.0;
         }
-        std::mem::take(&mut self.setting_off)
+        std::mem::take(&mut self.starting)
     }
 }

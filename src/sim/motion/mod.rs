@@ -8,22 +8,22 @@ mod grid;
 mod leg;
 mod patrol;
 mod start;
-mod zones;
+mod trigger_index;
 
 use std::collections::HashMap;
 
 pub(super) use drive::steer;
-pub(super) use grid::Grid;
+pub(super) use grid::TriggerGrid;
 pub(super) use leg::LONGEST_LEG;
 pub(super) use patrol::walk;
-pub(super) use zones::{Live, Zones};
+pub(super) use trigger_index::{ArmedTrigger, TriggerIndex};
 
 use crate::model::{Choices, EntityId, Now};
 use crate::scenario::{Map, Roster, Scenario};
 
 /// What a mover can see of the world. Nothing in it changes during a pass.
 #[derive(Clone, Copy)]
-pub(super) struct Scene<'a> {
+pub(super) struct MoveContext<'a> {
     pub scenario: &'a Scenario,
     pub map: &'a Map,
     pub roster: &'a Roster,

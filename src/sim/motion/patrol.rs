@@ -4,62 +4,62 @@ use std::hint::select_unpredictable;
 
 use glam::Vec3;
 
-use super::Scene;
-use crate::model::{Agent, EntityId, Errand, Event, EventKind, Leg, Task};
+use super::MoveContext;
+use crate::model::{Agent, EntityId, Event, EventKind, Leg, MoveOrder, Task};
 
 /// Takes an agent whose leg is due past every node that it reaches in this tick. Returns its new leg.
 pub(in crate::sim) fn walk(
     id: EntityId,
     agent: &mut Agent,
     mut leg: Leg,
-    scene: &Scene<'_>,
+    context: &MoveContext<'_>,
     events: &mut Vec<Event>,
 ) -> Leg {
-    while leg.due == scene.now.tick {
-        let Some(mut to) = goal(agent, scene) else { return Leg::standing(leg.anchor) };
+    while leg.due == context.now.tick {
+        let Some(mut to) = goal(agent, context) else { return Leg::standing(leg.anchor) };
         let mut from = leg.anchor;
-        if !agent.stride.sets_off() {
+        if !agent.locomotion.take_start() {
             from = to;
-            let kind = arrive(agent, scene);
-            events.push(scene.now.event(agent.stride.fraction, id, kind));
-            let Some(next) = goal(agent, scene) else { return Leg::standing(from) };
+            let kind = arrive(agent, context);
+            events.push(context.now.event(agent.locomotion.fraction, id, kind));
+            let Some(next) = goal(agent, context) else { return Leg::standing(from) };
             to = next;
         }
-        leg = agent.stride.head_for(from, to, scene.now);
+        leg = agent.locomotion.head_for(from, to, context.now);
     }
     leg
 }
 
 #[inline(always)]
-fn goal(agent: &Agent, scene: &Scene<'_>) -> Option<Vec3> {
-    match (agent.task, agent.stride.errand) {
+fn goal(agent: &Agent, context: &MoveContext<'_>) -> Option<Vec3> {
+    match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { route, node }, _) => {
-            Some(scene.map.routes.nodes(route as usize)[node as usize])
+            Some(context.map.routes.nodes(route as usize)[node as usize])
         }
-        (_, Errand::Going(waypoint)) => scene.map.spot(waypoint),
+        (_, MoveOrder::Going(waypoint)) => context.map.waypoint_position(waypoint),
         _ => None,
     }
 }
 
 /// Moves the agent's goal on, and says what it has reached.
 #[inline(always)]
-fn arrive(agent: &mut Agent, scene: &Scene<'_>) -> EventKind {
-    match (agent.task, agent.stride.errand) {
+fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
+    match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { route, node }, _) => {
-            let nodes = scene.map.routes.nodes(route as usize);
+            let nodes = context.map.routes.nodes(route as usize);
             let next = after(node, nodes);
             // The first test spares nearly every arrival the second's cache miss.
             let is_post =
-                nodes[next as usize] == nodes[node as usize] && scene.map.posts[route as usize];
+                nodes[next as usize] == nodes[node as usize] && context.map.posts[route as usize];
             agent.task = if is_post {
                 Task::Posted { route }
             } else {
                 Task::Patrolling { route, node: next }
             };
-            EventKind::Node { route: scene.map.route_id(route), node }
+            EventKind::Node { route: context.map.route_id(route), node }
         }
-        (_, Errand::Going(waypoint)) => {
-            agent.stride.errand = Errand::Staying;
+        (_, MoveOrder::Going(waypoint)) => {
+            agent.locomotion.order = MoveOrder::Staying;
             EventKind::Arrive(waypoint)
         }
         _ => unreachable!("an agent with no goal arrives nowhere"),

@@ -2,28 +2,33 @@
 
 use glam::{Quat, Vec3};
 
-use super::Scene;
+use super::MoveContext;
 use crate::model::{
-    Agent, Choices, Driver, EntityId, EntityRecord, Leg, NEVER, Pilot, Progress, Role, Stride,
-    Task, Vehicle,
+    Agent, Choices, Controller, Driver, EntityId, EntityRecord, Leg, Locomotion, NEVER, Progress,
+    Role, Task, Vehicle,
 };
 use crate::race::facing;
 use crate::scenario::{Control, EntityKind, Group, Member, Placement, START};
 
-impl Scene<'_> {
+impl MoveContext<'_> {
     /// A new entity, which is already on the roster.
-    pub fn newcomer(&self, id: EntityId, member: Member, placement: Placement) -> EntityRecord {
+    pub fn initial_record(
+        &self,
+        id: EntityId,
+        member: Member,
+        placement: Placement,
+    ) -> EntityRecord {
         let (scenario, index) = (self.scenario, member.index);
         let group = scenario.group(member.group);
         let place = group.place(index, placement, self.map);
-        let at = place.map(|at| scenario.space.inward(at));
+        let at = place.map(|at| scenario.space.to_simulation(at));
         let role = match group.kind() {
             EntityKind::Agent => {
                 let (draw, position) =
                     (group.agent(index, scenario.tick_rate), at.unwrap_or_default());
-                let stride = Stride::new(draw.speed);
+                let locomotion = Locomotion::new(draw.speed);
                 let agent = Agent {
-                    stride,
+                    locomotion,
                     task: Task::Idle,
                     until: self.now.tick,
                     hold: draw.hold,
@@ -40,24 +45,25 @@ impl Scene<'_> {
     fn new_vehicle(&self, id: EntityId, group: &Group, index: u32, at: Option<Vec3>) -> Vehicle {
         let tick = self.now.tick;
         let mut progress = Progress::new(tick, self.now.time(0.0));
-        let (position, rotation, pilot, due) = if let Some(recording) = group.recording(index) {
+        let (position, rotation, controller, due) = if let Some(recording) = group.recording(index)
+        {
             let pose = recording.pose(0, &self.scenario.space);
-            (pose.position, pose.rotation, Pilot::Recording { index, start: tick }, tick)
+            (pose.position, pose.rotation, Controller::Recording { index, start: tick }, tick)
         } else {
             let (speed, side) = group.driver(index).unwrap_or_default();
             let (position, aim) = self.grid_place(id, group, side, at);
             let driver = Driver {
-                stride: Stride { setting_off: true, ..Stride::new(speed) },
+                locomotion: Locomotion { starting: true, ..Locomotion::new(speed) },
                 aim,
                 laps: 0,
                 side,
             };
             let rotation = self.first_facing(id, driver, position).unwrap_or_default();
             if let Some(Control::Caller) = group.control() {
-                (position, rotation, Pilot::Caller(None), NEVER)
+                (position, rotation, Controller::Caller(None), NEVER)
             } else {
                 progress.uncredited_since = self.arrival(&driver, position, tick);
-                (position, rotation, Pilot::Driver(driver), tick)
+                (position, rotation, Controller::Driver(driver), tick)
             }
         };
         let choices = self.scenario.race().branching.then(Choices::default);
@@ -66,7 +72,7 @@ impl Scene<'_> {
             rotation,
             home: position,
             leg: Leg::standing_until(position, due),
-            pilot,
+            controller,
             progress,
             choices,
         }
@@ -81,7 +87,7 @@ impl Scene<'_> {
             Some(at) => (at, first),
             None if course.rolling => {
                 let (line, onward) =
-                    (course.station(first).checkpoint, course.station(self.pick(id, 0, first)));
+                    (course.node(first).checkpoint, course.node(self.pick(id, 0, first)));
                 let along = line
                     .normal
                     .unwrap_or((onward.checkpoint.centre - line.centre).normalize_or(Vec3::X));
@@ -93,9 +99,8 @@ impl Scene<'_> {
                 (course.line[first as usize].at(side) - along * back, first)
             }
             None => {
-                let mut last =
-                    if course.branching { first } else { course.stations.len() as u32 - 1 };
-                while !course.station(last).ends_lap {
+                let mut last = if course.branching { first } else { course.nodes.len() as u32 - 1 };
+                while !course.node(last).ends_lap {
                     last = self.pick(id, 0, last);
                 }
                 let point = course.line[last as usize];
@@ -107,13 +112,13 @@ impl Scene<'_> {
     /// The far end of the stretch of track that is nearest to `at`.
     fn join_track(&self, at: Vec3) -> u32 {
         let course = self.scenario.race();
-        let stretches = course.line[course.stations.len()..].iter().map(|point| {
+        let segments = course.line[course.nodes.len()..].iter().map(|point| {
             let way = course.line[point.next as usize].centre - point.centre;
             let part = ((at - point.centre).dot(way) / way.length_squared().max(f32::MIN_POSITIVE))
                 .clamp(0.0, 1.0);
             (at.distance_squared(point.centre + way * part).to_bits(), point.next)
         });
-        stretches.min().expect("a track has points").1
+        segments.min().expect("a track has points").1
     }
 
     /// The way in which a driver that stands `at` will first move.
@@ -128,7 +133,7 @@ impl Scene<'_> {
     /// The tick by which a driver that leaves `from` in `tick` reaches its goal.
     pub fn arrival(&self, driver: &Driver, from: Vec3, tick: u32) -> u32 {
         let ticks =
-            f64::from(self.goal(driver).distance(from) / driver.stride.speed) * self.now.rate;
+            f64::from(self.goal(driver).distance(from) / driver.locomotion.speed) * self.now.rate;
         tick.saturating_add(ticks as u32).saturating_add(1)
     }
 }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::model::{
-    Agent, EntityId, Errand, Error, EventKind, Pilot, Presence, ReleaseReason, ScriptRun, Status,
-    Stride, Task, WaypointId, Zone,
+    Agent, Controller, EntityId, Error, EventKind, Locomotion, MoveOrder, Presence, ReleaseReason,
+    ScriptRun, Status, Task, Volume, WaypointId,
 };
-use crate::scenario::{Cue, EntityKind, Placement, Verb, Who, limits};
+use crate::scenario::{Cue, EntityAction, EntityKind, Placement, Selector, limits};
 use crate::sim::columns::Due;
 use crate::sim::simulation::Simulation;
 
@@ -17,11 +17,11 @@ impl Simulation {
         if std::mem::replace(&mut self.flags[flag as usize], set) == set {
             return;
         }
-        let before = self.out.unsettled.len();
+        let before = self.out.dirty.len();
         for &group in &self.scripting.flagged[flag as usize] {
-            self.out.unsettled.extend(self.roster.ids(Who::Group(group)));
+            self.out.dirty.extend(self.roster.ids(Selector::Group(group)));
         }
-        self.scripting.work += (self.out.unsettled.len() - before) as u64;
+        self.scripting.work += (self.out.dirty.len() - before) as u64;
         if set {
             let scripts = self
                 .scenario
@@ -51,7 +51,7 @@ impl Simulation {
         let span = self.roster.add(group, count);
         self.populate(span, placement);
         span.members().for_each(|(id, _)| self.log(id, EventKind::Spawn));
-        self.make_room();
+        self.reserve();
         Ok(())
     }
 
@@ -63,13 +63,13 @@ impl Simulation {
             if self.kind(id) == EntityKind::Agent {
                 self.release(id, ReleaseReason::Map);
             }
-            if let Some(Errand::Going(_)) = self.errand(id) {
-                self.set_errand(id, Errand::Staying);
+            if let Some(MoveOrder::Going(_)) = self.order(id) {
+                self.set_order(id, MoveOrder::Staying);
             }
         }
         self.map = map;
         self.load_routes();
-        let at = self.map().spot(spawn).expect("it was checked at load");
+        let at = self.map().waypoint_position(spawn).expect("it was checked at load");
         for id in everyone {
             if self.kind(id) == EntityKind::Agent && !self.entities.read::<Presence>(id).removed {
                 self.teleport(id, spawn, at);
@@ -77,10 +77,10 @@ impl Simulation {
         }
     }
 
-    pub(super) fn apply(&mut self, verb: Verb, id: EntityId, run: &ScriptRun) {
+    pub(super) fn apply(&mut self, verb: EntityAction, id: EntityId, run: &ScriptRun) {
         let mut refusal =
             verb.refusal(self.scenario.group(self.entities.read::<Presence>(id).group));
-        if matches!(verb, Verb::MoveTo(_) | Verb::Reset(_))
+        if matches!(verb, EntityAction::MoveTo(_) | EntityAction::Reset(_))
             && self.kind(id) == EntityKind::Vehicle
             && self.is_out_of_race(id)
         {
@@ -90,37 +90,39 @@ impl Simulation {
             return self.skip(run, |simulation| format!("`{}` {reason}", simulation.name(id)));
         }
         match verb {
-            Verb::SetHidden(hidden) => {
+            EntityAction::SetHidden(hidden) => {
                 self.change_presence(id, |presence| presence.hidden = hidden)
             }
-            Verb::Remove => self.change_presence(id, |presence| presence.removed = true),
-            Verb::SetUncollidable(uncollidable) => {
+            EntityAction::Remove => self.change_presence(id, |presence| presence.removed = true),
+            EntityAction::SetUncollidable(uncollidable) => {
                 self.entities.get::<&mut Presence>(id).uncollidable = uncollidable;
                 self.triggers.stale |= self.kind(id) == EntityKind::Trigger;
             }
-            Verb::MoveTo(waypoint) => {
+            EntityAction::MoveTo(waypoint) => {
                 if self.find(waypoint, run).is_some() {
-                    self.set_errand(id, Errand::Going(waypoint));
+                    self.set_order(id, MoveOrder::Going(waypoint));
                 }
             }
-            Verb::Resume if self.errand(id).is_some_and(|errand| errand != Errand::None) => {
-                self.set_errand(id, Errand::None)
+            EntityAction::Resume
+                if self.order(id).is_some_and(|order| order != MoveOrder::None) =>
+            {
+                self.set_order(id, MoveOrder::None)
             }
-            Verb::Resume => {}
-            Verb::Teleport(waypoint) => {
+            EntityAction::Resume => {}
+            EntityAction::Teleport(waypoint) => {
                 if let Some(at) = self.find(waypoint, run) {
                     self.teleport(id, waypoint, at);
                 }
             }
-            Verb::Interact { reach } => self.interact(id, reach),
-            Verb::Reset(checkpoint) => self.reset(id, checkpoint),
+            EntityAction::Interact { reach } => self.interact(id, reach),
+            EntityAction::Reset(checkpoint) => self.reset(id, checkpoint),
         }
     }
 
     /// Skips the action if the waypoint is not on the current map.
     fn find(&mut self, waypoint: WaypointId, run: &ScriptRun) -> Option<Vec3> {
-        let spot = self.map().spot(waypoint);
-        if spot.is_none() {
+        let waypoint_position = self.map().waypoint_position(waypoint);
+        if waypoint_position.is_none() {
             self.skip(run, |simulation| {
                 format!(
                     "this map has no waypoint `{}`",
@@ -128,29 +130,29 @@ impl Simulation {
                 )
             });
         }
-        spot
+        waypoint_position
     }
 
     fn change_presence(&mut self, id: EntityId, change: impl FnOnce(&mut Presence)) {
         change(self.entities.get::<&mut Presence>(id));
-        self.out.unsettled.push(id);
+        self.out.dirty.push(id);
     }
 
     /// `None` for an entity that cannot be sent anywhere.
-    pub(super) fn errand(&mut self, id: EntityId) -> Option<Errand> {
-        self.stride(id).map(|stride| stride.errand)
+    pub(super) fn order(&mut self, id: EntityId) -> Option<MoveOrder> {
+        self.locomotion(id).map(|locomotion| locomotion.order)
     }
 
-    fn stride(&mut self, id: EntityId) -> Option<&mut Stride> {
-        match self.entities.get::<(Option<&mut Agent>, Option<&mut Pilot>)>(id) {
-            (Some(agent), _) => Some(&mut agent.stride),
-            (_, Some(Pilot::Driver(driver))) => Some(&mut driver.stride),
+    fn locomotion(&mut self, id: EntityId) -> Option<&mut Locomotion> {
+        match self.entities.get::<(Option<&mut Agent>, Option<&mut Controller>)>(id) {
+            (Some(agent), _) => Some(&mut agent.locomotion),
+            (_, Some(Controller::Driver(driver))) => Some(&mut driver.locomotion),
             _ => None,
         }
     }
 
-    fn set_errand(&mut self, id: EntityId, errand: Errand) {
-        self.stride(id).expect("it can be sent").errand = errand;
+    fn set_order(&mut self, id: EntityId, order: MoveOrder) {
+        self.locomotion(id).expect("it can be sent").order = order;
         if self.kind(id) == EntityKind::Vehicle {
             return self.redirect(id, None);
         }
@@ -167,7 +169,7 @@ impl Simulation {
             EntityKind::Trigger => {
                 let group = self.scenario.group(self.roster.member(id).group);
                 let at = group.place(0, Placement::Waypoint(waypoint), self.map());
-                *self.entities.get::<&mut Zone>(id) = self.scenario.zone(group, at);
+                *self.entities.get::<&mut Volume>(id) = self.scenario.zone(group, at);
                 self.triggers.stale = true;
             }
         }
@@ -179,11 +181,11 @@ impl Simulation {
         self.entities.stand(id, from);
         let tick = self.own_tick(id);
         let (agent, due) = self.entities.get::<(&mut Agent, &mut Due)>(id);
-        agent.stride.setting_off = matches!(
-            (agent.task, agent.stride.errand),
-            (Task::Patrolling { .. }, _) | (_, Errand::Going(_))
+        agent.locomotion.starting = matches!(
+            (agent.task, agent.locomotion.order),
+            (Task::Patrolling { .. }, _) | (_, MoveOrder::Going(_))
         );
-        if agent.stride.setting_off {
+        if agent.locomotion.starting {
             due.0 = tick;
         }
         if let Task::Waiting { since } = agent.task {

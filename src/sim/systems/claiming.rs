@@ -8,11 +8,11 @@ use hecs::Entity;
 
 use super::queue::Queue;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
-use crate::model::{Agent, EntityId, Errand, Error, EventKind, NEVER, ReleaseReason, Task};
+use crate::model::{Agent, EntityId, Error, EventKind, MoveOrder, NEVER, ReleaseReason, Task};
 use crate::sim::agents::ActiveAgents;
+use crate::sim::buffers::touch;
 use crate::sim::columns::{Get, POSITION, Xyz};
 use crate::sim::entities::id_of;
-use crate::sim::room::touch;
 use crate::sim::simulation::Simulation;
 
 pub(in crate::sim) struct Claiming {
@@ -57,27 +57,27 @@ impl Claiming {
         self.strategy.promise()
     }
 
-    pub fn make_room(&mut self) {
+    pub fn reserve(&mut self) {
         let room = |each: usize, len: usize| (each * self.agents + 1).saturating_sub(len);
         self.timers.reserve(room(3, self.timers.len()));
         self.joining.reserve(room(2, self.joining.len()));
         self.leaving.reserve(room(1, self.leaving.len()));
         self.releasing.reserve(room(2, self.releasing.len()));
         self.grants.list.reserve(room(1, 0));
-        self.queue.make_room(self.agents);
+        self.queue.reserve(self.agents);
     }
 
     /// Returns the most grants that the tick can have.
-    pub fn touch_room(&mut self, routes: usize) -> usize {
-        self.queue.touch_room(self.agents);
+    pub fn prefault(&mut self, routes: usize) -> usize {
+        self.queue.prefault(self.agents);
         touch(&mut self.grants.list, self.agents.min(routes));
         self.agents.min(routes)
     }
 
-    pub fn release_room(&mut self) {
+    pub fn shrink(&mut self) {
         self.joining.shrink_to_fit();
         self.grants.list = Vec::new();
-        self.queue.release_room();
+        self.queue.shrink();
     }
 
     fn wake_at(&mut self, tick: u32, agent: EntityId) {
@@ -156,7 +156,7 @@ impl Simulation {
         let agent = self.entities.get::<&mut Agent>(id);
         let Some(route) = agent.task.route() else { return };
         agent.task = Task::Idle;
-        agent.stride.setting_off = false;
+        agent.locomotion.starting = false;
         agent.until =
             self.tick.saturating_add(if reason == ReleaseReason::Hold { agent.rest } else { 0 });
         match agent.until {
@@ -221,7 +221,7 @@ impl Simulation {
         for id in joining.drain(..) {
             if let Some((agent, _, position)) = agents.get(id)
                 && agent.task == Task::Idle
-                && agent.stride.errand == Errand::None
+                && agent.locomotion.order == MoveOrder::None
                 && agent.until <= self.tick
             {
                 agent.task = Task::Waiting { since: self.tick };
@@ -251,7 +251,7 @@ impl Simulation {
             let (agent, due, _) = agents.get(id).expect("only an active agent waits");
             agent.task = Task::Patrolling { route, node };
             agent.until = now.tick.saturating_add(agent.hold);
-            (agent.stride.setting_off, due.0) = (true, now.tick);
+            (agent.locomotion.starting, due.0) = (true, now.tick);
             self.claiming.wake_at(agent.until, id);
             let claim = EventKind::Claim { route: map.route_id(route), node };
             self.out.events.push(now.event(0.0, id, claim));

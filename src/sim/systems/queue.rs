@@ -2,7 +2,7 @@
 
 use crate::claim::Waiter;
 use crate::model::EntityId;
-use crate::sim::room::touch;
+use crate::sim::buffers::touch;
 
 /// Serving from the front costs nothing for those behind, however many they are.
 #[derive(Default)]
@@ -14,15 +14,15 @@ pub(super) struct Queue {
 
 impl Queue {
     /// Twice the room, so that sliding back to the start is rare.
-    pub fn make_room(&mut self, agents: usize) {
+    pub fn reserve(&mut self, agents: usize) {
         self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
     }
 
-    pub fn touch_room(&mut self, agents: usize) {
+    pub fn prefault(&mut self, agents: usize) {
         touch(&mut self.waiters, agents);
     }
 
-    pub fn release_room(&mut self) {
+    pub fn shrink(&mut self) {
         *self = Self { waiters: self.waiters().to_vec(), head: 0 };
     }
 

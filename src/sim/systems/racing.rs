@@ -6,12 +6,12 @@ use std::mem::take;
 use glam::Vec3;
 
 use crate::model::{
-    CheckpointId, Choices, Driver, EntityId, Errand, EventKind, Pilot, Presence, Stride,
+    CheckpointId, Choices, Controller, Driver, EntityId, EventKind, Locomotion, MoveOrder, Presence,
 };
-use crate::race::{Card, Chassis, Credit};
+use crate::race::{Credit, Orientation, RaceState};
 use crate::scenario::{START, limits};
-use crate::sim::columns::{Due, Home, Watch};
-use crate::sim::engine::Stretches;
+use crate::sim::columns::{Due, Home, NextTestTick};
+use crate::sim::engine::SegmentTable;
 use crate::sim::simulation::Simulation;
 
 #[derive(Default)]
@@ -20,7 +20,7 @@ pub(in crate::sim) struct Racing {
     pub vehicles: Vec<EntityId>,
     /// Only on a course with branches.
     pub choices: HashMap<EntityId, Choices>,
-    pub stretches: Stretches,
+    pub segments: SegmentTable,
     /// Whether a finish has ended the race for all.
     pub closed: bool,
     /// The place in `vehicles` of one that was still racing when last asked.
@@ -32,8 +32,8 @@ pub(in crate::sim) struct Racing {
 impl Simulation {
     pub(in crate::sim) fn admit_vehicle(&mut self, id: EntityId, choices: Option<Choices>) {
         if self.racing.vehicles.is_empty() {
-            self.racing.scratch.reserve(self.scenario.race().stations.len());
-            self.racing.stretches = Stretches::of(self.scenario.race());
+            self.racing.scratch.reserve(self.scenario.race().nodes.len());
+            self.racing.segments = SegmentTable::of(self.scenario.race());
         }
         self.racing.vehicles.push(id);
         if let Some(mut choices) = choices {
@@ -57,7 +57,7 @@ impl Simulation {
             self.close_race(end, &mut credits);
         }
         for credit in credits.drain(..) {
-            if !self.scenario.race().station(credit.station).enters.is_empty() {
+            if !self.scenario.race().node(credit.node).enters.is_empty() {
                 self.take_fork(&credit);
             }
             if credit.finishes {
@@ -70,7 +70,7 @@ impl Simulation {
     /// Voids every crossing after `end`, and stops everyone.
     fn close_race(&mut self, end: f64, credits: &mut Vec<Credit>) {
         for credit in credits.iter().rev().filter(|credit| credit.time > end) {
-            self.entities.get::<&mut Card>(credit.vehicle).progress = credit.before;
+            self.entities.get::<&mut RaceState>(credit.vehicle).progress = credit.before;
         }
         credits.retain(|credit| credit.time <= end);
         self.out.events.retain(|event| event.time <= end || !event.kind.is_crossing());
@@ -78,14 +78,14 @@ impl Simulation {
         self.racing.vehicles.iter().for_each(|&vehicle| self.entities.stand(vehicle, None));
     }
 
-    fn take_fork(&mut self, &Credit { vehicle, station, before, .. }: &Credit) {
+    fn take_fork(&mut self, &Credit { vehicle, node, before, .. }: &Credit) {
         let choices = self.racing.choices.get_mut(&vehicle).expect("the course has branches");
         if choices.laps != before.laps {
             choices.laps = before.laps;
             choices.taken.clear();
         }
-        choices.taken.push(station);
-        if station != self.scene().pick(vehicle, before.laps, before.station) {
+        choices.taken.push(node);
+        if node != self.context().pick(vehicle, before.laps, before.node) {
             self.redirect(vehicle, None);
         }
     }
@@ -98,42 +98,44 @@ impl Simulation {
     /// Sends a vehicle's driver, if it has one, to its errand or else to its current target. Given
     /// somewhere to go `from`, the vehicle is first put there, facing that way, and nothing is swept.
     pub(in crate::sim) fn redirect(&mut self, id: EntityId, from: Option<Vec3>) {
-        let (pilot, mut progress) = (self.entities.read::<Pilot>(id), self.entities.progress(id));
+        let (controller, mut progress) =
+            (self.entities.read::<Controller>(id), self.entities.progress(id));
         // Even one that stays put sets off from a rounded position, and those errors add up.
-        self.entities.get::<&mut Watch>(id).0 = 0;
+        self.entities.get::<&mut NextTestTick>(id).0 = 0;
         if from.is_some() {
             self.entities.stand(id, from);
         }
-        if let Pilot::Caller(_) = pilot
+        if let Controller::Caller(_) = controller
             && from.is_some()
         {
-            *self.entities.get::<&mut Pilot>(id) = Pilot::Caller(None);
+            *self.entities.get::<&mut Controller>(id) = Controller::Caller(None);
         }
-        let Pilot::Driver(driver) = pilot else { return };
+        let Controller::Driver(driver) = controller else { return };
         self.entities.stand(id, None);
-        if driver.stride.errand == Errand::Staying || self.is_out_of_race(id) {
+        if driver.locomotion.order == MoveOrder::Staying || self.is_out_of_race(id) {
             return;
         }
-        let (scene, at, tick) = (self.scene(), self.entities.position(id), self.own_tick(id));
-        let aim = scene.pick(id, progress.laps, progress.station);
+        let (context, at, tick) = (self.context(), self.entities.position(id), self.own_tick(id));
+        let aim = context.pick(id, progress.laps, progress.node);
         let driver = Driver {
-            stride: Stride { setting_off: true, ..driver.stride },
+            locomotion: Locomotion { starting: true, ..driver.locomotion },
             aim,
             laps: progress.laps,
             ..driver
         };
-        let rotation = from.and_then(|at| scene.first_facing(id, driver, at));
-        progress.uncredited_since = scene.arrival(&driver, at, tick);
+        let rotation = from.and_then(|at| context.first_facing(id, driver, at));
+        progress.uncredited_since = context.arrival(&driver, at, tick);
 
-        let row = self.entities.get::<(&mut Pilot, &mut Card, &mut Due, &mut Chassis)>(id);
-        (*row.0, row.1.progress, row.2.0) = (Pilot::Driver(driver), progress, tick);
+        let row =
+            self.entities.get::<(&mut Controller, &mut RaceState, &mut Due, &mut Orientation)>(id);
+        (*row.0, row.1.progress, row.2.0) = (Controller::Driver(driver), progress, tick);
         row.3.rotation = rotation.unwrap_or(row.3.rotation);
     }
 
     /// Puts a vehicle that is still racing at `checkpoint`, or else at the last one credited.
     pub(in crate::sim) fn reset(&mut self, id: EntityId, checkpoint: Option<CheckpointId>) {
         let (course, time) = (self.scenario.race(), self.now().time(0.0));
-        let (Card { progress, .. }, home) = self.entities.get::<(&mut Card, &Home)>(id);
+        let (RaceState { progress, .. }, home) = self.entities.get::<(&mut RaceState, &Home)>(id);
         if let Some(checkpoint) = checkpoint {
             let mut no_forks = Choices::default();
             progress.reset(
@@ -144,8 +146,7 @@ impl Simulation {
                 &mut self.racing.scratch,
             );
         }
-        let reached =
-            (progress.station != START).then(|| course.station(progress.station).checkpoint);
+        let reached = (progress.node != START).then(|| course.node(progress.node).checkpoint);
         let at = reached.map_or(home.0, |checkpoint| checkpoint.centre);
         self.redirect(id, Some(at));
         self.log(id, EventKind::Reset(reached.map(|checkpoint| checkpoint.id)));
@@ -173,21 +174,21 @@ impl Simulation {
     /// Whether a vehicle has used up its recording, or gone two laps' length uncredited.
     pub(in crate::sim) fn has_given_up(&self, id: EntityId) -> bool {
         let tick = self.own_tick(id);
-        match self.entities.read::<Pilot>(id) {
-            Pilot::Driver(Driver { stride, .. }) => {
+        match self.entities.read::<Controller>(id) {
+            Controller::Driver(Driver { locomotion, .. }) => {
                 let ticks =
                     tick.checked_sub(self.entities.progress(id).uncredited_since.saturating_add(1));
                 let gone = ticks.map(|ticks| {
-                    f64::from(ticks) * f64::from(stride.speed) / self.scenario.tick_rate
+                    f64::from(ticks) * f64::from(locomotion.speed) / self.scenario.tick_rate
                 });
                 let lost = gone.is_some_and(|gone| gone >= 2.0 * self.scenario.race().lap_length);
-                stride.errand == Errand::None && (lost || stride.speed == 0.0)
+                locomotion.order == MoveOrder::None && (lost || locomotion.speed == 0.0)
             }
-            Pilot::Recording { index, start } => {
+            Controller::Recording { index, start } => {
                 let group = self.scenario.group(self.entities.read::<Presence>(id).group);
                 group.recording(index).is_some_and(|recording| tick - start >= recording.ticks())
             }
-            Pilot::Caller(_) => false,
+            Controller::Caller(_) => false,
         }
     }
 }

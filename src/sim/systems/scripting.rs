@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::mem::take;
 use std::sync::Arc;
 
-use crate::model::{EntityId, Errand, Error, InputError, Presence, ScriptRun};
-use crate::scenario::{Action, Cue, EntityKind, Scenario, Who, limits};
+use crate::model::{EntityId, Error, InputError, MoveOrder, Presence, ScriptRun};
+use crate::scenario::{Action, Cue, EntityKind, Scenario, Selector, limits};
 use crate::sim::simulation::Simulation;
 
 pub(in crate::sim) struct Scripting {
@@ -106,7 +106,7 @@ impl Simulation {
             Action::WaitForMovement(who) => {
                 let chosen = self.choose(who, run);
                 let going =
-                    chosen.iter().any(|&id| matches!(self.errand(id), Some(Errand::Going(_))));
+                    chosen.iter().any(|&id| matches!(self.order(id), Some(MoveOrder::Going(_))));
                 self.scripting.chosen = chosen;
                 return Ok(!going);
             }
@@ -126,7 +126,7 @@ impl Simulation {
     }
 
     /// The entities that an action is about, less the removed ones. Hand the buffer back after.
-    fn choose(&mut self, who: Option<Who>, run: &ScriptRun) -> Vec<EntityId> {
+    fn choose(&mut self, who: Option<Selector>, run: &ScriptRun) -> Vec<EntityId> {
         let mut chosen = take(&mut self.scripting.chosen);
         chosen.clear();
         match who {

@@ -4,8 +4,10 @@ use std::mem::take;
 
 use hecs::Entity;
 
-use crate::model::{Agent, EntityId, EventKind, Pilot, Presence, ReleaseReason, Status, Zone};
-use crate::race::Card;
+use crate::model::{
+    Agent, Controller, EntityId, EventKind, Presence, ReleaseReason, Status, Volume,
+};
+use crate::race::RaceState;
 use crate::sim::columns::{Due, InRange};
 use crate::sim::entities::id_of;
 use crate::sim::simulation::Simulation;
@@ -31,25 +33,25 @@ impl Simulation {
         // A trigger is in range if any of it is: a large one must not sleep while it is entered.
         self.move_followers();
         for (entity, zone, in_range) in
-            self.entities.world.query_mut::<(Entity, &Zone, &mut InRange)>()
+            self.entities.world.query_mut::<(Entity, &Volume, &mut InRange)>()
         {
             let area = zone.area.shifted(zone.origin);
             let seen = ranges
                 .iter()
                 .any(|range| area.max.cmpge(range.min).all() && area.min.cmple(range.max).all());
             if std::mem::replace(&mut in_range.0, seen.into()) != u32::from(seen) {
-                self.out.unsettled.push(id_of(entity));
+                self.out.dirty.push(id_of(entity));
             }
         }
         self.ranges = ranges;
     }
 
     pub(in crate::sim) fn settle_status(&mut self) {
-        let mut unsettled = take(&mut self.out.unsettled);
-        unsettled.sort_unstable();
-        unsettled.dedup();
-        unsettled.drain(..).for_each(|id| self.settle(id));
-        self.out.unsettled = unsettled;
+        let mut dirty = take(&mut self.out.dirty);
+        dirty.sort_unstable();
+        dirty.dedup();
+        dirty.drain(..).for_each(|id| self.settle(id));
+        self.out.dirty = dirty;
     }
 
     /// Why an entity is out of the world altogether, rather than merely out of range.
@@ -65,7 +67,7 @@ impl Simulation {
     /// The tick to count an entity's next move from. Time stands still for an inactive one.
     pub(in crate::sim) fn own_tick(&self, id: EntityId) -> u32 {
         let presence: Presence = self.entities.read(id);
-        if presence.status == Status::Active { self.tick } else { presence.asleep_since }
+        if presence.status == Status::Active { self.tick } else { presence.inactive_since }
     }
 
     fn settle(&mut self, id: EntityId) {
@@ -87,11 +89,11 @@ impl Simulation {
             return;
         }
         self.log(id, EventKind::Status(status));
-        let (presence, zone) = self.entities.get::<(&mut Presence, Option<&Zone>)>(id);
+        let (presence, zone) = self.entities.get::<(&mut Presence, Option<&Volume>)>(id);
         self.triggers.stale |= zone.is_some();
         presence.status = status;
         if before.status == Status::Active {
-            presence.asleep_since = self.tick;
+            presence.inactive_since = self.tick;
             self.active -= 1;
             self.entities.set_active(id, false);
             if is_agent {
@@ -100,7 +102,7 @@ impl Simulation {
         } else if status == Status::Active {
             self.active += 1;
             self.entities.set_active(id, true);
-            self.put_off(id, self.tick - before.asleep_since);
+            self.put_off(id, self.tick - before.inactive_since);
             if is_agent {
                 self.claiming.joining.push(id);
             }
@@ -110,14 +112,14 @@ impl Simulation {
     /// Puts an entity's movement off by the ticks that it slept through: there is no catching up.
     fn put_off(&mut self, id: EntityId, ticks: u32) {
         let Some((due, vehicle)) =
-            self.entities.try_get::<(&mut Due, Option<(&mut Pilot, &mut Card)>)>(id)
+            self.entities.try_get::<(&mut Due, Option<(&mut Controller, &mut RaceState)>)>(id)
         else {
             return;
         };
         due.0 = due.0.saturating_add(ticks);
-        if let Some((pilot, Card { progress, .. })) = vehicle {
+        if let Some((controller, RaceState { progress, .. })) = vehicle {
             progress.uncredited_since = progress.uncredited_since.saturating_add(ticks);
-            if let Pilot::Recording { start, .. } = pilot {
+            if let Controller::Recording { start, .. } = controller {
                 *start += ticks;
             }
         }

@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use glam::Vec3;
 
-use crate::model::{EntityId, Error, Event, EventKind, InputError, Now, Presence, Status, Zone};
+use crate::model::{EntityId, Error, Event, EventKind, InputError, Now, Presence, Status, Volume};
 use crate::scenario::{Member, limits};
-use crate::sim::columns::LAST;
+use crate::sim::columns::PREVIOUS;
 use crate::sim::log;
-use crate::sim::motion::{Live, Zones};
+use crate::sim::motion::{ArmedTrigger, TriggerIndex};
 use crate::sim::simulation::Simulation;
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(in crate::sim) struct Triggers {
     fixed: Vec<EntityId>,
     followers: Vec<(EntityId, Member)>,
     /// The fixed ones, rebuilt only when `stale`; then the followers, rebuilt in every tick.
-    zones: [Zones; 2],
+    index: [TriggerIndex; 2],
     pub(super) stale: bool,
 }
 
@@ -34,9 +34,9 @@ impl Triggers {
         self.fixed.is_empty() && self.followers.is_empty()
     }
 
-    pub fn make_room(&mut self) {
-        self.zones[0].make_room(self.fixed.len());
-        self.zones[1].make_room(self.followers.len());
+    pub fn reserve(&mut self) {
+        self.index[0].reserve(self.fixed.len());
+        self.index[1].reserve(self.followers.len());
     }
 }
 
@@ -45,7 +45,7 @@ impl Simulation {
     pub(in crate::sim) fn move_followers(&mut self) {
         for &(trigger, member) in &self.triggers.followers {
             if let Some(followed) = self.roster.id(member) {
-                self.entities.get::<&mut Zone>(trigger).origin = self.entities.position(followed);
+                self.entities.get::<&mut Volume>(trigger).origin = self.entities.position(followed);
             }
         }
     }
@@ -58,7 +58,7 @@ impl Simulation {
     ) -> Result<(), Error> {
         self.move_followers();
         let edge = (self.scenario.space.spacing / f64::from(f32::EPSILON) * 2.0) as f32;
-        let [mut fixed, mut following] = take(&mut self.triggers.zones);
+        let [mut fixed, mut following] = take(&mut self.triggers.index);
         if take(&mut self.triggers.stale) {
             fixed.rebuild(
                 self.triggers.fixed.iter().filter_map(|&trigger| self.live(trigger)),
@@ -72,20 +72,20 @@ impl Simulation {
         );
         log::sort_by_id(&mut self.out.events[walked.clone()]);
         let most = limits::ENTRIES as i64 + 16 * self.entities.len() as i64;
-        for zones in [&mut fixed, &mut following].into_iter().filter(|zones| !zones.is_empty()) {
-            *zones.allowance.get_mut() = most;
+        for index in [&mut fixed, &mut following].into_iter().filter(|index| !index.is_empty()) {
+            *index.allowance.get_mut() = most;
             let first_fired = self.out.events.len();
-            self.options.engine.passes().enter(self.pass(now), zones);
+            self.options.engine.passes().enter(self.pass(now), index);
             self.forget_short_cuts(walked.clone(), first_fired);
-            self.retrace_walks(walked.clone(), zones, now);
-            if *zones.allowance.get_mut() < 0 {
+            self.retrace_walks(walked.clone(), index, now);
+            if *index.allowance.get_mut() < 0 {
                 let cause =
                     format!("in tick {}, triggers are entered more than {most} times", now.tick);
                 let error = InputError::new(cause).with_help("stack fewer triggers on one spot");
                 return Err(error.in_file(&self.scenario.name).into());
             }
         }
-        self.triggers.zones = [fixed, following];
+        self.triggers.index = [fixed, following];
         Ok(())
     }
 
@@ -101,19 +101,19 @@ impl Simulation {
     }
 
     /// Sweeps each of those agents from arrival to arrival, so that no corner is cut.
-    fn retrace_walks(&mut self, mut walked: Range<usize>, zones: &Zones, now: Now) {
+    fn retrace_walks(&mut self, mut walked: Range<usize>, index: &TriggerIndex, now: Now) {
         let rounding = 4.0 * self.scenario.space.spacing as f32;
         while !walked.is_empty() {
             let agent = self.out.events[walked.start].entity;
             let end = self.entities.position(agent);
-            let (mut from, mut since) = (self.entities.vector::<LAST>(agent), now.time(0.0));
+            let (mut from, mut since) = (self.entities.vector::<PREVIOUS>(agent), now.time(0.0));
             while !walked.is_empty() && self.out.events[walked.start].entity == agent {
                 let arrival = self.out.events[walked.start];
                 // A node on a trigger's edge must not be inside it and the tick's end just outside.
                 let to = Some(self.place_of(arrival))
                     .filter(|at| at.distance(end) > rounding)
                     .unwrap_or(end);
-                zones.enter_between(
+                index.enter_between(
                     agent,
                     [from, to],
                     [since, arrival.time],
@@ -122,7 +122,7 @@ impl Simulation {
                 );
                 (from, since, walked.start) = (to, arrival.time, walked.start + 1);
             }
-            zones.enter_between(
+            index.enter_between(
                 agent,
                 [from, end],
                 [since, now.time(1.0)],
@@ -138,7 +138,9 @@ impl Simulation {
             EventKind::Node { route, node } => {
                 map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
             }
-            EventKind::Arrive(waypoint) => map.spot(waypoint).expect("it is on this map"),
+            EventKind::Arrive(waypoint) => {
+                map.waypoint_position(waypoint).expect("it is on this map")
+            }
             _ => unreachable!("walking logs only arrivals"),
         }
     }
@@ -156,10 +158,10 @@ impl Simulation {
         lost || self.entities.read::<Presence>(trigger).uncollidable
     }
 
-    fn live(&self, trigger: EntityId) -> Option<Live> {
+    fn live(&self, trigger: EntityId) -> Option<ArmedTrigger> {
         let active = self.entities.read::<Presence>(trigger).status == Status::Active;
-        let area = self.entities.read::<Zone>(trigger).area;
-        (active && !self.is_ignored(trigger)).then_some(Live {
+        let area = self.entities.read::<Volume>(trigger).area;
+        (active && !self.is_ignored(trigger)).then_some(ArmedTrigger {
             trigger,
             area,
             origin: [Vec3::ZERO; 2],
@@ -167,11 +169,11 @@ impl Simulation {
         })
     }
 
-    fn live_follower(&self, trigger: EntityId, member: Member) -> Option<Live> {
+    fn live_follower(&self, trigger: EntityId, member: Member) -> Option<ArmedTrigger> {
         let (live, followed) = (self.live(trigger)?, self.roster.id(member)?);
         let to = self.entities.position(followed);
         let moved = self.entities.read::<Presence>(followed).status == Status::Active;
-        let from = if moved { self.entities.vector::<LAST>(followed) } else { to };
-        Some(Live { origin: [from, to], follows: Some(followed), ..live })
+        let from = if moved { self.entities.vector::<PREVIOUS>(followed) } else { to };
+        Some(ArmedTrigger { origin: [from, to], follows: Some(followed), ..live })
     }
 }

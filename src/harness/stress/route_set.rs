@@ -4,13 +4,13 @@ use glam::DVec3;
 
 use crate::claim::{Grants, Round, Waiter};
 use crate::model::{EntityId, InputError, Routes, Simd, Workers};
-use crate::scenario::{Blueprint, RouteGroup, Scenario, Stream};
+use crate::scenario::{Blueprint, RandomStream, RouteGroup, Scenario};
 use crate::sim::Claims;
 
 /// The distance from one generated route to the next, on average.
 const GAP: f64 = 10.0;
 
-pub(super) struct Ground {
+pub(super) struct RouteSet {
     pub blueprint_routes: Vec<RouteGroup>,
     /// Those routes, with nobody on them.
     empty: Scenario,
@@ -20,7 +20,7 @@ pub(super) struct Ground {
     pub gap: f64,
 }
 
-impl Ground {
+impl RouteSet {
     pub fn scattered(count: u64, seed: u64) -> Result<Self, InputError> {
         let side = GAP * (count as f64).sqrt();
         Self::new(vec![RouteGroup::generated("route", count, [[0.0; 2], [side; 2]])], seed)
@@ -28,7 +28,7 @@ impl Ground {
 
     /// Routes of a kind that `stream` picks: flat, deep or in a line, and sometimes on a lattice,
     /// where distances tie.
-    pub fn odd(count: u64, seed: u64, stream: &mut Stream) -> Result<Self, InputError> {
+    pub fn odd(count: u64, seed: u64, stream: &mut RandomStream) -> Result<Self, InputError> {
         let side = (GAP * (count as f64).sqrt()).ceil();
         let far = [[side, side, 0.0], [side; 3], [side, 0.0, 0.0]][stream.below(3)];
         let (nodes, size) = (1 + stream.below(6) as u64, [0.0, GAP, 4.0 * GAP][stream.below(3)]);
@@ -55,7 +55,7 @@ impl Ground {
         let blank = Blueprint::new("ground").seed(seed);
         let empty = blueprint_routes.iter().cloned().fold(blank, Blueprint::routes).build()?;
         let routes = &empty.maps[0].routes;
-        let nodes = || routes.all_nodes().iter().map(|&node| empty.space.outward(node));
+        let nodes = || routes.all_nodes().iter().map(|&node| empty.space.to_user(node));
         let area = [DVec3::min, DVec3::max].map(|pick| nodes().reduce(pick).unwrap_or_default());
         let span = (area[1] - area[0]).max_element();
         let gap = if span > 0.0 { span / (routes.len() as f64).sqrt() } else { GAP };
@@ -67,10 +67,10 @@ impl Ground {
     }
 
     /// Some route's node.
-    pub fn spot(&self, stream: &mut Stream) -> DVec3 {
+    pub fn spot(&self, stream: &mut RandomStream) -> DVec3 {
         let nodes = self.routes().all_nodes();
         let node = nodes.get(stream.below(nodes.len())).copied().unwrap_or_default();
-        self.empty.space.outward(node)
+        self.empty.space.to_user(node)
     }
 
     /// Places for `agents` at which each stands on the route that the one before it is due, and so
@@ -81,14 +81,14 @@ impl Ground {
             .map_err(|error| InputError::new(format!("cannot start a thread: {error}")))?;
         let mut rule = Claims::default().make();
         rule.load(routes, &vec![true; routes.len()], workers);
-        let first = self.empty.space.inward(start);
+        let first = self.empty.space.to_simulation(start);
         let links = std::iter::successors(Some(first), |&position| {
             let queue = &[Waiter { agent: EntityId(0), since: 0, position }];
             let mut grants = Grants::default();
             rule.claim(&Round { routes, queue, workers }, &mut grants);
             grants.list.pop().map(|grant| routes.nodes(grant.route as usize)[grant.node as usize])
         });
-        let links: Vec<DVec3> = links.take(agents).map(|at| self.empty.space.outward(at)).collect();
+        let links: Vec<DVec3> = links.take(agents).map(|at| self.empty.space.to_user(at)).collect();
         Ok(links.into_iter().cycle().take(agents).collect())
     }
 }
@@ -97,7 +97,7 @@ impl Ground {
 pub(super) fn routes_of(scenario: &Scenario) -> impl Iterator<Item = (String, Vec<DVec3>)> {
     let map = &scenario.maps[0];
     (0..).zip(map.routes.iter()).map(|(route, nodes)| {
-        let generated = || nodes.iter().map(|&node| scenario.space.outward(node)).collect();
+        let generated = || nodes.iter().map(|&node| scenario.space.to_user(node)).collect();
         (map.route_name(route), map.drawn_nodes(route).map_or_else(generated, <[_]>::to_vec))
     })
 }

@@ -2,14 +2,18 @@
 
 use glam::DVec3;
 
-use super::Checked;
-use super::sheet::{Shape, Sheet};
+use super::Compiled;
+use super::raw_map::{RawMap, RawRoute};
 use super::track::Track;
 use crate::scenario::blueprint::{AgentGroup, Blueprint, Preset, RouteGroup, Spec, VehicleGroup};
 use crate::scenario::limits;
 use crate::scenario::space::Bounds;
 
-pub(super) fn routes(spec: &mut Spec, blueprint: &Blueprint, track: Option<&Track>) -> Checked<()> {
+pub(super) fn routes(
+    spec: &mut Spec,
+    blueprint: &Blueprint,
+    track: Option<&Track>,
+) -> Compiled<()> {
     let wanted = &blueprint.overrides;
     let key = blueprint.origin.root().field("routes").field("count");
     if let (Some(Preset::Track), Some(track), Some(agents)) =
@@ -30,14 +34,14 @@ pub(super) fn routes(spec: &mut Spec, blueprint: &Blueprint, track: Option<&Trac
 pub(super) fn entities(
     spec: &mut Spec,
     blueprint: &Blueprint,
-    sheet: &Sheet,
+    raw_map: &RawMap,
     track: Option<&Track>,
-) -> Checked<()> {
+) -> Compiled<()> {
     let (wanted, root) = (&blueprint.overrides, blueprint.origin.root());
     let on_a_map = blueprint.preset == Some(Preset::Map);
     if spec.agents.is_empty() && wanted.agents.map_or(on_a_map, |agents| agents > 0) {
         let key = root.field("agents").field("count");
-        spec.agents.extend(agents_to_suit(sheet));
+        spec.agents.extend(agents_to_suit(raw_map));
         if spec.agents.is_empty() && !on_a_map {
             return Err(key
                 .error("there is no route to patrol")
@@ -82,15 +86,15 @@ pub(super) fn entities(
 
 /// Agents that reach a route and get a good way round it within their hold, twice as many as there
 /// are routes, so that claims keep turning over whatever the map's scale.
-fn agents_to_suit(sheet: &Sheet) -> Option<AgentGroup> {
-    let routes = Some(sheet.size().0).filter(|&routes| routes > 0)?;
-    let extent = sheet.extent();
+fn agents_to_suit(raw_map: &RawMap) -> Option<AgentGroup> {
+    let routes = Some(raw_map.size().0).filter(|&routes| routes > 0)?;
+    let extent = raw_map.extent();
     let span = Some(extent.size().max_element()).filter(|&span| span > 0.0);
-    let span = span.unwrap_or(8.0 * sheet.tile_size.max_element());
-    let mut sizes: Vec<f64> = (sheet.routes.iter())
+    let span = span.unwrap_or(8.0 * raw_map.tile_size.max_element());
+    let mut sizes: Vec<f64> = (raw_map.routes.iter())
         .map(|(_, shape)| match shape {
-            Shape::Drawn(nodes) => Bounds::around(nodes.iter().copied()).size().max_element(),
-            Shape::Generated { size, .. } => *size,
+            RawRoute::Drawn(nodes) => Bounds::around(nodes.iter().copied()).size().max_element(),
+            RawRoute::Generated { size, .. } => *size,
         })
         .collect();
     sizes.sort_by(f64::total_cmp);

@@ -4,28 +4,28 @@ use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
 
-use super::Checked;
+use super::Compiled;
 use crate::formats::{read_tiled, read_waypoints};
 use crate::model::Routes;
 use crate::scenario::blueprint::{Amount, Key, MapSpec, RouteGroup, Spec};
 use crate::scenario::group::split_numbered;
 use crate::scenario::limits;
 use crate::scenario::map::{Map, RouteNames};
-use crate::scenario::random::Stream;
+use crate::scenario::random::RandomStream;
 use crate::scenario::space::{Bounds, Space};
 use crate::scenario::waypoints::{DEFAULT_TILE_SIZE, Waypoints, is_tiled};
 
 #[derive(Debug, Default)]
-pub(super) struct Sheet {
+pub(super) struct RawMap {
     /// The table that it was read by.
     pub spec: MapSpec,
     pub waypoints: Waypoints,
-    pub routes: Vec<(String, Shape)>,
+    pub routes: Vec<(String, RawRoute)>,
     pub tile_size: DVec2,
 }
 
 #[derive(Debug)]
-pub(super) enum Shape {
+pub(super) enum RawRoute {
     Drawn(Vec<DVec3>),
     /// Squares of side `size`, whose middles lie within `middles`.
     Generated {
@@ -36,7 +36,7 @@ pub(super) enum Shape {
     },
 }
 
-impl Shape {
+impl RawRoute {
     /// How many routes, and how many nodes in all.
     fn size(&self) -> (u64, u64) {
         match *self {
@@ -48,40 +48,40 @@ impl Shape {
     }
 }
 
-impl Sheet {
+impl RawMap {
     /// The map in force at the start, as yet without the scenario's own routes.
     pub fn first(
         spec: &Spec,
         supplied: &Waypoints,
         root: &Key<'_>,
         warnings: &mut Vec<String>,
-    ) -> Checked<Self> {
+    ) -> Compiled<Self> {
         let map = spec.map.clone().unwrap_or_default();
-        let mut sheet = Self::read(map, &root.field("map"), warnings)?;
+        let mut raw_map = Self::read(map, &root.field("map"), warnings)?;
         if spec.routes.is_empty() {
-            sheet.post_if_routeless();
+            raw_map.post_if_routeless();
         }
         for waypoint in supplied.all() {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
-            sheet.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
+            raw_map.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
         }
         for (name, at) in &spec.waypoints {
             let at = root.field("waypoints").field(name).point(at)?;
-            sheet.waypoints.push(name.clone(), at, at.truncate() / sheet.tile_size);
+            raw_map.waypoints.push(name.clone(), at, at.truncate() / raw_map.tile_size);
         }
-        sheet.warn_of_repeats(warnings);
-        Ok(sheet)
+        raw_map.warn_of_repeats(warnings);
+        Ok(raw_map)
     }
 
     /// A map that a script changes to.
-    pub fn later(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
-        let mut sheet = Self::read(spec, key, warnings)?;
-        sheet.post_if_routeless();
-        sheet.warn_of_repeats(warnings);
-        Ok(sheet)
+    pub fn later(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
+        let mut raw_map = Self::read(spec, key, warnings)?;
+        raw_map.post_if_routeless();
+        raw_map.warn_of_repeats(warnings);
+        Ok(raw_map)
     }
 
-    fn read(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Checked<Self> {
+    fn read(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
         let file_key = key.field("file");
         let source = spec.file.as_deref().map(|file| key.file(file));
         let blame = |error| file_key.blame_file(error);
@@ -110,19 +110,19 @@ impl Sheet {
             None => own_tile_size.unwrap_or(DVec2::splat(DEFAULT_TILE_SIZE)),
         };
         let flip_y = spec.flip_y == Some(true);
-        let placed = |at: DVec3| -> Checked<DVec3> {
+        let placed = |at: DVec3| -> Compiled<DVec3> {
             let at = file_key.point(&at.to_array())?;
             Ok(if flip_y { at.with_y(0.0 - at.y) } else { at })
         };
-        let mut sheet = Self { spec, tile_size, ..Self::default() };
+        let mut raw_map = Self { spec, tile_size, ..Self::default() };
         for (name, at) in waypoints {
-            sheet.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
+            raw_map.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
         }
         for (name, nodes) in routes {
-            let nodes = nodes.into_iter().map(placed).collect::<Checked<_>>()?;
-            sheet.routes.push((name, Shape::Drawn(nodes)));
+            let nodes = nodes.into_iter().map(placed).collect::<Compiled<_>>()?;
+            raw_map.routes.push((name, RawRoute::Drawn(nodes)));
         }
-        Ok(sheet)
+        Ok(raw_map)
     }
 
     /// On a map with waypoints but no routes, each waypoint is a post.
@@ -135,7 +135,7 @@ impl Sheet {
                 1 => waypoint.name.clone(),
                 _ => format!("{}#{index}", waypoint.name),
             };
-            self.routes.push((name, Shape::Drawn(vec![waypoint.position.into()])));
+            self.routes.push((name, RawRoute::Drawn(vec![waypoint.position.into()])));
         }
     }
 
@@ -146,7 +146,7 @@ impl Sheet {
         }));
     }
 
-    pub fn add_routes(&mut self, specs: &[RouteGroup], root: &Key<'_>) -> Checked<()> {
+    pub fn add_routes(&mut self, specs: &[RouteGroup], root: &Key<'_>) -> Compiled<()> {
         let (mut routes, mut nodes) = self.size();
         for (key, spec) in root.items("routes", specs) {
             let shape = self.shape(spec, &key)?;
@@ -165,7 +165,7 @@ impl Sheet {
         self.check_route_names(specs.len(), root)
     }
 
-    fn shape(&self, spec: &RouteGroup, key: &Key<'_>) -> Checked<Shape> {
+    fn shape(&self, spec: &RouteGroup, key: &Key<'_>) -> Compiled<RawRoute> {
         if let Some(nodes) = &spec.nodes {
             let generating = [
                 ("count", spec.count.is_some()),
@@ -180,7 +180,7 @@ impl Sheet {
             }
             let nodes =
                 key.items("nodes", nodes).map(|(key, node)| key.place(node, &self.waypoints));
-            return Ok(Shape::Drawn(nodes.collect::<Checked<_>>()?));
+            return Ok(RawRoute::Drawn(nodes.collect::<Compiled<_>>()?));
         }
         let help = "list the route's `nodes`, or generate routes with `count` and `area`";
         let count = key.needs(spec.count, "`nodes` or `count`", help)?;
@@ -189,7 +189,7 @@ impl Sheet {
             .ground(key.needs(spec.area.as_ref(), "`area`", help)?, &self.waypoints)?;
         let size = key.field("size").not_negative(spec.size.unwrap_or(20.0))?;
         let inset = DVec3::new(size, size, 0.0).min(area.size()) / 2.0;
-        Ok(Shape::Generated {
+        Ok(RawRoute::Generated {
             count: key.field("count").count(count, 0, limits::ROUTES)?,
             nodes: key.field("nodes_each").count(spec.nodes_each.unwrap_or(4), 1, limits::NODES)?,
             size,
@@ -198,7 +198,7 @@ impl Sheet {
     }
 
     /// The last `own` entries are the scenario's; the map's reader has made its own names unique.
-    fn check_route_names(&self, own: usize, root: &Key<'_>) -> Checked<()> {
+    fn check_route_names(&self, own: usize, root: &Key<'_>) -> Compiled<()> {
         let clash = |entries: [usize; 2], name: &str| {
             let later = entries[0].max(entries[1]).checked_sub(self.routes.len() - own);
             later.map_or(Ok(()), |later| {
@@ -215,7 +215,7 @@ impl Sheet {
         for (entry, (name, _)) in self.routes.iter().enumerate() {
             if let Some((stem, index)) = split_numbered(name)
                 && let Some(&other) = entries.get(stem)
-                && matches!(self.routes[other].1, Shape::Generated { count, .. } if index < count)
+                && matches!(self.routes[other].1, RawRoute::Generated { count, .. } if index < count)
             {
                 clash([entry, other], name)?;
             }
@@ -232,8 +232,10 @@ impl Sheet {
     /// A box round every route.
     pub fn extent(&self) -> Bounds {
         Bounds::around(self.routes.iter().flat_map(|(_, shape)| match *shape {
-            Shape::Drawn(ref nodes) => Bounds::around(nodes.iter().copied()).corners(),
-            Shape::Generated { size, middles, .. } => middles.padded(half_square(size)).corners(),
+            RawRoute::Drawn(ref nodes) => Bounds::around(nodes.iter().copied()).corners(),
+            RawRoute::Generated { size, middles, .. } => {
+                middles.padded(half_square(size)).corners()
+            }
         }))
     }
 
@@ -245,16 +247,18 @@ impl Sheet {
         for (name, shape) in self.routes {
             let first = routes.len() as u32;
             let (numbered, nodes) = match shape {
-                Shape::Drawn(nodes) => {
-                    routes.push(nodes.iter().map(|&node| space.inward(node)));
+                RawRoute::Drawn(nodes) => {
+                    routes.push(nodes.iter().map(|&node| space.to_simulation(node)));
                     (false, nodes)
                 }
-                Shape::Generated { count, nodes, size, middles } => {
-                    let (salt, half) = (Stream::salt(seed, "route", &name), half_square(size));
+                RawRoute::Generated { count, nodes, size, middles } => {
+                    let (salt, half) =
+                        (RandomStream::salt(seed, "route", &name), half_square(size));
                     for index in 0..count {
-                        let mut stream = Stream::new(salt, index.into());
+                        let mut stream = RandomStream::new(salt, index.into());
                         let middle = stream.within(middles.min, middles.max);
-                        let node = |_| space.inward(stream.within(middle - half, middle + half));
+                        let node =
+                            |_| space.to_simulation(stream.within(middle - half, middle + half));
                         routes.push((0..nodes).map(node));
                     }
                     (true, Vec::new())
@@ -262,7 +266,8 @@ impl Sheet {
             };
             route_names.push(RouteNames { first, name, numbered, nodes });
         }
-        let spot = |name: &String| self.waypoints.position(name).map(|at| (at, space.inward(at)));
+        let spot =
+            |name: &String| self.waypoints.position(name).map(|at| (at, space.to_simulation(at)));
         let spots = used.iter().map(spot).collect();
         let posts = routes.iter().map(|nodes| nodes.iter().all(|&node| node == nodes[0])).collect();
         Map { waypoints: self.waypoints, spots, routes, posts, route_names, first_route, extent }
@@ -270,10 +275,15 @@ impl Sheet {
 }
 
 /// Generates the routes and moves everything into simulation space.
-pub(super) fn into_maps(sheets: Vec<Sheet>, space: &Space, seed: u64, used: &[String]) -> Vec<Map> {
+pub(super) fn into_maps(
+    raw_maps: Vec<RawMap>,
+    space: &Space,
+    seed: u64,
+    used: &[String],
+) -> Vec<Map> {
     let mut first_route = 0;
-    let maps = sheets.into_iter().map(|sheet| {
-        let map = sheet.into_map(space, seed, used, first_route);
+    let maps = raw_maps.into_iter().map(|raw_map| {
+        let map = raw_map.into_map(space, seed, used, first_route);
         first_route += map.routes.len() as u32;
         map
     });

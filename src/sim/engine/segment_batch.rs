@@ -2,14 +2,14 @@
 //!
 //! On a real circuit one vehicle in six turns in each tick, and a turn is a chain of loads, square
 //! roots and divisions. So a batch goes through four short loops, in each of which the turns
-//! overlap. The arithmetic is that of `Stride::head_for`, operation for operation.
+//! overlap. The arithmetic is that of `Locomotion::head_for`, operation for operation.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x4};
 use prefetch_index::prefetch_index;
 
-use super::stretches::Stretches;
-use crate::model::{Now, Pilot};
+use super::segments::SegmentTable;
+use crate::model::{Controller, Now};
 use crate::scenario::FORK;
 use crate::sim::motion::LONGEST_LEG;
 use crate::sim::rows::Motion;
@@ -20,28 +20,28 @@ const AHEAD: usize = 256;
 /// A step whose level part's square is above this surely has a way to face.
 const FACING: f64 = 1e-30;
 
-type Column<T> = [T; BATCH];
+type Slots<T> = [T; BATCH];
 
 /// A batch of turns, a slot each.
 #[derive(Default)]
 #[repr(align(64))]
-pub(super) struct Turns {
-    way: Column<[f64; 4]>,
-    to: Column<[f64; 4]>,
+pub(super) struct SegmentBatch {
+    way: Slots<[f64; 4]>,
+    to: Slots<[f64; 4]>,
     /// The part of the way that it goes in a tick.
-    pace: Column<f64>,
-    fraction: Column<f64>,
+    pace: Slots<f64>,
+    fraction: Slots<f64>,
     /// The whole ticks until it is due again; 0 if the turn is not plain after all.
-    ticks: Column<f64>,
-    speed: Column<f32>,
-    side: Column<f32>,
-    stretch: Column<u32>,
-    aim: Column<u32>,
-    row: Column<u32>,
+    ticks: Slots<f64>,
+    speed: Slots<f32>,
+    side: Slots<f32>,
+    segment: Slots<u32>,
+    aim: Slots<u32>,
+    row: Slots<u32>,
     count: usize,
 }
 
-impl Turns {
+impl SegmentBatch {
     /// Gives each row that is `due` its next leg, or else adds it to the `others`, which need the
     /// rules in full.
     #[inline(always)]
@@ -49,17 +49,17 @@ impl Turns {
         &mut self,
         simd: S,
         due: &[u32],
-        (motion, pilots): (&mut Motion<'_>, &mut [Pilot]),
-        stretches: &Stretches,
+        (motion, controllers): (&mut Motion<'_>, &mut [Controller]),
+        segments: &SegmentTable,
         now: Now,
         others: &mut Vec<u32>,
     ) {
         for first in (0..due.len()).step_by(BATCH) {
             let (batch, coming) = due[first..].split_at(BATCH.min(due.len() - first));
-            self.gather(batch, pilots, stretches, others);
-            self.measure(simd, stretches, pilots, coming);
+            self.gather(batch, controllers, segments, others);
+            self.measure(simd, segments, controllers, coming);
             self.work_out(simd, now);
-            self.scatter(simd, (motion, pilots), now.tick, others);
+            self.scatter(simd, (motion, controllers), now.tick, others);
         }
     }
 
@@ -68,24 +68,24 @@ impl Turns {
     fn gather(
         &mut self,
         due: &[u32],
-        pilots: &[Pilot],
-        stretches: &Stretches,
+        controllers: &[Controller],
+        segments: &SegmentTable,
         others: &mut Vec<u32>,
     ) {
-        let (next, sides) = (&*stretches.next, &*stretches.sides);
+        let (next, sides) = (&*segments.next, &*segments.sides);
         let mut count = 0;
         for &row in due {
-            if let Pilot::Driver(driver) = &pilots[row as usize]
+            if let Controller::Driver(driver) = &controllers[row as usize]
                 && driver.is_cruising()
                 && let aim = next[driver.aim as usize]
                 && aim != FORK
             {
                 let slot = count % BATCH;
-                self.stretch[slot] = 2 * driver.aim + u32::from(driver.side < 0.0);
-                prefetch_index(sides, self.stretch[slot] as usize);
-                (self.side[slot], self.speed[slot]) = (driver.side.abs(), driver.stride.speed);
+                self.segment[slot] = 2 * driver.aim + u32::from(driver.side < 0.0);
+                prefetch_index(sides, self.segment[slot] as usize);
+                (self.side[slot], self.speed[slot]) = (driver.side.abs(), driver.locomotion.speed);
                 (self.row[slot], self.aim[slot]) = (row, aim);
-                self.fraction[slot] = driver.stride.fraction;
+                self.fraction[slot] = driver.locomotion.fraction;
                 count += 1;
             } else {
                 push(others, row);
@@ -94,24 +94,24 @@ impl Turns {
         self.count = count;
     }
 
-    /// Finds each one's own stretch of line, and fetches the `pilots` of the `coming` batch meanwhile.
+    /// Finds each one's own stretch of line, and fetches the `controllers` of the `coming` batch meanwhile.
     #[inline(always)]
     fn measure<S: Simd>(
         &mut self,
         simd: S,
-        stretches: &Stretches,
-        pilots: &[Pilot],
+        segments: &SegmentTable,
+        controllers: &[Controller],
         coming: &[u32],
     ) {
-        let sides = &*stretches.sides;
+        let sides = &*segments.sides;
         for slot in 0..self.count.min(BATCH) {
             if let Some(&row) = coming.get(slot) {
-                prefetch_index(pilots, row as usize);
-                prefetch_index(pilots, row as usize + 1);
+                prefetch_index(controllers, row as usize);
+                prefetch_index(controllers, row as usize + 1);
             }
-            let stretch = &sides[self.stretch[slot] as usize];
-            let centre = f32x8::load_array_ref(simd, &stretch.centre);
-            let edge = f32x8::load_array_ref(simd, &stretch.edge);
+            let segment = &sides[self.segment[slot] as usize];
+            let centre = f32x8::load_array_ref(simd, &segment.centre);
+            let edge = f32x8::load_array_ref(simd, &segment.edge);
             let (from, to) = (centre + edge * self.side[slot]).widen();
             (self.way[slot], self.to[slot]) = ((to - from).to_array(), to.to_array());
         }
@@ -144,12 +144,12 @@ impl Turns {
     fn scatter<S: Simd>(
         &self,
         simd: S,
-        (motion, pilots): (&mut Motion<'_>, &mut [Pilot]),
+        (motion, controllers): (&mut Motion<'_>, &mut [Controller]),
         tick: u32,
         others: &mut Vec<u32>,
     ) {
         // Cut to one length, so that one bounds check serves all.
-        let len = pilots.len();
+        let len = controllers.len();
         let Motion { anchor: [ax, ay, az], step: [sx, sy, sz], due, .. } = motion;
         let (ax, ay, az) = (&mut ax[..len], &mut ay[..len], &mut az[..len]);
         let (sx, sy, sz, due) = (&mut sx[..len], &mut sy[..len], &mut sz[..len], &mut due[..len]);
@@ -158,10 +158,10 @@ impl Turns {
             for column in [&*ax, ay, az, sx, sy, sz] {
                 prefetch_index(column, row + AHEAD);
             }
-            if let Pilot::Driver(driver) = &mut pilots[row]
+            if let Controller::Driver(driver) = &mut controllers[row]
                 && self.ticks[slot] >= 1.0
             {
-                (driver.aim, driver.stride.fraction) = (self.aim[slot], fraction);
+                (driver.aim, driver.locomotion.fraction) = (self.aim[slot], fraction);
                 let step = f64x4::load_array_ref(simd, &self.way[slot]) * self.pace[slot];
                 let anchor = f64x4::load_array_ref(simd, &self.to[slot]) - step * fraction;
                 [ax[row], ay[row], az[row], _, sx[row], sy[row], sz[row], _] =

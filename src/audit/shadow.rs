@@ -4,14 +4,14 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::model::{
-    Area, EntityId, EntityRecord, Errand, Event, NEVER, Pilot, ReleaseReason, Role, Span, Status,
-    Task, WorldRecord,
+    Area, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER, ReleaseReason,
+    Role, Status, Task, WorldRecord,
 };
 use crate::scenario::{
-    AgentDraw, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
+    AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
 };
 
-pub(super) struct Picture {
+pub(super) struct ShadowWorld {
     pub scenario: Arc<Scenario>,
     /// The tick being judged.
     pub tick: u32,
@@ -20,17 +20,17 @@ pub(super) struct Picture {
     pub race_closed: bool,
     pub roster: Roster,
     /// By id.
-    pub entries: Vec<Entry>,
+    pub entities: Vec<ShadowEntity>,
     /// Each kind in id order.
-    pub walkers: Vec<Walker>,
-    pub racers: Vec<Racer>,
-    pub traps: Vec<Trap>,
+    pub agents: Vec<ShadowAgent>,
+    pub vehicles: Vec<ShadowVehicle>,
+    pub triggers: Vec<ShadowTrigger>,
     /// For a vehicle that has come to a fork in this lap, the stations that it has taken there.
     pub forks: HashMap<EntityId, Vec<u32>>,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Entry {
+pub(super) struct ShadowEntity {
     pub kind: EntityKind,
     pub status: Status,
     pub hidden: bool,
@@ -41,18 +41,18 @@ pub(super) struct Entry {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Walker {
+pub(super) struct ShadowAgent {
     pub id: EntityId,
     pub task: Task,
     /// When its hold, or its rest, ends.
     pub until: u32,
-    pub errand: Errand,
+    pub order: MoveOrder,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Racer {
+pub(super) struct ShadowVehicle {
     pub id: EntityId,
-    pub station: u32,
+    pub node: u32,
     pub laps: u32,
     pub cur: u16,
     pub finished: bool,
@@ -60,39 +60,39 @@ pub(super) struct Racer {
     pub lap_tick: u32,
     /// The tick at which its recording would have begun, had it never paused.
     pub start: u32,
-    pub asleep_since: u32,
-    pub errand: Errand,
+    pub inactive_since: u32,
+    pub order: MoveOrder,
 }
 
 /// A trigger.
 #[derive(Clone, Copy)]
-pub(super) struct Trap {
+pub(super) struct ShadowTrigger {
     pub id: EntityId,
     /// Relative to the entity that it follows, if there is one.
     pub area: Area,
     pub follows: Option<Member>,
 }
 
-impl Picture {
+impl ShadowWorld {
     pub fn new(scenario: Arc<Scenario>) -> Self {
         let roster = scenario.roster();
-        let mut picture = Self {
+        let mut shadow = Self {
             tick: 0,
             map: 0,
             flags: vec![false; scenario.flag_names.len()],
             race_closed: false,
-            entries: Vec::with_capacity(roster.len() as usize),
-            walkers: Vec::with_capacity(scenario.count(EntityKind::Agent)),
-            racers: Vec::with_capacity(scenario.count(EntityKind::Vehicle)),
-            traps: Vec::new(),
+            entities: Vec::with_capacity(roster.len() as usize),
+            agents: Vec::with_capacity(scenario.count(EntityKind::Agent)),
+            vehicles: Vec::with_capacity(scenario.count(EntityKind::Vehicle)),
+            triggers: Vec::new(),
             forks: HashMap::new(),
             roster: Roster::of(&scenario.groups, &[]),
             scenario,
         };
         for span in roster.spans() {
-            picture.admit(span.group, span.count, picture.scenario.group(span.group).placement);
+            shadow.admit(span.group, span.count, shadow.scenario.group(span.group).placement);
         }
-        picture
+        shadow
     }
 
     pub fn resumed(
@@ -100,85 +100,92 @@ impl Picture {
         world: &WorldRecord,
         record: impl Fn(EntityId) -> EntityRecord,
     ) -> Self {
-        let mut picture = Self::new(scenario);
-        for span in &world.spans[picture.roster.spans().len()..] {
-            picture.admit(span.group, span.count, Placement::Usual);
+        let mut shadow = Self::new(scenario);
+        for span in &world.spans[shadow.roster.spans().len()..] {
+            shadow.admit(span.group, span.count, Placement::Usual);
         }
-        (picture.tick, picture.map, picture.race_closed) =
-            (world.tick, world.map, world.race_closed);
-        picture.flags.clone_from(&world.flags);
-        for id in (0..picture.roster.len()).map(EntityId) {
-            picture.adopt(id, record(id));
+        (shadow.tick, shadow.map, shadow.race_closed) = (world.tick, world.map, world.race_closed);
+        shadow.flags.clone_from(&world.flags);
+        for id in (0..shadow.roster.len()).map(EntityId) {
+            shadow.adopt(id, record(id));
         }
-        picture
+        shadow
     }
 
-    pub fn admit(&mut self, number: u32, count: u32, placement: Placement) -> Span {
+    pub fn admit(&mut self, number: u32, count: u32, placement: Placement) -> IdRange {
         let (span, scenario) = (self.roster.add(number, count), Arc::clone(&self.scenario));
-        let (group, tick, errand) = (scenario.group(number), self.tick, Errand::None);
+        let (group, tick, order) = (scenario.group(number), self.tick, MoveOrder::None);
         for (id, index) in span.members() {
             let after = match group.kind() {
                 EntityKind::Agent => {
-                    self.walkers.push(Walker { id, task: Task::Idle, until: tick, errand });
-                    self.walkers.len()
+                    self.agents.push(ShadowAgent { id, task: Task::Idle, until: tick, order });
+                    self.agents.len()
                 }
                 EntityKind::Vehicle => {
-                    let (station, lap_tick, start) = (START, NEVER, tick);
-                    let racer = Racer {
+                    let (node, lap_tick, start) = (START, NEVER, tick);
+                    let shadow_vehicle = ShadowVehicle {
                         id,
-                        station,
+                        node,
                         laps: 0,
                         cur: 0,
                         finished: false,
                         lap_tick,
                         start,
-                        asleep_since: 0,
-                        errand,
+                        inactive_since: 0,
+                        order,
                     };
-                    self.racers.push(racer);
-                    self.racers.len()
+                    self.vehicles.push(shadow_vehicle);
+                    self.vehicles.len()
                 }
                 EntityKind::Trigger => {
                     let area = scenario.zone(group, group.place(index, placement, self.map())).area;
-                    self.traps.push(Trap { id, area, follows: group.followed(index) });
-                    self.traps.len()
+                    self.triggers.push(ShadowTrigger { id, area, follows: group.followed(index) });
+                    self.triggers.len()
                 }
             };
             let Group { hidden, uncollidable, .. } = *group;
             let (kind, status, slot) = (group.kind(), Status::Active, after as u32 - 1);
-            self.entries.push(Entry { kind, status, hidden, uncollidable, removed: false, slot });
+            self.entities.push(ShadowEntity {
+                kind,
+                status,
+                hidden,
+                uncollidable,
+                removed: false,
+                slot,
+            });
         }
         span
     }
 
     fn adopt(&mut self, id: EntityId, EntityRecord { presence, role }: EntityRecord) {
-        let entry = &mut self.entries[id.index()];
+        let entry = &mut self.entities[id.index()];
         (entry.status, entry.hidden) = (presence.status, presence.hidden);
         (entry.uncollidable, entry.removed) = (presence.uncollidable, presence.removed);
         let slot = entry.slot as usize;
         match role {
             Role::Agent { agent, .. } => {
-                self.walkers[slot] = Walker {
+                self.agents[slot] = ShadowAgent {
                     id,
                     task: agent.task,
                     until: agent.until,
-                    errand: agent.stride.errand,
+                    order: agent.locomotion.order,
                 };
             }
             Role::Vehicle(vehicle) => {
-                let (racer, progress) = (&mut self.racers[slot], vehicle.progress);
-                (racer.station, racer.laps, racer.cur) =
-                    (progress.station, progress.laps, progress.cur);
-                (racer.finished, racer.asleep_since) = (progress.finished, presence.asleep_since);
-                match vehicle.pilot {
-                    Pilot::Driver(driver) => racer.errand = driver.stride.errand,
-                    Pilot::Recording { start, .. } => racer.start = start,
-                    Pilot::Caller(_) => {}
+                let (shadow_vehicle, progress) = (&mut self.vehicles[slot], vehicle.progress);
+                (shadow_vehicle.node, shadow_vehicle.laps, shadow_vehicle.cur) =
+                    (progress.node, progress.laps, progress.cur);
+                (shadow_vehicle.finished, shadow_vehicle.inactive_since) =
+                    (progress.finished, presence.inactive_since);
+                match vehicle.controller {
+                    Controller::Driver(driver) => shadow_vehicle.order = driver.locomotion.order,
+                    Controller::Recording { start, .. } => shadow_vehicle.start = start,
+                    Controller::Caller(_) => {}
                 }
                 let choices = vehicle.choices.filter(|choices| choices.laps == progress.laps);
                 self.forks.extend(choices.map(|choices| (id, choices.taken)));
             }
-            Role::Trigger(zone) => self.traps[slot].area = zone.area,
+            Role::Trigger(zone) => self.triggers[slot].area = zone.area,
         }
     }
 
@@ -190,8 +197,8 @@ impl Picture {
         self.roster.name(&self.scenario.groups, id)
     }
 
-    pub fn entry(&self, id: EntityId) -> Entry {
-        self.entries[id.index()]
+    pub fn entry(&self, id: EntityId) -> ShadowEntity {
+        self.entities[id.index()]
     }
 
     pub fn slot(&self, id: EntityId) -> usize {
@@ -204,7 +211,7 @@ impl Picture {
         (self.scenario.group(member.group), member.index)
     }
 
-    pub fn draw(&self, agent: EntityId) -> AgentDraw {
+    pub fn params(&self, agent: EntityId) -> AgentParams {
         let (group, index) = self.group(agent);
         group.agent(index, self.scenario.tick_rate)
     }
@@ -225,18 +232,18 @@ impl Picture {
         reasons.into_iter().find_map(|(applies, reason)| applies.then_some(reason))
     }
 
-    pub fn errand(&mut self, id: EntityId) -> Option<&mut Errand> {
+    pub fn order(&mut self, id: EntityId) -> Option<&mut MoveOrder> {
         let slot = self.slot(id);
         match self.entry(id).kind {
-            EntityKind::Agent => Some(&mut self.walkers[slot].errand),
-            EntityKind::Vehicle => Some(&mut self.racers[slot].errand),
+            EntityKind::Agent => Some(&mut self.agents[slot].order),
+            EntityKind::Vehicle => Some(&mut self.vehicles[slot].order),
             EntityKind::Trigger => None,
         }
     }
 
     /// Whether a vehicle can still be credited, when it is active.
     pub fn is_racing(&self, vehicle: EntityId) -> bool {
-        !self.race_closed && !self.racers[self.slot(vehicle)].finished
+        !self.race_closed && !self.vehicles[self.slot(vehicle)].finished
     }
 
     /// Whether everything ignores this trigger.
@@ -245,7 +252,8 @@ impl Picture {
             let followed = self.roster.id(followed).map(|id| self.entry(id));
             followed.is_none_or(|entry| entry.uncollidable || entry.removed)
         };
-        self.entry(trigger).uncollidable || self.traps[self.slot(trigger)].follows.is_some_and(lost)
+        self.entry(trigger).uncollidable
+            || self.triggers[self.slot(trigger)].follows.is_some_and(lost)
     }
 
     /// How far through the tick an event is.

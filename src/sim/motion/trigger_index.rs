@@ -5,12 +5,12 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
 
-use super::grid::Grid;
+use super::grid::TriggerGrid;
 use crate::model::{Area, EntityId, Event, EventKind, Now};
 
 /// An active trigger that nothing makes uncollidable.
 #[derive(Clone, Copy)]
-pub(in crate::sim) struct Live {
+pub(in crate::sim) struct ArmedTrigger {
     pub trigger: EntityId,
     pub area: Area,
     /// What `area` is relative to, at the start and at the end of the tick.
@@ -18,7 +18,7 @@ pub(in crate::sim) struct Live {
     pub follows: Option<EntityId>,
 }
 
-impl Live {
+impl ArmedTrigger {
     fn origin_at(&self, fraction: f64) -> Vec3 {
         let [from, to] = self.origin;
         if fraction < 1.0 { from + (to - from) * fraction as f32 } else { to }
@@ -38,32 +38,32 @@ impl Live {
 }
 
 #[derive(Default)]
-pub(in crate::sim) struct Zones {
-    live: Vec<Live>,
-    grid: Grid,
+pub(in crate::sim) struct TriggerIndex {
+    live: Vec<ArmedTrigger>,
+    grid: TriggerGrid,
     /// How many more entries this tick may log. Below 0, no more are looked for.
     pub allowance: AtomicI64,
 }
 
-impl Zones {
-    pub fn make_room(&mut self, triggers: usize) {
+impl TriggerIndex {
+    pub fn reserve(&mut self, triggers: usize) {
         self.live.reserve(triggers.saturating_sub(self.live.len()));
-        self.grid.make_room(triggers);
+        self.grid.reserve(triggers);
     }
 
     pub fn is_empty(&self) -> bool {
         self.live.is_empty()
     }
 
-    pub fn grid(&self) -> &Grid {
+    pub fn grid(&self) -> &TriggerGrid {
         &self.grid
     }
 
-    pub fn rebuild(&mut self, live: impl Iterator<Item = Live>, world_edge: f32) {
+    pub fn rebuild(&mut self, live: impl Iterator<Item = ArmedTrigger>, world_edge: f32) {
         self.live.clear();
         self.live.extend(live);
         if !self.is_empty() {
-            self.grid.rebuild(self.live.iter().map(Live::reach), world_edge);
+            self.grid.rebuild(self.live.iter().map(ArmedTrigger::reach), world_edge);
         }
     }
 
@@ -111,7 +111,7 @@ impl Zones {
         &self,
         [from, to]: [Vec3; 2],
         events: &mut Vec<Event>,
-        test: impl Fn(&Live, &mut Vec<Event>),
+        test: impl Fn(&ArmedTrigger, &mut Vec<Event>),
     ) {
         let before = events.len();
         if self.allowance.load(Relaxed) >= 0 {

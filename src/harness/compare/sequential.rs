@@ -3,9 +3,9 @@
 //! The risk of a wrong interval is shared out beforehand among every measure of every scenario and
 //! every look that could ever be taken, so stopping at the first look that decides adds none.
 
-use super::estimate::{Estimate, Sample, estimate};
-use super::plan::{Measure, Plan, Times};
-use crate::results::{Change, Ruling};
+use super::estimate::{Estimate, PairTimes, estimate};
+use super::plan::{Plan, TimedPart, Times};
+use crate::results::{Change, SpeedVerdict};
 
 /// The chance that any interval of a whole comparison misses its true value. It is also the
 /// chance that a change of twice its limit passes.
@@ -16,19 +16,19 @@ const CLOCK_NS: f64 = 50.0;
 /// The heavy ticks' limit, in thresholds. A pair may time only one of them, so they are noisy.
 const HEAVY_LEEWAY: f64 = 10.0;
 
-pub(super) struct Judge {
+pub(super) struct SequentialTest {
     pub plan: Plan,
     /// A fraction.
     threshold: f64,
     /// For each measure, a sample from each pair.
-    samples: Vec<Vec<Sample>>,
+    samples: Vec<Vec<PairTimes>>,
     looks: usize,
     /// How many pairs the last look saw, and what it found.
     pub judged: usize,
     pub changes: Vec<Change>,
 }
 
-impl Judge {
+impl SequentialTest {
     pub fn new(plan: Plan, threshold: f64) -> Self {
         let samples = plan.measures.iter().map(|_| Vec::new()).collect();
         Self { plan, threshold, samples, looks: 0, judged: 0, changes: Vec::new() }
@@ -59,18 +59,18 @@ impl Judge {
         (self.looks, self.judged) = (self.looks + 1, self.pairs());
 
         let estimates: Vec<_> = self.samples.iter().map(|pairs| estimate(pairs)).collect();
-        let rule = |(measure, found): (&Measure, &Estimate)| {
+        let rule = |(measure, found): (&TimedPart, &Estimate)| {
             let (ticks, limit) = self.limit(measure, found.old_ns(), estimates[0].old_ns());
             let [low, high] = found.interval(RISK * share / comparisons as f64);
             // A pass takes every measure, so more measures make a false one no likelier.
             let [_, at_most] = found.interval(2.0 * RISK * share);
             let (old_ns, change) = (found.old_ns(), found.change());
-            let ruling = if low > limit {
-                Ruling::Regression
+            let verdict = if low > limit {
+                SpeedVerdict::Regression
             } else if change <= limit && at_most < 2.0 * limit {
-                Ruling::Pass
+                SpeedVerdict::Pass
             } else {
-                Ruling::Inconclusive
+                SpeedVerdict::Inconclusive
             };
             Change {
                 measure: measure.name().into(),
@@ -80,21 +80,21 @@ impl Judge {
                 low,
                 high,
                 limit,
-                ruling,
+                verdict,
             }
         };
         self.changes = self.plan.measures.iter().zip(&estimates).map(rule).collect();
     }
 
-    pub fn ruling(&self) -> Ruling {
-        self.changes.iter().map(|change| change.ruling).max().unwrap_or(Ruling::Inconclusive)
+    pub fn verdict(&self) -> SpeedVerdict {
+        self.changes.iter().map(|change| change.verdict).max().unwrap_or(SpeedVerdict::Inconclusive)
     }
 
     /// How many ticks a measure covers, and the greatest change in it that is no regression.
-    fn limit(&self, measure: &Measure, old_ns: f64, total_ns: f64) -> (usize, f64) {
+    fn limit(&self, measure: &TimedPart, old_ns: f64, total_ns: f64) -> (usize, f64) {
         let old_ns = old_ns.max(1.0);
         let (ticks, leeway) = match measure {
-            Measure::Heavy => {
+            TimedPart::Heavy => {
                 (self.plan.turns.iter().filter(|turn| turn.heavy).count(), HEAVY_LEEWAY)
             }
             // A small phase is noisier, is moved more by where the linker puts it, and matters less.

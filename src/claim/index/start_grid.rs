@@ -10,7 +10,7 @@ use prefetch_index::prefetch_index;
 const NODES_A_SQUARE: usize = 4;
 const UNSET: u32 = u32::MAX;
 
-pub(super) struct Entrances {
+pub(super) struct StartGrid {
     /// The map's two longest axes.
     axes: [usize; 2],
     corner: Vec2,
@@ -22,7 +22,7 @@ pub(super) struct Entrances {
     squares: Vec<u32>,
 }
 
-impl Entrances {
+impl StartGrid {
     /// `branches` gives each of `nodes` again, in any order, with its branch.
     pub fn new(nodes: &[Vec3], branches: impl Iterator<Item = (Vec3, usize)>) -> Self {
         let first = nodes.first().copied().unwrap_or_default();
@@ -78,7 +78,7 @@ mod tests {
         for (x, y) in sides.into_iter().flat_map(|x| sides.map(|y| (x, y))) {
             let mut nodes = vec![Vec3::ZERO; 4000];
             nodes[0] = Vec3::new(x, y, 0.0);
-            let squares = Entrances::new(&nodes, std::iter::empty()).squares.len();
+            let squares = StartGrid::new(&nodes, std::iter::empty()).squares.len();
             assert!(squares <= nodes.len(), "{squares} squares on a map of {x} by {y}");
         }
     }

@@ -8,26 +8,26 @@ use super::simulation::Simulation;
 
 impl Simulation {
     /// Sets aside what a tick without spawns can need.
-    pub(super) fn make_room(&mut self) {
+    pub(super) fn reserve(&mut self) {
         let entities = self.entities.len();
-        self.out.make_room(entities, self.racing.vehicles.len());
-        self.sorter.make_room(entities);
-        self.chunks.make_room(entities);
-        self.claiming.make_room();
-        self.triggers.make_room();
+        self.out.reserve(entities, self.racing.vehicles.len());
+        self.sorter.reserve(entities);
+        self.chunks.reserve(entities);
+        self.claiming.reserve();
+        self.triggers.reserve();
     }
 
     /// Everyone claims in tick 0. Its timing should be of claims, not of the system finding pages.
     pub(super) fn prepare_mass_claim(&mut self) {
-        let grants = self.claiming.touch_room(self.scenario.maps[0].routes.len());
+        let grants = self.claiming.prefault(self.scenario.maps[0].routes.len());
         touch(&mut self.out.events, grants);
     }
 
     /// Gives those pages back, since few later ticks need so many.
     pub(super) fn end_mass_claim(&mut self) {
         self.out.events = Vec::new();
-        self.claiming.release_room();
-        self.make_room();
+        self.claiming.shrink();
+        self.reserve();
     }
 }
 

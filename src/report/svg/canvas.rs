@@ -18,7 +18,7 @@ const SIDES: [(f64, f64); 6] =
     [(0.9, -0.7), (-0.9, -0.7), (0.9, 0.7), (-0.9, 0.7), (0.0, -1.0), (0.0, 1.0)];
 const LONGEST_LABEL: usize = 32;
 
-pub(super) struct Paper {
+pub(super) struct Canvas {
     size: DVec2,
     /// The place at the frame's centre, and the origin in the user's coordinates.
     middle: DVec2,
@@ -32,7 +32,7 @@ pub(super) struct Paper {
     legend: Vec<(&'static str, String)>,
 }
 
-impl Paper {
+impl Canvas {
     pub fn around(points: impl Iterator<Item = Vec2>, backdrop: &Backdrop) -> Self {
         let corners = points.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (min, max) = corners.unwrap_or_default();

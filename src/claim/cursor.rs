@@ -11,12 +11,12 @@ use crate::model::Workers;
 /// Enough waiters to make dealing cheap, and few enough to keep close to queue order.
 const HAND: usize = 16;
 
-pub(super) struct Turns {
+pub(super) struct WorkCursor {
     next: AtomicUsize,
     waiters: Range<usize>,
 }
 
-impl Turns {
+impl WorkCursor {
     pub fn new(waiters: Range<usize>) -> Self {
         Self { next: AtomicUsize::new(waiters.start), waiters }
     }

@@ -3,26 +3,26 @@
 use std::time::{Duration, Instant};
 
 use super::Compare;
-use super::judge::Judge;
 use super::pair::{Pair, Purpose, SIDES};
 use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready};
+use super::sequential::SequentialTest;
 use crate::model::InputError;
-use crate::results::{Compared, Ruling, Work};
+use crate::results::{Compared, SpeedVerdict, Work};
 
-pub(super) struct Contest<'a> {
+pub(super) struct ScenarioComparison<'a> {
     compare: &'a Compare,
     input: &'a str,
     pub ready: [Ready; 2],
     work: Work,
     /// In the whole scenario.
     ticks: usize,
-    pub judge: Judge,
+    pub test: SequentialTest,
     /// On samples.
     pub spent: Duration,
 }
 
-impl<'a> Contest<'a> {
+impl<'a> ScenarioComparison<'a> {
     /// Runs the whole scenario once in each build.
     pub fn survey(
         compare: &'a Compare,
@@ -42,23 +42,23 @@ impl<'a> Contest<'a> {
                 plan = Plan::new([&ready[0].phases, &ready[1].phases], &times, compare.whole);
             }
         }
-        let judge = Judge::new(plan, compare.threshold / 100.0);
-        Ok(Self { compare, input, ready, work, ticks, judge, spent: Duration::ZERO })
+        let test = SequentialTest::new(plan, compare.threshold / 100.0);
+        Ok(Self { compare, input, ready, work, ticks, test, spent: Duration::ZERO })
     }
 
     pub fn is_open(&self) -> bool {
         matches!(self.work, Work::Digest(_) | Work::Audit)
-            && self.judge.ruling() == Ruling::Inconclusive
+            && self.test.verdict() == SpeedVerdict::Inconclusive
     }
 
     /// Times one fresh pair, unless the deadline comes first.
     pub fn sample(&mut self, comparisons: usize, deadline: Instant) -> Result<(), InputError> {
         let started = Instant::now();
-        let mut pair = Pair::start(self.compare, self.input, Purpose::Timing(self.judge.pairs()))?;
+        let mut pair = Pair::start(self.compare, self.input, Purpose::Timing(self.test.pairs()))?;
         if let Some(side) = (0..2).find(|&side| !same_setup(&pair.ready[side], &self.ready[side])) {
             return Err(pair.fault(side, "or its input changed during the comparison"));
         }
-        let Some(times) = pair.take_turns(&self.judge.plan, deadline)? else { return Ok(()) };
+        let Some(times) = pair.take_turns(&self.test.plan, deadline)? else { return Ok(()) };
         let [old, new] = pair.proofs()?;
         if both_exact(&self.ready) && old.digest != new.digest {
             self.work = Work::Different(format!(
@@ -66,21 +66,21 @@ impl<'a> Contest<'a> {
                  itself exact is not deterministic",
                 old.digest, new.digest
             ));
-            self.judge = Judge::new(Plan::default(), 0.0);
+            self.test = SequentialTest::new(Plan::default(), 0.0);
         } else {
-            self.judge.add(&times, comparisons);
+            self.test.add(&times, comparisons);
         }
         self.spent += started.elapsed();
         Ok(())
     }
 
     pub fn finish(mut self, comparisons: usize) -> Compared {
-        self.judge.look(comparisons);
+        self.test.look(comparisons);
         let [old, new] = self.ready;
         Compared {
-            ruling: match self.work {
-                Work::Different(_) => Ruling::Mismatch,
-                _ => self.judge.ruling(),
+            verdict: match self.work {
+                Work::Different(_) => SpeedVerdict::Mismatch,
+                _ => self.test.verdict(),
             },
             scenario: new.scenario,
             claims: [old.claims, new.claims],
@@ -88,9 +88,9 @@ impl<'a> Contest<'a> {
             threads: new.threads,
             work: self.work,
             ticks: self.ticks,
-            timed_ticks: self.judge.plan.ticks(),
-            pairs: self.judge.pairs(),
-            changes: self.judge.changes,
+            timed_ticks: self.test.plan.ticks(),
+            pairs: self.test.pairs(),
+            changes: self.test.changes,
         }
     }
 }

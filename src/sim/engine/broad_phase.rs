@@ -8,14 +8,14 @@ use glam::Vec3;
 use prefetch_index::prefetch_index;
 
 use super::kernels;
-use crate::model::{Leg, Pilot, Pose};
-use crate::race::{Card, Referee, Wheels, clearance, credit_hits, facing};
+use crate::model::{Controller, Leg, Pose};
+use crate::race::{DetectContext, RaceState, Wheels, clearance, credit_hits, facing};
 use crate::scenario::Scenario;
 use crate::sim::rows::{Vehicles, load};
 
 /// What is known of a chunk's watched vehicles from before they move until they are judged.
 #[derive(Default)]
-pub(super) struct Lookout {
+pub(super) struct BroadPhase {
     rows: Vec<u32>,
     /// The rows and legs of those whose legs end in this tick.
     old_legs: Vec<(u32, Leg)>,
@@ -23,19 +23,19 @@ pub(super) struct Lookout {
     poses: Vec<([Pose; 2], bool)>,
 }
 
-impl Lookout {
-    pub fn make_room(&mut self, rows: usize) {
+impl BroadPhase {
+    pub fn reserve(&mut self, rows: usize) {
         self.rows.reserve(rows);
         self.old_legs.reserve(rows);
         self.poses.reserve(rows);
     }
 
     /// Finds the rows whose watch has come. It must come before they are driven.
-    pub fn spot(&mut self, level: Level, vehicles: &Vehicles<'_>, tick: u32) {
+    pub fn select(&mut self, level: Level, vehicles: &Vehicles<'_>, tick: u32) {
         let (Self { rows, old_legs, .. }, motion) = (self, &vehicles.motion);
         rows.clear();
-        dispatch!(level, simd => kernels::reached(simd, vehicles.watch, tick, rows));
-        rows.iter().for_each(|&row| prefetch_index(&*vehicles.cards, row as usize));
+        dispatch!(level, simd => kernels::reached(simd, vehicles.next_test, tick, rows));
+        rows.iter().for_each(|&row| prefetch_index(&*vehicles.race_states, row as usize));
         let turning = rows.iter().filter(|&&row| motion.due[row as usize] == tick);
         old_legs.clear();
         old_legs.extend(turning.map(|&row| (row, motion.leg(row as usize))));
@@ -44,22 +44,22 @@ impl Lookout {
     /// Tests them exactly, and sets each one's watch anew. In three loops, since the square roots
     /// of the first and the last overlap only where no branch lies between them.
     #[inline(always)]
-    pub fn judge<S: Simd>(
+    pub fn detect<S: Simd>(
         &mut self,
         simd: S,
         vehicles: &mut Vehicles<'_>,
-        mut referee: Referee<'_>,
+        mut context: DetectContext<'_>,
     ) {
-        let (now, rows) = (referee.now, self.rows.iter().map(|&row| row as usize));
+        let (now, rows) = (context.now, self.rows.iter().map(|&row| row as usize));
         let mut old_legs = self.old_legs.iter().peekable();
         self.poses.clear();
         for row in rows.clone() {
-            prefetch_index(&*vehicles.cards, row);
+            prefetch_index(&*vehicles.race_states, row);
             let old = old_legs.next_if(|&&(turned, _)| turned as usize == row);
             self.poses.push(poses(vehicles, row, old.map(|&(_, leg)| leg), now.tick));
         }
         for (row, &poses) in rows.clone().zip(&self.poses) {
-            let mut sweep = referee.sweep(&mut vehicles.cards[row], poses);
+            let mut sweep = context.sweep(&mut vehicles.race_states[row], poses);
             let wheels = Wheels::of(simd, &sweep);
             credit_hits(
                 &mut sweep,
@@ -69,20 +69,21 @@ impl Lookout {
         }
         for row in rows {
             let step_squared = load(&vehicles.motion.step, row).length_squared();
-            let step = match &vehicles.pilots[row] {
+            let step = match &vehicles.controllers[row] {
                 // Only a driver's leg has a step, which spares reading its pilot.
                 _ if step_squared.is_normal() => step_squared.sqrt(),
-                Pilot::Driver(driver) => driver.stride.speed / now.rate as f32,
+                Controller::Driver(driver) => driver.locomotion.speed / now.rate as f32,
                 _ => continue,
             };
             let at = load(&vehicles.motion.position, row);
-            let safe_ticks = room(referee.scenario, at, &vehicles.cards[row]) / step;
-            vehicles.watch[row] = (now.tick + 1).saturating_add(safe_ticks as u32);
+            let safe_ticks =
+                least_clearance(context.scenario, at, &vehicles.race_states[row]) / step;
+            vehicles.next_test[row] = (now.tick + 1).saturating_add(safe_ticks as u32);
         }
     }
 }
 
-/// As `Chassis::poses`, but a vehicle that is moving is spared reading its chassis. It began the
+/// As `Orientation::poses`, but a vehicle that is moving is spared reading its chassis. It began the
 /// tick on the leg `old`, if that is not the one that it has now.
 #[inline(always)]
 fn poses(vehicles: &Vehicles<'_>, row: usize, old: Option<Leg>, tick: u32) -> ([Pose; 2], bool) {
@@ -97,21 +98,21 @@ fn poses(vehicles: &Vehicles<'_>, row: usize, old: Option<Leg>, tick: u32) -> ([
     if let (Some(before), Some(after)) = (before, after) {
         return ([pose(0, before), pose(1, after)], false);
     }
-    let ([from, to], jumped) = vehicles.chassis[row].poses(tick, path);
+    let ([from, to], jumped) = vehicles.orientation[row].poses(tick, path);
     ([pose(0, before.unwrap_or(from.rotation)), pose(1, after.unwrap_or(to.rotation))], jumped)
 }
 
 /// How far a vehicle can go from `at`, at the least, before a wheel could hit a target.
 #[inline(always)]
-fn room(scenario: &Scenario, at: Vec3, card: &Card) -> f32 {
-    let (course, [a, b, c, d]) = (scenario.race(), scenario.group(card.group).wheels());
+fn least_clearance(scenario: &Scenario, at: Vec3, race_state: &RaceState) -> f32 {
+    let (course, [a, b, c, d]) = (scenario.race(), scenario.group(race_state.group).wheels());
     let reach =
         a.length_squared().max(b.length_squared()).max(c.length_squared().max(d.length_squared()));
     // Rounding can put it a little ahead of where its speed would.
     let reach = reach.sqrt() + 8.0 * scenario.space.spacing as f32;
-    let mut room = f32::INFINITY;
-    for &target in card.progress.targets(course) {
-        room = room.min(clearance(&course.station(target).checkpoint, at, reach));
+    let mut least = f32::INFINITY;
+    for &target in race_state.progress.targets(course) {
+        least = least.min(clearance(&course.node(target).checkpoint, at, reach));
     }
-    room
+    least
 }

@@ -21,7 +21,7 @@ const CULPRITS: usize = 50;
 const CLIP_FRAMES: usize = 240;
 const ALL_CLIP_FRAMES: usize = 80_000;
 
-pub(super) struct Cast {
+pub(super) struct ReplaySelection {
     /// The most wanted first. Wherever either list is cut, what is left is an even sample.
     pub entities: Vec<EntityId>,
     pub routes: Vec<RouteId>,
@@ -30,7 +30,7 @@ pub(super) struct Cast {
     pub involved: Vec<Involved>,
 }
 
-impl Cast {
+impl ReplaySelection {
     pub fn choose(
         scenario: &Scenario,
         roster: &Roster,

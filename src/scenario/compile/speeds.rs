@@ -2,12 +2,12 @@
 
 use glam::Vec3;
 
-use super::Checked;
+use super::Compiled;
 use crate::formats::check_memory;
 use crate::model::Event;
 use crate::scenario::blueprint::Key;
-use crate::scenario::course::{Course, Station};
-use crate::scenario::group::{Control, Group, Traits};
+use crate::scenario::course::{Course, CourseNode};
+use crate::scenario::group::{Control, Group, GroupKind};
 use crate::scenario::limits;
 use crate::scenario::map::Map;
 use crate::scenario::resolved::Scenario;
@@ -22,7 +22,7 @@ pub(super) fn check(
     members: &[u64],
     keys: &[Key<'_>],
     shortest_lap: f64,
-) -> Checked<()> {
+) -> Compiled<()> {
     let routes = scenario.maps.iter().map(Density::of).fold(Density::default(), Density::max);
     let nested = scenario.course.as_ref().map_or(0, nested_spheres) as f64;
     let (mut agent_turns, mut vehicle_turns) = (0.0, 0.0);
@@ -44,7 +44,7 @@ pub(super) fn check(
         }
 
         let (step, count) = (most / scenario.tick_rate, count as f64);
-        let (each, in_all) = if let Traits::Agent { .. } = group.traits {
+        let (each, in_all) = if let GroupKind::Agent { .. } = group.traits {
             agent_turns += step * routes.sum.min(count * routes.densest);
             (step * routes.densest, agent_turns)
         } else {
@@ -83,7 +83,7 @@ pub(super) fn check(
 /// The longest run of spheres that all hold the first one's centre, and so are hit in one tick.
 fn nested_spheres(course: &Course) -> usize {
     let (mut centre, mut run, mut longest) = (Vec3::INFINITY, 0, 0);
-    for Station { checkpoint, .. } in &course.stations[1..] {
+    for CourseNode { checkpoint, .. } in &course.nodes[1..] {
         if checkpoint.normal.is_some() || checkpoint.centre.distance(centre) > checkpoint.radius {
             (centre, run) = (checkpoint.centre, 0);
         }
@@ -95,8 +95,8 @@ fn nested_spheres(course: &Course) -> usize {
 
 fn speeds(group: &Group) -> Option<[f64; 2]> {
     match group.traits {
-        Traits::Agent { speed, .. }
-        | Traits::Vehicle { control: Control::Driver { speed, .. }, .. } => Some(speed),
+        GroupKind::Agent { speed, .. }
+        | GroupKind::Vehicle { control: Control::Driver { speed, .. }, .. } => Some(speed),
         _ => None,
     }
 }

@@ -10,14 +10,14 @@ use crate::model::Error;
 
 /// Written beside its destination as `NAME.partial`, and renamed when it is complete. If it is
 /// dropped before that, it is deleted, and whatever was at the destination is unharmed.
-pub(crate) struct Staged {
+pub(crate) struct AtomicFile {
     file: BufWriter<File>,
     path: PathBuf,
     /// `None` once it has been renamed: the name may then be another writer's.
     partial: Option<PathBuf>,
 }
 
-impl Staged {
+impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self, Error> {
         let mut partial = path.as_os_str().to_owned();
         partial.push(".partial");
@@ -94,13 +94,13 @@ pub(crate) fn append_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     file.write_all(bytes).inspect_err(|_| drop(end.and_then(|end| file.set_len(end))))
 }
 
-impl Drop for Staged {
+impl Drop for AtomicFile {
     fn drop(&mut self) {
         self.partial.iter().for_each(|partial| drop(fs::remove_file(partial)));
     }
 }
 
-impl Write for Staged {
+impl Write for AtomicFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.file.write(bytes)
     }
@@ -110,7 +110,7 @@ impl Write for Staged {
     }
 }
 
-impl Seek for Staged {
+impl Seek for AtomicFile {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.file.seek(to)
     }

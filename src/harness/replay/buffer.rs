@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use indexmap::IndexSet;
 
-use super::cast::Cast;
-use super::track::{Frame, Subject, Track};
+use super::selection::ReplaySelection;
+use super::track::{Frame, Subject, TrackBuilder};
 use crate::model::{EntityId, Event, EventKind};
-use crate::results::Look;
-use crate::scenario::{Scenario, Traits};
+use crate::results::DisplayState;
+use crate::scenario::{GroupKind, Scenario};
 use crate::sim::Simulation;
 
 /// In bytes: two thirds for the entities and one for the routes. Clips come on top.
@@ -19,35 +19,38 @@ const FEWEST: usize = 12;
 /// Entities times ticks, up to which every track is as exact as a clip.
 const FEW_POSES: usize = 1_000_000;
 
-pub(super) struct Film {
+pub(super) struct ReplayBuffer {
     pub frames: [u32; 2],
     pub followed_to: u32,
     pub unit: f64,
     /// In units.
     pub slack: f64,
     /// The entities and the routes that are followed all along, the most wanted first.
-    pub samples: [Vec<Track>; 2],
+    pub samples: [Vec<TrackBuilder>; 2],
     /// The stretches round violations that have begun.
-    pub clips: Vec<Track>,
+    pub clips: Vec<TrackBuilder>,
     /// The others, the earliest last.
-    coming: Vec<Track>,
+    coming: Vec<TrackBuilder>,
     pub maps: Vec<[u32; 2]>,
-    pub looks: IndexSet<Look>,
+    pub looks: IndexSet<DisplayState>,
     followed: HashSet<EntityId>,
     holders: Vec<u32>,
 }
 
-impl Film {
-    pub fn new(simulation: &Simulation, cast: &Cast, frames: [u32; 2]) -> Self {
+impl ReplayBuffer {
+    pub fn new(simulation: &Simulation, selection: &ReplaySelection, frames: [u32; 2]) -> Self {
         let scenario = simulation.scenario();
-        let poses = cast.entities.len() * (frames[1] - frames[0]) as usize;
+        let poses = selection.entities.len() * (frames[1] - frames[0]) as usize;
         let slack = if poses > FEW_POSES { 8.0 } else { 1.0 };
-        let follow = |subject| Track::new(subject, frames, slack);
+        let follow = |subject| TrackBuilder::new(subject, frames, slack);
         let entities: Vec<_> =
-            cast.entities.iter().map(|&id| follow(Subject::Entity(id))).collect();
-        let routes = cast.routes.iter().map(|&id| follow(Subject::Route(id))).collect();
-        let clips = cast.clips.iter().map(|&(subject, frames)| Track::new(subject, frames, 1.0));
-        let mut coming: Vec<Track> = clips.collect();
+            selection.entities.iter().map(|&id| follow(Subject::Entity(id))).collect();
+        let routes = selection.routes.iter().map(|&id| follow(Subject::Route(id))).collect();
+        let clips = selection
+            .clips
+            .iter()
+            .map(|&(subject, frames)| TrackBuilder::new(subject, frames, 1.0));
+        let mut coming: Vec<TrackBuilder> = clips.collect();
         coming.sort_by_key(|clip| Reverse(clip.frames[0]));
         let followed = entities.iter().chain(&coming).filter_map(|track| match track.subject {
             Subject::Entity(id) => Some(id),
@@ -58,7 +61,7 @@ impl Film {
         for route in simulation.entities().filter_map(|id| simulation.state(id).route) {
             holders[route.index()] += 1;
         }
-        let mut film = Self {
+        let mut buffer = Self {
             frames,
             followed_to: frames[1],
             unit: unit(scenario),
@@ -71,8 +74,8 @@ impl Film {
             looks: IndexSet::new(),
             holders,
         };
-        film.shoot(simulation, &[], false);
-        film
+        buffer.capture(simulation, &[], false);
+        buffer
     }
 
     pub fn add_tick(&mut self, simulation: &Simulation) {
@@ -91,10 +94,10 @@ impl Film {
             events.extend(self.followed.contains(&event.entity).then_some(*event));
         }
         events.sort_by_key(|event| event.entity);
-        self.shoot(simulation, &events, has_finish && simulation.scenario().race().ends_first);
+        self.capture(simulation, &events, has_finish && simulation.scenario().race().ends_first);
     }
 
-    fn shoot(&mut self, simulation: &Simulation, events: &[Event], race_closed: bool) {
+    fn capture(&mut self, simulation: &Simulation, events: &[Event], race_closed: bool) {
         let now = simulation.tick();
         let mut maps = simulation.scenario().maps.iter();
         let map = maps.position(|map| std::ptr::eq(&map.waypoints, simulation.waypoints()));
@@ -128,7 +131,7 @@ impl Film {
 /// A power of ten that is small beside both the world and a vehicle.
 fn unit(scenario: &Scenario) -> f64 {
     let reaches = scenario.groups.iter().filter_map(|group| match &group.traits {
-        Traits::Vehicle { wheels, .. } => Some(f64::from(wheels[0].length())),
+        GroupKind::Vehicle { wheels, .. } => Some(f64::from(wheels[0].length())),
         _ => None,
     });
     // The world is some ten million spacings wide.

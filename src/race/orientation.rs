@@ -11,7 +11,7 @@ use crate::model::{NEVER, Pose};
 /// A vehicle that is moving faces the way it steps. The batch engine leaves it at that, and works
 /// the rotation out only when it is wanted: call [`Self::face`] first.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Chassis {
+pub(crate) struct Orientation {
     pub rotation: Quat,
     /// The two fields below hold only in this tick, so that going straight costs no write.
     turned_in: u32,
@@ -19,7 +19,7 @@ pub(crate) struct Chassis {
     jumped: bool,
 }
 
-impl Chassis {
+impl Orientation {
     pub fn new(rotation: Quat) -> Self {
         Self { rotation, turned_in: NEVER, before_turning: rotation, jumped: false }
     }

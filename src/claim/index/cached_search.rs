@@ -21,7 +21,7 @@ const MEMORY: usize = 64;
 const NODES_A_SEARCH: usize = 8;
 
 #[derive(Default)]
-pub(in crate::claim) struct Seeker {
+pub(in crate::claim) struct CachedSearch {
     centre: Vec3,
     radius_squared: f32,
     /// How many waiters in a row were in the crowd.
@@ -31,7 +31,7 @@ pub(in crate::claim) struct Seeker {
     debt: usize,
 }
 
-impl Seeker {
+impl CachedSearch {
     /// Must be called after any route becomes free, since the list would miss it.
     pub fn forget(&mut self) {
         self.shortlist.forget();

@@ -5,32 +5,32 @@ use glam::Vec3;
 use crate::scenario::{Course, FORK};
 
 #[derive(Default)]
-pub(in crate::sim) struct Stretches {
+pub(in crate::sim) struct SegmentTable {
     /// From each point to the next: for drivers on the left, and then for those on the right.
-    pub(super) sides: Vec<Stretch>,
+    pub(super) sides: Vec<Segment>,
     /// The point after each; [`FORK`] wherever there is more to do than turn.
     pub(super) next: Vec<u32>,
 }
 
 /// Each field is `[x, y, z, 0]` at the start and then at the end.
 #[repr(align(64))]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     pub centre: [f32; 8],
     /// From the centre to the edge.
     pub edge: [f32; 8],
 }
 
-impl Stretches {
+impl SegmentTable {
     pub fn of(course: &Course) -> Self {
         let ends = |from: Vec3, to: Vec3| [from.x, from.y, from.z, 0.0, to.x, to.y, to.z, 0.0];
-        let mut stretches = Self::default();
+        let mut segments = Self::default();
         for (point, from) in (0..).zip(&course.line) {
             let to = course.line.get(from.next as usize).unwrap_or(from);
             let edges = [ends(from.left, to.left), ends(from.right, to.right)];
             let centre = ends(from.centre, to.centre);
-            stretches.sides.extend(edges.map(|edge| Stretch { centre, edge }));
-            stretches.next.push(if course.ends_lap_at(point) { FORK } else { from.next });
+            segments.sides.extend(edges.map(|edge| Segment { centre, edge }));
+            segments.next.push(if course.ends_lap_at(point) { FORK } else { from.next });
         }
-        stretches
+        segments
     }
 }
