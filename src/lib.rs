@@ -18,10 +18,6 @@
 //! The serde and clap traits that some types implement serve this crate's own files and options.
 //! They are no part of its interface.
 
-// Readers, judges and results that serve only the command line lie among the library's own, down to
-// single fields. What is dead with the command line too is still reported.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 mod audit;
 mod claim;
 #[cfg(feature = "cli")]
@@ -29,6 +25,7 @@ mod cli;
 mod formats;
 mod harness;
 mod model;
+mod plugin;
 mod race;
 #[cfg(feature = "cli")]
 mod report;
@@ -54,13 +51,14 @@ pub use model::{
     Pose, ReleaseReason, RouteId, Routes, Rule, Simd, Status, TickStats, Violation, WaypointId,
     Workers,
 };
+pub use plugin::{Claims, Detection};
 pub use race::{Approach, Detector, Marker, Sweep, Sweeps, Target, VehicleProgress};
 pub use results::{Output, Placing, Summary, machine};
 pub use scenario::{
     AgentGroup, Amount, Blueprint, EntityKind, Place, RouteGroup, Scenario, VehicleGroup, Waypoint,
     WaypointSource, Waypoints,
 };
-pub use sim::{Claims, Detection, Digest, Engine, EntityState, Options, Simulation, Standing};
+pub use sim::{Digest, Engine, EntityState, Options, Simulation, Standing};
 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

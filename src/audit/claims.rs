@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::nearest::{FreeNodes, nearness};
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use crate::model::{
-    Coverage, EntityId, EventKind, MoveOrder, NEVER, ReleaseReason, Rule, Task, TickView,
+    Coverage, EntityId, EventKind, MoveOrder, NEVER, ReleaseReason, Rule, Subject, Task, TickView,
 };
 use crate::scenario::EntityKind;
 
@@ -122,7 +122,7 @@ impl ClaimChecker {
             }
             let (agent, route) = (event.entity, route.0 - shadow.map().first_route);
             let mut wrong = |detail| {
-                findings.add(shadow, Rule::WrongRelease, agent, About::Route(route), detail)
+                findings.add(shadow, Rule::WrongRelease, agent, &[shadow.route(route)], detail)
             };
             if shadow.agents[shadow.slot(agent)].task.route() != Some(route) {
                 wrong(format_args!("it released a route that it does not hold"));
@@ -151,7 +151,7 @@ impl ClaimChecker {
                         "it still holds the route, and was due to release it (`{}`)",
                         reason.name()
                     );
-                    findings.add(shadow, Rule::Leak, agent, About::Route(route), detail);
+                    findings.add(shadow, Rule::Leak, agent, &[shadow.route(route)], detail);
                 }
                 Some((_, None)) => {}
                 None => self.joining.push(agent),
@@ -196,7 +196,7 @@ impl ClaimChecker {
                 "routes left free: {}; agents left waiting: {}",
                 self.free_routes, self.waiting
             );
-            findings.add(shadow, Rule::IdleRoute, agent, About::Route(route as u32), detail);
+            findings.add(shadow, Rule::IdleRoute, agent, &[shadow.route(route as u32)], detail);
         }
     }
 
@@ -232,34 +232,30 @@ impl ClaimChecker {
         findings: &mut Findings,
     ) {
         let (first, holder) = (self.first_in_line(shadow), self.holders[route as usize]);
-        let about = About::Route(route);
+        let about = shadow.route(route);
         if holder != NOBODY {
+            let detail = format_args!("`{}` holds it", shadow.name(holder));
             findings.add(
                 shadow,
                 Rule::DoubleClaim,
                 agent,
-                about,
-                format_args!("`{}` holds it", shadow.name(holder)),
+                &[about, Subject::Entity(holder)],
+                detail,
             );
         }
         let task = shadow.agents[shadow.slot(agent)].task;
         if let Some(held) = task.route() {
             let detail = format_args!("it holds `{}`", shadow.map().route_name(held));
-            findings.add(shadow, Rule::TwoRoutes, agent, about, detail);
+            findings.add(shadow, Rule::TwoRoutes, agent, &[about, shadow.route(held)], detail);
         } else if task == Task::Idle {
-            findings.add(
-                shadow,
-                Rule::NotWaiting,
-                agent,
-                about,
-                format_args!("it is resting, inactive or on an errand"),
-            );
+            let detail = format_args!("it is resting, inactive or on an errand");
+            findings.add(shadow, Rule::NotWaiting, agent, &[about], detail);
         } else if let Some(first) = first.filter(|&first| self.exact && first != agent) {
             let detail = format_args!(
                 "`{}` was served first, from further back in the queue",
                 shadow.name(agent)
             );
-            findings.add(shadow, Rule::QueueOrder, first, about, detail);
+            findings.add(shadow, Rule::QueueOrder, first, &[about, Subject::Entity(agent)], detail);
         }
     }
 
@@ -288,7 +284,8 @@ impl ClaimChecker {
         let detail = format_args!(
             "node {node} is {granted} away, and node {other_node} of `{name}` was free at {nearer}"
         );
-        findings.add(shadow, Rule::NotNearest, agent, About::Route(route), detail);
+        let about = [route, other as u32].map(|route| shadow.route(route));
+        findings.add(shadow, Rule::NotNearest, agent, &about, detail);
     }
 
     /// Goes on from a grant, right or wrong, as the engine does.

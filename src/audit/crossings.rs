@@ -5,11 +5,11 @@
 
 use glam::DVec3;
 
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::laps::credited;
 use super::sample::{Move, Sample};
 use super::shadow::{ShadowVehicle, ShadowWorld};
-use crate::model::{Checkpoint, CheckpointId, Event, Rule};
+use crate::model::{Checkpoint, CheckpointId, Event, Rule, Subject};
 
 /// Of a tick: what an f32 instant may be off by.
 const INSTANT: f64 = 1e-6;
@@ -26,13 +26,13 @@ pub(super) fn check(
     for (watched, events) in sample.vehicles.iter() {
         if shadow.is_active(watched.id)
             && shadow.is_racing(watched.id)
-            && let Some((rule, checkpoint, detail)) = fault(shadow, watched, events, until)
+            && let Some((rule, about, detail)) = fault(shadow, watched, events, until)
         {
             findings.add(
                 shadow,
                 rule,
                 watched.id,
-                About::Checkpoint(checkpoint),
+                &about.into_iter().map(Subject::Checkpoint).collect::<Vec<_>>(),
                 format_args!("{detail}"),
             );
         }
@@ -44,7 +44,7 @@ fn fault(
     watched: &Move,
     events: &[Event],
     until: f64,
-) -> Option<(Rule, CheckpointId, String)> {
+) -> Option<(Rule, Vec<CheckpointId>, String)> {
     let (course, (group, index)) = (shadow.scenario.race(), shadow.group(watched.id));
     let mut shadow_vehicle = shadow.vehicles[shadow.slot(watched.id)];
     let mut credits =
@@ -54,7 +54,7 @@ fn fault(
         .is_some_and(|recording| recording.jumps_after(shadow.tick - shadow_vehicle.start))
     {
         return credits.next().map(|(checkpoint, _)| {
-            (Rule::PhantomCheckpoint, checkpoint, "a teleport is not swept".into())
+            (Rule::PhantomCheckpoint, vec![checkpoint], "a teleport is not swept".into())
         });
     }
     let wheels = WheelPaths::new(watched, group.wheels().map(|wheel| wheel.as_dvec3()));
@@ -76,23 +76,21 @@ fn fault(
         if let Some((hit, other)) =
             earlier.filter(|&(_, other)| course.node(other).checkpoint.id != id)
         {
-            let other = shadow.scenario.checkpoint_name(course.node(other).checkpoint.id);
-            return Some((
-                Rule::CheckpointOrder,
-                id,
-                format!("it hit `{other}` first, at {:.6} s", seconds(hit)),
-            ));
+            let other = course.node(other).checkpoint.id;
+            let name = shadow.scenario.checkpoint_name(other);
+            let detail = format!("it hit `{name}` first, at {:.6} s", seconds(hit));
+            return Some((Rule::CheckpointOrder, vec![id, other], detail));
         }
         if earlier.is_some() || !wheels.touch(checkpoint, at) {
             return Some(match wheels.first_hit(checkpoint, after, 0.0) {
                 Some(hit) => (
                     Rule::MistimedCheckpoint,
-                    id,
+                    vec![id],
                     format!("credited at {:.6} s, and hit at {:.6} s", seconds(at), seconds(hit)),
                 ),
                 None => (
                     Rule::PhantomCheckpoint,
-                    id,
+                    vec![id],
                     format!("credited at {:.6} s, and no wheel hit it", seconds(at)),
                 ),
             });
@@ -113,7 +111,7 @@ fn fault(
         certain(&shadow_vehicle, after).filter(|&(hit, _)| hit < until - INSTANT)?;
     let detail = || format!("a wheel hit it at {:.6} s", seconds(hit));
     (!shadow_vehicle.targets(course).iter().any(may_stop))
-        .then(|| (Rule::MissedCheckpoint, course.node(target).checkpoint.id, detail()))
+        .then(|| (Rule::MissedCheckpoint, vec![course.node(target).checkpoint.id], detail()))
 }
 
 /// Each wheel's position at the start and at the end of the tick.

@@ -4,7 +4,7 @@ use std::fmt::Arguments;
 use std::mem::take;
 
 use super::shadow::ShadowWorld;
-use crate::model::{CheckpointId, EntityId, Rule, Violation};
+use crate::model::{EntityId, Rule, Subject, Violation};
 
 /// The rest of a tick's violations are only counted.
 pub(crate) const DESCRIBED_EACH_TICK: usize = 1000;
@@ -15,40 +15,26 @@ pub(super) struct Findings {
     described: Vec<Violation>,
 }
 
-/// What a violation is about, besides its entity.
-#[derive(Clone, Copy)]
-pub(super) enum About {
-    Nothing,
-    /// On the current map.
-    Route(u32),
-    Checkpoint(CheckpointId),
-    Entity(EntityId),
-}
-
 impl Findings {
+    /// `about` is the violation's target, then anything else that `detail` names.
     pub fn add(
         &mut self,
         shadow: &ShadowWorld,
         rule: Rule,
         id: EntityId,
-        about: About,
+        about: &[Subject],
         detail: Arguments<'_>,
     ) {
         self.count += 1;
         if self.described.len() < DESCRIBED_EACH_TICK {
-            let target = match about {
-                About::Nothing => String::new(),
-                About::Route(route) => shadow.map().route_name(route),
-                About::Checkpoint(checkpoint) => shadow.scenario.checkpoint_name(checkpoint).into(),
-                About::Entity(other) => shadow.name(other),
-            };
-            let (tick, entity) = (shadow.tick, shadow.name(id));
+            let name = |&subject| shadow.scenario.subject_name(&shadow.roster, subject);
             self.described.push(Violation {
-                tick,
+                tick: shadow.tick,
                 rule,
-                entity,
-                target,
+                entity: shadow.name(id),
+                target: about.first().map(name).unwrap_or_default(),
                 detail: detail.to_string(),
+                subjects: [&[Subject::Entity(id)], about].concat(),
             });
         }
     }

@@ -1,8 +1,8 @@
 //! Checkpoints come in the course's order, and starts, branches, laps and finishes follow from them.
 
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::shadow::{ShadowVehicle, ShadowWorld};
-use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule};
+use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule, Subject};
 use crate::scenario::{Course, START};
 
 /// The checkpoint that an event credits.
@@ -82,7 +82,7 @@ pub(super) fn check(
                 list(logged),
                 list(expected.iter().copied())
             );
-            findings.add(shadow, Rule::LapCount, vehicle, About::Nothing, detail);
+            findings.add(shadow, Rule::LapCount, vehicle, &[], detail);
         }
     }
     shadow.race_closed |= end.is_some();
@@ -100,7 +100,13 @@ fn book(
     let (course, slot, tick) = (shadow.scenario.race(), shadow.slot(vehicle), shadow.tick);
     let mut shadow_vehicle = shadow.vehicles[slot];
     let mut fault = |rule, detail: &str| {
-        findings.add(shadow, rule, vehicle, About::Checkpoint(checkpoint), format_args!("{detail}"))
+        findings.add(
+            shadow,
+            rule,
+            vehicle,
+            &[Subject::Checkpoint(checkpoint)],
+            format_args!("{detail}"),
+        )
     };
     let target = shadow_vehicle.target(course, checkpoint);
     if void || shadow.race_closed {

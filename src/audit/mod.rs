@@ -9,6 +9,7 @@ mod crossings;
 mod findings;
 mod judge;
 mod laps;
+#[cfg(feature = "cli")]
 mod log;
 mod movement;
 mod nearest;
@@ -18,9 +19,13 @@ mod shadow;
 mod status;
 mod triggers;
 
-pub(crate) use findings::DESCRIBED_EACH_TICK;
 pub(crate) use judge::Audit;
 pub use judge::AuditLevel;
-pub(crate) use log::{
-    ClaimJudge, ClaimRules, ClaimTally, LogFinding, LogFindings, RaceJudge, RaceRules, RaceTally,
+#[cfg(feature = "cli")]
+pub(crate) use {
+    findings::DESCRIBED_EACH_TICK,
+    log::{
+        ClaimJudge, ClaimRules, ClaimTally, LogFinding, LogFindings, RaceJudge, RaceRules,
+        RaceTally,
+    },
 };

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::sample::{Move, Sample};
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, MoveOrder, Rule, Task, TickView};
@@ -25,7 +25,7 @@ pub(super) fn check_placements(
                 shadow,
                 Rule::OffPath,
                 id,
-                About::Nothing,
+                &[],
                 format_args!("it is {off} from where a script put it"),
             );
         }
@@ -37,7 +37,7 @@ pub(super) fn check_placements(
                 shadow,
                 Rule::TooFast,
                 watched.id,
-                About::Nothing,
+                &[],
                 format_args!("it jumped {moved} between ticks"),
             );
         }
@@ -54,7 +54,7 @@ pub(super) fn check_arrivals(shadow: &mut ShadowWorld, events: &[Event], finding
                 if task != (Task::Patrolling { route, node }) || !shadow.is_active(id) {
                     let detail =
                         format_args!("it reached node {node}, which is not where it was going");
-                    findings.add(shadow, Rule::NodeOrder, id, About::Route(route), detail);
+                    findings.add(shadow, Rule::NodeOrder, id, &[shadow.route(route)], detail);
                 }
                 let nodes = shadow.map().routes.nodes(route as usize);
                 let next = (node as usize + 1) % nodes.len();
@@ -75,7 +75,7 @@ pub(super) fn check_arrivals(shadow: &mut ShadowWorld, events: &[Event], finding
                         "it arrived at `{}` unsent",
                         shadow.scenario.waypoint_name(waypoint)
                     );
-                    findings.add(shadow, Rule::NodeOrder, id, About::Nothing, detail);
+                    findings.add(shadow, Rule::NodeOrder, id, &[], detail);
                 }
             }
             _ => {}
@@ -91,7 +91,7 @@ pub(super) fn check_paths(shadow: &ShadowWorld, sample: &Sample, findings: &mut 
             _ => vehicle_fault(shadow, watched, events),
         };
         if let Some((rule, detail)) = fault {
-            findings.add(shadow, rule, watched.id, About::Nothing, format_args!("{detail}"));
+            findings.add(shadow, rule, watched.id, &[], format_args!("{detail}"));
         }
     }
 }

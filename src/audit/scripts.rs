@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 
 use super::claims::ClaimChecker;
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::laps;
 use super::shadow::ShadowWorld;
 use crate::model::{
@@ -222,7 +222,7 @@ impl Interpreter<'_> {
                 if kind == EntityKind::Trigger {
                     let group = self.shadow.group(id).0;
                     let at = group.place(0, Placement::Waypoint(waypoint), self.shadow.map());
-                    self.shadow.triggers[slot].area = self.shadow.scenario.zone(group, at).area;
+                    self.shadow.triggers[slot].area = self.shadow.scenario.volume(group, at).area;
                 } else {
                     self.changes.placed.push((id, self.shadow.map().waypoint_position(waypoint)));
                 }
@@ -317,7 +317,7 @@ impl Interpreter<'_> {
                 word(expected),
                 word(logged)
             );
-            findings.add(self.shadow, Rule::Script, id, About::Nothing, detail);
+            findings.add(self.shadow, Rule::Script, id, &[], detail);
         }
 
         // The last placing of each entity is the one that shows.

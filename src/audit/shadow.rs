@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::model::{
     Area, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER, ReleaseReason,
-    Role, Status, Task, WorldRecord,
+    Role, Status, Subject, Task, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
@@ -89,8 +89,8 @@ impl ShadowWorld {
             roster: Roster::of(&scenario.groups, &[]),
             scenario,
         };
-        for span in roster.spans() {
-            shadow.admit(span.group, span.count, shadow.scenario.group(span.group).placement);
+        for ids in roster.ranges() {
+            shadow.admit(ids.group, ids.count, shadow.scenario.group(ids.group).placement);
         }
         shadow
     }
@@ -101,8 +101,8 @@ impl ShadowWorld {
         record: impl Fn(EntityId) -> EntityRecord,
     ) -> Self {
         let mut shadow = Self::new(scenario);
-        for span in &world.spans[shadow.roster.spans().len()..] {
-            shadow.admit(span.group, span.count, Placement::Usual);
+        for ids in &world.ranges[shadow.roster.ranges().len()..] {
+            shadow.admit(ids.group, ids.count, Placement::Usual);
         }
         (shadow.tick, shadow.map, shadow.race_closed) = (world.tick, world.map, world.race_closed);
         shadow.flags.clone_from(&world.flags);
@@ -113,9 +113,9 @@ impl ShadowWorld {
     }
 
     pub fn admit(&mut self, number: u32, count: u32, placement: Placement) -> IdRange {
-        let (span, scenario) = (self.roster.add(number, count), Arc::clone(&self.scenario));
+        let (ids, scenario) = (self.roster.add(number, count), Arc::clone(&self.scenario));
         let (group, tick, order) = (scenario.group(number), self.tick, MoveOrder::None);
-        for (id, index) in span.members() {
+        for (id, index) in ids.members() {
             let after = match group.kind() {
                 EntityKind::Agent => {
                     self.agents.push(ShadowAgent { id, task: Task::Idle, until: tick, order });
@@ -138,7 +138,8 @@ impl ShadowWorld {
                     self.vehicles.len()
                 }
                 EntityKind::Trigger => {
-                    let area = scenario.zone(group, group.place(index, placement, self.map())).area;
+                    let area =
+                        scenario.volume(group, group.place(index, placement, self.map())).area;
                     self.triggers.push(ShadowTrigger { id, area, follows: group.followed(index) });
                     self.triggers.len()
                 }
@@ -154,7 +155,7 @@ impl ShadowWorld {
                 slot,
             });
         }
-        span
+        ids
     }
 
     fn adopt(&mut self, id: EntityId, EntityRecord { presence, role }: EntityRecord) {
@@ -185,12 +186,17 @@ impl ShadowWorld {
                 let choices = vehicle.choices.filter(|choices| choices.laps == progress.laps);
                 self.forks.extend(choices.map(|choices| (id, choices.taken)));
             }
-            Role::Trigger(zone) => self.triggers[slot].area = zone.area,
+            Role::Trigger(volume) => self.triggers[slot].area = volume.area,
         }
     }
 
     pub fn map(&self) -> &Map {
         &self.scenario.maps[self.map as usize]
+    }
+
+    /// A route of the current map.
+    pub fn route(&self, route: u32) -> Subject {
+        Subject::Route(self.map().route_id(route))
     }
 
     pub fn name(&self, id: EntityId) -> String {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::claims::ClaimChecker;
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use crate::model::{Area, EntityId, EventKind, ReleaseReason, Rule, Status, TickView};
@@ -24,7 +24,7 @@ pub(super) fn check(
         let before = shadow.entry(event.entity).status;
         if before == status || before == Status::Removed {
             let detail = format_args!("it went from {} to {}", before.name(), status.name());
-            findings.add(shadow, Rule::WrongStatus, event.entity, About::Nothing, detail);
+            findings.add(shadow, Rule::WrongStatus, event.entity, &[], detail);
         }
         change(shadow, claims, event.entity, status);
         suspects.push(event.entity);
@@ -42,7 +42,7 @@ pub(super) fn check(
         let status = shadow.entry(id).status;
         if let Some(due) = due_status(shadow, view, &ranges, id).filter(|&due| due != status) {
             let detail = format_args!("it is {}, and should be {}", status.name(), due.name());
-            findings.add(shadow, Rule::WrongStatus, id, About::Nothing, detail);
+            findings.add(shadow, Rule::WrongStatus, id, &[], detail);
         }
     }
 }

@@ -3,11 +3,11 @@
 
 use glam::DVec3;
 
-use super::findings::{About, Findings};
+use super::findings::Findings;
 use super::movement::reached;
 use super::sample::{Move, Sample};
 use super::shadow::ShadowWorld;
-use crate::model::{EntityId, Event, EventKind, Rule, TickView};
+use crate::model::{EntityId, Event, EventKind, Rule, Subject, TickView};
 use crate::scenario::EntityKind;
 
 /// Of a tick: what an instant may be off by, once it has been an event's time.
@@ -118,7 +118,7 @@ impl TriggerChecker {
         for (trigger, at) in fired {
             let detail =
                 format_args!("it did not enter a live trigger {at:.6} of the way through the tick");
-            findings.add(shadow, Rule::PhantomTrigger, mover, About::Entity(trigger), detail);
+            findings.add(shadow, Rule::PhantomTrigger, mover, &[Subject::Entity(trigger)], detail);
         }
     }
 
@@ -155,7 +155,13 @@ impl TriggerChecker {
                 fired.remove(place);
             } else if certain.is_some() && !fired.iter().any(during) {
                 let detail = format_args!("it entered the area");
-                findings.add(shadow, Rule::MissedTrigger, mover, About::Entity(armed.id), detail);
+                findings.add(
+                    shadow,
+                    Rule::MissedTrigger,
+                    mover,
+                    &[Subject::Entity(armed.id)],
+                    detail,
+                );
             }
         }
     }

@@ -19,13 +19,17 @@ pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;
 
-/// The strategies that `--claims` knows, by name.
-pub(crate) const BUILT_IN: &[(&str, Make)] = &[
+/// The built-in strategies that are right, by name.
+pub(crate) const SOUND: &[(&str, Make)] = &[
     ("scan", || Box::new(scan::Scan::default())),
     ("indexed", || Box::new(indexed::Indexed::default())),
     ("parallel", || Box::new(parallel::Parallel::default())),
     ("mutex", || Box::new(mutex::Locked::default())),
     ("atomic", || Box::new(atomic::Atomic::default())),
+];
+
+/// Those that are wrong on purpose.
+pub(crate) const PLANTED: &[(&str, Make)] = &[
     ("faulty-race", || Box::new(faulty::CheckThenSet::default())),
     ("faulty-leak", || Box::new(Faulty::new(ClaimFault::Leak))),
     ("faulty-starve", || Box::new(Faulty::new(ClaimFault::Starve))),

@@ -10,9 +10,8 @@ use super::{
     audit, check, compare, completions, init, inspect, lockstep, merge, report, run, schema,
     signals, stress, sweep,
 };
-use crate::harness::Registry;
 use crate::model::Error;
-use crate::sim::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Registry};
 
 /// The whole `waybench` command line, for a binary of your own with your own algorithms in it.
 ///

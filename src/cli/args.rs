@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 
-use crate::harness::Registry;
 use crate::model::{InputError, Simd};
+use crate::plugin::Registry;
 use crate::results::Output;
 use crate::scenario::{Amount, Blueprint};
 use crate::sim::{Engine, Options};

@@ -10,8 +10,9 @@ use super::ci::CiArgs;
 use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Check, QUICK, Registry};
+use crate::harness::{Check, QUICK};
 use crate::model::{Error, InputError};
+use crate::plugin::Registry;
 use crate::report::{check_card, check_summary};
 
 /// Hold behaviour against a stored baseline: a gate with no noise

@@ -7,8 +7,9 @@ use clap::{ArgMatches, Args, Command, FromArgMatches, Parser};
 
 use super::args::{ScenarioArgs, SimulationArgs};
 use super::console::Exit;
-use crate::harness::{Registry, serve};
+use crate::harness::serve;
 use crate::model::{Error, InputError};
+use crate::plugin::Registry;
 
 /// What a `start` request's arguments may say.
 #[derive(Parser)]

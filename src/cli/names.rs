@@ -2,8 +2,7 @@
 
 use clap::{Arg, Command};
 
-use crate::harness::Registry;
-use crate::sim::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Registry};
 
 /// Fills in `{claims}`, `{stressed}` and `{detectors}` in the help of every command's options.
 pub(super) fn with_names(command: Command, registry: &Registry) -> Command {

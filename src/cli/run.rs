@@ -11,10 +11,11 @@ use super::ci::CiArgs;
 use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Interrupt, Recorder, Registry, Run, Unrecorded};
+use crate::harness::{Interrupt, Recorder, Run, Unrecorded};
 use crate::model::Error;
+use crate::plugin::Registry;
 use crate::report::{run_card, run_summary};
-use crate::results::{ResultKind, Summary, listed_violations};
+use crate::results::{ResultKind, Summary};
 use crate::scenario::BUILT_IN;
 
 /// Simulate, audit, and write timing and correctness to CSV
@@ -84,12 +85,13 @@ impl Arguments {
         run = self.resume.into_iter().fold(run, Run::resume);
         run = self.save.into_iter().fold(run, Run::save);
         let started = Instant::now();
-        let summary = run.watch(move |simulation, _| {
-            notes.iter_mut().for_each(|recorder| recorder.note(simulation));
+        let summary = run.observe(&mut |simulation, tick| {
+            notes.iter_mut().for_each(|recorder| recorder.note(simulation, &tick.described));
             if started.elapsed() > PROGRESS_DELAY {
                 bar.set_position(simulation.tick().into());
             }
         })?;
+        drop(bar);
 
         console.warn(&summary.warnings);
         console.print(&run_summary(&summary))?;
@@ -122,9 +124,8 @@ fn record(
     interrupt: &Interrupt,
     console: Console,
 ) -> Result<Option<Unrecorded>, Error> {
-    let (violations, _) = listed_violations(folder)?;
     let (bar, started) = (console.progress(Some(summary.ticks.into()), "ticks"), Instant::now());
-    let replay = recorder.record(summary, &violations, move |tick| {
+    let replay = recorder.record(summary, move |tick| {
         if started.elapsed() > PROGRESS_DELAY {
             bar.set_message("· recording the replay");
             bar.set_position(tick.into());

@@ -14,12 +14,12 @@ use super::args::{OutputArgs, ScenarioArgs, amount};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Campaign, Length, Pattern, Registry, WorkloadOptions};
+use crate::harness::{Campaign, Length, Pattern, WorkloadOptions};
 use crate::model::{Error, InputError, cores};
+use crate::plugin::{Claims, Registry};
 use crate::report::stress_summary;
 use crate::results::{ResultKind, Shard};
 use crate::scenario::{Amount, limits};
-use crate::sim::Claims;
 
 /// Agents times routes, beyond which `scan` would take most of a campaign's time.
 const MOST_PAIRS_TO_SCAN: u64 = 25_000_000;

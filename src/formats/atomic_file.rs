@@ -88,6 +88,7 @@ fn is_at(_file: &File, path: &Path) -> bool {
 }
 
 /// For a file that cannot be staged: if the disk fills, no part of `bytes` stays in it.
+#[cfg(feature = "cli")]
 pub(crate) fn append_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
     // A pipe or a terminal has no end to go back to.
     let end = file.seek(SeekFrom::End(0));

@@ -1,91 +1,95 @@
 //! Bytes in any usual encoding, streamed as UTF-8.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, Cursor, Read};
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::model::InputError;
 
 const CHUNK_BYTES: u64 = 64 << 10;
 
-/// A file's text. Its errors wrap an [`InputError`], and come after the good text before them.
+/// A file's text. UTF-8 passes through unchecked, for the reader to validate.
 pub(super) struct Decoded {
     bytes: Box<dyn Read + Send>,
-    /// `None` while all has been ASCII, which UTF-8 and Windows-1252 spell alike.
-    decoder: Option<Decoder>,
+    /// False while all has been ASCII: a pipe cannot be read ahead to its first other letter.
+    has_decoder: bool,
+    chunk: Cursor<Vec<u8>>,
+    ends_in_nul: bool,
     bytes_read: u64,
     limit: u64,
-    text: String,
-    served: usize,
-    /// What follows `text`, once it is known that no more text does.
-    end: Option<Result<(), InputError>>,
 }
 
 impl Decoded {
     pub fn new(bytes: Box<dyn Read + Send>, limit: u64) -> Self {
-        let text = String::new();
-        Self { bytes, decoder: None, bytes_read: 0, limit, text, served: 0, end: None }
+        let (has_decoder, chunk, ends_in_nul, bytes_read) = Default::default();
+        Self { bytes, has_decoder, chunk, ends_in_nul, bytes_read, limit }
     }
 
-    /// Appends a chunk, and says whether it was the last.
-    fn read_chunk(&mut self, chunk: &mut Vec<u8>) -> io::Result<bool> {
-        let count = self.bytes.by_ref().take(CHUNK_BYTES).read_to_end(chunk)? as u64;
-        self.bytes_read += count;
+    fn next_chunk(&mut self) -> io::Result<Vec<u8>> {
+        let mut chunk = Vec::new();
+        self.bytes.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+        if !self.has_decoder && (!chunk.is_ascii() || chunk.contains(&0)) {
+            self.bytes.by_ref().take(CHUNK_BYTES).read_to_end(&mut chunk)?;
+            let mut decoder = DecodeReaderBytesBuilder::new();
+            decoder
+                .encoding(encoding(&chunk))
+                .bom_override(true)
+                .strip_bom(true)
+                .utf8_passthru(true);
+            let rest = std::mem::replace(&mut self.bytes, Box::new(io::empty()));
+            self.bytes = Box::new(decoder.build(Cursor::new(chunk).chain(rest)));
+            self.has_decoder = true;
+            return self.next_chunk();
+        }
+        self.bytes_read += chunk.len() as u64;
         if self.bytes_read > self.limit {
             return Err(io::Error::other(too_large(self.limit)));
         }
-        Ok(count < CHUNK_BYTES)
-    }
-
-    fn decode_chunk(&mut self) -> io::Result<()> {
-        let first = self.bytes_read == 0;
-        let mut chunk = Vec::new();
-        let mut last = self.read_chunk(&mut chunk)?;
-        if first {
-            self.decoder = marked_encoding(&chunk).map(Encoding::new_decoder_with_bom_removal);
-        }
-        if self.decoder.is_none() && !chunk.is_ascii() {
-            // Look further, or a letter at the chunk's very end could pass for cut-off UTF-8.
-            last = last || self.read_chunk(&mut chunk)?;
-            self.decoder = Some(guess_encoding(&chunk, last).new_decoder_without_bom_handling());
-        }
-
-        let mut ascii = UTF_8.new_decoder_without_bom_handling();
-        let decoder = self.decoder.as_mut().unwrap_or(&mut ascii);
-        self.served = 0;
-        self.text.clear();
-        self.text.reserve(3 * chunk.len() + 16);
-        let (result, _) =
-            decoder.decode_to_string_without_replacement(&chunk, &mut self.text, last);
-        self.end = if let Some(nul) = self.text.find('\0') {
-            self.text.truncate(nul);
-            Some(Err(InputError::new("the file holds binary data, not text")
-                .with_help("unpack an archive first, and save a workbook as CSV")))
-        } else if result != DecoderResult::InputEmpty {
-            let cause = format!("the text stops being valid {}", decoder.encoding().name());
-            Some(Err(InputError::new(cause)
-                .with_help("the file is cut off or mixes encodings: save it again as UTF-8")))
-        } else {
-            last.then_some(Ok(()))
-        };
-        Ok(())
+        Ok(chunk)
     }
 }
 
-impl BufRead for Decoded {
-    fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        while self.served == self.text.len() {
-            match &self.end {
-                None => self.decode_chunk()?,
-                Some(Ok(())) => break,
-                Some(Err(error)) => return Err(io::Error::other(error.clone())),
-            }
+/// `None` for UTF-8.
+fn encoding(sample: &[u8]) -> Option<&'static Encoding> {
+    // The first release reads UTF-16 with no byte order mark, which the detector does not know.
+    match sample {
+        [1..=127, 0, 1..=127, 0, ..] => return Some(UTF_16LE),
+        [0, 1..=127, 0, 1..=127, ..] => return Some(UTF_16BE),
+        _ => {}
+    }
+    // The detector takes a domain as its hint. A Western one makes Windows-1252 win close calls.
+    let guess = |detector: &EncodingDetector| detector.guess(Some(b"fr"), Utf8Detection::Allow);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for line in sample.split_inclusive(|&byte| byte == b'\n') {
+        if detector.feed(line, false) && guess(&detector) == UTF_8 && line.ends_with(b"\n") {
+            return None;
         }
-        Ok(&self.text.as_bytes()[self.served..])
+    }
+    detector.feed(&[], sample.len() < 2 * CHUNK_BYTES as usize);
+    Some(guess(&detector)).filter(|&encoding| encoding != UTF_8)
+}
+
+impl BufRead for Decoded {
+    /// A failure comes after the good text before it, so that the reader knows its line.
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.chunk.fill_buf()?.is_empty() && !self.ends_in_nul {
+            let mut chunk = self.next_chunk()?;
+            let nul = chunk.iter().position(|&byte| byte == 0);
+            chunk.truncate(nul.unwrap_or(chunk.len()));
+            (self.chunk, self.ends_in_nul) = (Cursor::new(chunk), nul.is_some());
+        }
+        if self.chunk.fill_buf()?.is_empty() && self.ends_in_nul {
+            let error = InputError::new("the file holds binary data, not text");
+            let help = "unpack an archive first, and save a workbook as CSV";
+            return Err(io::Error::other(error.with_help(help)));
+        }
+        self.chunk.fill_buf()
     }
 
     fn consume(&mut self, count: usize) {
-        self.served += count;
+        self.chunk.consume(count);
     }
 }
 
@@ -97,23 +101,9 @@ impl Read for Decoded {
     }
 }
 
-/// The encoding that a byte order mark gives, or the zero bytes of UTF-16 without one.
-fn marked_encoding(start: &[u8]) -> Option<&'static Encoding> {
-    match start {
-        [1..=127, 0, 1..=127, 0, ..] => Some(UTF_16LE),
-        [0, 1..=127, 0, 1..=127, ..] => Some(UTF_16BE),
-        _ => Encoding::for_bom(start).map(|(encoding, _)| encoding),
-    }
-}
-
-fn guess_encoding(sample: &[u8], is_whole: bool) -> &'static Encoding {
-    // Windows-1252 is hardly ever valid UTF-8, so a good letter before a bad one shows a mixture.
-    let has_utf_8 = |length: usize| !sample[..length].is_ascii();
-    match str::from_utf8(sample) {
-        Err(error) if has_utf_8(error.valid_up_to()) => UTF_8,
-        Err(error) if is_whole || error.error_len().is_some() => WINDOWS_1252,
-        _ => UTF_8,
-    }
+pub(super) fn not_utf_8() -> InputError {
+    InputError::new("the text stops being valid UTF-8")
+        .with_help("the file is cut off or mixes encodings: save it again as UTF-8")
 }
 
 pub(super) fn too_large(limit: u64) -> InputError {

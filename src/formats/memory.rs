@@ -1,7 +1,8 @@
 //! Whether a job will fit in memory. Running out aborts the process, so the question comes first.
 
 use std::hint::black_box;
-use std::path::Path;
+
+use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::model::InputError;
 
@@ -35,23 +36,16 @@ fn addressable(wanted: u64) -> u64 {
     pieces.collect::<Vec<_>>().len() as u64 * PIECE
 }
 
-/// Linux grants any allocation and kills later, so it is asked what it has, and what it allows.
+/// Linux grants any allocation and kills the process later, so the system is asked first.
 fn free_memory() -> Option<u64> {
-    free_by(|path| std::fs::read_to_string(path).ok())
-}
-
-pub(super) fn free_by(read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
-    let machine = read(Path::new("/proc/meminfo"))?;
-    let bytes = |key: &str| {
-        let value = machine.lines().find_map(|line| line.strip_prefix(key))?;
-        Some(value.trim_end_matches("kB").trim().parse::<u64>().ok()? << 10)
-    };
-    let groups = read(Path::new("/proc/self/cgroup")).unwrap_or_default();
-    let own_group = groups.lines().find_map(|line| line.strip_prefix("0::/")).unwrap_or_default();
-    let caps = Path::new(own_group).ancestors().filter_map(|group| {
-        read(&Path::new("/sys/fs/cgroup").join(group).join("memory.max"))?.trim().parse().ok()
-    });
-    Some(caps.fold(bytes("MemAvailable:")?, u64::min) + bytes("SwapFree:")?)
+    let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    system.refresh_memory();
+    let nothing = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
+    // A cgroup's free memory leaves out its page cache, which can be reclaimed.
+    let cap = system.process(own)?.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
+    let free = system.available_memory().min(cap.unwrap_or(u64::MAX));
+    (system.total_memory() > 0).then(|| free + system.free_swap())
 }
 
 /// As [`check_memory`], for parsing a text that takes `each` bytes for every one of its `marks`.

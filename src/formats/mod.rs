@@ -5,6 +5,7 @@ mod angle;
 mod atomic_file;
 mod decode;
 mod drive;
+#[cfg(feature = "cli")]
 mod event_log;
 mod memory;
 mod source;
@@ -17,13 +18,18 @@ mod waypoints;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use atomic_file::{AtomicFile, append_whole};
+pub(crate) use atomic_file::AtomicFile;
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
-pub(crate) use event_log::{LogOutline, read_event_log};
 pub(crate) use memory::{check_memory, check_memory_to_parse};
 pub(crate) use source::Source;
-pub(crate) use table::{Column, Field, Row, Table, guard_text, unguard_text};
+pub(crate) use table::guard_text;
 pub(crate) use tiled::read_tiled;
 pub(crate) use track::{TrackPoint, read_track};
-pub(crate) use units::Quantity;
 pub(crate) use waypoints::{holds_waypoints, read_waypoints};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    atomic_file::append_whole,
+    event_log::{LogOutline, read_event_log},
+    table::{Column, Field, Row, Table, unguard_text},
+    units::Quantity,
+};

@@ -5,7 +5,7 @@ use std::fs::{File, Metadata};
 use std::io::{ErrorKind, Read};
 use std::path::{Path, PathBuf};
 
-use super::decode::{Decoded, read_all, read_error, too_large};
+use super::decode::{Decoded, count_line_ends, not_utf_8, read_all, read_error, too_large};
 use super::memory::check_memory;
 use crate::model::{InputError, suggest};
 
@@ -63,7 +63,10 @@ impl Source {
         let (text, size) = (self.open(Some(limit))?, self.size());
         let bytes = check_memory("reading this file", 2 * size, size).and_then(|()| read_all(text));
         let bytes = bytes.map_err(|error| error.in_file(self.name()))?;
-        let text = String::from_utf8(bytes).expect("the decoder gives UTF-8");
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            not_utf_8().on_line(count_line_ends(valid) + 1).in_file(self.name())
+        })?;
         Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
     }
 

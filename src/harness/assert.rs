@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use super::interrupt::Interrupt;
 use super::run::Run;
-use super::stress::{Campaign, Length, Pattern, WorkloadOptions};
+use super::stress::{Pattern, Trial, WorkloadOptions, reproduce};
 use crate::audit::AuditLevel;
 use crate::model::Violation;
-use crate::results::{Repro, Shard, ShardVerdict};
+use crate::plugin::{Claims, Detection};
+use crate::results::Repro;
 use crate::scenario::Blueprint;
-use crate::sim::{Claims, Detection, Options};
+use crate::sim::Options;
 
 /// Stresses a claim strategy on every pattern, on one thread and on four, under the full audit.
 ///
@@ -23,31 +23,25 @@ use crate::sim::{Claims, Detection, Options};
 /// If the strategy breaks a rule, panics or hangs. The message holds a scenario that shows it.
 #[track_caller]
 pub fn assert_sound_claims(claims: Claims) {
-    let workloads =
-        WorkloadOptions { agents: Some(300), ticks: Some(20), ..WorkloadOptions::default() };
-    let campaign = Campaign {
-        claims: vec![claims],
-        patterns: Pattern::ALL.into(),
-        threads: vec![1, 4],
-        first_seed: 0,
-        length: Length::Seeds(2),
-        workloads,
-        audit: AuditLevel::Full,
-        budget: Duration::MAX,
-        timeout: Duration::from_secs(30),
-        shard: Shard::WHOLE,
-        output: None,
-        interrupt: Interrupt::default(),
-    };
-    let summary = campaign.execute(|_| {}).expect("the patterns can be simulated");
-    if let Some(Repro { claims, threads, failure, scenario, .. }) = &summary.repro {
-        panic!(
-            "claim strategy `{claims}` has a {} failure: {failure}\n\
-             To replay it, run this scenario with --threads {threads} --audit full:\n\n{scenario}",
-            failure.kind()
-        );
+    let workloads = WorkloadOptions { agents: Some(300), ticks: Some(20), ..Default::default() };
+    let (audit, budget, timeout) = (AuditLevel::Full, Duration::MAX, Duration::from_secs(30));
+    let mut trial =
+        Trial { claims, threads: 1, audit, budget, timeout, interrupt: Default::default() };
+    for (seed, pattern) in (0..2).flat_map(|seed| Pattern::ALL.map(|pattern| (seed, pattern))) {
+        let workload = workloads.workload(pattern, seed).expect("the pattern is valid");
+        for threads in [1, 4] {
+            trial.threads = threads;
+            let result = trial.run(&workload.scenario).expect("the pattern can be simulated");
+            let Some(failure) = result.failure else { continue };
+            let (Repro { claims, threads, failure, scenario, .. }, _) =
+                reproduce(&trial, &workload, &failure, None);
+            panic!(
+                "claim strategy `{claims}` has a {} failure: {failure}\n\
+                 To replay it, run this scenario with --threads {threads} --audit full:\n\n{scenario}",
+                failure.kind()
+            );
+        }
     }
-    assert_eq!(summary.verdict(), ShardVerdict::Passed);
 }
 
 /// Runs a checkpoint detector on a hard course under the full audit: small spheres and gates, a

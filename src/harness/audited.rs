@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::audit::{Audit, AuditLevel};
 use crate::claim::Promise;
-use crate::model::{Coverage, Error, TickStats, Violation};
+use crate::model::{Coverage, Error, TickError, TickStats, Violation};
 use crate::scenario::Scenario;
 use crate::sim::{Options, Simulation};
 
@@ -49,13 +49,16 @@ impl Audited {
     /// The audit runs between the tick's timed halves and after them, never inside.
     pub fn step(&mut self) -> Result<AuditedTick, Error> {
         if self.audit.is_some() {
-            return self.step_looking(|_| {});
+            return Ok(self.step_looking(|_| {})?);
         }
         Ok(AuditedTick { stats: self.simulation.step()?, violations: None, described: Vec::new() })
     }
 
     /// A step that lets `look` see the tick's claims before anything has moved.
-    pub fn step_looking(&mut self, look: impl FnOnce(&Simulation)) -> Result<AuditedTick, Error> {
+    pub fn step_looking(
+        &mut self,
+        look: impl FnOnce(&Simulation),
+    ) -> Result<AuditedTick, TickError> {
         self.simulation.begin_tick()?;
         look(&self.simulation);
         let Some(audit) = &mut self.audit else {

@@ -7,8 +7,9 @@ use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
 use super::stress::{Pattern, WorkloadOptions};
 use crate::model::TickStats;
+use crate::plugin::{Claims, Detection};
 use crate::scenario::{Blueprint, Scenario};
-use crate::sim::{Claims, Detection, Options, Simulation};
+use crate::sim::{Options, Simulation};
 
 /// Benchmarks each strategy at each thread count on the patterns of `waybench stress`, but for
 /// `swarm`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.

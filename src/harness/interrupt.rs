@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 /// The default is never raised.
 #[derive(Clone, Debug, Default)]
@@ -10,7 +9,8 @@ pub(crate) struct Interrupt(pub Arc<AtomicBool>);
 
 impl Interrupt {
     /// How long a job that waits for another process goes without looking.
-    pub const POLL_INTERVAL: Duration = Duration::from_millis(50);
+    #[cfg(feature = "cli")]
+    pub const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(50);
 
     pub fn is_raised(&self) -> bool {
         self.0.load(Ordering::SeqCst)

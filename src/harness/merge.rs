@@ -1,6 +1,5 @@
 //! The shards of one campaign, joined into the file that one machine would have written.
 
-use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use csv::StringRecord;
@@ -40,8 +39,7 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     let mut rows = 0;
     for record in gathered(&tables) {
         // The cells were guarded when they were first written.
-        let cells: Vec<&str> = record.iter().collect();
-        merged.row(&cells.iter().map(|cell| cell as &dyn Display).collect::<Vec<_>>())?;
+        merged.cells(record)?;
         rows += 1;
     }
     folder.commit([merged.close()?])?;

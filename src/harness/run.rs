@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use super::audited::Audited;
+use super::audited::{Audited, AuditedTick};
 use super::interrupt::Interrupt;
 use crate::audit::AuditLevel;
-use crate::model::{Coverage, Error, InputError, TickStats, Violation};
-use crate::results::{Decimal, Output, Placing, RunFiles, Summary, percentile};
+use crate::model::{Coverage, Error, InputError, TickStats, Violation, percentile};
+use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
 use crate::scenario::{EntityKind, Scenario};
 use crate::sim::{Options, Simulation, Standing, create_snapshot_file};
 
@@ -101,6 +101,14 @@ impl Run {
         &self,
         mut on_tick: impl FnMut(&Simulation, &TickStats) + Send,
     ) -> Result<Summary, Error> {
+        self.observe(&mut |simulation, tick| on_tick(simulation, &tick.stats))
+    }
+
+    /// As [`watch`](Self::watch), with each tick's violations too.
+    pub(crate) fn observe(
+        &self,
+        on_tick: &mut (dyn FnMut(&Simulation, &AuditedTick) + Send),
+    ) -> Result<Summary, Error> {
         let mut run = self.start()?;
         let files = self
             .output
@@ -121,7 +129,7 @@ impl Run {
                         &tick.described,
                     )?;
                 }
-                on_tick(&run.simulation, &tick.stats);
+                on_tick(&run.simulation, &tick);
                 tally.add(&tick.stats, tick.violations, tick.described);
             }
             Ok::<(), Error>(())

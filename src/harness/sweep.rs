@@ -8,9 +8,10 @@ use super::interrupt::Interrupt;
 use super::run::Run;
 use crate::audit::AuditLevel;
 use crate::model::{Error, InputError, Simd};
+use crate::plugin::{Claims, Detection};
 use crate::results::{Manifest, Shard, SweepFile};
 use crate::scenario::Blueprint;
-use crate::sim::{Claims, Detection, Engine, Options};
+use crate::sim::{Engine, Options};
 
 /// The most runs in one grid.
 const MOST_JOBS: u64 = 10_000_000;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::time::Duration;
 use std::{fmt, io};
 
 /// Why something could not be run. A violation is not an error: it is a run's result.
@@ -28,6 +29,35 @@ impl Error {
     /// For `map_err` on an attempt to write `path`.
     pub(crate) fn writing<E: Into<io::Error>>(path: impl Into<PathBuf>) -> impl FnOnce(E) -> Self {
         |source| Self::Write { path: path.into(), source: source.into() }
+    }
+}
+
+/// How a plug-in failed to give an answer that can be simulated.
+#[derive(Clone, Debug, thiserror::Error)]
+pub(crate) enum PlugInFault {
+    /// It named something that does not exist.
+    #[error("{0}")]
+    BadAnswer(String),
+    #[error("{0}")]
+    Panic(String),
+    #[error("the strategy did not return in {} s", .0.as_secs_f64())]
+    Hang(Duration),
+}
+
+/// Why a tick could not be finished.
+#[derive(Debug)]
+pub(crate) enum TickError {
+    /// Scripts or triggers exceeded a limit.
+    Limit(InputError),
+    PlugIn(PlugInFault),
+}
+
+impl From<TickError> for Error {
+    fn from(error: TickError) -> Self {
+        match error {
+            TickError::Limit(error) => Self::Input(error),
+            TickError::PlugIn(fault) => Self::PlugIn(fault.to_string()),
+        }
     }
 }
 
@@ -77,6 +107,7 @@ impl InputError {
         self.0.help.as_deref()
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn excerpt(&self) -> Option<&Excerpt> {
         self.0.excerpt.as_ref()
     }
@@ -125,8 +156,11 @@ impl std::error::Error for InputError {}
 
 /// The way out of an unknown name: the nearest known one, or else a list of them.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    suggest_among(unknown, &known.into_iter().collect::<Vec<_>>())
+}
+
+fn suggest_among(unknown: &str, known: &[&str]) -> String {
     const LISTED: usize = 16;
-    let known: Vec<&str> = known.into_iter().collect();
     // Comparing two names takes the product of their lengths.
     let unknown = unknown[..unknown.floor_char_boundary(200)].to_lowercase();
     let distance = |name: &str| strsim::osa_distance(&unknown, &name.to_lowercase());

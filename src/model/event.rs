@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
+use super::id::{BranchId, CheckpointId, EntityId, RouteId, Subject, WaypointId};
+use super::stats::Phase;
 
 /// One thing that happened to one entity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,7 @@ pub struct Event {
 }
 
 /// What can happen to an entity.
+// Snapshots store a variant by its position, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -84,36 +86,75 @@ pub enum EventKind {
     Spawn,
 }
 
+/// All that the digest, the CSV files and the replay know of an event.
+pub(crate) struct EventInfo {
+    pub name: &'static str,
+    /// Its number in the digest. It never changes.
+    pub code: u32,
+    /// The phase that logs it. This orders events that have the same time.
+    pub phase: Phase,
+    pub target: Subject,
+    pub detail: Detail,
+}
+
+#[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
+pub(crate) enum Detail {
+    None,
+    /// A label for the report, and the number.
+    Number(&'static str, u32),
+    /// A word, and its number in the digest.
+    Word(&'static str, u32),
+}
+
 impl EventKind {
-    /// The word in the `event` column of `events.csv`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Claim { .. } => "claim",
-            Self::Node { .. } => "node",
-            Self::Release { .. } => "release",
-            Self::Start(_) => "start",
-            Self::Branch(_) => "branch",
-            Self::Checkpoint { .. } => "checkpoint",
-            Self::Lap { .. } => "lap",
-            Self::Finish(_) => "finish",
-            Self::Trigger(_) => "trigger",
-            Self::Interact(_) => "interact",
-            Self::Arrive(_) => "arrive",
-            Self::Teleport(_) => "teleport",
-            Self::Reset(_) => "reset",
-            Self::Status(_) => "status",
-            Self::Spawn => "spawn",
-        }
+    /// The one definition of each kind.
+    #[inline(always)]
+    pub(crate) fn describe(self) -> EventInfo {
+        use Detail::{None, Number, Word};
+        use Phase::{Claim, Detect, Patrol, Script};
+        use Subject::{Branch, Checkpoint, Entity, Nothing, Route, Waypoint};
+        let (name, code, phase, target, detail) = match self {
+            Self::Claim { route, node } => ("claim", 0, Claim, Route(route), Number("node", node)),
+            Self::Node { route, node } => ("node", 1, Patrol, Route(route), Number("node", node)),
+            Self::Release { route, reason } => {
+                ("release", 2, Claim, Route(route), Word(reason.name(), reason as u32))
+            }
+            Self::Start(line) => ("start", 3, Detect, Checkpoint(line), None),
+            Self::Branch(branch) => ("branch", 4, Detect, Branch(branch), None),
+            Self::Checkpoint { checkpoint, lap, place } => {
+                let code = 5 | u32::from(place) << 16;
+                ("checkpoint", code, Detect, Checkpoint(checkpoint), Number("lap", lap))
+            }
+            Self::Lap { checkpoint, lap } => {
+                ("lap", 6, Detect, Checkpoint(checkpoint), Number("lap", lap))
+            }
+            Self::Finish(line) => ("finish", 7, Detect, Checkpoint(line), None),
+            Self::Trigger(trigger) => ("trigger", 8, Phase::Trigger, Entity(trigger), None),
+            Self::Interact(other) => ("interact", 9, Script, Entity(other), None),
+            Self::Arrive(waypoint) => ("arrive", 10, Patrol, Waypoint(waypoint), None),
+            Self::Teleport(waypoint) => ("teleport", 11, Script, Waypoint(waypoint), None),
+            Self::Reset(at) => ("reset", 12, Script, at.map_or(Subject::Start, Checkpoint), None),
+            Self::Status(to) => ("status", 13, Phase::Status, Nothing, Word(to.name(), to as u32)),
+            Self::Spawn => ("spawn", 14, Script, Nothing, None),
+        };
+        EventInfo { name, code, phase, target, detail }
     }
 
-    /// Whether this comes of crossing a checkpoint.
+    /// The word in the `event` column of `events.csv`.
+    pub fn name(self) -> &'static str {
+        self.describe().name
+    }
+
+    /// Whether it results from crossing a checkpoint.
+    #[inline]
     pub(crate) fn is_crossing(self) -> bool {
-        use EventKind::{Branch, Checkpoint, Finish, Lap, Start};
-        matches!(self, Start(_) | Branch(_) | Checkpoint { .. } | Lap { .. } | Finish(_))
+        self.describe().phase == Phase::Detect
     }
 }
 
 /// Why an agent gave up its route. Where several apply at once, the first listed is given.
+// A variant's position is its number in the digest, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ReleaseReason {
@@ -132,7 +173,19 @@ pub enum ReleaseReason {
 }
 
 impl ReleaseReason {
+    /// Where several apply at once, the lowest is given. A new reason may rank anywhere.
+    pub(crate) fn precedence(self) -> u8 {
+        match self {
+            Self::Script | Self::Map => 0,
+            Self::Removed => 1,
+            Self::Hidden => 2,
+            Self::Flag => 3,
+            Self::Hold => 4,
+        }
+    }
+
     /// The word in the `detail` column of `events.csv`.
+    #[inline]
     pub fn name(self) -> &'static str {
         match self {
             Self::Script => "script",
@@ -159,6 +212,7 @@ pub enum Status {
 
 impl Status {
     /// The word in the CSV files.
+    #[inline]
     pub fn name(self) -> &'static str {
         match self {
             Self::Active => "active",

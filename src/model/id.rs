@@ -37,3 +37,32 @@ id! {
     /// A waypoint's name, whichever map defines it.
     WaypointId
 }
+
+/// What an event or a violation is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Subject {
+    Nothing,
+    Entity(EntityId),
+    Route(RouteId),
+    Checkpoint(CheckpointId),
+    /// A vehicle's starting place, which has no name.
+    Start,
+    Branch(BranchId),
+    Waypoint(WaypointId),
+}
+
+impl Subject {
+    /// Its number in the digest.
+    #[inline(always)]
+    pub fn code(self) -> u32 {
+        match self {
+            Self::Nothing => 0,
+            Self::Start => u32::MAX,
+            Self::Entity(EntityId(id))
+            | Self::Route(RouteId(id))
+            | Self::Checkpoint(CheckpointId(id))
+            | Self::Branch(BranchId(id))
+            | Self::Waypoint(WaypointId(id)) => id,
+        }
+    }
+}

@@ -1,11 +1,12 @@
-//! The shared words. Every other module may use these, and they use no other module.
+//! The types that every layer shares. They use no other module.
 
 mod buckets;
 mod error;
 mod event;
 mod id;
+#[cfg(feature = "cli")]
 mod log;
-mod rank;
+mod quantile;
 mod routes;
 mod shapes;
 mod state;
@@ -15,13 +16,13 @@ mod violation;
 mod workers;
 
 pub(crate) use buckets::BucketSort;
-pub(crate) use error::suggest;
 pub use error::{Error, InputError};
-pub(crate) use event::Now;
+pub(crate) use error::{PlugInFault, TickError, suggest};
+pub(crate) use event::{Detail, EventInfo, Now};
 pub use event::{Event, EventKind, ReleaseReason, Status};
+pub(crate) use id::Subject;
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
-pub(crate) use log::{LogRow, Logged, Milestone, Moment};
-pub(crate) use rank::nearest_rank;
+pub(crate) use quantile::{nearest_rank, percentile};
 pub use routes::Routes;
 pub(crate) use shapes::Area;
 pub use shapes::{Checkpoint, Pose};
@@ -29,8 +30,14 @@ pub(crate) use state::{
     Agent, Choices, Controller, Driver, EntityRecord, IdRange, Leg, Locomotion, MoveOrder, NEVER,
     Presence, Progress, Role, ScriptRun, Task, Vehicle, Volume, WorldRecord,
 };
+pub(crate) use stats::Phase;
 pub use stats::TickStats;
 pub(crate) use view::TickView;
 pub use violation::{Coverage, Rule, Violation};
 pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    log::{LogRow, Logged, Milestone, Moment},
+    quantile::median,
+};

@@ -30,7 +30,7 @@ pub struct Checkpoint {
 }
 
 /// A box along the axes, edges included. One given in two dimensions is infinitely tall.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Area {
     pub min: Vec3,
     pub max: Vec3,

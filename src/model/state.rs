@@ -1,10 +1,8 @@
 //! The logical state of a run: what the digest covers and a snapshot stores.
 //!
-//! The order and types of these fields are format version 1. Changing one needs a new version and a
-//! migration; the pinned digests and the stored snapshot in the tests will say so.
+//! `sim/snapshot/v1.rs` fixes the bytes of each type here. A new field goes in a snapshot section.
 
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Status};
 use super::id::{BranchId, EntityId, WaypointId};
@@ -14,13 +12,13 @@ use super::shapes::{Area, Pose};
 pub(crate) const NEVER: u32 = u32::MAX;
 
 /// Everything that belongs to no one entity.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct WorldRecord {
     /// The next tick to run.
     pub tick: u32,
     pub map: u32,
     pub flags: Vec<bool>,
-    pub spans: Vec<IdRange>,
+    pub ranges: Vec<IdRange>,
     pub runs: Vec<ScriptRun>,
     /// The scripts that start in the next tick, and who set each off.
     pub cued: Vec<(u32, Option<EntityId>)>,
@@ -33,7 +31,7 @@ pub(crate) struct WorldRecord {
 }
 
 /// Entities with consecutive ids that are consecutive members of one group.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct IdRange {
     pub first_id: u32,
     pub group: u32,
@@ -42,7 +40,7 @@ pub(crate) struct IdRange {
 }
 
 /// A script part of the way through its actions.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ScriptRun {
     pub script: u32,
     /// The next action.
@@ -53,20 +51,20 @@ pub(crate) struct ScriptRun {
     pub wakes: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct EntityRecord {
     pub presence: Presence,
     pub role: Role,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Role {
     Agent { position: Vec3, leg: Leg, agent: Agent },
     Vehicle(Box<Vehicle>),
     Trigger(Volume),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Presence {
     pub group: u32,
     pub status: Status,
@@ -80,7 +78,7 @@ pub(crate) struct Presence {
 
 /// Straight motion at a constant speed. Positions are computed from it afresh in each tick, so
 /// rounding errors do not add up as they would if steps were summed.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Leg {
     /// The position at the start of tick `due`.
     pub anchor: Vec3,
@@ -91,7 +89,7 @@ pub(crate) struct Leg {
 }
 
 /// How a mover goes from one point to the next.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Locomotion {
     /// Units a second.
     pub speed: f32,
@@ -103,14 +101,14 @@ pub(crate) struct Locomotion {
 }
 
 /// Where `move_to` has got to.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum MoveOrder {
     None,
     Going(WaypointId),
     Staying,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Agent {
     pub locomotion: Locomotion,
     pub task: Task,
@@ -123,7 +121,7 @@ pub(crate) struct Agent {
 }
 
 /// Routes are numbered within the current map.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Task {
     Idle,
     Waiting { since: u32 },
@@ -141,7 +139,7 @@ impl Task {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Vehicle {
     pub position: Vec3,
     pub rotation: Quat,
@@ -155,7 +153,7 @@ pub(crate) struct Vehicle {
 }
 
 /// What moves a vehicle.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Controller {
     Driver(Driver),
     /// The recording's time 0 is at tick `start`, which each pause moves on.
@@ -167,7 +165,7 @@ pub(crate) enum Controller {
     Caller(Option<(Pose, bool)>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Driver {
     pub locomotion: Locomotion,
     /// The point of the course's line that it heads for.
@@ -179,7 +177,7 @@ pub(crate) struct Driver {
 }
 
 /// How far a vehicle has got. Times are seconds from the start of the run.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Progress {
     /// The station last credited.
     pub node: u32,
@@ -199,7 +197,7 @@ pub(crate) struct Progress {
 }
 
 /// A vehicle's way through the forks.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Choices {
     /// The station credited at each fork so far in the lap that follows `laps` whole ones.
     pub taken: Vec<u32>,
@@ -209,7 +207,7 @@ pub(crate) struct Choices {
 }
 
 /// A trigger's area.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Volume {
     /// Relative to `origin`.
     pub area: Area,

@@ -1,79 +1,95 @@
-//! What one tick cost and did.
+//! The phases of a tick, and what one tick cost and did.
 
-/// One tick's timings and counts: a row of `ticks.csv`. Timings cover the simulation alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct TickStats {
-    /// The tick, from 0.
-    pub tick: u32,
-    /// The whole tick: the sum of the phases.
-    pub total_ns: u64,
-    /// Running scripts.
-    pub script_ns: u64,
-    /// Testing observers' ranges and settling status.
-    pub status_ns: u64,
-    /// Releases and claims.
-    pub claim_ns: u64,
-    /// Moving agents.
-    pub patrol_ns: u64,
-    /// Moving vehicles.
-    pub drive_ns: u64,
-    /// Detecting checkpoints.
-    pub detect_ns: u64,
-    /// Detecting entries into triggers.
-    pub trigger_ns: u64,
-    /// Putting the tick's events in order and hashing them.
-    pub event_ns: u64,
-    /// Active entities of every kind.
-    pub active: u64,
-    /// Agents still waiting after the tick's claims.
-    pub waiting: u64,
-    /// Routes granted.
-    pub grants: u64,
-    /// Claim attempts that had to wait or be made again because of another thread.
-    pub conflicts: u64,
-    /// Checkpoints credited.
-    pub checkpoints: u64,
-    /// Laps ended.
-    pub laps: u64,
-    /// Triggers entered.
-    pub triggers: u64,
+use serde::Deserialize;
+
+/// Defines [`Phase`] and [`TickStats`] from one list, which the CSV files and reports follow.
+macro_rules! tick_stats {
+    (
+        phases { $($(#[$about:meta])* $phase:ident $name:literal $time:ident,)* }
+        counts { $($(#[$meaning:meta])* $count:ident,)* }
+    ) => {
+        /// A timed part of a tick.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub(crate) enum Phase { $($phase),* }
+
+        /// One tick's timings and counts: a row of `ticks.csv`. Timings cover the simulation alone.
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+        #[non_exhaustive]
+        pub struct TickStats {
+            /// The tick, from 0.
+            pub tick: u32,
+            /// The whole tick: the sum of the phases.
+            pub total_ns: u64,
+            $($(#[$about])* pub $time: u64,)*
+            $($(#[$meaning])* pub $count: u64,)*
+        }
+
+        impl TickStats {
+            /// Each phase's name and time, in the order in which they run.
+            pub fn phases(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+                [$(($name, self.$time)),*].into_iter()
+            }
+
+            pub(crate) fn time(&mut self, phase: Phase) -> &mut u64 {
+                match phase { $(Phase::$phase => &mut self.$time),* }
+            }
+
+            /// Each field's name and value.
+            pub(crate) fn fields(&self) -> Vec<(&'static str, u64)> {
+                vec![
+                    ("tick", self.tick.into()),
+                    ("total_ns", self.total_ns),
+                    $((stringify!($time), self.$time),)*
+                    $((stringify!($count), self.$count),)*
+                ]
+            }
+
+            /// Adds a later tick to a running total. `tick` becomes that tick's.
+            pub(crate) fn add(&mut self, later: &Self) {
+                self.tick = later.tick;
+                self.total_ns += later.total_ns;
+                $(self.$time += later.$time;)*
+                $(self.$count += later.$count;)*
+            }
+        }
+    };
 }
 
-impl TickStats {
-    /// Each phase's name and time, in the order in which they run.
-    pub fn phases(&self) -> impl Iterator<Item = (&'static str, u64)> + use<> {
-        [
-            ("script", self.script_ns),
-            ("status", self.status_ns),
-            ("claim", self.claim_ns),
-            ("patrol", self.patrol_ns),
-            ("drive", self.drive_ns),
-            ("detect", self.detect_ns),
-            ("trigger", self.trigger_ns),
-            ("event", self.event_ns),
-        ]
-        .into_iter()
+// A field that a released `ticks.csv` lacks needs `#[serde(default)]`.
+tick_stats! {
+    phases {
+        /// Running scripts.
+        Script "script" script_ns,
+        /// Testing observers' ranges and updating status.
+        Status "status" status_ns,
+        /// Releases and claims.
+        Claim "claim" claim_ns,
+        /// Moving agents.
+        Patrol "patrol" patrol_ns,
+        /// Moving vehicles.
+        Drive "drive" drive_ns,
+        /// Detecting checkpoints.
+        Detect "detect" detect_ns,
+        /// Detecting entries into triggers.
+        Trigger "trigger" trigger_ns,
+        /// Putting the tick's events in order and hashing them.
+        Event "event" event_ns,
     }
-
-    /// Adds a later tick to a running total. `tick` becomes that tick's.
-    pub(crate) fn add(&mut self, later: &Self) {
-        self.tick = later.tick;
-        self.total_ns += later.total_ns;
-        self.script_ns += later.script_ns;
-        self.status_ns += later.status_ns;
-        self.claim_ns += later.claim_ns;
-        self.patrol_ns += later.patrol_ns;
-        self.drive_ns += later.drive_ns;
-        self.detect_ns += later.detect_ns;
-        self.trigger_ns += later.trigger_ns;
-        self.event_ns += later.event_ns;
-        self.active += later.active;
-        self.waiting += later.waiting;
-        self.grants += later.grants;
-        self.conflicts += later.conflicts;
-        self.checkpoints += later.checkpoints;
-        self.laps += later.laps;
-        self.triggers += later.triggers;
+    counts {
+        /// Active entities of every kind.
+        active,
+        /// Agents still waiting after the tick's claims.
+        waiting,
+        /// Routes granted.
+        grants,
+        /// Claim attempts that had to wait or be made again because of another thread.
+        conflicts,
+        /// Checkpoints credited.
+        checkpoints,
+        /// Laps ended.
+        #[serde(default)]
+        laps,
+        /// Triggers entered.
+        triggers,
     }
 }

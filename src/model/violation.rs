@@ -1,5 +1,7 @@
 //! What the audit finds, and how much it looked at.
 
+use super::id::Subject;
+
 /// One breach of one rule.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -14,6 +16,8 @@ pub struct Violation {
     pub target: String,
     /// What was seen, and what should have been.
     pub detail: String,
+    /// The entity, the target, and whatever else `detail` names.
+    pub(crate) subjects: Vec<Subject>,
 }
 
 /// The ways in which a run can be wrong.

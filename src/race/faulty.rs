@@ -3,7 +3,7 @@
 use super::detector::{Detector, Sweeps};
 use super::sweep::{Sweep, Target};
 
-pub(crate) const FAULTS: &[(&str, DetectorFault)] = &[
+pub(crate) const PLANTED: &[(&str, DetectorFault)] = &[
     ("faulty-centre", DetectorFault::CentreOnly),
     ("faulty-unswept", DetectorFault::Unswept),
     ("faulty-once", DetectorFault::OnceATick),

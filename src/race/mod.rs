@@ -13,7 +13,7 @@ pub use approach::Approach;
 pub(crate) use approach::closest_approach;
 pub(crate) use crossing::clearance;
 pub use detector::{Detector, Sweeps};
-pub(crate) use faulty::FAULTS;
+pub(crate) use faulty::PLANTED;
 pub(crate) use orientation::{Orientation, facing};
 pub use progress::{Marker, VehicleProgress};
 pub(crate) use sweep::{Credit, DetectContext, RaceState, credit_hits, detect};

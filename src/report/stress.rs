@@ -3,7 +3,7 @@
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
-use crate::results::{Failure, RankingRow, Repro, ShardVerdict, StressRun, StressSummary, ranking};
+use crate::results::{RankingRow, Repro, ShardVerdict, StressRun, StressSummary, ranking};
 
 pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     let runs = counted(summary.runs.len() as u64, "run");
@@ -11,7 +11,7 @@ pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     let elapsed = duration(summary.elapsed.as_nanos() as f64);
     let mut page = Page::new("stress", format!("{runs} · {grants} · {elapsed}"));
     page.gap();
-    let ranking = ranking(&summary.runs);
+    let ranking = ranking(&summary.runs.iter().map(StressRun::ranked).collect::<Vec<_>>());
     if let Some(best) = ranking.first() {
         page.lines("Ranking", ranked(&ranking, summary));
         page.gap();
@@ -30,18 +30,18 @@ pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     page.finish()
 }
 
-fn ranked(ranking: &[RankingRow<'_>], summary: &StressSummary) -> Vec<String> {
+fn ranked(ranking: &[RankingRow], summary: &StressSummary) -> Vec<String> {
     let over = format!("over {}", duration(summary.budget.as_nanos() as f64));
     let header =
         format!("claims,threads,grants/s,spread,worst tick,in,{over},conflicts,wait,fairness");
     let rows = ranking.iter().map(|it| {
         vec![
-            printable(it.claims),
+            printable(&it.claims),
             it.threads.to_string(),
-            magnitude(it.grants_per_second),
+            magnitude(it.grants_per_s),
             it.spread.map_or("-".into(), |spread| format!("±{:.0}%", 100.0 * spread)),
             duration(it.worst_tick.0 as f64),
-            it.worst_tick.1.into(),
+            it.worst_tick.1.clone(),
             grouped(it.ticks_over_budget),
             grouped(it.conflicts),
             grouped(it.wait_max_ticks),
@@ -51,14 +51,14 @@ fn ranked(ranking: &[RankingRow<'_>], summary: &StressSummary) -> Vec<String> {
     table(header.split(',').map(String::from).collect(), rows)
 }
 
-fn by_pattern(ranking: &[RankingRow<'_>]) -> Vec<String> {
-    let patterns = ranking.iter().flat_map(|it| it.by_pattern.keys().copied());
+fn by_pattern(ranking: &[RankingRow]) -> Vec<String> {
+    let patterns = ranking.iter().flat_map(|it| it.by_pattern.keys().map(String::as_str));
     let patterns: indexmap::IndexSet<&str> = patterns.collect();
     let header = ["claims", "threads"].into_iter().chain(patterns.iter().copied());
     let rows = ranking.iter().map(|it| {
-        let rates = patterns.iter().map(|pattern| it.by_pattern.get(pattern));
+        let rates = patterns.iter().map(|pattern| it.by_pattern.get(*pattern));
         let rates = rates.map(|rate| rate.map_or("-".into(), |&rate| magnitude(rate)));
-        [printable(it.claims), it.threads.to_string()].into_iter().chain(rates).collect()
+        [printable(&it.claims), it.threads.to_string()].into_iter().chain(rates).collect()
     });
     table(header.map(String::from).collect(), rows)
 }
@@ -76,7 +76,7 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
             "{BAD}✗ {claims}: {kind} failure{BAD:#} on {pattern}, {threads}, seed {seed}"
         ));
         lines.push(printable(&failure.to_string()));
-        if let Failure::Hang { .. } = failure {
+        if failure.is_hang() {
             lines.push("the campaign stopped here; if it is only slow, raise --timeout".into());
         }
     }

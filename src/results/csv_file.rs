@@ -44,6 +44,10 @@ impl<W: Write> CsvFile<W> {
 
     /// Anything that a user may have named goes in as [`Text`].
     pub fn row(&mut self, cells: &[&dyn Display]) -> Result<(), Error> {
+        self.cells(cells)
+    }
+
+    pub fn cells(&mut self, cells: impl IntoIterator<Item: Display>) -> Result<(), Error> {
         for cell in cells {
             self.cell.clear();
             write!(self.cell, "{cell}").expect("a string takes any text");
@@ -52,6 +56,7 @@ impl<W: Write> CsvFile<W> {
         self.writer.write_record(None::<&[u8]>).map_err(|error| self.failed(error))
     }
 
+    #[cfg(feature = "cli")]
     pub fn flush(&mut self) -> Result<(), Error> {
         self.writer.flush().map_err(Error::writing(&self.path))
     }

@@ -1,10 +1,12 @@
 //! What the audit of an event log came to.
 
+use std::path::Path;
+
 use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::Folder;
 use crate::audit::{ClaimTally, LogFindings, RaceTally};
-use crate::formats::LogOutline;
-use crate::model::Error;
+use crate::formats::{Column, LogOutline, Source, Table};
+use crate::model::{Error, InputError};
 
 #[derive(Debug)]
 pub(crate) struct LogReport {
@@ -48,5 +50,26 @@ impl LogReport {
             ])?;
         }
         folder.commit([file.close()?])
+    }
+}
+
+/// Refuses a run's event log if the summary beside it gives another format. The log has no such
+/// column itself, since games write the same columns.
+pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
+    let summary = log.with_file_name("summary.csv");
+    if !log.ends_with("events.csv") || !summary.is_file() {
+        return Ok(());
+    }
+    // A game may have a summary.csv of its own.
+    let columns = ["format", "digest"].map(Column::required);
+    let Ok((mut table, [format, _])) = Table::open(&Source::disk(summary), columns) else {
+        return Ok(());
+    };
+    match table.next_row() {
+        Ok(Some(row)) if row.count(format).is_ok_and(|found| found != u64::from(FORMAT)) => {
+            let complaint = format!("is not {FORMAT}, the format that this waybench reads");
+            Err(row.bad_cell(format, &complaint, "audit the log with the release that wrote it"))
+        }
+        _ => Ok(()),
     }
 }

@@ -15,6 +15,7 @@ pub fn machine() -> String {
 }
 
 /// The network name, which tells apart machines that are alike. Empty if there is none.
+#[cfg(feature = "cli")]
 pub(super) fn host() -> String {
     let uname = || std::process::Command::new("uname").arg("-n").output().ok();
     let name = env::var("COMPUTERNAME").ok().or_else(|| String::from_utf8(uname()?.stdout).ok());

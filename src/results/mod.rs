@@ -1,51 +1,69 @@
 //! Results as plain values, and their CSV form.
 
+#[cfg(feature = "cli")]
 mod backdrop;
+#[cfg(feature = "cli")]
 mod baseline;
+#[cfg(feature = "cli")]
 mod behaviour;
+#[cfg(feature = "cli")]
+mod campaign;
+#[cfg(feature = "cli")]
 mod comparison;
 mod csv_file;
 mod folder;
+#[cfg(feature = "cli")]
 mod growing_csv;
+#[cfg(feature = "cli")]
 mod log_report;
 mod machine;
+#[cfg(feature = "cli")]
 mod ranking;
+#[cfg(feature = "cli")]
 mod replay;
 mod report_file;
 mod run_files;
+#[cfg(feature = "cli")]
 mod scorecard;
+#[cfg(feature = "cli")]
 mod shard;
 mod splits;
+#[cfg(feature = "cli")]
 mod stored;
 mod stress;
+#[cfg(feature = "cli")]
 mod stress_files;
 mod summary;
+#[cfg(feature = "cli")]
 mod sweep_file;
+#[cfg(feature = "cli")]
 mod waits;
 
-pub(crate) use backdrop::{Backdrop, DrawnCheckpoint, thinned};
-pub(crate) use baseline::Baseline;
-pub(crate) use behaviour::{Behaviour, Checked, Finding, TickSpan};
-pub(crate) use comparison::{
-    Change, Compared, Comparison, HEAVY, Rates, SpeedVerdict, TOTAL, Work,
-};
-pub(crate) use csv_file::{CsvFile, Decimal, Maybe, Text};
-pub(crate) use folder::Folder;
+pub(crate) use csv_file::Decimal;
 pub use folder::Output;
-pub(crate) use log_report::LogReport;
 pub use machine::machine;
-pub(crate) use ranking::{RankingRow, ranking};
-pub(crate) use replay::{
-    DisplayState, Involved, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
-};
-pub(crate) use report_file::save_report;
-pub(crate) use run_files::{RunFiles, check_log_format, event_words};
-pub(crate) use scorecard::{Measure, Metric, Scorecard, ScorecardRow, Verdict};
-pub(crate) use shard::{Manifest, Merged, Shard, ShardVerdict};
-pub(crate) use stored::{Listed, ResultKind, Stored, listed_violations};
-pub(crate) use stress::{Failure, Measures, Repro, StressRun, StressSummary};
-pub(crate) use stress_files::{StressFiles, shell_word};
-pub(crate) use summary::percentile;
+pub(crate) use run_files::RunFiles;
+pub(crate) use stress::{Failure, Measures, Repro};
 pub use summary::{Placing, Summary};
-pub(crate) use sweep_file::{SweepFile, SweepRow};
-pub(crate) use waits::{WaitCounts, Waits};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    backdrop::{Backdrop, DrawnCheckpoint, thinned},
+    baseline::Baseline,
+    behaviour::{Behaviour, Checked, Finding, TickSpan},
+    campaign::{StressRun, StressSummary},
+    comparison::{Change, Compared, Comparison, HEAVY, Rates, SpeedVerdict, TOTAL, Work},
+    csv_file::{CsvFile, Maybe, Text},
+    folder::Folder,
+    log_report::{LogReport, check_log_format},
+    ranking::{RankingRow, ranking},
+    replay::{
+        DisplayState, Involved, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
+    },
+    run_files::event_words,
+    scorecard::{Measure, Metric, Scorecard, ScorecardRow, Verdict},
+    shard::{Manifest, Merged, Shard, ShardVerdict},
+    stored::{Listing, ResultKind, Stored, save_report},
+    stress_files::{StressFiles, shell_word},
+    sweep_file::{SweepFile, SweepRow},
+    waits::{WaitCounts, Waits},
+};

@@ -1,20 +1,43 @@
 //! A campaign's runs, boiled down to one line for each strategy and thread count.
 
 use indexmap::IndexMap;
+use serde::Serialize;
 
-use super::stress::{Measures, StressRun};
+use super::campaign::StressRun;
+use super::stress::Measures;
+use crate::model::median;
 
-pub(crate) struct RankingRow<'a> {
+/// Its seeds differ in size and shape, so they are no repeats of one measurement.
+const UNREPEATED: &str = "swarm";
+
+/// What the ranking needs of a run, whether it has just ended or was read from `stress.csv`.
+pub(crate) struct RankedRun<'a> {
     pub claims: &'a str,
+    pub pattern: &'a str,
+    pub threads: usize,
+    pub failed: bool,
+    pub measures: Option<Measures>,
+}
+
+impl StressRun {
+    pub fn ranked(&self) -> RankedRun<'_> {
+        let Self { ref claims, pattern, threads, measures, .. } = *self;
+        RankedRun { claims, pattern, threads, failed: self.failure.is_some(), measures }
+    }
+}
+
+#[derive(Serialize)]
+pub(crate) struct RankingRow {
+    pub claims: String,
     pub threads: usize,
     /// Grants a second: for each pattern, the median over its seeds.
-    pub by_pattern: IndexMap<&'static str, f64>,
+    pub by_pattern: IndexMap<String, f64>,
     /// The geometric mean of those, so that no one pattern decides.
-    pub grants_per_second: f64,
+    pub grants_per_s: f64,
     /// Half the range of the repeats, as a share of their median; the median over the patterns.
     pub spread: Option<f64>,
     /// In nanoseconds, and the pattern that had it.
-    pub worst_tick: (u64, &'static str),
+    pub worst_tick: (u64, String),
     pub ticks_over_budget: u64,
     pub conflicts: u64,
     pub wait_max_ticks: u64,
@@ -23,39 +46,39 @@ pub(crate) struct RankingRow<'a> {
 }
 
 /// The fastest first. A strategy that failed is left out: a wrong answer has no speed.
-pub(crate) fn ranking(runs: &[StressRun]) -> Vec<RankingRow<'_>> {
-    let failed = runs.iter().filter(|run| run.failure.is_some());
-    let failed: Vec<&String> = failed.map(|run| &run.claims).collect();
+pub(crate) fn ranking(runs: &[RankedRun<'_>]) -> Vec<RankingRow> {
+    let failed: Vec<&str> = runs.iter().filter(|run| run.failed).map(|run| run.claims).collect();
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for run in runs.iter().filter(|run| run.grants() > 0 && !failed.contains(&&run.claims)) {
-        let group = groups.entry((run.claims.as_str(), run.threads)).or_default();
-        group.extend(run.measures.map(|measures| (run, measures)));
+    for run in runs.iter().filter(|run| !failed.contains(&run.claims)) {
+        if let Some(measures) = run.measures.filter(|measures| measures.grants > 0) {
+            groups.entry((run.claims, run.threads)).or_default().push((run, measures));
+        }
     }
-    let mut ranking: Vec<_> = groups.values().map(|runs| contender(runs)).collect();
-    ranking.sort_by(|one, other| other.grants_per_second.total_cmp(&one.grants_per_second));
+    let mut ranking: Vec<_> = groups.values().map(|runs| row(runs)).collect();
+    ranking.sort_by(|one, other| other.grants_per_s.total_cmp(&one.grants_per_s));
     ranking
 }
 
-fn contender<'a>(runs: &[(&'a StressRun, Measures)]) -> RankingRow<'a> {
+fn row(runs: &[(&RankedRun<'_>, Measures)]) -> RankingRow {
     let mut rates: IndexMap<_, Vec<f64>> = IndexMap::new();
     for (run, measures) in runs {
-        rates.entry((run.pattern, run.repeats)).or_default().push(measures.grants_per_second());
+        rates.entry(run.pattern).or_default().push(measures.grants_per_s);
     }
     let (mut by_pattern, mut spreads) = (IndexMap::new(), Vec::new());
-    for ((pattern, repeats), mut rates) in rates {
+    for (pattern, mut rates) in rates {
         let middle = median(&mut rates).expect("a pattern is here because it ran");
-        by_pattern.insert(pattern, middle);
-        if let (true, [least, .., most]) = (repeats, &rates[..]) {
+        by_pattern.insert(pattern.into(), middle);
+        if let (true, [least, .., most]) = (pattern != UNREPEATED, &rates[..]) {
             spreads.push((most - least) / 2.0 / middle);
         }
     }
     let logarithms: f64 = by_pattern.values().map(|rate| rate.ln()).sum();
     let all = || runs.iter().map(|(_, measures)| measures);
-    let worst_ticks = runs.iter().map(|(run, measures)| (measures.tick_max_ns, run.pattern));
+    let worst_ticks = runs.iter().map(|(run, measures)| (measures.tick_max_ns, run.pattern.into()));
     RankingRow {
-        claims: &runs[0].0.claims,
+        claims: runs[0].0.claims.into(),
         threads: runs[0].0.threads,
-        grants_per_second: (logarithms / by_pattern.len() as f64).exp(),
+        grants_per_s: (logarithms / by_pattern.len() as f64).exp(),
         by_pattern,
         spread: median(&mut spreads),
         worst_tick: worst_ticks.max().unwrap_or_default(),
@@ -65,10 +88,4 @@ fn contender<'a>(runs: &[(&'a StressRun, Measures)]) -> RankingRow<'a> {
         fairness: median(&mut all().filter_map(|it| it.fairness).collect::<Vec<_>>())
             .unwrap_or_default(),
     }
-}
-
-/// Leaves `values` sorted.
-fn median(values: &mut [f64]) -> Option<f64> {
-    values.sort_by(f64::total_cmp);
-    Some(values.get(values.len() / 2)?.midpoint(values[(values.len() - 1) / 2]))
 }

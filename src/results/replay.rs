@@ -7,9 +7,11 @@ use std::io::Write;
 use std::path::Path;
 
 use glam::Vec2;
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::backdrop::Backdrop;
+use super::run_files::REPLAY;
 use super::waits::Waits;
 use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
@@ -39,8 +41,17 @@ pub(crate) struct Replay {
     pub looks: Vec<DisplayState>,
     /// The first is empty.
     pub words: Vec<String>,
+    /// By event: what the number in its `detail` counts.
+    #[serde(default = "first_labels")]
+    pub detail_labels: IndexMap<String, String>,
     pub involved: Vec<Involved>,
     pub waits: Option<Waits>,
+}
+
+/// For a file of the first release, which has no `detail_labels`.
+fn first_labels() -> IndexMap<String, String> {
+    let labels = [("claim", "node"), ("checkpoint", "lap"), ("lap", "lap")];
+    labels.map(|(event, label)| (event.into(), label.into())).into()
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -110,12 +121,11 @@ pub(crate) struct Involved {
 }
 
 impl Replay {
-    pub const FILE: &str = "replay.json";
     /// Adding a key does not change it.
     pub const FORMAT: u32 = 1;
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let mut file = AtomicFile::create(&folder.join(Self::FILE))?;
+        let mut file = AtomicFile::create(&folder.join(REPLAY))?;
         let text = serde_json::to_string(self).expect("it is all text and numbers");
         writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
         file.commit()
@@ -127,7 +137,7 @@ impl Replay {
         struct Version {
             format: u32,
         }
-        let path = folder.join(Self::FILE);
+        let path = folder.join(REPLAY);
         if !path.exists() {
             return Ok(None);
         }

@@ -2,16 +2,18 @@
 
 use std::path::Path;
 
-use super::csv_file::{CsvFile, Decimal, FORMAT, Maybe, Text};
+use indexmap::IndexSet;
+
+use super::csv_file::{CsvFile, Decimal, Maybe, Text};
 use super::folder::{Folder, Output};
-use super::replay::Replay;
 use super::splits::Splits;
 use super::summary::Summary;
-use crate::formats::{AtomicFile, Column, Source, Table};
-use crate::model::{Error, Event, EventKind, InputError, TickStats, Violation};
+use crate::formats::AtomicFile;
+use crate::model::{Detail, Error, Event, TickStats, Violation};
 use crate::scenario::EntityKind;
 use crate::sim::{Simulation, Standing};
 
+pub(super) const REPLAY: &str = "replay.json";
 const FILES: &[&str] = &[
     "summary.csv",
     "ticks.csv",
@@ -20,9 +22,12 @@ const FILES: &[&str] = &[
     "splits.csv",
     "events.csv",
     "entities.csv",
-    Replay::FILE,
+    REPLAY,
 ];
 
+/// The released columns of `ticks.csv`. Any other phase gets a column after them.
+const TICK_COLUMNS: &str = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,active,waiting,\
+    grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
 pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
 
 /// Further violations are only counted: a broken strategy must not fill the disk.
@@ -32,6 +37,8 @@ const VEHICLES_WITH_SPLITS: usize = 20_000;
 
 pub(crate) struct RunFiles {
     ticks: CsvFile,
+    /// For each of its columns, an index of [`TickStats::fields`]. `None` for `violations`.
+    tick_fields: Vec<Option<usize>>,
     violations: CsvFile,
     violation_rows: usize,
     events: Option<CsvFile>,
@@ -45,10 +52,13 @@ impl RunFiles {
         let scenario = simulation.scenario();
         let folder = Folder::open(output, scenario.name(), FILES)?;
         let few = scenario.count(EntityKind::Vehicle) <= VEHICLES_WITH_SPLITS;
-        let ticks = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,active,waiting,grants,conflicts,\
-                     checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
+        let names: Vec<_> = TickStats::default().fields().into_iter().map(|it| it.0).collect();
+        let phases = names.iter().copied().filter(|name| name.ends_with("_ns"));
+        let header: IndexSet<&str> = TICK_COLUMNS.split(',').chain(phases).collect();
         Ok(Self {
-            ticks: folder.csv("ticks.csv", ticks)?,
+            ticks: folder
+                .csv("ticks.csv", &header.iter().copied().collect::<Vec<_>>().join(","))?,
+            tick_fields: header.iter().map(|name| names.iter().position(|it| it == name)).collect(),
             violations: folder.csv("violations.csv", "tick,rule,entity,target,detail")?,
             violation_rows: 0,
             events: trace.then(|| folder.csv("events.csv", EVENT_COLUMNS)).transpose()?,
@@ -71,25 +81,9 @@ impl RunFiles {
         count: Option<u64>,
         violations: &[Violation],
     ) -> Result<(), Error> {
-        self.ticks.row(&[
-            &stats.tick,
-            &stats.total_ns,
-            &stats.claim_ns,
-            &stats.patrol_ns,
-            &stats.drive_ns,
-            &stats.detect_ns,
-            &stats.active,
-            &stats.waiting,
-            &stats.grants,
-            &stats.conflicts,
-            &stats.checkpoints,
-            &Maybe(count),
-            &stats.script_ns,
-            &stats.status_ns,
-            &stats.trigger_ns,
-            &stats.event_ns,
-            &stats.triggers,
-        ])?;
+        let fields = stats.fields();
+        let values = self.tick_fields.iter().map(|at| at.map_or(count, |at| Some(fields[at].1)));
+        self.ticks.cells(values.map(Maybe))?;
         for Violation { tick, rule, entity, target, detail, .. } in
             violations.iter().take(VIOLATION_ROWS - self.violation_rows)
         {
@@ -126,49 +120,15 @@ impl RunFiles {
     }
 }
 
-/// Refuses a run's event log if the summary beside it gives another format. The log has no such
-/// column itself, since games write the same columns.
-pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
-    let summary = log.with_file_name(FILES[0]);
-    if !log.ends_with("events.csv") || !summary.is_file() {
-        return Ok(());
-    }
-    // A game may have a summary.csv of its own.
-    let columns = ["format", "digest"].map(Column::required);
-    let Ok((mut table, [format, _])) = Table::open(&Source::disk(summary), columns) else {
-        return Ok(());
-    };
-    match table.next_row() {
-        Ok(Some(row)) if row.count(format).is_ok_and(|found| found != u64::from(FORMAT)) => {
-            let complaint = format!("is not {FORMAT}, the format that this waybench reads");
-            Err(row.bad_cell(format, &complaint, "audit the log with the release that wrote it"))
-        }
-        _ => Ok(()),
-    }
-}
-
-/// Its `target` and its `detail`.
+/// An event's `target` and `detail`, as text.
 pub(crate) fn event_words(simulation: &Simulation, event: &Event) -> (String, String) {
-    let scenario = simulation.scenario();
-    let checkpoint = |checkpoint| scenario.checkpoint_name(checkpoint).to_owned();
-    let none = String::new;
-    match event.kind {
-        EventKind::Claim { route, node } | EventKind::Node { route, node } => {
-            (scenario.route_name(route), node.to_string())
-        }
-        EventKind::Release { route, reason } => (scenario.route_name(route), reason.name().into()),
-        EventKind::Start(at) | EventKind::Finish(at) => (checkpoint(at), none()),
-        EventKind::Branch(branch) => (scenario.branch_name(branch).into(), none()),
-        EventKind::Checkpoint { checkpoint: at, lap, .. }
-        | EventKind::Lap { checkpoint: at, lap } => (checkpoint(at), lap.to_string()),
-        EventKind::Trigger(other) | EventKind::Interact(other) => (simulation.name(other), none()),
-        EventKind::Arrive(waypoint) | EventKind::Teleport(waypoint) => {
-            (scenario.waypoint_name(waypoint).into(), none())
-        }
-        EventKind::Reset(at) => (at.map_or_else(none, checkpoint), none()),
-        EventKind::Status(status) => (none(), status.name().into()),
-        EventKind::Spawn => (none(), none()),
-    }
+    let info = event.kind.describe();
+    let detail = match info.detail {
+        Detail::None => String::new(),
+        Detail::Number(_, number) => number.to_string(),
+        Detail::Word(word, _) => word.into(),
+    };
+    (simulation.scenario().subject_name(simulation.roster(), info.target), detail)
 }
 
 pub(super) fn write_event(

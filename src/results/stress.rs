@@ -1,36 +1,20 @@
-//! What a stress campaign found, as plain values.
+//! What one stress run found, as plain values.
 
 use std::fmt::{self, Display};
-use std::path::PathBuf;
-use std::time::Duration;
 
-use super::shard::ShardVerdict;
-use crate::audit::AuditLevel;
-use crate::model::Violation;
+use serde::Deserialize;
 
-/// One row of `stress.csv`.
-#[derive(Clone, Debug)]
-pub(crate) struct StressRun {
-    pub claims: String,
-    pub pattern: &'static str,
-    /// Whether the pattern's seeds are alike enough to count as repeats of one measurement.
-    pub repeats: bool,
-    pub threads: usize,
-    pub seed: u64,
-    pub agents: u64,
-    pub routes: u64,
-    pub audit: AuditLevel,
-    /// `None` if the strategy panicked or hung.
-    pub measures: Option<Measures>,
-    pub failure: Option<Failure>,
-}
+use crate::model::{PlugInFault, Violation};
 
-#[derive(Clone, Copy, Debug)]
+/// The fields are named as their columns are.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct Measures {
     pub ticks: u32,
     pub grants: u64,
     pub conflicts: u64,
-    pub claim_ns: u64,
+    /// Over the time spent on releases and claims.
+    pub grants_per_s: f64,
     pub tick_p99_ns: u64,
     pub tick_max_ns: u64,
     pub ticks_over_budget: u64,
@@ -43,29 +27,22 @@ pub(crate) struct Measures {
 }
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) enum Failure {
     /// `count` is of the first bad tick, where the run stops.
     Violation {
         first: Violation,
         count: u64,
     },
-    /// A grant of a waiter, route or node that does not exist.
-    BadGrant {
+    PlugIn {
         tick: u32,
-        message: String,
-    },
-    Panic {
-        tick: u32,
-        message: String,
-    },
-    Hang {
-        tick: u32,
-        timeout: Duration,
+        fault: PlugInFault,
     },
 }
 
 /// A scenario that fails as a run did.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct Repro {
     pub claims: String,
     /// More than one only if it does not fail on one.
@@ -80,72 +57,11 @@ pub(crate) struct Repro {
     pub scenario: String,
 }
 
-#[derive(Clone, Debug, Default)]
-pub(crate) struct StressSummary {
-    pub runs: Vec<StressRun>,
-    /// Strategies whose turn never came.
-    pub untried: Vec<String>,
-    pub interrupted: bool,
-    /// Of the first failure.
-    pub repro: Option<Repro>,
-    pub budget: Duration,
-    pub elapsed: Duration,
-    pub folder: Option<PathBuf>,
-    /// The command that replays the reproducer.
-    pub replay: Option<String>,
-    /// The file of events that show the failure.
-    pub events: Option<PathBuf>,
-}
-
-impl Measures {
-    /// Over the time spent on releases and claims.
-    pub fn grants_per_second(&self) -> f64 {
-        self.grants as f64 * 1e9 / self.claim_ns.max(1) as f64
-    }
-}
-
-impl StressRun {
-    pub fn grants(&self) -> u64 {
-        self.measures.map_or(0, |measures| measures.grants)
-    }
-
-    pub fn verdict(&self) -> ShardVerdict {
-        match self.failure {
-            Some(_) => ShardVerdict::Failed,
-            None if self.grants() == 0 || self.audit == AuditLevel::Off => {
-                ShardVerdict::Inconclusive
-            }
-            None => ShardVerdict::Passed,
-        }
-    }
-
-    /// The word in the `outcome` column.
-    pub fn outcome(&self) -> &'static str {
-        match (&self.failure, self.verdict()) {
-            (Some(failure), _) => failure.kind(),
-            (None, ShardVerdict::Passed) => "pass",
-            (None, _) => "inconclusive",
-        }
-    }
-}
-
-impl StressSummary {
-    pub fn verdict(&self) -> ShardVerdict {
-        let least = match self.interrupted || !self.untried.is_empty() {
-            true => ShardVerdict::Inconclusive,
-            false => ShardVerdict::Passed,
-        };
-        self.runs.iter().map(StressRun::verdict).fold(least, Ord::max)
-    }
-}
-
 impl Failure {
     pub fn tick(&self) -> u32 {
         match *self {
             Self::Violation { ref first, .. } => first.tick,
-            Self::BadGrant { tick, .. } | Self::Panic { tick, .. } | Self::Hang { tick, .. } => {
-                tick
-            }
+            Self::PlugIn { tick, .. } => tick,
         }
     }
 
@@ -153,17 +69,23 @@ impl Failure {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Violation { first, .. } => first.rule.name(),
-            Self::BadGrant { .. } => "bad-grant",
-            Self::Panic { .. } => "panic",
-            Self::Hang { .. } => "hang",
+            Self::PlugIn { fault: PlugInFault::BadAnswer(_), .. } => "bad-grant",
+            Self::PlugIn { fault: PlugInFault::Panic(_), .. } => "panic",
+            Self::PlugIn { fault: PlugInFault::Hang(_), .. } => "hang",
         }
+    }
+
+    pub fn is_hang(&self) -> bool {
+        matches!(self, Self::PlugIn { fault: PlugInFault::Hang(_), .. })
     }
 
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Violation { first, .. } if first.rule.is_liveness() => "liveness",
-            Self::Violation { .. } | Self::BadGrant { .. } => "safety",
-            Self::Panic { .. } | Self::Hang { .. } => self.name(),
+            Self::Violation { .. } | Self::PlugIn { fault: PlugInFault::BadAnswer(_), .. } => {
+                "safety"
+            }
+            Self::PlugIn { .. } => self.name(),
         }
     }
 }
@@ -176,12 +98,7 @@ impl Display for Failure {
                 let comma = if target.is_empty() { "" } else { ", " };
                 write!(f, " {entity}{comma}{target}: {detail}")
             }
-            Self::BadGrant { message, .. } | Self::Panic { message, .. } => {
-                write!(f, ": {message}")
-            }
-            Self::Hang { timeout, .. } => {
-                write!(f, ": the strategy did not return in {} s", timeout.as_secs_f64())
-            }
+            Self::PlugIn { fault, .. } => write!(f, ": {fault}"),
         }
     }
 }

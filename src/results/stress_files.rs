@@ -6,13 +6,14 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
+use super::campaign::{StressRun, StressSummary};
 use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::{Folder, Output};
 use super::growing_csv::append_row;
 use super::machine::machine;
 use super::run_files::{EVENT_COLUMNS, write_event};
 use super::shard::Manifest;
-use super::stress::{Failure, Repro, StressRun, StressSummary};
+use super::stress::{Failure, Repro};
 use crate::audit::AuditLevel;
 use crate::formats::AtomicFile;
 use crate::model::{Error, Event};
@@ -64,7 +65,7 @@ impl StressFiles {
             &run.routes,
             &Maybe(measures.map(|it| it.grants)),
             &Maybe(measures.map(|it| it.conflicts)),
-            &Maybe(measures.map(|it| Decimal(it.grants_per_second(), 0))),
+            &Maybe(measures.map(|it| Decimal(it.grants_per_s, 0))),
             &Maybe(measures.map(|it| it.tick_p99_ns)),
             &Maybe(measures.map(|it| it.tick_max_ns)),
             &Maybe(measures.map(|it| it.ticks_over_budget)),

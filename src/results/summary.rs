@@ -7,7 +7,7 @@ use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
 use crate::formats::AtomicFile;
-use crate::model::{Coverage, Error, TickStats, Violation, nearest_rank};
+use crate::model::{Coverage, Error, TickStats, Violation};
 use crate::sim::{Digest, Engine};
 
 /// A run's figures and verdict: its row of `summary.csv`, and a little more.
@@ -134,23 +134,5 @@ impl Summary {
         let mut file = folder.csv("summary.csv", &names.join(","))?;
         file.row(&values)?;
         file.close()
-    }
-}
-
-/// By nearest rank. The default if there is no value.
-pub(crate) fn percentile<T: Copy + Default>(sorted: &[T], percent: u64) -> T {
-    nearest_rank(sorted.iter().map(|&value| (value, 1)), percent)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::percentile;
-
-    #[test]
-    fn percentiles_are_by_nearest_rank() {
-        let times: Vec<u64> = (1..=200).collect();
-        assert_eq!([50, 99, 100].map(|percent| percentile(&times, percent)), [100, 198, 200]);
-        assert_eq!(percentile(&[7], 50), 7);
-        assert_eq!(percentile::<u64>(&[], 99), 0);
     }
 }

@@ -9,6 +9,7 @@ mod course;
 mod group;
 pub(crate) mod limits;
 mod map;
+#[cfg(feature = "cli")]
 mod orientation;
 mod random;
 mod recording;
@@ -18,11 +19,11 @@ mod script;
 mod space;
 mod waypoints;
 
+pub(crate) use blueprint::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};
 pub use blueprint::{AgentGroup, Amount, Blueprint, Place, RouteGroup, VehicleGroup};
-pub(crate) use blueprint::{BUILT_IN, SCHEMA};
 pub(crate) use course::{Course, FORK, START};
 pub use group::EntityKind;
-pub(crate) use group::{AgentParams, Control, Group, GroupKind, Member, Placement, Selector};
+pub(crate) use group::{AgentParams, Control, Group, Member, Placement, Selector};
 pub(crate) use map::Map;
 pub(crate) use random::RandomStream;
 pub(crate) use recording::Recording;
@@ -30,3 +31,8 @@ pub use resolved::Scenario;
 pub(crate) use roster::Roster;
 pub(crate) use script::{Action, Cue, EntityAction};
 pub use waypoints::{Waypoint, WaypointSource, Waypoints};
+#[cfg(feature = "cli")]
+pub(crate) use {
+    blueprint::{BUILT_IN, SCHEMA},
+    group::GroupKind,
+};

@@ -12,7 +12,9 @@ use super::roster::Roster;
 use super::script::Scripts;
 use super::space::Space;
 use super::waypoints::Waypoints;
-use crate::model::{Area, BranchId, Checkpoint, CheckpointId, RouteId, Volume, WaypointId};
+use crate::model::{
+    Area, BranchId, Checkpoint, CheckpointId, RouteId, Subject, Volume, WaypointId,
+};
 
 /// A world that has been checked and can be simulated. It never changes.
 ///
@@ -43,6 +45,7 @@ pub struct Scenario {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct NamedCheckpoint {
     pub name: String,
     /// In the user's coordinates.
@@ -117,6 +120,18 @@ impl Scenario {
         &self.waypoint_names[waypoint.index()]
     }
 
+    /// Empty for a subject that has no name.
+    pub(crate) fn subject_name(&self, roster: &Roster, subject: Subject) -> String {
+        match subject {
+            Subject::Nothing | Subject::Start => String::new(),
+            Subject::Entity(id) => roster.name(&self.groups, id),
+            Subject::Route(id) => self.route_name(id),
+            Subject::Checkpoint(id) => self.checkpoint_name(id).into(),
+            Subject::Branch(id) => self.branch_name(id).into(),
+            Subject::Waypoint(id) => self.waypoint_name(id).into(),
+        }
+    }
+
     /// Only where there are vehicles: they cannot be defined without a race.
     #[inline]
     pub(crate) fn race(&self) -> &Course {
@@ -151,7 +166,7 @@ impl Scenario {
     }
 
     /// The area of a trigger of `group` that is placed `at`, or that follows an entity.
-    pub(crate) fn zone(&self, group: &Group, at: Option<DVec3>) -> Volume {
+    pub(crate) fn volume(&self, group: &Group, at: Option<DVec3>) -> Volume {
         let GroupKind::Trigger { area, follow } = group.traits else {
             unreachable!("not triggers")
         };

@@ -2,69 +2,75 @@
 
 use std::ops::Range;
 
-use super::group::{Group, Member, Selector};
+use super::group::{EntityKind, Group, Member, Selector};
 use crate::model::{EntityId, IdRange};
 
 /// Grows as scripts spawn entities.
 #[derive(Clone, Debug)]
 pub(crate) struct Roster {
     /// In id order.
-    spans: Vec<IdRange>,
+    ranges: Vec<IdRange>,
     /// The same spans, for each group.
     by_group: Vec<Vec<IdRange>>,
 }
 
 impl Roster {
-    pub fn of(groups: &[Group], spans: &[IdRange]) -> Self {
-        let mut roster = Self { spans: Vec::new(), by_group: vec![Vec::new(); groups.len()] };
-        for span in spans {
-            roster.add(span.group, span.count);
+    pub fn of(groups: &[Group], ranges: &[IdRange]) -> Self {
+        let mut roster = Self { ranges: Vec::new(), by_group: vec![Vec::new(); groups.len()] };
+        for ids in ranges {
+            roster.add(ids.group, ids.count);
         }
         roster
     }
 
     /// Gives the next `count` ids to the group's next members.
     pub fn add(&mut self, group: u32, count: u32) -> IdRange {
-        let span = IdRange { first_id: self.len(), group, first_index: self.size_of(group), count };
+        let ids = IdRange { first_id: self.len(), group, first_index: self.size_of(group), count };
         if count > 0 {
-            self.spans.push(span);
-            self.by_group[group as usize].push(span);
+            self.ranges.push(ids);
+            self.by_group[group as usize].push(ids);
         }
-        span
+        ids
     }
 
     pub fn len(&self) -> u32 {
-        self.spans.last().map_or(0, |span| span.first_id + span.count)
+        self.ranges.last().map_or(0, |ids| ids.first_id + ids.count)
     }
 
     pub fn size_of(&self, group: u32) -> u32 {
-        self.by_group[group as usize].last().map_or(0, |span| span.first_index + span.count)
+        self.by_group[group as usize].last().map_or(0, |ids| ids.first_index + ids.count)
     }
 
-    pub fn spans(&self) -> &[IdRange] {
-        &self.spans
+    pub fn ranges(&self) -> &[IdRange] {
+        &self.ranges
     }
 
+    /// How many entities of a kind there are.
+    pub fn count(&self, groups: &[Group], kind: EntityKind) -> u32 {
+        let of_kind = self.ranges.iter().filter(|ids| groups[ids.group as usize].kind() == kind);
+        of_kind.map(|ids| ids.count).sum()
+    }
+
+    #[inline]
     pub fn member(&self, id: EntityId) -> Member {
-        let span = self.spans[self.spans.partition_point(|span| span.first_id <= id.0) - 1];
-        Member { group: span.group, index: span.first_index + (id.0 - span.first_id) }
+        let ids = self.ranges[self.ranges.partition_point(|ids| ids.first_id <= id.0) - 1];
+        Member { group: ids.group, index: ids.first_index + (id.0 - ids.first_id) }
     }
 
     /// `None` until that member is spawned.
     pub fn id(&self, Member { group, index }: Member) -> Option<EntityId> {
-        let spans = &self.by_group[group as usize];
-        let span =
-            spans.get(spans.partition_point(|span| span.first_index + span.count <= index))?;
-        Some(EntityId(span.first_id + (index - span.first_index)))
+        let ranges = &self.by_group[group as usize];
+        let ids = ranges.get(ranges.partition_point(|ids| ids.first_index + ids.count <= index))?;
+        Some(EntityId(ids.first_id + (index - ids.first_index)))
     }
 
     /// In id order.
     pub fn ids(&self, who: Selector) -> impl Iterator<Item = EntityId> {
-        let (spans, one) = match who {
+        let (ranges, one) = match who {
             Selector::Group(group) => (&self.by_group[group as usize][..], None),
             Selector::One(member) => (&[][..], self.id(member)),
         };
-        spans.iter().flat_map(IdRange::range).map(EntityId).chain(one)
+        ranges.iter().flat_map(IdRange::range).map(EntityId).chain(one)
     }
 
     pub fn name(&self, groups: &[Group], id: EntityId) -> String {

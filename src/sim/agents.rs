@@ -1,4 +1,4 @@
-//! The active agents, reached by id for as little as an index costs.
+//! Fast access to the active agents by id.
 
 use glam::Vec3;
 use hecs::ArchetypeColumnMut;
@@ -8,7 +8,7 @@ use super::entities::Entities;
 use super::rows::{Vectors, active, column_mut, load};
 use crate::model::{Agent, EntityId};
 
-/// hecs searches for each component of each entity that it is asked for. This holds the columns.
+/// Borrows the columns once. hecs would look up each component again for each entity.
 pub(super) struct ActiveAgents<'a> {
     rows: &'a [u32],
     ids: &'a [u32],
@@ -20,7 +20,12 @@ pub(super) struct ActiveAgents<'a> {
 impl<'a> ActiveAgents<'a> {
     /// `None` if there are none.
     pub fn of(entities: &'a mut Entities) -> Option<Self> {
-        let (archetype, _) = active::<Agent>(&entities.world).next()?;
+        let mut archetypes = active::<Agent>(&entities.world);
+        let (archetype, _) = archetypes.next()?;
+        assert!(
+            archetypes.next().is_none(),
+            "a scenario's agents must all have the same components"
+        );
         Some(Self {
             rows: &entities.rows,
             ids: archetype.ids(),

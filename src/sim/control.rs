@@ -1,12 +1,11 @@
 //! What a library user can do to a vehicle between ticks.
 
-use std::mem::swap;
-
 use glam::{DVec3, Quat};
 
 use super::columns::Due;
 use super::simulation::Simulation;
-use crate::model::{BranchId, Controller, EntityId, InputError, Pose, Presence, suggest};
+use super::state::SimState;
+use crate::model::{BranchId, Controller, EntityId, InputError, Pose, suggest};
 use crate::scenario::{EntityAction, limits};
 
 impl Simulation {
@@ -17,29 +16,17 @@ impl Simulation {
         vehicle: EntityId,
         checkpoint: Option<&str>,
     ) -> Result<(), InputError> {
-        let group = self.scenario.group(self.entities.read::<Presence>(vehicle).group);
-        EntityAction::Reset(None)
-            .refusal(group)
-            .map_or(Ok(()), |reason| Err(self.refuse(vehicle, reason)))?;
-        if !self.is_racing(vehicle) {
+        if let Some(reason) = EntityAction::Reset(None).refusal(self.state.cx.group(vehicle)) {
+            return Err(self.refuse(vehicle, reason));
+        }
+        let SimState { cx, entities, racing, .. } = &mut self.state;
+        if !racing.is_racing(entities, vehicle) {
             return Err(self.refuse(vehicle, "is no longer racing"));
         }
-        let on_course = self.scenario.race().nodes[1..].iter().map(|node| node.checkpoint.id);
-        let checkpoint = checkpoint.map(|name| {
-            on_course.clone().find(|&id| self.scenario.checkpoint_name(id) == name).ok_or_else(
-                || {
-                    let help = suggest(
-                        name,
-                        on_course.clone().map(|id| self.scenario.checkpoint_name(id)),
-                    );
-                    InputError::new(format!("the race has no checkpoint `{name}`")).with_help(help)
-                },
-            )
-        });
-        let checkpoint = checkpoint.transpose()?;
-        swap(&mut self.out.events, &mut self.pending);
-        self.reset(vehicle, checkpoint);
-        swap(&mut self.out.events, &mut self.pending);
+        let on_course = cx.scenario.race().nodes[1..].iter().map(|node| node.checkpoint.id);
+        let names = on_course.map(|id| (id, cx.scenario.checkpoint_name(id)));
+        let checkpoint = checkpoint.map(|name| find("the race has no checkpoint", name, names));
+        self.pending.push(racing.reset(cx, entities, vehicle, checkpoint.transpose()?));
         self.over = self.has_ended();
         Ok(())
     }
@@ -51,25 +38,13 @@ impl Simulation {
         vehicle: EntityId,
         branches: &[&str],
     ) -> Result<(), InputError> {
-        let Some(Controller::Driver(_)) = self.entities.try_read(vehicle) else {
+        let SimState { cx, entities, racing, .. } = &mut self.state;
+        let Some(Controller::Driver(_)) = entities.try_read(vehicle) else {
             return Err(self.refuse(vehicle, "has no built-in driver"));
         };
-        let names = &self.scenario.race().branch_names;
-        let find = |name: &&str| {
-            names
-                .iter()
-                .position(|known| known == name)
-                .map(|index| BranchId(index as u32))
-                .ok_or_else(|| {
-                    let help = suggest(name, names.iter().map(String::as_str));
-                    InputError::new(format!("there is no branch `{name}`")).with_help(help)
-                })
-        };
-        let preferred = branches.iter().map(find).collect::<Result<_, _>>()?;
-        if let Some(choices) = self.racing.choices.get_mut(&vehicle) {
-            choices.preferred = Some(preferred);
-            self.redirect(vehicle, None);
-        }
+        let names = (0..).map(BranchId).zip(cx.scenario.race().branch_names.iter().map(|it| &**it));
+        let preferred = branches.iter().map(|name| find("there is no branch", name, names.clone()));
+        racing.prefer(cx, entities, vehicle, preferred.collect::<Result<_, _>>()?);
         Ok(())
     }
 
@@ -104,7 +79,7 @@ impl Simulation {
         rotation: [f32; 4],
         jump: bool,
     ) -> Result<(), InputError> {
-        let Some(Controller::Caller(earlier)) = self.entities.try_read(vehicle) else {
+        let Some(Controller::Caller(earlier)) = self.state.entities.try_read(vehicle) else {
             return Err(self
                 .refuse(vehicle, "takes no poses")
                 .with_help("give it `external = true`"));
@@ -117,11 +92,12 @@ impl Simulation {
                 self.refuse(vehicle, &format!("cannot be at {position:?}, turned by {rotation}"));
             return Err(error.with_help("give finite numbers, and a quaternion that is not zero"));
         }
-        if self.is_racing(vehicle) {
-            let position = self.scenario.space.to_simulation(DVec3::from(position));
+        let SimState { cx, entities, racing, .. } = &mut self.state;
+        if racing.is_racing(entities, vehicle) {
+            let position = cx.scenario.space.to_simulation(DVec3::from(position));
             let jump = jump || earlier.is_some_and(|(_, jump)| jump);
-            let tick = self.own_tick(vehicle);
-            let (controller, due) = self.entities.get::<(&mut Controller, &mut Due)>(vehicle);
+            let tick = entities.local_tick(vehicle, cx.tick);
+            let (controller, due) = entities.get::<(&mut Controller, &mut Due)>(vehicle);
             (*controller, due.0) = (
                 Controller::Caller(Some((Pose { position, rotation: rotation.normalize() }, jump))),
                 tick,
@@ -130,11 +106,18 @@ impl Simulation {
         Ok(())
     }
 
-    fn is_racing(&self, vehicle: EntityId) -> bool {
-        !self.is_out_of_race(vehicle) && !self.entities.read::<Presence>(vehicle).removed
-    }
-
     fn refuse(&self, id: EntityId, reason: &str) -> InputError {
         InputError::new(format!("`{}` {reason}", self.name(id)))
     }
+}
+
+fn find<'a, Id>(
+    complaint: &str,
+    name: &str,
+    known: impl Iterator<Item = (Id, &'a str)> + Clone,
+) -> Result<Id, InputError> {
+    known.clone().find(|&(_, known)| known == name).map(|(id, _)| id).ok_or_else(|| {
+        let help = suggest(name, known.map(|(_, name)| name));
+        InputError::new(format!("{complaint} `{name}`")).with_help(help)
+    })
 }

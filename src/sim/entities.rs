@@ -4,7 +4,7 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 use glam::{Quat, Vec3};
-use hecs::{Bundle, Component, Entity, Query, World};
+use hecs::{Archetype, Bundle, Component, Entity, Query, World};
 
 use super::columns::{
     ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LegMut, NextTestTick, Omitted, POSITION,
@@ -169,8 +169,8 @@ impl Entities {
                     self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
                 })
             }
-            &Role::Trigger(zone) => {
-                self.world.spawn_at(handle(id), (presence, in_range(presence), zone))
+            &Role::Trigger(volume) => {
+                self.world.spawn_at(handle(id), (presence, in_range(presence), volume))
             }
         }
         self.rows.push(0);
@@ -248,11 +248,18 @@ impl Entities {
     /// The position of any entity: for a trigger, the middle of its area.
     pub fn centre(&self, id: EntityId) -> Vec3 {
         self.try_read::<Volume>(id)
-            .map_or_else(|| self.position(id), |zone| zone.origin + zone.area.centre())
+            .map_or_else(|| self.position(id), |volume| volume.origin + volume.area.centre())
+    }
+
+    /// The tick to count an entity's next move from, given the world's. It stands still while the
+    /// entity is inactive.
+    pub fn local_tick(&self, id: EntityId, tick: u32) -> u32 {
+        let presence: Presence = self.read(id);
+        if presence.status == Status::Active { tick } else { presence.inactive_since }
     }
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.
-    pub fn stand(&mut self, id: EntityId, at: Option<Vec3>) {
+    pub fn stop(&mut self, id: EntityId, at: Option<Vec3>) {
         let (mut position, mut leg, orientation) =
             self.get::<(XyzMut<'_, POSITION>, LegMut<'_>, Option<&mut Orientation>)>(id);
         if let Some(orientation) = orientation {
@@ -278,6 +285,12 @@ impl Entities {
             }
         }
         self.note_last_rows();
+        let has_rows_right = |archetype: &Archetype| {
+            let rows = [gap, archetype.len().wrapping_sub(2)].into_iter();
+            rows.filter_map(|row| Some((row, *archetype.ids().get(row as usize)?)))
+                .all(|(row, id)| self.rows[id as usize] == row)
+        };
+        debug_assert!(self.world.archetypes().all(has_rows_right), "hecs must swap-remove");
     }
 
     /// An entity that enters an archetype takes its last row.

@@ -2,12 +2,14 @@
 
 use super::options::Options;
 use super::simulation::Simulation;
+use super::state::SimState;
+use super::systems::Standing;
 use crate::claim::Promise;
 use crate::model::{
     Agent, Controller, EntityId, Event, Pose, Presence, RouteId, Status, TickView, Volume,
 };
 use crate::race::{RaceState, VehicleProgress};
-use crate::scenario::{EntityKind, Scenario, Waypoints};
+use crate::scenario::{EntityKind, Roster, Scenario, Waypoints};
 
 /// One entity as it is now.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,12 +32,12 @@ pub struct EntityState {
 impl Simulation {
     /// What is being simulated.
     pub fn scenario(&self) -> &Scenario {
-        &self.scenario
+        &self.state.cx.scenario
     }
 
     /// How many ticks have run, which is the number of the next.
     pub fn tick(&self) -> u32 {
-        self.tick
+        self.state.cx.tick
     }
 
     /// Whether the scenario's ticks have run, or its race is over.
@@ -45,68 +47,73 @@ impl Simulation {
 
     /// What happened in the last tick: by time, then phase and id, with claims in queue order.
     pub fn events(&self) -> &[Event] {
-        &self.out.events
+        &self.state.out.events
     }
 
     /// The waypoints of the map now in force.
     pub fn waypoints(&self) -> &Waypoints {
-        &self.map().waypoints
+        &self.state.cx.map().waypoints
     }
 
     /// The nodes of a route of any map, in walking order and in the user's coordinates.
     pub fn route_nodes(&self, route: RouteId) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        let (_, map, route) = self.scenario.locate(route);
-        map.routes.nodes(route).iter().map(|&node| self.scenario.space.to_user(node).to_array())
+        let (_, map, route) = self.state.cx.scenario.locate(route);
+        map.routes
+            .nodes(route)
+            .iter()
+            .map(|&node| self.state.cx.scenario.space.to_user(node).to_array())
     }
 
     /// The entity of this name, if it exists yet.
     pub fn entity(&self, name: &str) -> Option<EntityId> {
-        self.roster.id(self.scenario.member_named(name)?)
+        self.state.cx.roster.id(self.state.cx.scenario.member_named(name)?)
     }
 
     /// Every entity so far, removed ones too, in id order.
     pub fn entities(&self) -> impl ExactSizeIterator<Item = EntityId> + use<> {
-        (0..self.roster.len()).map(EntityId)
+        (0..self.state.cx.roster.len()).map(EntityId)
     }
 
     /// An entity's name.
     pub fn name(&self, id: EntityId) -> String {
-        self.roster.name(&self.scenario.groups, id)
+        self.state.cx.name(id)
     }
 
     /// An entity's status, position and route.
     pub fn state(&self, id: EntityId) -> EntityState {
-        let agent = self.entities.try_read::<Agent>(id);
-        let locomotion = match self.entities.try_read(id) {
+        let SimState { cx, entities, .. } = &self.state;
+        let agent = entities.try_read::<Agent>(id);
+        let locomotion = match entities.try_read(id) {
             Some(Controller::Driver(driver)) => Some(driver.locomotion),
             _ => agent.map(|agent| agent.locomotion),
         };
-        let mut position = self.scenario.space.to_user(self.entities.centre(id));
+        let mut position = cx.scenario.space.to_user(entities.centre(id));
         // A fixed area that spans every height has no middle height of its own.
-        let member = self.roster.member(id);
-        if self.entities.try_read::<Volume>(id).is_some_and(|zone| zone.area.max.z.is_infinite())
-            && self.scenario.group(member.group).followed(member.index).is_none()
+        let member = cx.roster.member(id);
+        if entities.try_read::<Volume>(id).is_some_and(|volume| volume.area.max.z.is_infinite())
+            && cx.scenario.group(member.group).followed(member.index).is_none()
         {
             position.z = 0.0;
         }
         EntityState {
             id,
-            kind: self.kind(id),
-            status: self.entities.read::<Presence>(id).status,
+            kind: cx.kind(id),
+            status: entities.read::<Presence>(id).status,
             position: position.to_array(),
-            route: agent.and_then(|agent| Some(self.map().route_id(agent.task.route()?))),
+            route: agent.and_then(|agent| Some(cx.map().route_id(agent.task.route()?))),
             speed: locomotion.map(|locomotion| locomotion.speed),
         }
     }
 
     /// A vehicle's laps, times and markers. `None` for any other entity.
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
-        Some(
-            self.entities
-                .try_read::<RaceState>(vehicle)?
-                .progress
-                .describe(self.scenario.race(), self.racing.closed),
-        )
+        let RaceState { progress, .. } = self.state.entities.try_read(vehicle)?;
+        Some(progress.describe(self.scenario().race(), self.state.racing.is_closed()))
+    }
+
+    /// Finishers by total time, then the others by laps, `cur` and the earlier last credit.
+    pub fn standings(&self) -> impl ExactSizeIterator<Item = Standing> {
+        self.state.racing.standings(&self.state.cx, &self.state.entities)
     }
 
     /// The script actions that have had to be skipped so far, and why.
@@ -114,23 +121,18 @@ impl Simulation {
         self.scripting.warnings().collect()
     }
 
-    pub(super) fn kind(&self, id: EntityId) -> EntityKind {
-        self.scenario.group(self.roster.member(id).group).kind()
-    }
-
     /// How many entities of a kind there have been.
     pub(crate) fn count(&self, kind: EntityKind) -> u64 {
-        let spans = self
-            .roster
-            .spans()
-            .iter()
-            .filter(|span| self.scenario.group(span.group).kind() == kind);
-        spans.map(|span| u64::from(span.count)).sum()
+        self.state.cx.roster.count(&self.scenario().groups, kind).into()
     }
 
     /// When a vehicle's clock started, in seconds from the start of the run.
     pub(crate) fn clock_start(&self, vehicle: EntityId) -> f64 {
-        self.entities.progress(vehicle).clock_start
+        self.state.entities.progress(vehicle).clock_start
+    }
+
+    pub(crate) fn roster(&self) -> &Roster {
+        &self.state.cx.roster
     }
 
     pub(crate) fn options(&self) -> &Options {
@@ -138,16 +140,17 @@ impl Simulation {
     }
 
     pub(crate) fn promise(&self) -> Promise {
-        self.claiming.promise()
+        self.state.claiming.promise()
     }
 }
 
 impl TickView for Simulation {
     fn events(&self) -> &[Event] {
-        &self.out.events
+        &self.state.out.events
     }
 
     fn pose(&self, mover: EntityId) -> Pose {
-        Pose { position: self.entities.position(mover), rotation: self.entities.rotation(mover) }
+        let entities = &self.state.entities;
+        Pose { position: entities.position(mover), rotation: entities.rotation(mover) }
     }
 }

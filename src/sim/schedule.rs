@@ -1,122 +1,120 @@
-//! One tick: its phases in order, and the clock on each.
+//! One tick: its phases in order, and the timing of each.
 
 use std::time::Instant;
 
-use super::engine::detect_with;
-use super::log;
+use super::engine::Pass;
+use super::events;
 use super::simulation::Simulation;
-use crate::model::{Error, Now, TickStats, Workers};
+use super::state::SimState;
+use crate::model::{Error, Phase, TickError, TickStats, Workers};
 
 /// Times phases back to back, so that they add up to the whole.
 struct Stopwatch(Instant);
 
 impl Stopwatch {
-    fn lap(&mut self) -> u64 {
+    fn lap(&mut self, stats: &mut TickStats, phase: Phase) {
         let before = std::mem::replace(&mut self.0, Instant::now());
-        (self.0 - before).as_nanos() as u64
+        *stats.time(phase) += (self.0 - before).as_nanos() as u64;
     }
 }
 
 impl Simulation {
     /// Runs one tick, also past the scenario's end, and says what it cost and did.
     ///
-    /// It fails if scripts or triggers outgrow a limit or a claim strategy names a route that does not exist.
-    /// The simulation is then of no further use.
+    /// It fails if scripts or triggers exceed a limit, or a claim strategy names a route that does
+    /// not exist. The simulation is then of no further use.
     pub fn step(&mut self) -> Result<TickStats, Error> {
         let step =
             |simulation: &mut Self| simulation.begin_tick().and_then(|()| simulation.end_tick());
-        // One hand-over to the pool for the tick, rather than one for each pass.
-        match self.chunks.shares(self.entities.len()) {
+        // Enter the thread pool once for the tick, rather than once for each pass.
+        Ok(match self.state.cx.chunks.is_parallel(self.state.entities.len()) {
             true => self.workers().clone().install(|| step(self)),
             false => step(self),
-        }
+        }?)
     }
 
     /// The simulation's own threads. Many steps inside one [`Workers::install`] are quicker than
-    /// each handing itself over to them.
+    /// each entering the pool by itself.
     pub fn workers(&self) -> &Workers {
-        &self.chunks.workers
+        self.state.cx.workers()
     }
 
-    /// The half of a tick before anything moves. The audit looks in between the halves.
-    pub(crate) fn begin_tick(&mut self) -> Result<(), Error> {
-        self.stats = TickStats { tick: self.tick, ..TickStats::default() };
-        self.out.events.clear();
-        if self.tick == 1 {
-            self.end_mass_claim();
+    /// The half of a tick before anything moves. The audit runs between the halves.
+    pub(crate) fn begin_tick(&mut self) -> Result<(), TickError> {
+        let Self { state, scripting, pending, stats, .. } = self;
+        *stats = TickStats { tick: state.cx.tick, ..TickStats::default() };
+        state.out.events.clear();
+        // Everyone claims in tick 0. Few later ticks need so many pages, so they are given back.
+        if state.cx.tick == 1 {
+            state.out.events = Vec::new();
+            state.claiming.shrink();
+            state.reserve();
         }
-        self.out.events.append(&mut self.pending);
+        state.out.events.append(pending);
         let mut watch = Stopwatch(Instant::now());
 
-        if !self.scenario.scripts.list.is_empty() || !self.out.events.is_empty() {
-            self.run_scripts()?;
-            log::sort_by_id(&mut self.out.events);
-            self.stats.script_ns = watch.lap();
+        if !state.cx.scenario.scripts.list.is_empty() || !state.out.events.is_empty() {
+            scripting.run(state).map_err(TickError::Limit)?;
+            events::sort_by_id(&mut state.out.events);
+            watch.lap(stats, Phase::Script);
         }
-        if !self.scenario.observers.is_empty() || !self.out.dirty.is_empty() {
-            self.look();
-            self.settle_status();
-            self.stats.status_ns = watch.lap();
+        let SimState { cx, entities, out, statuses, claiming, triggers, .. } = state;
+        if !cx.scenario.observers.is_empty() || !out.dirty.is_empty() {
+            statuses.update(cx, entities, out, claiming, triggers);
+            watch.lap(stats, Phase::Status);
         }
-        if self.claiming.has_agents() {
-            self.release_routes();
-            self.claim_routes()?;
-            self.stats.claim_ns = watch.lap();
+        if claiming.has_agents() {
+            claiming.release_due(cx, entities, out);
+            claiming.grant(cx, entities, out, stats).map_err(TickError::PlugIn)?;
+            watch.lap(stats, Phase::Claim);
         }
         Ok(())
     }
 
-    pub(crate) fn end_tick(&mut self) -> Result<TickStats, Error> {
-        let (now, passes) = (self.now(), self.options.engine.passes());
-        let first_moved = self.out.events.len();
-        // Whatever is set going from here on first moves in the next tick.
-        self.tick += 1;
+    pub(crate) fn end_tick(&mut self) -> Result<TickStats, TickError> {
+        let Self { state, scripting, options, stats, .. } = self;
+        let SimState { cx, entities, out, statuses, claiming, racing, triggers } = state;
+        let (now, first_moved) = (cx.now(), out.events.len());
+        // Whatever is started from here on first moves in the next tick.
+        cx.tick += 1;
         let mut watch = Stopwatch(Instant::now());
 
-        if self.claiming.has_agents() {
-            passes.patrol(self.pass(now));
-            self.stats.patrol_ns = watch.lap();
+        if claiming.has_agents() {
+            cx.passes.patrol(Pass::new(cx, entities, out), &racing.move_context(cx, now));
+            watch.lap(stats, Phase::Patrol);
         }
-        let walked = first_moved..self.out.events.len();
-        if !self.racing.vehicles.is_empty() {
-            self.move_vehicles(now, &mut watch);
+        let arrivals = first_moved..out.events.len();
+        if racing.vehicle_count() > 0 {
+            let detector = options.detection.detector();
+            let detecting = racing.drive(cx, entities, out, now, detector.is_none());
+            watch.lap(stats, Phase::Drive);
+            stats.detect_ns = (stats.drive_ns as f64 * detecting) as u64;
+            stats.drive_ns = stats.drive_ns.saturating_sub(stats.detect_ns);
+            racing.detect(cx, entities, out, now, detector);
+            watch.lap(stats, Phase::Detect);
         }
-        if !self.triggers.is_empty() {
-            self.fire_triggers(now, walked)?;
-            self.stats.trigger_ns = watch.lap();
+        if !triggers.is_empty() {
+            triggers.fire(cx, entities, out, now, arrivals).map_err(TickError::Limit)?;
+            watch.lap(stats, Phase::Trigger);
         }
-        log::sort_by_time(&mut self.out.events[first_moved..], now, &mut self.sorter);
-        log::digest(&self.out.events, &mut self.events_hash, &mut self.stats);
-        self.cue_scripts();
-        self.stats.event_ns = watch.lap();
+        out.sort_by_time(first_moved, now);
+        events::digest(&out.events, &mut self.events_hash, stats);
+        scripting.cue(cx, &out.events);
+        watch.lap(stats, Phase::Event);
 
-        self.stats.total_ns = self.stats.phases().map(|(_, nanoseconds)| nanoseconds).sum();
-        self.stats.active = self.active;
+        stats.total_ns = stats.phases().map(|(_, nanoseconds)| nanoseconds).sum();
+        stats.active = statuses.active();
         self.over = self.has_ended();
         Ok(self.stats)
     }
 
-    fn move_vehicles(&mut self, now: Now, watch: &mut Stopwatch) {
-        let (passes, plug_in) =
-            (self.options.engine.passes(), self.options.detection.detector.clone());
-        if plug_in.is_none() && !self.racing.closed {
-            let detecting = passes.race(self.pass(now));
-            let both = watch.lap();
-            self.stats.detect_ns = (both as f64 * detecting) as u64;
-            self.stats.drive_ns = both.saturating_sub(self.stats.detect_ns);
-        } else {
-            passes.drive(self.pass(now));
-            self.stats.drive_ns = watch.lap();
-        }
-        if let Some(detector) = plug_in.filter(|_| !self.racing.closed) {
-            detect_with(&*detector, self.pass(now));
-        }
-        self.settle_credits();
-        self.stats.detect_ns += watch.lap();
-    }
-
     pub(super) fn has_ended(&mut self) -> bool {
-        let by_race = self.tick > 0 && self.scenario.ends_with_race();
-        self.tick >= self.scenario.most_ticks() || by_race && self.race_is_over()
+        let SimState { cx, entities, racing, .. } = &mut self.state;
+        let mut race_is_over = || {
+            racing.is_closed()
+                || !self.scripting.will_spawn_vehicles(cx) && racing.is_over(cx, entities)
+        };
+        cx.tick >= cx.scenario.most_ticks()
+            || cx.tick > 0 && cx.scenario.ends_with_race() && race_is_over()
     }
 }

@@ -213,7 +213,7 @@ fn what_is_written_today_has_every_column_of_format_1() {
 fn a_later_format_is_refused_as_such() {
     for (file, format_1, format_2, command) in [
         ("world-v1.toml", "version = 1", "version = 2", "run world-v1.toml"),
-        ("world-v1.snapshot", "t\n\x01", "t\n\x02", "run world-v1.toml --resume world-v1.snapshot"),
+        ("world-v1.snapshot", "t\n\x01", "t\n\x20", "run world-v1.toml --resume world-v1.snapshot"),
         ("v1/baseline.csv", "\n1,", "\n2,", CHECK),
         ("v1/run/summary.csv", ",1\n", ",2\n", AUDIT),
         ("v1/run/summary.csv", ",1\n", ",2\n", "report v1/run"),

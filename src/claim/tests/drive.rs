@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::judge::{Breach, judge};
 use crate::claim::parallel::Parallel;
-use crate::claim::{BUILT_IN, ClaimStrategy, Grants, Round, Waiter};
+use crate::claim::{ClaimStrategy, Grants, PLANTED, Round, SOUND, Waiter};
 use crate::model::{EntityId, Routes, Workers};
 
 pub type Random = Xoshiro256PlusPlus;
@@ -75,7 +75,7 @@ pub fn strategy(name: &str) -> Box<dyn ClaimStrategy> {
         // By default it would serve maps as small as these on one thread.
         return Box::new(Parallel::guessing_from(0));
     }
-    BUILT_IN.iter().find(|(known, _)| *known == name).expect("a built-in name").1()
+    SOUND.iter().chain(PLANTED).find(|(known, _)| *known == name).expect("a built-in name").1()
 }
 
 pub fn queue(positions: impl IntoIterator<Item = Vec3>) -> Vec<Waiter> {

@@ -56,6 +56,7 @@ impl Table {
     }
 
     /// As [`Self::open`], for a file of any size.
+    #[cfg(feature = "cli")]
     pub fn stream<const N: usize>(
         source: &Source,
         columns: [Column; N],

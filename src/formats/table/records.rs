@@ -7,7 +7,7 @@ use std::io::{self, BufRead, Read};
 
 use csv::{ErrorKind, ReaderBuilder, StringRecord};
 
-use crate::formats::decode::read_error;
+use crate::formats::decode::{not_utf_8, read_error};
 use crate::model::InputError;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
@@ -34,6 +34,7 @@ impl Records {
                 .with_help("close it; inside quotes, write a quote twice"),
             Err(error) => match error.kind() {
                 ErrorKind::Io(error) => read_error(error),
+                ErrorKind::Utf8 { .. } => not_utf_8(),
                 _ => InputError::new(error.to_string()).with_help("save the file again as CSV"),
             },
         };

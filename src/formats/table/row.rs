@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::guard::unguard_text;
 use super::number::BadNumber;
 use super::records::unpad;
+use super::unguard_text;
 use super::{Table, quote};
 use crate::formats::units::Unit;
 use crate::model::InputError;

@@ -1,7 +1,7 @@
 use super::{TempFolder, assert_refused, read, utf16};
 use crate::formats::Source;
 use crate::formats::decode::{Decoded, read_all};
-use crate::formats::memory::free_by;
+use crate::formats::memory::check_memory;
 
 #[test]
 fn every_encoding_and_line_end_gives_the_same_text() {
@@ -15,6 +15,17 @@ fn every_encoding_and_line_end_gives_the_same_text() {
         utf16("café €\nb\n", u16::to_be_bytes),
     ] {
         assert_eq!(read(&bytes, Source::text).unwrap(), "café €\nb\n");
+    }
+}
+
+#[test]
+fn other_code_pages_are_detected() {
+    for (encoding, text) in [
+        (encoding_rs::WINDOWS_1252, "name\nniño\nîle\ncrème\n90°"),
+        (encoding_rs::WINDOWS_1251, "name\nворота\nбашня\nплощадь"),
+        (encoding_rs::SHIFT_JIS, "name\n見張り台\n城門のそば"),
+    ] {
+        assert_eq!(read(encoding.encode(text).0, Source::text).unwrap(), text);
     }
 }
 
@@ -60,18 +71,8 @@ fn siblings_are_relative_to_the_folder() {
 }
 
 #[test]
-fn free_memory_is_capped_by_every_control_group_above_the_process() {
-    let free = |job: &'static str| {
-        free_by(|path| {
-            Some(String::from(match path.to_str()?.replace('\\', "/").as_str() {
-                "/proc/meminfo" => "MemTotal: 90 kB\nMemAvailable:  8 kB\nSwapFree: 1 kB\n",
-                "/proc/self/cgroup" => "0::/job/step\n",
-                "/sys/fs/cgroup/job/memory.max" => job,
-                "/sys/fs/cgroup/job/step/memory.max" => "max\n",
-                _ => return None,
-            }))
-        })
-    };
-    assert_eq!([free("max\n"), free("2048\n")], [Some(9 << 10), Some(3 << 10)]);
-    assert_eq!(free_by(|_| None), None);
+fn a_need_beyond_the_free_memory_is_refused() {
+    let error = check_memory("it", 1 << 50, 0).unwrap_err();
+    let free: f64 = error.cause().rsplit(' ').nth(3).unwrap().parse().unwrap();
+    assert!(free > 0.0 && free < 1e5, "{error}");
 }

@@ -7,7 +7,7 @@
 //! The interval is Yuen's for trimmed means. Each pair gives it one value, since the turns of a
 //! pair share its processes' luck with memory and cores.
 
-use std::f64::consts::{FRAC_PI_2, PI};
+use statrs::distribution::{ContinuousCDF, StudentsT};
 
 /// One pair's OLD and NEW nanoseconds in each turn.
 pub(super) type PairTimes = Vec<[f64; 2]>;
@@ -79,24 +79,6 @@ fn mean(values: &[f64]) -> f64 {
 
 /// The value that Student's t exceeds, one way or the other, with probability `risk`.
 pub(super) fn student(freedom: usize, risk: f64) -> f64 {
-    // With t = √freedom · tan(angle), the angle's density is a power of its cosine, and
-    // integrating by parts takes the share within ±angle up two degrees of freedom at a time.
-    let within = |angle: f64| {
-        let (sin, cos) = angle.sin_cos();
-        let (mut share, mut term, first) = match freedom % 2 {
-            1 => (2.0 * angle / PI, 2.0 * sin * cos / PI, 1),
-            _ => (sin, sin * cos * cos / 2.0, 2),
-        };
-        for degree in (first..freedom).step_by(2) {
-            share += term;
-            term *= cos * cos * (degree + 1) as f64 / (degree + 2) as f64;
-        }
-        share
-    };
-    let (mut low, mut high) = (0.0, FRAC_PI_2);
-    for _ in 0..50 {
-        let angle = (low + high) / 2.0;
-        *(if within(angle) < 1.0 - risk { &mut low } else { &mut high }) = angle;
-    }
-    (freedom as f64).sqrt() * high.tan()
+    let distribution = StudentsT::new(0.0, 1.0, freedom as f64).expect("there are two samples");
+    -distribution.inverse_cdf(risk / 2.0)
 }

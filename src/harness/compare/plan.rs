@@ -1,6 +1,7 @@
 //! From one run of the whole scenario by each build: which ticks the pairs run, in which turns, and
 //! what is measured. None of that run's timings is a sample, so these choices bias no interval.
 
+use crate::model::percentile;
 use crate::results::{HEAVY, TOTAL};
 
 /// For each tick or turn, the nanoseconds of each of one build's phases.
@@ -52,8 +53,7 @@ impl Plan {
         let totals = least(survey, |_, tick| tick.iter().sum());
         let mut sorted = totals.clone();
         sorted.sort_unstable();
-        let median = sorted.get(sorted.len() / 2).copied().unwrap_or(0);
-        let heavy_ns = (HEAVY_FACTOR * median).max(LIGHTEST_HEAVY_NS);
+        let heavy_ns = (HEAVY_FACTOR * percentile(&sorted, 50)).max(LIGHTEST_HEAVY_NS);
         let heavy: Vec<bool> = totals.iter().map(|&time| time >= heavy_ns).collect();
 
         let mut measures = vec![TimedPart::Total];

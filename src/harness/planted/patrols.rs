@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::{planted, reported};
 use crate::model::{EventKind, ReleaseReason, RouteId, Rule};
-use crate::sim::{Claims, Options};
+use crate::plugin::Claims;
+use crate::sim::Options;
 
 /// The agent holds `near` in ticks 0 and 1, and rests until tick 7.
 const ALONE: &str = r#"

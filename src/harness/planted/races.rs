@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::{TamperedTick, planted, reported};
 use crate::model::{BranchId, CheckpointId, EventKind, Rule};
-use crate::sim::{Detection, Options};
+use crate::plugin::Detection;
+use crate::sim::Options;
 
 /// The front wheels, 5 either side of the centre, reach `A` at 2.4 s and `S` at 5.4 s.
 fn straight(radius: f64) -> String {

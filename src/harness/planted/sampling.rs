@@ -5,7 +5,8 @@ use glam::Vec3;
 use super::{Outcome, TamperedTick, judge};
 use crate::audit::AuditLevel::{self, Full, Sampled};
 use crate::model::Rule;
-use crate::sim::{Claims, Options};
+use crate::plugin::Claims;
+use crate::sim::Options;
 
 const CROWD: &str = r#"
 routes = [{ name = "block", count = 1000, area = [[0, 0], [900, 900]] }]

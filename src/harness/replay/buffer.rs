@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use indexmap::IndexSet;
 
 use super::selection::ReplaySelection;
-use super::track::{Frame, Subject, TrackBuilder};
+use super::track::{Frame, TrackBuilder, Tracked};
 use crate::model::{EntityId, Event, EventKind};
 use crate::results::DisplayState;
 use crate::scenario::{GroupKind, Scenario};
@@ -44,8 +44,8 @@ impl ReplayBuffer {
         let slack = if poses > FEW_POSES { 8.0 } else { 1.0 };
         let follow = |subject| TrackBuilder::new(subject, frames, slack);
         let entities: Vec<_> =
-            selection.entities.iter().map(|&id| follow(Subject::Entity(id))).collect();
-        let routes = selection.routes.iter().map(|&id| follow(Subject::Route(id))).collect();
+            selection.entities.iter().map(|&id| follow(Tracked::Entity(id))).collect();
+        let routes = selection.routes.iter().map(|&id| follow(Tracked::Route(id))).collect();
         let clips = selection
             .clips
             .iter()
@@ -53,8 +53,8 @@ impl ReplayBuffer {
         let mut coming: Vec<TrackBuilder> = clips.collect();
         coming.sort_by_key(|clip| Reverse(clip.frames[0]));
         let followed = entities.iter().chain(&coming).filter_map(|track| match track.subject {
-            Subject::Entity(id) => Some(id),
-            Subject::Route(_) => None,
+            Tracked::Entity(id) => Some(id),
+            Tracked::Route(_) => None,
         });
 
         let mut holders = vec![0; scenario.maps.iter().map(|map| map.routes.len()).sum()];

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use glam::{DVec2, Vec2};
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::buffer::ReplayBuffer;
 use super::selection::ReplaySelection;
-use super::track::{State, Subject, TrackBuilder};
-use crate::model::{EntityId, RouteId};
+use super::track::{State, TrackBuilder, Tracked};
+use crate::model::{Detail, EntityId, EventInfo, RouteId};
 use crate::results::{
     Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_words,
     thinned,
@@ -26,21 +26,22 @@ pub(super) fn replay(
     waits: Option<Waits>,
 ) -> Replay {
     let scenario = simulation.scenario();
-    let mut words = Words { simulation, list: IndexSet::from([String::new()]) };
+    let mut words =
+        Words { simulation, list: IndexSet::from([String::new()]), labels: IndexMap::new() };
     let followed = buffer.samples.each_ref().map(Vec::len);
     let samples = buffer.samples.into_iter().flatten().map(|mut track| {
         track.frames[1] = buffer.followed_to;
         track
     });
-    let mut tracks: BTreeMap<Subject, Vec<ReplayTrack>> = BTreeMap::new();
+    let mut tracks: BTreeMap<Tracked, Vec<ReplayTrack>> = BTreeMap::new();
     for track in buffer.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
         tracks.entry(track.subject).or_default().push(words.track(track));
     }
     let (mut entities, mut routes) = (Vec::new(), Vec::new());
     for (subject, tracks) in tracks {
         match subject {
-            Subject::Entity(id) => entities.push(entity(simulation, roster, id, tracks)),
-            Subject::Route(id) => routes.push(route(scenario, id, buffer.unit, tracks)),
+            Tracked::Entity(id) => entities.push(entity(simulation, roster, id, tracks)),
+            Tracked::Route(id) => routes.push(route(scenario, id, buffer.unit, tracks)),
         }
     }
     let observers = scenario.observers.iter().filter_map(|observer| {
@@ -67,6 +68,7 @@ pub(super) fn replay(
         route_sample: [followed[1], scenario.maps.iter().map(|map| map.routes.len()).sum()],
         looks: buffer.looks.into_iter().collect(),
         words: words.list.into_iter().collect(),
+        detail_labels: words.labels,
         involved: selection.involved,
         waits,
     }
@@ -106,6 +108,7 @@ fn route(scenario: &Scenario, id: RouteId, unit: f64, tracks: Vec<ReplayTrack>) 
 struct Words<'a> {
     simulation: &'a Simulation,
     list: IndexSet<String>,
+    labels: IndexMap<String, String>,
 }
 
 impl Words<'_> {
@@ -129,6 +132,10 @@ impl Words<'_> {
         let (mut events, mut before) = (Vec::new(), frames[0]);
         for event in track.events {
             let (target, detail) = event_words(self.simulation, &event);
+            if let EventInfo { name, detail: Detail::Number(label, _), .. } = event.kind.describe()
+            {
+                self.labels.insert(name.into(), label.into());
+            }
             let fraction = event.time * scenario.tick_rate() - f64::from(event.tick);
             events.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
             events.push((fraction * 1000.0).round() as u32);

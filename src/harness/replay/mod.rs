@@ -21,8 +21,8 @@ use std::sync::Arc;
 use self::buffer::ReplayBuffer;
 use self::playback::{Granted, Playback};
 use self::selection::ReplaySelection;
-use crate::model::{Error, IdRange};
-use crate::results::{Backdrop, Listed, Replay, Summary};
+use crate::model::{Error, Violation};
+use crate::results::{Backdrop, Listing, Replay, Summary};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
@@ -38,7 +38,10 @@ pub(crate) struct Recorder {
     resumed: Option<Simulation>,
     grants: Vec<Granted>,
     /// Everyone who has existed by the end.
-    spans: Vec<IdRange>,
+    roster: Roster,
+    listing: Listing,
+    /// Those that the report lists, each with its row of `violations.csv`.
+    violations: Vec<(u64, Violation)>,
 }
 
 /// Why a run has no replay.
@@ -63,19 +66,30 @@ impl Recorder {
         let options = Options { claims: playback.claims(), ..options.clone() };
         let resumed = snapshot.map(|it| Simulation::resume(Arc::clone(&scenario), &options, it));
         let resumed = resumed.transpose()?;
-        let spans = match &resumed {
-            Some(simulation) => simulation.world_record().spans,
-            None => scenario.roster().spans().into(),
-        };
-        Ok(Self { scenario, options, y_down, playback, resumed, grants: Vec::new(), spans })
+        let roster = resumed.as_ref().map_or_else(|| scenario.roster(), |it| it.roster().clone());
+        let (grants, listing, violations) = Default::default();
+        Ok(Self {
+            scenario,
+            options,
+            y_down,
+            playback,
+            resumed,
+            grants,
+            roster,
+            listing,
+            violations,
+        })
     }
 
     /// Call it after each tick of the run.
-    pub fn note(&mut self, simulation: &Simulation) {
-        let room = MOST_GRANTS - self.grants.len();
-        self.grants.extend(simulation.events().iter().filter_map(Granted::of).take(room));
+    pub fn note(&mut self, simulation: &Simulation, violations: &[Violation]) {
+        let space = MOST_GRANTS - self.grants.len();
+        self.grants.extend(simulation.events().iter().filter_map(Granted::of).take(space));
+        let listed =
+            |found: &Violation| Some((self.listing.next(found.rule.name())?, found.clone()));
+        self.violations.extend(violations.iter().filter_map(listed));
         if simulation.is_over() {
-            self.spans = simulation.world_record().spans;
+            self.roster = simulation.roster().clone();
         }
     }
 
@@ -83,19 +97,17 @@ impl Recorder {
     pub fn record(
         mut self,
         summary: &Summary,
-        violations: &[Listed],
         mut go_on: impl FnMut(u32) -> bool + Send,
     ) -> Result<Result<Replay, Unrecorded>, Error> {
         let resumed = self.resumed.take();
-        let Self { scenario, options, playback, grants, .. } = &self;
+        let Self { scenario, options, playback, grants, roster, violations, .. } = &self;
         if grants.len() == MOST_GRANTS {
             return Ok(Err(Unrecorded::TooManyGrants));
         }
         let start = || Simulation::new(Arc::clone(scenario), options);
         let mut simulation = resumed.map_or_else(start, Ok)?;
-        let (roster, frames) =
-            (Roster::of(&scenario.groups, &self.spans), [summary.first_tick, summary.ticks]);
-        let selection = ReplaySelection::choose(scenario, &roster, summary, violations, grants);
+        let frames = [summary.first_tick, summary.ticks];
+        let selection = ReplaySelection::choose(scenario, roster, summary, violations, grants);
         let mut buffer = ReplayBuffer::new(&simulation, &selection, frames);
 
         let mut grants = &grants[..];
@@ -119,7 +131,7 @@ impl Recorder {
                 let backdrop = Backdrop::of(scenario, self.y_down);
                 Ok(encode::replay(
                     &simulation,
-                    &roster,
+                    roster,
                     buffer,
                     selection,
                     backdrop,

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{EntityId, Event, EventKind, RouteId, Routes, Workers};
+use crate::plugin::Claims;
 use crate::results::{WaitCounts, Waits};
 use crate::scenario::Scenario;
-use crate::sim::Claims;
 
 #[derive(Clone, Copy)]
 pub(super) struct Granted {

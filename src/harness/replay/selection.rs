@@ -5,9 +5,9 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::playback::Granted;
-use super::track::Subject;
-use crate::model::{EntityId, RouteId};
-use crate::results::{Involved, Listed, Summary, thinned};
+use super::track::Tracked;
+use crate::model::{EntityId, RouteId, Subject, Violation};
+use crate::results::{Involved, Summary, thinned};
 use crate::scenario::{EntityKind, Member, Roster, Scenario};
 
 const MOST_ENTITIES: usize = 4000;
@@ -26,7 +26,7 @@ pub(super) struct ReplaySelection {
     pub entities: Vec<EntityId>,
     pub routes: Vec<RouteId>,
     /// Who is recorded round a violation, from which frame to which.
-    pub clips: Vec<(Subject, [u32; 2])>,
+    pub clips: Vec<(Tracked, [u32; 2])>,
     pub involved: Vec<Involved>,
 }
 
@@ -35,11 +35,11 @@ impl ReplaySelection {
         scenario: &Scenario,
         roster: &Roster,
         summary: &Summary,
-        violations: &[Listed],
+        violations: &[(u64, Violation)],
         grants: &[Granted],
     ) -> Self {
         let frames = [summary.first_tick, summary.ticks];
-        let involved = involved(scenario, roster, violations);
+        let involved: Vec<_> = violations.iter().map(involved).collect();
         let named = |name: &str| roster.id(scenario.member_named(name)?);
         let watched = scenario.observers.iter().filter_map(|it| roster.id(it.follow?));
         let culprits = involved.iter().flat_map(|it| &it.entities).map(|&id| EntityId(id));
@@ -106,55 +106,35 @@ fn routes(
     fitting.take(most.min(MOST_ROUTES)).collect()
 }
 
-/// A violation names its entity and its target, and any others in backticks in its detail.
-fn involved(scenario: &Scenario, roster: &Roster, violations: &[Listed]) -> Vec<Involved> {
-    let mut routes: HashMap<&str, Vec<u32>> =
-        violations.iter().flat_map(others).map(|name| (name, Vec::new())).collect();
-    for map in scenario.maps.iter().filter(|_| !violations.is_empty()) {
-        for route in 0..map.routes.len() as u32 {
-            routes.get_mut(&*map.route_name(route)).into_iter().for_each(|found| {
-                found.push(map.route_id(route).0);
-            });
+fn involved((row, violation): &(u64, Violation)) -> Involved {
+    let (entities, routes, checkpoints) = Default::default();
+    let mut involved = Involved { row: *row, entities, routes, checkpoints };
+    for subject in violation.subjects.iter().collect::<IndexSet<_>>() {
+        match subject {
+            Subject::Entity(id) => involved.entities.push(id.0),
+            Subject::Route(id) => involved.routes.push(id.0),
+            Subject::Checkpoint(id) => involved.checkpoints.push(id.index()),
+            _ => {}
         }
     }
-    let checkpoints: HashMap<&str, usize> =
-        scenario.checkpoints.iter().enumerate().map(|(at, it)| (&*it.name, at)).collect();
-    let entity = |name: &str| Some(roster.id(scenario.member_named(name)?)?.0);
-    let each = violations.iter().map(|violation| {
-        let names: IndexSet<&str> = others(violation).collect();
-        let entities = [&*violation.entity.0].into_iter().chain(names.iter().copied());
-        Involved {
-            row: violation.row,
-            entities: entities.filter_map(entity).collect::<IndexSet<_>>().into_iter().collect(),
-            routes: names.iter().flat_map(|name| &routes[name]).copied().collect(),
-            checkpoints: names.iter().filter_map(|name| checkpoints.get(name)).copied().collect(),
-        }
-    });
-    each.collect()
-}
-
-fn others(violation: &Listed) -> impl Iterator<Item = &str> {
-    let detail = &violation.detail.0;
-    // For a name that has a backtick of its own.
-    let outermost = detail.split_once('`').and_then(|(_, rest)| Some(rest.rsplit_once('`')?.0));
-    [&*violation.target.0].into_iter().chain(detail.split('`').skip(1).step_by(2)).chain(outermost)
+    involved
 }
 
 /// Three quarters of a clip lead up to the violation. The more clips there are, the shorter each is.
 fn clips(
-    violations: &[Listed],
+    violations: &[(u64, Violation)],
     involved: &[Involved],
     [first, last]: [u32; 2],
-) -> Vec<(Subject, [u32; 2])> {
+) -> Vec<(Tracked, [u32; 2])> {
     let mut moments = Vec::new();
-    for (violation, involved) in violations.iter().zip(involved) {
-        let entities = involved.entities.iter().map(|&id| Subject::Entity(EntityId(id)));
-        let routes = involved.routes.iter().map(|&id| Subject::Route(RouteId(id)));
+    for ((_, violation), involved) in violations.iter().zip(involved) {
+        let entities = involved.entities.iter().map(|&id| Tracked::Entity(EntityId(id)));
+        let routes = involved.routes.iter().map(|&id| Tracked::Route(RouteId(id)));
         moments.extend(entities.chain(routes).map(|subject| (subject, violation.tick + 1)));
     }
     moments.sort_unstable();
     let quarter = ((ALL_CLIP_FRAMES / moments.len().max(1)).clamp(8, CLIP_FRAMES) / 4) as u32;
-    let mut clips: Vec<(Subject, [u32; 2])> = Vec::new();
+    let mut clips: Vec<(Tracked, [u32; 2])> = Vec::new();
     for (subject, frame) in moments {
         let frames = [frame.saturating_sub(3 * quarter).max(first), (frame + quarter).min(last)];
         match clips.last_mut() {

@@ -3,9 +3,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::{Recorder, Unrecorded};
 use crate::harness::Run;
+use crate::plugin::Detection;
 use crate::race::{Detector, Sweeps};
 use crate::scenario::Blueprint;
-use crate::sim::{Detection, Options};
+use crate::sim::Options;
 
 /// Credits every target at once, or none.
 struct Moody(Arc<AtomicBool>);
@@ -29,9 +30,9 @@ fn why_unrecorded(changes_mood: bool, last_tick: u32) -> Option<Unrecorded> {
     let options = Options { detection, ..Options::default() };
     let mut recorder = Recorder::new(Arc::clone(&scenario), &options, None, false).unwrap();
     let run = Run::new(scenario).options(options);
-    let summary = run.watch(|simulation, _| recorder.note(simulation)).unwrap();
+    let summary = run.watch(|simulation, _| recorder.note(simulation, &[])).unwrap();
     mood.store(changes_mood, Ordering::Relaxed);
-    recorder.record(&summary, &[], |tick| tick < last_tick).unwrap().err()
+    recorder.record(&summary, |tick| tick < last_tick).unwrap().err()
 }
 
 #[test]

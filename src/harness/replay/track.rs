@@ -13,7 +13,7 @@ use crate::sim::Simulation;
 const MOST_EVENTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Subject {
+pub(super) enum Tracked {
     Entity(EntityId),
     Route(RouteId),
 }
@@ -25,7 +25,7 @@ pub(super) enum State {
 }
 
 pub(super) struct TrackBuilder {
-    pub subject: Subject,
+    pub subject: Tracked,
     /// The first and the last.
     pub frames: [u32; 2],
     pub poses: Poses,
@@ -51,7 +51,7 @@ pub(super) struct Frame<'a> {
 }
 
 impl TrackBuilder {
-    pub fn new(subject: Subject, frames: [u32; 2], slack: f64) -> Self {
+    pub fn new(subject: Tracked, frames: [u32; 2], slack: f64) -> Self {
         let (poses, states, events) = (Poses::new(slack), Vec::new(), Vec::new());
         Self { subject, frames, poses, states, events, kind: None, task: "" }
     }
@@ -59,22 +59,22 @@ impl TrackBuilder {
     /// Roughly what it adds to the file.
     pub fn bytes(&self) -> usize {
         match self.subject {
-            Subject::Entity(_) => {
+            Tracked::Entity(_) => {
                 110 + 16 * self.poses.len() + 12 * self.states.len() + 28 * self.events.len()
             }
-            Subject::Route(_) => 130 + 6 * self.states.len(),
+            Tracked::Route(_) => 130 + 6 * self.states.len(),
         }
     }
 
     pub fn add(&mut self, frame: &mut Frame<'_>) {
         let (simulation, now) = (frame.simulation, frame.simulation.tick());
         let state = match self.subject {
-            Subject::Route(route) => Some(State::Route { holders: frame.holders[route.index()] }),
-            Subject::Entity(id) if id.index() < simulation.entities().len() => {
+            Tracked::Route(route) => Some(State::Route { holders: frame.holders[route.index()] }),
+            Tracked::Entity(id) if id.index() < simulation.entities().len() => {
                 self.add_entity(id, frame)
             }
             // It has not been spawned yet.
-            Subject::Entity(_) => return self.frames[0] = now + 1,
+            Tracked::Entity(_) => return self.frames[0] = now + 1,
         };
         let before = self.states.last().map(|&(_, state)| state);
         self.states.extend(state.filter(|_| state != before).map(|state| (now, state)));

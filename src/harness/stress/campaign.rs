@@ -14,9 +14,9 @@ use crate::audit::AuditLevel;
 use crate::harness::grid::{listed, places};
 use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
-use crate::results::{Failure, Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
+use crate::plugin::Claims;
+use crate::results::{Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
 use crate::scenario::EntityKind;
-use crate::sim::Claims;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Length {
@@ -94,9 +94,9 @@ impl Campaign {
             let Some(run) = self.run(job, &workload, &mut summary, files.as_mut())? else {
                 break;
             };
-            match run.failure {
+            match &run.failure {
                 // Its thread may still be spinning, and would spoil every later timing.
-                Some(Failure::Hang { .. }) => standing.clear(),
+                Some(failure) if failure.is_hang() => standing.clear(),
                 Some(_) => standing.retain(|&name| name != run.claims),
                 None => {}
             }
@@ -145,7 +145,6 @@ impl Campaign {
         let run = StressRun {
             claims: trial.claims.name().into(),
             pattern: pattern.name(),
-            repeats: pattern != Pattern::Swarm,
             threads,
             seed,
             agents: workload.scenario.count(EntityKind::Agent) as u64,

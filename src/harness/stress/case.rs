@@ -1,13 +1,11 @@
 //! A workload with every route and agent written out, so that each can be taken away alone.
 
 use glam::{DVec3, Vec3};
-use serde::Serialize;
 
-use super::crowd::{Absence, Crowd, TICK_RATE, scripts, seconds};
+use super::crowd::{Absence, Crowd, TICK_RATE, assemble, seconds};
 use super::route_set::routes_of;
-use super::workload::{Workload, assemble};
-use crate::model::InputError;
-use crate::scenario::{AgentGroup, RouteGroup, Scenario};
+use super::workload::Workload;
+use crate::scenario::{AgentGroup, Blueprint, RouteGroup};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Case {
@@ -54,40 +52,10 @@ impl Case {
         Self { ticks, routes, agents, frame: Some([centre - reach, centre + reach]) }
     }
 
-    pub fn scenario(&self) -> Result<Scenario, InputError> {
-        let crowds = self.crowds();
-        let scripts = scripts(&crowds);
-        let agents = crowds.into_iter().map(|crowd| crowd.group);
-        assemble(&scripts, self.route_groups(), agents)?.ticks(self.ticks.into()).build()
-    }
-
-    /// A scenario file that needs no other.
-    pub fn to_toml(&self) -> String {
-        #[derive(Serialize)]
-        struct File<'a> {
-            version: u32,
-            ticks: u32,
-            tick_rate: f64,
-            routes: Vec<RouteGroup>,
-            agents: Vec<&'a AgentGroup>,
-        }
-        let crowds = self.crowds();
-        let file = File {
-            version: 1,
-            ticks: self.ticks,
-            tick_rate: TICK_RATE,
-            routes: self.route_groups().collect(),
-            agents: crowds.iter().map(|crowd| &crowd.group).collect(),
-        };
-        toml::to_string(&file).expect("it is all text and numbers") + &scripts(&crowds)
-    }
-
-    fn route_groups(&self) -> impl Iterator<Item = RouteGroup> {
+    pub fn blueprint(&self) -> Blueprint {
         let routes = self.routes.iter();
-        routes.map(|(name, nodes)| RouteGroup::drawn(name, nodes.iter().map(DVec3::to_array)))
-    }
-
-    fn crowds(&self) -> Vec<Crowd> {
+        let routes =
+            routes.map(|(name, nodes)| RouteGroup::drawn(name, nodes.iter().map(DVec3::to_array)));
         let agents = self.agents.iter().map(|agent| Crowd {
             group: AgentGroup::new(&agent.name, agent.speed)
                 .at(agent.at.to_array())
@@ -99,6 +67,6 @@ impl Case {
         let frame = self.frame.map(|corners| {
             AgentGroup::new("world-frame", 0.0).count(0).area(corners.map(|at| at.to_array()))
         });
-        agents.chain(frame.map(Crowd::from)).collect()
+        assemble(routes, agents.chain(frame.map(Crowd::from))).ticks(self.ticks.into())
     }
 }

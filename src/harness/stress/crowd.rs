@@ -1,8 +1,8 @@
 //! Agents that come and go together, and the clock that they keep.
 
-use std::fmt::Write;
-
-use crate::scenario::AgentGroup;
+use crate::scenario::{
+    ActionSpec, AgentGroup, Blueprint, EntitySpec, RouteGroup, ScriptSpec, StartSpec,
+};
 
 /// A tick is then a short decimal of a second, which keeps a reproducer readable.
 pub(super) const TICK_RATE: f64 = 50.0;
@@ -29,25 +29,33 @@ pub(super) enum Absence {
     Hidden { tick: u64, every: u64, ticks: u64 },
 }
 
-/// The `[[scripts]]` tables that make the crowds come and go. Their names need no escaping.
-pub(super) fn scripts(crowds: &[Crowd]) -> String {
-    let mut text = String::new();
-    for Crowd { group, absence } in crowds {
-        let act = |action| format!("{{ action = \"{action}\", entity = \"{}\" }}", group.name());
-        let (on, actions) = match *absence {
-            None => continue,
-            Some(Absence::Removed { tick }) => (format!("tick = {tick}"), act("remove")),
-            Some(Absence::Hidden { tick, every, ticks }) => (
-                format!("tick = {tick}, every = {every}"),
-                format!(
-                    "{}, {{ action = \"wait\", ticks = {ticks} }}, {}",
-                    act("hide"),
-                    act("show")
-                ),
-            ),
+/// A scenario of these routes and crowds, with the scripts that make the crowds come and go.
+pub(super) fn assemble(
+    routes: impl IntoIterator<Item = RouteGroup>,
+    crowds: impl IntoIterator<Item = Crowd>,
+) -> Blueprint {
+    let blueprint = Blueprint::default().tick_rate(TICK_RATE);
+    let blueprint = routes.into_iter().fold(blueprint, Blueprint::routes);
+    crowds.into_iter().fold(blueprint, |blueprint, Crowd { group, absence }| {
+        let script = absence.map(|absence| absence.script(group.name()));
+        script.into_iter().fold(blueprint.agents(group), Blueprint::script)
+    })
+}
+
+impl Absence {
+    fn script(self, group: &str) -> ScriptSpec {
+        let group = || EntitySpec { entity: Some(group.into()) };
+        let (tick, every, actions) = match self {
+            Self::Removed { tick } => (tick, None, vec![ActionSpec::Remove(group())]),
+            Self::Hidden { tick, every, ticks } => {
+                let wait = ActionSpec::Wait { seconds: None, ticks: Some(ticks) };
+                (
+                    tick,
+                    Some(every),
+                    vec![ActionSpec::Hide(group()), wait, ActionSpec::Show(group())],
+                )
+            }
         };
-        write!(text, "\n[[scripts]]\non = {{ {on} }}\ndo = [{actions}]\n")
-            .expect("a string takes any text");
+        ScriptSpec { on: StartSpec { tick: Some(tick), every, ..StartSpec::default() }, actions }
     }
-    text
 }

@@ -3,6 +3,7 @@
 //! Every run is an ordinary scenario on the real simulation, so a failure is a scenario too, and
 //! `waybench run` replays it.
 
+#[cfg(feature = "cli")]
 mod campaign;
 mod case;
 mod crowd;
@@ -17,6 +18,8 @@ mod trial;
 mod watchdog;
 mod workload;
 
+#[cfg(feature = "cli")]
 pub(crate) use campaign::{Campaign, Length};
 pub(crate) use pattern::Pattern;
 pub(crate) use workload::WorkloadOptions;
+pub(super) use {repro::reproduce, trial::Trial};

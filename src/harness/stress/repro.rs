@@ -20,7 +20,7 @@ const REPLAYS: u32 = 20;
 const TRIES_OF_A_RACE: usize = 5;
 
 /// `evidence` is the failed run's own, which stands if no replay hits.
-pub(super) fn reproduce(
+pub(crate) fn reproduce(
     trial: &Trial,
     workload: &Workload,
     failure: &Failure,
@@ -34,7 +34,7 @@ pub(super) fn reproduce(
     let mut reproducer = Reproducer { trial, failure: failure.clone(), evidence };
     let (mut hits, mut replays) = (0, 0);
     // Each further hang would cost a timeout and a thread.
-    if !matches!(failure, Failure::Hang { .. }) {
+    if !failure.is_hang() {
         reproducer.trial.threads = 1;
         if reproducer.hit(&case, 1, 1).is_none() {
             reproducer.trial.threads = threads;
@@ -60,7 +60,7 @@ pub(super) fn reproduce(
         failure: reproducer.failure,
         hits,
         replays,
-        scenario: case.to_toml(),
+        scenario: case.blueprint().to_toml(),
     };
     (repro, reproducer.evidence)
 }
@@ -75,7 +75,7 @@ struct Reproducer {
 impl Reproducer {
     /// The latest tick in which `case` failed, if it did so `needed` times in `tries`.
     fn hit(&mut self, case: &Case, needed: usize, tries: usize) -> Option<u32> {
-        let scenario = Arc::new(case.scenario().ok()?);
+        let scenario = Arc::new(case.blueprint().build().ok()?);
         let hits = (0..tries).filter_map(|_| {
             let TrialResult { failure, evidence, .. } = self.trial.run(&scenario).ok()?;
             Some((failure.filter(|failure| failure.name() == self.failure.name())?, evidence))

@@ -4,8 +4,8 @@ use glam::DVec3;
 
 use crate::claim::{Grants, Round, Waiter};
 use crate::model::{EntityId, InputError, Routes, Simd, Workers};
+use crate::plugin::Claims;
 use crate::scenario::{Blueprint, RandomStream, RouteGroup, Scenario};
-use crate::sim::Claims;
 
 /// The distance from one generated route to the next, on average.
 const GAP: f64 = 10.0;

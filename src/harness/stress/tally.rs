@@ -3,8 +3,11 @@
 use std::time::Duration;
 
 use super::crowd::TICK_RATE;
-use crate::model::{Coverage, Event, EventKind, ReleaseReason, Status, TickStats, TickView};
-use crate::results::{Measures, percentile};
+use crate::model::{
+    Coverage, Event, EventKind, ReleaseReason, Status, TickStats, TickView, nearest_rank,
+    percentile,
+};
+use crate::results::Measures;
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
 
@@ -86,12 +89,6 @@ impl Tally {
                 count(&mut self.waits, ticks - agent.ready);
             }
         }
-        let rank = (self.waits.iter().sum::<u64>() * 99).div_ceil(100);
-        let mut so_far = 0;
-        let wait_p99 = self.waits.iter().position(|count| {
-            so_far += count;
-            so_far >= rank
-        });
         let squares: f64 = self.agents.iter().map(|agent| (agent.grants as f64).powi(2)).sum();
         self.tick_times.sort_unstable();
         let over_budget =
@@ -101,11 +98,11 @@ impl Tally {
             ticks,
             grants,
             conflicts: self.totals.conflicts,
-            claim_ns: self.totals.claim_ns,
+            grants_per_s: grants as f64 * 1e9 / self.totals.claim_ns.max(1) as f64,
             tick_p99_ns: percentile(&self.tick_times, 99),
             tick_max_ns: percentile(&self.tick_times, 100),
             ticks_over_budget: over_budget.count() as u64,
-            wait_p99_ticks: wait_p99.unwrap_or(0) as u64,
+            wait_p99_ticks: nearest_rank((0..).zip(self.waits.iter().copied()), 99),
             wait_max_ticks: self.waits.len().saturating_sub(1) as u64,
             fairness: granted.map(|all| all * all / (self.agents.len() as f64 * squares)),
             mean_distance: granted.map(|all| self.distance / all),

@@ -8,9 +8,10 @@ use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::harness::interrupt::Interrupt;
 use crate::model::{Routes, Workers};
+use crate::plugin::Claims;
 use crate::results::{Output, Shard, ShardVerdict};
 use crate::scenario::{Blueprint, Scenario};
-use crate::sim::{Claims, Options, Simulation};
+use crate::sim::{Options, Simulation};
 
 /// Sound on one thread. On more it does `mischief`.
 struct Broken {
@@ -87,7 +88,7 @@ fn a_case_in_toml_has_the_events_of_its_workload() {
         WorkloadOptions { agents: Some(60), routes: Some(50), ..WorkloadOptions::default() };
     for (pattern, seed) in Pattern::ALL.into_iter().chain([Pattern::Swarm; 8]).zip(0..) {
         let workload = workloads.workload(pattern, seed).unwrap();
-        let case = Blueprint::from_toml(&Case::of(&workload, 20).to_toml()).unwrap();
+        let case = Blueprint::from_toml(&Case::of(&workload, 20).blueprint().to_toml()).unwrap();
         let written = events(Simulation::new(case.build().unwrap(), &options).unwrap());
         let original = events(Simulation::new(workload.scenario, &options).unwrap());
         assert!(!original.is_empty() && written == original, "{pattern:?}, seed {seed}");

@@ -9,13 +9,14 @@ use super::watchdog::{Heartbeat, watch};
 use crate::audit::AuditLevel;
 use crate::harness::audited::Audited;
 use crate::harness::interrupt::Interrupt;
-use crate::model::{Error, Event, EventKind};
+use crate::model::{Error, Event, EventKind, TickError};
+use crate::plugin::Claims;
 use crate::results::{Failure, Measures};
 use crate::scenario::Scenario;
-use crate::sim::{Claims, Options, Simulation};
+use crate::sim::{Options, Simulation};
 
 #[derive(Clone)]
-pub(super) struct Trial {
+pub(crate) struct Trial {
     pub claims: Claims,
     pub threads: usize,
     pub audit: AuditLevel,
@@ -25,7 +26,8 @@ pub(super) struct Trial {
 }
 
 #[derive(Default)]
-pub(super) struct TrialResult {
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
+pub(crate) struct TrialResult {
     /// `None` if the strategy panicked or hung.
     pub measures: Option<Measures>,
     pub failure: Option<Failure>,
@@ -33,7 +35,8 @@ pub(super) struct TrialResult {
 }
 
 /// The grants in force before the bad tick, then that tick's own events.
-pub(super) struct Evidence {
+#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
+pub(crate) struct Evidence {
     pub events: Vec<Event>,
     /// For the names.
     pub simulation: Simulation,
@@ -63,8 +66,8 @@ impl Trial {
                 let tick = run.simulation.tick();
                 heartbeat.tick.store(tick, Relaxed);
                 let judged = match run.step_looking(|simulation| tally.add_distances(simulation)) {
-                    Err(Error::PlugIn(message)) => {
-                        return Ok(Some(Failure::BadGrant { tick, message }));
+                    Err(TickError::PlugIn(fault)) => {
+                        return Ok(Some(Failure::PlugIn { tick, fault }));
                     }
                     judged => judged?,
                 };

@@ -12,9 +12,9 @@ use std::thread;
 use std::time::Duration;
 
 use crate::claim::{ClaimStrategy, Grants, Promise, Round};
-use crate::model::{Routes, Workers};
+use crate::model::{PlugInFault, Routes, Workers};
+use crate::plugin::Claims;
 use crate::results::Failure;
-use crate::sim::Claims;
 
 /// How far a run has got.
 #[derive(Default)]
@@ -89,7 +89,7 @@ pub(super) fn watch<R: Send + 'static>(
         match ended {
             Ok(Ok(result)) => return Ok(result),
             Ok(Err(panic)) if call.is_some() => {
-                return Err(Failure::Panic { tick, message: message(&*panic) });
+                return Err(Failure::PlugIn { tick, fault: PlugInFault::Panic(message(&*panic)) });
             }
             Ok(Err(our_own)) => resume_unwind(our_own),
             Err(RecvTimeoutError::Disconnected) => unreachable!("the thread always answers"),
@@ -98,7 +98,7 @@ pub(super) fn watch<R: Send + 'static>(
         looks = if call.is_some() && call == last_call { looks + 1 } else { 0 };
         last_call = call;
         if looks == LOOKS {
-            return Err(Failure::Hang { tick, timeout });
+            return Err(Failure::PlugIn { tick, fault: PlugInFault::Hang(timeout) });
         }
     }
 }

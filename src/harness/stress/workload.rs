@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::crowd::{Absence, TICK_RATE, scripts};
+use super::crowd::{Absence, assemble};
 use super::pattern::Pattern;
 use super::route_set::RouteSet;
 use crate::model::InputError;
-use crate::scenario::{AgentGroup, Amount, Blueprint, RandomStream, RouteGroup, Scenario};
+use crate::scenario::{Amount, Blueprint, RandomStream, Scenario};
 
 /// What the user has fixed for every pattern. Each pattern settles the rest for itself.
 #[derive(Clone, Debug, Default)]
@@ -37,12 +37,9 @@ impl WorkloadOptions {
             (None, Pattern::Swarm) => RouteSet::odd(routes, seed, &mut stream),
             (None, _) => RouteSet::scattered(routes, seed),
         }?;
-        let mut crowds = pattern.cast(agents, &route_set, self.spawn, &mut stream)?;
+        let crowds = pattern.cast(agents, &route_set, self.spawn, &mut stream)?;
         let absences = crowds.iter().map(|crowd| crowd.absence).collect();
-        let scripts = scripts(&crowds);
-
-        let groups = crowds.drain(..).map(|crowd| crowd.group);
-        let mut blueprint = assemble(&scripts, route_set.blueprint_routes, groups)?
+        let mut blueprint = assemble(route_set.blueprint_routes, crowds)
             .set_by_flags()
             .seed(seed)
             .ticks(self.ticks.unwrap_or(pattern.ticks()));
@@ -52,6 +49,7 @@ impl WorkloadOptions {
     }
 
     /// Agents times routes: what one claim by everybody costs a strategy that has no index.
+    #[cfg(feature = "cli")]
     pub fn pairs(&self, pattern: Pattern, seed: u64) -> u64 {
         let (_, agents, routes) = self.begin(pattern, seed);
         agents.min(routes).saturating_mul(routes)
@@ -63,14 +61,4 @@ impl WorkloadOptions {
         let (agents, routes) = pattern.size(self.agents, own_routes.or(self.routes), &mut stream);
         (stream, agents, routes)
     }
-}
-
-pub(super) fn assemble(
-    scripts: &str,
-    routes: impl IntoIterator<Item = RouteGroup>,
-    agents: impl IntoIterator<Item = AgentGroup>,
-) -> Result<Blueprint, InputError> {
-    let blueprint = Blueprint::from_toml(scripts)?.tick_rate(TICK_RATE);
-    let blueprint = routes.into_iter().fold(blueprint, Blueprint::routes);
-    Ok(agents.into_iter().fold(blueprint, Blueprint::agents))
 }

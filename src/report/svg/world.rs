@@ -223,7 +223,7 @@ fn triggers(scenario: &Scenario) -> Vec<(String, Area)> {
     let fixed = members.filter(|(group, index)| group.followed(*index).is_none());
     let placed = fixed.map(|(group, index)| {
         let at = group.place(index, group.placement, &scenario.maps[0]);
-        (group.member_name(index), scenario.zone(group, at).area)
+        (group.member_name(index), scenario.volume(group, at).area)
     });
     placed.collect()
 }

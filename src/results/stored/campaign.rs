@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::{self, Name};
 use crate::model::InputError;
+use crate::results::ranking::{RankedRun, RankingRow, ranking};
 use crate::results::shard::Manifest;
 
 #[derive(Serialize)]
@@ -14,13 +15,15 @@ pub(crate) struct StoredCampaign<Row> {
     /// Without one, nothing says that the rows are all there.
     manifest: Option<Manifest>,
     rows: Vec<Row>,
+    /// Empty for a sweep.
+    ranking: Vec<RankingRow>,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StressRow {
     claims: Name,
     pattern: String,
-    threads: u64,
+    threads: usize,
     seed: String,
     agents: u64,
     routes: u64,
@@ -68,6 +71,24 @@ impl<Row: DeserializeOwned> StoredCampaign<Row> {
             rows::check_count(file, rows.len() as u64, finished.rows)?;
             manifest.records(folder)?;
         }
-        Ok(Self { manifest, rows })
+        Ok(Self { manifest, rows, ranking: Vec::new() })
+    }
+}
+
+impl StoredCampaign<StressRow> {
+    pub fn with_ranking(mut self, file: &Path) -> Result<Self, InputError> {
+        let (mut rows, mut runs) = (self.rows.iter(), Vec::new());
+        rows::each_record(file, |record, header| {
+            runs.extend(rows.next().map(|row| RankedRun {
+                claims: &row.claims.0,
+                pattern: &row.pattern,
+                threads: row.threads,
+                failed: !row.rule.is_empty(),
+                measures: record.deserialize(header).ok(),
+            }));
+            Ok(())
+        })?;
+        self.ranking = ranking(&runs);
+        Ok(self)
     }
 }

@@ -8,15 +8,18 @@ mod run;
 mod timeline;
 mod violations;
 
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use self::campaign::{StoredCampaign, StoredSweepRow, StressRow};
 use self::comparison::{CalibrationRow, CompareRow, counted_rows};
 use self::run::StoredRun;
-pub(crate) use self::violations::{Listed, listed_violations};
-use crate::model::InputError;
+pub(crate) use self::violations::Listing;
+use super::report_file::{FILE, MARK, is_ours};
+use crate::formats::AtomicFile;
+use crate::model::{Error, InputError};
 
 /// The kinds of result that have a report.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -70,7 +73,9 @@ impl Stored {
         let file = folder.join(kind.file());
         Ok(match kind {
             ResultKind::Run => Self::Run(Box::new(StoredRun::read(folder)?)),
-            ResultKind::Stress => Self::Stress(StoredCampaign::read(folder, &file)?),
+            ResultKind::Stress => {
+                Self::Stress(StoredCampaign::read(folder, &file)?.with_ranking(&file)?)
+            }
             ResultKind::Sweep => Self::Sweep(StoredCampaign::read(folder, &file)?),
             ResultKind::Compare => Self::Compare { rows: counted_rows(&file)? },
             ResultKind::Calibration => Self::Calibration { rows: counted_rows(&file)? },
@@ -105,4 +110,18 @@ fn no_results(folder: &Path) -> InputError {
         None => ("holds no results", USUAL.into()),
     };
     InputError::new(format!("{} {cause}", folder.display())).with_help(help)
+}
+
+/// Writes `report.html`, unless another page has that name.
+pub(crate) fn save_report(folder: &Path, page: &str) -> Result<PathBuf, Error> {
+    debug_assert!(page.contains(MARK));
+    let path = folder.join(FILE);
+    if path.exists() && !is_ours(&path) {
+        let error = InputError::new("this is there already, and is not a waybench report");
+        let help = "move it away, then run `waybench report` on its folder";
+        return Err(error.with_help(help).in_file(path.display().to_string()).into());
+    }
+    let mut file = AtomicFile::create(&path)?;
+    file.write_all(page.as_bytes()).map_err(Error::writing(&path))?;
+    file.commit().map(|()| path)
 }

@@ -28,6 +28,14 @@ pub(super) fn each<T: DeserializeOwned>(
     path: &Path,
     mut take: impl FnMut(T),
 ) -> Result<u64, InputError> {
+    each_record(path, |record, header| record.deserialize(header).map(&mut take))
+}
+
+/// As [`each`], with each row's cells and the header.
+pub(super) fn each_record(
+    path: &Path,
+    mut take: impl FnMut(&StringRecord, Option<&StringRecord>) -> csv::Result<()>,
+) -> Result<u64, InputError> {
     let mut reader = csv::Reader::from_reader(open_whole(path)?);
     let header = reader.headers().map_err(|error| explain(path, &error, None))?.clone();
     let (mut record, mut rows) = (StringRecord::new(), 0);
@@ -35,7 +43,7 @@ pub(super) fn each<T: DeserializeOwned>(
     let format = header.iter().position(|name| name == "format");
     while reader.read_record(&mut record).map_err(explain)? {
         format.map_or(Ok(()), |column| check_format(path, &record[column]))?;
-        take(record.deserialize(Some(&header)).map_err(explain)?);
+        take(&record, Some(&header)).map_err(explain)?;
         rows += 1;
     }
     Ok(rows)

@@ -16,23 +16,9 @@ const BINS_A_DECADE: f64 = 16.0;
 /// One frame at 60 Hz.
 const BUDGET_NS: u64 = 16_666_667;
 
+/// The one column of `ticks.csv` that is not in [`TickStats`].
 #[derive(Deserialize)]
-struct TickRow {
-    tick: u32,
-    total_ns: u64,
-    script_ns: u64,
-    status_ns: u64,
-    claim_ns: u64,
-    patrol_ns: u64,
-    drive_ns: u64,
-    detect_ns: u64,
-    trigger_ns: u64,
-    event_ns: u64,
-    active: u32,
-    waiting: u32,
-    grants: u32,
-    conflicts: u64,
-    checkpoints: u64,
+struct ViolationCount {
     violations: Option<u64>,
 }
 
@@ -41,9 +27,9 @@ struct TickRow {
 struct Bucket {
     tick: u32,
     total_ns: u64,
-    phase_ns: [u64; 8],
-    waiting: u32,
-    grants: u32,
+    phase_ns: Vec<u64>,
+    waiting: u64,
+    grants: u64,
     conflicts: u64,
     checkpoints: u64,
     violations: u64,
@@ -53,7 +39,7 @@ struct Bucket {
 pub(super) struct Timeline {
     phases: Vec<&'static str>,
     /// Over the whole run.
-    phase_ns: [f64; 8],
+    phase_ns: Vec<f64>,
     entity_ticks: u64,
     bucket_ticks: u32,
     buckets: Vec<Bucket>,
@@ -75,32 +61,34 @@ impl Timeline {
         let (is_resumed, ticks) = (ticks.start > 0, ticks.end.saturating_sub(ticks.start));
         let mut timeline = Self {
             phases: TickStats::default().phases().map(|(name, _)| name).collect(),
+            phase_ns: TickStats::default().phases().map(|_| 0.0).collect(),
             bucket_ticks: ticks.div_ceil(MOST_BUCKETS).max(1),
             bins_a_decade: BINS_A_DECADE,
             budget_ns: BUDGET_NS,
             ..Self::default()
         };
         let mut queue = InferredQueue::default();
-        rows::exactly(path, ticks.into(), |row: TickRow| {
+        let rows = rows::each_record(path, |record, header| {
+            let (row, count) = (record.deserialize(header)?, record.deserialize(header)?);
             if queue.tick % timeline.bucket_ticks == 0 {
                 timeline.buckets.push(Bucket::default());
             }
-            timeline.add(&row);
+            timeline.add(&row, count);
             queue.add(&row);
+            Ok(())
         })?;
+        rows::check_count(path, rows, ticks.into())?;
         timeline.waits = queue.finish().filter(|_| !is_resumed);
         Ok(timeline)
     }
 
-    fn add(&mut self, row: &TickRow) {
-        let TickRow { script_ns, status_ns, claim_ns, patrol_ns, .. } = *row;
-        let TickRow { drive_ns, detect_ns, trigger_ns, event_ns, .. } = *row;
-        let phase_ns =
-            [script_ns, status_ns, claim_ns, patrol_ns, drive_ns, detect_ns, trigger_ns, event_ns];
-        let violations = row.violations.unwrap_or(0);
+    fn add(&mut self, row: &TickStats, count: ViolationCount) {
+        let violations = count.violations.unwrap_or(0);
+        let phase_ns = || row.phases().map(|(_, time)| time);
         let bucket = self.buckets.last_mut().expect("the first tick begins one");
         if row.total_ns >= bucket.total_ns {
-            (bucket.tick, bucket.total_ns, bucket.phase_ns) = (row.tick, row.total_ns, phase_ns);
+            (bucket.tick, bucket.total_ns, bucket.phase_ns) =
+                (row.tick, row.total_ns, phase_ns().collect());
         }
         bucket.waiting = bucket.waiting.max(row.waiting);
         bucket.grants = bucket.grants.max(row.grants);
@@ -108,8 +96,8 @@ impl Timeline {
         bucket.checkpoints = bucket.checkpoints.max(row.checkpoints);
         bucket.violations = bucket.violations.max(violations);
 
-        self.phase_ns.iter_mut().zip(phase_ns).for_each(|(sum, time)| *sum += time as f64);
-        self.entity_ticks += u64::from(row.active);
+        self.phase_ns.iter_mut().zip(phase_ns()).for_each(|(sum, time)| *sum += time as f64);
+        self.entity_ticks = self.entity_ticks.saturating_add(row.active);
         let bin = (row.total_ns.max(1) as f64).log10() * BINS_A_DECADE;
         *self.histogram.entry(bin as u32).or_default() += 1;
         self.over_budget += u64::from(row.total_ns > BUDGET_NS);
@@ -129,8 +117,8 @@ struct InferredQueue {
 }
 
 impl InferredQueue {
-    fn add(&mut self, row: &TickRow) {
-        let (grants, waiting) = (u64::from(row.grants), u64::from(row.waiting));
+    fn add(&mut self, row: &TickStats) {
+        let (grants, waiting) = (row.grants.min(u32::MAX.into()), row.waiting.min(u32::MAX.into()));
         // Those who left unserved are taken for the newest.
         let mut left = self.length.saturating_sub(waiting + grants);
         while let Some((_, count)) = self.batches.back_mut().filter(|_| left > 0) {

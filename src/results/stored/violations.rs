@@ -7,32 +7,46 @@ use serde::{Deserialize, Serialize};
 
 use super::rows::{self, Name};
 use crate::model::InputError;
+use crate::results::run_files::VIOLATION_ROWS;
 
 const FIRST: u64 = 1000;
 /// So that a flood of one rule does not hide another.
 const FIRST_OF_EACH_RULE: u64 = 20;
 
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Listed {
+pub(super) struct Listed {
     /// From 0.
     #[serde(skip_deserializing)]
-    pub row: u64,
-    pub tick: u32,
-    pub rule: String,
-    pub entity: Name,
-    pub target: Name,
-    pub detail: Name,
+    row: u64,
+    tick: u32,
+    rule: String,
+    entity: Name,
+    target: Name,
+    detail: Name,
+}
+
+/// Decides which rows of `violations.csv` are listed.
+#[derive(Default)]
+pub(crate) struct Listing {
+    rows: u64,
+    by_rule: HashMap<String, u64>,
+}
+
+impl Listing {
+    /// Takes the next violation's rule, and returns its row if it is listed.
+    pub fn next(&mut self, rule: &str) -> Option<u64> {
+        let (row, seen) = (self.rows, self.by_rule.entry(rule.into()).or_default());
+        let is_listed = row < FIRST || *seen < FIRST_OF_EACH_RULE && row < VIOLATION_ROWS as u64;
+        (self.rows, *seen) = (row + 1, *seen + 1);
+        is_listed.then_some(row)
+    }
 }
 
 /// Also says how many rows `violations.csv` has.
-pub(crate) fn listed_violations(folder: &Path) -> Result<(Vec<Listed>, u64), InputError> {
-    let (mut listed, mut by_rule, mut row) = (Vec::new(), HashMap::new(), 0);
+pub(super) fn listed_violations(folder: &Path) -> Result<(Vec<Listed>, u64), InputError> {
+    let (mut listed, mut listing) = (Vec::new(), Listing::default());
     let rows = rows::each(&folder.join("violations.csv"), |violation: Listed| {
-        let seen: &mut u64 = by_rule.entry(violation.rule.clone()).or_default();
-        if row < FIRST || *seen < FIRST_OF_EACH_RULE {
-            listed.push(Listed { row, ..violation });
-        }
-        (row, *seen) = (row + 1, *seen + 1);
+        listed.extend(listing.next(&violation.rule).map(|row| Listed { row, ..violation }));
     })?;
     Ok((listed, rows))
 }

@@ -1,8 +1,9 @@
 //! Building and adjusting a scenario in code.
 
-use super::origin::Origin;
+use super::origin::{Origin, VERSION};
+use super::script_spec::ScriptSpec;
 use super::spec::{AgentGroup, CheckpointSpec, RaceSpec, RouteGroup, Spec, VehicleGroup};
-use super::values::{Amount, LapItem, Place, TickRate};
+use super::values::{Amount, LapItem, Place, TickRate, is_empty};
 use crate::scenario::waypoints::Waypoints;
 
 /// A scenario that has not been checked yet. [`build`](Self::build) checks it.
@@ -176,6 +177,19 @@ impl Blueprint {
     pub fn spawn(mut self, at: impl Into<Place>) -> Self {
         self.overrides.spawn = Some(at.into());
         self.overriding("agents", "at", ["Blueprint::spawn", "--spawn"])
+    }
+
+    pub(crate) fn script(mut self, script: ScriptSpec) -> Self {
+        self.spec.scripts.push(script);
+        self
+    }
+
+    /// The scenario as a file. What was set for all groups at once, such as a count, is left out.
+    pub(crate) fn to_toml(&self) -> String {
+        let spec = Spec { version: Some(VERSION), ..self.spec.clone() };
+        let mut table = toml::Table::try_from(spec).expect("it is all text and numbers");
+        table.retain(|_, value| !is_empty(value));
+        table.to_string()
     }
 
     /// Has errors name the command line's options, rather than these methods.

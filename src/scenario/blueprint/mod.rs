@@ -3,6 +3,7 @@
 mod builder;
 mod input;
 mod origin;
+#[cfg(feature = "cli")]
 mod schema;
 mod script_spec;
 mod spec;
@@ -10,13 +11,14 @@ mod values;
 
 pub use builder::Blueprint;
 pub(super) use builder::Preset;
-pub(crate) use input::BUILT_IN;
 pub(super) use origin::Key;
-pub(crate) use schema::SCHEMA;
-pub(super) use script_spec::{ActionSpec, EntitySpec, SpawnSpec, StartSpec, Which};
+pub(crate) use script_spec::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};
+pub(super) use script_spec::{SpawnSpec, Which};
 pub use spec::{AgentGroup, RouteGroup, VehicleGroup};
 pub(super) use spec::{
     CheckpointSpec, Ends, MapSpec, ObserverSpec, RaceSpec, Spec, StatusSpec, TriggerSpec,
 };
 pub use values::{Amount, Place};
-pub(super) use values::{Corners, LapItem, TickRate};
+pub(super) use values::{Corners, LapItem, TickRate, is_empty};
+#[cfg(feature = "cli")]
+pub(crate) use {input::BUILT_IN, schema::SCHEMA};

@@ -10,7 +10,7 @@ use crate::formats::{Source, check_memory_to_parse};
 use crate::model::{InputError, suggest};
 
 /// The newest scenario format that this release reads.
-const VERSION: u64 = 1;
+pub(super) const VERSION: u64 = 1;
 
 #[derive(Clone, Debug, Default)]
 pub(in crate::scenario) struct Origin {

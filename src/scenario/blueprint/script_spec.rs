@@ -7,7 +7,7 @@ use super::values::{Amount, Corners, Place};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(in crate::scenario) struct ScriptSpec {
+pub(crate) struct ScriptSpec {
     /// What sets it off.
     pub on: StartSpec,
     /// Its actions, in order.
@@ -18,7 +18,7 @@ pub(in crate::scenario) struct ScriptSpec {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub(in crate::scenario) struct StartSpec {
+pub(crate) struct StartSpec {
     /// In this tick.
     pub tick: Option<u64>,
     /// Again after every so many ticks.
@@ -43,7 +43,7 @@ pub(in crate::scenario) struct StartSpec {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected true, a lap number or a vehicle's name")]
-pub(in crate::scenario) enum Which {
+pub(crate) enum Which {
     Any(bool),
     Number(u32),
     Vehicle(String),
@@ -52,7 +52,7 @@ pub(in crate::scenario) enum Which {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(tag = "action", rename_all = "snake_case", deny_unknown_fields)]
-pub(in crate::scenario) enum ActionSpec {
+pub(crate) enum ActionSpec {
     /// Sets a flag.
     SetFlag { flag: String },
     /// Clears a flag.
@@ -95,7 +95,7 @@ pub(in crate::scenario) enum ActionSpec {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(in crate::scenario) struct EntitySpec {
+pub(crate) struct EntitySpec {
     /// An entity or a whole group. Default: whoever set the script off.
     pub entity: Option<String>,
 }
@@ -104,7 +104,7 @@ pub(in crate::scenario) struct EntitySpec {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
-pub(in crate::scenario) struct SpawnSpec {
+pub(crate) struct SpawnSpec {
     /// The group to add to.
     #[serde(alias = "name")]
     pub entity: String,

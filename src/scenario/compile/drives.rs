@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::Compiled;
 use crate::formats::{Drive, Telemetry, read_drives};
-use crate::model::suggest;
+use crate::model::{percentile, suggest};
 use crate::scenario::blueprint::{Key, Spec, TickRate, VehicleGroup};
 use crate::scenario::limits;
 use crate::scenario::recording::Recording;
@@ -172,7 +172,7 @@ fn sample_rate(drive: &Drive) -> Option<f64> {
     let gaps = drive.rows.windows(2).map(|pair| pair[1].time - pair[0].time);
     let mut gaps: Vec<f64> = gaps.filter(|&gap| gap > 0.0).collect();
     gaps.sort_by(f64::total_cmp);
-    let median = *gaps.get(gaps.len().saturating_sub(1) / 2)?;
+    let median = Some(percentile(&gaps, 50)).filter(|&gap| gap > 0.0)?;
     // The median of rounded times is itself rounded; the mean of the gaps near it is not.
     let single: Vec<f64> =
         gaps.iter().copied().filter(|gap| (gap / median).round() == 1.0).collect();

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 use super::drives::Drives;
 use super::raw_map::{RawMap, RawRoute};
 use super::track::Track;
-use crate::scenario::blueprint::Spec;
+use crate::scenario::blueprint::{Spec, is_empty};
 
 /// The keys that name a file. What the file holds is hashed instead.
 const PATHS: [&str; 3] = ["file", "track", "drive"];
@@ -87,10 +87,5 @@ impl Hash {
 }
 
 fn matters(key: &str, value: &Value) -> bool {
-    match value {
-        Value::String(_) => !PATHS.contains(&key),
-        Value::Array(items) => !items.is_empty(),
-        Value::Table(table) => !table.is_empty(),
-        _ => true,
-    }
+    !(value.is_str() && PATHS.contains(&key) || is_empty(value))
 }

@@ -5,16 +5,16 @@ use bytemuck::cast_slice_mut;
 use fearless_simd::dispatch;
 
 use super::chunks::Scratch;
-use super::{Pass, Passes, kernels, patrolling, racing};
-use crate::model::{Area, EntityId};
+use super::{Pass, Passes, SegmentTable, kernels, patrolling, racing};
+use crate::model::{Area, EntityId, Now};
 use crate::sim::columns::{Due, InRange, POSITION, PREVIOUS};
-use crate::sim::motion::TriggerIndex;
+use crate::sim::motion::{MoveContext, TriggerIndex};
 use crate::sim::rows::{Vectors, active, column_mut, having, load};
 
 pub(super) struct Batch;
 
 impl Passes for Batch {
-    fn look(&self, Pass { world, chunks, out, .. }: Pass<'_>, ranges: &[Area]) {
+    fn test_ranges(&self, Pass { world, chunks, out }: Pass<'_>, ranges: &[Area]) {
         let level = chunks.workers.level();
         for (archetype, len) in having::<Due>(world) {
             let (ids, position) = (archetype.ids(), Vectors::<POSITION>::of(archetype));
@@ -30,19 +30,19 @@ impl Passes for Batch {
         }
     }
 
-    fn patrol(&self, pass: Pass<'_>) {
-        patrolling::patrol(pass);
+    fn patrol(&self, pass: Pass<'_>, context: &MoveContext<'_>) {
+        patrolling::patrol(pass, context);
     }
 
-    fn drive(&self, pass: Pass<'_>) {
-        racing::drive(pass);
+    fn drive(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) {
+        racing::drive(pass, context, segments);
     }
 
-    fn race(&self, pass: Pass<'_>) -> f64 {
-        racing::race(pass)
+    fn race(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
+        racing::race(pass, context, segments)
     }
 
-    fn enter(&self, Pass { world, context, chunks, out, .. }: Pass<'_>, index: &TriggerIndex) {
+    fn test_triggers(&self, Pass { world, chunks, out }: Pass<'_>, index: &TriggerIndex, now: Now) {
         let level = chunks.workers.level();
         for (archetype, len) in active::<Due>(world) {
             let (last, position) =
@@ -52,7 +52,7 @@ impl Passes for Batch {
             chunks.each(rows, len, out, |(ids, last, position), Scratch { picked, out, .. }| {
                 dispatch!(level, simd => kernels::near_a_box(simd, last, position, index.grid(), picked));
                 for row in picked.iter().map(|&row| row as usize) {
-                    index.enter(EntityId(ids[row]), [load(&last, row), load(&position, row)], context.now, &mut out.events);
+                    index.enter(EntityId(ids[row]), [load(&last, row), load(&position, row)], now, &mut out.events);
                 }
             });
         }

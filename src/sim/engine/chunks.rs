@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::broad_phase::BroadPhase;
 use super::segment_batch::SegmentBatch;
 use crate::model::Workers;
-use crate::sim::log::Outbox;
+use crate::sim::events::Outbox;
 use crate::sim::rows::Rows;
 
 /// Waking another thread takes about as long as this many chunks.
@@ -51,7 +51,7 @@ impl Chunks {
     }
 
     /// Whether a pass over this many rows uses more than the calling thread.
-    pub fn shares(&self, rows: usize) -> bool {
+    pub fn is_parallel(&self, rows: usize) -> bool {
         self.workers.threads() > 1 && rows > CHUNKS_WORTH_SHARING.saturating_mul(self.rows)
     }
 
@@ -71,7 +71,7 @@ impl Chunks {
             lock(&out).append(&mut scratch.out);
             lock(&self.spare).push(scratch);
         };
-        match self.shares(len) {
+        match self.is_parallel(len) {
             true => self.workers.install(|| self.halve(rows, len, true, &chunk)),
             false => self.halve(rows, len, false, &chunk),
         }

@@ -17,36 +17,42 @@ pub(super) use chunks::Chunks;
 pub(super) use plug_in::detect_with;
 pub(super) use segments::SegmentTable;
 
-use super::log::Outbox;
+use super::context::TickContext;
+use super::entities::Entities;
+use super::events::Outbox;
 use super::motion::{MoveContext, TriggerIndex};
 use super::options::Engine;
-use crate::model::Area;
+use crate::model::{Area, Now};
 
-/// What a pass works on, and with.
+/// What every pass borrows.
 pub(super) struct Pass<'a> {
-    pub world: &'a mut World,
-    pub context: MoveContext<'a>,
-    pub segments: &'a SegmentTable,
-    pub chunks: &'a Chunks,
-    pub out: &'a mut Outbox,
+    world: &'a mut World,
+    chunks: &'a Chunks,
+    out: &'a mut Outbox,
+}
+
+impl<'a> Pass<'a> {
+    pub fn new(cx: &'a TickContext, entities: &'a mut Entities, out: &'a mut Outbox) -> Self {
+        Self { world: &mut entities.world, chunks: &cx.chunks, out }
+    }
 }
 
 pub(super) trait Passes: Sync {
-    /// Notes each agent or vehicle, active or not, that has come into or gone out of all `ranges`.
-    fn look(&self, pass: Pass<'_>, ranges: &[Area]);
+    /// Marks as dirty each agent or vehicle, active or not, that has entered or left the `ranges`.
+    fn test_ranges(&self, pass: Pass<'_>, ranges: &[Area]);
 
     /// Moves every active agent.
-    fn patrol(&self, pass: Pass<'_>);
+    fn patrol(&self, pass: Pass<'_>, context: &MoveContext<'_>);
 
-    /// Moves every active vehicle, and keeps its chassis up to date for a plug-in to read.
-    fn drive(&self, pass: Pass<'_>);
+    /// Moves every active vehicle, and keeps its orientation up to date for a plug-in to read.
+    fn drive(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable);
 
-    /// Moves every active vehicle, and credits it with what it has hit. Returns the part of the
-    /// time, from 0 to 1, that went on detection.
-    fn race(&self, pass: Pass<'_>) -> f64;
+    /// Moves every active vehicle, and credits it with what it has hit. Returns the share of the
+    /// time, from 0 to 1, that detection took.
+    fn race(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64;
 
-    /// Logs every entry of an active agent or vehicle into one of `index`.
-    fn enter(&self, pass: Pass<'_>, index: &TriggerIndex);
+    /// Logs every entry of an active agent or vehicle into a trigger of `index`.
+    fn test_triggers(&self, pass: Pass<'_>, index: &TriggerIndex, now: Now);
 }
 
 impl Engine {

@@ -9,13 +9,13 @@ use crate::model::{Agent, EntityId, Task};
 use crate::sim::motion::{MoveContext, walk};
 use crate::sim::rows::{Motion, MotionColumns, active, column_mut, store};
 
-pub(super) fn patrol(Pass { world, context, chunks, out, .. }: Pass<'_>) {
+pub(super) fn patrol(Pass { world, chunks, out }: Pass<'_>, context: &MoveContext<'_>) {
     let level = chunks.workers.level();
     for (archetype, len) in active::<Agent>(world) {
         let (mut motion, mut agents) =
             (MotionColumns::of(archetype), column_mut::<Agent>(archetype));
         let rows = (archetype.ids(), motion.rows(), &mut agents[..]);
-        chunks.each(rows, len, out, |rows, scratch| patrol_chunk(level, rows, &context, scratch));
+        chunks.each(rows, len, out, |rows, scratch| patrol_chunk(level, rows, context, scratch));
     }
 }
 

@@ -1,14 +1,18 @@
 //! Detection by a plug-in.
 
 use super::Pass;
+use crate::model::Now;
 use crate::race::{Detector, Orientation, RaceState, Sweeps};
+use crate::scenario::Scenario;
 use crate::sim::columns::{POSITION, PREVIOUS};
 use crate::sim::rows::{Vectors, active, column, column_mut};
 
 /// Hands every active vehicle to a plug-in, in place of either engine's own detection.
 pub(in crate::sim) fn detect_with(
     detector: &dyn Detector,
-    Pass { world, context, chunks, out, .. }: Pass<'_>,
+    Pass { world, chunks, out }: Pass<'_>,
+    scenario: &Scenario,
+    now: Now,
 ) {
     for (archetype, len) in active::<RaceState>(world) {
         let (last, position) =
@@ -17,7 +21,7 @@ pub(in crate::sim) fn detect_with(
             (column::<Orientation>(archetype), column_mut::<RaceState>(archetype));
         let rows = (&orientation[..], [last.lanes(), position.lanes()], &mut race_states[..]);
         chunks.each(rows, len, out, |(orientation, [before, after], race_states), scratch| {
-            let context = scratch.out.detect_context(context.scenario, context.now);
+            let context = scratch.out.detect_context(scenario, now);
             detector.detect(&mut Sweeps { before, after, orientation, race_states, context });
         });
     }

@@ -11,19 +11,18 @@ use super::segments::SegmentTable;
 use super::{Pass, kernels};
 use crate::model::{Controller, EntityId};
 use crate::sim::columns::NextTestTick;
-use crate::sim::log::Outbox;
+use crate::sim::events::Outbox;
 use crate::sim::motion::{MoveContext, steer};
 use crate::sim::rows::{MotionColumns, Vehicles, active, column_mut, load, store};
 
 /// Drives every active vehicle and credits its hits. Returns the part of the time that the latter took.
-pub(super) fn race(pass: Pass<'_>) -> f64 {
-    let Pass { context, segments, chunks, .. } = pass;
-    let level = chunks.workers.level();
+pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
+    let level = pass.chunks.workers.level();
     let out = each_chunk(pass, |mut vehicles, scratch| {
         let start = Instant::now();
         scratch.broad_phase.select(level, &vehicles, context.now.tick);
         let spotted = start.elapsed();
-        drive_chunk(level, &mut vehicles, &context, segments, scratch);
+        drive_chunk(level, &mut vehicles, context, segments, scratch);
         let driven = start.elapsed();
         let detect = scratch.out.detect_context(context.scenario, context.now);
         let broad_phase = &mut scratch.broad_phase;
@@ -36,11 +35,10 @@ pub(super) fn race(pass: Pass<'_>) -> f64 {
 }
 
 /// Drives every active vehicle, and leaves its chassis for all to read.
-pub(super) fn drive(pass: Pass<'_>) {
-    let Pass { context, segments, chunks, .. } = pass;
+pub(super) fn drive(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) {
+    let level = pass.chunks.workers.level();
     each_chunk(pass, |mut vehicles, scratch| {
-        let turned =
-            drive_chunk(chunks.workers.level(), &mut vehicles, &context, segments, scratch);
+        let turned = drive_chunk(level, &mut vehicles, context, segments, scratch);
         for row in turned.iter().map(|&row| row as usize) {
             vehicles.orientation[row].follow(context.now.tick, load(&vehicles.motion.step, row));
         }
@@ -48,7 +46,7 @@ pub(super) fn drive(pass: Pass<'_>) {
 }
 
 fn each_chunk(
-    Pass { world, chunks, out, .. }: Pass<'_>,
+    Pass { world, chunks, out }: Pass<'_>,
     work: impl Fn(Vehicles<'_>, &mut Scratch) + Sync,
 ) -> &mut Outbox {
     for (archetype, len) in active::<Controller>(world) {

@@ -5,12 +5,12 @@ use std::time::Instant;
 
 use hecs::Entity;
 
-use super::{Pass, Passes};
-use crate::model::{Agent, Area, Controller};
+use super::{Pass, Passes, SegmentTable};
+use crate::model::{Agent, Area, Controller, Now};
 use crate::race::{Orientation, RaceState, detect};
 use crate::sim::columns::{Get, InRange, Inactive, LegMut, POSITION, PREVIOUS, Set, Xyz, XyzMut};
 use crate::sim::entities::id_of;
-use crate::sim::motion::{TriggerIndex, steer, walk};
+use crate::sim::motion::{MoveContext, TriggerIndex, steer, walk};
 
 pub(super) struct Reference;
 
@@ -18,7 +18,7 @@ type Mover<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, PREVIOUS>, LegMut<'a>);
 type Movement<'a> = (Xyz<'a, PREVIOUS>, Xyz<'a, POSITION>);
 
 impl Passes for Reference {
-    fn look(&self, Pass { world, out, .. }: Pass<'_>, ranges: &[Area]) {
+    fn test_ranges(&self, Pass { world, out, .. }: Pass<'_>, ranges: &[Area]) {
         for (entity, position, in_range) in
             world.query_mut::<(Entity, Xyz<'_, POSITION>, &mut InRange)>()
         {
@@ -32,7 +32,7 @@ impl Passes for Reference {
         }
     }
 
-    fn patrol(&self, Pass { world, context, out, .. }: Pass<'_>) {
+    fn patrol(&self, Pass { world, out, .. }: Pass<'_>, context: &MoveContext<'_>) {
         let tick = context.now.tick;
         let paths = world.query_mut::<(XyzMut<'_, PREVIOUS>, Xyz<'_, POSITION>)>().with::<&Agent>();
         for (mut last, position) in paths.without::<&Inactive>() {
@@ -41,13 +41,18 @@ impl Passes for Reference {
         let agents = world.query_mut::<(Entity, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
         for (entity, agent, mut position, mut leg) in agents.without::<&Inactive>() {
             if leg.get().due == tick {
-                leg.set(walk(id_of(entity), agent, leg.get(), &context, &mut out.events));
+                leg.set(walk(id_of(entity), agent, leg.get(), context, &mut out.events));
             }
             position.set(leg.get().after(tick));
         }
     }
 
-    fn drive(&self, Pass { world, context, out, .. }: Pass<'_>) {
+    fn drive(
+        &self,
+        Pass { world, out, .. }: Pass<'_>,
+        context: &MoveContext<'_>,
+        _: &SegmentTable,
+    ) {
         let tick = context.now.tick;
         let vehicles = world.query_mut::<(Entity, &mut Controller, &mut Orientation, Mover<'_>)>();
         for (entity, controller, orientation, (mut position, mut last, mut leg)) in
@@ -60,7 +65,7 @@ impl Passes for Reference {
                     controller,
                     orientation,
                     leg.get(),
-                    &context,
+                    context,
                     &mut out.events,
                 );
                 leg.set(next);
@@ -72,9 +77,14 @@ impl Passes for Reference {
         }
     }
 
-    fn race(&self, Pass { world, context, segments, chunks, out }: Pass<'_>) -> f64 {
+    fn race(
+        &self,
+        Pass { world, chunks, out }: Pass<'_>,
+        context: &MoveContext<'_>,
+        segments: &SegmentTable,
+    ) -> f64 {
         let start = Instant::now();
-        self.drive(Pass { world, context, segments, chunks, out });
+        self.drive(Pass { world, chunks, out }, context, segments);
         let driven = Instant::now();
         let mut detecting = out.detect_context(context.scenario, context.now);
         let vehicles = world.query_mut::<(Movement<'_>, &Orientation, &mut RaceState)>();
@@ -85,11 +95,11 @@ impl Passes for Reference {
         driven.elapsed().div_duration_f64(start.elapsed())
     }
 
-    fn enter(&self, Pass { world, context, out, .. }: Pass<'_>, index: &TriggerIndex) {
+    fn test_triggers(&self, Pass { world, out, .. }: Pass<'_>, index: &TriggerIndex, now: Now) {
         for (entity, (last, position)) in
             world.query_mut::<(Entity, Movement<'_>)>().without::<&Inactive>()
         {
-            index.enter(id_of(entity), [last.get(), position.get()], context.now, &mut out.events);
+            index.enter(id_of(entity), [last.get(), position.get()], now, &mut out.events);
         }
     }
 }

@@ -37,7 +37,7 @@ impl MoveContext<'_> {
                 Role::Agent { position, leg: Leg::standing(position), agent }
             }
             EntityKind::Vehicle => Role::Vehicle(Box::new(self.new_vehicle(id, group, index, at))),
-            EntityKind::Trigger => Role::Trigger(scenario.zone(group, place)),
+            EntityKind::Trigger => Role::Trigger(scenario.volume(group, place)),
         };
         EntityRecord { presence: group.presence(member.group), role }
     }

@@ -1,9 +1,7 @@
-//! The parts of a tick that exist once, whichever engine runs. Each works on the few entities that
-//! something has happened to, in id order.
+//! The parts of a tick that both engines share. Each works on the few entities that something has
+//! happened to, in id order. Its fields are private: other systems call its methods.
 
-mod actions;
 mod claiming;
-mod queue;
 mod racing;
 mod scripting;
 mod status;
@@ -11,5 +9,7 @@ mod triggers;
 
 pub(super) use claiming::Claiming;
 pub(super) use racing::Racing;
+pub use racing::Standing;
 pub(super) use scripting::Scripting;
+pub(super) use status::Statuses;
 pub(super) use triggers::Triggers;

@@ -1,127 +1,136 @@
 //! Who is active: observers' ranges, hiding, existence flags and removal.
 
-use std::mem::take;
-
 use hecs::Entity;
 
+use super::{Claiming, Triggers};
 use crate::model::{
-    Agent, Controller, EntityId, EventKind, Presence, ReleaseReason, Status, Volume,
+    Agent, Area, Controller, EntityId, EventKind, Presence, ReleaseReason, Status, Volume,
 };
 use crate::race::RaceState;
+use crate::scenario::Scenario;
 use crate::sim::columns::{Due, InRange};
-use crate::sim::entities::id_of;
-use crate::sim::simulation::Simulation;
+use crate::sim::context::TickContext;
+use crate::sim::engine::Pass;
+use crate::sim::entities::{Entities, id_of};
+use crate::sim::events::Outbox;
 
-impl Simulation {
-    /// Notes whatever has come into or gone out of the observers' ranges.
-    pub(in crate::sim) fn look(&mut self) {
-        if self.scenario.observers.is_empty() {
-            return;
+pub(in crate::sim) struct Statuses {
+    /// The observers' areas in this tick.
+    ranges: Vec<Area>,
+    active: u64,
+}
+
+impl Statuses {
+    pub fn new(scenario: &Scenario) -> Self {
+        Self { ranges: Vec::with_capacity(scenario.observers.len()), active: 0 }
+    }
+
+    /// How many entities are active.
+    pub fn active(&self) -> u64 {
+        self.active
+    }
+
+    pub fn on_added(
+        &mut self,
+        cx: &TickContext,
+        out: &mut Outbox,
+        id: EntityId,
+        presence: Presence,
+    ) {
+        out.dirty.extend(cx.absence(presence).map(|_| id));
+        self.active += u64::from(presence.status == Status::Active);
+    }
+
+    /// Gives each entity whose status may have changed its new one.
+    pub fn update(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        claiming: &mut Claiming,
+        triggers: &mut Triggers,
+    ) {
+        if !cx.scenario.observers.is_empty() {
+            triggers.move_followers(cx, entities);
+            self.test_ranges(cx, entities, out);
         }
-        let mut ranges = take(&mut self.ranges);
-        ranges.clear();
-        ranges.extend(self.scenario.observers.iter().filter_map(
-            |observer| match observer.follow {
-                Some(member) => {
-                    Some(observer.area.shifted(self.entities.position(self.roster.id(member)?)))
+        out.dirty.sort_unstable();
+        out.dirty.dedup();
+        for id in out.dirty.drain(..) {
+            let (presence, in_range, agent, volume) =
+                entities.get::<(&mut Presence, &InRange, Option<&Agent>, Option<&Volume>)>(id);
+            let (before, is_agent) = (*presence, agent.is_some());
+            let absence = cx.absence(before);
+            let ignores_ranges =
+                cx.scenario.observers.is_empty() || cx.scenario.group(before.group).always_active;
+            presence.status = match absence {
+                Some(ReleaseReason::Removed) => Status::Removed,
+                None if ignores_ranges || in_range.0 == 1 => Status::Active,
+                _ => Status::Inactive,
+            };
+            if let (Some(reason), true) = (absence, is_agent) {
+                claiming.on_absent(id, reason);
+            }
+            if presence.status == before.status {
+                continue;
+            }
+            out.events.push(cx.event(id, EventKind::Status(presence.status)));
+            if volume.is_some() {
+                triggers.on_changed();
+            }
+            if before.status == Status::Active {
+                presence.inactive_since = cx.tick;
+                self.active -= 1;
+                entities.set_active(id, false);
+                if is_agent {
+                    claiming.leave_queue(entities, id);
                 }
-                None => Some(observer.area),
-            },
-        ));
-        self.options.engine.passes().look(self.pass(self.now()), &ranges);
+            } else if presence.status == Status::Active {
+                self.active += 1;
+                entities.set_active(id, true);
+                delay(entities, id, cx.tick - before.inactive_since);
+                if is_agent {
+                    claiming.on_ready(id);
+                }
+            }
+        }
+    }
 
-        // A trigger is in range if any of it is: a large one must not sleep while it is entered.
-        self.move_followers();
-        for (entity, zone, in_range) in
-            self.entities.world.query_mut::<(Entity, &Volume, &mut InRange)>()
+    /// Marks as dirty whatever has entered or left the observers' ranges.
+    fn test_ranges(&mut self, cx: &TickContext, entities: &mut Entities, out: &mut Outbox) {
+        self.ranges.clear();
+        self.ranges.extend(cx.scenario.observers.iter().filter_map(|observer| {
+            let Some(member) = observer.follow else { return Some(observer.area) };
+            Some(observer.area.shifted(entities.position(cx.roster.id(member)?)))
+        }));
+        cx.passes.test_ranges(Pass::new(cx, entities, out), &self.ranges);
+
+        // A trigger is in range if any part of it is, or a large one could be inactive when entered.
+        for (entity, volume, in_range) in
+            entities.world.query_mut::<(Entity, &Volume, &mut InRange)>()
         {
-            let area = zone.area.shifted(zone.origin);
-            let seen = ranges
-                .iter()
+            let area = volume.area.shifted(volume.origin);
+            let seen = (self.ranges.iter())
                 .any(|range| area.max.cmpge(range.min).all() && area.min.cmple(range.max).all());
             if std::mem::replace(&mut in_range.0, seen.into()) != u32::from(seen) {
-                self.out.dirty.push(id_of(entity));
-            }
-        }
-        self.ranges = ranges;
-    }
-
-    pub(in crate::sim) fn settle_status(&mut self) {
-        let mut dirty = take(&mut self.out.dirty);
-        dirty.sort_unstable();
-        dirty.dedup();
-        dirty.drain(..).for_each(|id| self.settle(id));
-        self.out.dirty = dirty;
-    }
-
-    /// Why an entity is out of the world altogether, rather than merely out of range.
-    pub(in crate::sim) fn absence(&self, presence: Presence) -> Option<ReleaseReason> {
-        let flag = self.scenario.group(presence.group).existence_flag;
-        match presence {
-            Presence { removed: true, .. } => Some(ReleaseReason::Removed),
-            Presence { hidden: true, .. } => Some(ReleaseReason::Hidden),
-            _ => flag.filter(|&flag| self.flags[flag as usize]).map(|_| ReleaseReason::Flag),
-        }
-    }
-
-    /// The tick to count an entity's next move from. Time stands still for an inactive one.
-    pub(in crate::sim) fn own_tick(&self, id: EntityId) -> u32 {
-        let presence: Presence = self.entities.read(id);
-        if presence.status == Status::Active { self.tick } else { presence.inactive_since }
-    }
-
-    fn settle(&mut self, id: EntityId) {
-        let (&before, &in_range, agent) =
-            self.entities.get::<(&Presence, &InRange, Option<&Agent>)>(id);
-        let is_agent = agent.is_some();
-        let absence = self.absence(before);
-        let watched =
-            self.scenario.observers.is_empty() || self.scenario.group(before.group).always_active;
-        let status = match absence {
-            Some(ReleaseReason::Removed) => Status::Removed,
-            None if watched || in_range.0 == 1 => Status::Active,
-            _ => Status::Inactive,
-        };
-        if let (Some(reason), true) = (absence, is_agent) {
-            self.claiming.releasing.push((id, reason));
-        }
-        if status == before.status {
-            return;
-        }
-        self.log(id, EventKind::Status(status));
-        let (presence, zone) = self.entities.get::<(&mut Presence, Option<&Volume>)>(id);
-        self.triggers.stale |= zone.is_some();
-        presence.status = status;
-        if before.status == Status::Active {
-            presence.inactive_since = self.tick;
-            self.active -= 1;
-            self.entities.set_active(id, false);
-            if is_agent {
-                self.leave_queue(id);
-            }
-        } else if status == Status::Active {
-            self.active += 1;
-            self.entities.set_active(id, true);
-            self.put_off(id, self.tick - before.inactive_since);
-            if is_agent {
-                self.claiming.joining.push(id);
+                out.dirty.push(id_of(entity));
             }
         }
     }
+}
 
-    /// Puts an entity's movement off by the ticks that it slept through: there is no catching up.
-    fn put_off(&mut self, id: EntityId, ticks: u32) {
-        let Some((due, vehicle)) =
-            self.entities.try_get::<(&mut Due, Option<(&mut Controller, &mut RaceState)>)>(id)
-        else {
-            return;
-        };
-        due.0 = due.0.saturating_add(ticks);
-        if let Some((controller, RaceState { progress, .. })) = vehicle {
-            progress.uncredited_since = progress.uncredited_since.saturating_add(ticks);
-            if let Controller::Recording { start, .. } = controller {
-                *start += ticks;
-            }
+/// Delays an entity's movement by the ticks for which it was inactive: there is no catching up.
+fn delay(entities: &mut Entities, id: EntityId, ticks: u32) {
+    let Some((due, vehicle)) =
+        entities.try_get::<(&mut Due, Option<(&mut Controller, &mut RaceState)>)>(id)
+    else {
+        return;
+    };
+    due.0 = due.0.saturating_add(ticks);
+    if let Some((controller, RaceState { progress, .. })) = vehicle {
+        progress.uncredited_since = progress.uncredited_since.saturating_add(ticks);
+        if let Controller::Recording { start, .. } = controller {
+            *start += ticks;
         }
     }
 }

@@ -14,7 +14,7 @@ import {
 import { keyed, legendOf } from "./chart/plot.js";
 import { html } from "./dom.js";
 import { counted, dotted, duration, grouped, magnitude } from "./format.js";
-import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbers.js";
+import { distinct, greatest, groupsOf, least, pluck, sum } from "./numbers.js";
 import {
   card,
   code,
@@ -38,7 +38,11 @@ export function stressPage(campaign) {
   const failed = new Set(pluck(failures, "claims"));
   const sound = rows.filter((row) => row.grants > 0 && !failed.has(row.claims));
   const styles = stylesFor(pluck(sound, "claims"));
-  const ranked = rankingOf(sound, styles);
+  const ranked = campaign.ranking.map((row) => ({
+    ...row,
+    spread: row.spread !== null && `±${(100 * row.spread).toFixed(0)}%`,
+    style: styles.find(({ name }) => name === row.claims),
+  }));
   const kinds = (key, noun, plural) => counted(distinct(pluck(rows, key)).length, noun, plural);
   return {
     title: "stress",
@@ -77,38 +81,14 @@ function stressVerdict(campaign, failures) {
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
 }
 
-function rankingOf(rows, styles) {
-  const contender = ([, own]) => {
-    const patterns = groupsOf(own, (row) => row.pattern);
-    const rates = patterns.map(([, runs]) => median(runs.map(rateOf)));
-    // The seeds of `swarm` are no repeats of one measurement.
-    const repeated = patterns.filter(([name, runs]) => name !== "swarm" && runs.length > 1);
-    const spreads = repeated
-      .map(([, runs]) => runs.map(rateOf))
-      .map((it) => (greatest(it) - least(it)) / 2 / median(it));
-    return {
-      spread: spreads.length > 0 && `±${(100 * median(spreads)).toFixed(0)}%`,
-      style: styles.find(({ name }) => name === own[0].claims),
-      threads: own[0].threads,
-      rate: Math.exp(sum(rates.map(Math.log)) / rates.length),
-      worstTick: greatest(pluck(own, "tick_max_ns")),
-      conflicts: sum(pluck(own, "conflicts")),
-      wait: greatest(pluck(own, "wait_max_ticks")),
-      fairness: median(pluck(own, "fairness")),
-    };
-  };
-  const contenders = groupsOf(rows, (row) => `${row.threads} ${row.claims}`).map(contender);
-  return contenders.sort((a, b) => b.rate - a.rate);
-}
-
 function stressFigures(rows, ranked) {
   const [best] = ranked;
   return figures(
     ["Fastest", best.style.name, `on ${counted(best.threads, "thread")}`],
-    ["Its throughput", magnitude(best.rate), dotted("grants a second", best.spread)],
+    ["Its throughput", magnitude(rateOf(best)), dotted("grants a second", best.spread)],
     ["Grants", grouped(sum(pluck(rows, "grants"))), "in all runs"],
     ["Conflicts", grouped(sum(pluck(rows, "conflicts"))), "in all runs"],
-    ["Longest wait", grouped(greatest(pluck(ranked, "wait"))), "ticks"],
+    ["Longest wait", grouped(greatest(pluck(ranked, "wait_max_ticks"))), "ticks"],
   );
 }
 
@@ -137,12 +117,12 @@ function rankingSection(ranked) {
   const columns = [
     ["Strategy", ({ style }) => keyed(style), "tight"],
     numeric("Threads", ({ threads }) => grouped(threads)),
-    numeric("Grants a second", ({ rate }) => magnitude(rate)),
+    numeric("Grants a second", (row) => magnitude(rateOf(row))),
     numeric("Spread", ({ spread }) => spread || "–"),
-    ["", ({ rate, style }) => meter(rate / ranked[0].rate, style.colour)],
-    numeric("Slowest tick", ({ worstTick }) => duration(worstTick)),
+    ["", (row) => meter(rateOf(row) / rateOf(ranked[0]), row.style.colour)],
+    numeric("Slowest tick", (row) => duration(row.worst_tick[0])),
     numeric("Conflicts", ({ conflicts }) => grouped(conflicts)),
-    numeric("Longest wait (ticks)", ({ wait }) => grouped(wait)),
+    numeric("Longest wait (ticks)", (row) => grouped(row.wait_max_ticks)),
     numeric("Fairness", ({ fairness }) => fairness.toFixed(3)),
   ];
   const method = note(

@@ -6,7 +6,6 @@ import { facts, note, toned, withNames } from "../parts.js";
 /** Of the chosen entity's events: so many are listed, round the present. */
 const EVENTS_LISTED = 200;
 const TASKS = { idle: "resting", errand: "sent by a script", waiting: "waiting for a route" };
-const DETAILS = { claim: "node", checkpoint: "lap", lap: "lap" };
 
 /** The panel beside the replay: a search, the violation under study, and the chosen entity. */
 export class Inspector {
@@ -147,7 +146,8 @@ export class Inspector {
   }
 
   #line({ frame, time, name, target, detail }) {
-    const more = name in DETAILS ? `${DETAILS[name]} ${detail}` : detail;
+    const label = this.player.recording.detail_labels[name];
+    const more = label ? `${label} ${detail}` : detail;
     const words = html(
       "span",
       {},

@@ -2,7 +2,7 @@
 
 use crate::claim::Waiter;
 use crate::model::EntityId;
-use crate::sim::buffers::touch;
+use crate::sim::events::prefault;
 
 /// Serving from the front costs nothing for those behind, however many they are.
 #[derive(Default)]
@@ -13,24 +13,26 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// Twice the room, so that sliding back to the start is rare.
+    /// Twice what is needed, so that the waiters seldom have to be moved back to the start.
     pub fn reserve(&mut self, agents: usize) {
         self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
     }
 
     pub fn prefault(&mut self, agents: usize) {
-        touch(&mut self.waiters, agents);
+        prefault(&mut self.waiters, agents);
     }
 
     pub fn shrink(&mut self) {
         *self = Self { waiters: self.waiters().to_vec(), head: 0 };
     }
 
+    #[inline]
     pub fn waiters(&self) -> &[Waiter] {
         &self.waiters[self.head..]
     }
 
     /// It must sort after everyone here.
+    #[inline]
     pub fn push(&mut self, waiter: Waiter) {
         if self.head > self.waiters().len() || self.waiters.len() == self.waiters.capacity() {
             self.waiters.drain(..self.head);

@@ -12,7 +12,7 @@ use crate::scenario::{EntityKind, Group, Map, Scenario};
 
 /// `bytes` are left for its entities, each of which takes more than one.
 pub(super) fn world_fits(world: &WorldRecord, scenario: &Scenario, bytes: usize) -> bool {
-    let entities: u64 = world.spans.iter().map(|span| u64::from(span.count)).sum();
+    let entities: u64 = world.ranges.iter().map(|ids| u64::from(ids.count)).sum();
     let exists = |id: Option<EntityId>| id.is_none_or(|id| u64::from(id.0) < entities);
     let has_step = |script: u32, step: u32| {
         let script = scenario.scripts.list.get(script as usize);
@@ -23,8 +23,8 @@ pub(super) fn world_fits(world: &WorldRecord, scenario: &Scenario, bytes: usize)
         && world.tick < NEVER / 2
         && (world.map as usize) < scenario.maps.len()
         && world.flags.len() == scenario.flag_names.len()
-        && world.spans.starts_with(initial.spans())
-        && world.spans.iter().all(|span| (span.group as usize) < scenario.groups.len())
+        && world.ranges.starts_with(initial.ranges())
+        && world.ranges.iter().all(|ids| (ids.group as usize) < scenario.groups.len())
         && world.runs.iter().all(|run| has_step(run.script, run.step) && exists(run.subject))
         && world.cued.iter().all(|&(script, subject)| has_step(script, 0) && exists(subject))
         && world.pending.iter().all(|event| {
@@ -58,8 +58,8 @@ impl Validator<'_> {
             (Role::Vehicle(vehicle), EntityKind::Vehicle) => {
                 moves(vehicle.position, &vehicle.leg) && self.vehicle_fits(vehicle, group, own_tick)
             }
-            (Role::Trigger(zone), EntityKind::Trigger) => {
-                zone.origin.is_finite() && zone.area.min.cmple(zone.area.max).all()
+            (Role::Trigger(volume), EntityKind::Trigger) => {
+                volume.origin.is_finite() && volume.area.min.cmple(volume.area.max).all()
             }
             _ => false,
         };

@@ -1,7 +1,7 @@
 //! The claim strategies and detectors that a command line knows by name.
 
+use super::{Claims, Detection};
 use crate::model::InputError;
-use crate::sim::{Claims, Detection, find};
 
 /// The first of each kind is the default.
 #[derive(Clone, Debug)]
@@ -12,36 +12,31 @@ pub(crate) struct Registry {
 
 impl Default for Registry {
     fn default() -> Self {
-        let mut claims: Vec<Claims> = Claims::built_in().collect();
+        let mut claims: Vec<Claims> = Claims::sound().chain(Claims::planted()).collect();
         claims.sort_by_key(|claims| claims.name() != Claims::default().name());
-        Self { claims, detections: Detection::built_in().collect() }
+        Self { claims, detections: Detection::built_in() }
     }
 }
 
 impl Registry {
     pub fn claims(&self, name: Option<&str>) -> Result<Claims, InputError> {
-        find("claim strategy", name.unwrap_or(self.claims[0].name()), &self.claims, Claims::name)
+        Claims::find(name.unwrap_or(self.claims[0].name()), &self.claims)
     }
 
     /// The user's own strategies.
     pub fn plugged_in(&self) -> &[Claims] {
-        &self.claims[..self.claims.len() - Claims::built_in().count()]
+        &self.claims[..self.claims.len() - Self::default().claims.len()]
     }
 
     /// What `stress` runs unless told: the user's own strategies, or else the sound built-in ones.
     pub fn stressed(&self) -> Vec<Claims> {
         match self.plugged_in() {
-            [] => Claims::built_in().filter(|it| !it.name().starts_with("faulty-")).collect(),
+            [] => Claims::sound().collect(),
             own => own.to_vec(),
         }
     }
 
     pub fn detection(&self, name: Option<&str>) -> Result<Detection, InputError> {
-        find(
-            "detector",
-            name.unwrap_or(self.detections[0].name()),
-            &self.detections,
-            Detection::name,
-        )
+        Detection::find(name.unwrap_or(self.detections[0].name()), &self.detections)
     }
 }

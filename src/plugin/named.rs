@@ -1,0 +1,121 @@
+//! A plug-in together with its name.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::claim::{self, ClaimStrategy};
+use crate::model::{InputError, suggest};
+use crate::race::{self, Detector};
+
+/// A claim strategy with a name, of which each simulation makes its own instance.
+#[derive(Clone, Debug)]
+pub struct Claims(Named<Arc<dyn Fn() -> Box<dyn ClaimStrategy> + Send + Sync>>);
+
+/// A checkpoint detector with a name.
+#[derive(Clone, Debug)]
+pub struct Detection(Named<Option<Arc<dyn Detector>>>);
+
+#[derive(Clone)]
+struct Named<T>(String, T);
+
+impl<T> fmt::Debug for Named<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Claims {
+    /// A strategy of your own.
+    pub fn new<S: ClaimStrategy + 'static>(
+        name: &str,
+        make: impl Fn() -> S + Send + Sync + 'static,
+    ) -> Self {
+        Self(Named(name.into(), Arc::new(move || Box::new(make()))))
+    }
+
+    /// The built-in strategy of this name.
+    pub fn named(name: &str) -> Result<Self, InputError> {
+        Self::find(name, &Self::sound().chain(Self::planted()).collect::<Vec<_>>())
+    }
+
+    /// The word that `--claims` takes.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// The built-in strategies that are right.
+    pub(super) fn sound() -> impl Iterator<Item = Self> {
+        claim::SOUND.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+    }
+
+    /// The built-in strategies that are wrong on purpose.
+    pub(super) fn planted() -> impl Iterator<Item = Self> {
+        claim::PLANTED.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+    }
+
+    pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
+        find("claim strategy", name, known, Self::name)
+    }
+
+    pub(crate) fn make(&self) -> Box<dyn ClaimStrategy> {
+        self.0.1()
+    }
+}
+
+impl Default for Claims {
+    /// `indexed`.
+    fn default() -> Self {
+        Self::named("indexed").expect("it is built in")
+    }
+}
+
+impl Detection {
+    /// A detector of your own.
+    pub fn new(name: &str, detector: impl Detector + 'static) -> Self {
+        Self(Named(name.into(), Some(Arc::new(detector))))
+    }
+
+    /// The built-in detector of this name: `swept`, or one of the planted faults.
+    pub fn named(name: &str) -> Result<Self, InputError> {
+        Self::find(name, &Self::built_in())
+    }
+
+    /// The word that `--detector` takes.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    pub(super) fn built_in() -> Vec<Self> {
+        let planted = race::PLANTED.iter().map(|&(name, fault)| Self::new(name, fault));
+        [Self::default()].into_iter().chain(planted).collect()
+    }
+
+    pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
+        find("detector", name, known, Self::name)
+    }
+
+    /// `None` for the engine's own pass.
+    pub(crate) fn detector(&self) -> Option<&dyn Detector> {
+        self.0.1.as_deref()
+    }
+}
+
+impl Default for Detection {
+    /// `swept`: the engine's own.
+    fn default() -> Self {
+        Self(Named("swept".into(), None))
+    }
+}
+
+/// The first of `known` that is called `name`.
+fn find<T: Clone>(
+    what: &str,
+    name: &str,
+    known: &[T],
+    name_of: fn(&T) -> &str,
+) -> Result<T, InputError> {
+    known.iter().find(|item| name_of(item) == name).cloned().ok_or_else(|| {
+        InputError::new(format!("there is no {what} `{name}`"))
+            .with_help(suggest(name, known.iter().map(name_of)))
+    })
+}

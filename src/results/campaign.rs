@@ -1,0 +1,75 @@
+//! What a stress campaign found, as plain values.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::shard::ShardVerdict;
+use super::stress::{Failure, Measures, Repro};
+use crate::audit::AuditLevel;
+
+/// One row of `stress.csv`.
+#[derive(Clone, Debug)]
+pub(crate) struct StressRun {
+    pub claims: String,
+    pub pattern: &'static str,
+    pub threads: usize,
+    pub seed: u64,
+    pub agents: u64,
+    pub routes: u64,
+    pub audit: AuditLevel,
+    /// `None` if the strategy panicked or hung.
+    pub measures: Option<Measures>,
+    pub failure: Option<Failure>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StressSummary {
+    pub runs: Vec<StressRun>,
+    /// Strategies whose turn never came.
+    pub untried: Vec<String>,
+    pub interrupted: bool,
+    /// Of the first failure.
+    pub repro: Option<Repro>,
+    pub budget: Duration,
+    pub elapsed: Duration,
+    pub folder: Option<PathBuf>,
+    /// The command that replays the reproducer.
+    pub replay: Option<String>,
+    /// The file of events that show the failure.
+    pub events: Option<PathBuf>,
+}
+
+impl StressRun {
+    pub fn grants(&self) -> u64 {
+        self.measures.map_or(0, |measures| measures.grants)
+    }
+
+    pub fn verdict(&self) -> ShardVerdict {
+        match self.failure {
+            Some(_) => ShardVerdict::Failed,
+            None if self.grants() == 0 || self.audit == AuditLevel::Off => {
+                ShardVerdict::Inconclusive
+            }
+            None => ShardVerdict::Passed,
+        }
+    }
+
+    /// The word in the `outcome` column.
+    pub fn outcome(&self) -> &'static str {
+        match (&self.failure, self.verdict()) {
+            (Some(failure), _) => failure.kind(),
+            (None, ShardVerdict::Passed) => "pass",
+            (None, _) => "inconclusive",
+        }
+    }
+}
+
+impl StressSummary {
+    pub fn verdict(&self) -> ShardVerdict {
+        let least = match self.interrupted || !self.untried.is_empty() {
+            true => ShardVerdict::Inconclusive,
+            false => ShardVerdict::Passed,
+        };
+        self.runs.iter().map(StressRun::verdict).fold(least, Ord::max)
+    }
+}

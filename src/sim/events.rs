@@ -1,0 +1,107 @@
+//! A tick's events: their buffers, their order and their hash.
+
+use std::mem::{MaybeUninit, take};
+use std::time::Duration;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::model::{
+    BucketSort, Detail, EntityId, Event, EventInfo, EventKind, Now, Phase, TickStats,
+};
+use crate::race::{Credit, DetectContext};
+use crate::scenario::Scenario;
+
+/// Capacity for this many events an entity is reserved at the start. A busier tick allocates, once.
+const EVENTS_EACH: usize = 4;
+
+/// The output of a tick's systems and passes. Chunks add to it in any order; it is sorted later.
+#[derive(Default)]
+pub(super) struct Outbox {
+    pub events: Vec<Event>,
+    pub credits: Vec<Credit>,
+    /// Entities whose status may have changed.
+    pub dirty: Vec<EntityId>,
+    /// The time that all threads have spent on vehicles, and on driving them alone.
+    pub racing: Duration,
+    pub driving: Duration,
+    sorter: BucketSort<Event>,
+}
+
+impl Outbox {
+    pub fn reserve(&mut self, entities: usize, vehicles: usize) {
+        let missing = |len: usize, wanted: usize| (wanted + 256).saturating_sub(len);
+        self.events.reserve(missing(self.events.len(), EVENTS_EACH * entities));
+        self.credits.reserve(missing(self.credits.len(), vehicles));
+        self.dirty.reserve(missing(self.dirty.len(), entities));
+    }
+
+    pub fn reserve_sorter(&mut self, events: usize) {
+        self.sorter.reserve(events);
+    }
+
+    /// Sorts the events from index `first` on by time, then phase, then id.
+    pub fn sort_by_time(&mut self, first: usize, now: Now) {
+        const PHASE: u32 = 30;
+        let events = &mut self.events[first..];
+        for (place, event) in (0..).zip(&mut *events) {
+            event.order = match event.kind.describe() {
+                // Triggers are found in the index's order, which must not affect the result.
+                EventInfo { phase: Phase::Trigger, target, .. } => 2 << PHASE | target.code(),
+                EventInfo { phase, .. } => u32::from(phase == Phase::Detect) << PHASE | place,
+            };
+        }
+        let start = now.time(0.0);
+        let key =
+            |event: &Event| (event.time.to_bits(), event.order >> PHASE, event.entity, event.order);
+        self.sorter.sort(events, |event| ((event.time - start) * now.rate) as f32, key);
+        events.iter_mut().for_each(|event| event.order = 0);
+    }
+
+    pub fn append(&mut self, other: &mut Self) {
+        self.events.append(&mut other.events);
+        self.credits.append(&mut other.credits);
+        self.dirty.append(&mut other.dirty);
+        self.racing += take(&mut other.racing);
+        self.driving += take(&mut other.driving);
+    }
+
+    #[inline]
+    pub fn detect_context<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> DetectContext<'a> {
+        DetectContext { scenario, now, events: &mut self.events, credits: &mut self.credits }
+    }
+}
+
+/// Sorts by id. One entity's events stay in their order.
+///
+/// The standard library's stable sort allocates, so each event is numbered to break ties by.
+pub(super) fn sort_by_id(events: &mut [Event]) {
+    (0..).zip(&mut *events).for_each(|(place, event)| event.order = place);
+    events.sort_unstable_by_key(|event| (event.entity, event.order));
+    events.iter_mut().for_each(|event| event.order = 0);
+}
+
+/// Adds a tick's events to the hash of those before, and counts them.
+pub(super) fn digest(events: &[Event], hash: &mut u64, stats: &mut TickStats) {
+    for event in events {
+        let EventInfo { code, target, detail, .. } = event.kind.describe();
+        let detail = match detail {
+            Detail::None => 0,
+            Detail::Number(_, code) | Detail::Word(_, code) => code,
+        };
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        let (who, what) = (pair(event.tick, event.entity.0), pair(target.code(), detail));
+        let words =
+            [event.time.to_bits().to_le(), who.to_le(), what.to_le(), u64::from(code).to_le()];
+        // Each event is hashed by itself and then mixed in, so that the next need not wait for it.
+        let own = xxh3_64(bytemuck::bytes_of(&words));
+        *hash = (hash.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        stats.checkpoints += u64::from(matches!(event.kind, EventKind::Checkpoint { .. }));
+        stats.laps += u64::from(matches!(event.kind, EventKind::Lap { .. }));
+        stats.triggers += u64::from(matches!(event.kind, EventKind::Trigger(_)));
+    }
+}
+
+/// Writes to the spare capacity for the next `items`, so that its page faults happen now.
+pub(super) fn prefault<T>(list: &mut Vec<T>, items: usize) {
+    list.spare_capacity_mut().iter_mut().take(items).for_each(|item| *item = MaybeUninit::zeroed());
+}

@@ -1,0 +1,282 @@
+//! Releases and claims: the timers, the queue, and the strategy that serves it.
+
+mod queue;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::mem::take;
+
+use hecs::Entity;
+
+use self::queue::Queue;
+use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
+use crate::model::{
+    Agent, EntityId, EventKind, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task, TickStats,
+};
+use crate::plugin::Claims;
+use crate::sim::agents::ActiveAgents;
+use crate::sim::columns::{Get, POSITION, Xyz};
+use crate::sim::context::TickContext;
+use crate::sim::entities::{Entities, id_of};
+use crate::sim::events::{Outbox, prefault};
+
+pub(in crate::sim) struct Claiming {
+    strategy: Box<dyn ClaimStrategy>,
+    name: String,
+    agents: usize,
+    queue: Queue,
+    timers: Timers,
+    /// Agents that may be ready to join the queue.
+    joining: Vec<EntityId>,
+    /// Places in the queue that have been given up in this tick.
+    leaving: Vec<usize>,
+    releasing: Vec<(EntityId, ReleaseReason)>,
+    grants: Grants,
+}
+
+/// When holds and rests end. An entry that is no longer its agent's `until` is skipped.
+#[derive(Default)]
+struct Timers(BinaryHeap<Reverse<(u32, EntityId)>>);
+
+impl Timers {
+    #[inline]
+    fn set(&mut self, tick: u32, agent: EntityId) {
+        if tick != NEVER {
+            self.0.push(Reverse((tick, agent)));
+        }
+    }
+}
+
+impl Claiming {
+    pub fn new(claims: &Claims) -> Self {
+        let (queue, timers, joining, leaving, releasing, grants) = Default::default();
+        let (strategy, name) = (claims.make(), claims.name().into());
+        Self { strategy, name, agents: 0, queue, timers, joining, leaving, releasing, grants }
+    }
+
+    pub fn has_agents(&self) -> bool {
+        self.agents > 0
+    }
+
+    pub fn promise(&self) -> Promise {
+        self.strategy.promise()
+    }
+
+    pub fn reserve(&mut self) {
+        let missing = |each: usize, len: usize| (each * self.agents + 1).saturating_sub(len);
+        self.timers.0.reserve(missing(3, self.timers.0.len()));
+        self.joining.reserve(missing(2, self.joining.len()));
+        self.leaving.reserve(missing(1, self.leaving.len()));
+        self.releasing.reserve(missing(2, self.releasing.len()));
+        self.grants.list.reserve(missing(1, 0));
+        self.queue.reserve(self.agents);
+    }
+
+    /// Touches the claim buffers now, so that page faults are not timed in tick 0.
+    pub fn prefault(&mut self, cx: &TickContext, out: &mut Outbox) {
+        let grants = self.agents.min(cx.map().routes.len());
+        self.queue.prefault(self.agents);
+        prefault(&mut self.grants.list, grants);
+        prefault(&mut out.events, grants);
+    }
+
+    /// Frees those pages.
+    pub fn shrink(&mut self) {
+        self.joining.shrink_to_fit();
+        self.grants.list = Vec::new();
+        self.queue.shrink();
+    }
+
+    /// Derives the queue, the timers and the free routes from the agents themselves.
+    pub fn rebuild(&mut self, cx: &TickContext, entities: &mut Entities) {
+        let mut waiters = Vec::new();
+        for (entity, agent, position) in
+            entities.world.query_mut::<(Entity, &Agent, Xyz<'_, POSITION>)>()
+        {
+            if let Task::Waiting { since } = agent.task {
+                waiters.push(Waiter { agent: id_of(entity), since, position: position.get() });
+            }
+        }
+        waiters.sort_unstable_by_key(|waiter| (waiter.since, waiter.agent));
+        waiters.into_iter().for_each(|waiter| self.queue.push(waiter));
+        self.rebuild_timers(cx, entities);
+        self.load_routes(cx, entities);
+    }
+
+    fn rebuild_timers(&mut self, cx: &TickContext, entities: &mut Entities) {
+        self.timers.0.clear();
+        for (entity, agent) in entities.world.query_mut::<(Entity, &Agent)>() {
+            if agent.task.route().is_some() || agent.until >= cx.tick.max(1) {
+                self.timers.set(agent.until, id_of(entity));
+            }
+        }
+    }
+
+    /// Starts the strategy afresh on the current map.
+    pub fn load_routes(&mut self, cx: &TickContext, entities: &mut Entities) {
+        let mut free = vec![true; cx.map().routes.len()];
+        let agents = entities.world.query_mut::<&Agent>().into_iter();
+        for route in agents.filter_map(|agent| agent.task.route()) {
+            free[route as usize] = false;
+        }
+        self.strategy.load(&cx.map().routes, &free, cx.workers());
+    }
+
+    pub fn on_added(&mut self, agent: EntityId) {
+        self.agents += 1;
+        self.on_ready(agent);
+    }
+
+    /// The agent joins the queue in this tick, if it is then active, idle and rested.
+    pub fn on_ready(&mut self, agent: EntityId) {
+        self.joining.push(agent);
+    }
+
+    /// The agent's route, if it has one, is released with this tick's others.
+    pub fn on_absent(&mut self, agent: EntityId, reason: ReleaseReason) {
+        self.releasing.push((agent, reason));
+    }
+
+    /// Updates the queue's copy of a waiting agent's position.
+    pub fn on_moved(&mut self, entities: &Entities, id: EntityId) {
+        if let Task::Waiting { since } = entities.read::<Agent>(id).task {
+            let place = self.queue.place_of(id, since);
+            self.queue.get_mut(place).position = entities.position(id);
+        }
+    }
+
+    /// Does nothing to an agent that is not waiting.
+    pub fn leave_queue(&mut self, entities: &mut Entities, id: EntityId) {
+        let agent = entities.get::<&mut Agent>(id);
+        if let Task::Waiting { since } = agent.task {
+            agent.task = Task::Idle;
+            self.leaving.push(self.queue.place_of(id, since));
+        }
+    }
+
+    /// Releases the routes of absent agents, and of those whose hold has run out.
+    pub fn release_due(&mut self, cx: &TickContext, entities: &mut Entities, out: &mut Outbox) {
+        // Each hold that ends early leaves a stale timer behind.
+        if self.timers.0.len() > 2 * self.agents {
+            self.rebuild_timers(cx, entities);
+        }
+        while let Some(&Reverse((due, id))) = self.timers.0.peek()
+            && due <= cx.tick
+        {
+            self.timers.0.pop();
+            let agent = entities.get::<&Agent>(id);
+            match agent.task.route() {
+                _ if agent.until != due => {}
+                Some(_) => self.releasing.push((id, ReleaseReason::Hold)),
+                None => self.joining.push(id),
+            }
+        }
+        self.releasing.sort_unstable_by_key(|&(id, reason)| Reverse((id, reason.precedence())));
+        while let Some((id, reason)) = self.releasing.pop() {
+            self.release(cx, entities, out, id, reason);
+        }
+    }
+
+    /// Does nothing to an agent that has no route. Only a hold that runs out is followed by a rest.
+    pub fn release(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        id: EntityId,
+        reason: ReleaseReason,
+    ) {
+        let agent = entities.get::<&mut Agent>(id);
+        let Some(route) = agent.task.route() else { return };
+        agent.task = Task::Idle;
+        agent.locomotion.starting = false;
+        agent.until =
+            cx.tick.saturating_add(if reason == ReleaseReason::Hold { agent.rest } else { 0 });
+        match agent.until {
+            until if until > cx.tick => self.timers.set(until, id),
+            _ => self.joining.push(id),
+        }
+        entities.stop(id, None);
+        self.strategy.release(&cx.map().routes, route as usize);
+        out.events
+            .push(cx.event(id, EventKind::Release { route: cx.map().route_id(route), reason }));
+    }
+
+    /// Has the strategy serve the queue, and carries out its grants.
+    pub fn grant(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        stats: &mut TickStats,
+    ) -> Result<(), PlugInFault> {
+        self.leaving.sort_unstable();
+        self.queue.remove(self.leaving.drain(..));
+        if self.joining.is_empty() && self.queue.waiters().is_empty() {
+            return Ok(());
+        }
+        let Some(mut agents) = ActiveAgents::of(entities) else {
+            self.joining.clear();
+            return Ok(());
+        };
+        self.enqueue(cx.tick, &mut agents);
+        if self.queue.waiters().is_empty() {
+            return Ok(());
+        }
+        let (routes, queue) = (&cx.map().routes, self.queue.waiters());
+        self.strategy.claim(&Round { routes, queue, workers: cx.workers() }, &mut self.grants);
+        self.grants.list.sort_unstable();
+        self.carry_out(cx, &mut agents, out)?;
+        stats.grants = self.grants.list.len() as u64;
+        stats.conflicts = take(&mut self.grants.conflicts);
+        self.queue.remove(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
+        stats.waiting = self.queue.waiters().len() as u64;
+        Ok(())
+    }
+
+    fn enqueue(&mut self, tick: u32, agents: &mut ActiveAgents<'_>) {
+        self.joining.sort_unstable();
+        for id in self.joining.drain(..) {
+            if let Some((agent, _, position)) = agents.get(id)
+                && agent.task == Task::Idle
+                && agent.locomotion.order == MoveOrder::None
+                && agent.until <= tick
+            {
+                agent.task = Task::Waiting { since: tick };
+                self.queue.push(Waiter { agent: id, since: tick, position });
+            }
+        }
+    }
+
+    /// Carries out each grant, right or wrong, so long as what it names exists.
+    fn carry_out(
+        &mut self,
+        cx: &TickContext,
+        agents: &mut ActiveAgents<'_>,
+        out: &mut Outbox,
+    ) -> Result<(), PlugInFault> {
+        let (map, now, waiters) = (cx.map(), cx.now(), self.queue.waiters());
+        for &Grant { waiter, route, node } in &self.grants.list {
+            let exists = map.routes.has(route, node);
+            let Some(&Waiter { agent: id, .. }) = waiters.get(waiter as usize).filter(|_| exists)
+            else {
+                return Err(PlugInFault::BadAnswer(format!(
+                    "in tick {}, claim strategy `{}` granted node {node} of route {route} to waiter {waiter}, \
+                     and one of those does not exist: there are {} routes and {} waiters",
+                    now.tick,
+                    self.name,
+                    map.routes.len(),
+                    waiters.len()
+                )));
+            };
+            let (agent, due, _) = agents.get(id).expect("only an active agent waits");
+            agent.task = Task::Patrolling { route, node };
+            agent.until = now.tick.saturating_add(agent.hold);
+            (agent.locomotion.starting, due.0) = (true, now.tick);
+            self.timers.set(agent.until, id);
+            let claim = EventKind::Claim { route: map.route_id(route), node };
+            out.events.push(now.event(0.0, id, claim));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,269 @@
+//! Vehicles: their passes, and what follows from credits and resets.
+
+mod standings;
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+pub use self::standings::Standing;
+use crate::model::{
+    BranchId, CheckpointId, Choices, Controller, Driver, EntityId, Event, EventKind, Locomotion,
+    MoveOrder, Now, Presence,
+};
+use crate::race::{Credit, Detector, Orientation, RaceState};
+use crate::scenario::{START, Scenario, limits};
+use crate::sim::columns::{Due, Home, NextTestTick};
+use crate::sim::context::TickContext;
+use crate::sim::engine::{Pass, SegmentTable, detect_with};
+use crate::sim::entities::Entities;
+use crate::sim::events::Outbox;
+use crate::sim::motion::MoveContext;
+
+#[derive(Default)]
+pub(in crate::sim) struct Racing {
+    /// In id order.
+    vehicles: Vec<EntityId>,
+    /// Only on a course with branches.
+    choices: HashMap<EntityId, Choices>,
+    segments: SegmentTable,
+    closed: bool,
+    /// The index in `vehicles` of one that was still racing when last asked.
+    still_racing: usize,
+    /// Capacity for a lap's course nodes, so that a reset does not allocate.
+    scratch: Vec<u32>,
+}
+
+impl Racing {
+    pub fn new(scenario: &Scenario) -> Self {
+        let Some(course) = &scenario.course else { return Self::default() };
+        let scratch = Vec::with_capacity(course.nodes.len());
+        Self { segments: SegmentTable::of(course), scratch, ..Self::default() }
+    }
+
+    pub fn vehicle_count(&self) -> usize {
+        self.vehicles.len()
+    }
+
+    pub fn choices(&self, vehicle: EntityId) -> Option<&Choices> {
+        self.choices.get(&vehicle)
+    }
+
+    /// Whether a finish has ended the race for all.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    pub fn restore(&mut self, closed: bool) {
+        self.closed = closed;
+    }
+
+    #[inline]
+    pub fn move_context<'a>(&'a self, cx: &'a TickContext, now: Now) -> MoveContext<'a> {
+        let (scenario, roster) = (&*cx.scenario, &cx.roster);
+        MoveContext { scenario, map: cx.map(), roster, choices: &self.choices, now }
+    }
+
+    pub fn on_added(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        id: EntityId,
+        choices: Option<Choices>,
+    ) {
+        self.vehicles.push(id);
+        if let Some(mut choices) = choices {
+            choices.taken.reserve(cx.scenario.race().forks);
+            self.choices.insert(id, choices);
+        }
+        if self.closed {
+            entities.stop(id, None);
+        }
+    }
+
+    /// Moves the vehicles. With `detects`, the engine finds their hits in the same pass, and this
+    /// returns the share of the time that detection took.
+    pub fn drive(
+        &self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        now: Now,
+        detects: bool,
+    ) -> f64 {
+        let (pass, context) = (Pass::new(cx, entities, out), self.move_context(cx, now));
+        if detects && !self.closed {
+            return cx.passes.race(pass, &context, &self.segments);
+        }
+        cx.passes.drive(pass, &context, &self.segments);
+        0.0
+    }
+
+    /// Runs the plug-in `detector` if there is one, then applies the tick's forks and finishes.
+    pub fn detect(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        now: Now,
+        detector: Option<&dyn Detector>,
+    ) {
+        if let Some(detector) = detector.filter(|_| !self.closed) {
+            detect_with(detector, Pass::new(cx, entities, out), &cx.scenario, now);
+        }
+        // Each vehicle's credits are in order, and affect another vehicle only by ending the race.
+        let course = cx.scenario.race();
+        let finishes = out.credits.iter().filter(|credit| credit.finishes);
+        let first_finish = finishes.map(|credit| credit.time).reduce(f64::min);
+        if let Some(end) = first_finish.filter(|_| course.ends_first) {
+            self.close(entities, out, end);
+        }
+        for credit in out.credits.drain(..) {
+            if !course.node(credit.node).enters.is_empty() {
+                self.take_fork(cx, entities, &credit);
+            }
+            if credit.finishes {
+                entities.stop(credit.vehicle, None);
+            }
+        }
+    }
+
+    /// Voids every crossing after `end`, and stops everyone.
+    fn close(&mut self, entities: &mut Entities, out: &mut Outbox, end: f64) {
+        for credit in out.credits.iter().rev().filter(|credit| credit.time > end) {
+            entities.get::<&mut RaceState>(credit.vehicle).progress = credit.before;
+        }
+        out.credits.retain(|credit| credit.time <= end);
+        out.events.retain(|event| event.time <= end || !event.kind.is_crossing());
+        self.closed = true;
+        self.vehicles.iter().for_each(|&vehicle| entities.stop(vehicle, None));
+    }
+
+    fn take_fork(&mut self, cx: &TickContext, entities: &mut Entities, credit: &Credit) {
+        let &Credit { vehicle, node, before, .. } = credit;
+        let choices = self.choices.get_mut(&vehicle).expect("the course has branches");
+        if choices.laps != before.laps {
+            choices.laps = before.laps;
+            choices.taken.clear();
+        }
+        choices.taken.push(node);
+        if node != self.move_context(cx, cx.now()).pick(vehicle, before.laps, before.node) {
+            self.redirect(cx, entities, vehicle, None);
+        }
+    }
+
+    /// Sets the branches that a driver prefers. Does nothing on a course that has none.
+    pub fn prefer(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        id: EntityId,
+        branches: Vec<BranchId>,
+    ) {
+        if let Some(choices) = self.choices.get_mut(&id) {
+            choices.preferred = Some(branches);
+            self.redirect(cx, entities, id, None);
+        }
+    }
+
+    /// Whether a vehicle has finished, or the race has ended without it.
+    pub fn is_out(&self, entities: &Entities, vehicle: EntityId) -> bool {
+        self.closed || entities.progress(vehicle).finished
+    }
+
+    /// Whether a vehicle is neither out of the race nor removed.
+    pub fn is_racing(&self, entities: &Entities, vehicle: EntityId) -> bool {
+        !self.is_out(entities, vehicle) && !entities.read::<Presence>(vehicle).removed
+    }
+
+    /// Aims a vehicle's driver, if it has one, at its move order or else at its current target.
+    /// Given `from`, the vehicle is first teleported there and turned to face that way.
+    pub fn redirect(
+        &self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        id: EntityId,
+        from: Option<Vec3>,
+    ) {
+        let (controller, mut progress) = (entities.read::<Controller>(id), entities.progress(id));
+        // Even a vehicle that stays put restarts from a rounded position, and those errors add up.
+        entities.get::<&mut NextTestTick>(id).0 = 0;
+        if from.is_some() {
+            entities.stop(id, from);
+            if let Controller::Caller(supplied) = entities.get::<&mut Controller>(id) {
+                *supplied = None;
+            }
+        }
+        let Controller::Driver(driver) = controller else { return };
+        entities.stop(id, None);
+        if driver.locomotion.order == MoveOrder::Staying || self.is_out(entities, id) {
+            return;
+        }
+        let (context, tick) = (self.move_context(cx, cx.now()), entities.local_tick(id, cx.tick));
+        let driver = Driver {
+            locomotion: Locomotion { starting: true, ..driver.locomotion },
+            aim: context.pick(id, progress.laps, progress.node),
+            laps: progress.laps,
+            ..driver
+        };
+        let rotation = from.and_then(|at| context.first_facing(id, driver, at));
+        progress.uncredited_since = context.arrival(&driver, entities.position(id), tick);
+
+        let row = entities.get::<(&mut Controller, &mut RaceState, &mut Due, &mut Orientation)>(id);
+        (*row.0, row.1.progress, row.2.0) = (Controller::Driver(driver), progress, tick);
+        row.3.rotation = rotation.unwrap_or(row.3.rotation);
+    }
+
+    /// Puts a vehicle that is still racing at `checkpoint`, or else at the last one credited.
+    pub fn reset(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        id: EntityId,
+        checkpoint: Option<CheckpointId>,
+    ) -> Event {
+        let (course, time) = (cx.scenario.race(), cx.now().time(0.0));
+        let (RaceState { progress, .. }, home) = entities.get::<(&mut RaceState, &Home)>(id);
+        if let Some(checkpoint) = checkpoint {
+            let mut no_forks = Choices::default();
+            let choices = self.choices.get_mut(&id).unwrap_or(&mut no_forks);
+            progress.reset(course, checkpoint, choices, time, &mut self.scratch);
+        }
+        let reached = (progress.node != START).then(|| course.node(progress.node).checkpoint);
+        let at = reached.map_or(home.0, |checkpoint| checkpoint.centre);
+        self.redirect(cx, entities, id, Some(at));
+        cx.event(id, EventKind::Reset(reached.map(|checkpoint| checkpoint.id)))
+    }
+
+    /// Whether no vehicle is left to wait for.
+    pub fn is_over(&mut self, cx: &TickContext, entities: &Entities) -> bool {
+        if self.vehicles.is_empty() {
+            return cx.tick >= limits::DEFAULT_TICKS;
+        }
+        let mut places = (self.still_racing..self.vehicles.len()).chain(0..self.still_racing);
+        let racing = places.find(|&place| {
+            let id = self.vehicles[place];
+            self.is_racing(entities, id) && !has_given_up(cx, entities, id)
+        });
+        self.still_racing = racing.unwrap_or(0);
+        racing.is_none()
+    }
+}
+
+/// Whether a vehicle has used up its recording, or gone two laps' length uncredited.
+fn has_given_up(cx: &TickContext, entities: &Entities, id: EntityId) -> bool {
+    let tick = entities.local_tick(id, cx.tick);
+    match entities.read::<Controller>(id) {
+        Controller::Driver(Driver { locomotion: Locomotion { speed, order, .. }, .. }) => {
+            let ticks = tick.checked_sub(entities.progress(id).uncredited_since.saturating_add(1));
+            let gone =
+                ticks.map(|ticks| f64::from(ticks) * f64::from(speed) / cx.scenario.tick_rate);
+            let lost = gone.is_some_and(|gone| gone >= 2.0 * cx.scenario.race().lap_length);
+            order == MoveOrder::None && (lost || speed == 0.0)
+        }
+        Controller::Recording { index, start } => {
+            cx.group(id).recording(index).is_some_and(|recording| tick - start >= recording.ticks())
+        }
+        Controller::Caller(_) => false,
+    }
+}

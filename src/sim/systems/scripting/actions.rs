@@ -1,0 +1,297 @@
+//! What each action of a script does.
+
+use glam::Vec3;
+
+use super::Shared;
+use crate::model::{
+    Agent, Controller, EntityId, EventKind, InputError, Locomotion, MoveOrder, Presence,
+    ReleaseReason, ScriptRun, Status, Task, Volume, WaypointId,
+};
+use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, Selector, limits};
+use crate::sim::columns::Due;
+use crate::sim::context::TickContext;
+use crate::sim::state::SimState;
+use crate::sim::systems::triggers::is_ignored;
+
+/// Carries out one tick's actions.
+pub(super) struct Executor<'a> {
+    pub state: &'a mut SimState,
+    pub shared: &'a mut Shared,
+    /// How many entities this tick's actions have changed or examined.
+    pub work: u64,
+}
+
+impl Executor<'_> {
+    /// False if the script must try this action again in the next tick.
+    pub fn attempt(
+        &mut self,
+        action: Action,
+        run: &mut ScriptRun,
+        selected: &mut Vec<EntityId>,
+    ) -> Result<bool, InputError> {
+        self.spend(1, run)?;
+        match action {
+            Action::SetFlag(flag, set) => self.set_flag(flag, set, run.subject),
+            Action::Wait(ticks) => run.wakes = self.state.cx.tick.saturating_add(ticks),
+            Action::Spawn { group, count, placement } => {
+                self.spawn(group, count, placement, run)?
+            }
+            Action::ChangeMap { map, spawn } => self.change_map(map, spawn),
+            Action::WaitForMovement(selector) => {
+                self.select(selector, run, selected);
+                let is_going = |&id: &EntityId| matches!(self.order(id), Some(MoveOrder::Going(_)));
+                return Ok(!selected.iter().any(is_going));
+            }
+            Action::Each(selector, action) => {
+                self.select(selector, run, selected);
+                if selected.is_empty() {
+                    self.skip(run, |_| "its entity is not there".into());
+                }
+                for &id in &*selected {
+                    self.apply(action, id, run);
+                    self.spend(0, run)?;
+                }
+            }
+        }
+        Ok(true)
+    }
+
+    /// Lists the entities that an action applies to, without the removed ones.
+    fn select(&mut self, selector: Option<Selector>, run: &ScriptRun, ids: &mut Vec<EntityId>) {
+        ids.clear();
+        match selector {
+            Some(selector) => ids.extend(self.state.cx.roster.ids(selector)),
+            None => ids.extend(run.subject),
+        }
+        self.work += ids.len() as u64;
+        ids.retain(|&id| !self.state.entities.read::<Presence>(id).removed);
+    }
+
+    fn spend(&mut self, work: u64, run: &ScriptRun) -> Result<(), InputError> {
+        self.work += work;
+        let most = limits::SCRIPT_WORK + 16 * self.state.entities.len() as u64;
+        if self.work <= most {
+            return Ok(());
+        }
+        Err(self.over_limit(run, &format!("scripts touch more than {most} entities in one tick")))
+    }
+
+    pub fn over_limit(&self, run: &ScriptRun, what: &str) -> InputError {
+        let TickContext { tick, scenario, .. } = &self.state.cx;
+        let error =
+            InputError::new(format!("in tick {tick}, at script {}, {what}", run.script + 1));
+        error.in_file(&scenario.name).with_help("look for a script that sets itself off")
+    }
+
+    fn skip(&mut self, run: &ScriptRun, why: impl FnOnce(&TickContext) -> String) {
+        let cx = &self.state.cx;
+        let first = || (format!("in tick {}: {}", cx.tick, why(cx)), 0);
+        self.shared.skipped.entry((run.script, run.step)).or_insert_with(first).1 += 1;
+    }
+
+    fn set_flag(&mut self, flag: u32, set: bool, subject: Option<EntityId>) {
+        let SimState { cx, out, .. } = self.state;
+        if std::mem::replace(&mut cx.flags[flag as usize], set) == set {
+            return;
+        }
+        for &group in &self.shared.flagged[flag as usize] {
+            out.dirty.extend(cx.roster.ids(Selector::Group(group)));
+            self.work += u64::from(cx.roster.size_of(group));
+        }
+        if set {
+            let by = subject.map(|id| cx.roster.member(id));
+            let scripts = cx.scenario.scripts.cued_by(Cue::Flag(flag), by);
+            self.shared.cued.extend(scripts.map(|script| (script, subject)));
+        }
+    }
+
+    fn spawn(
+        &mut self,
+        group: u32,
+        count: u32,
+        placement: Placement,
+        run: &ScriptRun,
+    ) -> Result<(), InputError> {
+        if let Placement::Waypoint(waypoint) = placement
+            && self.find(waypoint, run).is_none()
+        {
+            return Ok(());
+        }
+        if u64::from(self.state.cx.roster.len()) + u64::from(count) > self.shared.most_entities {
+            let what = format!("scripts spawn more than {} entities", limits::SPAWNED);
+            return Err(self.over_limit(run, &what));
+        }
+        let ids = self.state.cx.roster.add(group, count);
+        self.state.populate(ids, placement);
+        ids.members().for_each(|(id, _)| self.log(id, EventKind::Spawn));
+        self.state.reserve();
+        Ok(())
+    }
+
+    fn change_map(&mut self, map: u32, spawn: WaypointId) {
+        let everyone = (0..self.state.cx.roster.len()).map(EntityId);
+        let nodes = self.state.cx.scenario.maps[map as usize].routes.all_nodes().len();
+        self.work += (everyone.len() + nodes) as u64;
+        for id in everyone.clone() {
+            let SimState { cx, entities, out, claiming, .. } = self.state;
+            if cx.kind(id) == EntityKind::Agent {
+                claiming.release(cx, entities, out, id, ReleaseReason::Map);
+            }
+            if let Some(MoveOrder::Going(_)) = self.order(id) {
+                self.set_order(id, MoveOrder::Staying);
+            }
+        }
+        let SimState { cx, entities, claiming, .. } = self.state;
+        cx.map = map;
+        claiming.load_routes(cx, entities);
+        let at = cx.map().waypoint_position(spawn).expect("it was checked at load");
+        for id in everyone {
+            let SimState { cx, entities, .. } = self.state;
+            if cx.kind(id) == EntityKind::Agent && !entities.read::<Presence>(id).removed {
+                self.teleport(id, spawn, at);
+            }
+        }
+    }
+
+    fn apply(&mut self, action: EntityAction, id: EntityId, run: &ScriptRun) {
+        let SimState { cx, entities, out, racing, triggers, .. } = self.state;
+        let is_out_of_race = matches!(action, EntityAction::MoveTo(_) | EntityAction::Reset(_))
+            && cx.kind(id) == EntityKind::Vehicle
+            && racing.is_out(entities, id);
+        let refusal = action.refusal(cx.group(id));
+        if let Some(reason) = refusal.or(is_out_of_race.then_some("is no longer racing")) {
+            return self.skip(run, |cx| format!("`{}` {reason}", cx.name(id)));
+        }
+        match action {
+            EntityAction::SetHidden(hidden) => {
+                entities.get::<&mut Presence>(id).hidden = hidden;
+                out.dirty.push(id);
+            }
+            EntityAction::Remove => {
+                entities.get::<&mut Presence>(id).removed = true;
+                out.dirty.push(id);
+            }
+            EntityAction::SetUncollidable(uncollidable) => {
+                entities.get::<&mut Presence>(id).uncollidable = uncollidable;
+                if cx.kind(id) == EntityKind::Trigger {
+                    triggers.on_changed();
+                }
+            }
+            EntityAction::MoveTo(waypoint) => {
+                if self.find(waypoint, run).is_some() {
+                    self.set_order(id, MoveOrder::Going(waypoint));
+                }
+            }
+            EntityAction::Resume => {
+                if self.order(id).is_some_and(|order| order != MoveOrder::None) {
+                    self.set_order(id, MoveOrder::None);
+                }
+            }
+            EntityAction::Teleport(waypoint) => {
+                if let Some(at) = self.find(waypoint, run) {
+                    self.teleport(id, waypoint, at);
+                }
+            }
+            EntityAction::Interact { reach } => self.interact(id, reach),
+            EntityAction::Reset(at) => out.events.push(racing.reset(cx, entities, id, at)),
+        }
+    }
+
+    /// Skips the action if the waypoint is not on the current map.
+    fn find(&mut self, waypoint: WaypointId, run: &ScriptRun) -> Option<Vec3> {
+        let at = self.state.cx.map().waypoint_position(waypoint);
+        if at.is_none() {
+            self.skip(run, |cx| {
+                format!("this map has no waypoint `{}`", cx.scenario.waypoint_name(waypoint))
+            });
+        }
+        at
+    }
+
+    /// `None` for an entity that cannot be sent anywhere.
+    fn order(&mut self, id: EntityId) -> Option<MoveOrder> {
+        self.locomotion(id).map(|locomotion| locomotion.order)
+    }
+
+    fn locomotion(&mut self, id: EntityId) -> Option<&mut Locomotion> {
+        match self.state.entities.get::<(Option<&mut Agent>, Option<&mut Controller>)>(id) {
+            (Some(agent), _) => Some(&mut agent.locomotion),
+            (_, Some(Controller::Driver(driver))) => Some(&mut driver.locomotion),
+            _ => None,
+        }
+    }
+
+    fn set_order(&mut self, id: EntityId, order: MoveOrder) {
+        self.locomotion(id).expect("it can be sent").order = order;
+        let SimState { cx, entities, out, claiming, racing, .. } = self.state;
+        if cx.kind(id) == EntityKind::Vehicle {
+            return racing.redirect(cx, entities, id, None);
+        }
+        claiming.release(cx, entities, out, id, ReleaseReason::Script);
+        claiming.leave_queue(entities, id);
+        claiming.on_ready(id);
+        self.restart_walk(id, None);
+    }
+
+    fn teleport(&mut self, id: EntityId, waypoint: WaypointId, at: Vec3) {
+        let SimState { cx, entities, racing, triggers, .. } = self.state;
+        match cx.kind(id) {
+            EntityKind::Agent => self.restart_walk(id, Some(at)),
+            EntityKind::Vehicle => racing.redirect(cx, entities, id, Some(at)),
+            EntityKind::Trigger => {
+                let at = cx.group(id).place(0, Placement::Waypoint(waypoint), cx.map());
+                *entities.get::<&mut Volume>(id) = cx.scenario.volume(cx.group(id), at);
+                triggers.on_changed();
+            }
+        }
+        self.log(id, EventKind::Teleport(waypoint));
+    }
+
+    /// An agent walks on to its goal, if it has one, from where it stands or `from` somewhere else.
+    fn restart_walk(&mut self, id: EntityId, from: Option<Vec3>) {
+        let SimState { cx, entities, claiming, .. } = self.state;
+        entities.stop(id, from);
+        let tick = entities.local_tick(id, cx.tick);
+        let (agent, due) = entities.get::<(&mut Agent, &mut Due)>(id);
+        agent.locomotion.starting = matches!(
+            (agent.task, agent.locomotion.order),
+            (Task::Patrolling { .. }, _) | (_, MoveOrder::Going(_))
+        );
+        if agent.locomotion.starting {
+            due.0 = tick;
+        }
+        claiming.on_moved(entities, id);
+    }
+
+    /// Finds the nearest entity within reach that has an interact script. Ties go by id.
+    fn interact(&mut self, id: EntityId, reach: f32) {
+        if !self.can_interact(id) {
+            return;
+        }
+        self.state.triggers.move_followers(&self.state.cx, &mut self.state.entities);
+        let (SimState { cx, entities, .. }, mut examined) = (&*self.state, 0);
+        let others = cx.scenario.scripts.interactive().flat_map(|selector| cx.roster.ids(selector));
+        let at = entities.centre(id);
+        let near = others.inspect(|_| examined += 1).filter_map(|other| {
+            let distance = entities.centre(other).distance_squared(at);
+            (other != id && distance <= reach * reach && self.can_interact(other))
+                .then_some((distance.to_bits(), other))
+        });
+        if let Some((_, other)) = near.min() {
+            self.log(id, EventKind::Interact(other));
+        }
+        self.work += examined;
+    }
+
+    /// Whether it is active, and no earlier action of this tick has hidden or removed it.
+    fn can_interact(&self, id: EntityId) -> bool {
+        let SimState { cx, entities, .. } = &*self.state;
+        let presence: Presence = entities.read(id);
+        let ignored = cx.kind(id) == EntityKind::Trigger && is_ignored(cx, entities, id);
+        presence.status == Status::Active && cx.absence(presence).is_none() && !ignored
+    }
+
+    fn log(&mut self, id: EntityId, kind: EventKind) {
+        self.state.out.events.push(self.state.cx.event(id, kind));
+    }
+}

@@ -1,0 +1,128 @@
+//! Which scripts run, and how far each gets in a tick.
+
+mod actions;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use self::actions::Executor;
+use crate::model::{EntityId, Event, InputError, ScriptRun};
+use crate::scenario::{Action, Cue, EntityKind, Scenario, limits};
+use crate::sim::context::TickContext;
+use crate::sim::state::SimState;
+
+pub(in crate::sim) struct Scripting {
+    /// The scripts under way, oldest first.
+    runs: Vec<ScriptRun>,
+    /// The entities that the current action applies to.
+    selected: Vec<EntityId>,
+    shared: Shared,
+}
+
+/// What actions read and write.
+struct Shared {
+    /// The scripts that start in the next tick, and who started each.
+    cued: Vec<(u32, Option<EntityId>)>,
+    /// By script and action: why it was first skipped, and how often it has been.
+    skipped: BTreeMap<(u32, u32), (String, u64)>,
+    /// For each flag, the groups that have it as their `existence_flag`.
+    flagged: Vec<Vec<u32>>,
+    /// The most entities that spawning may bring the world to.
+    most_entities: u64,
+}
+
+impl Scripting {
+    pub fn new(scenario: &Scenario) -> Self {
+        const CAPACITY: usize = 4096;
+        let mut shared = Shared {
+            cued: Vec::with_capacity(CAPACITY),
+            skipped: BTreeMap::new(),
+            flagged: vec![Vec::new(); scenario.flag_names.len()],
+            most_entities: limits::SPAWNED,
+        };
+        for (index, group) in (0..).zip(&scenario.groups) {
+            shared.most_entities += u64::from(group.count);
+            if let Some(flag) = group.existence_flag {
+                shared.flagged[flag as usize].push(index);
+            }
+        }
+        Self { runs: Vec::with_capacity(CAPACITY), selected: Vec::with_capacity(CAPACITY), shared }
+    }
+
+    /// The scripts under way, and those that start in the next tick.
+    pub fn record(&self) -> (Vec<ScriptRun>, Vec<(u32, Option<EntityId>)>) {
+        let mut cued = self.shared.cued.clone();
+        cued.sort_unstable();
+        (self.runs.clone(), cued)
+    }
+
+    pub fn restore(&mut self, runs: Vec<ScriptRun>, cued: Vec<(u32, Option<EntityId>)>) {
+        self.runs.extend(runs);
+        self.shared.cued.extend(cued);
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        self.shared.skipped.iter().map(|((script, step), (why, times))| {
+            let often = if *times > 1 { format!(" ({times} times in all)") } else { String::new() };
+            format!("action {} of script {} was skipped {why}{often}", step + 1, script + 1)
+        })
+    }
+
+    /// Older scripts go first; new ones follow in file order, then by who started them. Effects are
+    /// immediate, since a command buffer would reorder events.
+    pub fn run(&mut self, state: &mut SimState) -> Result<(), InputError> {
+        let (scenario, tick) = (Arc::clone(&state.cx.scenario), state.cx.tick);
+        let Self { runs, selected, shared } = self;
+        let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
+        shared.cued.extend(timed.map(|timed| (timed.script, None)));
+        shared.cued.sort_unstable();
+        // A script that starts itself twice would otherwise double in every tick.
+        shared.cued.dedup();
+        let start = |(script, subject)| ScriptRun { script, step: 0, subject, wakes: tick };
+        runs.extend(shared.cued.drain(..).map(start));
+
+        let most = limits::SCRIPT_RUNS + 4 * state.entities.len();
+        let mut executor = Executor { state, shared, work: 0 };
+        if let Some(run) = runs.get(most) {
+            let what = format!("more than {most} scripts are under way at once");
+            return Err(executor.over_limit(run, &what));
+        }
+        let actions = |run: &ScriptRun| &scenario.scripts.list[run.script as usize].actions;
+        for run in &mut *runs {
+            while let Some(&action) = actions(run).get(run.step as usize)
+                && run.wakes <= tick
+                && executor.attempt(action, run, selected)?
+            {
+                run.step += 1;
+            }
+        }
+        runs.retain(|run| (run.step as usize) < actions(run).len());
+        Ok(())
+    }
+
+    /// Schedules, for the next tick, the scripts that wait for these events.
+    pub fn cue(&mut self, TickContext { scenario, roster, .. }: &TickContext, events: &[Event]) {
+        if !scenario.scripts.listen() {
+            return;
+        }
+        for event in events {
+            let Some(cue) = Cue::of(event.kind, roster) else { continue };
+            let scripts = scenario.scripts.cued_by(cue, Some(roster.member(event.entity)));
+            self.shared.cued.extend(scripts.map(|script| (script, Some(event.entity))));
+        }
+    }
+
+    /// Whether a script that is under way, or certain to start, has a vehicle still to spawn.
+    pub fn will_spawn_vehicles(&self, cx: &TickContext) -> bool {
+        let scripts = &cx.scenario.scripts;
+        let timed =
+            scripts.timed.iter().filter(|timed| timed.every.is_some() || timed.first >= cx.tick);
+        let starting = (timed.map(|timed| timed.script))
+            .chain(self.shared.cued.iter().map(|&(script, _)| script));
+        let under_way = self.runs.iter().map(|run| (run.script, run.step));
+        let mut ahead = (starting.map(|script| (script, 0)).chain(under_way))
+            .flat_map(|(script, step)| &scripts.list[script as usize].actions[step as usize..]);
+        let is_vehicles = |group| cx.scenario.group(group).kind() == EntityKind::Vehicle;
+        ahead.any(|action| matches!(*action, Action::Spawn { group, .. } if is_vehicles(group)))
+    }
+}
