@@ -14,19 +14,23 @@ impl FreeSet {
         set
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }
 
+    #[inline]
     pub fn contains(&self, route: usize) -> bool {
         self.words[route / 64] & 1 << (route % 64) != 0
     }
 
+    #[inline]
     pub fn insert(&mut self, route: usize) {
         self.len += usize::from(!self.contains(route));
         self.words[route / 64] |= 1 << (route % 64);
     }
 
+    #[inline]
     pub fn remove(&mut self, route: usize) {
         self.len -= usize::from(self.contains(route));
         self.words[route / 64] &= !(1 << (route % 64));

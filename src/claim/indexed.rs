@@ -24,8 +24,10 @@ pub(super) struct Indexed {
 
 impl Indexed {
     /// Takes the free route nearest to `from`.
+    #[inline(always)]
     pub fn take_nearest(&mut self, routes: &Routes, from: Vec3) -> Option<usize> {
-        let route = self.search.nearest(&self.index, from, |route| self.free.contains(route))?;
+        let route =
+            self.search.nearest(&self.index, from, &mut |route| self.free.contains(route))?;
         self.free.remove(route);
         self.index.warm_route(routes, route);
         self.to_hide.push(route);
@@ -36,6 +38,7 @@ impl Indexed {
     }
 
     /// Must follow a tick's last [`Self::take_nearest`].
+    #[inline]
     pub fn hide_taken(&mut self, routes: &Routes) {
         if !self.to_hide.is_empty() {
             self.index.hide(routes, self.to_hide.drain(..));
@@ -50,12 +53,12 @@ impl Indexed {
     /// Gives each of `waiters` in turn its nearest free route, and leaves the node to be chosen.
     pub fn serve(&mut self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
         for start in waiters.clone().step_by(Index::GROUP) {
-            let group = &round.queue[start..waiters.end.min(start + Index::GROUP)];
             self.index.warm(&round.queue[start..waiters.end]);
-            grants.extend(group.iter().zip(start..).filter_map(|(waiter, turn)| {
-                let route = self.take_nearest(round.routes, waiter.position)?;
-                Some(Grant::new(turn, route, 0))
-            }));
+            for waiter in start..waiters.end.min(start + Index::GROUP) {
+                if let Some(route) = self.take_nearest(round.routes, round.queue[waiter].position) {
+                    grants.push(Grant::new(waiter, route, 0));
+                }
+            }
         }
         self.hide_taken(round.routes);
     }

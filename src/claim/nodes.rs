@@ -26,9 +26,13 @@ fn choose_in_chunk(round: &Round<'_>, grants: &mut [Grant]) {
     }
     for grant in grants {
         let waiter = &round.queue[grant.waiter as usize];
-        let nodes = round.routes.nodes(grant.route as usize).iter().zip(0..);
-        let ranks =
-            nodes.map(|(&at, node)| u64::from(waiter.distance_squared(at).to_bits()) << 32 | node);
-        grant.node = ranks.fold(u64::MAX, u64::min) as u32;
+        let mut nearest = u64::MAX;
+        for (node, &at) in round.routes.nodes(grant.route as usize).iter().enumerate() {
+            nearest =
+                nearest.min(u64::from(waiter.distance_squared(at).to_bits()) << 32 | node as u64);
+            // Otherwise the loop is vectorised, which costs more than it saves on a few nodes.
+            black_box(());
+        }
+        grant.node = nearest as u32;
     }
 }

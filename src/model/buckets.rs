@@ -1,6 +1,8 @@
 //! A sort for keys that fall evenly over a range. It never allocates: for more items than it has
 //! room for, it is a general sort.
 
+use std::cmp::Ordering;
+
 /// With more in one bucket than this, a general sort takes over.
 const CROWDED: u32 = 32;
 
@@ -23,17 +25,17 @@ impl<T: Copy> BucketSort<T> {
         self.undealt.reserve(items.saturating_sub(self.undealt.len()));
     }
 
-    /// Sorts by `key`. `part` says how far through the range an item is, from 0 to 1; it may be
-    /// rough or out of range, but must not fall where `key` rises.
+    /// `part` says how far through the range an item is, from 0 to 1. It may be rough or out of
+    /// range, but must never be less for an item that sorts later.
     #[inline]
-    pub fn sort<K: Ord>(
+    pub fn sort(
         &mut self,
         items: &mut [T],
         part: impl Fn(&T) -> f32,
-        key: impl Fn(&T) -> K,
+        compare: impl Fn(&T, &T) -> Ordering,
     ) {
         if items.len() > self.undealt.capacity() || items.len() >= self.places.capacity() {
-            return items.sort_unstable_by_key(key);
+            return items.sort_unstable_by(compare);
         }
         let last = items.len() as u32;
         let bucket = |item: &T| ((part(item) * last as f32) as u32).min(last) as usize;
@@ -45,7 +47,7 @@ impl<T: Copy> BucketSort<T> {
             (*place, before, fullest) = (before, before + *place, fullest.max(*place));
         }
         if fullest > CROWDED {
-            return items.sort_unstable_by_key(key);
+            return items.sort_unstable_by(compare);
         }
 
         self.undealt.clear();
@@ -55,7 +57,7 @@ impl<T: Copy> BucketSort<T> {
             (items[*place as usize], *place) = (*item, *place + 1);
         }
         for mut at in 1..items.len() {
-            while at > 0 && key(&items[at - 1]) > key(&items[at]) {
+            while at > 0 && compare(&items[at - 1], &items[at]).is_gt() {
                 items.swap(at - 1, at);
                 at -= 1;
             }
@@ -73,7 +75,7 @@ mod tests {
         sorter.reserve(1009);
         for range in [1.0, 500.0, 1009.0, 1e9, 0.0] {
             let mut items: Vec<u32> = (0..1009).map(|item| item * 387 % 1009).collect();
-            sorter.sort(&mut items, |&item| item as f32 / range, |&item| item);
+            sorter.sort(&mut items, |&item| item as f32 / range, u32::cmp);
             assert!(items.into_iter().eq(0..1009), "over a range of {range}");
         }
     }

@@ -10,6 +10,7 @@ macro_rules! id {
 
         impl $name {
             /// The id as a number, counting from 0.
+            #[inline]
             pub fn index(self) -> usize {
                 self.0 as usize
             }

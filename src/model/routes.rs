@@ -37,6 +37,7 @@ impl Routes {
     }
 
     /// How many routes there are.
+    #[inline]
     pub fn len(&self) -> usize {
         self.len
     }

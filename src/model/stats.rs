@@ -30,6 +30,7 @@ macro_rules! tick_stats {
                 [$(($name, self.$time)),*].into_iter()
             }
 
+            #[inline]
             pub(crate) fn time(&mut self, phase: Phase) -> &mut u64 {
                 match phase { $(Phase::$phase => &mut self.$time),* }
             }

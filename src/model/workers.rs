@@ -49,6 +49,7 @@ impl Workers {
         self.pool.install(work)
     }
 
+    #[inline]
     pub(crate) fn level(&self) -> Level {
         self.level
     }

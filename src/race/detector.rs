@@ -26,16 +26,19 @@ pub struct Sweeps<'a> {
 
 impl<'a> Sweeps<'a> {
     /// How many rows there are.
+    #[inline]
     pub fn len(&self) -> usize {
         self.race_states.len()
     }
 
     /// Whether there is no row.
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.race_states.is_empty()
     }
 
     /// Every row's centre as x, y and z columns, at the start and at the end of the tick.
+    #[inline]
     pub fn centres(&self) -> [[&'a [f32]; 3]; 2] {
         [self.before, self.after]
     }

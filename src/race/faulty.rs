@@ -36,7 +36,7 @@ impl Detector for DetectorFault {
 
 impl DetectorFault {
     fn first_hit(self, sweep: &Sweep<'_>, after: f32) -> Option<(Target, f32)> {
-        let centre = sweep.poses().map(|pose| pose.position);
+        let centre = [sweep.poses()[0].position, sweep.poses()[1].position];
         let hits = sweep.targets().flat_map(|target| {
             let checkpoint = target.checkpoint;
             sweep.corners().into_iter().filter_map(move |path| {

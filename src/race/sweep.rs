@@ -127,16 +127,19 @@ pub struct Sweep<'a> {
 
 impl<'a> Sweep<'a> {
     /// Which vehicle this is.
+    #[inline]
     pub fn vehicle(&self) -> EntityId {
         self.vehicle
     }
 
     /// Its pose at the start and at the end of the tick.
+    #[inline]
     pub fn poses(&self) -> [Pose; 2] {
         [self.before, self.after]
     }
 
     /// Its wheels' offsets from its centre: forward, left, up.
+    #[inline]
     pub fn wheels(&self) -> &'a [Vec3; 4] {
         self.wheels
     }

@@ -87,20 +87,15 @@ pub(crate) enum Placement {
 #[derive(Debug)]
 pub(crate) enum GroupKind {
     /// Each as `[least, most]`, in units and seconds.
-    Agent {
-        speed: [f64; 2],
-        hold: Option<[f64; 2]>,
-        rest: [f64; 2],
-    },
+    Agent { speed: [f64; 2], hold: Option<[f64; 2]>, rest: [f64; 2] },
     Vehicle {
         wheels: [Vec3; 4],
+        /// From the centre to the furthest wheel.
+        reach: f32,
         control: Control,
     },
     /// `area` is relative to its place, or to the entity that it follows.
-    Trigger {
-        area: Bounds,
-        follow: Option<Selector>,
-    },
+    Trigger { area: Bounds, follow: Option<Selector> },
 }
 
 #[derive(Debug)]
@@ -133,6 +128,7 @@ enum Draw {
 }
 
 impl Group {
+    #[inline]
     pub fn kind(&self) -> EntityKind {
         match self.traits {
             GroupKind::Agent { .. } => EntityKind::Agent,
@@ -214,6 +210,13 @@ impl Group {
         wheels
     }
 
+    /// From a vehicle's centre to its furthest wheel.
+    #[inline]
+    pub fn reach(&self) -> f32 {
+        if let GroupKind::Vehicle { reach, .. } = self.traits { reach } else { 0.0 }
+    }
+
+    #[inline]
     pub fn control(&self) -> Option<&Control> {
         let GroupKind::Vehicle { control, .. } = &self.traits else { return None };
         Some(control)

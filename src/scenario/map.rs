@@ -33,6 +33,7 @@ pub(super) struct RouteNames {
 
 impl Map {
     /// Where a waypoint is in simulation space, if this map has it.
+    #[inline]
     pub fn waypoint_position(&self, waypoint: WaypointId) -> Option<Vec3> {
         self.spots[waypoint.index()].map(|(_, at)| at)
     }

@@ -175,6 +175,16 @@ impl Scenario {
         Volume { area, origin: Vec3::ZERO }
     }
 
+    /// Every point that an agent or a built-in driver can head for.
+    pub(crate) fn destinations(&self) -> impl Iterator<Item = Vec3> {
+        let on_maps = self.maps.iter().flat_map(|map| {
+            let waypoints = map.spots.iter().flatten().map(|&(_, at)| at);
+            map.routes.all_nodes().iter().copied().chain(waypoints)
+        });
+        let line = self.course.iter().flat_map(|course| &course.line);
+        on_maps.chain(line.flat_map(|point| [point.centre, point.at(-1.0), point.at(1.0)]))
+    }
+
     pub(crate) fn has(&self, kind: EntityKind) -> bool {
         self.groups.iter().any(|group| group.kind() == kind)
     }

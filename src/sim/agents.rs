@@ -1,45 +1,46 @@
-//! Fast access to the active agents by id.
+//! Fast access to agents by id.
 
-use glam::Vec3;
-use hecs::ArchetypeColumnMut;
-
-use super::columns::{Due, POSITION};
+use super::columns::Inactive;
 use super::entities::Entities;
-use super::rows::{Vectors, active, column_mut, load};
+use super::rows::{Motion, MotionColumns, column_mut, having};
 use crate::model::{Agent, EntityId};
 
 /// Borrows the columns once. hecs would look up each component again for each entity.
-pub(super) struct ActiveAgents<'a> {
+pub(super) struct Agents<'a> {
     rows: &'a [u32],
-    ids: &'a [u32],
-    agents: ArchetypeColumnMut<'a, Agent>,
-    due: ArchetypeColumnMut<'a, Due>,
-    position: Vectors<'a, POSITION>,
+    /// The active archetype's ids and columns, then the inactive one's.
+    archetypes: [(&'a [u32], &'a mut [Agent], Motion<'a>); 2],
 }
 
-impl<'a> ActiveAgents<'a> {
-    /// `None` if there are none.
-    pub fn of(entities: &'a mut Entities) -> Option<Self> {
-        let mut archetypes = active::<Agent>(&entities.world);
-        let (archetype, _) = archetypes.next()?;
-        assert!(
-            archetypes.next().is_none(),
-            "a scenario's agents must all have the same components"
-        );
-        Some(Self {
-            rows: &entities.rows,
-            ids: archetype.ids(),
-            agents: column_mut(archetype),
-            due: column_mut(archetype),
-            position: Vectors::of(archetype),
-        })
+impl<'a> Agents<'a> {
+    pub fn with<R>(entities: &mut Entities, work: impl FnOnce(&mut Agents<'_>) -> R) -> R {
+        let mut guards = [None, None];
+        for (archetype, _) in having::<Agent>(&entities.world) {
+            let columns = (archetype.ids(), column_mut(archetype), MotionColumns::of(archetype));
+            let other = guards[usize::from(archetype.has::<Inactive>())].replace(columns);
+            assert!(other.is_none(), "all of a scenario's agents must have the same components");
+        }
+        let archetypes = guards.each_mut().map(|guards| match guards {
+            Some((ids, agents, motion)) => (
+                *ids,
+                &mut agents[..],
+                Motion { is_flat: entities.is_flat, ..motion.rows(ids.len()) },
+            ),
+            None => Default::default(),
+        });
+        work(&mut Agents { rows: &entities.rows, archetypes })
     }
 
-    /// `None` if it is not an active agent.
     #[inline(always)]
-    pub fn get(&mut self, id: EntityId) -> Option<(&mut Agent, &mut Due, Vec3)> {
-        let row = self.rows[id.index()] as usize;
-        (self.ids.get(row) == Some(&id.0))
-            .then(|| (&mut self.agents[row], &mut self.due[row], load(&self.position.lanes(), row)))
+    pub fn is_active(&self, id: EntityId) -> bool {
+        self.archetypes[0].0.get(self.rows[id.index()] as usize) == Some(&id.0)
+    }
+
+    /// The agent, and its row of the motion columns.
+    #[inline(always)]
+    pub fn get(&mut self, id: EntityId) -> (&mut Agent, &mut Motion<'a>, usize) {
+        let (row, is_active) = (self.rows[id.index()] as usize, self.is_active(id));
+        let (_, agents, motion) = &mut self.archetypes[usize::from(!is_active)];
+        (&mut agents[row], motion, row)
     }
 }

@@ -3,8 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-use crate::model::Leg;
-
 /// Coordinate `AXIS` of the vector `VECTOR`, which is one of the constants below.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
@@ -13,9 +11,9 @@ pub(super) struct Axis<const VECTOR: u8, const AXIS: u8>(pub f32);
 pub(super) const POSITION: u8 = 0;
 /// The position before this tick's movement. Movers have it only in a run that reads it.
 pub(super) const PREVIOUS: u8 = 1;
-/// [`Leg::anchor`].
+/// [`Leg::anchor`](crate::model::Leg::anchor).
 pub(super) const ANCHOR: u8 = 2;
-/// [`Leg::step`].
+/// [`Leg::step`](crate::model::Leg::step).
 pub(super) const STEP: u8 = 3;
 
 /// Stands in for an axis of [`PREVIOUS`] in a run that does without, and takes no room.
@@ -33,7 +31,7 @@ impl<const AXIS: u8> From<f32> for Omitted<AXIS> {
     }
 }
 
-/// [`Leg::due`].
+/// [`Leg::due`](crate::model::Leg::due).
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Due(pub u32);
@@ -59,51 +57,8 @@ pub(super) struct Home(pub Vec3);
 pub(super) type Xyz<'a, const V: u8> = (&'a Axis<V, 0>, &'a Axis<V, 1>, &'a Axis<V, 2>);
 pub(super) type XyzMut<'a, const V: u8> =
     (&'a mut Axis<V, 0>, &'a mut Axis<V, 1>, &'a mut Axis<V, 2>);
-pub(super) type LegMut<'a> = (XyzMut<'a, ANCHOR>, XyzMut<'a, STEP>, &'a mut Due);
 
-/// Reads a value that is spread over several components.
-pub(super) trait Get<T> {
-    fn get(&self) -> T;
-}
-
-/// Writes a value that is spread over several components.
-pub(super) trait Set<T> {
-    fn set(&mut self, value: T);
-}
-
-impl<const V: u8> Get<Vec3> for Xyz<'_, V> {
-    #[inline]
-    fn get(&self) -> Vec3 {
-        Vec3::new(self.0.0, self.1.0, self.2.0)
-    }
-}
-
-impl<const V: u8> Get<Vec3> for XyzMut<'_, V> {
-    #[inline]
-    fn get(&self) -> Vec3 {
-        Vec3::new(self.0.0, self.1.0, self.2.0)
-    }
-}
-
-impl<const V: u8> Set<Vec3> for XyzMut<'_, V> {
-    #[inline]
-    fn set(&mut self, value: Vec3) {
-        (self.0.0, self.1.0, self.2.0) = value.into();
-    }
-}
-
-impl Get<Leg> for LegMut<'_> {
-    #[inline]
-    fn get(&self) -> Leg {
-        Leg { anchor: self.0.get(), step: self.1.get(), due: self.2.0 }
-    }
-}
-
-impl Set<Leg> for LegMut<'_> {
-    #[inline]
-    fn set(&mut self, leg: Leg) {
-        self.0.set(leg.anchor);
-        self.1.set(leg.step);
-        self.2.0 = leg.due;
-    }
+#[inline(always)]
+pub(super) fn vector<const V: u8>((x, y, z): Xyz<'_, V>) -> Vec3 {
+    Vec3::new(x.0, y.0, z.0)
 }

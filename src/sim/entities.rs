@@ -7,8 +7,8 @@ use glam::{Quat, Vec3};
 use hecs::{Archetype, Bundle, Component, Entity, Query, World};
 
 use super::columns::{
-    ANCHOR, Axis, Due, Get, Home, InRange, Inactive, LegMut, NextTestTick, Omitted, POSITION,
-    PREVIOUS, STEP, Set, Xyz, XyzMut,
+    ANCHOR, Axis, Due, Home, InRange, Inactive, NextTestTick, Omitted, POSITION, PREVIOUS, STEP,
+    Xyz, XyzMut, vector,
 };
 use crate::model::{
     Agent, Controller, EntityId, EntityRecord, Leg, Presence, Progress, Role, Status, Vehicle,
@@ -95,6 +95,7 @@ fn in_range(presence: Presence) -> InRange {
 }
 
 /// Each entity is spawned at the handle that bears its id, so no table is needed between the two.
+#[inline]
 fn handle(id: EntityId) -> Entity {
     const FIRST_GENERATION: u64 = 1 << 32;
     let handle =
@@ -102,8 +103,14 @@ fn handle(id: EntityId) -> Entity {
     handle.expect("hecs keeps the id in the low half of a handle")
 }
 
+#[inline]
 pub(super) fn id_of(handle: Entity) -> EntityId {
     EntityId(handle.id())
+}
+
+/// -0 does not count: adding a step of zero to it changes its bits, and so the digest.
+pub(super) fn is_flat(points: impl IntoIterator<Item = Vec3>) -> bool {
+    points.into_iter().all(|point| point.z.to_bits() == 0)
 }
 
 /// Which movers have [`PREVIOUS`].
@@ -118,11 +125,13 @@ pub(super) struct Entities {
     /// Each entity's row in its archetype.
     pub rows: Vec<u32>,
     keep_previous: KeepPrevious,
+    /// Whether no leg can have a z but +0, so that the batch engine may skip that axis.
+    pub is_flat: bool,
 }
 
 impl Entities {
-    pub fn new(keep_previous: KeepPrevious) -> Self {
-        Self { world: World::new(), rows: Vec::new(), keep_previous }
+    pub fn new(keep_previous: KeepPrevious, is_flat: bool) -> Self {
+        Self { world: World::new(), rows: Vec::new(), keep_previous, is_flat }
     }
 
     pub fn len(&self) -> usize {
@@ -156,12 +165,14 @@ impl Entities {
         let (id, presence) = (EntityId(self.len() as u32), *presence);
         match role {
             &Role::Agent { position, leg, agent } => {
+                self.is_flat &= is_flat([position, leg.anchor, leg.step]);
                 with_row!(self.keep_previous.agents, Row = AgentRow, {
                     self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
                 })
             }
             Role::Vehicle(vehicle) => {
                 let Vehicle { position, rotation, home, leg, controller, progress, .. } = **vehicle;
+                self.is_flat &= is_flat([position, home, leg.anchor, leg.step]);
                 let orientation = Orientation::new(rotation);
                 let race_state = RaceState { vehicle: id, group: presence.group, progress };
                 let own = (controller, orientation, race_state, Home(home), NextTestTick(0));
@@ -225,7 +236,7 @@ impl Entities {
     /// Only for an agent or vehicle.
     pub fn vector<const V: u8>(&self, id: EntityId) -> Vec3 {
         let mut query = self.world.query_one::<Xyz<'_, V>>(handle(id));
-        query.get().expect("the entity moves").get()
+        vector(query.get().expect("the entity moves"))
     }
 
     /// Only for an agent or vehicle.
@@ -260,13 +271,16 @@ impl Entities {
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.
     pub fn stop(&mut self, id: EntityId, at: Option<Vec3>) {
-        let (mut position, mut leg, orientation) =
-            self.get::<(XyzMut<'_, POSITION>, LegMut<'_>, Option<&mut Orientation>)>(id);
+        type Row<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, ANCHOR>, XyzMut<'a, STEP>);
+        let (((x, y, z), anchor, step), due, orientation) =
+            self.get::<(Row<'_>, &mut Due, Option<&mut Orientation>)>(id);
         if let Some(orientation) = orientation {
-            orientation.face(leg.get().step);
+            orientation.face(Vec3::new(step.0.0, step.1.0, step.2.0));
         }
-        position.set(at.unwrap_or(position.get()));
-        leg.set(Leg::standing(position.get()));
+        let leg = Leg::standing(at.unwrap_or(Vec3::new(x.0, y.0, z.0)));
+        (x.0, y.0, z.0) = leg.anchor.into();
+        (anchor.0.0, anchor.1.0, anchor.2.0) = leg.anchor.into();
+        (step.0.0, step.1.0, step.2.0, due.0) = (0.0, 0.0, 0.0, leg.due);
     }
 
     /// Copies the entity's whole row, so it is done only when a status changes.

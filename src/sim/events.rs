@@ -41,20 +41,20 @@ impl Outbox {
 
     /// Sorts the events from index `first` on by time, then phase, then id.
     pub fn sort_by_time(&mut self, first: usize, now: Now) {
-        const PHASE: u32 = 30;
-        let events = &mut self.events[first..];
-        for (place, event) in (0..).zip(&mut *events) {
-            event.order = match event.kind.describe() {
-                // Triggers are found in the index's order, which must not affect the result.
-                EventInfo { phase: Phase::Trigger, target, .. } => 2 << PHASE | target.code(),
-                EventInfo { phase, .. } => u32::from(phase == Phase::Detect) << PHASE | place,
-            };
-        }
-        let start = now.time(0.0);
-        let key =
-            |event: &Event| (event.time.to_bits(), event.order >> PHASE, event.entity, event.order);
-        self.sorter.sort(events, |event| ((event.time - start) * now.rate) as f32, key);
-        events.iter_mut().for_each(|event| event.order = 0);
+        let (events, start) = (&mut self.events[first..], now.time(0.0));
+        number(events);
+        let tie_break = |event: &Event| match event.kind.describe() {
+            // Triggers are found in the index's order, which must not affect the result.
+            EventInfo { phase: Phase::Trigger, target, .. } => (2, event.entity, target.code()),
+            EventInfo { phase, .. } => {
+                (u8::from(phase == Phase::Detect), event.entity, event.order)
+            }
+        };
+        let compare = |one: &Event, other: &Event| {
+            let by_time = one.time.to_bits().cmp(&other.time.to_bits());
+            by_time.then_with(|| tie_break(one).cmp(&tie_break(other)))
+        };
+        self.sorter.sort(events, |event| ((event.time - start) * now.rate) as f32, compare);
     }
 
     pub fn append(&mut self, other: &mut Self) {
@@ -72,17 +72,21 @@ impl Outbox {
 }
 
 /// Sorts by id. One entity's events stay in their order.
-///
-/// The standard library's stable sort allocates, so each event is numbered to break ties by.
 pub(super) fn sort_by_id(events: &mut [Event]) {
-    (0..).zip(&mut *events).for_each(|(place, event)| event.order = place);
+    number(events);
     events.sort_unstable_by_key(|event| (event.entity, event.order));
     events.iter_mut().for_each(|event| event.order = 0);
 }
 
-/// Adds a tick's events to the hash of those before, and counts them.
-pub(super) fn digest(events: &[Event], hash: &mut u64, stats: &mut TickStats) {
+/// Numbers events to break ties by, since the standard library's stable sort allocates.
+fn number(events: &mut [Event]) {
+    events.iter_mut().enumerate().for_each(|(place, event)| event.order = place as u32);
+}
+
+/// Adds a tick's events to the hash of those before, counts them, and clears their `order`.
+pub(super) fn digest(events: &mut [Event], hash: &mut u64, stats: &mut TickStats) {
     for event in events {
+        event.order = 0;
         let EventInfo { code, target, detail, .. } = event.kind.describe();
         let detail = match detail {
             Detail::None => 0,

@@ -15,26 +15,31 @@ pub(super) trait Rows: Send + Sized {
 }
 
 impl<T: Sync> Rows for &[T] {
+    #[inline]
     fn take_front(&mut self, rows: usize) -> Self {
         self.split_off(..rows).expect("columns are equally long")
     }
 }
 
 impl<T: Send> Rows for &mut [T] {
+    #[inline]
     fn take_front(&mut self, rows: usize) -> Self {
         self.split_off_mut(..rows).expect("columns are equally long")
     }
 }
 
-impl<R: Rows, const N: usize> Rows for [R; N] {
+impl<R: Rows> Rows for [R; 3] {
+    #[inline]
     fn take_front(&mut self, rows: usize) -> Self {
-        self.each_mut().map(|column| column.take_front(rows))
+        let [x, y, z] = self;
+        [x.take_front(rows), y.take_front(rows), z.take_front(rows)]
     }
 }
 
 macro_rules! tuple_rows {
     ($($column:ident $index:tt),*) => {
         impl<$($column: Rows),*> Rows for ($($column,)*) {
+            #[inline]
             fn take_front(&mut self, rows: usize) -> Self {
                 ($(self.$index.take_front(rows),)*)
             }
@@ -46,20 +51,24 @@ tuple_rows!(A 0, B 1, C 2);
 tuple_rows!(A 0, B 1, C 2, D 3);
 
 /// The archetypes that have a `T` and any rows, each with its length.
+#[inline]
 pub(super) fn having<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usize)> {
     let archetypes =
         world.archetypes().filter(|archetype| archetype.has::<T>() && !archetype.is_empty());
     archetypes.map(|archetype| (archetype, archetype.len() as usize))
 }
 
+#[inline]
 pub(super) fn active<T: Component>(world: &World) -> impl Iterator<Item = (&Archetype, usize)> {
     having::<T>(world).filter(|(archetype, _)| !archetype.has::<Inactive>())
 }
 
+#[inline]
 pub(super) fn column<T: Component>(archetype: &Archetype) -> ArchetypeColumn<'_, T> {
     archetype.get::<&T>().expect("the archetype was chosen for its components")
 }
 
+#[inline]
 pub(super) fn column_mut<T: Component>(archetype: &Archetype) -> ArchetypeColumnMut<'_, T> {
     archetype.get::<&mut T>().expect("the archetype was chosen for its components")
 }
@@ -72,16 +81,21 @@ pub(super) struct Vectors<'a, const V: u8>(
 );
 
 impl<'a, const V: u8> Vectors<'a, V> {
+    #[inline]
     pub fn of(archetype: &'a Archetype) -> Self {
         Self(column_mut(archetype), column_mut(archetype), column_mut(archetype))
     }
 
-    pub fn lanes(&self) -> [&[f32]; 3] {
-        [cast_slice(&self.0), cast_slice(&self.1), cast_slice(&self.2)]
+    /// Each is cut to `len`, so that one bounds check serves all columns of that length.
+    #[inline(always)]
+    pub fn lanes(&self, len: usize) -> [&[f32]; 3] {
+        [&cast_slice(&self.0)[..len], &cast_slice(&self.1)[..len], &cast_slice(&self.2)[..len]]
     }
 
-    pub fn lanes_mut(&mut self) -> [&mut [f32]; 3] {
-        [cast_slice_mut(&mut self.0), cast_slice_mut(&mut self.1), cast_slice_mut(&mut self.2)]
+    #[inline(always)]
+    fn lanes_mut(&mut self, len: usize) -> [&mut [f32]; 3] {
+        let (x, y, z) = (&mut self.0[..len], &mut self.1[..len], &mut self.2[..len]);
+        [cast_slice_mut(x), cast_slice_mut(y), cast_slice_mut(z)]
     }
 }
 
@@ -106,6 +120,7 @@ pub(super) struct MotionColumns<'a>(
 );
 
 impl<'a> MotionColumns<'a> {
+    #[inline]
     pub fn of(archetype: &'a Archetype) -> Self {
         let due = column_mut(archetype);
         Self(
@@ -117,57 +132,95 @@ impl<'a> MotionColumns<'a> {
         )
     }
 
-    pub fn rows(&mut self) -> Motion<'_> {
-        let Self(position, last, anchor, step, due) = self;
+    #[inline(always)]
+    pub fn rows(&mut self, len: usize) -> Motion<'_> {
+        let Self(position, previous, anchor, step, due) = self;
         Motion {
-            position: position.lanes_mut(),
-            last: last.as_mut().map(Vectors::lanes_mut),
-            anchor: anchor.lanes_mut(),
-            step: step.lanes_mut(),
-            due: cast_slice_mut(due),
+            position: position.lanes_mut(len),
+            previous: previous.as_mut().map(|previous| previous.lanes_mut(len)),
+            anchor: anchor.lanes_mut(len),
+            step: step.lanes_mut(len),
+            due: cast_slice_mut(&mut due[..len]),
+            is_flat: false,
         }
     }
 }
 
 /// The columns that every mover has.
+#[derive(Default)]
 pub(super) struct Motion<'a> {
     pub position: [&'a mut [f32]; 3],
-    pub last: Option<[&'a mut [f32]; 3]>,
+    pub previous: Option<[&'a mut [f32]; 3]>,
     pub anchor: [&'a mut [f32]; 3],
     pub step: [&'a mut [f32]; 3],
     pub due: &'a mut [u32],
+    /// Whether every z is +0 for good, so that those columns need not be touched.
+    pub is_flat: bool,
 }
 
 impl Motion<'_> {
     /// Keeps an axis of the positions as the last ones, if anything will read those.
     #[inline(always)]
     pub fn keep_previous(&mut self, axis: usize) {
-        if let Some(last) = &mut self.last {
-            last[axis].copy_from_slice(self.position[axis]);
+        if let Some(previous) = &mut self.previous {
+            previous[axis].copy_from_slice(self.position[axis]);
         }
     }
 
     #[inline(always)]
+    pub fn keep_all_previous(&mut self) {
+        self.keep_previous(0);
+        self.keep_previous(1);
+        self.keep_previous(2);
+    }
+
+    #[inline(always)]
+    pub fn position(&self, row: usize) -> Vec3 {
+        self.load(&self.position, row)
+    }
+
+    #[inline(always)]
+    pub fn set_position(&mut self, row: usize, position: Vec3) {
+        Self::store(&mut self.position, row, position, self.is_flat);
+    }
+
+    #[inline(always)]
     pub fn leg(&self, row: usize) -> Leg {
-        Leg { anchor: load(&self.anchor, row), step: load(&self.step, row), due: self.due[row] }
+        let (anchor, step) = (self.load(&self.anchor, row), self.load(&self.step, row));
+        Leg { anchor, step, due: self.due[row] }
     }
 
     #[inline(always)]
     pub fn set_leg(&mut self, row: usize, leg: Leg) {
-        store(&mut self.anchor, row, leg.anchor);
-        store(&mut self.step, row, leg.step);
+        Self::store(&mut self.anchor, row, leg.anchor, self.is_flat);
+        Self::store(&mut self.step, row, leg.step, self.is_flat);
         self.due[row] = leg.due;
+    }
+
+    #[inline(always)]
+    fn load(&self, [x, y, z]: &[&mut [f32]; 3], row: usize) -> Vec3 {
+        Vec3::new(x[row], y[row], if self.is_flat { 0.0 } else { z[row] })
+    }
+
+    #[inline(always)]
+    fn store([x, y, z]: &mut [&mut [f32]; 3], row: usize, value: Vec3, is_flat: bool) {
+        (x[row], y[row]) = (value.x, value.y);
+        if !is_flat {
+            z[row] = value.z;
+        }
     }
 }
 
 impl Rows for Motion<'_> {
+    #[inline]
     fn take_front(&mut self, rows: usize) -> Self {
         Self {
             position: self.position.take_front(rows),
-            last: self.last.as_mut().map(|last| last.take_front(rows)),
+            previous: self.previous.as_mut().map(|previous| previous.take_front(rows)),
             anchor: self.anchor.take_front(rows),
             step: self.step.take_front(rows),
             due: self.due.take_front(rows),
+            is_flat: self.is_flat,
         }
     }
 }
@@ -183,6 +236,7 @@ pub(super) struct Vehicles<'a> {
 }
 
 impl Rows for Vehicles<'_> {
+    #[inline]
     fn take_front(&mut self, rows: usize) -> Self {
         Self {
             ids: self.ids.take_front(rows),

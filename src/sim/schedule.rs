@@ -64,8 +64,7 @@ impl Simulation {
             watch.lap(stats, Phase::Status);
         }
         if claiming.has_agents() {
-            claiming.release_due(cx, entities, out);
-            claiming.grant(cx, entities, out, stats).map_err(TickError::PlugIn)?;
+            claiming.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
             watch.lap(stats, Phase::Claim);
         }
         Ok(())
@@ -98,7 +97,7 @@ impl Simulation {
             watch.lap(stats, Phase::Trigger);
         }
         out.sort_by_time(first_moved, now);
-        events::digest(&out.events, &mut self.events_hash, stats);
+        events::digest(&mut out.events, &mut self.events_hash, stats);
         scripting.cue(cx, &out.events);
         watch.lap(stats, Phase::Event);
 

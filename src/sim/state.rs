@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::context::TickContext;
 use super::engine::Chunks;
-use super::entities::{Entities, KeepPrevious};
+use super::entities::{Entities, KeepPrevious, is_flat};
 use super::events::Outbox;
 use super::options::{Engine, Options};
 use super::systems::{Claiming, Racing, Statuses, Triggers};
@@ -31,8 +31,8 @@ impl SimState {
         // Only the batch engine's own detection can do without a vehicle's previous position.
         let triggers = scenario.has(EntityKind::Trigger);
         let own = options.engine == Engine::Batch && options.detection.detector().is_none();
-        let mut entities =
-            Entities::new(KeepPrevious { agents: triggers, vehicles: triggers || !own });
+        let keep_previous = KeepPrevious { agents: triggers, vehicles: triggers || !own };
+        let mut entities = Entities::new(keep_previous, is_flat(scenario.destinations()));
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             entities.reserve(kind, roster.count(&scenario.groups, kind));
         }

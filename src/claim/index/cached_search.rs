@@ -33,25 +33,28 @@ pub(in crate::claim) struct CachedSearch {
 
 impl CachedSearch {
     /// Must be called after any route becomes free, since the list would miss it.
+    #[inline]
     pub fn forget(&mut self) {
         self.shortlist.forget();
         (self.streak, self.debt) = (0, 0);
     }
 
     /// As [`Index::nearest`], except that `is_free` must also refuse hidden routes.
+    #[inline(always)]
     pub fn nearest(
         &mut self,
         index: &Index,
         from: Vec3,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<usize> {
         self.follow(from);
-        let listed = self.nearest_listed(index, from, &mut is_free);
+        let listed = self.nearest_listed(index, from, is_free);
         let nearest = listed.or_else(|| index.nearest_node(from, is_free))?;
         self.radius_squared = nearest.distance_squared() / (TIGHTNESS * TIGHTNESS);
         Some(nearest.route())
     }
 
+    #[inline]
     fn follow(&mut self, from: Vec3) {
         if from.distance_squared(self.centre) <= self.radius_squared {
             self.streak += 1;
@@ -67,16 +70,16 @@ impl CachedSearch {
         &mut self,
         index: &Index,
         from: Vec3,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         if self.streak < MIN_STREAK {
             return None;
         }
-        let nearest = self.shortlist.nearest(index.level, from, &mut is_free);
+        let nearest = self.shortlist.nearest(index.level, from, is_free);
         if nearest.is_some() || self.debt > 0 {
             return nearest;
         }
-        let listed = self.shortlist.refill(index, self.centre, self.streak, &mut is_free);
+        let listed = self.shortlist.refill(index, self.centre, self.streak, is_free);
         self.debt = listed / NODES_A_SEARCH;
         self.shortlist.nearest(index.level, from, is_free)
     }

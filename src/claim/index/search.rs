@@ -18,18 +18,22 @@ impl Rank {
     /// After every node, even one infinitely far, and before every empty lane.
     pub const LAST: Self = Self::new(!LANE_BITS - 1, u32::MAX);
 
+    #[inline]
     pub const fn new(distance_bits: u32, route: u32) -> Self {
         Self((distance_bits as u64) << 32 | route as u64)
     }
 
+    #[inline]
     pub fn distance_bits(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
+    #[inline]
     pub fn distance_squared(self) -> f32 {
         f32::from_bits(self.distance_bits().min(f32::INFINITY.to_bits()))
     }
 
+    #[inline]
     pub fn route(self) -> usize {
         self.0 as u32 as usize
     }
@@ -45,29 +49,34 @@ struct Opened<S: Simd> {
 
 impl Index {
     /// The nearest route among those shown that `is_free` accepts.
-    pub fn nearest(&self, from: Vec3, is_free: impl FnMut(usize) -> bool) -> Option<usize> {
-        self.nearest_node(from, is_free).map(Rank::route)
+    pub fn nearest(&self, from: Vec3, mut is_free: impl FnMut(usize) -> bool) -> Option<usize> {
+        self.nearest_node(from, &mut is_free).map(Rank::route)
     }
 
     pub(super) fn nearest_node(
         &self,
         from: Vec3,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         let mut best = Rank::LAST;
-        let found = |rank: Rank, _| {
+        let mut found = |rank: Rank, _| {
             if is_free(rank.route()) {
                 best = rank;
             }
             best
         };
-        dispatch!(self.level, simd => self.walk::<_, true>(simd, from, Rank::LAST, found));
+        dispatch!(self.level, simd => self.walk::<_, true>(simd, from, Rank::LAST, &mut found));
         (best != Rank::LAST).then_some(best)
     }
 
     /// Offers each shown node that ranks before `limit` to `found`, which returns the new limit.
-    pub(super) fn search(&self, from: Vec3, limit: Rank, found: impl FnMut(Rank, Vec3) -> Rank) {
-        dispatch!(self.level, simd => self.walk::<_, false>(simd, from, limit, found));
+    pub(super) fn search(
+        &self,
+        from: Vec3,
+        limit: Rank,
+        mut found: impl FnMut(Rank, Vec3) -> Rank,
+    ) {
+        dispatch!(self.level, simd => self.walk::<_, false>(simd, from, limit, &mut found));
     }
 
     /// Sorting a leaf's nodes `NEAREST_FIRST` pays only if few of them will be taken.
@@ -77,7 +86,7 @@ impl Index {
         simd: S,
         at: Vec3,
         mut limit: Rank,
-        mut found: impl FnMut(Rank, Vec3) -> Rank,
+        found: &mut impl FnMut(Rank, Vec3) -> Rank,
     ) {
         let (from, visited) = (splat(simd, at), u32x8::splat(simd, u32::MAX));
         let (mut height, mut index) = (1, self.start_grid.near(at));
@@ -119,12 +128,7 @@ impl Index {
                 }
                 if height == 1 {
                     let leaf = &self.leaves[index * WIDTH + lane];
-                    offer::<S, NEAREST_FIRST>(
-                        leaf,
-                        leaf.distances(simd, &from),
-                        &mut limit,
-                        &mut found,
-                    );
+                    offer::<S, NEAREST_FIRST>(leaf, leaf.distances(simd, &from), &mut limit, found);
                 } else {
                     path[height].unvisited = unvisited;
                     (height, index) = (height - 1, index * WIDTH + lane);

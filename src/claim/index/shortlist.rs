@@ -50,6 +50,7 @@ impl Default for Shortlist {
 }
 
 impl Shortlist {
+    #[inline]
     pub fn forget(&mut self) {
         (self.spent, self.horizon) = (self.found.len(), Rank::LAST);
     }
@@ -60,7 +61,7 @@ impl Shortlist {
         index: &Index,
         centre: Vec3,
         wanted: usize,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> usize {
         let (found, wanted, mut limit) = (&mut self.found, wanted.min(MAX_WANTED), self.horizon);
         found.clear();
@@ -77,7 +78,11 @@ impl Shortlist {
         let distance = |&(rank, _): &(Rank, Vec3)| rank.distance_squared();
         let near = found.iter().map(distance).fold(f32::INFINITY, f32::min);
         let scale = (limit.distance_squared() - near).recip();
-        self.sorter.sort(found, |node| (distance(node) - near) * scale, |&(rank, _)| rank);
+        self.sorter.sort(
+            found,
+            |node| (distance(node) - near) * scale,
+            |one, other| one.0.cmp(&other.0),
+        );
 
         self.centre = centre;
         self.pack(limit);
@@ -116,7 +121,7 @@ impl Shortlist {
         &mut self,
         level: Level,
         from: Vec3,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         while !is_free(self.found.get(self.spent)?.0.route()) {
             self.spent += 1;
@@ -136,7 +141,7 @@ impl Shortlist {
         &mut self,
         simd: S,
         from: Vec3,
-        mut is_free: impl FnMut(usize) -> bool,
+        is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         let (offset, from) = (from.distance(self.centre), splat(simd, from));
         let first = self.spent / WIDTH;

@@ -40,11 +40,13 @@ impl Index {
         for waiter in waiters.iter().skip(Self::GROUP).take(Self::GROUP) {
             self.start_grid.prefetch(waiter.position);
         }
-        for (branch, waiter) in branches.iter_mut().zip(waiters) {
-            *branch = self.start_grid.near(waiter.position);
-            prefetch_all(&self.tiers[0][*branch]);
+        let group = &waiters[..waiters.len().min(Self::GROUP)];
+        for (turn, waiter) in group.iter().enumerate() {
+            branches[turn] = self.start_grid.near(waiter.position);
+            prefetch_all(&self.tiers[0][branches[turn]]);
         }
-        for (branch, waiter) in branches.into_iter().zip(waiters) {
+        for (turn, waiter) in group.iter().enumerate() {
+            let branch = branches[turn];
             let distances = self.tiers[0][branch].distances(simd, &splat(simd, waiter.position));
             let mut lanes = with_lanes(distances);
             // Most searches open the nearest leaf and one more.

@@ -41,7 +41,9 @@ impl<'a> Compiler<'a> {
             driver(spec, race, key)?
         };
         let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
-        let traits = GroupKind::Vehicle { wheels: wheels(spec, key)?, control };
+        let wheels = wheels(spec, key)?;
+        let reach = wheels.iter().map(|wheel| wheel.length()).fold(0.0, f32::max);
+        let traits = GroupKind::Vehicle { wheels, reach, control };
         self.add_group(spec.status(), placement, traits, member_names, key)
     }
 }

@@ -14,12 +14,12 @@ use crate::sim::rows::{Vectors, active, column_mut, having, load};
 pub(super) struct Batch;
 
 impl Passes for Batch {
-    fn test_ranges(&self, Pass { world, chunks, out }: Pass<'_>, ranges: &[Area]) {
+    fn test_ranges(&self, Pass { world, chunks, out, .. }: Pass<'_>, ranges: &[Area]) {
         let level = chunks.workers.level();
         for (archetype, len) in having::<Due>(world) {
             let (ids, position) = (archetype.ids(), Vectors::<POSITION>::of(archetype));
             let mut in_range = column_mut::<InRange>(archetype);
-            let rows = (ids, position.lanes(), cast_slice_mut::<_, u32>(&mut in_range));
+            let rows = (ids, position.lanes(len), cast_slice_mut::<_, u32>(&mut in_range));
             chunks.each(rows, len, out, |(ids, position, in_range), Scratch { picked, out, .. }| {
                 dispatch!(level, simd => kernels::range_changed(simd, position, in_range, ranges, picked));
                 for row in picked.iter().map(|&row| row as usize) {
@@ -42,17 +42,22 @@ impl Passes for Batch {
         racing::race(pass, context, segments)
     }
 
-    fn test_triggers(&self, Pass { world, chunks, out }: Pass<'_>, index: &TriggerIndex, now: Now) {
+    fn test_triggers(
+        &self,
+        Pass { world, chunks, out, .. }: Pass<'_>,
+        index: &TriggerIndex,
+        now: Now,
+    ) {
         let level = chunks.workers.level();
         for (archetype, len) in active::<Due>(world) {
-            let (last, position) =
+            let (previous, position) =
                 (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
             let ids = archetype.ids();
-            let rows = (ids, last.lanes(), position.lanes());
-            chunks.each(rows, len, out, |(ids, last, position), Scratch { picked, out, .. }| {
-                dispatch!(level, simd => kernels::near_a_box(simd, last, position, index.grid(), picked));
+            let rows = (ids, previous.lanes(len), position.lanes(len));
+            chunks.each(rows, len, out, |(ids, previous, position), Scratch { picked, out, .. }| {
+                dispatch!(level, simd => kernels::near_a_box(simd, previous, position, index.grid(), picked));
                 for row in picked.iter().map(|&row| row as usize) {
-                    index.enter(EntityId(ids[row]), [load(&last, row), load(&position, row)], now, &mut out.events);
+                    index.enter(EntityId(ids[row]), [load(&previous, row), load(&position, row)], now, &mut out.events);
                 }
             });
         }

@@ -36,9 +36,12 @@ impl BroadPhase {
         rows.clear();
         dispatch!(level, simd => kernels::reached(simd, vehicles.next_test, tick, rows));
         rows.iter().for_each(|&row| prefetch_index(&*vehicles.race_states, row as usize));
-        let turning = rows.iter().filter(|&&row| motion.due[row as usize] == tick);
         old_legs.clear();
-        old_legs.extend(turning.map(|&row| (row, motion.leg(row as usize))));
+        for &row in &*rows {
+            if motion.due[row as usize] == tick {
+                old_legs.push((row, motion.leg(row as usize)));
+            }
+        }
     }
 
     /// Tests them exactly, and sets each one's watch anew. In three loops, since the square roots
@@ -51,11 +54,12 @@ impl BroadPhase {
         mut context: DetectContext<'_>,
     ) {
         let (now, rows) = (context.now, self.rows.iter().map(|&row| row as usize));
-        let mut old_legs = self.old_legs.iter().peekable();
+        let mut old_legs = &self.old_legs[..];
         self.poses.clear();
         for row in rows.clone() {
             prefetch_index(&*vehicles.race_states, row);
-            let old = old_legs.next_if(|&&(turned, _)| turned as usize == row);
+            let old = old_legs.first().filter(|&&(turned, _)| turned as usize == row);
+            old_legs = &old_legs[old.is_some().into()..];
             self.poses.push(poses(vehicles, row, old.map(|&(_, leg)| leg), now.tick));
         }
         for (row, &poses) in rows.clone().zip(&self.poses) {
@@ -105,11 +109,9 @@ fn poses(vehicles: &Vehicles<'_>, row: usize, old: Option<Leg>, tick: u32) -> ([
 /// How far a vehicle can go from `at`, at the least, before a wheel could hit a target.
 #[inline(always)]
 fn least_clearance(scenario: &Scenario, at: Vec3, race_state: &RaceState) -> f32 {
-    let (course, [a, b, c, d]) = (scenario.race(), scenario.group(race_state.group).wheels());
-    let reach =
-        a.length_squared().max(b.length_squared()).max(c.length_squared().max(d.length_squared()));
     // Rounding can put it a little ahead of where its speed would.
-    let reach = reach.sqrt() + 8.0 * scenario.space.spacing as f32;
+    let reach = scenario.group(race_state.group).reach() + 8.0 * scenario.space.spacing as f32;
+    let course = scenario.race();
     let mut least = f32::INFINITY;
     for &target in race_state.progress.targets(course) {
         least = least.min(clearance(&course.node(target).checkpoint, at, reach));

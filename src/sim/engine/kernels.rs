@@ -131,26 +131,43 @@ fn pick<T: Copy + Default, const N: usize>(
     test: impl Fn([&[T]; N]) -> u64,
 ) {
     let len = columns[0].len();
-    let mut padded = [[T::default(); BLOCK]; N];
-    for first in (0..len).step_by(BLOCK) {
-        let rows = BLOCK.min(len - first);
-        if rows < BLOCK {
-            for (padded, column) in padded.iter_mut().zip(columns) {
-                padded[..rows].copy_from_slice(&column[first..]);
-            }
-        }
-        let block: [&[T; BLOCK]; N] = std::array::from_fn(|column| {
-            columns[column][first..].first_chunk().unwrap_or(&padded[column])
-        });
-        let mut verdicts = 0;
-        for lane in (0..BLOCK).step_by(LANES) {
-            verdicts |=
-                test(std::array::from_fn(|column| &block[column][lane..lane + LANES])) << lane;
-        }
-        verdicts &= u64::MAX >> (BLOCK - rows);
+    let (whole, rest) = (len / BLOCK * BLOCK, len % BLOCK);
+    let mut list = |first: usize, mut verdicts: u64| {
         while verdicts != 0 {
             picked.push(first as u32 + verdicts.trailing_zeros());
             verdicts &= verdicts - 1;
         }
+    };
+    for first in (0..whole).step_by(BLOCK) {
+        list(first, test_block(columns, first, &test));
     }
+    if rest > 0 {
+        let (mut padded, mut block) = ([[T::default(); BLOCK]; N], columns);
+        for (column, padded) in padded.iter_mut().enumerate() {
+            padded[..rest].copy_from_slice(&columns[column][whole..]);
+            block[column] = padded;
+        }
+        list(whole, test_block(block, 0, &test) & u64::MAX >> (BLOCK - rest));
+    }
+}
+
+/// It uses plain loops, since `array::map` is not inlined under every build profile.
+#[inline(always)]
+fn test_block<T, const N: usize>(
+    mut columns: [&[T]; N],
+    first: usize,
+    test: &impl Fn([&[T]; N]) -> u64,
+) -> u64 {
+    for column in &mut columns {
+        *column = &column[first..first + BLOCK];
+    }
+    let mut verdicts = 0;
+    for lane in (0..BLOCK).step_by(LANES) {
+        let mut vectors = columns;
+        for column in &mut vectors {
+            *column = &column[lane..lane + LANES];
+        }
+        verdicts |= test(vectors) << lane;
+    }
+    verdicts
 }

@@ -29,11 +29,12 @@ pub(super) struct Pass<'a> {
     world: &'a mut World,
     chunks: &'a Chunks,
     out: &'a mut Outbox,
+    is_flat: bool,
 }
 
 impl<'a> Pass<'a> {
     pub fn new(cx: &'a TickContext, entities: &'a mut Entities, out: &'a mut Outbox) -> Self {
-        Self { world: &mut entities.world, chunks: &cx.chunks, out }
+        Self { world: &mut entities.world, chunks: &cx.chunks, out, is_flat: entities.is_flat }
     }
 }
 

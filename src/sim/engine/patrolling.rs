@@ -7,14 +7,14 @@ use super::chunks::Scratch;
 use super::{Pass, kernels};
 use crate::model::{Agent, EntityId, Task};
 use crate::sim::motion::{MoveContext, walk};
-use crate::sim::rows::{Motion, MotionColumns, active, column_mut, store};
+use crate::sim::rows::{Motion, MotionColumns, active, column_mut};
 
-pub(super) fn patrol(Pass { world, chunks, out }: Pass<'_>, context: &MoveContext<'_>) {
+pub(super) fn patrol(Pass { world, chunks, out, is_flat }: Pass<'_>, context: &MoveContext<'_>) {
     let level = chunks.workers.level();
     for (archetype, len) in active::<Agent>(world) {
         let (mut motion, mut agents) =
             (MotionColumns::of(archetype), column_mut::<Agent>(archetype));
-        let rows = (archetype.ids(), motion.rows(), &mut agents[..]);
+        let rows = (archetype.ids(), Motion { is_flat, ..motion.rows(len) }, &mut agents[..]);
         chunks.each(rows, len, out, |rows, scratch| patrol_chunk(level, rows, context, scratch));
     }
 }
@@ -32,28 +32,30 @@ fn patrol_chunk(
         Task::Patrolling { route, node } => Some((route as usize, node as usize)),
         _ => None,
     });
-    let mut integrate = |axis| {
+    let integrate = |motion: &mut Motion<'_>, axis| {
         motion.keep_previous(axis);
-        dispatch!(level, _ => kernels::integrate(&mut motion, axis, tick));
+        dispatch!(level, _ => kernels::integrate(motion, axis, tick));
     };
 
-    // An arrival reads its agent, which names a route, whose nodes are elsewhere again. Each of
-    // those is fetched while an axis is moved.
+    // An arrival reads its agent, then that agent's route, then the route's nodes. Each of those
+    // is prefetched while an axis is moved.
     for row in arriving.clone() {
         prefetch_index(ids, row);
         prefetch_index(&*agents, row);
         prefetch_index(&*agents, row + 1);
     }
-    integrate(0);
-    goals.clone().for_each(|(route, _)| routes.prefetch_span(route));
-    integrate(1);
+    integrate(&mut motion, 0);
+    if !motion.is_flat {
+        goals.clone().for_each(|(route, _)| routes.prefetch_span(route));
+        integrate(&mut motion, 2);
+    }
     goals.for_each(|(route, node)| routes.prefetch_nodes(route, node));
-    integrate(2);
+    integrate(&mut motion, 1);
 
     for row in arriving {
         let leg =
             walk(EntityId(ids[row]), &mut agents[row], motion.leg(row), context, &mut out.events);
         motion.set_leg(row, leg);
-        store(&mut motion.position, row, leg.after(tick));
+        motion.set_position(row, leg.after(tick));
     }
 }

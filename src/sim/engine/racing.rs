@@ -17,12 +17,12 @@ use crate::sim::rows::{MotionColumns, Vehicles, active, column_mut, load, store}
 
 /// Drives every active vehicle and credits its hits. Returns the part of the time that the latter took.
 pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
-    let level = pass.chunks.workers.level();
+    let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
     let out = each_chunk(pass, |mut vehicles, scratch| {
         let start = Instant::now();
         scratch.broad_phase.select(level, &vehicles, context.now.tick);
         let spotted = start.elapsed();
-        drive_chunk(level, &mut vehicles, context, segments, scratch);
+        drive_chunk(level, axes, &mut vehicles, context, segments, scratch);
         let driven = start.elapsed();
         let detect = scratch.out.detect_context(context.scenario, context.now);
         let broad_phase = &mut scratch.broad_phase;
@@ -36,9 +36,9 @@ pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &Segment
 
 /// Drives every active vehicle, and leaves its chassis for all to read.
 pub(super) fn drive(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) {
-    let level = pass.chunks.workers.level();
+    let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
     each_chunk(pass, |mut vehicles, scratch| {
-        let turned = drive_chunk(level, &mut vehicles, context, segments, scratch);
+        let turned = drive_chunk(level, axes, &mut vehicles, context, segments, scratch);
         for row in turned.iter().map(|&row| row as usize) {
             vehicles.orientation[row].follow(context.now.tick, load(&vehicles.motion.step, row));
         }
@@ -46,7 +46,7 @@ pub(super) fn drive(pass: Pass<'_>, context: &MoveContext<'_>, segments: &Segmen
 }
 
 fn each_chunk(
-    Pass { world, chunks, out }: Pass<'_>,
+    Pass { world, chunks, out, .. }: Pass<'_>,
     work: impl Fn(Vehicles<'_>, &mut Scratch) + Sync,
 ) -> &mut Outbox {
     for (archetype, len) in active::<Controller>(world) {
@@ -54,7 +54,7 @@ fn each_chunk(
             (MotionColumns::of(archetype), column_mut::<NextTestTick>(archetype));
         let vehicles = Vehicles {
             ids: archetype.ids(),
-            motion: motion.rows(),
+            motion: motion.rows(len),
             controllers: &mut column_mut(archetype),
             orientation: &mut column_mut(archetype),
             race_states: &mut column_mut(archetype),
@@ -68,13 +68,14 @@ fn each_chunk(
 /// Returns the rows that were given a new leg.
 fn drive_chunk<'a>(
     level: Level,
+    axes: usize,
     Vehicles { ids, motion, controllers, orientation, .. }: &mut Vehicles<'_>,
     context: &MoveContext<'_>,
     segments: &SegmentTable,
     Scratch { picked, list, batch, out, .. }: &'a mut Scratch,
 ) -> &'a [u32] {
     let now = context.now;
-    (0..3).for_each(|axis| motion.keep_previous(axis));
+    motion.keep_all_previous();
     let count = dispatch!(level, simd => kernels::list_due(simd, motion.due, now.tick, list));
     let due = &list[..count];
     dispatch!(level, simd => batch.take(simd, due, (motion, controllers), segments, now, picked));
@@ -85,10 +86,12 @@ fn drive_chunk<'a>(
         let (leg, jumped) =
             steer(EntityId(ids[row]), controller, orientation, old, context, &mut out.events);
         motion.set_leg(row, leg);
-        if let Some(last) = motion.last.as_mut().filter(|_| jumped) {
-            store(last, row, leg.after(now.tick));
+        // A supplied pose can leave the plane of a flat world.
+        motion.position[2][row] = leg.after(now.tick).z;
+        if let Some(previous) = motion.previous.as_mut().filter(|_| jumped) {
+            store(previous, row, leg.after(now.tick));
         }
     }
-    dispatch!(level, _ => for axis in 0..3 { kernels::integrate(motion, axis, now.tick) });
+    dispatch!(level, _ => for axis in 0..axes { kernels::integrate(motion, axis, now.tick) });
     due
 }

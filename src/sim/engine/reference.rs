@@ -1,49 +1,50 @@
-//! The reference engine: one entity at a time, through plain hecs queries. Read it as the
+//! The reference engine: one entity at a time, with no culling and no vectors. Read it as the
 //! specification of a tick's movement.
 
 use std::time::Instant;
 
-use hecs::Entity;
-
 use super::{Pass, Passes, SegmentTable};
-use crate::model::{Agent, Area, Controller, Now};
+use crate::model::{Agent, Area, Controller, EntityId, Now};
 use crate::race::{Orientation, RaceState, detect};
-use crate::sim::columns::{Get, InRange, Inactive, LegMut, POSITION, PREVIOUS, Set, Xyz, XyzMut};
-use crate::sim::entities::id_of;
+use crate::sim::columns::{Due, InRange, POSITION, PREVIOUS};
 use crate::sim::motion::{MoveContext, TriggerIndex, steer, walk};
+use crate::sim::rows::{
+    Motion, MotionColumns, Vectors, active, column, column_mut, having, load, store,
+};
 
 pub(super) struct Reference;
 
-type Mover<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, PREVIOUS>, LegMut<'a>);
-type Movement<'a> = (Xyz<'a, PREVIOUS>, Xyz<'a, POSITION>);
-
 impl Passes for Reference {
     fn test_ranges(&self, Pass { world, out, .. }: Pass<'_>, ranges: &[Area]) {
-        for (entity, position, in_range) in
-            world.query_mut::<(Entity, Xyz<'_, POSITION>, &mut InRange)>()
-        {
-            let at = position.get();
-            let seen =
-                ranges.iter().any(|range| at.cmpge(range.min).all() && at.cmple(range.max).all());
-            if in_range.0 != u32::from(seen) {
-                in_range.0 = seen.into();
-                out.dirty.push(id_of(entity));
+        for (archetype, len) in having::<Due>(world) {
+            let (position, mut in_range) =
+                (Vectors::<POSITION>::of(archetype), column_mut::<InRange>(archetype));
+            for (row, (&id, in_range)) in archetype.ids().iter().zip(&mut *in_range).enumerate() {
+                let at = load(&position.lanes(len), row);
+                let seen = ranges
+                    .iter()
+                    .any(|range| at.cmpge(range.min).all() && at.cmple(range.max).all());
+                if std::mem::replace(&mut in_range.0, seen.into()) != u32::from(seen) {
+                    out.dirty.push(EntityId(id));
+                }
             }
         }
     }
 
     fn patrol(&self, Pass { world, out, .. }: Pass<'_>, context: &MoveContext<'_>) {
         let tick = context.now.tick;
-        let paths = world.query_mut::<(XyzMut<'_, PREVIOUS>, Xyz<'_, POSITION>)>().with::<&Agent>();
-        for (mut last, position) in paths.without::<&Inactive>() {
-            last.set(position.get());
-        }
-        let agents = world.query_mut::<(Entity, &mut Agent, XyzMut<'_, POSITION>, LegMut<'_>)>();
-        for (entity, agent, mut position, mut leg) in agents.without::<&Inactive>() {
-            if leg.get().due == tick {
-                leg.set(walk(id_of(entity), agent, leg.get(), context, &mut out.events));
+        for (archetype, len) in active::<Agent>(world) {
+            let (mut columns, mut agents) =
+                (MotionColumns::of(archetype), column_mut::<Agent>(archetype));
+            let (ids, mut motion) = (archetype.ids(), columns.rows(len));
+            motion.keep_all_previous();
+            for row in 0..len {
+                if motion.due[row] == tick {
+                    let (id, leg) = (EntityId(ids[row]), motion.leg(row));
+                    motion.set_leg(row, walk(id, &mut agents[row], leg, context, &mut out.events));
+                }
             }
-            position.set(leg.get().after(tick));
+            advance(&mut motion, tick);
         }
     }
 
@@ -53,53 +54,68 @@ impl Passes for Reference {
         context: &MoveContext<'_>,
         _: &SegmentTable,
     ) {
-        let tick = context.now.tick;
-        let vehicles = world.query_mut::<(Entity, &mut Controller, &mut Orientation, Mover<'_>)>();
-        for (entity, controller, orientation, (mut position, mut last, mut leg)) in
-            vehicles.without::<&Inactive>()
-        {
-            last.set(position.get());
-            if leg.get().due == tick {
-                let (next, jumped) = steer(
-                    id_of(entity),
-                    controller,
-                    orientation,
-                    leg.get(),
-                    context,
-                    &mut out.events,
-                );
-                leg.set(next);
-                if jumped {
-                    last.set(next.after(tick));
+        let (tick, events) = (context.now.tick, &mut out.events);
+        for (archetype, len) in active::<Controller>(world) {
+            let (mut columns, mut controllers, mut orientations) =
+                (MotionColumns::of(archetype), column_mut(archetype), column_mut(archetype));
+            let (ids, mut motion) = (archetype.ids(), columns.rows(len));
+            motion.keep_all_previous();
+            for row in 0..len {
+                if motion.due[row] == tick {
+                    let (id, old) = (EntityId(ids[row]), motion.leg(row));
+                    let (leg, jumped) = steer(
+                        id,
+                        &mut controllers[row],
+                        &mut orientations[row],
+                        old,
+                        context,
+                        events,
+                    );
+                    motion.set_leg(row, leg);
+                    if let Some(previous) = motion.previous.as_mut().filter(|_| jumped) {
+                        store(previous, row, leg.after(tick));
+                    }
                 }
             }
-            position.set(leg.get().after(tick));
+            advance(&mut motion, tick);
         }
     }
 
-    fn race(
-        &self,
-        Pass { world, chunks, out }: Pass<'_>,
-        context: &MoveContext<'_>,
-        segments: &SegmentTable,
-    ) -> f64 {
-        let start = Instant::now();
-        self.drive(Pass { world, chunks, out }, context, segments);
-        let driven = Instant::now();
-        let mut detecting = out.detect_context(context.scenario, context.now);
-        let vehicles = world.query_mut::<(Movement<'_>, &Orientation, &mut RaceState)>();
-        for ((last, position), orientation, race_state) in vehicles.without::<&Inactive>() {
-            let poses = orientation.poses(context.now.tick, [last.get(), position.get()]);
-            detect(&mut detecting.sweep(race_state, poses));
+    fn race(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
+        let (Pass { world, chunks, out, is_flat }, start) = (pass, Instant::now());
+        self.drive(Pass { world, chunks, out, is_flat }, context, segments);
+        let (driven, now) = (Instant::now(), context.now);
+        let mut detecting = out.detect_context(context.scenario, now);
+        for (archetype, len) in active::<RaceState>(world) {
+            let (from, to) =
+                (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
+            let (orientations, mut states) =
+                (column::<Orientation>(archetype), column_mut(archetype));
+            let (from, to) = (from.lanes(len), to.lanes(len));
+            for (row, state) in states[..len].iter_mut().enumerate() {
+                let poses = orientations[row].poses(now.tick, [load(&from, row), load(&to, row)]);
+                detect(&mut detecting.sweep(state, poses));
+            }
         }
         driven.elapsed().div_duration_f64(start.elapsed())
     }
 
     fn test_triggers(&self, Pass { world, out, .. }: Pass<'_>, index: &TriggerIndex, now: Now) {
-        for (entity, (last, position)) in
-            world.query_mut::<(Entity, Movement<'_>)>().without::<&Inactive>()
-        {
-            index.enter(id_of(entity), [last.get(), position.get()], now, &mut out.events);
+        for (archetype, len) in active::<Due>(world) {
+            let (from, to) =
+                (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
+            let (from, to) = (from.lanes(len), to.lanes(len));
+            for (row, &id) in archetype.ids().iter().enumerate() {
+                index.enter(EntityId(id), [load(&from, row), load(&to, row)], now, &mut out.events);
+            }
         }
+    }
+}
+
+/// Moves each row along its leg to the end of `tick`.
+#[inline(always)]
+fn advance(motion: &mut Motion<'_>, tick: u32) {
+    for row in 0..motion.due.len() {
+        motion.set_position(row, motion.leg(row).after(tick));
     }
 }

@@ -84,7 +84,7 @@ impl TriggerGrid {
     }
 
     /// Calls `visit` once for each box that shares a cell with the box from `min` to `max`.
-    #[inline]
+    #[inline(always)]
     pub fn near(&self, min: Vec3, max: Vec3, mut visit: impl FnMut(usize)) {
         let ([left, low], [right, high]) = (self.cell(min), self.cell(max));
         for row in low..high + 1 {

@@ -8,10 +8,12 @@ use crate::model::{Leg, Locomotion, MoveOrder, NEVER, Now};
 pub(in crate::sim) const LONGEST_LEG: f64 = (1u32 << 30) as f64;
 
 impl Leg {
+    #[inline]
     pub fn standing(at: Vec3) -> Self {
         Self::standing_until(at, NEVER)
     }
 
+    #[inline]
     pub fn standing_until(at: Vec3, due: u32) -> Self {
         Self { anchor: at, step: Vec3::ZERO, due }
     }

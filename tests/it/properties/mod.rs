@@ -11,7 +11,7 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use waybench::{
-    AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Options, Run, Simd,
+    AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Options, Run, Simd, Simulation,
 };
 
 use self::dice::Dice;
@@ -123,5 +123,30 @@ fn counts_that_fill_no_whole_vector_or_chunk_give_one_result() {
         assert!(expected.0.iter().any(|event| event.kind.name() == "checkpoint"));
         assert_same(&run(Engine::Batch, 1, Simd::Baseline), &expected);
         assert_same(&run(Engine::Batch, 3, Simd::Auto), &expected);
+    }
+}
+
+#[test]
+fn what_leaves_the_plane_of_a_flat_world_gives_one_result() {
+    let race = r#"
+        checkpoints = [{ name = "a", at = [30, 0], radius = 2, normal = NORMAL }, { name = "b", at = [60, 0], radius = 2 }]
+        race = { lap = ["b", "a"], rolling_start = "a" }
+        vehicles = [{ name = "car", speed = 20 }, { name = "player", external = true, at = [0, 0] }]
+        routes = [{ name = "r", nodes = [[0, 0, 0.0], [1, 1, NODE]] }]
+        agents = [{ name = "a", at = [0, 0], speed = 30 }]"#;
+    for (normal, node) in [("[1, 0]", "0.0"), ("[1, 0, 1]", "0.0"), ("[1, 0]", "-0.0")] {
+        let text = race.replace("NORMAL", normal).replace("NODE", node);
+        let digests = [Engine::Reference, Engine::Batch].map(|engine| {
+            let scenario = Blueprint::from_toml(&text).unwrap().build().unwrap();
+            let mut world =
+                Simulation::new(scenario, &options(engine, "scan", 1, Simd::Auto)).unwrap();
+            let player = world.entity("player").unwrap();
+            let mut tick = |height| {
+                world.supply_pose(player, [1.0, 1.0, height], [0.0, 0.0, 0.0, 1.0]).unwrap();
+                [(); 3].map(|()| world.step().map(|_| world.digest()).unwrap())
+            };
+            [5.0, -0.0, 0.0, -2.0].map(&mut tick)
+        });
+        assert_eq!(digests[0], digests[1], "{normal} {node}");
     }
 }

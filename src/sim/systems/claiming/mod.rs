@@ -11,11 +11,11 @@ use hecs::Entity;
 use self::queue::Queue;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{
-    Agent, EntityId, EventKind, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task, TickStats,
+    Agent, EntityId, EventKind, Leg, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task, TickStats,
 };
 use crate::plugin::Claims;
-use crate::sim::agents::ActiveAgents;
-use crate::sim::columns::{Get, POSITION, Xyz};
+use crate::sim::agents::Agents;
+use crate::sim::columns::{POSITION, Xyz, vector};
 use crate::sim::context::TickContext;
 use crate::sim::entities::{Entities, id_of};
 use crate::sim::events::{Outbox, prefault};
@@ -39,6 +39,11 @@ pub(in crate::sim) struct Claiming {
 struct Timers(BinaryHeap<Reverse<(u32, EntityId)>>);
 
 impl Timers {
+    #[inline]
+    fn is_due(&self, tick: u32) -> bool {
+        self.0.peek().is_some_and(|&Reverse((due, _))| due <= tick)
+    }
+
     #[inline]
     fn set(&mut self, tick: u32, agent: EntityId) {
         if tick != NEVER {
@@ -94,7 +99,7 @@ impl Claiming {
             entities.world.query_mut::<(Entity, &Agent, Xyz<'_, POSITION>)>()
         {
             if let Task::Waiting { since } = agent.task {
-                waiters.push(Waiter { agent: id_of(entity), since, position: position.get() });
+                waiters.push(Waiter { agent: id_of(entity), since, position: vector(position) });
             }
         }
         waiters.sort_unstable_by_key(|waiter| (waiter.since, waiter.agent));
@@ -154,17 +159,58 @@ impl Claiming {
         }
     }
 
-    /// Releases the routes of absent agents, and of those whose hold has run out.
-    pub fn release_due(&mut self, cx: &TickContext, entities: &mut Entities, out: &mut Outbox) {
+    /// Releases the routes that are due, then has the strategy serve the queue.
+    pub fn run(
+        &mut self,
+        cx: &TickContext,
+        entities: &mut Entities,
+        out: &mut Outbox,
+        stats: &mut TickStats,
+    ) -> Result<(), PlugInFault> {
         // Each hold that ends early leaves a stale timer behind.
         if self.timers.0.len() > 2 * self.agents {
             self.rebuild_timers(cx, entities);
         }
-        while let Some(&Reverse((due, id))) = self.timers.0.peek()
-            && due <= cx.tick
+        self.leaving.sort_unstable();
+        self.queue.remove(self.leaving.drain(..));
+        let is_idle = self.releasing.is_empty() && self.joining.is_empty();
+        if is_idle && self.queue.waiters().is_empty() && !self.timers.is_due(cx.tick) {
+            return Ok(());
+        }
+        Agents::with(entities, |agents| {
+            self.release_due(cx, agents, out);
+            self.enqueue(cx.tick, agents);
+            self.grant(cx, agents, out, stats)
+        })
+    }
+
+    fn grant(
+        &mut self,
+        cx: &TickContext,
+        agents: &mut Agents<'_>,
+        out: &mut Outbox,
+        stats: &mut TickStats,
+    ) -> Result<(), PlugInFault> {
+        if self.queue.waiters().is_empty() {
+            return Ok(());
+        }
+        let (routes, queue) = (&cx.map().routes, self.queue.waiters());
+        self.strategy.claim(&Round { routes, queue, workers: cx.workers() }, &mut self.grants);
+        self.grants.list.sort_unstable();
+        self.carry_out(cx, agents, out)?;
+        stats.grants = self.grants.list.len() as u64;
+        stats.conflicts = take(&mut self.grants.conflicts);
+        self.queue.remove(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
+        stats.waiting = self.queue.waiters().len() as u64;
+        Ok(())
+    }
+
+    /// Releases the routes of absent agents, and of those whose hold has run out.
+    fn release_due(&mut self, cx: &TickContext, agents: &mut Agents<'_>, out: &mut Outbox) {
+        while self.timers.is_due(cx.tick)
+            && let Some(Reverse((due, id))) = self.timers.0.pop()
         {
-            self.timers.0.pop();
-            let agent = entities.get::<&Agent>(id);
+            let (agent, ..) = agents.get(id);
             match agent.task.route() {
                 _ if agent.until != due => {}
                 Some(_) => self.releasing.push((id, ReleaseReason::Hold)),
@@ -173,7 +219,7 @@ impl Claiming {
         }
         self.releasing.sort_unstable_by_key(|&(id, reason)| Reverse((id, reason.precedence())));
         while let Some((id, reason)) = self.releasing.pop() {
-            self.release(cx, entities, out, id, reason);
+            self.release(cx, agents, out, id, reason);
         }
     }
 
@@ -181,12 +227,12 @@ impl Claiming {
     pub fn release(
         &mut self,
         cx: &TickContext,
-        entities: &mut Entities,
+        agents: &mut Agents<'_>,
         out: &mut Outbox,
         id: EntityId,
         reason: ReleaseReason,
     ) {
-        let agent = entities.get::<&mut Agent>(id);
+        let (agent, motion, row) = agents.get(id);
         let Some(route) = agent.task.route() else { return };
         agent.task = Task::Idle;
         agent.locomotion.starting = false;
@@ -196,54 +242,23 @@ impl Claiming {
             until if until > cx.tick => self.timers.set(until, id),
             _ => self.joining.push(id),
         }
-        entities.stop(id, None);
+        motion.set_leg(row, Leg::standing(motion.position(row)));
         self.strategy.release(&cx.map().routes, route as usize);
         out.events
             .push(cx.event(id, EventKind::Release { route: cx.map().route_id(route), reason }));
     }
 
-    /// Has the strategy serve the queue, and carries out its grants.
-    pub fn grant(
-        &mut self,
-        cx: &TickContext,
-        entities: &mut Entities,
-        out: &mut Outbox,
-        stats: &mut TickStats,
-    ) -> Result<(), PlugInFault> {
-        self.leaving.sort_unstable();
-        self.queue.remove(self.leaving.drain(..));
-        if self.joining.is_empty() && self.queue.waiters().is_empty() {
-            return Ok(());
-        }
-        let Some(mut agents) = ActiveAgents::of(entities) else {
-            self.joining.clear();
-            return Ok(());
-        };
-        self.enqueue(cx.tick, &mut agents);
-        if self.queue.waiters().is_empty() {
-            return Ok(());
-        }
-        let (routes, queue) = (&cx.map().routes, self.queue.waiters());
-        self.strategy.claim(&Round { routes, queue, workers: cx.workers() }, &mut self.grants);
-        self.grants.list.sort_unstable();
-        self.carry_out(cx, &mut agents, out)?;
-        stats.grants = self.grants.list.len() as u64;
-        stats.conflicts = take(&mut self.grants.conflicts);
-        self.queue.remove(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
-        stats.waiting = self.queue.waiters().len() as u64;
-        Ok(())
-    }
-
-    fn enqueue(&mut self, tick: u32, agents: &mut ActiveAgents<'_>) {
+    fn enqueue(&mut self, tick: u32, agents: &mut Agents<'_>) {
         self.joining.sort_unstable();
         for id in self.joining.drain(..) {
-            if let Some((agent, _, position)) = agents.get(id)
+            let (is_active, (agent, motion, row)) = (agents.is_active(id), agents.get(id));
+            if is_active
                 && agent.task == Task::Idle
                 && agent.locomotion.order == MoveOrder::None
                 && agent.until <= tick
             {
                 agent.task = Task::Waiting { since: tick };
-                self.queue.push(Waiter { agent: id, since: tick, position });
+                self.queue.push(Waiter { agent: id, since: tick, position: motion.position(row) });
             }
         }
     }
@@ -252,7 +267,7 @@ impl Claiming {
     fn carry_out(
         &mut self,
         cx: &TickContext,
-        agents: &mut ActiveAgents<'_>,
+        agents: &mut Agents<'_>,
         out: &mut Outbox,
     ) -> Result<(), PlugInFault> {
         let (map, now, waiters) = (cx.map(), cx.now(), self.queue.waiters());
@@ -269,10 +284,10 @@ impl Claiming {
                     waiters.len()
                 )));
             };
-            let (agent, due, _) = agents.get(id).expect("only an active agent waits");
+            let (agent, motion, row) = agents.get(id);
             agent.task = Task::Patrolling { route, node };
             agent.until = now.tick.saturating_add(agent.hold);
-            (agent.locomotion.starting, due.0) = (true, now.tick);
+            (agent.locomotion.starting, motion.due[row]) = (true, now.tick);
             self.timers.set(agent.until, id);
             let claim = EventKind::Claim { route: map.route_id(route), node };
             out.events.push(now.event(0.0, id, claim));

@@ -57,8 +57,7 @@ impl Racing {
         let gone_past = !course.is_track() && (driver.laps, driver.aim) > (progress.laps, target);
         // Its rear wheels may not have crossed yet.
         let away = course.line[target as usize].at(driver.side).distance(entities.position(id));
-        gone_past && cx.group(id).wheels().iter().all(|wheel| wheel.length() < away)
-            || !self.closed && has_given_up(cx, entities, id)
+        gone_past && cx.group(id).reach() < away || !self.closed && has_given_up(cx, entities, id)
     }
 }
 

@@ -8,6 +8,7 @@ use crate::model::{
     ReleaseReason, ScriptRun, Status, Task, Volume, WaypointId,
 };
 use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, Selector, limits};
+use crate::sim::agents::Agents;
 use crate::sim::columns::Due;
 use crate::sim::context::TickContext;
 use crate::sim::state::SimState;
@@ -132,11 +133,12 @@ impl Executor<'_> {
         let everyone = (0..self.state.cx.roster.len()).map(EntityId);
         let nodes = self.state.cx.scenario.maps[map as usize].routes.all_nodes().len();
         self.work += (everyone.len() + nodes) as u64;
+        let SimState { cx, entities, out, claiming, .. } = self.state;
+        Agents::with(entities, |agents| {
+            let ids = everyone.clone().filter(|&id| cx.kind(id) == EntityKind::Agent);
+            ids.for_each(|id| claiming.release(cx, agents, out, id, ReleaseReason::Map));
+        });
         for id in everyone.clone() {
-            let SimState { cx, entities, out, claiming, .. } = self.state;
-            if cx.kind(id) == EntityKind::Agent {
-                claiming.release(cx, entities, out, id, ReleaseReason::Map);
-            }
             if let Some(MoveOrder::Going(_)) = self.order(id) {
                 self.set_order(id, MoveOrder::Staying);
             }
@@ -227,7 +229,9 @@ impl Executor<'_> {
         if cx.kind(id) == EntityKind::Vehicle {
             return racing.redirect(cx, entities, id, None);
         }
-        claiming.release(cx, entities, out, id, ReleaseReason::Script);
+        if entities.read::<Agent>(id).task.route().is_some() {
+            Agents::with(entities, |all| claiming.release(cx, all, out, id, ReleaseReason::Script));
+        }
         claiming.leave_queue(entities, id);
         claiming.on_ready(id);
         self.restart_walk(id, None);
