@@ -7,8 +7,8 @@
 //! | run it to its end, audited, with CSV files | [`Run`] |
 //! | try your own claim algorithm or checkpoint detector | [`ClaimStrategy`], [`Detector`] |
 //!
-//! Ids belong to the scenario and simulation that gave them out. A method that is handed one from
-//! another may panic.
+//! Ids belong to the scenario and simulation that created them. A method may panic if it is given an
+//! id from another one.
 //!
 //! | Feature | Adds |
 //! |---|---|

@@ -1,4 +1,4 @@
-//! Who holds what and who waits: releases, leaks, the queue's order and the choice of route.
+//! Checks claims: releases, leaks, the queue's order and the choice of route.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -13,6 +13,9 @@ use crate::scenario::EntityKind;
 
 const NOBODY: EntityId = EntityId(u32::MAX);
 
+/// An agent, a route of the current map, and a node of that route.
+type Grant = (EntityId, u32, u32);
+
 #[derive(Default)]
 pub(super) struct ClaimChecker {
     exact: bool,
@@ -20,10 +23,10 @@ pub(super) struct ClaimChecker {
     holders: Vec<EntityId>,
     free_routes: usize,
     free_nodes: FreeNodes,
-    /// Who joined when. An entry whose agent no longer waits since then is passed over.
+    /// Pairs of joining tick and agent. Stale entries stay, and are skipped.
     queue: VecDeque<(u32, EntityId)>,
     waiting: usize,
-    /// Whose hold or rest ends when.
+    /// By tick, the agents whose hold or rest ends then.
     timers: BTreeMap<u32, Vec<EntityId>>,
     /// Agents that may be ready to join the queue in this tick.
     pub joining: Vec<EntityId>,
@@ -31,25 +34,24 @@ pub(super) struct ClaimChecker {
 
 impl ClaimChecker {
     pub fn new(shadow: &ShadowWorld, exact: bool) -> Self {
-        let mut book = Self { exact, ..Self::default() };
-        book.load_map(shadow);
-        for shadow_agent in &shadow.agents {
-            match shadow_agent.task {
-                Task::Waiting { since } => book.queue.push_back((since, shadow_agent.id)),
-                task => {
-                    task.route()
-                        .into_iter()
-                        .for_each(|route| book.set_holder(shadow, route, shadow_agent.id));
-                    book.wake_at(shadow_agent.until.max(shadow.tick), shadow_agent.id);
-                }
+        let mut checker = Self { exact, ..Self::default() };
+        checker.load_map(shadow);
+        for agent in &shadow.agents {
+            if let Task::Waiting { since } = agent.task {
+                checker.queue.push_back((since, agent.id));
+            } else {
+                checker.wake_at(agent.until.max(shadow.tick), agent.id);
+            }
+            if let Some(route) = agent.task.route() {
+                checker.set_holder(shadow, route, agent.id);
             }
         }
-        book.queue.make_contiguous().sort_unstable();
-        book.waiting = book.queue.len();
-        book
+        checker.queue.make_contiguous().sort_unstable();
+        checker.waiting = checker.queue.len();
+        checker
     }
 
-    /// Starts on the current map, with every route free.
+    /// Loads the current map, with every route free.
     pub fn load_map(&mut self, shadow: &ShadowWorld) {
         let routes = &shadow.map().routes;
         (self.holders, self.free_routes) = (vec![NOBODY; routes.len()], routes.len());
@@ -71,18 +73,17 @@ impl ClaimChecker {
         }
     }
 
-    /// Takes an agent's route from it, if it has one, and returns that.
+    /// Releases the agent's route, if it holds one, and returns the route.
     pub fn release(
         &mut self,
         shadow: &mut ShadowWorld,
         agent: EntityId,
         reason: ReleaseReason,
     ) -> Option<u32> {
-        let slot = shadow.slot(agent);
-        let route = shadow.agents[slot].task.route()?;
+        let route = shadow.agent(agent).task.route()?;
         let rest = if reason == ReleaseReason::Hold { shadow.params(agent).rest } else { 0 };
         let until = shadow.tick.saturating_add(rest);
-        (shadow.agents[slot].task, shadow.agents[slot].until) = (Task::Idle, until);
+        shadow.agent_mut(agent).set_task(Task::Idle, until);
         if rest > 0 {
             self.wake_at(until, agent)
         } else {
@@ -95,15 +96,14 @@ impl ClaimChecker {
     }
 
     pub fn leave_queue(&mut self, shadow: &mut ShadowWorld, agent: EntityId) {
-        let slot = shadow.slot(agent);
-        if let Task::Waiting { .. } = shadow.agents[slot].task {
-            shadow.agents[slot].task = Task::Idle;
+        if let task @ Task::Waiting { .. } = &mut shadow.agent_mut(agent).task {
+            *task = Task::Idle;
             self.waiting -= 1;
         }
     }
 
-    /// Every release has a holder and a cause, and every cause has its release. `touched` are the
-    /// entities that scripts have acted on. Those that scripts release are the understudy's business.
+    /// Checks that every release has a holder and a cause, and that no due release is missing.
+    /// `touched` are the entities that scripts acted on. `ScriptChecker` checks scripted releases.
     pub fn check_releases(
         &mut self,
         shadow: &mut ShadowWorld,
@@ -112,7 +112,7 @@ impl ClaimChecker {
         findings: &mut Findings,
     ) {
         let due = |shadow: &ShadowWorld, agent| {
-            let expired = shadow.agents[shadow.slot(agent)].until <= shadow.tick;
+            let expired = shadow.agent(agent).until <= shadow.tick;
             shadow.absence(agent).or(expired.then_some(ReleaseReason::Hold))
         };
         for event in view.events() {
@@ -121,19 +121,17 @@ impl ClaimChecker {
                 continue;
             }
             let (agent, route) = (event.entity, route.0 - shadow.map().first_route);
-            let mut wrong = |detail| {
-                findings.add(shadow, Rule::WrongRelease, agent, &[shadow.route(route)], detail)
-            };
-            if shadow.agents[shadow.slot(agent)].task.route() != Some(route) {
-                wrong(format_args!("it released a route that it does not hold"));
+            let about = [shadow.route(route)];
+            if shadow.agent(agent).task.route() != Some(route) {
+                let detail = "it released a route that it does not hold";
+                findings.add(shadow, Rule::WrongRelease, agent, &about, detail);
                 continue;
             }
-            let reason_given = format_args!(
-                "it released for the reason `{}`, which does not apply",
-                reason.name()
-            );
             if due(shadow, agent) != Some(reason) {
-                wrong(reason_given);
+                let name = reason.name();
+                let detail =
+                    format_args!("it released for the reason `{name}`, which does not apply");
+                findings.add(shadow, Rule::WrongRelease, agent, &about, detail);
             }
             self.release(shadow, agent, reason);
         }
@@ -141,20 +139,14 @@ impl ClaimChecker {
         let timed = self.timers.remove(&shadow.tick).unwrap_or_default();
         let touched = touched.iter().filter(|&&id| shadow.entry(id).kind == EntityKind::Agent);
         for &agent in timed.iter().chain(touched) {
-            match shadow.agents[shadow.slot(agent)]
-                .task
-                .route()
-                .map(|route| (route, due(shadow, agent)))
-            {
-                Some((route, Some(reason))) => {
-                    let detail = format_args!(
-                        "it still holds the route, and was due to release it (`{}`)",
-                        reason.name()
-                    );
-                    findings.add(shadow, Rule::Leak, agent, &[shadow.route(route)], detail);
-                }
-                Some((_, None)) => {}
-                None => self.joining.push(agent),
+            let Some(route) = shadow.agent(agent).task.route() else {
+                self.joining.push(agent);
+                continue;
+            };
+            if let Some(name) = due(shadow, agent).map(ReleaseReason::name) {
+                let detail =
+                    format_args!("it still holds the route, and was due to release it (`{name}`)");
+                findings.add(shadow, Rule::Leak, agent, &[shadow.route(route)], detail);
             }
         }
     }
@@ -192,10 +184,8 @@ impl ClaimChecker {
         if let (Some(agent), 1..) = (self.first_in_line(shadow), self.free_routes) {
             let route =
                 self.holders.iter().position(|&holder| holder == NOBODY).unwrap_or_default();
-            let detail = format_args!(
-                "routes left free: {}; agents left waiting: {}",
-                self.free_routes, self.waiting
-            );
+            let (free, waiting) = (self.free_routes, self.waiting);
+            let detail = format_args!("routes left free: {free}; agents left waiting: {waiting}");
             findings.add(shadow, Rule::IdleRoute, agent, &[shadow.route(route as u32)], detail);
         }
     }
@@ -205,16 +195,12 @@ impl ClaimChecker {
             self.queue.retain(|&entry| still_waits(shadow, entry));
         }
         self.joining.sort_unstable();
-        for agent in self.joining.drain(..) {
-            let (active, slot, tick) = (shadow.is_active(agent), shadow.slot(agent), shadow.tick);
-            let shadow_agent = &mut shadow.agents[slot];
-            if active
-                && shadow_agent.task == Task::Idle
-                && shadow_agent.order == MoveOrder::None
-                && shadow_agent.until <= tick
-            {
-                shadow_agent.task = Task::Waiting { since: tick };
-                self.queue.push_back((tick, agent));
+        for id in self.joining.drain(..) {
+            let (agent, tick) = (shadow.agent(id), shadow.tick);
+            let idle = agent.task == Task::Idle && agent.order == MoveOrder::None;
+            if shadow.is_active(id) && idle && agent.until <= tick {
+                shadow.agent_mut(id).task = Task::Waiting { since: tick };
+                self.queue.push_back((tick, id));
                 self.waiting += 1;
             }
         }
@@ -225,46 +211,35 @@ impl ClaimChecker {
         self.queue.front().map(|&(_, agent)| agent)
     }
 
-    fn check_grant(
-        &mut self,
-        shadow: &ShadowWorld,
-        (agent, route, _): (EntityId, u32, u32),
-        findings: &mut Findings,
-    ) {
+    fn check_grant(&mut self, shadow: &ShadowWorld, grant: Grant, findings: &mut Findings) {
+        let (agent, route, _) = grant;
         let (first, holder) = (self.first_in_line(shadow), self.holders[route as usize]);
         let about = shadow.route(route);
         if holder != NOBODY {
             let detail = format_args!("`{}` holds it", shadow.name(holder));
-            findings.add(
-                shadow,
-                Rule::DoubleClaim,
-                agent,
-                &[about, Subject::Entity(holder)],
-                detail,
-            );
+            let about = [about, Subject::Entity(holder)];
+            findings.add(shadow, Rule::DoubleClaim, agent, &about, detail);
         }
-        let task = shadow.agents[shadow.slot(agent)].task;
+        let task = shadow.agent(agent).task;
         if let Some(held) = task.route() {
             let detail = format_args!("it holds `{}`", shadow.map().route_name(held));
             findings.add(shadow, Rule::TwoRoutes, agent, &[about, shadow.route(held)], detail);
         } else if task == Task::Idle {
-            let detail = format_args!("it is resting, inactive or on an errand");
+            let detail = "it is resting, inactive or on an errand";
             findings.add(shadow, Rule::NotWaiting, agent, &[about], detail);
         } else if let Some(first) = first.filter(|&first| self.exact && first != agent) {
-            let detail = format_args!(
-                "`{}` was served first, from further back in the queue",
-                shadow.name(agent)
-            );
+            let name = shadow.name(agent);
+            let detail = format_args!("`{name}` was served first, from further back in the queue");
             findings.add(shadow, Rule::QueueOrder, first, &[about, Subject::Entity(agent)], detail);
         }
     }
 
-    /// An exact grant must beat every free node, ties included. A racing one, judged once the tick's
-    /// claims are over, must be no further than those still free.
+    /// An exact grant must be nearer than every free node, or win the tie. A racing grant is checked
+    /// after the tick's claims, and must be no further than any node that is still free.
     fn check_choice(
         &self,
         shadow: &ShadowWorld,
-        (agent, route, node): (EntityId, u32, u32),
+        (agent, route, node): Grant,
         view: &dyn TickView,
         findings: &mut Findings,
     ) {
@@ -288,18 +263,16 @@ impl ClaimChecker {
         findings.add(shadow, Rule::NotNearest, agent, &about, detail);
     }
 
-    /// Goes on from a grant, right or wrong, as the engine does.
-    fn grant(&mut self, shadow: &mut ShadowWorld, (agent, route, node): (EntityId, u32, u32)) {
+    /// Applies a grant even if it is wrong, as the engine does.
+    fn grant(&mut self, shadow: &mut ShadowWorld, (agent, route, node): Grant) {
         self.leave_queue(shadow, agent);
         self.set_holder(shadow, route, agent);
-        let (slot, until) =
-            (shadow.slot(agent), shadow.tick.saturating_add(shadow.params(agent).hold));
-        (shadow.agents[slot].task, shadow.agents[slot].until) =
-            (Task::Patrolling { route, node }, until);
+        let until = shadow.tick.saturating_add(shadow.params(agent).hold);
+        shadow.agent_mut(agent).set_task(Task::Patrolling { route, node }, until);
         self.wake_at(until, agent);
     }
 }
 
 fn still_waits(shadow: &ShadowWorld, (since, agent): (u32, EntityId)) -> bool {
-    shadow.agents[shadow.slot(agent)].task == Task::Waiting { since }
+    shadow.agent(agent).task == Task::Waiting { since }
 }

@@ -1,12 +1,12 @@
-//! Collects violations, and puts names to them.
+//! Collects violations, and resolves their ids to names.
 
-use std::fmt::Arguments;
+use std::fmt::Display;
 use std::mem::take;
 
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Rule, Subject, Violation};
 
-/// The rest of a tick's violations are only counted.
+/// Violations beyond this many in a tick are only counted.
 pub(crate) const DESCRIBED_EACH_TICK: usize = 1000;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Findings {
         rule: Rule,
         id: EntityId,
         about: &[Subject],
-        detail: Arguments<'_>,
+        detail: impl Display,
     ) {
         self.count += 1;
         if self.described.len() < DESCRIBED_EACH_TICK {

@@ -1,4 +1,4 @@
-//! Takes each tick through the checkers, in the order in which its phases ran.
+//! Runs the checkers on each tick, in the order of the tick's phases.
 
 use std::sync::Arc;
 
@@ -54,7 +54,7 @@ impl Audit {
             .then(|| Self::of(ShadowWorld::new(scenario), ScriptChecker::default(), level, exact))
     }
 
-    /// For a run that goes on from a snapshot, which is taken on trust.
+    /// For a run resumed from a snapshot. The snapshot's state is assumed to be right.
     pub fn resumed(
         scenario: Arc<Scenario>,
         level: AuditLevel,
@@ -63,12 +63,8 @@ impl Audit {
         record: impl Fn(EntityId) -> EntityRecord,
     ) -> Option<Self> {
         (level != AuditLevel::Off).then(|| {
-            Self::of(
-                ShadowWorld::resumed(scenario, &world, record),
-                ScriptChecker::resumed(world),
-                level,
-                exact,
-            )
+            let shadow = ShadowWorld::resumed(scenario, &world, record);
+            Self::of(shadow, ScriptChecker::resumed(world), level, exact)
         })
     }
 
@@ -99,14 +95,14 @@ impl Audit {
     /// Judges the rest of the tick.
     pub fn after_movement(&mut self, view: &dyn TickView) {
         let Self { shadow, scripts, sample, triggers, findings, coverage, .. } = self;
-        sample.follow(shadow, view);
+        sample.record_moves(shadow, view);
         let end = laps::race_end(shadow, view.events());
         crossings::check(shadow, sample, end, findings);
         movement::check_arrivals(shadow, view.events(), findings);
         movement::check_paths(shadow, sample, findings);
         triggers.check(shadow, sample, view, findings);
         laps::check(shadow, view.events(), end, findings);
-        scripts.take_cues(shadow, view.events());
+        scripts.collect_cues(shadow, view.events());
 
         coverage.events += view.events().len() as u64;
         coverage.moves += (shadow.agents.len() + shadow.vehicles.len()) as u64;
@@ -114,7 +110,7 @@ impl Audit {
         shadow.tick += 1;
     }
 
-    /// How many violations there have been since the last call, and the first of them.
+    /// The number of violations since the last call, and descriptions of the earliest ones.
     pub fn take_findings(&mut self) -> (u64, Vec<Violation>) {
         self.findings.take()
     }

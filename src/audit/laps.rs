@@ -1,4 +1,6 @@
-//! Checkpoints come in the course's order, and starts, branches, laps and finishes follow from them.
+//! Checks the order of credits, and the start, branch, lap and finish events that follow from them.
+
+use std::iter::successors;
 
 use super::findings::Findings;
 use super::shadow::{ShadowVehicle, ShadowWorld};
@@ -20,19 +22,16 @@ pub(super) fn race_end(shadow: &ShadowWorld, events: &[Event]) -> Option<f64> {
 }
 
 impl ShadowVehicle {
-    /// The stations that count for it now. One that would end a second lap in this tick is among them.
+    /// The course nodes that count now, including any that would end a second lap in this tick.
     pub fn targets<'a>(&self, course: &'a Course) -> &'a [u32] {
         if self.finished { &[] } else { &course.node(self.node).targets }
     }
 
     pub fn target(&self, course: &Course, checkpoint: CheckpointId) -> Option<u32> {
-        self.targets(course)
-            .iter()
-            .copied()
-            .find(|&target| course.node(target).checkpoint.id == checkpoint)
+        self.targets(course).iter().copied().find(|&node| is_at(course, node, checkpoint))
     }
 
-    /// Moves on to `node`, and says through `expect` what must be logged for it.
+    /// Advances to `node`, and calls `expect` with each event that the engine must log.
     pub fn credit(
         &mut self,
         course: &Course,
@@ -66,108 +65,92 @@ pub(super) fn check(
     findings: &mut Findings,
 ) {
     let mut expected = Vec::new();
-    let together = |one: &Event, next: &Event| (one.entity, one.time) == (next.entity, next.time);
-    for instant in events.chunk_by(together) {
+    for instant in events.chunk_by(|a, b| (a.entity, a.time) == (b.entity, b.time)) {
         let (vehicle, time) = (instant[0].entity, instant[0].time);
         let logged = instant.iter().map(|event| event.kind).filter(|kind| kind.is_crossing());
         expected.clear();
+        let late = end.is_some_and(|end| time > end);
         let mut in_order = true;
         for checkpoint in instant.iter().filter_map(credited) {
-            let void = end.is_some_and(|end| time > end);
-            in_order &= book(shadow, vehicle, checkpoint, void, &mut expected, findings);
+            in_order &= check_credit(shadow, vehicle, checkpoint, late, &mut expected, findings);
         }
         if in_order && !logged.clone().eq(expected.iter().copied()) {
-            let detail = format_args!(
-                "it logged {}, and should have logged {}",
-                list(logged),
-                list(expected.iter().copied())
-            );
+            let (logged, expected) = (list(logged), list(expected.iter().copied()));
+            let detail = format_args!("it logged {logged}, and should have logged {expected}");
             findings.add(shadow, Rule::LapCount, vehicle, &[], detail);
         }
     }
     shadow.race_closed |= end.is_some();
 }
 
-/// False if the checkpoint was no target.
-fn book(
+/// Checks one credit and applies it. Returns false if the checkpoint was not a target.
+fn check_credit(
     shadow: &mut ShadowWorld,
     vehicle: EntityId,
     checkpoint: CheckpointId,
-    void: bool,
+    too_late: bool,
     expected: &mut Vec<EventKind>,
     findings: &mut Findings,
 ) -> bool {
     let (course, slot, tick) = (shadow.scenario.race(), shadow.slot(vehicle), shadow.tick);
-    let mut shadow_vehicle = shadow.vehicles[slot];
-    let mut fault = |rule, detail: &str| {
-        findings.add(
-            shadow,
-            rule,
-            vehicle,
-            &[Subject::Checkpoint(checkpoint)],
-            format_args!("{detail}"),
-        )
-    };
-    let target = shadow_vehicle.target(course, checkpoint);
-    if void || shadow.race_closed {
-        fault(Rule::CheckpointOrder, "it was credited after the race had ended");
+    let mut state = shadow.vehicles[slot];
+    let about = [Subject::Checkpoint(checkpoint)];
+    let mut report = |rule, detail: &str| findings.add(shadow, rule, vehicle, &about, detail);
+    let target = state.target(course, checkpoint);
+    if too_late || shadow.race_closed {
+        report(Rule::CheckpointOrder, "it was credited after the race had ended");
     } else if !shadow.is_active(vehicle) {
-        fault(Rule::PhantomCheckpoint, "it was credited while not active");
+        report(Rule::PhantomCheckpoint, "it was credited while not active");
     } else if target.is_none() {
-        fault(Rule::CheckpointOrder, "it was credited a checkpoint that is not one of its targets");
-    } else if target.is_some_and(|target| course.node(target).ends_lap)
-        && shadow_vehicle.lap_tick == tick
-    {
-        fault(Rule::LapCount, "it ended two laps in one tick");
+        let detail = "it was credited a checkpoint that is not one of its targets";
+        report(Rule::CheckpointOrder, detail);
+    } else if target.is_some_and(|target| course.node(target).ends_lap) && state.lap_tick == tick {
+        report(Rule::LapCount, "it ended two laps in one tick");
     }
-    // After a wrong credit, go on from there: one fault should not be reported at every later gate.
-    let Some(node) = target.or_else(|| first_place(course, checkpoint)) else { return false };
-    shadow_vehicle.credit(course, node, tick, |kind| expected.push(kind));
+    // Apply a wrong credit too, so that one fault is not reported again at every later gate.
+    let Some(node) = target.or_else(|| first_node(course, checkpoint)) else { return false };
+    state.credit(course, node, tick, |kind| expected.push(kind));
     if course.branching && course.node(node).ends_lap {
         shadow.forks.remove(&vehicle);
     } else if !course.node(node).enters.is_empty() {
         shadow.forks.entry(vehicle).or_default().push(node);
     }
-    shadow.vehicles[slot] = shadow_vehicle;
+    shadow.vehicles[slot] = state;
     target.is_some()
 }
 
-/// The first station of the lap with this checkpoint, or else the rolling start's line.
-fn first_place(course: &Course, checkpoint: CheckpointId) -> Option<u32> {
+fn is_at(course: &Course, node: u32, checkpoint: CheckpointId) -> bool {
+    course.node(node).checkpoint.id == checkpoint
+}
+
+/// The lap's first course node with this checkpoint, or else the rolling start's line.
+fn first_node(course: &Course, checkpoint: CheckpointId) -> Option<u32> {
     let mut nodes = (course.origin() + 1..course.nodes.len() as u32).chain([course.origin()]);
-    nodes.find(|&node| node != START && course.node(node).checkpoint.id == checkpoint)
+    nodes.find(|&node| node != START && is_at(course, node, checkpoint))
 }
 
 /// Makes `checkpoint` a vehicle's last credited one, as a script's `reset_vehicle` must.
 pub(super) fn reset(shadow: &mut ShadowWorld, vehicle: EntityId, checkpoint: CheckpointId) {
     let (course, slot) = (shadow.scenario.race(), shadow.slot(vehicle));
-    let (shadow_vehicle, forks) =
-        (&mut shadow.vehicles[slot], shadow.forks.entry(vehicle).or_default());
-    // Back from `node` to the start of the lap, by the vehicle's own branches where it has any.
-    let way_back = |node: u32, own: &dyn Fn(u32) -> bool| -> Vec<u32> {
-        let back = |&node: &u32| {
-            let sources = &course.node(node).sources;
-            sources.iter().copied().find(|&source| own(source)).or(sources.first().copied())
-        };
-        std::iter::successors(Some(node), back).take_while(|&node| node > course.origin()).collect()
-    };
+    let (state, forks) = (&mut shadow.vehicles[slot], shadow.forks.entry(vehicle).or_default());
     let mut driven = Vec::new();
-    for _ in 0..shadow_vehicle.cur {
+    for _ in 0..state.cur {
         let targets = &course.node(driven.last().copied().unwrap_or(course.origin())).targets;
-        driven.push(
-            targets.iter().copied().find(|target| forks.contains(target)).unwrap_or(targets[0]),
-        );
+        let taken = targets.iter().copied().find(|target| forks.contains(target));
+        driven.push(taken.unwrap_or(targets[0]));
     }
-    let latest =
-        driven.iter().copied().rfind(|&node| course.node(node).checkpoint.id == checkpoint);
-    let Some(node) = latest.or_else(|| first_place(course, checkpoint)) else { return };
-    let way = if course.node(node).ends_lap {
-        Vec::new()
-    } else {
-        way_back(node, &|source| driven.contains(&source))
+    let latest = driven.iter().copied().rfind(|&node| is_at(course, node, checkpoint));
+    let Some(node) = latest.or_else(|| first_node(course, checkpoint)) else { return };
+    // Back from `node` to the start of the lap, by the vehicle's own branches where it has any.
+    let previous = |&node: &u32| {
+        let sources = &course.node(node).sources;
+        sources.iter().find(|source| driven.contains(source)).or(sources.first()).copied()
     };
-    (shadow_vehicle.node, shadow_vehicle.cur) = (node, way.len() as u16);
-    *forks = way.into_iter().filter(|&node| !course.node(node).enters.is_empty()).collect();
+    let in_lap = Some(node).filter(|&node| !course.node(node).ends_lap);
+    let path: Vec<_> =
+        successors(in_lap, previous).take_while(|&node| node > course.origin()).collect();
+    (state.node, state.cur) = (node, path.len() as u16);
+    *forks = path.into_iter().filter(|&node| !course.node(node).enters.is_empty()).collect();
 }
 
 fn list(kinds: impl Iterator<Item = EventKind>) -> String {

@@ -1,5 +1,5 @@
-//! The judge of a run. It sees the scenario, the events and the poses, keeps a picture of the world
-//! of its own, and shares no claim or geometry code with what it judges.
+//! Checks a run. The audit sees the scenario, the events and the poses, keeps its own copy of the
+//! state, and shares no claim or geometry code with what it checks.
 //!
 //! Bookkeeping is checked on every event. The costly rules (nearest choice, movement, crossings) are
 //! checked on everything or on a sample, by [`AuditLevel`]. Each file here checks one property.

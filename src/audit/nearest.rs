@@ -8,7 +8,7 @@ use crate::model::Routes;
 
 const LEAF: usize = 32;
 
-/// How near a node is: the bits of its squared distance, then its place among all the map's nodes.
+/// A node's sort key: the bits of its squared distance, then its index in `Routes::all_nodes`.
 pub(super) type Nearness = (u32, u32);
 
 pub(super) fn nearness(from: Vec3, node: Vec3, index: usize) -> Nearness {
@@ -20,9 +20,9 @@ pub(super) fn nearness(from: Vec3, node: Vec3, index: usize) -> Nearness {
 pub(super) struct FreeNodes {
     /// The nodes in the tree's order.
     order: Vec<u32>,
-    /// Each node's place in `order`.
+    /// Each node's index in `order`.
     places: Vec<u32>,
-    /// By place.
+    /// Indexed like `order`.
     free: Vec<bool>,
     /// Box 1 covers all of `order`; boxes `2b` and `2b + 1` halve box `b`.
     boxes: Vec<KdBox>,
@@ -32,6 +32,7 @@ pub(super) struct FreeNodes {
 struct KdBox {
     min: Vec3,
     max: Vec3,
+    /// The lowest node index in the box, so that ties can be pruned.
     earliest: u32,
     free: u32,
 }
@@ -58,20 +59,13 @@ impl FreeNodes {
 
     fn build(&mut self, nodes: &[Vec3], cell: usize, range: Range<usize>) {
         let order = &mut self.order[range.clone()];
-        let empty =
-            KdBox { min: Vec3::MAX, max: Vec3::MIN, earliest: u32::MAX, free: range.len() as u32 };
-        let bounds = order.iter().fold(empty, |cell, &node| {
-            let at = nodes[node as usize];
-            KdBox {
-                min: cell.min.min(at),
-                max: cell.max.max(at),
-                earliest: cell.earliest.min(node),
-                ..cell
-            }
-        });
-        self.boxes[cell] = bounds;
+        let points = || order.iter().map(|&node| nodes[node as usize]);
+        let min = points().fold(Vec3::MAX, Vec3::min);
+        let max = points().fold(Vec3::MIN, Vec3::max);
+        let earliest = order.iter().copied().fold(u32::MAX, u32::min);
+        self.boxes[cell] = KdBox { min, max, earliest, free: range.len() as u32 };
         let Some([low, high]) = halves(&range) else { return };
-        let axis = (bounds.max - bounds.min).max_position();
+        let axis = (max - min).max_position();
         order.select_nth_unstable_by(low.len(), |&a, &b| {
             nodes[a as usize][axis].total_cmp(&nodes[b as usize][axis]).then(a.cmp(&b))
         });
@@ -120,8 +114,8 @@ impl FreeNodes {
             self.search(nodes, from, 2 * cell + 1, high, best);
             return;
         }
-        for node in range.filter(|&place| self.free[place]).map(|place| self.order[place] as usize)
-        {
+        for place in range.filter(|&place| self.free[place]) {
+            let node = self.order[place] as usize;
             *best = nearness(from, nodes[node], node).min(*best);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, Pose, TickView};
@@ -11,10 +11,10 @@ use crate::scenario::{EntityKind, RandomStream};
 /// The budget for one tick of a sampled audit.
 const ENTITIES_OF_EACH_KIND: usize = 256;
 const GRANTS: usize = 64;
-/// A window stays this long, so that what happens between ticks is seen too.
-const TICKS_A_WINDOW: u32 = 8;
+/// The same entities are sampled for this many ticks, so that jumps between ticks are seen too.
+const TICKS_PER_WINDOW: u32 = 8;
 
-/// Windows of neighbouring entities go round from a seeded start, so that each has its turn.
+/// A window of consecutive entities of each kind. It cycles through them all from a seeded start.
 pub(super) struct Sample {
     salt: u64,
     full: bool,
@@ -26,18 +26,25 @@ pub(super) struct Sample {
 #[derive(Default)]
 pub(super) struct Window {
     slots: Range<usize>,
-    watched: Vec<Move>,
-    /// The events of the watched entities' movement, each entity's together and in order.
+    moves: Vec<Move>,
+    /// The sampled entities' movement events, sorted by entity and otherwise in logged order.
     events: Vec<Event>,
 }
 
+/// One sampled entity's movement in this tick.
 #[derive(Clone, Copy)]
 pub(super) struct Move {
     pub id: EntityId,
-    /// Where the last tick left it, if it was watched then.
-    pub left_at: Option<Vec3>,
+    /// The position at the end of the last tick, if the entity was sampled then.
+    pub last_position: Option<Vec3>,
     pub before: Pose,
     pub after: Pose,
+}
+
+impl Move {
+    pub fn path(&self) -> [DVec3; 2] {
+        [self.before.position.as_dvec3(), self.after.position.as_dvec3()]
+    }
 }
 
 impl Sample {
@@ -55,17 +62,15 @@ impl Sample {
         self.triggers = self.window(shadow.triggers.len(), shadow.tick);
     }
 
-    /// Notes where they have got to, and what they logged on the way.
-    pub fn follow(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
+    /// Records the sampled entities' poses and events after movement.
+    pub fn record_moves(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
         for (window, kind) in
             [(&mut self.agents, EntityKind::Agent), (&mut self.vehicles, EntityKind::Vehicle)]
         {
-            window.watched.iter_mut().for_each(|watched| watched.after = view.pose(watched.id));
+            window.moves.iter_mut().for_each(|mover| mover.after = view.pose(mover.id));
             let of_movement = |event: &&Event| {
-                let moved = matches!(
-                    event.kind,
-                    EventKind::Node { .. } | EventKind::Arrive(_) | EventKind::Trigger(_)
-                );
+                use EventKind::{Arrive, Node, Trigger};
+                let moved = matches!(event.kind, Node { .. } | Arrive(_) | Trigger(_));
                 let entry = shadow.entry(event.entity);
                 (moved || event.kind.is_crossing())
                     && entry.kind == kind
@@ -90,40 +95,33 @@ impl Sample {
 
     fn window(&self, count: usize, tick: u32) -> Range<usize> {
         let windows = if self.full { 1 } else { count.div_ceil(ENTITIES_OF_EACH_KIND).max(1) };
-        let window = (RandomStream::new(self.salt, 0).below(windows)
-            + (tick / TICKS_A_WINDOW) as usize)
-            % windows;
+        let first = RandomStream::new(self.salt, 0).below(windows);
+        let window = (first + (tick / TICKS_PER_WINDOW) as usize) % windows;
         count * window / windows..count * (window + 1) / windows
     }
 }
 
 impl Window {
-    fn open(
-        &mut self,
-        slots: Range<usize>,
-        id_of: impl Fn(usize) -> EntityId,
-        view: &dyn TickView,
-    ) {
+    fn open(&mut self, slots: Range<usize>, id: impl Fn(usize) -> EntityId, view: &dyn TickView) {
         if slots.start != self.slots.start || slots.end < self.slots.end {
-            self.watched.clear();
+            self.moves.clear();
         }
-        for watched in &mut self.watched {
-            (watched.left_at, watched.before) =
-                (Some(watched.after.position), view.pose(watched.id));
+        for mover in &mut self.moves {
+            (mover.last_position, mover.before) = (Some(mover.after.position), view.pose(mover.id));
         }
-        self.watched.extend(slots.clone().skip(self.watched.len()).map(|slot| {
-            let (id, pose) = (id_of(slot), view.pose(id_of(slot)));
-            Move { id, left_at: None, before: pose, after: pose }
+        self.moves.extend(slots.clone().skip(self.moves.len()).map(id).map(|id| {
+            let pose = view.pose(id);
+            Move { id, last_position: None, before: pose, after: pose }
         }));
         self.slots = slots;
     }
 
-    /// Each watched entity, with its events.
+    /// Each sampled entity's move, with its events.
     pub fn iter(&self) -> impl Iterator<Item = (&Move, &[Event])> {
         let mut rest = &self.events[..];
-        self.watched.iter().map(move |watched| {
-            let own = rest.iter().take_while(|event| event.entity <= watched.id).count();
-            (watched, rest.split_off(..own).unwrap_or_default())
+        self.moves.iter().map(move |mover| {
+            let own = rest.iter().take_while(|event| event.entity <= mover.id).count();
+            (mover, rest.split_off(..own).unwrap_or_default())
         })
     }
 }

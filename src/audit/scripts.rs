@@ -1,5 +1,5 @@
-//! The understudy: a second, plain run of the scripts on the audit's own picture. What it logs must
-//! be what the engine logged, and what it changes is what the other checkers then hold the engine to.
+//! Runs the scripts again, with a separate interpreter, on the shadow world. The engine must have
+//! logged the same events, and the other checkers compare the engine with the resulting state.
 
 use std::mem::{replace, take};
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, START, S
 pub(super) struct ScriptChecker {
     runs: Vec<ScriptRun>,
     cued: Vec<(u32, Option<EntityId>)>,
-    /// What library calls did just before a snapshot.
+    /// The events of library calls made just before a snapshot.
     pending: Vec<Event>,
 }
 
@@ -39,8 +39,8 @@ struct Interpreter<'a> {
     cued: &'a mut Vec<(u32, Option<EntityId>)>,
     view: &'a dyn TickView,
     changes: Changes,
-    /// The events that the engine must have logged. An interaction is `None` where the audit cannot
-    /// tell with whom, if anyone.
+    /// The events that the engine must have logged. `None` is an interaction whose target, if
+    /// there is one, the audit cannot determine.
     expected: Vec<(EntityId, Option<EventKind>)>,
 }
 
@@ -58,46 +58,30 @@ impl ScriptChecker {
     ) -> Changes {
         let (scenario, tick) = (Arc::clone(&shadow.scenario), shadow.tick);
         let mut starting = take(&mut self.cued);
-        starting.extend(
-            scenario
-                .scripts
-                .timed
-                .iter()
-                .filter(|timed| timed.starts_in(tick))
-                .map(|timed| (timed.script, None)),
-        );
+        let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
+        starting.extend(timed.map(|timed| (timed.script, None)));
         starting.sort();
         starting.dedup();
-        self.runs.extend(starting.into_iter().map(|(script, subject)| ScriptRun {
-            script,
-            step: 0,
-            subject,
-            wakes: tick,
-        }));
+        for (script, subject) in starting {
+            self.runs.push(ScriptRun { script, step: 0, subject, wakes: tick });
+        }
 
         let expected =
             self.pending.drain(..).map(|event| (event.entity, Some(event.kind))).collect();
-        let mut interpreter = Interpreter {
-            shadow,
-            claims,
-            cued: &mut self.cued,
-            view,
-            changes: Changes::default(),
-            expected,
-        };
+        let (cued, changes) = (&mut self.cued, Changes::default());
+        let mut interpreter = Interpreter { shadow, claims, cued, view, changes, expected };
         self.runs.retain_mut(|run| {
             let actions = &scenario.scripts.list[run.script as usize].actions[run.step as usize..];
-            let done = actions
-                .iter()
-                .take_while(|&&action| run.wakes <= tick && interpreter.act(action, run))
-                .count();
+            let completes = |&&action: &&Action| run.wakes <= tick && interpreter.act(action, run);
+            let done = actions.iter().take_while(completes).count();
             run.step += done as u32;
             done < actions.len()
         });
         interpreter.compare(findings)
     }
 
-    pub fn take_cues(&mut self, shadow: &ShadowWorld, events: &[Event]) {
+    /// Queues the scripts that this tick's events start in the next tick.
+    pub fn collect_cues(&mut self, shadow: &ShadowWorld, events: &[Event]) {
         for event in events.iter().filter(|_| shadow.scenario.scripts.listen()) {
             if let Some(cue) = Cue::of(event.kind, &shadow.roster) {
                 let scripts =
@@ -109,7 +93,7 @@ impl ScriptChecker {
 }
 
 impl Interpreter<'_> {
-    /// False if the script must wait here.
+    /// Returns false if the script must wait at this action.
     fn act(&mut self, action: Action, run: &mut ScriptRun) -> bool {
         match action {
             Action::Wait(ticks) => run.wakes = self.shadow.tick.saturating_add(ticks),
@@ -122,14 +106,14 @@ impl Interpreter<'_> {
             Action::Spawn { placement: Placement::Waypoint(waypoint), .. }
                 if self.shadow.map().waypoint_position(waypoint).is_none() => {}
             Action::Spawn { group, count, placement } => {
-                for (id, _) in self.shadow.admit(group, count, placement).members() {
+                for (id, _) in self.shadow.spawn(group, count, placement).members() {
                     self.changes.touched.push(id);
                     self.expected.push((id, Some(EventKind::Spawn)));
                 }
             }
             Action::ChangeMap { map, spawn } => self.change_map(map, spawn),
-            Action::Each(who, verb) => {
-                self.present(who, run).into_iter().for_each(|id| self.apply(verb, id))
+            Action::Each(who, action) => {
+                self.present(who, run).into_iter().for_each(|id| self.apply(action, id))
             }
         }
         true
@@ -146,19 +130,18 @@ impl Interpreter<'_> {
         if replace(&mut flags[flag as usize], set) == set {
             return;
         }
-        let groups =
-            (0..).zip(&scenario.groups).filter(|(_, group)| group.existence_flag == Some(flag));
-        self.changes
-            .touched
-            .extend(groups.flat_map(|(group, _)| roster.ids(Selector::Group(group))));
+        for (number, group) in (0..).zip(&scenario.groups) {
+            if group.existence_flag == Some(flag) {
+                self.changes.touched.extend(roster.ids(Selector::Group(number)));
+            }
+        }
         let scripts =
             scenario.scripts.cued_by(Cue::Flag(flag), subject.map(|id| roster.member(id)));
         self.cued.extend(scripts.filter(|_| set).map(|script| (script, subject)));
     }
 
     fn change_map(&mut self, map: u32, spawn: WaypointId) {
-        let agents: Vec<EntityId> =
-            self.shadow.agents.iter().map(|shadow_agent| shadow_agent.id).collect();
+        let agents: Vec<EntityId> = self.shadow.agents.iter().map(|agent| agent.id).collect();
         agents.iter().for_each(|&agent| self.release(agent, ReleaseReason::Map));
         for id in (0..self.shadow.roster.len()).map(EntityId) {
             if let Some(order @ MoveOrder::Going(_)) = self.shadow.order(id) {
@@ -176,43 +159,33 @@ impl Interpreter<'_> {
 
     fn release(&mut self, agent: EntityId, reason: ReleaseReason) {
         if let Some(route) = self.claims.release(self.shadow, agent, reason) {
-            self.expected.push((
-                agent,
-                Some(EventKind::Release { route: self.shadow.map().route_id(route), reason }),
-            ));
+            let route = self.shadow.map().route_id(route);
+            self.expected.push((agent, Some(EventKind::Release { route, reason })));
         }
     }
 
-    fn apply(&mut self, verb: EntityAction, id: EntityId) {
+    fn apply(&mut self, action: EntityAction, id: EntityId) {
         let (kind, slot) = (self.shadow.entry(id).kind, self.shadow.slot(id));
-        let raced_out = kind == EntityKind::Vehicle && !self.shadow.is_racing(id);
-        let skipped = match verb {
-            EntityAction::MoveTo(waypoint) => {
-                raced_out || self.shadow.map().waypoint_position(waypoint).is_none()
-            }
-            EntityAction::Teleport(waypoint) => {
-                self.shadow.map().waypoint_position(waypoint).is_none()
-            }
-            EntityAction::Reset(_) => raced_out,
+        let done_racing = kind == EntityKind::Vehicle && !self.shadow.is_racing(id);
+        let is_missing = |waypoint| self.shadow.map().waypoint_position(waypoint).is_none();
+        let skipped = match action {
+            EntityAction::MoveTo(waypoint) => done_racing || is_missing(waypoint),
+            EntityAction::Teleport(waypoint) => is_missing(waypoint),
+            EntityAction::Reset(_) => done_racing,
             _ => false,
         };
-        if skipped || verb.refusal(self.shadow.group(id).0).is_some() {
+        if skipped || action.refusal(self.shadow.group(id).0).is_some() {
             return;
         }
         self.changes.touched.push(id);
         let entry = &mut self.shadow.entities[id.index()];
-        match verb {
+        match action {
             EntityAction::SetHidden(hidden) => entry.hidden = hidden,
             EntityAction::SetUncollidable(uncollidable) => entry.uncollidable = uncollidable,
             EntityAction::Remove => entry.removed = true,
-            EntityAction::Resume => {
-                self.shadow.order(id).into_iter().for_each(|order| *order = MoveOrder::None)
-            }
+            EntityAction::Resume => _ = self.shadow.set_order(id, MoveOrder::None),
             EntityAction::MoveTo(waypoint) => {
-                self.shadow
-                    .order(id)
-                    .into_iter()
-                    .for_each(|order| *order = MoveOrder::Going(waypoint));
+                self.shadow.set_order(id, MoveOrder::Going(waypoint));
                 if kind == EntityKind::Agent {
                     self.release(id, ReleaseReason::Script);
                     self.claims.leave_queue(self.shadow, id);
@@ -229,14 +202,13 @@ impl Interpreter<'_> {
                 self.expected.push((id, Some(EventKind::Teleport(waypoint))));
             }
             EntityAction::Reset(checkpoint) => {
-                checkpoint
-                    .into_iter()
-                    .for_each(|checkpoint| laps::reset(self.shadow, id, checkpoint));
-                let node = Some(self.shadow.vehicles[slot].node).filter(|&node| node != START);
-                let checkpoint = node.map(|node| self.shadow.scenario.race().node(node).checkpoint);
-                self.changes.placed.push((id, checkpoint.map(|checkpoint| checkpoint.centre)));
-                self.expected
-                    .push((id, Some(EventKind::Reset(checkpoint.map(|checkpoint| checkpoint.id)))));
+                if let Some(checkpoint) = checkpoint {
+                    laps::reset(self.shadow, id, checkpoint);
+                }
+                let node = Some(self.shadow.vehicle(id).node).filter(|&node| node != START);
+                let last = node.map(|node| self.shadow.scenario.race().node(node).checkpoint);
+                self.changes.placed.push((id, last.map(|last| last.centre)));
+                self.expected.push((id, Some(EventKind::Reset(last.map(|last| last.id)))));
             }
             EntityAction::Interact { reach } => self.interact(id, reach.into()),
         }
@@ -244,14 +216,15 @@ impl Interpreter<'_> {
 
     fn interact(&mut self, id: EntityId, reach: f64) {
         let shadow = &*self.shadow;
-        let able = |id| {
+        let can_interact = |id| {
             let ignored = shadow.entry(id).kind == EntityKind::Trigger && shadow.is_ignored(id);
             shadow.is_active(id) && shadow.absence(id).is_none() && !ignored
         };
-        if !able(id) {
+        if !can_interact(id) {
             return;
         }
-        // The poses are those after all of this tick's scripts, so a later move hides the ones needed.
+        // `view` has the poses after all of this tick's scripts. If a script moved an entity, its
+        // position at the time of the interaction is unknown.
         let moves =
             |event: &&Event| matches!(event.kind, EventKind::Teleport(_) | EventKind::Reset(_));
         let mut moved: Vec<EntityId> =
@@ -263,14 +236,12 @@ impl Interpreter<'_> {
             let mover = trigger.map_or(Some(id), |trigger| shadow.roster.id(trigger.follows?));
             let at = mover.map_or(Vec3::ZERO, |mover| self.view.pose(mover).position);
             let known = moved.binary_search(&mover.unwrap_or(id)).is_err();
-            known.then(|| {
-                trigger.map_or(DVec3::ZERO, |trigger| trigger.area.centre().as_dvec3())
-                    + at.as_dvec3()
-            })
+            let offset = trigger.map_or(Vec3::ZERO, |trigger| trigger.area.centre());
+            known.then(|| offset.as_dvec3() + at.as_dvec3())
         };
         let others = shadow.scenario.scripts.interactive().flat_map(|who| shadow.roster.ids(who));
         let distances = others
-            .filter(|&other| other != id && able(other))
+            .filter(|&other| other != id && can_interact(other))
             .map(|other| Some((centre(other)?.distance(centre(id)?), other)));
         let Some(mut near) = distances.collect::<Option<Vec<_>>>() else {
             return self.expected.push((id, None));
@@ -300,27 +271,21 @@ impl Interpreter<'_> {
             self.view.events().iter().map(|event| (event.entity, event.kind)).filter(scripted);
         let mut expected =
             self.expected.iter().filter_map(|&(id, kind)| Some((id, kind?))).filter(scripted);
-        let pairs = std::iter::from_fn(|| {
-            Some((logged.next(), expected.next())).filter(|&pair| pair != (None, None))
-        });
-        // Only the first difference: all after it may be the same one, a place further on.
-        if let Some((logged, expected)) =
-            pairs.into_iter().find(|(logged, expected)| logged != expected)
-        {
+        let pairs = std::iter::repeat_with(|| (logged.next(), expected.next()));
+        let mut pairs = pairs.take_while(|&pair| pair != (None, None));
+        // Report only the first difference: one extra or missing event shifts all the later pairs.
+        if let Some((logged, expected)) = pairs.find(|(logged, expected)| logged != expected) {
             let id =
                 logged.into_iter().chain(expected).map(|(id, _)| id).min().expect("they differ");
             let word = |event: Option<(EntityId, EventKind)>| {
                 event.filter(|event| event.0 == id).map_or("nothing", |event| event.1.name())
             };
-            let detail = format_args!(
-                "its scripts call for {}, and the run has {}",
-                word(expected),
-                word(logged)
-            );
+            let (expected, logged) = (word(expected), word(logged));
+            let detail = format_args!("its scripts call for {expected}, and the run has {logged}");
             findings.add(self.shadow, Rule::Script, id, &[], detail);
         }
 
-        // The last placing of each entity is the one that shows.
+        // Keep only the last placement of each entity.
         self.changes.placed.reverse();
         self.changes.placed.sort_by_key(|&(id, _)| id);
         self.changes.placed.dedup_by_key(|&mut (id, _)| id);

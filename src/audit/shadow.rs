@@ -1,11 +1,11 @@
-//! The audit's own picture of the world, built from the scenario and the events alone.
+//! The audit's own copy of the state, built from the scenario and the events alone.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::model::{
-    Area, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER, ReleaseReason,
-    Role, Status, Subject, Task, WorldRecord,
+    Agent, Area, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER, Progress,
+    ReleaseReason, Role, Status, Subject, Task, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
@@ -25,7 +25,7 @@ pub(super) struct ShadowWorld {
     pub agents: Vec<ShadowAgent>,
     pub vehicles: Vec<ShadowVehicle>,
     pub triggers: Vec<ShadowTrigger>,
-    /// For a vehicle that has come to a fork in this lap, the stations that it has taken there.
+    /// The course nodes that each vehicle has taken at forks in its current lap.
     pub forks: HashMap<EntityId, Vec<u32>>,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct ShadowEntity {
     pub hidden: bool,
     pub uncollidable: bool,
     pub removed: bool,
-    /// Its place among those of its kind.
+    /// The index into `agents`, `vehicles` or `triggers`.
     pub slot: u32,
 }
 
@@ -54,6 +54,7 @@ pub(super) struct ShadowVehicle {
     pub id: EntityId,
     pub node: u32,
     pub laps: u32,
+    /// Checkpoints credited in this lap.
     pub cur: u16,
     pub finished: bool,
     /// The tick in which it last ended a lap.
@@ -64,13 +65,18 @@ pub(super) struct ShadowVehicle {
     pub order: MoveOrder,
 }
 
-/// A trigger.
 #[derive(Clone, Copy)]
 pub(super) struct ShadowTrigger {
     pub id: EntityId,
     /// Relative to the entity that it follows, if there is one.
     pub area: Area,
     pub follows: Option<Member>,
+}
+
+impl ShadowAgent {
+    pub fn set_task(&mut self, task: Task, until: u32) {
+        (self.task, self.until) = (task, until);
+    }
 }
 
 impl ShadowWorld {
@@ -90,7 +96,7 @@ impl ShadowWorld {
             scenario,
         };
         for ids in roster.ranges() {
-            shadow.admit(ids.group, ids.count, shadow.scenario.group(ids.group).placement);
+            shadow.spawn(ids.group, ids.count, shadow.scenario.group(ids.group).placement);
         }
         shadow
     }
@@ -102,39 +108,38 @@ impl ShadowWorld {
     ) -> Self {
         let mut shadow = Self::new(scenario);
         for ids in &world.ranges[shadow.roster.ranges().len()..] {
-            shadow.admit(ids.group, ids.count, Placement::Usual);
+            shadow.spawn(ids.group, ids.count, Placement::Usual);
         }
         (shadow.tick, shadow.map, shadow.race_closed) = (world.tick, world.map, world.race_closed);
         shadow.flags.clone_from(&world.flags);
         for id in (0..shadow.roster.len()).map(EntityId) {
-            shadow.adopt(id, record(id));
+            shadow.restore(id, record(id));
         }
         shadow
     }
 
-    pub fn admit(&mut self, number: u32, count: u32, placement: Placement) -> IdRange {
-        let (ids, scenario) = (self.roster.add(number, count), Arc::clone(&self.scenario));
-        let (group, tick, order) = (scenario.group(number), self.tick, MoveOrder::None);
+    pub fn spawn(&mut self, group: u32, count: u32, placement: Placement) -> IdRange {
+        let (ids, scenario) = (self.roster.add(group, count), Arc::clone(&self.scenario));
+        let (group, tick, order) = (scenario.group(group), self.tick, MoveOrder::None);
         for (id, index) in ids.members() {
-            let after = match group.kind() {
+            let kind = group.kind();
+            let len = match kind {
                 EntityKind::Agent => {
                     self.agents.push(ShadowAgent { id, task: Task::Idle, until: tick, order });
                     self.agents.len()
                 }
                 EntityKind::Vehicle => {
-                    let (node, lap_tick, start) = (START, NEVER, tick);
-                    let shadow_vehicle = ShadowVehicle {
+                    self.vehicles.push(ShadowVehicle {
                         id,
-                        node,
+                        node: START,
                         laps: 0,
                         cur: 0,
                         finished: false,
-                        lap_tick,
-                        start,
+                        lap_tick: NEVER,
+                        start: tick,
                         inactive_since: 0,
                         order,
-                    };
-                    self.vehicles.push(shadow_vehicle);
+                    });
                     self.vehicles.len()
                 }
                 EntityKind::Trigger => {
@@ -145,45 +150,32 @@ impl ShadowWorld {
                 }
             };
             let Group { hidden, uncollidable, .. } = *group;
-            let (kind, status, slot) = (group.kind(), Status::Active, after as u32 - 1);
-            self.entities.push(ShadowEntity {
-                kind,
-                status,
-                hidden,
-                uncollidable,
-                removed: false,
-                slot,
-            });
+            let (status, removed, slot) = (Status::Active, false, len as u32 - 1);
+            self.entities.push(ShadowEntity { kind, status, hidden, uncollidable, removed, slot });
         }
         ids
     }
 
-    fn adopt(&mut self, id: EntityId, EntityRecord { presence, role }: EntityRecord) {
+    fn restore(&mut self, id: EntityId, EntityRecord { presence, role }: EntityRecord) {
         let entry = &mut self.entities[id.index()];
         (entry.status, entry.hidden) = (presence.status, presence.hidden);
         (entry.uncollidable, entry.removed) = (presence.uncollidable, presence.removed);
         let slot = entry.slot as usize;
         match role {
-            Role::Agent { agent, .. } => {
-                self.agents[slot] = ShadowAgent {
-                    id,
-                    task: agent.task,
-                    until: agent.until,
-                    order: agent.locomotion.order,
-                };
+            Role::Agent { agent: Agent { task, until, locomotion, .. }, .. } => {
+                self.agents[slot] = ShadowAgent { id, task, until, order: locomotion.order };
             }
-            Role::Vehicle(vehicle) => {
-                let (shadow_vehicle, progress) = (&mut self.vehicles[slot], vehicle.progress);
-                (shadow_vehicle.node, shadow_vehicle.laps, shadow_vehicle.cur) =
-                    (progress.node, progress.laps, progress.cur);
-                (shadow_vehicle.finished, shadow_vehicle.inactive_since) =
-                    (progress.finished, presence.inactive_since);
-                match vehicle.controller {
-                    Controller::Driver(driver) => shadow_vehicle.order = driver.locomotion.order,
-                    Controller::Recording { start, .. } => shadow_vehicle.start = start,
+            Role::Vehicle(saved) => {
+                let vehicle = &mut self.vehicles[slot];
+                let Progress { node, laps, cur, finished, .. } = saved.progress;
+                let inactive_since = presence.inactive_since;
+                *vehicle = ShadowVehicle { node, laps, cur, finished, inactive_since, ..*vehicle };
+                match saved.controller {
+                    Controller::Driver(driver) => vehicle.order = driver.locomotion.order,
+                    Controller::Recording { start, .. } => vehicle.start = start,
                     Controller::Caller(_) => {}
                 }
-                let choices = vehicle.choices.filter(|choices| choices.laps == progress.laps);
+                let choices = saved.choices.filter(|choices| choices.laps == laps);
                 self.forks.extend(choices.map(|choices| (id, choices.taken)));
             }
             Role::Trigger(volume) => self.triggers[slot].area = volume.area,
@@ -194,7 +186,7 @@ impl ShadowWorld {
         &self.scenario.maps[self.map as usize]
     }
 
-    /// A route of the current map.
+    /// A route of the current map, as the subject of a violation.
     pub fn route(&self, route: u32) -> Subject {
         Subject::Route(self.map().route_id(route))
     }
@@ -209,6 +201,19 @@ impl ShadowWorld {
 
     pub fn slot(&self, id: EntityId) -> usize {
         self.entry(id).slot as usize
+    }
+
+    pub fn agent(&self, id: EntityId) -> &ShadowAgent {
+        &self.agents[self.slot(id)]
+    }
+
+    pub fn agent_mut(&mut self, id: EntityId) -> &mut ShadowAgent {
+        let slot = self.slot(id);
+        &mut self.agents[slot]
+    }
+
+    pub fn vehicle(&self, id: EntityId) -> &ShadowVehicle {
+        &self.vehicles[self.slot(id)]
     }
 
     /// An entity's group, and its index there.
@@ -226,7 +231,7 @@ impl ShadowWorld {
         self.entry(id).status == Status::Active
     }
 
-    /// Why an entity is out of the world altogether, if it is.
+    /// Why an entity is absent whatever the observers' ranges, if it is.
     pub fn absence(&self, id: EntityId) -> Option<ReleaseReason> {
         let entry = self.entry(id);
         let flagged = self.group(id).0.existence_flag.is_some_and(|flag| self.flags[flag as usize]);
@@ -247,12 +252,24 @@ impl ShadowWorld {
         }
     }
 
-    /// Whether a vehicle can still be credited, when it is active.
-    pub fn is_racing(&self, vehicle: EntityId) -> bool {
-        !self.race_closed && !self.vehicles[self.slot(vehicle)].finished
+    /// Returns the old order, or `None` for a trigger, which takes no orders.
+    pub fn set_order(&mut self, id: EntityId, order: MoveOrder) -> Option<MoveOrder> {
+        self.order(id).map(|old| std::mem::replace(old, order))
     }
 
-    /// Whether everything ignores this trigger.
+    /// Whether a vehicle can still be credited, when it is active.
+    pub fn is_racing(&self, vehicle: EntityId) -> bool {
+        !self.race_closed && !self.vehicle(vehicle).finished
+    }
+
+    /// Whether a mover follows a recording that jumps in this tick. A jump is not swept.
+    pub fn jumps(&self, mover: EntityId) -> bool {
+        let (group, index) = self.group(mover);
+        let played = || self.tick - self.vehicle(mover).start;
+        group.recording(index).is_some_and(|recording| recording.jumps_after(played()))
+    }
+
+    /// Whether a trigger is uncollidable, or follows an uncollidable, removed or unspawned entity.
     pub fn is_ignored(&self, trigger: EntityId) -> bool {
         let lost = |followed| {
             let followed = self.roster.id(followed).map(|id| self.entry(id));
@@ -267,12 +284,9 @@ impl ShadowWorld {
         event.time * self.scenario.tick_rate - f64::from(self.tick)
     }
 
-    /// How far off a position near `at` may be from rounding alone.
+    /// The largest rounding error to allow in a position near `at`.
     pub fn rounding(&self, at: glam::DVec3) -> f64 {
-        16.0 * self
-            .scenario
-            .space
-            .spacing
-            .max(f64::from(f32::EPSILON) * at.abs().max_element() / 2.0)
+        let f32_error = f64::from(f32::EPSILON) * at.abs().max_element() / 2.0;
+        16.0 * self.scenario.space.spacing.max(f32_error)
     }
 }

@@ -1,4 +1,4 @@
-//! Each entity has the status that its flags and the observers give it.
+//! Checks that each entity has the status that its flags and the observers give it.
 
 use glam::DVec3;
 
@@ -9,7 +9,7 @@ use super::shadow::ShadowWorld;
 use crate::model::{Area, EntityId, EventKind, ReleaseReason, Rule, Status, TickView};
 use crate::scenario::{EntityKind, Member};
 
-/// Checks every change, everyone whom a script has `touched`, and the sample.
+/// Checks every status change, every entity that a script has `touched`, and the sample.
 pub(super) fn check(
     shadow: &mut ShadowWorld,
     claims: &mut ClaimChecker,
@@ -18,7 +18,7 @@ pub(super) fn check(
     view: &dyn TickView,
     findings: &mut Findings,
 ) {
-    let mut suspects = touched.to_vec();
+    let mut to_check = touched.to_vec();
     for event in view.events() {
         let EventKind::Status(status) = event.kind else { continue };
         let before = shadow.entry(event.entity).status;
@@ -27,18 +27,18 @@ pub(super) fn check(
             findings.add(shadow, Rule::WrongStatus, event.entity, &[], detail);
         }
         change(shadow, claims, event.entity, status);
-        suspects.push(event.entity);
+        to_check.push(event.entity);
     }
-    suspects.extend(sample.movers().map(|(watched, _)| watched.id));
-    suspects.extend(shadow.triggers[sample.triggers.clone()].iter().map(|trigger| trigger.id));
-    suspects.sort();
-    suspects.dedup();
+    to_check.extend(sample.movers().map(|(mover, _)| mover.id));
+    to_check.extend(shadow.triggers[sample.triggers.clone()].iter().map(|trigger| trigger.id));
+    to_check.sort();
+    to_check.dedup();
 
     let observers = shadow.scenario.observers.iter();
     let ranges: Vec<_> = observers
         .filter_map(|observer| corners(shadow, view, observer.area, observer.follow))
         .collect();
-    for id in suspects {
+    for id in to_check {
         let status = shadow.entry(id).status;
         if let Some(due) = due_status(shadow, view, &ranges, id).filter(|&due| due != status) {
             let detail = format_args!("it is {}, and should be {}", status.name(), due.name());
@@ -54,9 +54,8 @@ fn change(shadow: &mut ShadowWorld, claims: &mut ClaimChecker, id: EntityId, sta
         (EntityKind::Agent, Status::Active) => claims.joining.push(id),
         (EntityKind::Agent, _) => claims.leave_queue(shadow, id),
         (EntityKind::Vehicle, Status::Active) => {
-            let shadow_vehicle = &mut shadow.vehicles[entry.slot as usize];
-            shadow_vehicle.start =
-                (shadow_vehicle.start + tick - shadow_vehicle.inactive_since).min(tick);
+            let vehicle = &mut shadow.vehicles[entry.slot as usize];
+            vehicle.start = (vehicle.start + tick - vehicle.inactive_since).min(tick);
         }
         (EntityKind::Vehicle, _) => shadow.vehicles[entry.slot as usize].inactive_since = tick,
         (EntityKind::Trigger, _) => {}
@@ -84,16 +83,13 @@ fn due_status(
     } else {
         [view.pose(id).position.as_dvec3(); 2]
     };
-    // How far apart two boxes are, along the axis on which they are furthest; below 0 they overlap.
+    // The gap to the nearest range, along the axis that separates most. Negative for an overlap.
     let gap = ranges
         .iter()
         .map(|[low, high]| (*low - max).max(min - *high).max_element())
         .fold(f64::INFINITY, f64::min);
-    (gap.abs() > shadow.rounding(min.with_z(0.0))).then_some(if gap < 0.0 {
-        Status::Active
-    } else {
-        Status::Inactive
-    })
+    let status = if gap < 0.0 { Status::Active } else { Status::Inactive };
+    (gap.abs() > shadow.rounding(min.with_z(0.0))).then_some(status)
 }
 
 /// Where an area is now. `None` if it follows an entity that has yet to be spawned.

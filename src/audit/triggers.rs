@@ -4,14 +4,14 @@
 use glam::DVec3;
 
 use super::findings::Findings;
-use super::movement::reached;
+use super::movement::arrivals;
 use super::sample::{Move, Sample};
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, Rule, Subject, TickView};
 use crate::scenario::EntityKind;
 
-/// Of a tick: what an instant may be off by, once it has been an event's time.
-const INSTANT: f64 = 1e-7;
+/// The error allowed in an instant recovered from an event's time, as a fraction of a tick.
+const INSTANT_ERROR: f64 = 1e-7;
 
 /// The triggers that can fire in this tick.
 #[derive(Default)]
@@ -24,29 +24,20 @@ struct SweptTrigger {
     follows: Option<EntityId>,
     /// What `min` and `max` are relative to, at the start and at the end of the tick.
     origin: [DVec3; 2],
-    /// The furthest east that it, or any before it in the list, reaches.
-    east: f64,
+    /// The largest x that this trigger, or any before it in the sorted list, reaches.
+    max_x: f64,
 }
 
 impl TriggerChecker {
     pub fn note_origins(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
-        let armed = shadow
-            .triggers
-            .iter()
-            .filter(|trigger| shadow.is_active(trigger.id) && !shadow.is_ignored(trigger.id));
+        let can_fire = |id| shadow.is_active(id) && !shadow.is_ignored(id);
+        let armed = shadow.triggers.iter().filter(|trigger| can_fire(trigger.id));
         self.0.clear();
         self.0.extend(armed.map(|trigger| {
             let follows = trigger.follows.and_then(|member| shadow.roster.id(member));
-            let origin =
-                follows.map_or(DVec3::ZERO, |followed| view.pose(followed).position.as_dvec3());
-            SweptTrigger {
-                id: trigger.id,
-                min: trigger.area.min.as_dvec3(),
-                max: trigger.area.max.as_dvec3(),
-                follows,
-                origin: [origin; 2],
-                east: 0.0,
-            }
+            let origin = follows.map_or(DVec3::ZERO, |id| view.pose(id).position.as_dvec3());
+            let (min, max) = (trigger.area.min.as_dvec3(), trigger.area.max.as_dvec3());
+            SweptTrigger { id: trigger.id, min, max, follows, origin: [origin; 2], max_x: 0.0 }
         }));
     }
 
@@ -62,57 +53,42 @@ impl TriggerChecker {
         }
         for armed in &mut self.0 {
             if let Some(followed) = armed.follows {
-                armed.origin = swept(
-                    shadow,
-                    followed,
-                    armed.origin[0],
-                    view.pose(followed).position.as_dvec3(),
-                );
+                let path = [armed.origin[0], view.pose(followed).position.as_dvec3()];
+                armed.origin = swept(shadow, followed, path);
             }
         }
-        // Sorted from west to east, the triggers near a mover are a run of the list.
-        self.0.sort_unstable_by(|one, other| one.west().total_cmp(&other.west()));
-        let mut east = f64::NEG_INFINITY;
+        // Sort by lowest x, so that the triggers near a mover are consecutive.
+        self.0.sort_unstable_by(|one, other| one.min_x().total_cmp(&other.min_x()));
+        let mut max_x = f64::NEG_INFINITY;
         for armed in &mut self.0 {
-            east = east.max(armed.max.x + armed.origin[0].x.max(armed.origin[1].x));
-            armed.east = east;
+            max_x = max_x.max(armed.max.x + armed.origin[0].x.max(armed.origin[1].x));
+            armed.max_x = max_x;
         }
-        sample
-            .movers()
-            .for_each(|(watched, events)| self.check_mover(shadow, watched, events, findings));
+        for (sampled, events) in sample.movers() {
+            self.check_mover(shadow, sampled, events, findings);
+        }
     }
 
     fn check_mover(
         &self,
         shadow: &ShadowWorld,
-        watched: &Move,
+        sampled: &Move,
         events: &[Event],
         findings: &mut Findings,
     ) {
-        let mover = watched.id;
-        let [from, to] = swept(
-            shadow,
-            mover,
-            watched.before.position.as_dvec3(),
-            watched.after.position.as_dvec3(),
-        );
-        let mut fired: Vec<(EntityId, f64)> = (events.iter())
-            .filter_map(|event| {
-                if let EventKind::Trigger(trigger) = event.kind {
-                    Some((trigger, shadow.fraction(event)))
-                } else {
-                    None
-                }
-            })
-            .collect();
-        // An agent goes by way of each place that it reaches; a vehicle, straight from pose to pose.
+        let mover = sampled.id;
+        let [from, to] = swept(shadow, mover, sampled.path());
+        let firing = |event: &Event| match event.kind {
+            EventKind::Trigger(trigger) => Some((trigger, shadow.fraction(event))),
+            _ => None,
+        };
+        let mut fired: Vec<_> = events.iter().filter_map(firing).collect();
+        // An agent's path turns at each place that it reaches. A vehicle's path is one segment.
         let walks = shadow.entry(mover).kind == EntityKind::Agent;
-        let turns = events.iter().filter(|_| walks);
-        let turns =
-            turns.filter_map(|event| Some((reached(shadow, event)?, shadow.fraction(event))));
+        let turns = arrivals(shadow, events).filter(|_| walks);
         let mut last = (from, 0.0);
         for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover)) {
-            self.check_stretch(shadow, mover, [last, next], &mut fired, findings);
+            self.check_segment(shadow, mover, [last, next], &mut fired, findings);
             last = next;
         }
         for (trigger, at) in fired {
@@ -122,8 +98,9 @@ impl TriggerChecker {
         }
     }
 
-    /// Strikes out of `fired` what a straight stretch, between two places and instants, accounts for.
-    fn check_stretch(
+    /// Removes from `fired` the entries that one straight segment explains, and reports missing ones.
+    /// Each end of the segment is a position and a fraction of the tick.
+    fn check_segment(
         &self,
         shadow: &ShadowWorld,
         mover: EntityId,
@@ -132,17 +109,15 @@ impl TriggerChecker {
         findings: &mut Findings,
     ) {
         let slack = shadow.rounding(to);
-        let reached = self.0.partition_point(|armed| armed.west() <= from.x.max(to.x) + slack);
-        let near = self.0[..reached]
-            .iter()
-            .rev()
-            .take_while(|armed| armed.east >= from.x.min(to.x) - slack);
+        let (low, high) = (from.x.min(to.x) - slack, from.x.max(to.x) + slack);
+        let end_of_near = self.0.partition_point(|armed| armed.min_x() <= high);
+        let near = self.0[..end_of_near].iter().rev().take_while(|armed| armed.max_x >= low);
         for armed in near.filter(|armed| armed.follows != Some(mover)) {
             let origin = |at| armed.origin[0].lerp(armed.origin[1], at);
             let (from, to) = (from - origin(start), to - origin(end));
             let certain = armed.entry(from, to, slack);
             let during = |&(trigger, at): &(EntityId, f64)| {
-                trigger == armed.id && (start - INSTANT..=end + INSTANT).contains(&at)
+                trigger == armed.id && (start - INSTANT_ERROR..=end + INSTANT_ERROR).contains(&at)
             };
             let right = |&(_, at): &(EntityId, f64)| {
                 let part =
@@ -154,29 +129,20 @@ impl TriggerChecker {
             if let Some(place) = fired.iter().position(|entry| during(entry) && right(entry)) {
                 fired.remove(place);
             } else if certain.is_some() && !fired.iter().any(during) {
-                let detail = format_args!("it entered the area");
-                findings.add(
-                    shadow,
-                    Rule::MissedTrigger,
-                    mover,
-                    &[Subject::Entity(armed.id)],
-                    detail,
-                );
+                let about = [Subject::Entity(armed.id)];
+                findings.add(shadow, Rule::MissedTrigger, mover, &about, "it entered the area");
             }
         }
     }
 }
 
-/// What a mover sweeps in going `from` one place `to` another: nothing, if its recording jumps.
-fn swept(shadow: &ShadowWorld, mover: EntityId, from: DVec3, to: DVec3) -> [DVec3; 2] {
-    let (group, index) = shadow.group(mover);
-    let played = || shadow.tick - shadow.vehicles[shadow.slot(mover)].start;
-    let jumps = group.recording(index).is_some_and(|recording| recording.jumps_after(played()));
-    [if jumps { to } else { from }, to]
+/// The path that a mover sweeps: only the end point, if its recording jumps.
+fn swept(shadow: &ShadowWorld, mover: EntityId, [from, to]: [DVec3; 2]) -> [DVec3; 2] {
+    [if shadow.jumps(mover) { to } else { from }, to]
 }
 
 impl SweptTrigger {
-    fn west(&self) -> f64 {
+    fn min_x(&self) -> f64 {
         self.min.x + self.origin[0].x.min(self.origin[1].x)
     }
 
@@ -191,15 +157,13 @@ impl SweptTrigger {
         for axis in 0..3 {
             let (low, high) =
                 (self.min[axis] + margin - from[axis], self.max[axis] - margin - from[axis]);
-            let way = to[axis] - from[axis];
-            if low > high || way == 0.0 && (low > 0.0 || high < 0.0) {
+            let delta = to[axis] - from[axis];
+            if low > high || delta == 0.0 && (low > 0.0 || high < 0.0) {
                 return None;
             }
-            if way != 0.0 {
-                (enters, leaves) = (
-                    enters.max((low / way).min(high / way)),
-                    leaves.min((low / way).max(high / way)),
-                );
+            if delta != 0.0 {
+                enters = enters.max((low / delta).min(high / delta));
+                leaves = leaves.min((low / delta).max(high / delta));
             }
         }
         (self.depth(from) < -margin && enters <= leaves).then_some(enters)

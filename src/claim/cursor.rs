@@ -1,4 +1,4 @@
-//! Deals a stretch of the queue out to racing threads, a few waiters at a time.
+//! A shared cursor from which racing threads take a few waiters at a time.
 
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
@@ -8,8 +8,8 @@ use rayon::prelude::*;
 
 use crate::model::Workers;
 
-/// Enough waiters to make dealing cheap, and few enough to keep close to queue order.
-const HAND: usize = 16;
+/// Enough waiters to make the atomic add cheap, and few enough to keep close to queue order.
+const CHUNK: usize = 16;
 
 pub(super) struct WorkCursor {
     next: AtomicUsize,
@@ -21,24 +21,24 @@ impl WorkCursor {
         Self { next: AtomicUsize::new(waiters.start), waiters }
     }
 
-    /// Waiters that no other thread gets.
-    pub fn deal(&self) -> Option<Range<usize>> {
-        let start = self.next.fetch_add(HAND, Relaxed);
-        (start < self.waiters.end).then(|| start..self.waiters.end.min(start + HAND))
+    /// Takes the next waiters. No other thread gets them.
+    pub fn next_chunk(&self) -> Option<Range<usize>> {
+        let start = self.next.fetch_add(CHUNK, Relaxed);
+        (start < self.waiters.end).then(|| start..self.waiters.end.min(start + CHUNK))
     }
 
-    /// The waiters dealt so far.
-    pub fn dealt(&self) -> Range<usize> {
+    /// The waiters taken so far.
+    pub fn taken(&self) -> Range<usize> {
         self.waiters.start..self.waiters.end.min(self.next.load(Relaxed))
     }
 
-    /// Runs `race` at once for as many of `racers` as could be dealt a hand.
-    pub fn race<R: Send>(&self, workers: &Workers, racers: &mut [R], race: impl Fn(&mut R) + Sync) {
-        let useful = racers.len().min(self.waiters.len().div_ceil(HAND));
-        match &mut racers[..useful] {
+    /// Runs `work` in parallel, once for each of `states`, but for no more than there are chunks.
+    pub fn run<S: Send>(&self, workers: &Workers, states: &mut [S], work: impl Fn(&mut S) + Sync) {
+        let useful = states.len().min(self.waiters.len().div_ceil(CHUNK));
+        match &mut states[..useful] {
             [] => {}
-            [alone] => race(alone),
-            racers => workers.install(|| racers.par_iter_mut().with_max_len(1).for_each(&race)),
+            [alone] => work(alone),
+            states => workers.install(|| states.par_iter_mut().with_max_len(1).for_each(&work)),
         }
     }
 }

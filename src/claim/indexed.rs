@@ -10,7 +10,7 @@ use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
-/// Taken routes are hidden this many at a time. Until then, searches step over them.
+/// Taken routes are hidden this many at a time. Until then, searches skip them.
 const HIDDEN_TOGETHER: usize = 16;
 
 #[derive(Default)]
@@ -45,12 +45,12 @@ impl Indexed {
         }
     }
 
-    /// How many of the queue can be served.
+    /// How many waiters can be served.
     pub fn servable(&self, round: &Round<'_>) -> usize {
         round.queue.len().min(self.free.len())
     }
 
-    /// Gives each of `waiters` in turn its nearest free route, and leaves the node to be chosen.
+    /// Gives each of `waiters` in turn its nearest free route, but leaves the node to `choose_nodes`.
     pub fn serve(&mut self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
         for start in waiters.clone().step_by(Index::GROUP) {
             self.index.warm(&round.queue[start..waiters.end]);
@@ -70,7 +70,7 @@ impl ClaimStrategy for Indexed {
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
-        // The old index goes first, so that two are never in memory together.
+        // Drop the old index first, so that two are never in memory together.
         *self = Self::default();
         self.index = Index::new(routes, free, workers);
         self.free = FreeSet::new(free);
@@ -80,7 +80,7 @@ impl ClaimStrategy for Indexed {
     fn release(&mut self, routes: &Routes, route: usize) {
         self.free.insert(route);
         self.index.show(routes, route);
-        self.search.forget();
+        self.search.invalidate();
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {

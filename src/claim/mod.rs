@@ -19,7 +19,7 @@ pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;
 
-/// The built-in strategies that are right, by name.
+/// The correct built-in strategies, by name.
 pub(crate) const SOUND: &[(&str, Make)] = &[
     ("scan", || Box::new(scan::Scan::default())),
     ("indexed", || Box::new(indexed::Indexed::default())),
@@ -28,7 +28,7 @@ pub(crate) const SOUND: &[(&str, Make)] = &[
     ("atomic", || Box::new(atomic::Atomic::default())),
 ];
 
-/// Those that are wrong on purpose.
+/// The planted faults: strategies that are wrong on purpose.
 pub(crate) const PLANTED: &[(&str, Make)] = &[
     ("faulty-race", || Box::new(faulty::CheckThenSet::default())),
     ("faulty-leak", || Box::new(Faulty::new(ClaimFault::Leak))),

@@ -31,12 +31,12 @@ impl ClaimStrategy for Locked {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let first = grants.list.len();
-        let turns = WorkCursor::new(0..self.indexed.servable(round));
+        let cursor = WorkCursor::new(0..self.indexed.servable(round));
         let shared = Mutex::new((&mut self.indexed, &mut *grants));
 
-        // The racers have no state of their own, and a vector of `()` allocates nothing.
-        turns.race(round.workers, &mut vec![(); round.workers.threads()], |()| {
-            for waiter in std::iter::from_fn(|| turns.deal()).flatten() {
+        // The threads have no state of their own, and a vector of `()` allocates nothing.
+        cursor.run(round.workers, &mut vec![(); round.workers.threads()], |()| {
+            for waiter in std::iter::from_fn(|| cursor.next_chunk()).flatten() {
                 let from = round.queue[waiter].position;
                 let (indexed, grants) = &mut *shared.try_lock().unwrap_or_else(|_| {
                     let mut guard = shared.lock().unwrap();

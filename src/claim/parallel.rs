@@ -1,12 +1,13 @@
 //! `parallel`: the result of `indexed`, with the searches done on many threads.
 //!
-//! A batch of waiters all guess at once, against the index as it stands. The guesses are then
-//! settled in queue order: one that is still free is still the nearest, since routes only go, and a
-//! waiter whose guess is gone searches again. Last, the threads hide the batch's routes together.
+//! The waiters of a batch search the unchanged index in parallel, and each gets a guess. The guesses
+//! are then settled in queue order. One that is still free is still the nearest, since no route is
+//! freed during a round; a waiter whose guess was taken searches again. Last, the threads hide the
+//! batch's routes together.
 //!
-//! In a crowd everyone guesses the same. So batches grow while few guesses are lost and shrink when
-//! many are, and when even the smallest fails, one thread serves the queue for a while: twice as
-//! long after each failure. A lost guess counts as a conflict.
+//! In a crowd all guesses are the same. So batches grow while few guesses are lost, and shrink when
+//! many are. When over a quarter are lost, one thread serves the queue for a while: twice as long
+//! after each such failure. A lost guess counts as a conflict.
 
 use std::ops::Range;
 
@@ -18,16 +19,16 @@ use super::nodes::choose_nodes;
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{Routes, Workers};
 
-/// Fewer grants than this are made before other threads would wake.
+/// With fewer grants than this, one thread finishes before the others would wake.
 const MIN_GRANTS: usize = 512;
-/// Among fewer free routes than this, a batch worth sharing out loses too many guesses.
+/// With fewer free routes than this, a batch large enough for threads loses too many guesses.
 const MIN_FREE: usize = 8192;
 const MIN_BATCH: usize = 256;
 const MAX_BATCH: usize = 4096;
 /// The waiters that a thread guesses for at a time.
-const HAND: usize = 64;
+const CHUNK: usize = 64;
 /// A batch ends early once its second searches have met this many nodes of taken routes.
-const MAX_STEPPED_OVER: usize = 4 * MAX_BATCH;
+const MAX_SKIPPED: usize = 4 * MAX_BATCH;
 /// How many waiters are served on one thread after a first failure, and at most.
 const MIN_PAUSE: usize = 1024;
 const MAX_PAUSE: usize = 32 * 1024;
@@ -46,7 +47,7 @@ impl Default for Parallel {
 }
 
 impl Parallel {
-    /// One that guesses only while at least `min_free` routes are free.
+    /// A strategy that guesses only while at least `min_free` routes are free.
     pub fn guessing_from(min_free: usize) -> Self {
         Self {
             indexed: Indexed::default(),
@@ -59,15 +60,15 @@ impl Parallel {
     fn serve(&mut self, round: &Round<'_>, servable: usize, grants: &mut Grants) {
         let mut next = 0;
         while next < servable {
-            next = match self.not_worth_guessing(&round.queue[next..servable]) {
+            next = match self.serial_prefix(&round.queue[next..servable]) {
                 0 => self.serve_batch(round, next..servable.min(next + self.backoff.batch), grants),
-                alone => self.serve_alone(round, next..next + alone, grants),
+                count => self.serve_serially(round, next..next + count, grants),
             };
         }
     }
 
-    /// How many of the first of `queue` are best served on one thread.
-    fn not_worth_guessing(&self, queue: &[Waiter]) -> usize {
+    /// How many waiters at the front of `queue` are best served on one thread.
+    fn serial_prefix(&self, queue: &[Waiter]) -> usize {
         if queue.len() < MIN_BATCH || self.indexed.free.len() < self.min_free {
             return queue.len();
         }
@@ -76,7 +77,7 @@ impl Parallel {
     }
 
     /// Returns the next waiter to serve.
-    fn serve_alone(
+    fn serve_serially(
         &mut self,
         round: &Round<'_>,
         waiters: Range<usize>,
@@ -107,16 +108,16 @@ impl Parallel {
 
     fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) {
         let (queue, index) = (&round.queue[batch], &self.indexed.index);
-        let hands = self.guesses.par_chunks_mut(HAND).zip(queue.par_chunks(HAND));
-        hands.with_max_len(1).for_each(|(guesses, hand)| {
+        let chunks = self.guesses.par_chunks_mut(CHUNK).zip(queue.par_chunks(CHUNK));
+        chunks.with_max_len(1).for_each(|(guesses, chunk)| {
             let mut last = None;
-            for (turn, (guess, waiter)) in guesses.iter_mut().zip(hand).enumerate() {
-                if turn % Index::GROUP == 0 {
-                    index.warm(&hand[turn..]);
+            for (offset, (guess, waiter)) in guesses.iter_mut().zip(chunk).enumerate() {
+                if offset % Index::GROUP == 0 {
+                    index.warm(&chunk[offset..]);
                 }
-                // Behind another at the same point, a guess is sure to be lost.
-                let hopeless = last.replace(waiter.position) == Some(waiter.position);
-                *guess = if hopeless { None } else { index.nearest(waiter.position, |_| true) };
+                // A waiter at the same position as the previous one is sure to lose its guess.
+                let repeated = last.replace(waiter.position) == Some(waiter.position);
+                *guess = if repeated { None } else { index.nearest(waiter.position, |_| true) };
             }
         });
     }
@@ -124,19 +125,19 @@ impl Parallel {
     /// Grants routes in queue order, without hiding them, and counts the guesses lost.
     fn settle(&mut self, round: &Round<'_>, batch: Range<usize>, grants: &mut Grants) -> usize {
         let Indexed { index, free, .. } = &mut self.indexed;
-        let (mut lost, mut stepped_over) = (0, 0);
+        let (mut lost, mut skipped) = (0, 0);
         for (waiter, guess) in batch.clone().zip(&self.guesses) {
             let route = guess.filter(|&route| free.contains(route)).or_else(|| {
                 lost += 1;
                 index.nearest(round.queue[waiter].position, |route| {
-                    stepped_over += usize::from(!free.contains(route));
+                    skipped += usize::from(!free.contains(route));
                     free.contains(route)
                 })
             });
             let route = route.expect("a batch is no larger than the number of free routes");
             free.remove(route);
             grants.push(Grant::new(waiter, route, 0));
-            if Backoff::has_failed(lost, batch.len()) || stepped_over > MAX_STEPPED_OVER {
+            if Backoff::has_failed(lost, batch.len()) || skipped > MAX_SKIPPED {
                 break;
             }
         }
@@ -162,9 +163,8 @@ impl ClaimStrategy for Parallel {
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let servable = self.indexed.servable(round);
         let (threads, first) = (round.workers.threads(), grants.list.len());
-        if threads == 1 || servable < self.not_worth_guessing(&round.queue[..servable]) + MIN_GRANTS
-        {
-            self.serve_alone(round, 0..servable, grants);
+        if threads == 1 || servable < self.serial_prefix(&round.queue[..servable]) + MIN_GRANTS {
+            self.serve_serially(round, 0..servable, grants);
             choose_nodes(round, &mut grants.list[first..], 1);
         } else {
             round.workers.install(|| {
@@ -175,7 +175,7 @@ impl ClaimStrategy for Parallel {
     }
 }
 
-/// How boldly to guess. It outlasts the tick, since a crowd usually does.
+/// The batch size and the pause after a failure. Kept between ticks, since crowds usually persist.
 struct Backoff {
     batch: usize,
     /// How many waiters to serve on one thread before guessing again.

@@ -1,4 +1,4 @@
-//! `scan`: each waiter looks at every free route. The claim rule, written down as code.
+//! `scan`: each waiter looks at every free route. This is the claim rule's specification.
 
 use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};

@@ -9,21 +9,21 @@ use crate::model::{EntityId, Routes, Workers};
 /// A strategy keeps its own record of which routes are free. The engine logs every grant and never
 /// filters one, so a wrong strategy gives a wrong run, which the audit then reports.
 pub trait ClaimStrategy: Send {
-    /// Which rules the audit holds this strategy to.
+    /// Which rules the audit checks for this strategy.
     fn promise(&self) -> Promise;
 
     /// Forgets everything and starts on `routes`, of which those marked in `free` can be granted.
     /// Called before the first tick, on resuming a snapshot and on each change of map.
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers);
 
-    /// Hears that `route` is free again.
+    /// Called when `route` is free again.
     fn release(&mut self, routes: &Routes, route: usize);
 
     /// Serves the queue. Called once in each tick in which an agent waits.
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants);
 }
 
-/// What a strategy says of its own results.
+/// What a strategy guarantees about its grants.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Promise {
@@ -33,13 +33,13 @@ pub enum Promise {
     Racing,
 }
 
-/// One tick's question to a strategy.
+/// A strategy's input for one tick.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Round<'a> {
     /// The routes last given to [`ClaimStrategy::load`].
     pub routes: &'a Routes,
-    /// Everyone who waits: longest wait first, then by id.
+    /// All waiting agents: longest wait first, then by id.
     pub queue: &'a [Waiter],
     /// The threads to use.
     pub workers: &'a Workers,
@@ -84,10 +84,10 @@ impl Grant {
     }
 }
 
-/// One tick's answer from a strategy. The order of the grants does not matter.
+/// A strategy's output for one tick. The order of the grants does not matter.
 #[derive(Debug, Default)]
 pub struct Grants {
-    /// The engine reserves room for one grant a waiter.
+    /// The engine reserves capacity for one grant per waiter.
     pub(crate) list: Vec<Grant>,
     pub(crate) conflicts: u64,
 }

@@ -1,28 +1,28 @@
-//! A sort for keys that fall evenly over a range. It never allocates: for more items than it has
-//! room for, it is a general sort.
+//! A bucket sort for evenly distributed keys. Sorting never allocates: with more items than were
+//! reserved, it falls back to a comparison sort.
 
 use std::cmp::Ordering;
 
-/// With more in one bucket than this, a general sort takes over.
-const CROWDED: u32 = 32;
+/// With more items than this in one bucket, a comparison sort is used instead.
+const MAX_BUCKET: u32 = 32;
 
-/// Deals the items into as many buckets as there are items, which leaves few out of order.
+/// Uses as many buckets as items, which leaves little for the final insertion sort to do.
 pub(crate) struct BucketSort<T> {
     /// Where each bucket's next item goes.
     places: Vec<u32>,
-    undealt: Vec<T>,
+    scratch: Vec<T>,
 }
 
 impl<T> Default for BucketSort<T> {
     fn default() -> Self {
-        Self { places: Vec::new(), undealt: Vec::new() }
+        Self { places: Vec::new(), scratch: Vec::new() }
     }
 }
 
 impl<T: Copy> BucketSort<T> {
     pub fn reserve(&mut self, items: usize) {
         self.places.reserve((items + 1).saturating_sub(self.places.len()));
-        self.undealt.reserve(items.saturating_sub(self.undealt.len()));
+        self.scratch.reserve(items.saturating_sub(self.scratch.len()));
     }
 
     /// `part` says how far through the range an item is, from 0 to 1. It may be rough or out of
@@ -34,7 +34,7 @@ impl<T: Copy> BucketSort<T> {
         part: impl Fn(&T) -> f32,
         compare: impl Fn(&T, &T) -> Ordering,
     ) {
-        if items.len() > self.undealt.capacity() || items.len() >= self.places.capacity() {
+        if items.len() > self.scratch.capacity() || items.len() >= self.places.capacity() {
             return items.sort_unstable_by(compare);
         }
         let last = items.len() as u32;
@@ -46,13 +46,13 @@ impl<T: Copy> BucketSort<T> {
         for place in &mut self.places {
             (*place, before, fullest) = (before, before + *place, fullest.max(*place));
         }
-        if fullest > CROWDED {
+        if fullest > MAX_BUCKET {
             return items.sort_unstable_by(compare);
         }
 
-        self.undealt.clear();
-        self.undealt.extend_from_slice(items);
-        for item in &self.undealt {
+        self.scratch.clear();
+        self.scratch.extend_from_slice(items);
+        for item in &self.scratch {
             let place = &mut self.places[bucket(item)];
             (items[*place as usize], *place) = (*item, *place + 1);
         }

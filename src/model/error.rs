@@ -35,7 +35,7 @@ impl Error {
 /// How a plug-in failed to give an answer that can be simulated.
 #[derive(Clone, Debug, thiserror::Error)]
 pub(crate) enum PlugInFault {
-    /// It named something that does not exist.
+    /// The plug-in named something that does not exist.
     #[error("{0}")]
     BadAnswer(String),
     #[error("{0}")]
@@ -61,7 +61,7 @@ impl From<TickError> for Error {
     }
 }
 
-/// Input that cannot be used: the file, the line, the cause and the way out.
+/// Input that cannot be used: the file, the line, the cause and how to fix it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct InputError(Box<Details>);
 
@@ -82,7 +82,7 @@ pub(crate) struct Excerpt {
 }
 
 impl InputError {
-    /// An error with no place yet, such as one from a [`WaypointSource`](crate::WaypointSource).
+    /// An error with no file or line yet, as from a [`WaypointSource`](crate::WaypointSource).
     pub fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
     }
@@ -154,14 +154,14 @@ impl fmt::Display for InputError {
 
 impl std::error::Error for InputError {}
 
-/// The way out of an unknown name: the nearest known one, or else a list of them.
+/// The help text for an unknown name: the nearest known name, or else a list of them.
 pub(crate) fn suggest<'a>(unknown: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     suggest_among(unknown, &known.into_iter().collect::<Vec<_>>())
 }
 
 fn suggest_among(unknown: &str, known: &[&str]) -> String {
     const LISTED: usize = 16;
-    // Comparing two names takes the product of their lengths.
+    // Truncate, since an edit distance takes time proportional to the product of the lengths.
     let unknown = unknown[..unknown.floor_char_boundary(200)].to_lowercase();
     let distance = |name: &str| strsim::osa_distance(&unknown, &name.to_lowercase());
     let nearest = known.iter().min_by_key(|name| distance(name));

@@ -13,7 +13,7 @@ pub struct Event {
     pub tick: u32,
     /// The instant within that tick, in seconds from the start of the run.
     pub time: f64,
-    /// To whom it happened.
+    /// The entity that it happened to.
     pub entity: EntityId,
     /// What happened.
     pub kind: EventKind,
@@ -202,9 +202,9 @@ impl ReleaseReason {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Status {
-    /// It does.
+    /// It takes part.
     Active,
-    /// It is hidden, flagged out of existence or out of every observer's range, and may come back.
+    /// It is hidden, has its existence flag set or is out of every observer's range. It may return.
     Inactive,
     /// It is gone for good.
     Removed,
@@ -226,7 +226,7 @@ impl Status {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Now {
     pub tick: u32,
-    /// Ticks a second.
+    /// Ticks per second.
     pub rate: f64,
 }
 

@@ -6,7 +6,7 @@ pub(crate) enum Logged {
     Claim,
     Release,
     Removed,
-    /// A name comes into use, perhaps again, as in a pool of objects.
+    /// An entity appears. Its name may be a removed entity's, as with pooled objects.
     Spawned,
     Passed(Milestone),
 }

@@ -12,28 +12,28 @@ use prefetch_index::prefetch_index;
 pub struct Routes {
     nodes: Vec<Vec3>,
     len: usize,
-    /// How many nodes each route has, so long as all are alike. That saves a cache miss.
-    each: Option<usize>,
-    /// Once they differ, route `r` owns `nodes[starts[r]..starts[r + 1]]`.
+    /// The nodes per route, if all routes have the same number. It saves a cache miss on `starts`.
+    stride: Option<usize>,
+    /// Otherwise, route `r` owns `nodes[starts[r]..starts[r + 1]]`.
     starts: Vec<u32>,
 }
 
 impl Routes {
     pub(crate) fn with_capacity(routes: usize, nodes: usize) -> Self {
         let (nodes, starts) = (Vec::with_capacity(nodes), Vec::with_capacity(routes + 1));
-        Self { nodes, len: 0, each: None, starts }
+        Self { nodes, len: 0, stride: None, starts }
     }
 
     pub(crate) fn push(&mut self, nodes: impl IntoIterator<Item = Vec3>) {
         self.nodes.extend(nodes);
         self.len += 1;
         if self.len == 1 {
-            self.each = Some(self.nodes.len());
+            self.stride = Some(self.nodes.len());
         }
-        if let Some(each) = self.each.take_if(|each| *each * self.len != self.nodes.len()) {
-            self.starts.extend((0..self.len).map(|route| (route * each) as u32));
+        if let Some(stride) = self.stride.take_if(|stride| *stride * self.len != self.nodes.len()) {
+            self.starts.extend((0..self.len).map(|route| (route * stride) as u32));
         }
-        self.starts.extend(self.each.is_none().then_some(self.nodes.len() as u32));
+        self.starts.extend(self.stride.is_none().then_some(self.nodes.len() as u32));
     }
 
     /// How many routes there are.
@@ -74,22 +74,22 @@ impl Routes {
 
     /// The route, and the node of it, at an index of [`Self::all_nodes`].
     pub(crate) fn locate(&self, index: usize) -> (usize, usize) {
-        let route = match self.each {
-            Some(each) => index / each,
+        let route = match self.stride {
+            Some(stride) => index / stride,
             None => self.starts.partition_point(|&start| start as usize <= index) - 1,
         };
         (route, index - self.span(route).start)
     }
 
-    /// Starts to load what [`Self::span`] reads.
+    /// Prefetches what [`Self::span`] reads.
     #[inline(always)]
     pub(crate) fn prefetch_span(&self, route: usize) {
-        if self.each.is_none() {
+        if self.stride.is_none() {
             prefetch_index(&self.starts, route);
         }
     }
 
-    /// Starts to load a route's first node, `node` and the one after it.
+    /// Prefetches a route's first node, `node` and the one after it.
     #[inline(always)]
     pub(crate) fn prefetch_nodes(&self, route: usize, node: usize) {
         let first = self.span(route).start;
@@ -99,9 +99,9 @@ impl Routes {
     /// Where a route's nodes lie in [`Self::all_nodes`].
     #[inline]
     pub(crate) fn span(&self, route: usize) -> Range<usize> {
-        match self.each {
+        match self.stride {
             None => self.starts[route] as usize..self.starts[route + 1] as usize,
-            Some(each) => route * each..(route + 1) * each,
+            Some(stride) => route * stride..(route + 1) * stride,
         }
     }
 }

@@ -29,7 +29,7 @@ pub struct Checkpoint {
     pub normal: Option<Vec3>,
 }
 
-/// A box along the axes, edges included. One given in two dimensions is infinitely tall.
+/// An axis-aligned box, edges included. One given in two dimensions is infinitely tall.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Area {
     pub min: Vec3,

@@ -11,7 +11,7 @@ use super::shapes::{Area, Pose};
 /// A tick that no run reaches.
 pub(crate) const NEVER: u32 = u32::MAX;
 
-/// Everything that belongs to no one entity.
+/// The state that belongs to no single entity.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct WorldRecord {
     /// The next tick to run.
@@ -20,13 +20,13 @@ pub(crate) struct WorldRecord {
     pub flags: Vec<bool>,
     pub ranges: Vec<IdRange>,
     pub runs: Vec<ScriptRun>,
-    /// The scripts that start in the next tick, and who set each off.
+    /// The scripts that start in the next tick, each with the entity that cued it.
     pub cued: Vec<(u32, Option<EntityId>)>,
     /// Whether a finish has ended the race for all.
     pub race_closed: bool,
     /// A hash of the events of every tick so far.
     pub events_hash: u64,
-    /// What library calls have done since the last tick.
+    /// The events of library calls since the last tick.
     pub pending: Vec<Event>,
 }
 
@@ -45,9 +45,9 @@ pub(crate) struct ScriptRun {
     pub script: u32,
     /// The next action.
     pub step: u32,
-    /// Who set it off.
+    /// The entity that cued the script.
     pub subject: Option<EntityId>,
-    /// The tick from which it may go on.
+    /// The tick in which the script's current wait ends.
     pub wakes: u32,
 }
 
@@ -70,7 +70,7 @@ pub(crate) struct Presence {
     pub status: Status,
     pub hidden: bool,
     pub uncollidable: bool,
-    /// Set by a script at once; `status` follows when it is next settled.
+    /// Set by a script at once; `status` follows in the next status phase.
     pub removed: bool,
     /// The tick in which it last stopped being active.
     pub inactive_since: u32,
@@ -91,16 +91,16 @@ pub(crate) struct Leg {
 /// How a mover goes from one point to the next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Locomotion {
-    /// Units a second.
+    /// Units per second.
     pub speed: f32,
     /// How far through tick `due` the leg ends.
     pub fraction: f64,
-    /// At `due` it leaves from where it stands, rather than arriving somewhere.
+    /// At `due` the mover sets off from where it stands, rather than arriving somewhere.
     pub starting: bool,
     pub order: MoveOrder,
 }
 
-/// Where `move_to` has got to.
+/// The state of a scripted `move_to`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum MoveOrder {
     None,
@@ -156,7 +156,7 @@ pub(crate) struct Vehicle {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Controller {
     Driver(Driver),
-    /// The recording's time 0 is at tick `start`, which each pause moves on.
+    /// The recording's time 0 is at tick `start`. Each pause makes `start` later.
     Recording {
         index: u32,
         start: u32,
@@ -168,7 +168,7 @@ pub(crate) enum Controller {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Driver {
     pub locomotion: Locomotion,
-    /// The point of the course's line that it heads for.
+    /// The index of the point on the course's line that the driver is heading for.
     pub aim: u32,
     /// The laps that it has driven, credited or not.
     pub laps: u32,
@@ -179,7 +179,7 @@ pub(crate) struct Driver {
 /// How far a vehicle has got. Times are seconds from the start of the run.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Progress {
-    /// The station last credited.
+    /// The course node last credited.
     pub node: u32,
     /// Laps ended.
     pub laps: u32,
@@ -188,7 +188,8 @@ pub(crate) struct Progress {
     pub finished: bool,
     /// The tick in which it last ended a lap.
     pub lap_tick: u32,
-    /// The tick from which it counts as going uncredited: pauses and approaches move it on.
+    /// The tick from which time without a credit is counted. Pauses, and the time that a driver
+    /// needs to reach its first point, make it later.
     pub uncredited_since: u32,
     pub clock_start: f64,
     pub lap_start: f64,
@@ -196,13 +197,13 @@ pub(crate) struct Progress {
     pub last_credit: f64,
 }
 
-/// A vehicle's way through the forks.
+/// A vehicle's choices at forks.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Choices {
-    /// The station credited at each fork so far in the lap that follows `laps` whole ones.
+    /// The course node credited at each fork so far, in lap `laps + 1`.
     pub taken: Vec<u32>,
     pub laps: u32,
-    /// What the caller has chosen for its driver, in place of the scenario's `branches`.
+    /// The branches that the caller has chosen for the driver, in place of the scenario's `branches`.
     pub preferred: Option<Vec<BranchId>>,
 }
 

@@ -9,6 +9,6 @@ pub(crate) trait TickView {
     /// The tick's events so far, in order.
     fn events(&self) -> &[Event];
 
-    /// Where an agent or vehicle is now. Agents are never turned.
+    /// Where an agent or vehicle is now. An agent's rotation is always the identity.
     fn pose(&self, mover: EntityId) -> Pose;
 }

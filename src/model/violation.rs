@@ -10,7 +10,7 @@ pub struct Violation {
     pub tick: u32,
     /// The rule that was broken.
     pub rule: Rule,
-    /// The name of the entity at fault, or wronged.
+    /// The name of the entity that broke the rule or was affected.
     pub entity: String,
     /// The name of the route, checkpoint or trigger concerned; empty if there is none.
     pub target: String,
@@ -50,7 +50,7 @@ pub enum Rule {
     MissedCheckpoint,
     /// A checkpoint that no wheel hit was credited.
     PhantomCheckpoint,
-    /// A checkpoint that was no target, or not the first one hit, was credited.
+    /// A checkpoint that was not a target, or not the first one hit, was credited.
     CheckpointOrder,
     /// A checkpoint was credited at the wrong instant.
     MistimedCheckpoint,
@@ -105,7 +105,7 @@ impl Rule {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Coverage {
-    /// Events held against the bookkeeping rules: always all of them.
+    /// Events checked against the bookkeeping rules: always all of them.
     pub events: u64,
     /// Grants made.
     pub grants: u64,

@@ -43,7 +43,7 @@ impl Claims {
         &self.0.0
     }
 
-    /// The built-in strategies that are right.
+    /// The correct built-in strategies.
     pub(super) fn sound() -> impl Iterator<Item = Self> {
         claim::SOUND.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
     }

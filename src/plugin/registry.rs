@@ -28,7 +28,7 @@ impl Registry {
         &self.claims[..self.claims.len() - Self::default().claims.len()]
     }
 
-    /// What `stress` runs unless told: the user's own strategies, or else the sound built-in ones.
+    /// What `stress` runs by default: the user's own strategies, or else the sound built-in ones.
     pub fn stressed(&self) -> Vec<Claims> {
         match self.plugged_in() {
             [] => Claims::sound().collect(),

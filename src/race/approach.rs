@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::model::{Checkpoint, CheckpointId};
 use crate::scenario::{Recording, Scenario};
 
-/// The nearest that any wheel came to a checkpoint that the vehicle still owes.
+/// The nearest that any wheel came to a checkpoint that the vehicle has yet to be credited.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Approach {
@@ -17,14 +17,13 @@ pub struct Approach {
     pub distance: f64,
     /// In seconds, on the recording's own clock.
     pub time: f64,
-    /// The way in which the wheel was going, in degrees from +x towards +y. `None` if it stood still.
+    /// The wheel's direction of travel, in degrees from +x towards +y. `None` if it stood still.
     pub heading: Option<f64>,
-    /// Whether it was going the way in which the gate is crossed. `None` for a sphere, or if it stood
-    /// still.
+    /// Whether the wheel moved in the gate's direction. `None` for a sphere, or if it stood still.
     pub forward: Option<bool>,
 }
 
-/// Looks through these ticks of a recording.
+/// The closest approach of any wheel to `checkpoint` during `ticks` of a recording.
 pub(crate) fn closest_approach(
     scenario: &Scenario,
     recording: &Recording,
@@ -42,29 +41,29 @@ pub(crate) fn closest_approach(
             if checkpoint.distance(from) - from.distance(to) >= so_far {
                 continue;
             }
-            let at = lowest(|at| checkpoint.distance(from.lerp(to, at)));
+            let at = argmin(|at| checkpoint.distance(from.lerp(to, at)));
             let distance = checkpoint.distance(from.lerp(to, at));
-            // A later wheel on the same line is no nearer, whatever rounding says.
+            // The margin stops a later wheel on the same line from winning by rounding error alone.
             if distance < so_far - rounding as f32 {
                 closest = Some((distance, f64::from(tick) + f64::from(at), to - from));
             }
         }
     }
-    closest.map(|(distance, ticks, way)| Approach {
+    closest.map(|(distance, ticks, step)| Approach {
         checkpoint: checkpoint.id,
         distance: Some(distance.into()).filter(|&distance| distance > rounding).unwrap_or(0.0),
         time: ticks / scenario.tick_rate,
-        heading: (way.x != 0.0 || way.y != 0.0)
-            .then(|| libm::atan2(way.y.into(), way.x.into()).to_degrees()),
+        heading: (step.x != 0.0 || step.y != 0.0)
+            .then(|| libm::atan2(step.y.into(), step.x.into()).to_degrees()),
         forward: checkpoint
             .normal
-            .filter(|_| way != Vec3::ZERO)
-            .map(|normal| way.dot(normal) > 0.0),
+            .filter(|_| step != Vec3::ZERO)
+            .map(|normal| step.dot(normal) > 0.0),
     })
 }
 
-/// Where from 0 to 1 a convex function is lowest, as the distance to a disc or a sphere is.
-fn lowest(function: impl Fn(f32) -> f32) -> f32 {
+/// Ternary search from 0 to 1 for the minimum of a convex function, such as the distance to a disc.
+fn argmin(function: impl Fn(f32) -> f32) -> f32 {
     let (mut low, mut high) = (0.0, 1.0);
     for _ in 0..40 {
         let third = (high - low) / 3.0;

@@ -1,4 +1,4 @@
-//! When a moving point hits a checkpoint, and how far away a vehicle is safe from doing so.
+//! When a moving point hits a checkpoint, and how far a vehicle can go with no chance of a hit.
 
 use glam::Vec3;
 
@@ -42,22 +42,22 @@ fn through_gate(from: Vec3, to: Vec3, normal: Vec3, radius: f32) -> Option<f32> 
 
 #[inline(always)]
 fn into_sphere(from: Vec3, to: Vec3, radius: f32, after: f32) -> Option<f32> {
-    let (way, radius_squared) = (to - from, radius * radius);
-    if (from + way * after).length_squared() <= radius_squared {
+    let (delta, radius_squared) = (to - from, radius * radius);
+    if (from + delta * after).length_squared() <= radius_squared {
         return Some(after);
     }
     // From the closest approach rather than the quadratic formula, which cancels badly in f32.
-    let closest = -from.dot(way) / way.length_squared();
-    let depth = radius_squared - (from + way * closest).length_squared();
+    let closest = -from.dot(delta) / delta.length_squared();
+    let depth = radius_squared - (from + delta * closest).length_squared();
     if !(closest > after && depth >= 0.0) {
         return None;
     }
-    let at = (closest - (depth / way.length_squared()).sqrt()).max(after);
+    let at = (closest - (depth / delta.length_squared()).sqrt()).max(after);
     (at <= 1.0).then_some(at)
 }
 
 /// How far a vehicle's centre can go from `position`, turning as it likes, before a wheel could hit
-/// `checkpoint`. It errs on the short side by more than [`Checkpoint::hit`] can err.
+/// `checkpoint`. The result is too small by more than the rounding error of [`Checkpoint::hit`].
 #[inline]
 pub(crate) fn clearance(checkpoint: &Checkpoint, position: Vec3, wheel_reach: f32) -> f32 {
     let distance = checkpoint.distance(position);

@@ -7,8 +7,8 @@ use super::sweep::{DetectContext, RaceState, Sweep};
 
 /// An algorithm that finds which checkpoints vehicles hit in a tick.
 ///
-/// It takes the place of the engine's own pass. Culling, and looking again after each credit, are
-/// its own business; the engine logs whatever it credits, and the audit judges that.
+/// It replaces the engine's own pass, so it must do its own culling, and test again after each
+/// credit. The engine logs whatever the detector credits, and the audit checks the result.
 pub trait Detector: Send + Sync {
     /// Credits the hits of a chunk of vehicles. Chunks run at the same time on several threads.
     fn detect(&self, chunk: &mut Sweeps<'_>);

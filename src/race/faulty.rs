@@ -1,4 +1,4 @@
-//! Detectors with the faults that games have shipped, so that anyone can watch the audit catch them.
+//! Detectors with the faults that games have shipped, to show that the audit catches them.
 
 use super::detector::{Detector, Sweeps};
 use super::sweep::{Sweep, Target};
@@ -13,7 +13,7 @@ pub(crate) const PLANTED: &[(&str, DetectorFault)] = &[
 pub(crate) enum DetectorFault {
     /// Sweeps the vehicle's centre instead of its wheels.
     CentreOnly,
-    /// Looks only at where the wheels are when the tick ends, and takes a gate for a sphere.
+    /// Looks only at where the wheels are when the tick ends, and treats a gate as a sphere.
     Unswept,
     /// Stops at the first hit of each tick.
     OnceATick,

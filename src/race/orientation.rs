@@ -6,14 +6,14 @@ use glam::{Quat, Vec3};
 
 use crate::model::{NEVER, Pose};
 
-/// How a vehicle is turned, and how it was before this tick.
+/// A vehicle's rotation now, and before this tick.
 ///
-/// A vehicle that is moving faces the way it steps. The batch engine leaves it at that, and works
-/// the rotation out only when it is wanted: call [`Self::face`] first.
+/// A moving vehicle faces along its step. The batch engine computes that rotation only on demand, so
+/// call [`Self::face`] before reading `rotation`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Orientation {
     pub rotation: Quat,
-    /// The two fields below hold only in this tick, so that going straight costs no write.
+    /// The two fields below are valid only in this tick, so that going straight costs no write.
     turned_in: u32,
     before_turning: Quat,
     jumped: bool,
@@ -36,13 +36,13 @@ impl Orientation {
         self.rotation = self.rotation_at(step);
     }
 
-    /// At most once a tick. A jump is not swept.
+    /// Sets the rotation. Call this at most once a tick. A jump is not swept.
     #[inline]
     pub fn turn(&mut self, tick: u32, rotation: Quat, jumped: bool) {
         *self = Self { rotation, turned_in: tick, before_turning: self.rotation, jumped };
     }
 
-    /// Turns to face `step`, unless it has been turned in this tick.
+    /// Turns to face `step`, unless the vehicle has already turned in this tick.
     #[inline]
     pub fn follow(&mut self, tick: u32, step: Vec3) {
         if self.turned_in != tick {
@@ -50,7 +50,7 @@ impl Orientation {
         }
     }
 
-    /// Its poses at the two ends of its `path` in `tick`, and whether it jumped.
+    /// The poses at the two ends of the vehicle's path in `tick`, and whether it jumped.
     #[inline(always)]
     pub fn poses(&self, tick: u32, [from, to]: [Vec3; 2]) -> ([Pose; 2], bool) {
         let turned = self.turned_in == tick;
@@ -61,13 +61,13 @@ impl Orientation {
     }
 }
 
-/// Level, and facing along `way`. `None` if that is straight up or down, or nowhere.
+/// The level rotation that faces along `step`. `None` if `step` is vertical or zero.
 #[inline(always)]
-pub(crate) fn facing(way: Vec3) -> Option<Quat> {
-    let length = (way.x * way.x + way.y * way.y).sqrt();
+pub(crate) fn facing(step: Vec3) -> Option<Quat> {
+    let length = (step.x * step.x + step.y * step.y).sqrt();
     // Two forms of the tangent of half the angle. Each cancels badly where the other is used.
     let (z, w) =
-        select_unpredictable(way.x >= 0.0, (way.y, length + way.x), (length - way.x, way.y));
+        select_unpredictable(step.x >= 0.0, (step.y, length + step.x), (length - step.x, step.y));
     let scale = 1.0 / (z * z + w * w).sqrt();
     (length > 1e-18).then(|| Quat::from_xyzw(0.0, 0.0, z * scale, w * scale))
 }

@@ -111,12 +111,12 @@ impl Progress {
     ) {
         credited.clear();
         credited.extend(self.credited(course, choices));
-        let bears = |&node: &u32| course.node(node).checkpoint.id == checkpoint;
+        let is_goal = |&node: &u32| course.node(node).checkpoint.id == checkpoint;
         let in_lap = course.origin() + 1..course.nodes.len() as u32;
-        let latest = credited.iter().copied().rfind(bears);
-        let goal = latest.or_else(|| in_lap.clone().find(bears)).unwrap_or(course.origin());
+        let latest = credited.iter().copied().rfind(is_goal);
+        let goal = latest.or_else(|| in_lap.clone().find(is_goal)).unwrap_or(course.origin());
 
-        // The way there keeps to the vehicle's own branches wherever it can.
+        // The path to `goal` keeps to the vehicle's own branches wherever it can.
         choices.laps = self.laps;
         choices.taken.clear();
         let (mut node, mut cur) = (goal, 0);
@@ -134,7 +134,7 @@ impl Progress {
         (self.node, self.cur) = (goal, cur);
     }
 
-    /// The stations credited so far in this lap, in order.
+    /// The course nodes credited so far in this lap, in order.
     fn credited(&self, course: &Course, choices: &Choices) -> impl Iterator<Item = u32> {
         let onward = |&node: &u32| {
             let targets = &course.node(node).targets;
@@ -144,7 +144,7 @@ impl Progress {
         std::iter::successors(Some(course.origin()), onward).skip(1).take(self.cur.into())
     }
 
-    /// Sorts ascending from the winner down; ties are left to the ids.
+    /// A sort key that puts the winner first. The caller breaks ties by id.
     pub fn rank_key(&self, course: &Course) -> impl Ord + use<> {
         use std::cmp::Reverse;
         // The bits of floats that are not negative sort as the floats do.

@@ -50,7 +50,7 @@ pub(crate) fn credit_hits(
     }
 }
 
-/// All that crediting a vehicle reads and writes. It is one cache line, since it is always cold.
+/// All that crediting a vehicle reads and writes. One cache line, since each access is a miss.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(crate) struct RaceState {
@@ -59,8 +59,8 @@ pub(crate) struct RaceState {
     pub progress: Progress,
 }
 
-/// A credit that the schedule must see after detection: a fork, a finish, or one that an earlier
-/// finish may yet void.
+/// A credit that needs handling after detection: a fork, a finish, or a credit that another
+/// vehicle's earlier finish may cancel.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Credit {
     pub vehicle: EntityId,
@@ -70,7 +70,7 @@ pub(crate) struct Credit {
     pub finishes: bool,
 }
 
-/// What credits are judged by, and where they are written down.
+/// The scenario, the clock and the output buffers for detection.
 #[derive(Debug)]
 pub(crate) struct DetectContext<'a> {
     pub scenario: &'a Scenario,

@@ -36,7 +36,7 @@ impl<S: Simd> Wheels<S> {
     #[inline(always)]
     pub fn first_hit(&self, checkpoint: &Checkpoint, after: f32) -> Option<f32> {
         let (from, to) = (self.0.minus(checkpoint.centre), self.1.minus(checkpoint.centre));
-        let (way, radius_squared) = (to.since(from), checkpoint.radius * checkpoint.radius);
+        let (delta, radius_squared) = (to.relative_to(from), checkpoint.radius * checkpoint.radius);
         let splat = |value| f32x4::splat(from.0[0].simd, value);
         let (hits, at) = if let Some(normal) = checkpoint.normal {
             let (behind, beyond) = (from.along(normal), to.along(normal));
@@ -45,12 +45,12 @@ impl<S: Simd> Wheels<S> {
                 return None;
             }
             let at = behind / (behind - beyond);
-            (crosses & from.gone(way, at).simd_le(radius_squared) & at.simd_ge(after), at)
+            (crosses & from.squared_at(delta, at).simd_le(radius_squared) & at.simd_ge(after), at)
         } else {
-            let inside = from.gone(way, splat(after)).simd_le(radius_squared);
-            let closest = -from.dot(way) / way.dot(way);
-            let depth = splat(radius_squared) - from.gone(way, closest);
-            let at = (closest - (depth / way.dot(way)).sqrt()).max_precise(after);
+            let inside = from.squared_at(delta, splat(after)).simd_le(radius_squared);
+            let closest = -from.dot(delta) / delta.dot(delta);
+            let depth = splat(radius_squared) - from.squared_at(delta, closest);
+            let at = (closest - (depth / delta.dot(delta)).sqrt()).max_precise(after);
             let enters = closest.simd_gt(after) & depth.simd_ge(0.0) & at.simd_le(1.0);
             (inside | enters, inside.select(splat(after), at))
         };
@@ -72,7 +72,7 @@ impl<S: Simd> Points<S> {
     }
 
     #[inline(always)]
-    fn since(self, Self([x, y, z]): Self) -> Self {
+    fn relative_to(self, Self([x, y, z]): Self) -> Self {
         Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
     }
 
@@ -87,9 +87,9 @@ impl<S: Simd> Points<S> {
         self.0[0] * x + self.0[1] * y + self.0[2] * z
     }
 
-    /// The squared distances from the origin, after `part` of the `way`.
+    /// The squared distances from the origin, after moving by `part` of the given displacement.
     #[inline(always)]
-    fn gone(self, Self([x, y, z]): Self, part: f32x4<S>) -> f32x4<S> {
+    fn squared_at(self, Self([x, y, z]): Self, part: f32x4<S>) -> f32x4<S> {
         let at = Self([self.0[0] + x * part, self.0[1] + y * part, self.0[2] + z * part]);
         at.dot(at)
     }

@@ -1,8 +1,8 @@
-//! Claims, releases and removals, held against one another.
+//! Checks a log's claims, releases and removals against one another.
 //!
-//! An engine updates its objects in any order, so within one moment a route's new claim may stand
-//! above its old holder's release. A claim that clashes with an earlier moment's is therefore only
-//! judged once its own moment is over.
+//! An engine updates its objects in any order, so within one moment a route's new claim may be logged
+//! before its old holder's release. A claim that conflicts with one from an earlier moment is
+//! therefore checked only when its own moment ends.
 
 use std::collections::{HashSet, VecDeque};
 use std::mem::take;
@@ -32,13 +32,13 @@ pub(crate) struct ClaimTally {
     pub routes: u64,
     /// Releases whose claim could have come before the log began.
     pub inherited: u64,
-    /// Claims that stood above the release that made room for them, and the line of the first.
+    /// How many claims were logged before the release that allowed them, and the first one's line.
     pub early_claims: Option<(u64, usize)>,
     pub hold_times: HoldTimes,
     /// Whether lengths are in seconds. If not, they are in ticks.
     pub in_seconds: bool,
     pub still_held: u64,
-    /// Of those, the oldest: its length so far, and its line.
+    /// The oldest hold that is still open: its length so far, and its line.
     pub oldest: Option<(f64, usize)>,
 }
 
@@ -51,12 +51,12 @@ pub(crate) struct ClaimJudge {
     holds: Holds,
     /// The current moment, and its first line.
     now: (Moment, usize),
-    /// Its claims that clash, unless a release is still to come.
-    suspects: Vec<Hold>,
+    /// This moment's conflicting claims. A later release in the same moment may clear them.
+    conflicting: Vec<Hold>,
     /// Agents that were removed while they held a route, with the line and the moment.
     leaving: VecDeque<(usize, usize, Moment)>,
-    /// Agents and routes whose hold has been reported, so that its release is not reported too.
-    written_off: HashSet<(usize, usize)>,
+    /// The agent and route of each hold dropped after a report, so its release is not reported too.
+    dropped: HashSet<(usize, usize)>,
 }
 
 impl ClaimJudge {
@@ -86,7 +86,7 @@ impl ClaimJudge {
 
     /// `end` is the moment of the log's last row, of whatever kind.
     pub fn finish(mut self, end: Moment, findings: &mut LogFindings) -> ClaimTally {
-        self.judge_suspects(findings);
+        self.judge_conflicting(findings);
         self.judge_removals(|_| true, findings);
         for hold in self.holds.all() {
             let length = self.length(hold, end).max(self.length(hold, self.now.0));
@@ -101,19 +101,21 @@ impl ClaimJudge {
 
     fn advance(&mut self, row: LogRow<'_>, findings: &mut LogFindings) -> Result<(), InputError> {
         let ((before, line), at) = (self.now, row.at);
-        if if at.tick.is_some() { at.tick < before.tick } else { at.time < before.time } {
-            let clock = if at.tick.is_some() { "tick" } else { "time" };
-            return Err(InputError::new(format!(
-                "the {clock} is earlier than that of line {line}"
-            ))
-            .with_help(format!("sort the rows by {clock}, and give each game a file of its own")));
+        let (clock, goes_back) = match at.tick {
+            Some(_) => ("tick", at.tick < before.tick),
+            None => ("time", at.time < before.time),
+        };
+        if goes_back {
+            let cause = format!("the {clock} is earlier than that of line {line}");
+            let help = format!("sort the rows by {clock}, and give each game a file of its own");
+            return Err(InputError::new(cause).with_help(help));
         }
         self.tally.in_seconds = at.seconds(self.rules.tick_rate).is_some();
         if self.rules.max_hold.is_some() && !self.tally.in_seconds {
             return Err(InputError::new("--max-hold is in seconds, and the log has only ticks")
                 .with_help("give the game's ticks in a second with --tick-rate"));
         }
-        self.judge_suspects(findings);
+        self.judge_conflicting(findings);
         let deadline = at.time.map(|time| time - self.rules.grace - ROUNDING);
         let is_over = |then: Moment| match at.tick {
             Some(_) => then.tick < at.tick,
@@ -135,37 +137,37 @@ impl ClaimJudge {
             self.report(Rule::NotWaiting, hold, detail, findings);
         }
         self.holds.insert(hold);
-        let mut clashes = self.clashes(hold).into_iter().flatten().peekable();
-        if clashes.peek().is_some() {
-            match clashes.any(|other| other.line >= self.now.1) {
-                true => self.report_clashes(hold, findings),
-                false => self.suspects.push(hold),
+        let mut conflicts = self.conflicts(hold).into_iter().flatten().peekable();
+        if conflicts.peek().is_some() {
+            match conflicts.any(|other| other.line >= self.now.1) {
+                true => self.report_conflicts(hold, findings),
+                false => self.conflicting.push(hold),
             }
         }
     }
 
-    /// The latest earlier hold on the same route, and by the same agent.
-    fn clashes(&self, Hold { agent, route, line, .. }: Hold) -> [Option<Hold>; 2] {
+    /// The latest earlier hold on the same route, and the latest by the same agent.
+    fn conflicts(&self, Hold { agent, route, line, .. }: Hold) -> [Option<Hold>; 2] {
         [self.holds.of_route(route, line).next_back(), self.holds.of_agent(agent, line).next_back()]
     }
 
-    fn judge_suspects(&mut self, findings: &mut LogFindings) {
-        for hold in take(&mut self.suspects) {
-            match self.clashes(hold) {
+    fn judge_conflicting(&mut self, findings: &mut LogFindings) {
+        for hold in take(&mut self.conflicting) {
+            match self.conflicts(hold) {
                 [None, None] => self.tally.early_claims.get_or_insert((0, hold.line)).0 += 1,
-                _ => self.report_clashes(hold, findings),
+                _ => self.report_conflicts(hold, findings),
             }
         }
     }
 
-    fn report_clashes(&mut self, hold: Hold, findings: &mut LogFindings) {
-        let [on_route, by_agent] = self.clashes(hold);
+    fn report_conflicts(&mut self, hold: Hold, findings: &mut LogFindings) {
+        let [on_route, by_agent] = self.conflicts(hold);
         if let Some(other) = on_route {
             let holder = self.agents.name(other.agent);
             let detail = format!("`{holder}` has held it since line {}", other.line);
             self.report(Rule::DoubleClaim, hold, detail, findings);
             if other.agent == hold.agent {
-                self.write_off(hold);
+                self.drop_hold(hold);
             }
         }
         if let Some(other) = by_agent.filter(|other| other.route != hold.route) {
@@ -191,7 +193,7 @@ impl ClaimJudge {
             self.holds.remove(hold);
             self.tally.hold_times.add(length, hold.line);
             self.judge_length(hold, length, format_args!("line {}", row.line), findings);
-        } else if !self.written_off.remove(&(agent, route)) {
+        } else if !self.dropped.remove(&(agent, route)) {
             self.tally.inherited += u64::from(may_be_inherited);
             let detail = match self.holds.of_route(route, row.line).next() {
                 _ if may_be_inherited && self.rules.mid_game => return,
@@ -210,14 +212,14 @@ impl ClaimJudge {
             for hold in self.holds.of_agent(agent, line).collect::<Vec<_>>() {
                 let detail = format!("it is removed, and keeps its claim of line {}", hold.line);
                 self.report(Rule::Leak, Hold { line, since, ..hold }, detail, findings);
-                self.write_off(hold);
+                self.drop_hold(hold);
             }
         }
     }
 
-    fn write_off(&mut self, hold: Hold) {
+    fn drop_hold(&mut self, hold: Hold) {
         if self.holds.remove(hold) {
-            self.written_off.insert((hold.agent, hold.route));
+            self.dropped.insert((hold.agent, hold.route));
         }
     }
 
@@ -234,8 +236,8 @@ impl ClaimJudge {
         until: impl std::fmt::Display,
         findings: &mut LogFindings,
     ) {
-        if let Some(most) = self.rules.max_hold.filter(|most| length > most + ROUNDING) {
-            let detail = format!("held for {length:.3} s, until {until}; the limit is {most} s");
+        if let Some(limit) = self.rules.max_hold.filter(|limit| length > limit + ROUNDING) {
+            let detail = format!("held for {length:.3} s, until {until}; the limit is {limit} s");
             self.report(Rule::Leak, hold, detail, findings);
         }
     }

@@ -1,10 +1,10 @@
-//! What is wrong with a log.
+//! The violations found in a log.
 
 use std::collections::BTreeMap;
 
 use crate::model::{Moment, Rule};
 
-/// Further breaches of one rule are only counted: a broken log must not fill the memory.
+/// Violations of one rule beyond this many are only counted, so a broken log cannot fill memory.
 const DESCRIBED: u64 = 100_000;
 
 #[derive(Debug)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::model::nearest_rank;
 
-/// Lengths are grouped by an f64's first bits, which leave ten of its fraction: to 0.1%.
+/// Lengths are grouped by an f64's top bits. Ten mantissa bits remain, for a precision of 0.1%.
 const DROPPED_BITS: u32 = 42;
 
 #[derive(Debug, Default)]
@@ -12,7 +12,7 @@ pub(crate) struct HoldTimes {
     /// How many lengths each group has, and the first of them.
     groups: BTreeMap<u64, (u64, f64)>,
     pub count: u64,
-    /// Its length, and the line of its claim.
+    /// The longest hold's length, and the line of its claim.
     pub longest: Option<(f64, usize)>,
 }
 

@@ -1,5 +1,5 @@
-//! Who holds what, by a log's own account. A faulty log gives a route many holders and an agent
-//! many routes, so both are allowed here.
+//! The open claims according to a log. A faulty log can give a route many holders and an agent many
+//! routes, so both are allowed here.
 
 use std::collections::BTreeMap;
 
@@ -16,7 +16,7 @@ pub(super) struct Hold {
     pub since: Moment,
 }
 
-/// Each side's holds are in the order of their lines.
+/// Keyed by agent or route, and then by line.
 #[derive(Default)]
 pub(super) struct Holds {
     by_agent: BTreeMap<(usize, usize), Hold>,
@@ -29,25 +29,25 @@ impl Holds {
         self.by_route.insert((hold.route, hold.line), hold);
     }
 
-    /// Whether it was there.
+    /// Returns whether the hold was present.
     pub fn remove(&mut self, hold: Hold) -> bool {
         self.by_route.remove(&(hold.route, hold.line));
         self.by_agent.remove(&(hold.agent, hold.line)).is_some()
     }
 
-    /// Those claimed above line `before`.
+    /// The agent's holds that were claimed above line `before`.
     pub fn of_agent(&self, agent: usize, before: usize) -> impl DoubleEndedIterator<Item = Hold> {
         self.by_agent.range((agent, 0)..(agent, before)).map(|(_, &hold)| hold)
     }
 
-    /// Those claimed above line `before`.
+    /// The route's holds that were claimed above line `before`.
     pub fn of_route(&self, route: usize, before: usize) -> impl DoubleEndedIterator<Item = Hold> {
         self.by_route.range((route, 0)..(route, before)).map(|(_, &hold)| hold)
     }
 
     /// The oldest hold of `agent` on `route`.
     pub fn find(&self, agent: usize, route: usize) -> Option<Hold> {
-        // It is in both lists, so the shorter one bounds the search.
+        // The hold is in both lists, so the shorter one bounds the search.
         let pairs = self.of_agent(agent, usize::MAX).zip(self.of_route(route, usize::MAX));
         pairs.flat_map(<[Hold; 2]>::from).find(|hold| (hold.agent, hold.route) == (agent, route))
     }

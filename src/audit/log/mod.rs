@@ -1,5 +1,5 @@
-//! The judges of an event log from any engine. They take a row at a time, and remember names and
-//! open claims, never rows.
+//! Checks an event log from any engine, a row at a time. Names and open claims are kept in memory,
+//! but rows are not.
 
 mod claims;
 mod findings;
@@ -11,5 +11,5 @@ pub(crate) use claims::{ClaimJudge, ClaimRules, ClaimTally};
 pub(crate) use findings::{LogFinding, LogFindings};
 pub(crate) use race::{RaceJudge, RaceRules, RaceTally};
 
-/// Times are written to the nanosecond at best, so this much is never a difference.
+/// Logs give times to the nanosecond at best, so differences up to this many seconds are ignored.
 const ROUNDING: f64 = 2e-9;

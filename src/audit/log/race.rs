@@ -1,8 +1,8 @@
-//! A game's `checkpoint`, `lap` and `finish` rows, held against the crossings that its drives made.
+//! Checks a game's `checkpoint`, `lap` and `finish` rows against the crossings in its recordings.
 //!
-//! Each row goes to the crossing of its vehicle and checkpoint that is nearest in time, and each
-//! crossing keeps its nearest row. So one missed or phantom row never shifts the blame onto the
-//! rows after it, and the rows may come in any order.
+//! Each row is matched to the nearest crossing in time of the same vehicle and checkpoint, and each
+//! crossing keeps its nearest row. So one missed or phantom row does not make later rows look wrong,
+//! and the rows may come in any order.
 
 use indexmap::IndexMap;
 
@@ -17,9 +17,9 @@ pub(crate) struct RaceRules {
     pub tolerance: f64,
     /// The log's time at the scenario's time 0.
     pub origin: f64,
-    /// Crossings before the log's first row are not missed.
+    /// Crossings before the log's first row do not count as missed.
     pub mid_game: bool,
-    /// What the game logs.
+    /// The milestones that the game logs.
     pub judged: Vec<Milestone>,
 }
 
@@ -31,16 +31,16 @@ pub(crate) struct RaceTally {
     /// The crossings that the drives made, by milestone.
     pub crossings: [u64; 3],
     pub on_time: u64,
-    /// Of those, the largest error in seconds.
+    /// The largest error among the rows that were on time, in seconds.
     pub worst: f64,
-    /// The rows of vehicles that the scenario lacks, and what to say of the first.
+    /// How many rows name a vehicle that the scenario lacks, and a description of the first.
     pub unknown_vehicles: Option<(u64, String)>,
-    /// How late the first row was, if it stands for its checkpoint's first crossing.
+    /// How late the first row was, assuming that it is for its checkpoint's first crossing.
     pub first_offset: Option<f64>,
 }
 
 impl RaceTally {
-    /// No game credits a lap without its checkpoints, so this one does not log them.
+    /// Laps or finishes with no checkpoint rows mean that the game does not log checkpoints.
     pub fn omits_checkpoints(&self) -> bool {
         matches!(self.rows, [0, laps, finishes] if laps + finishes > 0)
     }
@@ -56,7 +56,7 @@ struct Crossing {
     row: Option<LoggedCrossing>,
 }
 
-/// A row, as the game's account of a crossing.
+/// A log row that was matched to a crossing.
 #[derive(Clone, Copy)]
 struct LoggedCrossing {
     line: usize,
@@ -82,7 +82,7 @@ impl<'a> RaceJudge<'a> {
         rules: RaceRules,
         vehicles: impl Iterator<Item = (String, Vec<Event>)>,
     ) -> Self {
-        // A table's cells lose their padding.
+        // The table reader trims its cells, so trim the names too.
         let names = scenario.checkpoints.iter().map(|checkpoint| checkpoint.name.trim());
         let vehicles = vehicles.map(|(name, events)| {
             let mut crossings: Vec<_> = events.iter().filter_map(Crossing::of).collect();
@@ -114,12 +114,8 @@ impl<'a> RaceJudge<'a> {
         self.tally.rows[milestone as usize] += 1;
         let mut phantom = |line, at, detail: String| {
             let detail = format!("`{}` row: {detail}", milestone.name());
-            findings.add(
-                Rule::PhantomCheckpoint,
-                (Some(line), at),
-                [row.entity, row.target],
-                detail,
-            )
+            let names = [row.entity, row.target];
+            findings.add(Rule::PhantomCheckpoint, (Some(line), at), names, detail)
         };
         let kind = match (milestone, self.checkpoints.get(row.target)) {
             (Milestone::Checkpoint, None) => {
@@ -131,11 +127,11 @@ impl<'a> RaceJudge<'a> {
 
         let start = crossings.partition_point(|crossing| crossing.kind < kind);
         let end = crossings.partition_point(|crossing| crossing.kind <= kind);
-        let alike = &mut crossings[start..end];
+        let same_kind = &mut crossings[start..end];
         let late = |crossing: &Crossing| crossing.time.clamp(from, to) - crossing.time;
-        self.tally.first_offset = self.tally.first_offset.or(alike.first().map(late));
-        let next = alike.partition_point(|crossing| crossing.time < from);
-        let neighbours = alike.iter_mut().skip(next.saturating_sub(1)).take(2);
+        self.tally.first_offset = self.tally.first_offset.or(same_kind.first().map(late));
+        let next = same_kind.partition_point(|crossing| crossing.time < from);
+        let neighbours = same_kind.iter_mut().skip(next.saturating_sub(1)).take(2);
         let Some(crossing) = neighbours.min_by(|a, b| late(a).abs().total_cmp(&late(b).abs()))
         else {
             return phantom(row.line, row.at, "the drive never earns it".into());
@@ -148,14 +144,12 @@ impl<'a> RaceJudge<'a> {
             std::mem::swap(kept, &mut extra);
         }
         let (time, line) = (crossing.time + self.rules.origin, kept.line);
-        phantom(
-            extra.line,
-            extra.at,
-            format!("the nearest crossing, at {time:.3} s, is line {line}"),
-        );
+        let detail = format!("the nearest crossing, at {time:.3} s, is line {line}");
+        phantom(extra.line, extra.at, detail);
     }
 
-    /// `log` is its first and last moment. Past `run_ends`, crossings count only while it goes on.
+    /// `log` is the log's first and last moment. A crossing needs a row if it comes no later than
+    /// `run_ends` or the end of the log.
     pub fn finish(
         mut self,
         log: Option<[Moment; 2]>,
@@ -191,15 +185,16 @@ impl<'a> RaceJudge<'a> {
                     self.tally.on_time += 1;
                     self.tally.worst = self.tally.worst.max(error);
                 } else {
-                    let (ms, way) = (error * 1e3, if row.late > 0.0 { "late" } else { "early" });
-                    let detail = format!("`{what}` row: {ms:.3} ms {way} for {time:.4} s");
+                    let (ms, direction) =
+                        (error * 1e3, if row.late > 0.0 { "late" } else { "early" });
+                    let detail = format!("`{what}` row: {ms:.3} ms {direction} for {time:.4} s");
                     report(Rule::MistimedCheckpoint, place, detail);
                 }
-                // A count that has slipped stays so, and is reported where it slips.
-                if let Some((said, lap)) = row.lap.zip(crossing.lap) {
-                    let off = i64::from(said) - i64::from(lap);
+                // An error in the lap count persists, so report it only where it changes.
+                if let Some((logged, lap)) = row.lap.zip(crossing.lap) {
+                    let off = i64::from(logged) - i64::from(lap);
                     if std::mem::replace(&mut laps_off, off) != off && off != 0 {
-                        report(Rule::LapCount, place, format!("it is lap {lap}, not {said}"));
+                        report(Rule::LapCount, place, format!("it is lap {lap}, not {logged}"));
                     }
                 }
             }
@@ -207,7 +202,7 @@ impl<'a> RaceJudge<'a> {
         self.tally
     }
 
-    /// The scenario's times that a row may mean: its own, or all of its tick.
+    /// The range of scenario times that a row may mean: its time, or else its whole tick.
     fn span(&self, at: Moment) -> [f64; 2] {
         let tick = |ticks| (at.tick.unwrap_or(0) as f64 + ticks) / self.scenario.tick_rate();
         at.time.map_or([tick(0.0), tick(1.0)], |time| [time; 2]).map(|it| it - self.rules.origin)

@@ -1,9 +1,9 @@
 //! `atomic`: threads search without a lock, then compare and swap on the route, and retry on a loss.
 //!
-//! The index is read-only while threads race, so a search steps over routes that the table says are
-//! taken. That grows dear, above all in a crowd, so the race is run in heats: one ends when a thread
-//! has stepped over too many, and its routes are hidden before the next. Only as many waiters race
-//! as there are free routes, so each of them wins one. A lost swap counts as a conflict.
+//! The index is read-only while threads race, so a search skips routes that the table says are taken.
+//! Skipping gets costly, above all in a crowd, so waiters are served in batches: a batch ends when a
+//! thread has skipped too many, and its routes are hidden before the next. Only as many waiters race
+//! as there are free routes, so each of them wins one. A failed swap counts as a conflict.
 
 mod table;
 
@@ -19,10 +19,10 @@ use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 use table::ClaimTable;
 
-const MAX_HEAT: usize = 4096;
-/// Stepping over this many taken nodes costs about as much as starting another heat.
-const MAX_STEPPED_OVER: usize = 4096;
-/// Fewer grants than this are made before other threads would wake.
+const MAX_BATCH: usize = 4096;
+/// Skipping this many taken nodes costs about as much as starting another batch.
+const MAX_SKIPPED: usize = 4096;
+/// With fewer grants than this, one thread finishes before the others would wake.
 const MIN_GRANTS: usize = 32;
 
 #[derive(Default)]
@@ -30,8 +30,8 @@ pub(super) struct Atomic {
     index: Index,
     table: ClaimTable,
     free: usize,
-    racers: Vec<ThreadState>,
-    /// The route that each waiter of the heat won.
+    states: Vec<ThreadState>,
+    /// The route that each waiter of the batch won.
     won: Vec<AtomicUsize>,
 }
 
@@ -45,44 +45,44 @@ struct ThreadState {
 
 impl Atomic {
     fn serve(&mut self, round: &Round<'_>, waiters: usize, threads: usize, grants: &mut Grants) {
-        self.racers[..threads].iter_mut().for_each(|racer| racer.search.forget());
+        self.states[..threads].iter_mut().for_each(|state| state.search.invalidate());
         let (first, mut next) = (grants.list.len(), 0);
         while next < waiters {
-            let served = self.run_heat(round, next..waiters.min(next + MAX_HEAT), threads);
+            let served = self.run_batch(round, next..waiters.min(next + MAX_BATCH), threads);
             next = served.end;
 
-            let heat = grants.list.len();
+            let batch_start = grants.list.len();
             let winners = served.zip(&self.won);
             grants.extend(winners.map(|(waiter, won)| Grant::new(waiter, won.load(Relaxed), 0)));
-            self.index.hide_granted(round.routes, &grants.list[heat..], threads);
+            self.index.hide_granted(round.routes, &grants.list[batch_start..], threads);
         }
         choose_nodes(round, &mut grants.list[first..], threads);
         self.free -= waiters;
-        let racers = self.racers[..threads].iter_mut();
-        grants.add_conflicts(racers.map(|racer| mem::take(&mut racer.conflicts)).sum());
+        let states = self.states[..threads].iter_mut();
+        grants.add_conflicts(states.map(|state| mem::take(&mut state.conflicts)).sum());
     }
 
-    /// Races the first of `waiters`, and returns those that ran.
-    fn run_heat(
+    /// Serves a prefix of `waiters` on racing threads, and returns that prefix.
+    fn run_batch(
         &mut self,
         round: &Round<'_>,
         waiters: Range<usize>,
         threads: usize,
     ) -> Range<usize> {
-        let Self { index, table, racers, won, .. } = self;
-        let turns = WorkCursor::new(waiters.clone());
-        let heat_over = AtomicBool::new(false);
+        let Self { index, table, states, won, .. } = self;
+        let cursor = WorkCursor::new(waiters.clone());
+        let batch_over = AtomicBool::new(false);
 
-        turns.race(round.workers, &mut racers[..threads], |ThreadState { search, conflicts }| {
-            let mut stepped_over = 0;
-            while !heat_over.load(Relaxed)
-                && let Some(hand) = turns.deal()
+        cursor.run(round.workers, &mut states[..threads], |ThreadState { search, conflicts }| {
+            let mut skipped = 0;
+            while !batch_over.load(Relaxed)
+                && let Some(chunk) = cursor.next_chunk()
             {
-                index.warm(&round.queue[hand.clone()]);
-                for waiter in hand {
+                index.warm(&round.queue[chunk.clone()]);
+                for waiter in chunk {
                     let mut is_free = |route| {
                         let free = table.is_free(route);
-                        stepped_over += usize::from(!free);
+                        skipped += usize::from(!free);
                         free
                     };
                     let from = round.queue[waiter].position;
@@ -91,12 +91,12 @@ impl Atomic {
                     let route = route.expect("no more waiters race than there are free routes");
                     won[waiter - waiters.start].store(route, Relaxed);
                 }
-                if stepped_over > MAX_STEPPED_OVER {
-                    heat_over.store(true, Relaxed);
+                if skipped > MAX_SKIPPED {
+                    batch_over.store(true, Relaxed);
                 }
             }
         });
-        turns.dealt()
+        cursor.taken()
     }
 }
 
@@ -106,13 +106,13 @@ impl ClaimStrategy for Atomic {
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
-        // The old index goes first, so that two are never in memory together.
+        // Drop the old index first, so that two are never in memory together.
         *self = Self::default();
         self.index = Index::new(routes, free, workers);
         self.table = ClaimTable::new(free);
         self.free = free.iter().filter(|&&free| free).count();
-        self.racers.resize_with(workers.threads(), ThreadState::default);
-        self.won.resize_with(MAX_HEAT.min(routes.len()), AtomicUsize::default);
+        self.states.resize_with(workers.threads(), ThreadState::default);
+        self.won.resize_with(MAX_BATCH.min(routes.len()), AtomicUsize::default);
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
@@ -122,7 +122,7 @@ impl ClaimStrategy for Atomic {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let waiters = round.queue.len().min(self.free);
-        let threads = self.racers.len();
+        let threads = self.states.len();
         if threads == 1 || waiters < MIN_GRANTS {
             self.serve(round, waiters, 1, grants);
         } else {

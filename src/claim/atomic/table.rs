@@ -22,7 +22,7 @@ impl ClaimTable {
         self.free[route].load(Relaxed)
     }
 
-    /// Takes the route that `choose` picks, asking again each time that another thread is quicker.
+    /// Takes the route that `choose` picks, and asks again whenever another thread takes it first.
     pub fn claim(
         &self,
         conflicts: &mut u64,

@@ -1,7 +1,7 @@
-//! Strategies that are wrong on purpose, so that anyone can watch the audit catch them.
+//! Strategies that are wrong on purpose, to show that the audit catches them.
 //!
-//! All but the race are `indexed` with one mistake, made in every tick that allows it, so that the
-//! smallest scenario shows it.
+//! All but `faulty-race` are `indexed` with one mistake. They make the mistake in every tick that
+//! allows it, so that the smallest scenario shows it.
 
 mod race;
 
@@ -15,7 +15,7 @@ pub(super) use race::CheckThenSet;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ClaimFault {
-    /// Never hears of a release.
+    /// Ignores releases.
     Leak,
     /// Serves the newest waiter first.
     Starve,
@@ -41,13 +41,13 @@ impl Faulty {
 
     fn serve_farthest(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let [low, high] = self.corners;
-        grants.extend(round.queue.iter().enumerate().map_while(|(turn, waiter)| {
+        grants.extend(round.queue.iter().enumerate().map_while(|(index, waiter)| {
             let in_upper_half = waiter.position.cmpgt(low.midpoint(high));
             let far_corner = Vec3::select(in_upper_half, low, high);
             let route = self.indexed.take_nearest(round.routes, far_corner)?;
             let nodes = round.routes.nodes(route).iter().enumerate();
             let (node, _) = nodes.max_by_key(|&(_, &at)| waiter.distance_squared(at).to_bits())?;
-            Some(Grant::new(turn, route, node))
+            Some(Grant::new(index, route, node))
         }));
         self.indexed.hide_taken(round.routes);
     }

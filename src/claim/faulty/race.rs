@@ -1,7 +1,7 @@
 //! `faulty-race`: threads check that a route is free, then mark it taken, as two steps.
 //!
 //! The gap between the steps is a few nanoseconds, and on a busy machine the threads may not even
-//! run together. So the first waiter of each heat naps in the gap, as if it had been pre-empted.
+//! run together. So the first waiter of each batch sleeps in the gap, as if pre-empted.
 //! On one thread there is no race, and the result is right.
 
 use std::ops::Range;
@@ -19,8 +19,8 @@ use crate::claim::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
 /// How many waiters race before their routes are hidden.
-const HEAT: usize = 256;
-const NAP: Duration = Duration::from_micros(200);
+const BATCH: usize = 256;
+const SLEEP: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 pub(in crate::claim) struct CheckThenSet {
@@ -29,7 +29,7 @@ pub(in crate::claim) struct CheckThenSet {
 }
 
 impl CheckThenSet {
-    fn run_heat(&self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
+    fn run_batch(&self, round: &Round<'_>, waiters: Range<usize>, grants: &mut Grants) {
         let threads = round.workers.threads().min(waiters.len());
         let next = AtomicUsize::new(waiters.start);
         let grants = Mutex::new(grants);
@@ -39,7 +39,7 @@ impl CheckThenSet {
                 && let Some(route) = self.nearest_free(round, waiter)
             {
                 if threads > 1 && waiter == waiters.start {
-                    thread::sleep(NAP);
+                    thread::sleep(SLEEP);
                 }
                 self.free[route].store(false, Relaxed);
                 grants.lock().unwrap().push(Grant::new(waiter, route, 0));
@@ -69,12 +69,12 @@ impl ClaimStrategy for CheckThenSet {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        for start in (0..round.queue.len()).step_by(HEAT) {
+        for start in (0..round.queue.len()).step_by(BATCH) {
             if self.nearest_free(round, start).is_none() {
                 return;
             }
             let first = grants.list.len();
-            self.run_heat(round, start..round.queue.len().min(start + HEAT), grants);
+            self.run_batch(round, start..round.queue.len().min(start + BATCH), grants);
             self.index.hide_granted(round.routes, &grants.list[first..], 1);
             choose_nodes(round, &mut grants.list[first..], 1);
         }

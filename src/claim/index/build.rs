@@ -1,4 +1,4 @@
-//! Builds the index: sorts the nodes in k-d order, in the very memory that becomes the leaves.
+//! Builds the index: sorts the nodes in k-d order, in place in the leaves' memory.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
@@ -13,10 +13,10 @@ use crate::model::{Routes, Workers};
 /// Fewer nodes than this are not worth another thread.
 const PARALLEL_NODES: usize = 4096;
 
-/// Under a branch of the lowest tier.
+/// The number of nodes under a branch of the lowest tier.
 const BRANCH_NODES: usize = WIDTH * WIDTH;
 
-/// A node while it is being sorted. Eight of them take the room of one leaf.
+/// A node while it is being sorted. Eight items are the size of one leaf.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Item {
@@ -52,8 +52,8 @@ impl Index {
     }
 }
 
-/// Leaves that hold `nodes` but show none, each node's slot in them, and the entrances to their
-/// `parents`, which are given their cells.
+/// Returns leaves with all `nodes` hidden, each node's slot in those leaves, and the start grid.
+/// Also sets the cell of each of `parents`, the lowest tier.
 fn hidden_leaves(
     nodes: &[Vec3],
     parents: &mut [Branch],
@@ -81,8 +81,8 @@ fn hidden_leaves(
     (leaves, slots, start_grid)
 }
 
-/// Halves `items` along their longest axis, again and again, always between whole subtrees. They
-/// lie in `cell`, and make up `branches`, or else a part of one.
+/// Splits `items` recursively along their longest axis, always between whole subtrees. The items lie
+/// in `cell`. `branches` are the lowest-tier branches that they fill: none for a part of a branch.
 fn sort(items: &mut [Item], mut branches: &mut [Branch], cell: Cell) {
     if let [branch] = branches {
         branch.cell = cell;

@@ -1,7 +1,7 @@
 //! Leaves and branches: eight nodes or boxes side by side, and the vector arithmetic on them.
 //!
 //! A box's distance is computed with the same operations, in the same order, as a node's. Rounding
-//! is monotonic, so it never exceeds that of a node inside, and pruning needs no margin.
+//! is monotonic, so a box is never further than a node inside it, and pruning needs no margin.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::prelude::*;
@@ -10,10 +10,10 @@ use glam::Vec3;
 
 use super::WIDTH;
 
-/// The route of a lane that shows nothing. It sorts after every real one.
+/// The route of an empty or hidden lane. It sorts after every real route.
 pub(super) const NO_ROUTE: u32 = u32::MAX;
 
-/// The low bits of a distance, given up to name its lane: one minimum then finds both.
+/// The low bits of a distance that are replaced by its lane index, so one minimum finds both.
 pub(super) const LANE_BITS: u32 = WIDTH as u32 - 1;
 
 /// One point in every lane, by axis.
@@ -32,12 +32,12 @@ pub(super) struct Leaf {
 pub(super) struct Branch {
     low: [[f32; WIDTH]; 3],
     high: [[f32; WIDTH]; 3],
-    /// The earliest route in each box, so that ties can be pruned too.
+    /// The lowest route number in each box, so that ties can be pruned too.
     pub route: [u32; WIDTH],
     pub cell: Cell,
 }
 
-/// A branch's own share of space, which never changes: no other branch of its tier has a node
+/// A branch's k-d region, which never changes. No other branch of the same tier has a node
 /// strictly inside. Each corner's fourth coordinate is padding.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -46,7 +46,7 @@ pub(super) struct Cell {
     pub high: [f32; 4],
 }
 
-/// The box round all that a leaf or branch shows, and its earliest route.
+/// The bounding box of the nodes that a leaf or branch shows, and their lowest route number.
 #[derive(Clone, Copy)]
 pub(super) struct Aabb {
     low: [f32; 3],
@@ -148,7 +148,7 @@ pub(super) fn splat<S: Simd>(simd: S, point: Vec3) -> Splat<S> {
     [f32x8::splat(simd, point.x), f32x8::splat(simd, point.y), f32x8::splat(simd, point.z)]
 }
 
-/// Each distance, rounded down to make room for its lane in `LANE_BITS`.
+/// Each distance, with its `LANE_BITS` replaced by its lane index.
 #[inline(always)]
 pub(super) fn with_lanes<S: Simd>(distances: u32x8<S>) -> u32x8<S> {
     distances & !LANE_BITS | u32x8::load_array(distances.simd, [0, 1, 2, 3, 4, 5, 6, 7])

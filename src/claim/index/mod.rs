@@ -2,11 +2,11 @@
 //!
 //! It is a tree of boxes, eight wide so that one vector measures all of a branch's children, and
 //! implicit: the children of branch `i` are `8i..8i + 8` in the tier below. Its shape never changes.
-//! Hiding a route blanks its nodes and shrinks the boxes above them, so a search spends nothing on
-//! ground that is already taken.
+//! Hiding a route blanks its nodes and shrinks the boxes above them, so a search spends no time on
+//! routes that are already taken.
 //!
 //! A node costs 26 bytes: 16 in its leaf, 4 to find that leaf from its route, and 6 in boxes and
-//! entrances.
+//! the start grid.
 
 mod build;
 mod cached_search;

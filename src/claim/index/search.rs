@@ -1,7 +1,7 @@
-//! The one walk of the tree: depth first, nearest child first, pruned by a limit that only falls.
+//! The tree traversal: depth first, nearest child first, pruned by a limit that only falls.
 //!
-//! It begins at a low branch whose cell holds the point, and climbs only while something outside
-//! that cell could be within the limit.
+//! A search begins at a low branch whose cell holds the point, and climbs only while a node outside
+//! the current cell could be within the limit.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u32x8};
@@ -39,7 +39,7 @@ impl Rank {
     }
 }
 
-/// What the walk remembers of a branch that it has opened.
+/// The traversal's stack entry for one branch.
 #[derive(Clone, Copy)]
 struct Opened<S: Simd> {
     distances: u32x8<S>,
@@ -79,7 +79,7 @@ impl Index {
         dispatch!(self.level, simd => self.walk::<_, false>(simd, from, limit, &mut found));
     }
 
-    /// Sorting a leaf's nodes `NEAREST_FIRST` pays only if few of them will be taken.
+    /// `NEAREST_FIRST` offers each leaf's nearest node first, which pays only if few are accepted.
     #[inline(always)]
     fn walk<S: Simd, const NEAREST_FIRST: bool>(
         &self,

@@ -2,7 +2,7 @@
 //!
 //! A node that is `d` from the centre is at least `d - offset` from a waiter who stands `offset` from
 //! it. So a scan can stop, with the exact answer, once `d` exceeds the best distance plus the offset.
-//! If the list ends before that, it gives no answer, and the tree must. A waiter at the very centre
+//! If the list ends first, the caller must search the tree instead. A waiter at the exact centre
 //! needs no scan: the first free node is its nearest.
 
 use fearless_simd::prelude::*;
@@ -27,10 +27,10 @@ pub(super) struct Shortlist {
     /// For each leaf, the least squared distance from the centre of any free node that is in a
     /// later leaf or in none.
     beyond: Vec<f32>,
-    /// How many of the first nodes need no second look.
-    spent: usize,
-    /// Where the next list should end, going by the last. A bad guess only costs time.
-    horizon: Rank,
+    /// Where scans start in `found`: earlier nodes are taken. At the end if the list is invalid.
+    start: usize,
+    /// The search limit for the next refill, estimated from the last. A bad estimate only costs time.
+    next_limit: Rank,
 }
 
 impl Default for Shortlist {
@@ -43,16 +43,16 @@ impl Default for Shortlist {
             found: Vec::with_capacity(2 * MAX_WANTED),
             leaves: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
             beyond: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
-            spent: 0,
-            horizon: Rank::LAST,
+            start: 0,
+            next_limit: Rank::LAST,
         }
     }
 }
 
 impl Shortlist {
     #[inline]
-    pub fn forget(&mut self) {
-        (self.spent, self.horizon) = (self.found.len(), Rank::LAST);
+    pub fn invalidate(&mut self) {
+        (self.start, self.next_limit) = (self.found.len(), Rank::LAST);
     }
 
     /// Lists about `wanted` nodes round `centre`, and returns how many.
@@ -63,7 +63,7 @@ impl Shortlist {
         wanted: usize,
         is_free: &mut impl FnMut(usize) -> bool,
     ) -> usize {
-        let (found, wanted, mut limit) = (&mut self.found, wanted.min(MAX_WANTED), self.horizon);
+        let (found, wanted, mut limit) = (&mut self.found, wanted.min(MAX_WANTED), self.next_limit);
         found.clear();
         index.search(centre, limit, |rank, at| {
             if is_free(rank.route()) {
@@ -86,13 +86,13 @@ impl Shortlist {
 
         self.centre = centre;
         self.pack(limit);
-        self.horizon = self.next_horizon();
+        self.next_limit = self.estimate_limit();
         self.found.len()
     }
 
-    /// Moves what was found into leaves. No free node that was left out ranks before `limit`.
+    /// Copies `found` into `leaves`. No free node that was left out ranks before `limit`.
     fn pack(&mut self, limit: Rank) {
-        self.spent = 0;
+        self.start = 0;
         self.leaves.clear();
         self.leaves.extend(self.found.chunks(WIDTH).map(|nodes| {
             let mut leaf = Leaf { at: [[0.0; WIDTH]; 3], route: [NO_ROUTE; WIDTH] };
@@ -107,7 +107,7 @@ impl Shortlist {
         self.beyond.extend(firsts.skip(1).chain([limit]).map(Rank::distance_squared));
     }
 
-    fn next_horizon(&self) -> Rank {
+    fn estimate_limit(&self) -> Rank {
         let [(first, _), .., (last, _)] = self.found[..] else { return Rank::LAST };
         let [first, last] = [first, last].map(Rank::distance_squared);
         let growth = (MAX_WANTED as f32 / self.found.len() as f32).min(1.5);
@@ -115,23 +115,23 @@ impl Shortlist {
         if reach.is_finite() { Rank::new(reach.to_bits(), u32::MAX) } else { Rank::LAST }
     }
 
-    /// The nearest free node of the whole map, if the list can vouch for it. Once it cannot, it is
-    /// spent.
+    /// The nearest free node of the whole map, if the list is long enough to prove it. After one
+    /// `None`, the list is invalid until it is refilled.
     pub fn nearest(
         &mut self,
         level: Level,
         from: Vec3,
         is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
-        while !is_free(self.found.get(self.spent)?.0.route()) {
-            self.spent += 1;
+        while !is_free(self.found.get(self.start)?.0.route()) {
+            self.start += 1;
         }
         if from == self.centre {
-            return Some(self.found[self.spent].0);
+            return Some(self.found[self.start].0);
         }
         let nearest = dispatch!(level, simd => self.scan(simd, from, is_free));
         if nearest.is_none() {
-            self.spent = self.found.len();
+            self.start = self.found.len();
         }
         nearest
     }
@@ -144,14 +144,14 @@ impl Shortlist {
         is_free: &mut impl FnMut(usize) -> bool,
     ) -> Option<Rank> {
         let (offset, from) = (from.distance(self.centre), splat(simd, from));
-        let first = self.spent / WIDTH;
+        let first = self.start / WIDTH;
         let (mut best, mut far_enough) = (Rank::LAST, f32::INFINITY);
         for (leaf, &beyond) in self.leaves[first..].iter_mut().zip(&self.beyond[first..]) {
             let distances = leaf.distances(simd, &from);
-            let mut rivals = distances.simd_le(best.distance_bits()).to_bitmask();
-            while rivals != 0 {
-                let lane = rivals.trailing_zeros() as usize;
-                rivals &= rivals - 1;
+            let mut candidates = distances.simd_le(best.distance_bits()).to_bitmask();
+            while candidates != 0 {
+                let lane = candidates.trailing_zeros() as usize;
+                candidates &= candidates - 1;
                 let rank = Rank::new(distances[lane], leaf.route[lane]);
                 if !is_free(rank.route()) {
                     leaf.route[lane] = NO_ROUTE;
@@ -168,7 +168,7 @@ impl Shortlist {
     }
 }
 
-/// Errs upwards by more than all the rounding, and underflow, in the distances that it is set against.
+/// The square, padded by more than any rounding or underflow in the distances compared with it.
 #[inline(always)]
 fn square_with_margin(distance: f32) -> f32 {
     let padded = distance * (1.0 + 16.0 * f32::EPSILON) + f32::MIN_POSITIVE.sqrt();

@@ -1,20 +1,20 @@
 //! Where a search begins: a grid over the map names a branch near each point.
 //!
-//! Any branch gives the right answer. A near one spares the walk down from the root, and lets a
-//! search's memory be fetched before it starts.
+//! Starting at any branch gives the right answer. A near one saves the descent from the root, and
+//! lets a search's memory be prefetched.
 
 use glam::{Vec2, Vec3};
 use prefetch_index::prefetch_index;
 
 /// The grid has a square for about this many nodes.
-const NODES_A_SQUARE: usize = 4;
+const NODES_PER_SQUARE: usize = 4;
 const UNSET: u32 = u32::MAX;
 
 pub(super) struct StartGrid {
     /// The map's two longest axes.
     axes: [usize; 2],
     corner: Vec2,
-    /// Squares to a unit.
+    /// Squares per unit of length.
     scale: f32,
     columns: u32,
     rows: u32,
@@ -30,7 +30,7 @@ impl StartGrid {
             nodes.iter().fold((first, first), |(low, high), &at| (low.min(at), high.max(at)));
         let axes = [[1, 2], [0, 2], [0, 1]][(high - low).min_position()];
         let [corner, size] = [low, high - low].map(|at| Vec2::new(at[axes[0]], at[axes[1]]));
-        let (wanted, sides) = ((nodes.len() / NODES_A_SQUARE) as f64, size.as_dvec2());
+        let (wanted, sides) = ((nodes.len() / NODES_PER_SQUARE) as f64, size.as_dvec2());
         let scale = (wanted / sides.element_product()).sqrt().min(wanted / sides.max_element());
         let scale = Some(scale as f32).filter(|scale| scale.is_finite()).unwrap_or(0.0);
         let [columns, rows] = (size * scale).to_array().map(|squares| squares as u32 + 1);
@@ -41,10 +41,10 @@ impl StartGrid {
             let square = grid.square(at);
             grid.squares[square] = branch as u32;
         }
-        let mut beside = 0;
+        let mut previous = 0;
         for square in &mut grid.squares {
-            beside = if *square == UNSET { beside } else { *square };
-            *square = beside;
+            previous = if *square == UNSET { previous } else { *square };
+            *square = previous;
         }
         grid
     }

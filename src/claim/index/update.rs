@@ -19,10 +19,10 @@ use crate::model::Routes;
 
 /// How many nodes are relabelled together.
 const BATCH: usize = 128;
-/// A route's slots are fetched this many grants early.
+/// A route's slots are prefetched this many grants ahead.
 const AHEAD: usize = 16;
 /// Fewer grants than this are not worth another thread.
-const GRANTS_A_PART: usize = 128;
+const GRANTS_PER_PART: usize = 128;
 /// Each part reads through all the grants, so many parts gain nothing.
 const MAX_PARTS: usize = 8;
 
@@ -42,7 +42,7 @@ impl Index {
     /// The tree is cut, below its top two tiers, into parts that share no memory.
     pub fn hide_granted(&mut self, routes: &Routes, grants: &[Grant], threads: usize) {
         let taken = grants.iter().map(|grant| grant.route as usize);
-        let parts = (grants.len() / GRANTS_A_PART).min(threads).min(MAX_PARTS);
+        let parts = (grants.len() / GRANTS_PER_PART).min(threads).min(MAX_PARTS);
         let height = self.tiers.len().saturating_sub(2);
         if parts < 2 || height == 0 {
             return self.hide(routes, taken);

@@ -16,11 +16,11 @@ use crate::model::Routes;
 const MIN_LEAVES: usize = 2048;
 
 impl Index {
-    /// How many searches are best prepared together.
+    /// How many searches to prefetch for at a time.
     pub const GROUP: usize = 16;
 
-    /// Prepares for searches from the first [`Self::GROUP`] of `waiters`, and makes a start on the next
-    /// group. It changes no result.
+    /// Prefetches for the searches of the first [`Self::GROUP`] of `waiters`, and the start grid for
+    /// the next group. Results do not change.
     pub fn warm(&self, waiters: &[Waiter]) {
         let [first, .., last] = &waiters[..waiters.len().min(Self::GROUP)] else { return };
         if self.leaves.len() >= MIN_LEAVES && first.position != last.position {
@@ -28,7 +28,7 @@ impl Index {
         }
     }
 
-    /// Prepares for hiding or showing `route`.
+    /// Prefetches for hiding or showing `route`.
     #[inline(always)]
     pub fn warm_route(&self, routes: &Routes, route: usize) {
         prefetch_index(&self.slots, routes.span(route).start);
@@ -41,12 +41,12 @@ impl Index {
             self.start_grid.prefetch(waiter.position);
         }
         let group = &waiters[..waiters.len().min(Self::GROUP)];
-        for (turn, waiter) in group.iter().enumerate() {
-            branches[turn] = self.start_grid.near(waiter.position);
-            prefetch_all(&self.tiers[0][branches[turn]]);
+        for (index, waiter) in group.iter().enumerate() {
+            branches[index] = self.start_grid.near(waiter.position);
+            prefetch_all(&self.tiers[0][branches[index]]);
         }
-        for (turn, waiter) in group.iter().enumerate() {
-            let branch = branches[turn];
+        for (index, waiter) in group.iter().enumerate() {
+            let branch = branches[index];
             let distances = self.tiers[0][branch].distances(simd, &splat(simd, waiter.position));
             let mut lanes = with_lanes(distances);
             // Most searches open the nearest leaf and one more.

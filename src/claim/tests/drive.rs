@@ -1,4 +1,4 @@
-//! A small stand-in for the engine: makes maps and queues, and has every round judged.
+//! A small stand-in for the engine: makes maps and queues, and checks every round.
 
 use glam::Vec3;
 use proptest::prelude::*;
@@ -12,16 +12,16 @@ use crate::model::{EntityId, Routes, Workers};
 
 pub type Random = Xoshiro256PlusPlus;
 
-/// How nodes or agents lie.
+/// How nodes or agents are positioned.
 #[derive(Clone, Copy, Debug)]
 pub enum Distribution {
     Spread,
-    /// Few distinct points, so ties abound.
+    /// Few distinct points, so there are many ties.
     Grid,
     Cluster,
     /// A tight crowd, with ties, well away from most nodes.
     Huddle,
-    Splat,
+    Point,
     /// Runs of neighbours in the queue share a point.
     Squads,
     /// So far off that distances round to the same value.
@@ -34,7 +34,7 @@ impl Distribution {
     pub fn any() -> impl Strategy<Value = Self> {
         use Distribution::*;
         let layouts =
-            &[Spread, Spread, Grid, Grid, Cluster, Huddle, Splat, Squads, Distant, Overflowing];
+            &[Spread, Spread, Grid, Grid, Cluster, Huddle, Point, Squads, Distant, Overflowing];
         prop::sample::select(layouts)
     }
 
@@ -46,7 +46,7 @@ impl Distribution {
             Self::Grid => within(8.0).round(),
             Self::Cluster => within(2.0),
             Self::Huddle => within(3.0).round() + Vec3::X * 40.0,
-            Self::Splat => Vec3::ONE,
+            Self::Point => Vec3::ONE,
             Self::Squads => {
                 if within(1.0).x > 0.47 {
                     squad = within(100.0);
@@ -97,7 +97,7 @@ pub struct Exercise {
 }
 
 impl Exercise {
-    /// Plays two maps, the second partly taken, and returns the conflicts or the first breach.
+    /// Runs on two maps, the second partly taken, and returns the conflicts or the first breach.
     pub fn run(self, name: &str, workers: &Workers) -> Result<u64, Breach> {
         let random = &mut Random::seed_from_u64(self.seed);
         let mut strategy = strategy(name);

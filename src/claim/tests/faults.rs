@@ -1,4 +1,4 @@
-//! Each planted fault shows, on the smallest scenario that it can.
+//! Each planted fault is caught, on the smallest scenario that can show it.
 
 use glam::Vec3;
 
@@ -44,10 +44,7 @@ fn the_race_gives_one_route_to_two_agents_and_carries_on() {
 
 #[test]
 fn the_race_needs_a_second_thread() {
-    let trial = Exercise {
-        seed: 0,
-        routes: (Distribution::Grid, 600),
-        agents: (Distribution::Cluster, 700),
-    };
+    let (routes, agents) = ((Distribution::Grid, 600), (Distribution::Cluster, 700));
+    let trial = Exercise { seed: 0, routes, agents };
     assert_eq!(trial.run("faulty-race", &Workers::new(1, Simd::Auto).unwrap()), Ok(0));
 }

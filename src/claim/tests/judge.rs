@@ -1,4 +1,4 @@
-//! Holds one round's grants to the strategy's promise.
+//! Checks one round's grants against the strategy's promise.
 
 use std::mem;
 

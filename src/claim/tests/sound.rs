@@ -76,12 +76,9 @@ fn parallel_matches_indexed_on_a_large_map() {
 }
 
 #[test]
-fn only_threads_that_meet_see_conflicts() {
-    let crowd = |seed| Exercise {
-        seed,
-        routes: (Distribution::Spread, 600),
-        agents: (Distribution::Cluster, 600),
-    };
+fn conflicts_need_several_threads_and_a_threaded_strategy() {
+    let (routes, agents) = ((Distribution::Spread, 600), (Distribution::Cluster, 600));
+    let crowd = |seed| Exercise { seed, routes, agents };
     let [one, many] = [1, 8].map(|threads| Workers::new(threads, Simd::Auto).unwrap());
     for name in ["scan", "indexed"] {
         assert_eq!(crowd(0).run(name, &many), Ok(0), "{name}");
@@ -102,8 +99,8 @@ fn degenerate_maps_are_served_in_full() {
     one_long.push(Distribution::Spread.points(random, 100_000));
 
     for (routes, agents) in [
-        (&Distribution::Splat.routes(random, COUNT), Distribution::Spread),
-        (&Distribution::Spread.routes(random, COUNT), Distribution::Splat),
+        (&Distribution::Point.routes(random, COUNT), Distribution::Spread),
+        (&Distribution::Spread.routes(random, COUNT), Distribution::Point),
         (&one_long, Distribution::Spread),
         (&Routes::with_capacity(0, 0), Distribution::Spread),
     ] {
@@ -122,7 +119,7 @@ fn crowds_are_served_as_scan_serves_them() {
     for simd in [Simd::Auto, Simd::Baseline] {
         let workers = Workers::new(2, simd).unwrap();
         for nodes in [Distribution::Spread, Distribution::Grid, Distribution::Distant] {
-            for crowd in [Distribution::Cluster, Distribution::Huddle, Distribution::Splat] {
+            for crowd in [Distribution::Cluster, Distribution::Huddle, Distribution::Point] {
                 let trial = Exercise { seed: 3, routes: (nodes, 900), agents: (crowd, 800) };
                 for name in ["indexed", "atomic"] {
                     assert_eq!(trial.run(name, &workers).err(), None, "{name}, {trial:?}");
