@@ -6,18 +6,18 @@ use glam::Vec3;
 
 use crate::model::{BranchId, Checkpoint};
 
-/// The station at which every vehicle begins. It has no checkpoint of its own.
+/// The node at which every vehicle begins. It has no checkpoint of its own.
 pub(crate) const START: u32 = 0;
-/// In place of a line point's `next`: the driver must pick one of the station's targets.
+/// In place of a line point's `next`: the driver must pick one of the node's targets.
 pub(crate) const FORK: u32 = u32::MAX;
 
 #[derive(Debug)]
 pub(crate) struct Course {
     /// [`START`], then the rolling start's line if there is one, then the lap in file order. Within
-    /// a lap every link leads to a later station.
+    /// a lap every link leads to a later node.
     pub nodes: Vec<CourseNode>,
-    /// The points that built-in drivers go through. The first are the stations' centres, with the
-    /// stations' numbers; a track's centre line follows.
+    /// The points that built-in drivers go through: first each node's centre, at that node's index,
+    /// then a track's centre line.
     pub line: Vec<LinePoint>,
     pub branch_names: Vec<String>,
     /// 0 for an endless race.
@@ -28,20 +28,20 @@ pub(crate) struct Course {
     pub branching: bool,
     /// The most forks in one lap.
     pub forks: usize,
-    /// The length of the longest way round.
+    /// The length of the longest lap.
     pub lap_length: f64,
 }
 
-/// One place in the course at which a checkpoint stands.
+/// One use of a checkpoint in the course.
 #[derive(Debug)]
 pub(crate) struct CourseNode {
     /// Meaningless at [`START`].
     pub checkpoint: Checkpoint,
-    /// The stations that count once this one is credited.
+    /// The nodes that can be credited next.
     pub targets: Vec<u32>,
-    /// The stations that lead to it within a lap.
+    /// The nodes that lead to this one within a lap.
     pub sources: Vec<u32>,
-    /// The branches that it begins, the outermost first.
+    /// The branches that begin here, the outermost first.
     pub enters: Vec<BranchId>,
     pub ends_lap: bool,
 }
@@ -71,7 +71,7 @@ impl Course {
         &self.nodes[node as usize]
     }
 
-    /// The station whose targets begin the first lap: the rolling start's line, or else [`START`].
+    /// The node whose targets begin the first lap: the rolling start's line, or else [`START`].
     pub fn origin(&self) -> u32 {
         u32::from(self.rolling)
     }

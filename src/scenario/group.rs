@@ -52,6 +52,14 @@ impl Selector {
         }
     }
 
+    /// The one entity, or else the group's member at `index`.
+    pub fn member(self, index: u32) -> Member {
+        match self {
+            Self::Group(group) => Member { group, index },
+            Self::One(member) => member,
+        }
+    }
+
     pub fn includes(self, member: Member) -> bool {
         self == Self::Group(member.group) || self == Self::One(member)
     }
@@ -101,13 +109,10 @@ pub(crate) enum GroupKind {
 #[derive(Debug)]
 pub(crate) enum Control {
     /// `branches` has a list for each lap; the last serves for the laps after it.
-    Driver {
-        speed: [f64; 2],
-        spread: f64,
-        branches: Vec<Vec<BranchId>>,
-    },
-    /// Members take these in turn.
+    Driver { speed: [f64; 2], spread: f64, branches: Vec<Vec<BranchId>> },
+    /// Member `i` plays recording `i`, wrapping round.
     Recorded(Vec<Recording>),
+    /// An `external` vehicle: the library user supplies its poses.
     Caller,
 }
 
@@ -119,11 +124,11 @@ pub(crate) struct AgentParams {
     pub rest: u32,
 }
 
-/// What a member's streams are for. Each has its own, so that changing one key moves no other value.
+/// A member's random streams. They are separate, so that changing one key alters no other value.
 #[derive(Clone, Copy)]
-enum Draw {
+enum Purpose {
     Place,
-    GroupKind,
+    Params,
     Forks,
 }
 
@@ -145,7 +150,7 @@ impl Group {
         }
     }
 
-    /// How each member begins, `group` being this group's number.
+    /// Each member's initial presence. `group` is this group's index.
     pub fn presence(&self, group: u32) -> Presence {
         let Self { hidden, uncollidable, .. } = *self;
         let status = Status::Active;
@@ -159,9 +164,11 @@ impl Group {
             Placement::Usual if self.kind() == EntityKind::Agent => map.extent,
             Placement::Usual => return None,
             Placement::Within(bounds) => bounds,
-            Placement::Waypoint(waypoint) => return map.spots[waypoint.index()].map(|(at, _)| at),
+            Placement::Waypoint(waypoint) => {
+                return map.positions[waypoint.index()].map(|(at, _)| at);
+            }
         };
-        Some(self.stream(Draw::Place, index).within(bounds.min, bounds.max))
+        Some(self.stream(Purpose::Place, index).within(bounds.min, bounds.max))
     }
 
     /// Only for a group of agents.
@@ -169,20 +176,18 @@ impl Group {
         let GroupKind::Agent { speed, hold, rest } = self.traits else {
             unreachable!("not agents")
         };
-        let mut stream = self.stream(Draw::GroupKind, index);
+        let mut stream = self.stream(Purpose::Params, index);
         let speed = stream.between(speed) as f32;
         let mut ticks = |seconds| whole_ticks(stream.between(seconds), tick_rate);
-        AgentParams {
-            speed,
-            rest: ticks(rest),
-            hold: hold.map_or(NEVER, |hold| ticks(hold).max(1)),
-        }
+        let rest = ticks(rest);
+        let hold = hold.map_or(NEVER, |hold| ticks(hold).max(1));
+        AgentParams { speed, hold, rest }
     }
 
     /// A built-in driver's speed, and how far its line lies off the centre.
     pub fn driver(&self, index: u32) -> Option<(f32, f32)> {
         let &Control::Driver { speed, spread, .. } = self.control()? else { return None };
-        let mut stream = self.stream(Draw::GroupKind, index);
+        let mut stream = self.stream(Purpose::Params, index);
         Some((stream.between(speed) as f32, stream.between([-spread, spread]) as f32))
     }
 
@@ -192,9 +197,9 @@ impl Group {
         branches.get(laps as usize).or(branches.last()).map_or(&[], Vec::as_slice)
     }
 
-    /// Decides one member's choice at one fork in one lap.
+    /// The random stream for one member's choice at one fork in one lap.
     pub fn fork_stream(&self, index: u32, laps: u32, node: u32) -> RandomStream {
-        let salt = self.stream(Draw::Forks, index).next();
+        let salt = self.stream(Purpose::Forks, index).next();
         RandomStream::new(salt, u64::from(laps) << 32 | u64::from(node))
     }
 
@@ -222,19 +227,14 @@ impl Group {
         Some(control)
     }
 
-    /// The entity that a trigger follows. Given a whole group, each follows its own number there.
+    /// The entity that a trigger follows. If `follow` names a group, its member at the same index.
     pub fn followed(&self, index: u32) -> Option<Member> {
-        match self.traits {
-            GroupKind::Trigger { follow: Some(Selector::One(member)), .. } => Some(member),
-            GroupKind::Trigger { follow: Some(Selector::Group(group)), .. } => {
-                Some(Member { group, index })
-            }
-            _ => None,
-        }
+        let GroupKind::Trigger { follow, .. } = self.traits else { return None };
+        Some(follow?.member(index))
     }
 
-    fn stream(&self, draw: Draw, index: u32) -> RandomStream {
-        RandomStream::new(self.salt, (draw as u64) << 32 | u64::from(index))
+    fn stream(&self, purpose: Purpose, index: u32) -> RandomStream {
+        RandomStream::new(self.salt, (purpose as u64) << 32 | u64::from(index))
     }
 }
 
@@ -244,7 +244,7 @@ pub(super) fn split_numbered(name: &str) -> Option<(&str, u32)> {
     digits.parse().ok().filter(|index: &u32| index.to_string() == digits).map(|index| (stem, index))
 }
 
-/// A duration rounded to whole ticks. One too long to count never ends.
+/// A duration rounded to whole ticks. A very long one saturates to `NEVER`.
 pub(super) fn whole_ticks(seconds: f64, tick_rate: f64) -> u32 {
     (seconds * tick_rate).round() as u32
 }

@@ -1,11 +1,11 @@
-//! How large a job may be. Each limit is far above real use; past it comes a refusal, not a hang.
+//! Limits on a job's size, far above real use. Larger input is refused rather than left to hang.
 
 /// A scenario file takes some fifty times its size to parse.
 pub(crate) const FILE_BYTES: u64 = 64 << 20;
 pub(crate) const ENTITIES: u64 = 50_000_000;
 pub(crate) const ROUTES: u64 = 50_000_000;
 pub(crate) const NODES: u64 = 200_000_000;
-/// Maps that scripts change to. Each keeps a place for every waypoint name in use.
+/// Maps that scripts change to. Each stores a position for every waypoint name in use.
 pub(crate) const MAPS: usize = 1000;
 pub(crate) const TICKS: u64 = 100_000_000;
 pub(crate) const TICK_RATE: f64 = 100_000.0;
@@ -15,22 +15,22 @@ pub(crate) const MAGNITUDE: f64 = 1e15;
 
 /// Checkpoints in a course once every use of every branch is written out.
 pub(crate) const COURSE_NODES: usize = 50_000;
-/// Ways from one of those to the next.
+/// Links between those checkpoints.
 pub(crate) const LINKS: usize = 1_000_000;
 pub(crate) const BRANCH_DEPTH: usize = 64;
 
 /// Nodes, track points or checkpoints that one mover passes in a tick.
-pub(crate) const TURNS_EACH: f64 = 10_000.0;
-/// Those that all agents, or all vehicles, pass in a tick.
-pub(crate) const TURNS_IN_ALL: f64 = 50_000_000.0;
+pub(crate) const POINTS_EACH: f64 = 10_000.0;
+/// The same for all agents together, or all vehicles.
+pub(crate) const POINTS_IN_ALL: f64 = 50_000_000.0;
 /// Triggers that movers could enter in one tick, beyond sixteen for each mover.
-pub(crate) const ENTRIES: f64 = 5_000_000.0;
+pub(crate) const TRIGGER_ENTRIES: f64 = 5_000_000.0;
 /// Observers times entities: each pair is tested in every tick.
 pub(crate) const RANGE_TESTS: u64 = 1_000_000_000;
 
 /// Entities that scripts make in one run.
 pub(crate) const SPAWNED: u64 = 2_000_000;
-/// Scripts under way at once, beyond four for each entity.
+/// Scripts running at once, beyond four for each entity.
 pub(crate) const SCRIPT_RUNS: usize = 100_000;
 /// Entities that scripts act on or look at in one tick, beyond sixteen for each entity.
 pub(crate) const SCRIPT_WORK: u64 = 10_000_000;

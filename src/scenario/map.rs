@@ -1,4 +1,4 @@
-//! One map: the waypoints and routes that are in force together.
+//! One map: a set of waypoints and routes. A run uses one map at a time.
 
 use glam::{DVec3, Vec3};
 
@@ -9,15 +9,15 @@ use crate::model::{RouteId, Routes, WaypointId};
 #[derive(Debug)]
 pub(crate) struct Map {
     pub waypoints: Waypoints,
-    /// For each waypoint name that the scenario uses, its place on this map.
-    pub(super) spots: Vec<Option<(DVec3, Vec3)>>,
+    /// By `WaypointId`: the position on this map, in user coordinates and in simulation space.
+    pub(super) positions: Vec<Option<(DVec3, Vec3)>>,
     pub routes: Routes,
     /// Which routes have no length.
     pub posts: Vec<bool>,
     pub(super) route_names: Vec<RouteNames>,
     /// How many routes the maps before this one have.
     pub first_route: u32,
-    /// Where agents start that are given no place.
+    /// A box round the routes, in which agents with no `at` or `area` start.
     pub(super) extent: Bounds,
 }
 
@@ -35,7 +35,7 @@ impl Map {
     /// Where a waypoint is in simulation space, if this map has it.
     #[inline]
     pub fn waypoint_position(&self, waypoint: WaypointId) -> Option<Vec3> {
-        self.spots[waypoint.index()].map(|(_, at)| at)
+        self.positions[waypoint.index()].map(|(_, at)| at)
     }
 
     #[inline]

@@ -1,4 +1,4 @@
-//! Files and generators to one validated [`Scenario`]. No later stage meets bad input.
+//! Turns files and generators into one validated [`Scenario`]. No later stage sees bad input.
 //!
 //! `blueprint` holds what the user wrote, `compile` checks and resolves it, and the files here are
 //! the result.
@@ -9,8 +9,6 @@ mod course;
 mod group;
 pub(crate) mod limits;
 mod map;
-#[cfg(feature = "cli")]
-mod orientation;
 mod random;
 mod recording;
 mod resolved;

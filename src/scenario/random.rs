@@ -5,7 +5,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// A stream of its own for each thing drawn, so that no draw depends on order or on threads.
+/// Each thing drawn has its own stream, so that no draw depends on order or on threads.
 ///
 /// Only the generator's raw output is used: rand's distributions may change in a minor version.
 pub(crate) struct RandomStream(Xoshiro256PlusPlus);

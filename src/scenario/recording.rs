@@ -8,12 +8,12 @@ use super::space::{Bounds, Space};
 use crate::formats::DriveRow;
 use crate::model::Pose;
 
-/// Its clones share the samples.
+/// Clones share the samples.
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
     samples: Arc<[Keyframe]>,
     pub(super) bounds: Bounds,
-    /// Whether the file gave orientations. If not, the vehicle faces along each stretch in turn.
+    /// Whether the file gave orientations. If not, the vehicle faces its direction of travel.
     oriented: bool,
 }
 
@@ -32,12 +32,8 @@ impl Recording {
         let samples = rows.iter().zip(facings).map(|(row, travel)| {
             let tick = row.time * tick_rate;
             let tick = if (tick - tick.round()).abs() <= snap { tick.round() } else { tick };
-            Keyframe {
-                tick,
-                at: row.at,
-                facing: row.facing.unwrap_or(travel),
-                teleport: row.teleport,
-            }
+            let facing = row.facing.unwrap_or(travel);
+            Keyframe { tick, at: row.at, facing, teleport: row.teleport }
         });
         let bounds = Bounds::around(rows.iter().map(|row| row.at));
         Self { samples: samples.collect(), bounds, oriented: rows[0].facing.is_some() }
@@ -50,10 +46,10 @@ impl Recording {
         let from = self.samples[reached.saturating_sub(1)];
         let (at, facing) = match self.samples.get(reached) {
             Some(to) if from.tick < tick && !to.teleport => {
-                let part = (tick - from.tick) / (to.tick - from.tick);
+                let fraction = (tick - from.tick) / (to.tick - from.tick);
                 let facing =
-                    if self.oriented { from.facing.slerp(to.facing, part) } else { to.facing };
-                (from.at + (to.at - from.at) * part, facing)
+                    if self.oriented { from.facing.slerp(to.facing, fraction) } else { to.facing };
+                (from.at + (to.at - from.at) * fraction, facing)
             }
             _ => (from.at, from.facing),
         };
@@ -70,21 +66,21 @@ impl Recording {
         within.any(|sample| sample.teleport)
     }
 
-    /// How many ticks it takes to play.
+    /// The recording's length in ticks.
     pub fn ticks(&self) -> u32 {
         self.samples.last().map_or(0, |last| last.tick.ceil() as u32)
     }
 }
 
-/// For each row, the way in which the vehicle was going when it got there. Before it first moves,
-/// and after a teleport, that is the way in which it will go.
+/// For each row, the direction in which the vehicle arrived. Before its first move, and after a
+/// teleport, the direction in which it will leave.
 fn travel_facings(rows: &[DriveRow]) -> Vec<DQuat> {
     let mut facings = Vec::with_capacity(rows.len());
     for unbroken in rows.chunk_by(|_, next| !next.teleport) {
         let moves = unbroken.windows(2).map(|pair| {
-            let way = pair[1].at - pair[0].at;
-            (way.x != 0.0 || way.y != 0.0)
-                .then(|| DQuat::from_rotation_z(libm::atan2(way.y, way.x)))
+            let delta = pair[1].at - pair[0].at;
+            (delta.x != 0.0 || delta.y != 0.0)
+                .then(|| DQuat::from_rotation_z(libm::atan2(delta.y, delta.x)))
         });
         let first = moves.clone().flatten().next().or(facings.last().copied());
         let mut facing = first.unwrap_or(DQuat::IDENTITY);

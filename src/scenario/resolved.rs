@@ -27,7 +27,7 @@ pub struct Scenario {
     pub(crate) ticks: Option<u32>,
     pub(crate) tick_rate: f64,
     pub(crate) space: Space,
-    /// The first is in force at the start; scripts change to the others.
+    /// The run starts on the first; scripts change to the others.
     pub(crate) maps: Vec<Map>,
     /// The waypoint names that groups and scripts use.
     pub(crate) waypoint_names: Vec<String>,
@@ -152,11 +152,10 @@ impl Scenario {
         roster
     }
 
-    /// The member that would bear this name, spawned or not.
+    /// The member that has this name, whether or not it has been spawned.
     pub(crate) fn member_named(&self, name: &str) -> Option<Member> {
         let member = match self.names.get(name) {
-            Some(&Selector::One(member)) => member,
-            Some(&Selector::Group(group)) => Member { group, index: 0 },
+            Some(selector) => selector.member(0),
             None => {
                 let (stem, index) = split_numbered(name)?;
                 Member { group: self.names.get(stem)?.group(), index }
@@ -178,7 +177,7 @@ impl Scenario {
     /// Every point that an agent or a built-in driver can head for.
     pub(crate) fn destinations(&self) -> impl Iterator<Item = Vec3> {
         let on_maps = self.maps.iter().flat_map(|map| {
-            let waypoints = map.spots.iter().flatten().map(|&(_, at)| at);
+            let waypoints = map.positions.iter().flatten().map(|&(_, at)| at);
             map.routes.all_nodes().iter().copied().chain(waypoints)
         });
         let line = self.course.iter().flat_map(|course| &course.line);

@@ -1,4 +1,4 @@
-//! Which id is which member of which group. A name is a group and an index, never a stored string.
+//! Maps entity ids to group members and back. Names are derived from those, not stored.
 
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use crate::model::{EntityId, IdRange};
 pub(crate) struct Roster {
     /// In id order.
     ranges: Vec<IdRange>,
-    /// The same spans, for each group.
+    /// The same ranges, by group.
     by_group: Vec<Vec<IdRange>>,
 }
 
@@ -65,8 +65,8 @@ impl Roster {
     }
 
     /// In id order.
-    pub fn ids(&self, who: Selector) -> impl Iterator<Item = EntityId> {
-        let (ranges, one) = match who {
+    pub fn ids(&self, selector: Selector) -> impl Iterator<Item = EntityId> {
+        let (ranges, one) = match selector {
             Selector::Group(group) => (&self.by_group[group as usize][..], None),
             Selector::One(member) => (&[][..], self.id(member)),
         };

@@ -15,7 +15,7 @@ pub(crate) struct Scripts {
 
 #[derive(Debug)]
 pub(crate) struct Script {
-    /// If given, only these entities set it off.
+    /// If given, only these entities can start the script.
     pub by: Option<Selector>,
     pub actions: Vec<Action>,
 }
@@ -35,7 +35,7 @@ impl Timed {
     }
 }
 
-/// Something that can set a script off.
+/// Something that can start a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Cue {
     /// A trigger of this group fired: the one with this index, or any.
@@ -53,13 +53,13 @@ pub(crate) enum Cue {
 impl Cue {
     /// The cue that an event gives, if any.
     pub fn of(event: EventKind, roster: &Roster) -> Option<Self> {
-        let naming = |id, cue: fn(u32, Option<u32>) -> Self| {
+        let for_member = |id, cue: fn(u32, Option<u32>) -> Self| {
             let member = roster.member(id);
             cue(member.group, Some(member.index))
         };
         Some(match event {
-            EventKind::Trigger(trigger) => naming(trigger, Self::Trigger),
-            EventKind::Interact(other) => naming(other, Self::Interact),
+            EventKind::Trigger(trigger) => for_member(trigger, Self::Trigger),
+            EventKind::Interact(other) => for_member(other, Self::Interact),
             EventKind::Checkpoint { checkpoint, .. } => Self::Checkpoint(checkpoint),
             EventKind::Lap { lap, .. } => Self::Lap(Some(lap)),
             EventKind::Finish(_) => Self::Finish,
@@ -67,8 +67,8 @@ impl Cue {
         })
     }
 
-    /// The cue that stands for "any" of this one's kind.
-    fn widened(self) -> Option<Self> {
+    /// The wildcard form of this cue: any member of the group, or any lap.
+    fn wildcard(self) -> Option<Self> {
         match self {
             Self::Trigger(group, Some(_)) => Some(Self::Trigger(group, None)),
             Self::Interact(group, Some(_)) => Some(Self::Interact(group, None)),
@@ -79,13 +79,21 @@ impl Cue {
 }
 
 impl Scripts {
-    /// The scripts that `cue` sets off when it comes from `subject`.
+    /// The scripts that `cue` starts when it comes from `subject`.
     pub fn cued_by(&self, cue: Cue, subject: Option<Member>) -> impl Iterator<Item = u32> {
-        let cues = [Some(cue), cue.widened()].into_iter().flatten();
+        let cues = [Some(cue), cue.wildcard()].into_iter().flatten();
         let scripts = cues.filter_map(|cue| self.by_cue.get(&cue)).flatten().copied();
         scripts.filter(move |&script| {
             let by = self.list[script as usize].by;
             by.is_none_or(|by| subject.is_some_and(|subject| by.includes(subject)))
+        })
+    }
+
+    /// The group, count and placement of every `spawn` action.
+    pub(super) fn spawns(&self) -> impl Iterator<Item = (u32, u32, Placement)> {
+        self.list.iter().flat_map(|script| &script.actions).filter_map(|action| match *action {
+            Action::Spawn { group, count, placement } => Some((group, count, placement)),
+            _ => None,
         })
     }
 
@@ -106,21 +114,17 @@ impl Scripts {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Action {
+    /// The flag, and its new value.
     SetFlag(u32, bool),
     /// In ticks.
     Wait(u32),
-    /// `None` stands for the entity that set the script off.
+    /// `None` means the entity that started the script.
     WaitForMovement(Option<Selector>),
-    Spawn {
-        group: u32,
-        count: u32,
-        placement: Placement,
-    },
-    ChangeMap {
-        map: u32,
-        spawn: WaypointId,
-    },
-    /// Done to each of the entities in id order; `None` stands for the one that set the script off.
+    /// Adds `count` members to a group.
+    Spawn { group: u32, count: u32, placement: Placement },
+    /// Switches to a map, and puts every agent at its waypoint `spawn`.
+    ChangeMap { map: u32, spawn: WaypointId },
+    /// Applied to each entity in id order. `None` means the entity that started the script.
     Each(Option<Selector>, EntityAction),
 }
 
@@ -138,27 +142,23 @@ pub(crate) enum EntityAction {
 }
 
 impl EntityAction {
-    /// Why this cannot be done to a member of `group`, as the end of a sentence about it.
+    /// Why the action cannot apply to a member of `group`, worded to follow the member's name.
     pub fn refusal(self, group: &Group) -> Option<&'static str> {
         use EntityAction::{MoveTo, Reset, Resume, Teleport};
-        match (self, &group.traits) {
-            (
-                MoveTo(_) | Teleport(_) | Reset(_),
-                GroupKind::Vehicle { control: Control::Recorded(_), .. },
-            ) => Some("is a recorded vehicle, and cannot be moved"),
+        let is_recorded = matches!(group.control(), Some(Control::Recorded(_)));
+        Some(match (self, &group.traits) {
+            (MoveTo(_) | Teleport(_) | Reset(_), _) if is_recorded => {
+                "is a recorded vehicle, and cannot be moved"
+            }
             (MoveTo(_), GroupKind::Vehicle { control: Control::Caller, .. }) => {
-                Some("has no built-in driver")
+                "has no built-in driver"
             }
-            (Reset(_), GroupKind::Agent { .. } | GroupKind::Trigger { .. }) => {
-                Some("is not a vehicle")
-            }
-            (MoveTo(_) | Resume, GroupKind::Trigger { .. }) => {
-                Some("is a trigger, and cannot walk")
-            }
+            (Reset(_), GroupKind::Agent { .. } | GroupKind::Trigger { .. }) => "is not a vehicle",
+            (MoveTo(_) | Resume, GroupKind::Trigger { .. }) => "is a trigger, and cannot walk",
             (Teleport(_), GroupKind::Trigger { follow: Some(_), .. }) => {
-                Some("follows an entity, and cannot be moved")
+                "follows an entity, and cannot be moved"
             }
-            _ => None,
-        }
+            _ => return None,
+        })
     }
 }

@@ -46,7 +46,7 @@ impl Bounds {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) struct Space {
     centre: DVec3,
     /// The gap between neighbouring f32 values at the world's edge.
@@ -54,7 +54,7 @@ pub(crate) struct Space {
 }
 
 impl Space {
-    /// `world` holds every place to which something can go.
+    /// `world` contains every place that a mover can reach.
     pub fn new(world: Bounds) -> Self {
         let world = world.or_origin();
         let edge = (world.size().max_element() / 2.0) as f32;
@@ -73,7 +73,7 @@ impl Space {
         bounds.shifted(-self.centre).as_area()
     }
 
-    /// How many decimals of a simulated coordinate mean something.
+    /// How many decimals of a simulated coordinate are significant.
     pub fn decimals(&self) -> usize {
         (-libm::log10(self.spacing)).clamp(1.0, 12.0) as usize
     }

@@ -60,7 +60,7 @@ pub(super) fn is_tiled(source: &Source) -> bool {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Waypoints {
     list: Vec<Waypoint>,
-    /// Each name's first waypoint, and how many bear it.
+    /// For each name, the index of its first waypoint and how many waypoints have it.
     by_name: HashMap<String, (usize, usize)>,
 }
 
@@ -117,13 +117,13 @@ impl Waypoints {
         self.by_name.get(name).map_or(0, |&(_, count)| count)
     }
 
-    /// The position of the one waypoint with this name, without the cost of explaining a failure.
+    /// Like `get`, but spares the cost of building an error.
     pub(super) fn position(&self, name: &str) -> Option<DVec3> {
         let &(first, count) = self.by_name.get(name)?;
         (count == 1).then(|| self.list[first].position.into())
     }
 
-    /// The names that more than one waypoint bears, in file order.
+    /// The names that more than one waypoint has, in file order.
     pub(super) fn repeated(&self) -> impl Iterator<Item = &str> {
         let firsts = self.list.iter().enumerate().filter(|(index, point)| {
             let (first, count) = self.by_name[&point.name];

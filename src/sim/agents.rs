@@ -5,7 +5,7 @@ use super::entities::Entities;
 use super::rows::{Motion, MotionColumns, column_mut, having};
 use crate::model::{Agent, EntityId};
 
-/// Borrows the columns once. hecs would look up each component again for each entity.
+/// Borrows the agent columns once, where hecs would look up each component for each entity.
 pub(super) struct Agents<'a> {
     rows: &'a [u32],
     /// The active archetype's ids and columns, then the inactive one's.

@@ -16,7 +16,7 @@ pub(super) const ANCHOR: u8 = 2;
 /// [`Leg::step`](crate::model::Leg::step).
 pub(super) const STEP: u8 = 3;
 
-/// Stands in for an axis of [`PREVIOUS`] in a run that does without, and takes no room.
+/// A zero-sized placeholder for an axis of [`PREVIOUS`], in a run that does not keep it.
 pub(super) struct Omitted<const AXIS: u8>;
 
 impl<const VECTOR: u8, const AXIS: u8> From<f32> for Axis<VECTOR, AXIS> {
@@ -36,7 +36,7 @@ impl<const AXIS: u8> From<f32> for Omitted<AXIS> {
 #[repr(transparent)]
 pub(super) struct Due(pub u32);
 
-/// The first tick in which a vehicle could hit one of its targets. A cache: 0 is always right.
+/// The first tick in which a vehicle could hit one of its targets. A cache: 0 is always safe.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct NextTestTick(pub u32);

@@ -6,7 +6,7 @@ use super::engine::{Chunks, Passes};
 use crate::model::{EntityId, Event, EventKind, Now, Presence, ReleaseReason, Workers};
 use crate::scenario::{EntityKind, Group, Map, Roster, Scenario};
 
-/// Only scripts and the schedule change it.
+/// Only scripts and the schedule write to these fields.
 pub(super) struct TickContext {
     pub scenario: Arc<Scenario>,
     pub passes: &'static dyn Passes,
@@ -51,7 +51,7 @@ impl TickContext {
         self.roster.name(&self.scenario.groups, id)
     }
 
-    /// Why an entity is out of the world altogether, rather than merely out of range.
+    /// Why an entity is absent: removed, hidden, or by its `existence_flag`. Range does not count.
     pub fn absence(&self, presence: Presence) -> Option<ReleaseReason> {
         let flag = self.scenario.group(presence.group).existence_flag;
         match presence {

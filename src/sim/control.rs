@@ -80,14 +80,12 @@ impl Simulation {
         jump: bool,
     ) -> Result<(), InputError> {
         let Some(Controller::Caller(earlier)) = self.state.entities.try_read(vehicle) else {
-            return Err(self
-                .refuse(vehicle, "takes no poses")
-                .with_help("give it `external = true`"));
+            let error = self.refuse(vehicle, "takes no poses");
+            return Err(error.with_help("give it `external = true`"));
         };
         let rotation = Quat::from_array(rotation);
-        if !(position.iter().all(|value| value.abs() <= limits::MAGNITUDE)
-            && rotation.length_squared().is_normal())
-        {
+        let is_in_bounds = position.iter().all(|value| value.abs() <= limits::MAGNITUDE);
+        if !is_in_bounds || !rotation.length_squared().is_normal() {
             let error =
                 self.refuse(vehicle, &format!("cannot be at {position:?}, turned by {rotation}"));
             return Err(error.with_help("give finite numbers, and a quaternion that is not zero"));
@@ -98,10 +96,8 @@ impl Simulation {
             let jump = jump || earlier.is_some_and(|(_, jump)| jump);
             let tick = entities.local_tick(vehicle, cx.tick);
             let (controller, due) = entities.get::<(&mut Controller, &mut Due)>(vehicle);
-            (*controller, due.0) = (
-                Controller::Caller(Some((Pose { position, rotation: rotation.normalize() }, jump))),
-                tick,
-            );
+            let pose = Pose { position, rotation: rotation.normalize() };
+            (*controller, due.0) = (Controller::Caller(Some((pose, jump))), tick);
         }
         Ok(())
     }
@@ -112,12 +108,12 @@ impl Simulation {
 }
 
 fn find<'a, Id>(
-    complaint: &str,
+    prefix: &str,
     name: &str,
     known: impl Iterator<Item = (Id, &'a str)> + Clone,
 ) -> Result<Id, InputError> {
     known.clone().find(|&(_, known)| known == name).map(|(id, _)| id).ok_or_else(|| {
         let help = suggest(name, known.map(|(_, name)| name));
-        InputError::new(format!("{complaint} `{name}`")).with_help(help)
+        InputError::new(format!("{prefix} `{name}`")).with_help(help)
     })
 }

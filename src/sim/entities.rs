@@ -1,4 +1,4 @@
-//! The hecs world, reached by stable id.
+//! The hecs world, accessed by stable id.
 
 // hecs's `derive(Bundle)` writes its `unsafe fn` in the style of edition 2021.
 #![allow(unsafe_op_in_unsafe_fn)]
@@ -17,7 +17,7 @@ use crate::model::{
 use crate::race::{Orientation, RaceState};
 use crate::scenario::EntityKind;
 
-/// An archetype's row: what everything that moves has, and then its own components.
+/// Defines a bundle: the components that every mover has, then the given ones.
 macro_rules! mover {
     ($row:ident { $($field:ident: $component:ty),* $(,)? }) => {
         #[derive(Bundle)]
@@ -76,10 +76,10 @@ mover!(VehicleRow {
 });
 type TriggerRow = (Presence, InRange, Volume);
 
-/// Runs `$work` with `$alias` as a `$row` that has [`PREVIOUS`] if it `$remembers`.
+/// Runs `$work` with `$alias` as a `$row` type, which has [`PREVIOUS`] if `$keep_previous`.
 macro_rules! with_row {
-    ($remembers:expr, $alias:ident = $row:ident, $work:expr) => {
-        if $remembers {
+    ($keep_previous:expr, $alias:ident = $row:ident, $work:expr) => {
+        if $keep_previous {
             type $alias = $row<Axis<PREVIOUS, 0>, Axis<PREVIOUS, 1>, Axis<PREVIOUS, 2>>;
             $work
         } else {
@@ -94,7 +94,7 @@ fn in_range(presence: Presence) -> InRange {
     InRange((presence.status == Status::Active).into())
 }
 
-/// Each entity is spawned at the handle that bears its id, so no table is needed between the two.
+/// Each entity is spawned at the hecs handle with the same id, so no lookup table is needed.
 #[inline]
 fn handle(id: EntityId) -> Entity {
     const FIRST_GENERATION: u64 = 1 << 32;
@@ -108,7 +108,7 @@ pub(super) fn id_of(handle: Entity) -> EntityId {
     EntityId(handle.id())
 }
 
-/// -0 does not count: adding a step of zero to it changes its bits, and so the digest.
+/// Whether every z is +0. A z of -0 fails: adding a zero step changes its bits, and so the digest.
 pub(super) fn is_flat(points: impl IntoIterator<Item = Vec3>) -> bool {
     points.into_iter().all(|point| point.z.to_bits() == 0)
 }
@@ -125,7 +125,7 @@ pub(super) struct Entities {
     /// Each entity's row in its archetype.
     pub rows: Vec<u32>,
     keep_previous: KeepPrevious,
-    /// Whether no leg can have a z but +0, so that the batch engine may skip that axis.
+    /// Whether every leg's z is always +0, so that the batch engine may skip that axis.
     pub is_flat: bool,
 }
 
@@ -138,7 +138,7 @@ impl Entities {
         self.world.len() as usize
     }
 
-    /// Makes room in one step: growing by doubling would briefly hold the world twice.
+    /// Reserves in one step: growing by doubling would briefly hold two copies of the world.
     pub fn reserve(&mut self, kind: EntityKind, count: u32) {
         self.rows.reserve_exact(self.rows.capacity() - self.rows.len() + count as usize);
         match kind {
@@ -249,7 +249,7 @@ impl Entities {
         self.read::<RaceState>(id).progress
     }
 
-    /// Only a vehicle is ever turned.
+    /// The identity for anything but a vehicle.
     pub fn rotation(&self, id: EntityId) -> Quat {
         let orientation = self.try_read::<Orientation>(id);
         orientation
@@ -262,8 +262,8 @@ impl Entities {
             .map_or_else(|| self.position(id), |volume| volume.origin + volume.area.centre())
     }
 
-    /// The tick to count an entity's next move from, given the world's. It stands still while the
-    /// entity is inactive.
+    /// The entity's own clock: the world's `tick` while it is active, else the tick in which it
+    /// stopped being active.
     pub fn local_tick(&self, id: EntityId, tick: u32) -> u32 {
         let presence: Presence = self.read(id);
         if presence.status == Status::Active { tick } else { presence.inactive_since }
@@ -307,7 +307,7 @@ impl Entities {
         debug_assert!(self.world.archetypes().all(has_rows_right), "hecs must swap-remove");
     }
 
-    /// An entity that enters an archetype takes its last row.
+    /// Updates `rows` for each archetype's last row, which is where hecs puts a newly added entity.
     fn note_last_rows(&mut self) {
         for archetype in self.world.archetypes() {
             if let Some(&last) = archetype.ids().last() {

@@ -78,9 +78,9 @@ pub(super) fn sort_by_id(events: &mut [Event]) {
     events.iter_mut().for_each(|event| event.order = 0);
 }
 
-/// Numbers events to break ties by, since the standard library's stable sort allocates.
+/// Sets each event's `order` to its index, to break ties: std's stable sort allocates.
 fn number(events: &mut [Event]) {
-    events.iter_mut().enumerate().for_each(|(place, event)| event.order = place as u32);
+    events.iter_mut().enumerate().for_each(|(index, event)| event.order = index as u32);
 }
 
 /// Adds a tick's events to the hash of those before, counts them, and clears their `order`.
@@ -96,7 +96,7 @@ pub(super) fn digest(events: &mut [Event], hash: &mut u64, stats: &mut TickStats
         let (who, what) = (pair(event.tick, event.entity.0), pair(target.code(), detail));
         let words =
             [event.time.to_bits().to_le(), who.to_le(), what.to_le(), u64::from(code).to_le()];
-        // Each event is hashed by itself and then mixed in, so that the next need not wait for it.
+        // Each event is hashed alone and then mixed in, so that the CPU can overlap the hashes.
         let own = xxh3_64(bytemuck::bytes_of(&words));
         *hash = (hash.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         stats.checkpoints += u64::from(matches!(event.kind, EventKind::Checkpoint { .. }));

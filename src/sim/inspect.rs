@@ -57,11 +57,9 @@ impl Simulation {
 
     /// The nodes of a route of any map, in walking order and in the user's coordinates.
     pub fn route_nodes(&self, route: RouteId) -> impl ExactSizeIterator<Item = [f64; 3]> {
-        let (_, map, route) = self.state.cx.scenario.locate(route);
-        map.routes
-            .nodes(route)
-            .iter()
-            .map(|&node| self.state.cx.scenario.space.to_user(node).to_array())
+        let scenario = self.scenario();
+        let (_, map, route) = scenario.locate(route);
+        map.routes.nodes(route).iter().map(|&node| scenario.space.to_user(node).to_array())
     }
 
     /// The entity of this name, if it exists yet.

@@ -1,4 +1,4 @@
-//! How to simulate. With an exact strategy and a right detector, none of it changes the result.
+//! Simulation options. With an exact strategy and a correct detector, none changes the result.
 
 use crate::model::{InputError, Simd, Workers, cores};
 use crate::plugin::{Claims, Detection};

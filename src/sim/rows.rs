@@ -73,7 +73,7 @@ pub(super) fn column_mut<T: Component>(archetype: &Archetype) -> ArchetypeColumn
     archetype.get::<&mut T>().expect("the archetype was chosen for its components")
 }
 
-/// hecs's guards on a vector's three columns. They cannot cross threads; the slices can.
+/// hecs's borrow guards on a vector's three columns. The guards cannot cross threads; slices can.
 pub(super) struct Vectors<'a, const V: u8>(
     ArchetypeColumnMut<'a, Axis<V, 0>>,
     ArchetypeColumnMut<'a, Axis<V, 1>>,
@@ -86,22 +86,22 @@ impl<'a, const V: u8> Vectors<'a, V> {
         Self(column_mut(archetype), column_mut(archetype), column_mut(archetype))
     }
 
-    /// Each is cut to `len`, so that one bounds check serves all columns of that length.
+    /// Each slice is cut to `len`, so that one bounds check serves all columns of that length.
     #[inline(always)]
-    pub fn lanes(&self, len: usize) -> [&[f32]; 3] {
+    pub fn axes(&self, len: usize) -> [&[f32]; 3] {
         [&cast_slice(&self.0)[..len], &cast_slice(&self.1)[..len], &cast_slice(&self.2)[..len]]
     }
 
     #[inline(always)]
-    fn lanes_mut(&mut self, len: usize) -> [&mut [f32]; 3] {
+    fn axes_mut(&mut self, len: usize) -> [&mut [f32]; 3] {
         let (x, y, z) = (&mut self.0[..len], &mut self.1[..len], &mut self.2[..len]);
         [cast_slice_mut(x), cast_slice_mut(y), cast_slice_mut(z)]
     }
 }
 
 #[inline(always)]
-pub(super) fn load(lanes: &[impl AsRef<[f32]>; 3], row: usize) -> Vec3 {
-    let [x, y, z] = lanes;
+pub(super) fn load(axes: &[impl AsRef<[f32]>; 3], row: usize) -> Vec3 {
+    let [x, y, z] = axes;
     Vec3::new(x.as_ref()[row], y.as_ref()[row], z.as_ref()[row])
 }
 
@@ -136,10 +136,10 @@ impl<'a> MotionColumns<'a> {
     pub fn rows(&mut self, len: usize) -> Motion<'_> {
         let Self(position, previous, anchor, step, due) = self;
         Motion {
-            position: position.lanes_mut(len),
-            previous: previous.as_mut().map(|previous| previous.lanes_mut(len)),
-            anchor: anchor.lanes_mut(len),
-            step: step.lanes_mut(len),
+            position: position.axes_mut(len),
+            previous: previous.as_mut().map(|previous| previous.axes_mut(len)),
+            anchor: anchor.axes_mut(len),
+            step: step.axes_mut(len),
             due: cast_slice_mut(&mut due[..len]),
             is_flat: false,
         }
@@ -154,12 +154,12 @@ pub(super) struct Motion<'a> {
     pub anchor: [&'a mut [f32]; 3],
     pub step: [&'a mut [f32]; 3],
     pub due: &'a mut [u32],
-    /// Whether every z is +0 for good, so that those columns need not be touched.
+    /// Whether every z is always +0, so that those columns can be skipped.
     pub is_flat: bool,
 }
 
 impl Motion<'_> {
-    /// Keeps an axis of the positions as the last ones, if anything will read those.
+    /// Copies one axis of `position` to `previous`, if the run keeps that.
     #[inline(always)]
     pub fn keep_previous(&mut self, axis: usize) {
         if let Some(previous) = &mut self.previous {

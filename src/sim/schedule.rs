@@ -44,28 +44,28 @@ impl Simulation {
         let Self { state, scripting, pending, stats, .. } = self;
         *stats = TickStats { tick: state.cx.tick, ..TickStats::default() };
         state.out.events.clear();
-        // Everyone claims in tick 0. Few later ticks need so many pages, so they are given back.
+        // Every agent claims in tick 0. Few later ticks need buffers so large, so free their pages.
         if state.cx.tick == 1 {
             state.out.events = Vec::new();
             state.claiming.shrink();
             state.reserve();
         }
         state.out.events.append(pending);
-        let mut watch = Stopwatch(Instant::now());
+        let mut stopwatch = Stopwatch(Instant::now());
 
         if !state.cx.scenario.scripts.list.is_empty() || !state.out.events.is_empty() {
             scripting.run(state).map_err(TickError::Limit)?;
             events::sort_by_id(&mut state.out.events);
-            watch.lap(stats, Phase::Script);
+            stopwatch.lap(stats, Phase::Script);
         }
         let SimState { cx, entities, out, statuses, claiming, triggers, .. } = state;
         if !cx.scenario.observers.is_empty() || !out.dirty.is_empty() {
             statuses.update(cx, entities, out, claiming, triggers);
-            watch.lap(stats, Phase::Status);
+            stopwatch.lap(stats, Phase::Status);
         }
         if claiming.has_agents() {
             claiming.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
-            watch.lap(stats, Phase::Claim);
+            stopwatch.lap(stats, Phase::Claim);
         }
         Ok(())
     }
@@ -76,30 +76,30 @@ impl Simulation {
         let (now, first_moved) = (cx.now(), out.events.len());
         // Whatever is started from here on first moves in the next tick.
         cx.tick += 1;
-        let mut watch = Stopwatch(Instant::now());
+        let mut stopwatch = Stopwatch(Instant::now());
 
         if claiming.has_agents() {
             cx.passes.patrol(Pass::new(cx, entities, out), &racing.move_context(cx, now));
-            watch.lap(stats, Phase::Patrol);
+            stopwatch.lap(stats, Phase::Patrol);
         }
         let arrivals = first_moved..out.events.len();
         if racing.vehicle_count() > 0 {
             let detector = options.detection.detector();
             let detecting = racing.drive(cx, entities, out, now, detector.is_none());
-            watch.lap(stats, Phase::Drive);
+            stopwatch.lap(stats, Phase::Drive);
             stats.detect_ns = (stats.drive_ns as f64 * detecting) as u64;
             stats.drive_ns = stats.drive_ns.saturating_sub(stats.detect_ns);
             racing.detect(cx, entities, out, now, detector);
-            watch.lap(stats, Phase::Detect);
+            stopwatch.lap(stats, Phase::Detect);
         }
         if !triggers.is_empty() {
             triggers.fire(cx, entities, out, now, arrivals).map_err(TickError::Limit)?;
-            watch.lap(stats, Phase::Trigger);
+            stopwatch.lap(stats, Phase::Trigger);
         }
         out.sort_by_time(first_moved, now);
         events::digest(&mut out.events, &mut self.events_hash, stats);
         scripting.cue(cx, &out.events);
-        watch.lap(stats, Phase::Event);
+        stopwatch.lap(stats, Phase::Event);
 
         stats.total_ns = stats.phases().map(|(_, nanoseconds)| nanoseconds).sum();
         stats.active = statuses.active();

@@ -66,7 +66,7 @@ impl Simulation {
         })
     }
 
-    /// Derives all that a snapshot does not store, once every entity is in the world.
+    /// Rebuilds the state that a snapshot does not store. Call it after adding every entity.
     pub(super) fn build_caches(&mut self) {
         self.state.reserve();
         let SimState { cx, entities, claiming, triggers, .. } = &mut self.state;

@@ -22,7 +22,7 @@ pub(super) struct SimState {
 }
 
 impl SimState {
-    /// With capacity for everyone on the roster, but no entity yet.
+    /// Reserves capacity for every entity on the roster, but adds none.
     pub fn new(
         scenario: Arc<Scenario>,
         roster: Roster,
@@ -30,8 +30,9 @@ impl SimState {
     ) -> Result<Self, InputError> {
         // Only the batch engine's own detection can do without a vehicle's previous position.
         let triggers = scenario.has(EntityKind::Trigger);
-        let own = options.engine == Engine::Batch && options.detection.detector().is_none();
-        let keep_previous = KeepPrevious { agents: triggers, vehicles: triggers || !own };
+        let batch_detects =
+            options.engine == Engine::Batch && options.detection.detector().is_none();
+        let keep_previous = KeepPrevious { agents: triggers, vehicles: triggers || !batch_detects };
         let mut entities = Entities::new(keep_previous, is_flat(scenario.destinations()));
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             entities.reserve(kind, roster.count(&scenario.groups, kind));

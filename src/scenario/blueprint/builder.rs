@@ -31,14 +31,14 @@ pub struct Blueprint {
     pub(in crate::scenario) waypoints: Waypoints,
 }
 
-/// An input that is no scenario, and needs a cast of its own.
+/// An input that is not a scenario file, and so gets default agents or vehicles.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::scenario) enum Preset {
     Map,
     Track,
 }
 
-/// Changes to whole lists, made once the map and the track have been read.
+/// Settings for every group at once, applied after the map and the track have been read.
 #[derive(Clone, Debug, Default)]
 pub(in crate::scenario) struct Overrides {
     pub agents: Option<u64>,
@@ -64,13 +64,13 @@ impl Blueprint {
     /// Sets how many ticks the run lasts.
     pub fn ticks(mut self, ticks: u64) -> Self {
         self.spec.ticks = Some(ticks);
-        self.overriding("ticks", "ticks", ["Blueprint::ticks", "--ticks"])
+        self.overriding(["ticks", "ticks"], ["Blueprint::ticks", "--ticks"])
     }
 
     /// Sets the ticks in a simulated second.
     pub fn tick_rate(mut self, rate: f64) -> Self {
         self.spec.tick_rate = Some(TickRate::Fixed(rate));
-        self.overriding("tick_rate", "tick_rate", ["Blueprint::tick_rate", "--tick-rate"])
+        self.overriding(["tick_rate", "tick_rate"], ["Blueprint::tick_rate", "--tick-rate"])
     }
 
     /// Adds waypoints, such as those loaded from a [`WaypointSource`](crate::WaypointSource), in
@@ -84,7 +84,7 @@ impl Blueprint {
     pub fn layers(mut self, layers: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let layers = layers.into_iter().map(Into::into).collect();
         self.spec.map.get_or_insert_default().layers = Some(layers);
-        self.overriding("map", "layers", ["Blueprint::layers", "--layer"])
+        self.overriding(["map", "layers"], ["Blueprint::layers", "--layer"])
     }
 
     /// Adds routes.
@@ -115,12 +115,8 @@ impl Blueprint {
     /// Adds a checkpoint that is hit on crossing a disc along its `normal`.
     pub fn gate(mut self, name: &str, at: impl Into<Place>, radius: f64, normal: [f64; 3]) -> Self {
         let normal = Some(normal.into());
-        self.spec.checkpoints.push(CheckpointSpec {
-            name: name.into(),
-            at: at.into(),
-            radius,
-            normal,
-        });
+        let checkpoint = CheckpointSpec { name: name.into(), at: at.into(), radius, normal };
+        self.spec.checkpoints.push(checkpoint);
         self
     }
 
@@ -140,43 +136,43 @@ impl Blueprint {
     /// Sets the laps in the race; 0 is endless.
     pub fn laps(mut self, laps: u64) -> Self {
         self.race().laps = Some(laps);
-        self.overriding("race", "laps", ["Blueprint::laps", "--laps"])
+        self.overriding(["race", "laps"], ["Blueprint::laps", "--laps"])
     }
 
     /// Sets the number of agents in all. Groups keep their proportions.
     pub fn agent_count(mut self, count: u64) -> Self {
         self.overrides.agents = Some(count);
-        self.overriding("agents", "count", ["Blueprint::agent_count", "--agents"])
+        self.overriding(["agents", "count"], ["Blueprint::agent_count", "--agents"])
     }
 
     /// Sets the number of vehicles in all. Groups of built-in drivers keep their proportions.
     pub fn vehicle_count(mut self, count: u64) -> Self {
         self.overrides.vehicles = Some(count);
-        self.overriding("vehicles", "count", ["Blueprint::vehicle_count", "--vehicles"])
+        self.overriding(["vehicles", "count"], ["Blueprint::vehicle_count", "--vehicles"])
     }
 
     /// Sets the number of generated routes in all. Groups keep their proportions.
     pub fn route_count(mut self, count: u64) -> Self {
         self.overrides.routes = Some(count);
-        self.overriding("routes", "count", ["Blueprint::route_count", "--routes"])
+        self.overriding(["routes", "count"], ["Blueprint::route_count", "--routes"])
     }
 
     /// Sets the seconds for which every agent holds a route.
     pub fn hold(mut self, seconds: impl Into<Amount>) -> Self {
         self.overrides.hold = Some(seconds.into());
-        self.overriding("agents", "hold", ["Blueprint::hold", "--hold"])
+        self.overriding(["agents", "hold"], ["Blueprint::hold", "--hold"])
     }
 
     /// Sets the seconds for which every agent rests after its hold.
     pub fn rest(mut self, seconds: impl Into<Amount>) -> Self {
         self.overrides.rest = Some(seconds.into());
-        self.overriding("agents", "rest", ["Blueprint::rest", "--rest"])
+        self.overriding(["agents", "rest"], ["Blueprint::rest", "--rest"])
     }
 
     /// Starts every agent at one place.
     pub fn spawn(mut self, at: impl Into<Place>) -> Self {
         self.overrides.spawn = Some(at.into());
-        self.overriding("agents", "at", ["Blueprint::spawn", "--spawn"])
+        self.overriding(["agents", "at"], ["Blueprint::spawn", "--spawn"])
     }
 
     pub(crate) fn script(mut self, script: ScriptSpec) -> Self {
@@ -192,7 +188,7 @@ impl Blueprint {
         table.to_string()
     }
 
-    /// Has errors name the command line's options, rather than these methods.
+    /// Makes errors name the command line's options, rather than these methods.
     pub(crate) fn set_by_flags(mut self) -> Self {
         self.origin.by_flags = true;
         self
@@ -202,13 +198,8 @@ impl Blueprint {
         self.spec.race.get_or_insert_default()
     }
 
-    fn overriding(
-        mut self,
-        table: &'static str,
-        key: &'static str,
-        option: [&'static str; 2],
-    ) -> Self {
-        self.origin.overridden.push((table, key, option));
+    fn overriding(mut self, key: [&'static str; 2], option: [&'static str; 2]) -> Self {
+        self.origin.overridden.push((key, option));
         self
     }
 }

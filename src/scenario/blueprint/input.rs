@@ -1,4 +1,4 @@
-//! From what a user names on the command line to a blueprint.
+//! Opens a file or a built-in scenario as a blueprint.
 
 use std::path::Path;
 
@@ -38,7 +38,7 @@ pub(crate) const BUILT_IN: BuiltIn = BuiltIn(FILES);
 pub(crate) struct BuiltIn(&'static [(&'static str, &'static str)]);
 
 impl BuiltIn {
-    /// Each one's name, and the first line of its file, which says what it is.
+    /// Each scenario's name and description, which is the first line of its file.
     pub fn iter(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         self.0.iter().filter_map(|(file, text)| {
             Some((file.strip_suffix(".toml")?, text.lines().next()?.trim_start_matches("# ")))
@@ -93,6 +93,13 @@ impl Blueprint {
     /// Reads the text of a scenario file. Paths in it are relative to the working directory.
     pub fn from_toml(text: &str) -> Result<Self, InputError> {
         Self::read(None, text.into())
+    }
+
+    /// Whether y grows downwards, as on a Tiled map that has not been flipped.
+    #[cfg(feature = "cli")]
+    pub(crate) fn y_points_down(&self) -> bool {
+        let map = self.spec.map.as_ref().filter(|map| map.flip_y != Some(true));
+        map.and_then(|map| map.file.as_ref()).is_some_and(|file| is_tiled(&Source::disk(file)))
     }
 
     fn read(source: Option<Source>, text: String) -> Result<Self, InputError> {

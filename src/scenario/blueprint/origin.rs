@@ -18,8 +18,9 @@ pub(in crate::scenario) struct Origin {
     pub source: Option<Source>,
     /// The scenario's TOML, if it had any.
     pub text: Option<String>,
-    /// The keys whose values came from an option instead, each with its method and its flag.
-    pub overridden: Vec<(&'static str, &'static str, [&'static str; 2])>,
+    /// Each `[table, key]` that an option has set, with the `[method, flag]` that errors name.
+    pub overridden: Vec<([&'static str; 2], [&'static str; 2])>,
+    /// Whether errors name the flag rather than the method.
     pub by_flags: bool,
 }
 
@@ -28,23 +29,23 @@ impl Origin {
         Key { origin: self, path: Vec::new() }
     }
 
-    /// Reads `text`, which must be there.
+    /// Parses `self.text`.
     pub fn parse(&self) -> Result<Spec, InputError> {
         let text = self.text.as_deref().unwrap_or_default();
         check_memory_to_parse(text, b"=,[{", 330).map_err(|error| self.name_file(error))?;
         let table = DeTable::parse(text).map_err(|error| self.explain(text, &error))?;
-        // Before anything else: a newer file's unknown keys are not typos.
+        // Check the version first, so that a newer file's unknown keys are not reported as typos.
         let version = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());
         if let Some(version) = version.filter(|version| version.as_str() != VERSION.to_string()) {
             let cause =
                 format!("this is scenario format {version}, and waybench reads format {VERSION}");
-            return Err(self.root().field("version").error(cause).with_help("upgrade waybench"));
+            return self.root().field("version").fail(cause, "upgrade waybench");
         }
         serde::Deserialize::deserialize(toml::Deserializer::from(table))
             .map_err(|error| self.explain(text, &error))
     }
 
-    /// Puts serde's "unknown field `x`, expected one of `y`, `z`" and its like in the user's words.
+    /// Rewords serde's messages, such as "unknown field `x`, expected one of `y`, `z`", for users.
     fn explain(&self, text: &str, error: &toml::de::Error) -> InputError {
         let message = error.message();
         let mut quoted = message.split('`').skip(1).step_by(2);
@@ -107,11 +108,11 @@ enum Step {
 
 impl Key<'_> {
     pub fn field(&self, name: &str) -> Self {
-        self.then(Step::Field(name.into()))
+        self.child(Step::Field(name.into()))
     }
 
     pub fn index(&self, index: usize) -> Self {
-        self.then(Step::Index(index))
+        self.child(Step::Index(index))
     }
 
     /// Each item of the list at the field `name`, with its key.
@@ -127,21 +128,20 @@ impl Key<'_> {
 
     /// The file that this key's value names.
     pub fn file(&self, path: &str) -> Source {
-        self.origin
-            .source
-            .as_ref()
-            .map_or_else(|| Source::disk(path), |source| source.sibling(path))
+        let scenario = self.origin.source.as_ref();
+        scenario.map_or_else(|| Source::disk(path), |source| source.sibling(path))
     }
 
-    pub fn error(&self, cause: impl Into<String>) -> InputError {
-        self.blame(InputError::new(cause))
+    /// An error that points at this key.
+    pub fn fail<T>(&self, cause: impl Into<String>, help: &str) -> Result<T, InputError> {
+        Err(self.blame(InputError::new(cause).with_help(help)))
     }
 
     /// Points an error at this key.
     pub fn blame(&self, error: InputError) -> InputError {
-        let (table, field) = (self.fields().next(), self.name());
+        let key = [self.fields().next().unwrap_or_default(), self.name()];
         let mut options = self.origin.overridden.iter();
-        if let Some((.., option)) = options.find(|key| (Some(key.0), key.1) == (table, field)) {
+        if let Some((_, option)) = options.find(|(overridden, _)| *overridden == key) {
             return error.in_file(option[usize::from(self.origin.by_flags)]);
         }
         let text = self.origin.text.as_deref();
@@ -152,19 +152,19 @@ impl Key<'_> {
         })
     }
 
-    /// For an error in the file that this key names. One with no line, such as "no such file", is
-    /// pointed at the key instead.
+    /// For an error in the file that this key names. An error with no line, such as "no such file",
+    /// is pointed at the key instead.
     pub fn blame_file(&self, error: InputError) -> InputError {
         match error.file() {
             Some(file) if error.line().is_none() && self.origin.text.is_some() => {
-                let moved = self.error(format!("{file}: {}", error.cause()));
+                let moved = self.blame(InputError::new(format!("{file}: {}", error.cause())));
                 error.help().into_iter().fold(moved, InputError::with_help)
             }
             _ => error,
         }
     }
 
-    /// Where the value is written, or else the nearest table or list round it.
+    /// The byte range of the value, or else of the nearest enclosing table or list.
     fn span(&self, text: &str) -> Option<Range<usize>> {
         let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
         let mut found: Option<&Spanned<DeValue<'_>>> = None;
@@ -187,7 +187,7 @@ impl Key<'_> {
         })
     }
 
-    fn then(&self, step: Step) -> Self {
+    fn child(&self, step: Step) -> Self {
         let mut key = self.clone();
         key.path.push(step);
         key

@@ -74,7 +74,7 @@ pub(in crate::scenario) enum LapItem {
     Several(Vec<String>),
 }
 
-/// An empty list or table says no more than a missing key.
+/// An empty list or table means the same as a missing key.
 pub(in crate::scenario) fn is_empty(value: &toml::Value) -> bool {
     value.as_array().is_some_and(Vec::is_empty) || value.as_table().is_some_and(|it| it.is_empty())
 }

@@ -14,21 +14,19 @@ const VEHICLE: u64 = 300;
 const TRIGGER: u64 = 330;
 const ROUTE: u64 = 10;
 const NODE: u64 = 50;
-// Addresses that are only set aside: for each entity's events, and for the threads.
+// Address space that is reserved but not written: for each entity's events, and for the threads.
 const RESERVED_EACH: u64 = 200;
 const RESERVED: u64 = 320 << 20;
 
 impl Compiler<'_> {
-    /// Runs before any route is generated. Gives each group's members, with each `spawn` done once.
+    /// Runs before any route is generated. Returns each group's size, counting each `spawn` once.
     pub(super) fn check_budget(&self, scripts: &Scripts, observers: usize) -> Compiled<Vec<u64>> {
         let mut members: Vec<u64> = self.groups.iter().map(|group| group.count.into()).collect();
         let mut spawnable = limits::SPAWNED;
-        for action in scripts.list.iter().flat_map(|script| &script.actions) {
-            if let Action::Spawn { group, count, .. } = *action {
-                let count = spawnable.min(count.into());
-                members[group as usize] += count;
-                spawnable -= count;
-            }
+        for (group, count, _) in scripts.spawns() {
+            let count = spawnable.min(count.into());
+            members[group as usize] += count;
+            spawnable -= count;
         }
         let [agents, vehicles, triggers] =
             [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger].map(|kind| {
@@ -40,47 +38,44 @@ impl Compiler<'_> {
         if observers as u64 * entities > limits::RANGE_TESTS {
             let cause = format!("{observers} observers of {entities} entities are too many");
             let help = format!("the limit for the two multiplied is {}", limits::RANGE_TESTS);
-            return Err(self.root.field("observers").error(cause).with_help(help));
+            return self.root.field("observers").fail(cause, &help);
         }
         let movers = (agents + vehicles) as f64;
         for ((group, &count), key) in self.groups.iter().zip(&members).zip(&self.group_keys) {
             let depth = count as f64 * overlap(group);
-            if (depth - 16.0) * movers > limits::ENTRIES {
+            if (depth - 16.0) * movers > limits::TRIGGER_ENTRIES {
                 let cause = format!("{movers} movers could each enter {depth:.0} triggers at once");
                 let help = "scatter the triggers, with a `size` and a larger `area`";
-                return Err(key.field("count").error(cause).with_help(help));
+                return key.field("count").fail(cause, help);
             }
         }
 
         // Only one map at a time is indexed.
         let sizes = self.raw_maps.iter().map(|raw_map| raw_map.size());
         let (routes, nodes) = sizes.max_by_key(|&(_, nodes)| nodes).unwrap_or_default();
-        let used = agents * AGENT
-            + vehicles * VEHICLE
-            + triggers * TRIGGER
-            + routes * ROUTE
-            + nodes * NODE;
+        let for_entities = agents * AGENT + vehicles * VEHICLE + triggers * TRIGGER;
+        let used = for_entities + routes * ROUTE + nodes * NODE;
         check_memory("this run", used, RESERVED + entities * RESERVED_EACH)
             .map_err(|error| self.root.blame(error))?;
         Ok(members)
     }
 }
 
-/// The share of a group's triggers that cover one spot, on average.
+/// The fraction of a group's triggers that cover any one point, on average.
 fn overlap(group: &Group) -> f64 {
     match (&group.traits, group.placement) {
         (GroupKind::Trigger { follow: Some(Selector::Group(_)), .. }, _) => 0.0,
         (GroupKind::Trigger { area, follow: None }, Placement::Within(within)) => {
-            let (size, room) = (area.size().to_array(), within.size().to_array());
-            let shares = size.into_iter().zip(room).filter(|&(size, room)| size < room);
-            shares.map(|(size, room)| size / room).product()
+            let (size, span) = (area.size().to_array(), within.size().to_array());
+            let shares = size.into_iter().zip(span).filter(|&(size, span)| size < span);
+            shares.map(|(size, span)| size / span).product()
         }
         (GroupKind::Trigger { .. }, _) => 1.0,
         _ => 0.0,
     }
 }
 
-/// Refuses now what the clock alone is bound to spawn, rather than when the run gets there.
+/// Refuses timed scripts that are certain to exceed the spawn limit, before the run starts.
 pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Compiled<()> {
     let ticks = if scenario.ends_with_race() { 1 } else { scenario.most_ticks() };
     let mut spawned = 0_u64;
@@ -90,7 +85,7 @@ pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Compiled<()> 
         for (step, action) in actions.iter().enumerate() {
             match *action {
                 Action::Wait(_) | Action::WaitForMovement(_) => break,
-                // It is skipped on a map that lacks the waypoint.
+                // This spawn is not certain: it is skipped on a map that lacks the waypoint.
                 Action::Spawn { placement: Placement::Waypoint(_), .. }
                     if scenario.maps.len() > 1 => {}
                 Action::Spawn { count, .. } => spawned += u64::from(starts) * u64::from(count),
@@ -99,8 +94,8 @@ pub(super) fn check_spawns(scenario: &Scenario, root: &Key<'_>) -> Compiled<()> 
             if spawned > limits::SPAWNED {
                 let key =
                     root.field("scripts").index(timed.script as usize).field("do").index(step);
-                let error = key.error(format!("scripts would spawn {spawned} entities"));
-                return Err(error.with_help(format!("the limit is {}", limits::SPAWNED)));
+                let help = format!("the limit is {}", limits::SPAWNED);
+                return key.fail(format!("scripts would spawn {spawned} entities"), &help);
             }
         }
     }

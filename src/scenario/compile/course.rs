@@ -36,52 +36,40 @@ impl Compiler<'_> {
     ) -> Compiled<CourseLayout<'s>> {
         let mut layout = CourseLayout { checkpoints: IndexMap::new(), race: None, track };
         for (key, checkpoint) in self.root.items("checkpoints", &spec.checkpoints) {
-            let name = key.field("name");
-            layout.add(
-                name.not_empty(&checkpoint.name)?,
-                self.raw_checkpoint(checkpoint, &key)?,
-                &name,
-            )?;
+            let name_key = key.field("name");
+            let name = name_key.not_empty(&checkpoint.name)?;
+            layout.add(name, self.raw_checkpoint(checkpoint, &key)?, &name_key)?;
         }
         let Some(race) = &spec.race else { return Ok(layout) };
         let key = self.root.field("race");
         key.field("laps").count(race.laps.unwrap_or(1), 0, limits::TICKS)?;
         let mut gates = Vec::new();
         let lap = if let Some(track) = track {
-            key.alone(
-                "track",
-                &[("lap", race.lap.is_some()), ("branches", !race.branches.is_empty())],
-            )?;
-            let count = key.field("gates").count(
-                race.gates.unwrap_or(50),
-                2,
-                limits::COURSE_NODES as u64,
-            )?;
+            let has_branches = !race.branches.is_empty();
+            key.excludes("track", &[("lap", race.lap.is_some()), ("branches", has_branches)])?;
+            let most = limits::COURSE_NODES as u64;
+            let count = key.field("gates").count(race.gates.unwrap_or(50), 2, most)?;
             let reach = self.largest_reach();
             for number in 1..=count {
                 let (name, section) = (format!("gate-{number}"), track.gate(number, count));
-                let radius = section.left.max(section.right) + reach;
-                let raw_checkpoint = RawCheckpoint {
+                let raw = RawCheckpoint {
                     at: section.centre,
-                    radius,
+                    radius: section.left.max(section.right) + reach,
                     normal: Some(section.along),
                     section: Some(section),
                     is_raced: false,
                 };
-                layout.add(&name, raw_checkpoint, &key.field("track"))?;
+                layout.add(&name, raw, &key.field("track"))?;
                 gates.push(LapItem::One(name));
             }
             &gates
         } else {
-            let lap = key.needs(
-                race.lap.as_ref(),
-                "`lap` or `track`",
-                "list the checkpoints, or name a track CSV",
-            )?;
-            key.alone("lap", &[("gates", race.gates.is_some())])?;
+            let help = "list the checkpoints, or name a track CSV";
+            let lap = key.needs(race.lap.as_ref(), "`lap` or `track`", help)?;
+            key.excludes("lap", &[("gates", race.gates.is_some())])?;
             lap
         };
-        let nodes = graph::nodes(race, lap, &key, &|name, key| layout.find(name, key))?;
+        let nodes = graph::nodes(race, lap, &key, &layout)?;
         for node in &nodes[1..] {
             layout.checkpoints[node.checkpoint.id.index()].is_raced = true;
         }
@@ -94,9 +82,8 @@ impl Compiler<'_> {
             let key = key.field("normal");
             let help =
                 "give the direction in which the gate is crossed, or leave it out for a sphere";
-            key.point(normal)?
-                .try_normalize()
-                .ok_or_else(|| key.error("`normal` has no length").with_help(help))
+            let unit = key.point(normal)?.try_normalize();
+            unit.map_or_else(|| key.fail("`normal` has no length", help), Ok)
         });
         Ok(RawCheckpoint {
             at: key.field("at").place(&spec.at, &self.raw_maps[0].waypoints)?,
@@ -118,52 +105,45 @@ impl Compiler<'_> {
 }
 
 impl CourseLayout<'_> {
-    fn add(&mut self, name: &str, raw_checkpoint: RawCheckpoint, key: &Key<'_>) -> Compiled<()> {
-        match self.checkpoints.insert(name.into(), raw_checkpoint) {
-            Some(_) => Err(key
-                .error(format!("two checkpoints are named `{name}`"))
-                .with_help("rename one")),
+    fn add(&mut self, name: &str, raw: RawCheckpoint, key: &Key<'_>) -> Compiled<()> {
+        match self.checkpoints.insert(name.into(), raw) {
+            Some(_) => key.fail(format!("two checkpoints are named `{name}`"), "rename one"),
             None => Ok(()),
         }
     }
 
-    fn find(&self, name: &str, key: &Key<'_>) -> Compiled<CheckpointId> {
-        self.checkpoints.get_index_of(name).map(|index| CheckpointId(index as u32)).ok_or_else(
-            || {
-                let help = suggest(name, self.checkpoints.keys().map(String::as_str));
-                key.error(format!("there is no checkpoint `{name}`")).with_help(help)
-            },
-        )
+    pub fn find(&self, name: &str, key: &Key<'_>) -> Compiled<CheckpointId> {
+        let Some(index) = self.checkpoints.get_index_of(name) else {
+            let help = suggest(name, self.checkpoints.keys().map(String::as_str));
+            return key.fail(format!("there is no checkpoint `{name}`"), &help);
+        };
+        Ok(CheckpointId(index as u32))
     }
 
-    /// A checkpoint that the race goes through.
+    /// Like `find`, but the race must go through the checkpoint.
     pub fn find_on_course(&self, name: &str, key: &Key<'_>) -> Compiled<CheckpointId> {
         let id = self.find(name, key)?;
         match self.checkpoints[id.index()].is_raced {
             true => Ok(id),
-            false => Err(key
-                .error(format!("checkpoint `{name}` is not in the race"))
-                .with_help("add it to `lap`")),
+            false => key.fail(format!("checkpoint `{name}` is not in the race"), "add it to `lap`"),
         }
     }
 
     pub fn bounds(&self) -> Bounds {
         let line = self.track.into_iter().flat_map(|track| track.bounds().corners());
-        Bounds::around(
-            self.checkpoints.values().map(|raw_checkpoint| raw_checkpoint.at).chain(line),
-        )
+        Bounds::around(self.checkpoints.values().map(|raw| raw.at).chain(line))
     }
 
-    /// Also returns the length of the shortest way round.
+    /// Moves the course into simulation space. Also returns the shortest lap's length.
     pub fn finish(mut self, space: &Space) -> (Vec<NamedCheckpoint>, Option<Course>, f64) {
-        let named = (0..).zip(&self.checkpoints).map(|(id, (name, raw_checkpoint))| {
+        let named = (0..).zip(&self.checkpoints).map(|(id, (name, raw))| {
             let shape = Checkpoint {
                 id: CheckpointId(id),
-                centre: space.to_simulation(raw_checkpoint.at),
-                radius: raw_checkpoint.radius as f32,
-                normal: raw_checkpoint.normal.map(|normal| normal.as_vec3()),
+                centre: space.to_simulation(raw.at),
+                radius: raw.radius as f32,
+                normal: raw.normal.map(|normal| normal.as_vec3()),
             };
-            NamedCheckpoint { name: name.clone(), at: raw_checkpoint.at, shape }
+            NamedCheckpoint { name: name.clone(), at: raw.at, shape }
         });
         let named: Vec<NamedCheckpoint> = named.collect();
         let Some((race, mut nodes)) = self.race.take() else { return (named, None, 0.0) };
@@ -174,9 +154,9 @@ impl CourseLayout<'_> {
         let [shortest, longest] = match self.track {
             Some(track) => [track.length(); 2],
             None => [f64::min, f64::max]
-                .map(|choose| way_round(&nodes, 1 + usize::from(rolling), choose)),
+                .map(|choose| lap_length(&nodes, 1 + usize::from(rolling), choose)),
         };
-        // The way from a rolling start's line to the lap may be longer than the lap itself.
+        // The distance from a rolling start's line to the lap may be longer than the lap itself.
         let origin = &nodes[usize::from(rolling)];
         let run_in = |&first: &u32| {
             nodes[first as usize].checkpoint.centre.distance(origin.checkpoint.centre)
@@ -199,66 +179,40 @@ impl CourseLayout<'_> {
     fn line(&self, nodes: &[CourseNode], space: &Space) -> Vec<LinePoint> {
         let point = |section: Section, next| {
             let leftward = DVec3::Z.cross(section.along).normalize_or(DVec3::Y);
-            let (left, right) = (leftward * section.left, -leftward * section.right);
-            LinePoint {
-                centre: space.to_simulation(section.centre),
-                left: left.as_vec3(),
-                right: right.as_vec3(),
-                next,
-            }
+            let left = (leftward * section.left).as_vec3();
+            let right = (-leftward * section.right).as_vec3();
+            LinePoint { centre: space.to_simulation(section.centre), left, right, next }
         };
         let on_track = |section: Section| point(section, (nodes.len() + section.next) as u32);
         let centres = nodes.iter().map(|node| {
-            // The start has no checkpoint, and no driver heads for it.
-            let raw_checkpoint =
-                &self.checkpoints[node.checkpoint.id.index().min(self.checkpoints.len() - 1)];
-            raw_checkpoint.section.map_or_else(
-                || {
-                    let onward =
-                        nodes[node.targets[0] as usize].checkpoint.centre - node.checkpoint.centre;
-                    let (along, width) =
-                        (raw_checkpoint.normal.unwrap_or(onward.as_dvec3()), raw_checkpoint.radius);
-                    let next = if let [only] = node.targets[..] { only } else { FORK };
-                    point(
-                        Section {
-                            centre: raw_checkpoint.at,
-                            along,
-                            left: width,
-                            right: width,
-                            next: 0,
-                        },
-                        next,
-                    )
-                },
-                on_track,
-            )
+            // `START` has no checkpoint. Any will do, since no driver heads for it.
+            let index = node.checkpoint.id.index().min(self.checkpoints.len() - 1);
+            let RawCheckpoint { at, radius, normal, section, .. } = self.checkpoints[index];
+            if let Some(section) = section {
+                return on_track(section);
+            }
+            let onward = nodes[node.targets[0] as usize].checkpoint.centre - node.checkpoint.centre;
+            let along = normal.unwrap_or(onward.as_dvec3());
+            let next = if let [only] = node.targets[..] { only } else { FORK };
+            point(Section { centre: at, along, left: radius, right: radius, next: 0 }, next)
         });
-        let track = self
-            .track
-            .into_iter()
-            .flat_map(|track| (0..track.points.len()).map(|index| track.at_point(index)));
-        centres.chain(track.map(on_track)).collect()
+        let sections = self.track.into_iter().flat_map(Track::sections);
+        centres.chain(sections.map(on_track)).collect()
     }
 }
 
-/// The length of a lap from centre to centre, taking at each join the way that `choose` prefers.
-fn way_round(nodes: &[CourseNode], first: usize, choose: fn(f64, f64) -> f64) -> f64 {
+/// A lap's length from centre to centre. Where branches join, `choose` picks between their lengths.
+fn lap_length(nodes: &[CourseNode], first: usize, choose: fn(f64, f64) -> f64) -> f64 {
     let ends: Vec<u32> =
         (0..).zip(nodes).filter(|(_, node)| node.ends_lap).map(|(end, _)| end).collect();
     let mut lengths = vec![0.0; nodes.len()];
     for (index, node) in nodes.iter().enumerate().skip(first) {
-        let gap = |from: &u32| {
-            nodes[*from as usize]
-                .checkpoint
-                .centre
-                .as_dvec3()
-                .distance(node.checkpoint.centre.as_dvec3())
-        };
+        let centre = node.checkpoint.centre.as_dvec3();
+        let gap = |&from: &u32| nodes[from as usize].checkpoint.centre.as_dvec3().distance(centre);
+        let via = |from: &u32| lengths[*from as usize] + gap(from);
         let length = match (node.sources[0] as usize) < first {
             true => ends.iter().map(gap).reduce(choose),
-            false => {
-                node.sources.iter().map(|from| lengths[*from as usize] + gap(from)).reduce(choose)
-            }
+            false => node.sources.iter().map(via).reduce(choose),
         };
         lengths[index] = length.unwrap_or(0.0);
     }

@@ -10,22 +10,24 @@ use crate::scenario::blueprint::{Key, Spec, TickRate, VehicleGroup};
 use crate::scenario::limits;
 use crate::scenario::recording::Recording;
 
-/// How far, in ticks, a row may lie from a tick boundary and still count as on it: the error of
-/// arithmetic alone, or, where the recording sets the rate, that of times printed in milliseconds.
+/// How far a row may lie from a tick boundary and still count as on it. The first, in ticks, allows
+/// for rounding errors. The second applies where the recording sets the tick rate, and allows for
+/// times printed in milliseconds.
 const SNAP_EXACT: f64 = 1e-6;
 const SNAP_SECONDS: f64 = 0.00101;
 
+#[derive(Default)]
 pub(super) struct Drives {
     /// Each file's drives, in the order in which they were read.
     pub all: Vec<Drive>,
-    /// For each path, every way in which it has been read.
+    /// For each path, one entry for each `telemetry` setting that it has been read with.
     files: HashMap<String, Vec<DriveFile>>,
-    groups: Vec<Option<Choice>>,
+    groups: Vec<Option<GroupDrives>>,
     pub tick_rate: f64,
     snap: f64,
 }
 
-/// Where one file's drives are among them all.
+/// Where one file's drives are in `Drives::all`.
 struct DriveFile {
     telemetry: Telemetry,
     drives: Range<usize>,
@@ -33,26 +35,20 @@ struct DriveFile {
 }
 
 /// The drives that one group takes.
-struct Choice {
+struct GroupDrives {
     drives: Vec<usize>,
-    /// Whether the members take the file's names for them.
+    /// Whether the members are named after the file's vehicles.
     named: bool,
 }
 
-pub(super) struct Chosen {
+pub(super) struct GroupRecordings {
     pub recordings: Vec<Recording>,
     pub names: Vec<String>,
 }
 
 impl Drives {
     pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
-        let mut drives = Self {
-            all: Vec::new(),
-            files: HashMap::new(),
-            groups: Vec::new(),
-            tick_rate: 60.0,
-            snap: SNAP_EXACT,
-        };
+        let mut drives = Self { tick_rate: 60.0, snap: SNAP_EXACT, ..Self::default() };
         for (key, vehicles) in root.items("vehicles", &spec.vehicles) {
             let choice = vehicles.drive.as_deref().map(|file| drives.choose(file, vehicles, &key));
             drives.groups.push(choice.transpose()?);
@@ -63,43 +59,37 @@ impl Drives {
             Some(TickRate::Fixed(rate)) => drives.tick_rate = key.positive(*rate)?,
             Some(TickRate::Word(word)) if word == "drive" => drives.take_rate(&key, warnings)?,
             Some(TickRate::Word(word)) => {
-                let error = key.error(format!("`tick_rate` cannot be \"{word}\""));
-                return Err(
-                    error.with_help("give a number, or \"drive\" for the recording's own rate")
-                );
+                let help = "give a number, or \"drive\" for the recording's own rate";
+                return key.cannot_be(format!("\"{word}\""), help);
             }
         }
-        if !(1.0 / limits::TICK_RATE..=limits::TICK_RATE).contains(&drives.tick_rate) {
-            let error = key.error(format!("`tick_rate` cannot be {}", drives.tick_rate));
-            return Err(error.with_help(format!(
-                "the limits are {} and {}",
-                1.0 / limits::TICK_RATE,
-                limits::TICK_RATE
-            )));
+        let (least, most) = (1.0 / limits::TICK_RATE, limits::TICK_RATE);
+        if !(least..=most).contains(&drives.tick_rate) {
+            return key.cannot_be(drives.tick_rate, &format!("the limits are {least} and {most}"));
         }
         Ok(drives)
     }
 
     /// For each `[[vehicles]]` table in turn, its recordings if it has any.
-    pub fn by_group(&self) -> impl Iterator<Item = Option<Chosen>> {
+    pub fn by_group(&self) -> impl Iterator<Item = Option<GroupRecordings>> {
         let mut made = vec![None; self.all.len()];
         self.groups.iter().map(move |choice| {
-            let Choice { drives, named } = choice.as_ref()?;
+            let GroupDrives { drives, named } = choice.as_ref()?;
             let recordings = drives.iter().map(|&at| {
                 let record = || Recording::new(&self.all[at].rows, self.tick_rate, self.snap);
                 made[at].get_or_insert_with(record).clone()
             });
             let names =
                 drives.iter().filter(|_| *named).filter_map(|&at| self.all[at].vehicle.clone());
-            Some(Chosen { recordings: recordings.collect(), names: names.collect() })
+            Some(GroupRecordings { recordings: recordings.collect(), names: names.collect() })
         })
     }
 
-    /// Reads a file, unless it has been read in this way before. Gives its place among those ways.
+    /// Reads a file once for each `telemetry` setting. Returns its index in `files[path]`.
     fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Compiled<usize> {
-        let ways = self.files.entry(path.into()).or_default();
-        if let Some(way) = ways.iter().position(|file| file.telemetry == telemetry) {
-            return Ok(way);
+        let loaded = self.files.entry(path.into()).or_default();
+        if let Some(index) = loaded.iter().position(|file| file.telemetry == telemetry) {
+            return Ok(index);
         }
         let read =
             read_drives(&key.file(path), &telemetry).map_err(|error| key.blame_file(error))?;
@@ -108,50 +98,48 @@ impl Drives {
         }
         let start = read.iter().map(|drive| drive.rows[0].time).fold(f64::INFINITY, f64::min);
         if start > limits::RACE_SECONDS {
-            let error = key.error(format!("{path} begins at {start} s, over an hour into the run"));
-            return Err(error.with_help(
-                "add telemetry = { time_origin = \"first\" }, and check its `time_unit`",
-            ));
+            let help = "add telemetry = { time_origin = \"first\" }, and check its `time_unit`";
+            let cause = format!("{path} begins at {start} s, over an hour into the run");
+            return key.fail(cause, help);
         }
         let drives = self.all.len()..self.all.len() + read.len();
         let names =
             drives.clone().zip(&read).filter_map(|(at, it)| Some((it.vehicle.clone()?, at)));
-        ways.push(DriveFile { telemetry, by_name: names.collect(), drives });
+        loaded.push(DriveFile { telemetry, by_name: names.collect(), drives });
         self.all.extend(read);
-        Ok(ways.len() - 1)
+        Ok(loaded.len() - 1)
     }
 
-    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Compiled<Choice> {
-        let way =
-            self.load(path, spec.telemetry.clone().unwrap_or_default(), &key.field("drive"))?;
-        let file = &self.files[path][way];
+    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Compiled<GroupDrives> {
+        let telemetry = spec.telemetry.clone().unwrap_or_default();
+        let index = self.load(path, telemetry, &key.field("drive"))?;
+        let file = &self.files[path][index];
         let all = &self.all[file.drives.clone()];
         let find = |name: &str| file.by_name.get(name).copied();
         let numbered =
             |count| (0..count).map(|index| find(&format!("{}#{index}", spec.name))).collect();
         let by_name: Option<Vec<usize>> = match (&spec.vehicle, spec.count) {
-            (Some(name), _) => Some(vec![find(name).ok_or_else(|| {
+            (Some(name), _) if let Some(drive) = find(name) => Some(vec![drive]),
+            (Some(name), _) => {
                 let help = suggest(name, all.iter().filter_map(|drive| drive.vehicle.as_deref()));
-                key.field("vehicle")
-                    .error(format!("{path} has no vehicle `{name}`"))
-                    .with_help(help)
-            })?]),
+                return key.field("vehicle").fail(format!("{path} has no vehicle `{name}`"), &help);
+            }
             (None, count) => find(&spec.name)
                 .map(|drive| vec![drive])
                 .or(count.filter(|&n| n > 0).and_then(numbered)),
         };
         let named = by_name.is_none() && spec.count.is_none() && all.len() > 1;
-        Ok(Choice { drives: by_name.unwrap_or_else(|| file.drives.clone().collect()), named })
+        Ok(GroupDrives { drives: by_name.unwrap_or_else(|| file.drives.clone().collect()), named })
     }
 
     /// Sets the tick rate to that of the longest recording.
     fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<()> {
         let taken = || self.groups.iter().flatten().flat_map(|choice| &choice.drives);
         let longest = taken().map(|&at| &self.all[at]).max_by_key(|drive| drive.rows.len());
-        let rate = longest.and_then(sample_rate).ok_or_else(|| {
-            let error = key.error("there is no recorded drive to take the tick rate from");
-            error.with_help("give a vehicle a `drive` of two rows or more, or give a number")
-        })?;
+        let Some(rate) = longest.and_then(sample_rate) else {
+            let help = "give a vehicle a `drive` of two rows or more, or give a number";
+            return key.fail("there is no recorded drive to take the tick rate from", help);
+        };
         let snap = (SNAP_SECONDS * rate).min(0.25);
         let taken: HashSet<_> = taken().collect();
         let ticks = taken.iter().flat_map(|&&at| &self.all[at].rows).map(|row| row.time * rate);
@@ -180,9 +168,6 @@ fn sample_rate(drive: &Drive) -> Option<f64> {
     let ticks: f64 = gaps.iter().map(|gap| (gap / usual).round()).sum();
     let seconds: f64 = gaps.iter().sum();
     let whole = (ticks / seconds).round();
-    Some(if (ticks / whole - seconds).abs() <= SNAP_SECONDS.min(usual / 4.0) {
-        whole
-    } else {
-        ticks / seconds
-    })
+    let is_whole = (ticks / whole - seconds).abs() <= SNAP_SECONDS.min(usual / 4.0);
+    Some(if is_whole { whole } else { ticks / seconds })
 }

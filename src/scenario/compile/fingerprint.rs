@@ -1,7 +1,7 @@
-//! A hash of what a scenario says, by which a snapshot knows its own.
+//! A hash of a scenario's content, used to check that a snapshot belongs to that scenario.
 //!
-//! It covers values as they were read, so comments, layout, line ends and where the files lie make
-//! no difference, and neither does a key that a later release adds and the scenario does not use.
+//! The hash covers parsed values, so comments, layout, line ends and file locations make no
+//! difference. Nor does a key that a later release adds and the scenario does not use.
 
 use glam::DVec3;
 use toml::Value;
@@ -32,9 +32,9 @@ pub(super) fn of(spec: &Spec, raw_maps: &[RawMap], track: Option<&Track>, drives
             hash.text(&waypoint.name);
             hash.numbers(waypoint.position);
         }
-        for (name, shape) in &raw_map.routes {
+        for (name, route) in &raw_map.routes {
             hash.text(name);
-            if let RawRoute::Drawn(nodes) = shape {
+            if let RawRoute::Drawn(nodes) = route {
                 hash.numbers(nodes.iter().flat_map(DVec3::to_array));
             }
         }
@@ -69,12 +69,12 @@ impl Hash {
             Value::String(text) => self.text(text),
             Value::Float(number) => self.numbers([*number]),
             Value::Integer(number) => self.numbers([*number as f64]),
-            Value::Boolean(truth) => self.numbers([f64::from(*truth)]),
+            Value::Boolean(flag) => self.numbers([f64::from(*flag)]),
             Value::Datetime(_) => {}
             Value::Array(items) => items.iter().for_each(|item| self.value(item)),
             Value::Table(table) => {
                 let mut entries: Vec<_> =
-                    table.iter().filter(|(key, value)| matters(key, value)).collect();
+                    table.iter().filter(|(key, value)| is_hashed(key, value)).collect();
                 entries.sort_by_key(|(key, _)| *key);
                 for (key, value) in entries {
                     self.text(key);
@@ -86,6 +86,6 @@ impl Hash {
     }
 }
 
-fn matters(key: &str, value: &Value) -> bool {
+fn is_hashed(key: &str, value: &Value) -> bool {
     !(value.is_str() && PATHS.contains(&key) || is_empty(value))
 }

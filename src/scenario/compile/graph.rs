@@ -1,26 +1,28 @@
-//! Writes a lap and its branches out as a graph of stations.
+//! Expands a lap and its branches into a graph of course nodes.
 
 use glam::Vec3;
 
 use super::Compiled;
+use super::course::CourseLayout;
 use super::vehicles::branch;
 use crate::model::{BranchId, Checkpoint, CheckpointId};
 use crate::scenario::blueprint::{Key, LapItem, RaceSpec};
 use crate::scenario::course::{CourseNode, START};
 use crate::scenario::limits;
 
-/// The stations of `lap`, their checkpoints as yet known by id alone. `find` resolves a name.
+/// The nodes of `lap`. Their checkpoints have only an id so far: the caller fills in the shapes.
 pub(super) fn nodes(
     race: &RaceSpec,
     lap: &[LapItem],
     key: &Key<'_>,
-    find: &dyn Fn(&str, &Key<'_>) -> Compiled<CheckpointId>,
+    layout: &CourseLayout<'_>,
 ) -> Compiled<Vec<CourseNode>> {
-    let mut graph = Graph { race, key, find, nodes: vec![node(CheckpointId(u32::MAX))], links: 0 };
-    let mut depths = vec![Depth::Unseen; race.branches.len()];
-    graph.check(lap, &key.field("lap"), "the lap", &mut depths, 0)?;
+    let depths = vec![Depth::Unseen; race.branches.len()];
+    let nodes = vec![node(CheckpointId(u32::MAX))];
+    let mut graph = Graph { race, key, layout, depths, nodes, links: 0 };
+    graph.check(lap, &key.field("lap"), 0)?;
     for name in race.branches.keys() {
-        graph.check_branch(name, &key.field("branches").field(name), &mut depths, 0)?;
+        graph.check_branch(name, &key.field("branches").field(name), 0)?;
     }
 
     let mut origin = START;
@@ -41,7 +43,9 @@ pub(super) fn nodes(
 struct Graph<'a> {
     race: &'a RaceSpec,
     key: &'a Key<'a>,
-    find: &'a dyn Fn(&str, &Key<'_>) -> Compiled<CheckpointId>,
+    layout: &'a CourseLayout<'a>,
+    /// By branch.
+    depths: Vec<Depth>,
     nodes: Vec<CourseNode>,
     links: usize,
 }
@@ -55,31 +59,23 @@ enum Depth {
 }
 
 impl Graph<'_> {
-    /// Checks a list, used or not, and returns how deep its branches go. It is `above` levels down.
-    fn check(
-        &self,
-        items: &[LapItem],
-        key: &Key<'_>,
-        what: &str,
-        depths: &mut [Depth],
-        above: usize,
-    ) -> Compiled<usize> {
+    /// Checks the lap (`level` 0) or a branch, used or not. Returns how deep its branches nest.
+    fn check(&mut self, items: &[LapItem], key: &Key<'_>, level: usize) -> Compiled<usize> {
         if items.is_empty() {
-            return Err(key.error(format!("{what} is empty")).with_help("give it a checkpoint"));
+            let what = if level == 0 { "the lap" } else { &format!("branch `{}`", key.name()) };
+            return key.fail(format!("{what} is empty"), "give it a checkpoint");
         }
         let mut deepest = 0;
         for (index, item) in items.iter().enumerate() {
             let key = key.index(index);
             match item {
-                LapItem::One(name) => drop((self.find)(name, &key)?),
+                LapItem::One(name) => drop(self.layout.find(name, &key)?),
                 LapItem::Several(names) if names.is_empty() => {
-                    return Err(key
-                        .error("a choice of branches is empty")
-                        .with_help("name a branch in it"));
+                    return key.fail("a choice of branches is empty", "name a branch in it");
                 }
                 LapItem::Several(names) => {
                     for name in names {
-                        deepest = deepest.max(self.check_branch(name, &key, depths, above)?);
+                        deepest = deepest.max(self.check_branch(name, &key, level)?);
                     }
                 }
             }
@@ -87,38 +83,31 @@ impl Graph<'_> {
         Ok(deepest)
     }
 
-    fn check_branch(
-        &self,
-        name: &str,
-        used: &Key<'_>,
-        depths: &mut [Depth],
-        above: usize,
-    ) -> Compiled<usize> {
-        let id = branch(name, self.race, used)?.index();
-        let depth = match depths[id] {
+    fn check_branch(&mut self, name: &str, used_at: &Key<'_>, level: usize) -> Compiled<usize> {
+        let id = branch(name, self.race, used_at)?.index();
+        let depth = match self.depths[id] {
             Depth::Measuring => {
-                let error = used.error(format!("branch `{name}` contains itself"));
-                return Err(error.with_help("to go round again, use `laps`"));
+                let cause = format!("branch `{name}` contains itself");
+                return used_at.fail(cause, "to go round again, use `laps`");
             }
-            Depth::Unseen if above < limits::BRANCH_DEPTH => {
-                depths[id] = Depth::Measuring;
-                let (key, what) =
-                    (self.key.field("branches").field(name), format!("branch `{name}`"));
-                1 + self.check(&self.race.branches[id], &key, &what, depths, above + 1)?
+            Depth::Unseen if level < limits::BRANCH_DEPTH => {
+                self.depths[id] = Depth::Measuring;
+                let key = self.key.field("branches").field(name);
+                1 + self.check(&self.race.branches[id], &key, level + 1)?
             }
             Depth::Unseen => 1,
             Depth::Known(depth) => depth,
         };
-        if above + depth > limits::BRANCH_DEPTH {
-            let error = used.error(format!("branches nest too deeply at `{name}`"));
-            return Err(error.with_help(format!("the limit is {} levels", limits::BRANCH_DEPTH)));
+        if level + depth > limits::BRANCH_DEPTH {
+            let help = format!("the limit is {} levels", limits::BRANCH_DEPTH);
+            return used_at.fail(format!("branches nest too deeply at `{name}`"), &help);
         }
-        depths[id] = Depth::Known(depth);
+        self.depths[id] = Depth::Known(depth);
         Ok(depth)
     }
 
-    /// Adds `items` after the stations `tails`, and returns the stations at which they end. Their
-    /// first checkpoint enters the branches `entering`.
+    /// Adds `items` after the nodes `tails`, and returns the nodes at which they end. Their first
+    /// checkpoint enters the branches `entering`.
     fn expand(
         &mut self,
         items: &[LapItem],
@@ -134,16 +123,10 @@ impl Graph<'_> {
                     let mut ends = Vec::new();
                     for name in names {
                         let id = branch(name, self.race, key)?;
-                        let (items, key) = (
-                            &self.race.branches[id.index()],
-                            self.key.field("branches").field(name),
-                        );
-                        ends.extend(self.expand(
-                            items,
-                            &key,
-                            tails.clone(),
-                            &[entering, &[id]].concat(),
-                        )?);
+                        let items = &self.race.branches[id.index()];
+                        let key = self.key.field("branches").field(name);
+                        let entering = [entering, &[id]].concat();
+                        ends.extend(self.expand(items, &key, tails.clone(), &entering)?);
                     }
                     ends
                 }
@@ -160,7 +143,7 @@ impl Graph<'_> {
         enters: &[BranchId],
     ) -> Compiled<u32> {
         let new = self.nodes.len() as u32;
-        let blank = node((self.find)(name, key)?);
+        let blank = node(self.layout.find(name, key)?);
         self.nodes.push(CourseNode { sources: sources.into(), enters: enters.into(), ..blank });
         sources.iter().try_for_each(|&source| self.link(source, new, key, true))?;
         Ok(new)
@@ -170,20 +153,15 @@ impl Graph<'_> {
     fn link(&mut self, from: u32, to: u32, key: &Key<'_>, driven: bool) -> Compiled<()> {
         let [one, other] = [from, to].map(|node| self.nodes[node as usize].checkpoint.id);
         if driven && one == other {
-            let error = key.error("a checkpoint follows itself");
-            return Err(error
-                .with_help("list the start and finish line once, as the lap's last checkpoint"));
+            let help = "list the start and finish line once, as the lap's last checkpoint";
+            return key.fail("a checkpoint follows itself", help);
         }
         self.links += 1;
         if self.nodes.len() > limits::COURSE_NODES + 2 || self.links > limits::LINKS {
-            let error = self
-                .key
-                .field("lap")
-                .error("the course is too large once its branches are written out");
+            let cause = "the course is too large once its branches are written out";
             let (nodes, links) = (limits::COURSE_NODES, limits::LINKS);
-            return Err(error.with_help(format!(
-                "the limits are {nodes} checkpoints and {links} links between them"
-            )));
+            let help = format!("the limits are {nodes} checkpoints and {links} links between them");
+            return self.key.field("lap").fail(cause, &help);
         }
         self.nodes[from as usize].targets.push(to);
         Ok(())
@@ -192,11 +170,5 @@ impl Graph<'_> {
 
 fn node(id: CheckpointId) -> CourseNode {
     let checkpoint = Checkpoint { id, centre: Vec3::ZERO, radius: 0.0, normal: None };
-    CourseNode {
-        checkpoint,
-        targets: Vec::new(),
-        sources: Vec::new(),
-        enters: Vec::new(),
-        ends_lap: false,
-    }
+    CourseNode { checkpoint, targets: vec![], sources: vec![], enters: vec![], ends_lap: false }
 }

@@ -10,22 +10,21 @@ use crate::scenario::blueprint::{
     ActionSpec, AgentGroup, Corners, Key, ObserverSpec, Place, SpawnSpec, Spec, StatusSpec,
     TriggerSpec,
 };
-use crate::scenario::group::{EntityKind, Group, GroupKind, Member, Placement, Selector};
+use crate::scenario::group::{EntityKind, Group, GroupKind, Placement, Selector};
 use crate::scenario::limits;
 use crate::scenario::random::RandomStream;
 use crate::scenario::resolved::Observer;
 use crate::scenario::space::{Bounds, Space};
 
 impl<'a> Compiler<'a> {
-    /// In the order of their ids.
+    /// Adds every group, in id order.
     pub(super) fn add_groups(&mut self, spec: &Spec, drives: &Drives) -> Compiled<()> {
         let root = self.root.clone();
         for (key, agents) in root.items("agents", &spec.agents) {
             self.add_agents(agents, &key)?;
         }
-        for ((key, vehicles), drives) in
-            root.items("vehicles", &spec.vehicles).zip(drives.by_group())
-        {
+        let vehicles = root.items("vehicles", &spec.vehicles);
+        for ((key, vehicles), drives) in vehicles.zip(drives.by_group()) {
             self.add_vehicles(vehicles, spec, drives, &key)?;
         }
         let first_trigger = self.groups.len();
@@ -42,13 +41,12 @@ impl<'a> Compiler<'a> {
         }
         self.names.check_numbered(&self.groups, &self.group_keys)?;
         // Last, since a trigger may follow what a script spawns.
-        for (group, (key, triggers)) in
-            (first_trigger..).zip(root.items("triggers", &spec.triggers))
-        {
+        let triggers = root.items("triggers", &spec.triggers);
+        for (group, (key, triggers)) in (first_trigger..).zip(triggers) {
             let Some(name) = &triggers.follow else { continue };
-            let who = self.followed(name, triggers.count.is_some(), &key.field("follow"))?;
+            let target = self.followed(name, triggers.count.is_some(), &key.field("follow"))?;
             if let GroupKind::Trigger { follow, .. } = &mut self.groups[group].traits {
-                *follow = Some(who);
+                *follow = Some(target);
             }
         }
         Ok(())
@@ -66,12 +64,12 @@ impl<'a> Compiler<'a> {
         let count = key.field("count").count(count, 0, limits::ENTITIES)?;
         self.entities += u64::from(count);
         if self.entities > limits::ENTITIES {
-            let error = key.error(format!("{} entities in all are too many", self.entities));
-            return Err(error.with_help(format!("the limit is {}", limits::ENTITIES)));
+            let cause = format!("{} entities in all are too many", self.entities);
+            return key.fail(cause, &format!("the limit is {}", limits::ENTITIES));
         }
         if let (Placement::Waypoint(waypoint), 1..) = (placement, count) {
             let name = &self.names.waypoints.keys()[waypoint.index()];
-            self.raw_maps[0].waypoints.get(name).map_err(|error| key.field("at").blame(error))?;
+            key.field("at").waypoint(name, &self.raw_maps[0].waypoints)?;
         }
         let flag = |name| self.names.flag(name, &key.field("existence_flag"));
         let group = Group {
@@ -100,18 +98,15 @@ impl<'a> Compiler<'a> {
         key: &Key<'a>,
     ) -> Compiled<Placement> {
         let waypoints = &self.raw_maps[0].waypoints;
-        if at.is_some() {
-            key.alone("at", &[("area", area.is_some())])?;
-        }
-        Ok(match (at, area) {
-            (Some(Place::Waypoint(name)), _) => {
-                Placement::Waypoint(self.names.waypoint(name, &key.field("at")))
-            }
-            (Some(at), _) => {
-                Placement::Within(Bounds::around([key.field("at").place(at, waypoints)?]))
-            }
-            (None, Some(area)) => Placement::Within(key.field("area").ground(area, waypoints)?),
-            (None, None) => Placement::Usual,
+        let Some(at) = at else {
+            let bounds = area.map(|area| key.field("area").bounds(area, waypoints));
+            return Ok(bounds.transpose()?.map_or(Placement::Usual, Placement::Within));
+        };
+        key.excludes("at", &[("area", area.is_some())])?;
+        let key = key.field("at");
+        Ok(match at {
+            Place::Waypoint(name) => Placement::Waypoint(self.names.waypoint(name, &key)),
+            Place::Point(point) => Placement::Within(Bounds::around([key.point(point)?])),
         })
     }
 
@@ -150,35 +145,25 @@ impl<'a> Compiler<'a> {
 
     fn add_triggers(&mut self, spec: &TriggerSpec, key: &Key<'a>) -> Compiled<()> {
         let (placement, area) = if spec.follow.is_some() {
-            key.alone("follow", &[("at", spec.at.is_some())])?;
-            (Placement::Usual, self.around_followed(spec.area.as_ref(), spec.size.as_deref(), key)?)
+            key.excludes("follow", &[("at", spec.at.is_some())])?;
+            (Placement::Usual, self.relative_box(spec.area.as_ref(), spec.size.as_deref(), key)?)
         } else if let Some(size) = &spec.size {
             let help = "say where the trigger is, or in which area to scatter them";
-            key.needs(
-                spec.at.as_ref().map(drop).or(spec.area.as_ref().map(drop)),
-                "`at` or `area`",
-                help,
-            )?;
-            (
-                self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?,
-                key.field("size").sized(size)?,
-            )
+            let has_place = spec.at.is_some() || spec.area.is_some();
+            key.needs(has_place.then_some(()), "`at` or `area`", help)?;
+            let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
+            (placement, key.field("size").centred(size)?)
         } else {
             let help = "give an `area`, or a `size` with `at` or `follow`";
             let corners = key.needs(spec.area.as_ref(), "`area`", help)?;
-            key.alone("area", &[("at", spec.at.is_some())])?;
-            let ground = key.field("area").ground(corners, &self.raw_maps[0].waypoints)?;
+            key.excludes("area", &[("at", spec.at.is_some())])?;
+            let bounds = key.field("area").bounds(corners, &self.raw_maps[0].waypoints)?;
             let region = key.field("area").region(corners, &self.raw_maps[0].waypoints)?;
-            let middle = ground.min.midpoint(ground.max);
+            let middle = bounds.min.midpoint(bounds.max);
             (Placement::Within(Bounds::around([middle])), region.shifted(-middle))
         };
-        self.add_group(
-            spec.status(),
-            placement,
-            GroupKind::Trigger { area, follow: None },
-            Vec::new(),
-            key,
-        )
+        let traits = GroupKind::Trigger { area, follow: None };
+        self.add_group(spec.status(), placement, traits, Vec::new(), key)
     }
 
     pub(super) fn observers(&self, spec: &Spec, space: &Space) -> Compiled<Vec<Observer>> {
@@ -191,54 +176,46 @@ impl<'a> Compiler<'a> {
         let Some(name) = &spec.follow else {
             let corners =
                 key.needs(spec.area.as_ref(), "`area`", "give an `area`, or `follow` and `size`")?;
-            key.alone("area", &[("size", spec.size.is_some())])?;
+            key.excludes("area", &[("size", spec.size.is_some())])?;
             let area = key.field("area").region(corners, &self.raw_maps[0].waypoints)?;
             return Ok(Observer { area: space.area(area.padded(margin)), follow: None });
         };
-        let follow = match self.followed(name, false, &key.field("follow"))? {
-            Selector::One(member) => member,
-            Selector::Group(group) => Member { group, index: 0 },
-        };
-        let area = self.around_followed(spec.area.as_ref(), spec.size.as_deref(), key)?;
+        let follow = self.followed(name, false, &key.field("follow"))?.member(0);
+        let area = self.relative_box(spec.area.as_ref(), spec.size.as_deref(), key)?;
         Ok(Observer { area: area.padded(margin).as_area(), follow: Some(follow) })
     }
 
-    /// The box that goes with a followed entity, relative to it.
-    fn around_followed(
+    /// The box of a following trigger or observer, relative to the followed entity.
+    fn relative_box(
         &self,
         area: Option<&Corners>,
         size: Option<&[f64]>,
         key: &Key<'_>,
     ) -> Compiled<Bounds> {
         if let Some(corners) = area {
-            key.alone("area", &[("size", size.is_some())])?;
+            key.excludes("area", &[("size", size.is_some())])?;
             return key.field("area").region(corners, &self.raw_maps[0].waypoints);
         }
-        key.field("size").sized(key.needs(
-            size,
-            "`size`",
-            "give its width and depth: size = [8, 6]",
-        )?)
+        let size = key.needs(size, "`size`", "give its width and depth: size = [8, 6]")?;
+        key.field("size").centred(size)
     }
 
-    /// One agent or vehicle, or a group of them if there are `many` followers to go round.
+    /// Resolves `follow` to one agent or vehicle. A group is allowed if there are `many` followers.
     fn followed(&self, name: &str, many: bool, key: &Key<'_>) -> Compiled<Selector> {
-        let who = self.names.who(name, &self.groups, key)?;
-        let group = &self.groups[who.group() as usize];
+        let target = self.names.resolve(name, &self.groups, key)?;
+        let group = &self.groups[target.group() as usize];
         if group.kind() == EntityKind::Trigger {
-            let error = key.error(format!("`{name}` is a trigger"));
-            return Err(error.with_help("follow an agent or a vehicle"));
+            return key.fail(format!("`{name}` is a trigger"), "follow an agent or a vehicle");
         }
-        match who {
-            Selector::Group(number) if group.count <= 1 && !(many && group.numbered) => {
-                Ok(Selector::One(Member { group: number, index: 0 }))
+        match target {
+            Selector::Group(_) if group.count <= 1 && !(many && group.numbered) => {
+                Ok(Selector::One(target.member(0)))
             }
             Selector::Group(_) if !many => {
-                let error = key.error(format!("`{name}` is a group of {}", group.count));
-                Err(error
-                    .with_help(format!("follow one of them, such as `{}`", group.member_name(0))))
+                let help = format!("follow one of them, such as `{}`", group.member_name(0));
+                key.fail(format!("`{name}` is a group of {}", group.count), &help)
             }
-            _ => Ok(who),
+            _ => Ok(target),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! From a blueprint to a scenario: every value checked, every name resolved, every limit kept.
+//! Turns a blueprint into a scenario: checks values and limits, and resolves names.
 
 mod budget;
 mod course;
@@ -24,8 +24,9 @@ use self::track::Track;
 use super::blueprint::{Blueprint, Key, Spec};
 use super::group::{Control, EntityKind, Group, Placement};
 use super::limits;
+use super::map::Map;
 use super::resolved::Scenario;
-use super::script::{Action, Scripts};
+use super::script::Scripts;
 use super::space::{Bounds, Space};
 use crate::formats::Source;
 use crate::model::InputError;
@@ -64,9 +65,10 @@ impl Blueprint {
 
         let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &mut warnings)?;
         let track = Track::read(&spec, &root)?;
-        population::routes(&mut spec, self, track.as_ref())?;
+        self.adjust_routes(&mut spec, track.as_ref())?;
         raw_map.add_routes(&spec.routes, &root)?;
-        population::entities(&mut spec, self, &raw_map, track.as_ref())?;
+        self.adjust_agents(&mut spec, &raw_map)?;
+        self.adjust_vehicles(&mut spec, track.as_ref())?;
         let drives = Drives::read(&spec, &root, &mut warnings)?;
         let ticks = spec.ticks.map(|ticks| root.field("ticks").count(ticks, 1, limits::TICKS));
 
@@ -86,21 +88,25 @@ impl Blueprint {
         let scripts = compiler.scripts(&spec, &layout)?;
         compiler.names.check_waypoints(&compiler.raw_maps)?;
 
-        let space = Space::new(compiler.world(&scripts, layout.bounds()));
+        let space = Space::new(compiler.world_bounds(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
         let members = compiler.check_budget(&scripts, observers.len())?;
         let fingerprint = fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives);
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
-        let Compiler {
-            root, seed, tick_rate, raw_maps, groups, group_keys, names, warnings, ..
-        } = compiler;
+        let Compiler { root, seed, raw_maps, groups, group_keys, names, warnings, .. } = compiler;
         let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();
+        let mut maps: Vec<Map> = Vec::new();
+        for raw_map in raw_maps {
+            let first_route =
+                maps.last().map_or(0, |map| map.first_route + map.routes.len() as u32);
+            maps.push(raw_map.into_map(&space, seed, &waypoint_names, first_route));
+        }
         let mut scenario = Scenario {
             name: self.name(&spec),
             seed,
             ticks: ticks.transpose()?,
-            tick_rate,
-            maps: raw_map::into_maps(raw_maps, &space, seed, &waypoint_names),
+            tick_rate: drives.tick_rate,
+            maps,
             space,
             waypoint_names,
             groups,
@@ -115,7 +121,7 @@ impl Blueprint {
         };
         budget::check_spawns(&scenario, &root)?;
         speeds::check(&mut scenario, &members, &group_keys, shortest_lap)?;
-        abridge(&mut scenario.warnings);
+        cap_warnings(&mut scenario.warnings);
         Ok(scenario)
     }
 
@@ -125,8 +131,8 @@ impl Blueprint {
     }
 }
 
-/// One slip in a generated file can draw a warning for each of its rows.
-fn abridge(warnings: &mut Vec<String>) {
+/// Caps the list: one mistake in a generated file can cause a warning for each of its rows.
+fn cap_warnings(warnings: &mut Vec<String>) {
     const SHOWN: usize = 20;
     if warnings.len() > SHOWN + 1 {
         let more = warnings.split_off(SHOWN).len();
@@ -135,16 +141,10 @@ fn abridge(warnings: &mut Vec<String>) {
 }
 
 impl Compiler<'_> {
-    /// Every place to which an agent or vehicle can go. Triggers and observers do not count, so
-    /// that one drawn round "everything" costs no precision.
-    fn world(&self, scripts: &Scripts, course: Bounds) -> Bounds {
-        let spawns = scripts.list.iter().flat_map(|script| &script.actions);
-        let spawns = spawns.filter_map(|action| match *action {
-            Action::Spawn { group, placement, .. } => {
-                Some((&self.groups[group as usize], placement))
-            }
-            _ => None,
-        });
+    /// A box round every place that an agent or vehicle can reach. Triggers and observers do not
+    /// count, so that a huge one costs no precision.
+    fn world_bounds(&self, scripts: &Scripts, course: Bounds) -> Bounds {
+        let spawns = scripts.spawns().map(|(group, _, at)| (&self.groups[group as usize], at));
         let placements = self.groups.iter().map(|group| (group, group.placement)).chain(spawns);
         let starts = placements.filter_map(|(group, placement)| match placement {
             Placement::Within(bounds) if group.kind() != EntityKind::Trigger => Some(bounds),

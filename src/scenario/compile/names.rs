@@ -6,15 +6,16 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Compiled;
 use super::raw_map::RawMap;
-use crate::model::{InputError, WaypointId, suggest};
+use crate::model::{WaypointId, suggest};
 use crate::scenario::blueprint::Key;
 use crate::scenario::group::{Group, Member, Selector, split_numbered};
+use crate::scenario::waypoints::Waypoints;
 
 #[derive(Default)]
 pub(super) struct Names<'a> {
     /// Every group, and every member that has a name of its own.
     pub entities: HashMap<String, Selector>,
-    /// The groups that scripts add to, whose numbers therefore have no end.
+    /// The groups that scripts add to, for which any member index is valid.
     pub spawnable: HashSet<u32>,
     pub flags: IndexSet<String>,
     /// Each waypoint name in use, with its first use.
@@ -26,9 +27,10 @@ impl<'a> Names<'a> {
         let members = (0..).zip(&group.member_names);
         let members =
             members.map(|(index, name)| (name, Selector::One(Member { group: number, index })));
-        for (name, who) in [(&group.name, Selector::Group(number))].into_iter().chain(members) {
-            if self.entities.insert(name.clone(), who).is_some() {
-                return Err(clash(key, name));
+        for (name, selector) in [(&group.name, Selector::Group(number))].into_iter().chain(members)
+        {
+            if self.entities.insert(name.clone(), selector).is_some() {
+                return clash(key, name);
             }
         }
         Ok(())
@@ -39,26 +41,25 @@ impl<'a> Names<'a> {
         for (group, key) in groups.iter().zip(keys) {
             for name in [&group.name].into_iter().chain(&group.member_names) {
                 if self.numbered(name, groups).is_some() {
-                    return Err(clash(key, name));
+                    return clash(key, name);
                 }
             }
         }
         Ok(())
     }
 
-    /// An entity or a whole group.
-    pub fn who(&self, name: &str, groups: &[Group], key: &Key<'_>) -> Compiled<Selector> {
+    /// Resolves the name of an entity or of a whole group.
+    pub fn resolve(&self, name: &str, groups: &[Group], key: &Key<'_>) -> Compiled<Selector> {
         let found = self.entities.get(name).copied();
-        found.or_else(|| self.numbered(name, groups).map(Selector::One)).ok_or_else(|| {
-            let stem = split_numbered(name).and_then(|(stem, _)| self.entities.get(stem));
-            let help = match stem.map(|who| &groups[who.group() as usize]) {
-                Some(group) => {
-                    format!("`{}` has {} members, numbered from 0", group.name, group.count)
-                }
-                None => suggest(name, groups.iter().map(|group| group.name.as_str())),
-            };
-            key.error(format!("there is no entity `{name}`")).with_help(help)
-        })
+        if let Some(selector) = found.or_else(|| self.numbered(name, groups).map(Selector::One)) {
+            return Ok(selector);
+        }
+        let stem = split_numbered(name).and_then(|(stem, _)| self.entities.get(stem));
+        let help = match stem.map(|selector| &groups[selector.group() as usize]) {
+            Some(group) => format!("`{}` has {} members, numbered from 0", group.name, group.count),
+            None => suggest(name, groups.iter().map(|group| group.name.as_str())),
+        };
+        key.fail(format!("there is no entity `{name}`"), &help)
     }
 
     fn numbered(&self, name: &str, groups: &[Group]) -> Option<Member> {
@@ -73,7 +74,7 @@ impl<'a> Names<'a> {
         Ok(self.flags.insert_full(key.not_empty(name)?.into()).0 as u32)
     }
 
-    /// Checked by [`Self::check_waypoints`], once every map has been read.
+    /// The id of a waypoint name. [`Self::check_waypoints`] checks the name once every map is read.
     pub fn waypoint(&mut self, name: &str, key: &Key<'a>) -> WaypointId {
         let entry = self.waypoints.entry(name.into());
         let id = WaypointId(entry.index() as u32);
@@ -84,19 +85,18 @@ impl<'a> Names<'a> {
     /// Each name in use must be on some map, and on no map twice.
     pub fn check_waypoints(&self, raw_maps: &[RawMap]) -> Compiled<()> {
         for (name, key) in &self.waypoints {
-            let telling = raw_maps.iter().max_by_key(|raw_map| raw_map.waypoints.count(name));
-            if let Some(raw_map) = telling.filter(|raw_map| raw_map.waypoints.count(name) > 0) {
-                raw_map.waypoints.get(name).map_err(|error| key.blame(error))?;
-            } else {
-                let known = raw_maps.iter().flat_map(|raw_map| raw_map.waypoints.all());
-                let help = suggest(name, known.map(|waypoint| waypoint.name.as_str()));
-                return Err(key.error(format!("there is no waypoint `{name}`")).with_help(help));
-            }
+            let maps = raw_maps.iter().map(|raw_map| &raw_map.waypoints);
+            let most = maps.clone().max_by_key(|waypoints| waypoints.count(name));
+            let Some(waypoints) = most.filter(|waypoints| waypoints.count(name) > 0) else {
+                let help = suggest(name, maps.flat_map(Waypoints::all).map(|it| it.name.as_str()));
+                return key.fail(format!("there is no waypoint `{name}`"), &help);
+            };
+            key.waypoint(name, waypoints)?;
         }
         Ok(())
     }
 }
 
-fn clash(key: &Key<'_>, name: &str) -> InputError {
-    key.field("name").error(format!("two entities are named `{name}`")).with_help("rename one")
+fn clash(key: &Key<'_>, name: &str) -> Compiled<()> {
+    key.field("name").fail(format!("two entities are named `{name}`"), "rename one")
 }

@@ -1,4 +1,4 @@
-//! Who takes part: the counts that options ask for, and a cast for a bare map or track.
+//! Applies options such as `--agents`, and adds default entities to a bare map or track.
 
 use glam::DVec3;
 
@@ -9,90 +9,79 @@ use crate::scenario::blueprint::{AgentGroup, Blueprint, Preset, RouteGroup, Spec
 use crate::scenario::limits;
 use crate::scenario::space::Bounds;
 
-pub(super) fn routes(
-    spec: &mut Spec,
-    blueprint: &Blueprint,
-    track: Option<&Track>,
-) -> Compiled<()> {
-    let wanted = &blueprint.overrides;
-    let key = blueprint.origin.root().field("routes").field("count");
-    if let (Some(Preset::Track), Some(track), Some(agents)) =
-        (blueprint.preset, track, wanted.agents)
-    {
-        let area = track.bounds().corners().map(|corner| corner.to_array());
-        spec.routes.push(RouteGroup::generated("block", agents.min(limits::ROUTES), area));
-    }
-    let Some(total) = wanted.routes else { return Ok(()) };
-    key.count(total, 0, limits::ROUTES)?;
-    let generated = spec.routes.iter_mut().filter(|routes| routes.nodes.is_none());
-    match share(total, generated.map(|routes| &mut routes.count).collect()) {
-        true => Ok(()),
-        false => Err(key.error("no routes are generated here").with_help("leave the option out")),
-    }
-}
-
-pub(super) fn entities(
-    spec: &mut Spec,
-    blueprint: &Blueprint,
-    raw_map: &RawMap,
-    track: Option<&Track>,
-) -> Compiled<()> {
-    let (wanted, root) = (&blueprint.overrides, blueprint.origin.root());
-    let on_a_map = blueprint.preset == Some(Preset::Map);
-    if spec.agents.is_empty() && wanted.agents.map_or(on_a_map, |agents| agents > 0) {
-        let key = root.field("agents").field("count");
-        spec.agents.extend(agents_to_suit(raw_map));
-        if spec.agents.is_empty() && !on_a_map {
-            return Err(key
-                .error("there is no route to patrol")
-                .with_help("add [[routes]] or a [map]"));
+impl Blueprint {
+    pub(super) fn adjust_routes(&self, spec: &mut Spec, track: Option<&Track>) -> Compiled<()> {
+        let bare_track = track.filter(|_| self.preset == Some(Preset::Track));
+        let key = self.origin.root().field("routes").field("count");
+        if let (Some(track), Some(agents)) = (bare_track, self.overrides.agents) {
+            let area = track.bounds().corners().map(|corner| corner.to_array());
+            spec.routes.push(RouteGroup::generated("block", agents.min(limits::ROUTES), area));
         }
-    }
-    if let Some(total) = wanted.agents {
-        root.field("agents").field("count").count(total, 0, limits::ENTITIES)?;
-        share(total, spec.agents.iter_mut().map(|agents| &mut agents.count).collect());
-    }
-    for agents in &mut spec.agents {
-        agents.hold = wanted.hold.or(agents.hold);
-        agents.rest = wanted.rest.or(agents.rest);
-        if wanted.spawn.is_some() {
-            (agents.at, agents.area) = (wanted.spawn.clone(), None);
+        let Some(total) = self.overrides.routes else { return Ok(()) };
+        key.count(total, 0, limits::ROUTES)?;
+        let generated = spec.routes.iter_mut().filter(|routes| routes.nodes.is_none());
+        match distribute(total, generated.map(|routes| &mut routes.count).collect()) {
+            true => Ok(()),
+            false => key.fail("no routes are generated here", "leave the option out"),
         }
     }
 
-    if let (Some(Preset::Track), Some(track)) = (blueprint.preset, track) {
-        // A lap of 80 to 120 seconds is right for a real circuit and for a scale model alike.
-        let speed = [track.length() / 120.0, track.length() / 80.0];
-        spec.vehicles.push(VehicleGroup::driven("car", speed).count(100));
+    pub(super) fn adjust_agents(&self, spec: &mut Spec, raw_map: &RawMap) -> Compiled<()> {
+        let overrides = &self.overrides;
+        let on_a_map = self.preset == Some(Preset::Map);
+        let key = self.origin.root().field("agents").field("count");
+        if spec.agents.is_empty() && overrides.agents.map_or(on_a_map, |agents| agents > 0) {
+            spec.agents.extend(default_agents(raw_map));
+            if spec.agents.is_empty() && !on_a_map {
+                return key.fail("there is no route to patrol", "add [[routes]] or a [map]");
+            }
+        }
+        if let Some(total) = overrides.agents {
+            key.count(total, 0, limits::ENTITIES)?;
+            distribute(total, spec.agents.iter_mut().map(|agents| &mut agents.count).collect());
+        }
+        for agents in &mut spec.agents {
+            agents.hold = overrides.hold.or(agents.hold);
+            agents.rest = overrides.rest.or(agents.rest);
+            if overrides.spawn.is_some() {
+                (agents.at, agents.area) = (overrides.spawn.clone(), None);
+            }
+        }
+        Ok(())
     }
-    let Some(total) = wanted.vehicles else { return Ok(()) };
-    let key = root.field("vehicles").field("count");
-    key.count(total, 0, limits::ENTITIES)?;
-    spec.vehicles.retain(|vehicles| total > 0 || vehicles.drive.is_none());
-    let (recorded, driven): (Vec<_>, Vec<_>) =
-        spec.vehicles.iter_mut().partition(|vehicles| vehicles.drive.is_some());
-    let fixed: u64 =
-        recorded.iter().map(|vehicles| vehicles.count.unwrap_or(1)).fold(0, u64::saturating_add);
-    let counts = driven.into_iter().map(|vehicles| &mut vehicles.count).collect();
-    if total < fixed || !share(total - fixed, counts) {
-        let cause =
-            format!("cannot make {total} vehicles: only built-in drivers are added or taken away");
-        return Err(key
-            .error(cause)
-            .with_help("run a track CSV, or add [[vehicles]] with a `speed`"));
+
+    pub(super) fn adjust_vehicles(&self, spec: &mut Spec, track: Option<&Track>) -> Compiled<()> {
+        if let (Some(Preset::Track), Some(track)) = (self.preset, track) {
+            // A lap of 80 to 120 seconds is right for a real circuit and for a scale model alike.
+            let speed = [track.length() / 120.0, track.length() / 80.0];
+            spec.vehicles.push(VehicleGroup::driven("car", speed).count(100));
+        }
+        let Some(total) = self.overrides.vehicles else { return Ok(()) };
+        let key = self.origin.root().field("vehicles").field("count");
+        key.count(total, 0, limits::ENTITIES)?;
+        spec.vehicles.retain(|vehicles| total > 0 || vehicles.drive.is_none());
+        let (recorded, driven): (Vec<_>, Vec<_>) =
+            spec.vehicles.iter_mut().partition(|vehicles| vehicles.drive.is_some());
+        let fixed = recorded.iter().map(|it| it.count.unwrap_or(1)).fold(0, u64::saturating_add);
+        let counts = driven.into_iter().map(|vehicles| &mut vehicles.count).collect();
+        if total < fixed || !distribute(total - fixed, counts) {
+            let why = "only built-in drivers are added or taken away";
+            let cause = format!("cannot make {total} vehicles: {why}");
+            return key.fail(cause, "run a track CSV, or add [[vehicles]] with a `speed`");
+        }
+        Ok(())
     }
-    Ok(())
 }
 
-/// Agents that reach a route and get a good way round it within their hold, twice as many as there
-/// are routes, so that claims keep turning over whatever the map's scale.
-fn agents_to_suit(raw_map: &RawMap) -> Option<AgentGroup> {
+/// Agents fast enough to reach a route and walk much of it within their hold. There are two for
+/// each route, or at least 100, so that routes keep being claimed whatever the map's scale.
+fn default_agents(raw_map: &RawMap) -> Option<AgentGroup> {
     let routes = Some(raw_map.size().0).filter(|&routes| routes > 0)?;
     let extent = raw_map.extent();
     let span = Some(extent.size().max_element()).filter(|&span| span > 0.0);
     let span = span.unwrap_or(8.0 * raw_map.tile_size.max_element());
     let mut sizes: Vec<f64> = (raw_map.routes.iter())
-        .map(|(_, shape)| match shape {
+        .map(|(_, route)| match route {
             RawRoute::Drawn(nodes) => Bounds::around(nodes.iter().copied()).size().max_element(),
             RawRoute::Generated { size, .. } => *size,
         })
@@ -106,9 +95,9 @@ fn agents_to_suit(raw_map: &RawMap) -> Option<AgentGroup> {
     Some(agents.hold([2.0, 4.0]).rest([0.0, 1.0]))
 }
 
-/// Shares `total` among groups in their present proportions. False if there is no group to take it.
-fn share(total: u64, counts: Vec<&mut Option<u64>>) -> bool {
-    // A group without `count` is one entity that scripts may name: it stays one, if others can grow.
+/// Divides `total` among groups in their present proportions. False if there is no group for it.
+fn distribute(total: u64, counts: Vec<&mut Option<u64>>) -> bool {
+    // A group without `count` is one entity that scripts may name: resize it only as a last resort.
     let (mut single, mut counted): (Vec<_>, Vec<_>) =
         counts.into_iter().partition(|count| count.is_none());
     if counted.is_empty() && total != single.len() as u64 || total < single.len() as u64 {
@@ -118,10 +107,10 @@ fn share(total: u64, counts: Vec<&mut Option<u64>>) -> bool {
     let even = counted.iter().all(|count| **count == Some(0));
     let weight = |count: Option<u64>| u128::from(if even { 1 } else { count.unwrap_or(1) });
     let whole: u128 = counted.iter().map(|count| weight(**count)).sum();
-    let (mut weighed, mut given) = (0, 0);
+    let (mut weight_so_far, mut given) = (0, 0);
     for count in counted {
-        weighed += weight(*count);
-        let so_far = (total * weighed).div_ceil(whole);
+        weight_so_far += weight(*count);
+        let so_far = (total * weight_so_far).div_ceil(whole);
         *count = Some((so_far - given) as u64);
         given = so_far;
     }

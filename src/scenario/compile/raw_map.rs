@@ -17,7 +17,7 @@ use crate::scenario::waypoints::{DEFAULT_TILE_SIZE, Waypoints, is_tiled};
 
 #[derive(Debug, Default)]
 pub(super) struct RawMap {
-    /// The table that it was read by.
+    /// The settings that the map was read with.
     pub spec: MapSpec,
     pub waypoints: Waypoints,
     pub routes: Vec<(String, RawRoute)>,
@@ -26,14 +26,10 @@ pub(super) struct RawMap {
 
 #[derive(Debug)]
 pub(super) enum RawRoute {
+    /// The nodes of one route.
     Drawn(Vec<DVec3>),
     /// Squares of side `size`, whose middles lie within `middles`.
-    Generated {
-        count: u32,
-        nodes: u32,
-        size: f64,
-        middles: Bounds,
-    },
+    Generated { count: u32, nodes: u32, size: f64, middles: Bounds },
 }
 
 impl RawRoute {
@@ -41,15 +37,13 @@ impl RawRoute {
     fn size(&self) -> (u64, u64) {
         match *self {
             Self::Drawn(ref nodes) => (1, nodes.len() as u64),
-            Self::Generated { count, nodes, .. } => {
-                (count.into(), u64::from(count) * u64::from(nodes))
-            }
+            Self::Generated { count, nodes, .. } => (count.into(), count as u64 * nodes as u64),
         }
     }
 }
 
 impl RawMap {
-    /// The map in force at the start, as yet without the scenario's own routes.
+    /// The map at the start of the run. `add_routes` adds the scenario's own routes later.
     pub fn first(
         spec: &Spec,
         supplied: &Waypoints,
@@ -59,7 +53,7 @@ impl RawMap {
         let map = spec.map.clone().unwrap_or_default();
         let mut raw_map = Self::read(map, &root.field("map"), warnings)?;
         if spec.routes.is_empty() {
-            raw_map.post_if_routeless();
+            raw_map.add_posts_if_no_routes();
         }
         for waypoint in supplied.all() {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
@@ -76,7 +70,7 @@ impl RawMap {
     /// A map that a script changes to.
     pub fn later(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
         let mut raw_map = Self::read(spec, key, warnings)?;
-        raw_map.post_if_routeless();
+        raw_map.add_posts_if_no_routes();
         raw_map.warn_of_repeats(warnings);
         Ok(raw_map)
     }
@@ -93,20 +87,16 @@ impl RawMap {
                 (waypoints, routes, own_tile_size) = (map.waypoints, map.routes, map.tile_size);
             }
             _ if spec.layers.is_some() => {
-                let error = key.field("layers").error("only a Tiled map has layers");
-                return Err(
-                    error.with_help("name a .tmx, .tmj or .json map, or leave the layers out")
-                );
+                let help = "name a .tmx, .tmj or .json map, or leave the layers out";
+                return key.field("layers").fail("only a Tiled map has layers", help);
             }
             Some(source) => waypoints = read_waypoints(source).map_err(blame)?,
             None => {}
         }
-        let tile_key = key.field("tile_size");
+        let side = |length| key.field("tile_size").positive(length);
         let tile_size = match spec.tile_size {
-            Some(Amount::Fixed(side)) => DVec2::splat(tile_key.positive(side)?),
-            Some(Amount::Between([x, y])) => {
-                DVec2::new(tile_key.positive(x)?, tile_key.positive(y)?)
-            }
+            Some(Amount::Fixed(length)) => DVec2::splat(side(length)?),
+            Some(Amount::Between([x, y])) => DVec2::new(side(x)?, side(y)?),
             None => own_tile_size.unwrap_or(DVec2::splat(DEFAULT_TILE_SIZE)),
         };
         let flip_y = spec.flip_y == Some(true);
@@ -126,7 +116,7 @@ impl RawMap {
     }
 
     /// On a map with waypoints but no routes, each waypoint is a post.
-    fn post_if_routeless(&mut self) {
+    fn add_posts_if_no_routes(&mut self) {
         if !self.routes.is_empty() {
             return;
         }
@@ -149,23 +139,20 @@ impl RawMap {
     pub fn add_routes(&mut self, specs: &[RouteGroup], root: &Key<'_>) -> Compiled<()> {
         let (mut routes, mut nodes) = self.size();
         for (key, spec) in root.items("routes", specs) {
-            let shape = self.shape(spec, &key)?;
-            (routes, nodes) = (routes + shape.size().0, nodes + shape.size().1);
+            let route = self.route(spec, &key)?;
+            (routes, nodes) = (routes + route.size().0, nodes + route.size().1);
             if routes > limits::ROUTES || nodes > limits::NODES {
-                let error = key
-                    .field("count")
-                    .error(format!("{routes} routes with {nodes} nodes are too many"));
+                let cause = format!("{routes} routes with {nodes} nodes are too many");
                 let (routes, nodes) = (limits::ROUTES, limits::NODES);
-                return Err(
-                    error.with_help(format!("the limits are {routes} routes and {nodes} nodes"))
-                );
+                let help = format!("the limits are {routes} routes and {nodes} nodes");
+                return key.field("count").fail(cause, &help);
             }
-            self.routes.push((key.field("name").not_empty(&spec.name)?.into(), shape));
+            self.routes.push((key.field("name").not_empty(&spec.name)?.into(), route));
         }
         self.check_route_names(specs.len(), root)
     }
 
-    fn shape(&self, spec: &RouteGroup, key: &Key<'_>) -> Compiled<RawRoute> {
+    fn route(&self, spec: &RouteGroup, key: &Key<'_>) -> Compiled<RawRoute> {
         if let Some(nodes) = &spec.nodes {
             let generating = [
                 ("count", spec.count.is_some()),
@@ -173,10 +160,10 @@ impl RawMap {
                 ("nodes_each", spec.nodes_each.is_some()),
                 ("size", spec.size.is_some()),
             ];
-            key.alone("nodes", &generating)?;
+            key.excludes("nodes", &generating)?;
             if nodes.is_empty() {
-                let error = key.field("nodes").error(format!("route `{}` is empty", spec.name));
-                return Err(error.with_help("give it at least one node; a single node is a post"));
+                let help = "give it at least one node; a single node is a post";
+                return key.field("nodes").fail(format!("route `{}` is empty", spec.name), help);
             }
             let nodes =
                 key.items("nodes", nodes).map(|(key, node)| key.place(node, &self.waypoints));
@@ -184,9 +171,8 @@ impl RawMap {
         }
         let help = "list the route's `nodes`, or generate routes with `count` and `area`";
         let count = key.needs(spec.count, "`nodes` or `count`", help)?;
-        let area = key
-            .field("area")
-            .ground(key.needs(spec.area.as_ref(), "`area`", help)?, &self.waypoints)?;
+        let corners = key.needs(spec.area.as_ref(), "`area`", help)?;
+        let area = key.field("area").bounds(corners, &self.waypoints)?;
         let size = key.field("size").not_negative(spec.size.unwrap_or(20.0))?;
         let inset = DVec3::new(size, size, 0.0).min(area.size()) / 2.0;
         Ok(RawRoute::Generated {
@@ -197,20 +183,19 @@ impl RawMap {
         })
     }
 
-    /// The last `own` entries are the scenario's; the map's reader has made its own names unique.
+    /// Only the last `own` routes, the scenario's, can be at fault: a map's names are unique.
     fn check_route_names(&self, own: usize, root: &Key<'_>) -> Compiled<()> {
         let clash = |entries: [usize; 2], name: &str| {
             let later = entries[0].max(entries[1]).checked_sub(self.routes.len() - own);
-            later.map_or(Ok(()), |later| {
-                let key = root.field("routes").index(later).field("name");
-                Err(key.error(format!("two routes are named `{name}`")).with_help("rename one"))
-            })
+            let Some(later) = later else { return Ok(()) };
+            let key = root.field("routes").index(later).field("name");
+            key.fail(format!("two routes are named `{name}`"), "rename one")
         };
         let mut entries = HashMap::new();
         for (entry, (name, _)) in self.routes.iter().enumerate() {
-            entries
-                .insert(name.as_str(), entry)
-                .map_or(Ok(()), |other| clash([entry, other], name))?;
+            if let Some(other) = entries.insert(name.as_str(), entry) {
+                clash([entry, other], name)?;
+            }
         }
         for (entry, (name, _)) in self.routes.iter().enumerate() {
             if let Some((stem, index)) = split_numbered(name)
@@ -225,13 +210,13 @@ impl RawMap {
 
     /// How many routes, and how many nodes in all.
     pub fn size(&self) -> (u64, u64) {
-        let sizes = self.routes.iter().map(|(_, shape)| shape.size());
+        let sizes = self.routes.iter().map(|(_, route)| route.size());
         sizes.fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
     }
 
     /// A box round every route.
     pub fn extent(&self) -> Bounds {
-        Bounds::around(self.routes.iter().flat_map(|(_, shape)| match *shape {
+        Bounds::around(self.routes.iter().flat_map(|(_, route)| match *route {
             RawRoute::Drawn(ref nodes) => Bounds::around(nodes.iter().copied()).corners(),
             RawRoute::Generated { size, middles, .. } => {
                 middles.padded(half_square(size)).corners()
@@ -239,21 +224,23 @@ impl RawMap {
         }))
     }
 
-    fn into_map(self, space: &Space, seed: u64, used: &[String], first_route: u32) -> Map {
+    /// Generates the routes and moves everything into simulation space. `used` has the waypoint
+    /// names that groups and scripts use.
+    pub fn into_map(self, space: &Space, seed: u64, used: &[String], first_route: u32) -> Map {
         let (route_count, node_count) = self.size();
         let extent = self.extent().or_origin();
         let mut routes = Routes::with_capacity(route_count as usize, node_count as usize);
         let mut route_names = Vec::new();
-        for (name, shape) in self.routes {
+        for (name, route) in self.routes {
             let first = routes.len() as u32;
-            let (numbered, nodes) = match shape {
+            let (numbered, nodes) = match route {
                 RawRoute::Drawn(nodes) => {
                     routes.push(nodes.iter().map(|&node| space.to_simulation(node)));
                     (false, nodes)
                 }
                 RawRoute::Generated { count, nodes, size, middles } => {
-                    let (salt, half) =
-                        (RandomStream::salt(seed, "route", &name), half_square(size));
+                    let salt = RandomStream::salt(seed, "route", &name);
+                    let half = half_square(size);
                     for index in 0..count {
                         let mut stream = RandomStream::new(salt, index.into());
                         let middle = stream.within(middles.min, middles.max);
@@ -266,28 +253,12 @@ impl RawMap {
             };
             route_names.push(RouteNames { first, name, numbered, nodes });
         }
-        let spot =
-            |name: &String| self.waypoints.position(name).map(|at| (at, space.to_simulation(at)));
-        let spots = used.iter().map(spot).collect();
+        let found = used.iter().map(|name| self.waypoints.position(name));
+        let positions = found.map(|at| at.map(|at| (at, space.to_simulation(at)))).collect();
         let posts = routes.iter().map(|nodes| nodes.iter().all(|&node| node == nodes[0])).collect();
-        Map { waypoints: self.waypoints, spots, routes, posts, route_names, first_route, extent }
+        let waypoints = self.waypoints;
+        Map { waypoints, positions, routes, posts, route_names, first_route, extent }
     }
-}
-
-/// Generates the routes and moves everything into simulation space.
-pub(super) fn into_maps(
-    raw_maps: Vec<RawMap>,
-    space: &Space,
-    seed: u64,
-    used: &[String],
-) -> Vec<Map> {
-    let mut first_route = 0;
-    let maps = raw_maps.into_iter().map(|raw_map| {
-        let map = raw_map.into_map(space, seed, used, first_route);
-        first_route += map.routes.len() as u32;
-        map
-    });
-    maps.collect()
 }
 
 fn half_square(size: f64) -> DVec3 {

@@ -12,7 +12,7 @@ use crate::scenario::limits;
 use crate::scenario::map::Map;
 use crate::scenario::resolved::Scenario;
 
-/// A step, in f32 spacings at the world's edge.
+/// Thresholds for one tick's step, in f32 spacings at the world's edge.
 const WARNED_BELOW: f64 = 16.0;
 const REFUSED_BELOW: f64 = 4.0;
 
@@ -23,9 +23,9 @@ pub(super) fn check(
     keys: &[Key<'_>],
     shortest_lap: f64,
 ) -> Compiled<()> {
-    let routes = scenario.maps.iter().map(Density::of).fold(Density::default(), Density::max);
+    let (densest, density_sum) = node_density(&scenario.maps);
     let nested = scenario.course.as_ref().map_or(0, nested_spheres) as f64;
-    let (mut agent_turns, mut vehicle_turns) = (0.0, 0.0);
+    let (mut agent_points, mut vehicle_points) = (0.0, 0.0);
     for ((group, &count), key) in scenario.groups.iter().zip(members).zip(keys) {
         let Some([least, most]) = speeds(group) else { continue };
         let key = key.field("speed");
@@ -38,29 +38,29 @@ pub(super) fn check(
             );
             let help = "raise the speed, lower `tick_rate` or shrink the world";
             if spacings < REFUSED_BELOW {
-                return Err(key.error(cause).with_help(help));
+                return key.fail(cause, help);
             }
             scenario.warnings.push(format!("{cause}, so its steps will be uneven; {help}"));
         }
 
         let (step, count) = (most / scenario.tick_rate, count as f64);
         let (each, in_all) = if let GroupKind::Agent { .. } = group.traits {
-            agent_turns += step * routes.sum.min(count * routes.densest);
-            (step * routes.densest, agent_turns)
+            agent_points += step * density_sum.min(count * densest);
+            (step * densest, agent_points)
         } else {
             let (points, laps) = (scenario.race().line.len() as f64, scenario.race().laps);
             // On a lap of no length a driver goes round until it finishes, or is stopped.
             let each = match laps {
                 _ if shortest_lap > 0.0 => step * points / shortest_lap,
-                0 => limits::TURNS_EACH,
-                _ => limits::TURNS_EACH.min(points * f64::from(laps)),
+                0 => limits::POINTS_EACH,
+                _ => limits::POINTS_EACH.min(points * f64::from(laps)),
             };
-            vehicle_turns += count * each.max(nested);
-            (each, vehicle_turns)
+            vehicle_points += count * each.max(nested);
+            (each, vehicle_points)
         };
-        let (points, whose, limit) = match each > limits::TURNS_EACH {
-            true => (each, "each", limits::TURNS_EACH),
-            false => (in_all, "in all", limits::TURNS_IN_ALL),
+        let (points, whose, limit) = match each > limits::POINTS_EACH {
+            true => (each, "each", limits::POINTS_EACH),
+            false => (in_all, "in all", limits::POINTS_IN_ALL),
         };
         if points > limit {
             let cause = format!(
@@ -68,16 +68,13 @@ pub(super) fn check(
                 group.name
             );
             let help = "lower the speed, raise `tick_rate`, or move the points further apart";
-            return Err(key.error(cause).with_help(help));
+            return key.fail(cause, help);
         }
     }
-    // Each node that is reached is an event, and a growing list takes up to twice its room.
-    let events = agent_turns as u64 * size_of::<Event>() as u64;
-    check_memory(
-        &format!("a tick in which agents reach {agent_turns:.0} nodes"),
-        2 * events,
-        events,
-    )
+    // Each node reached is an event, and a growing `Vec` takes up to twice its size.
+    let events = agent_points as u64 * size_of::<Event>() as u64;
+    let what = format!("a tick in which agents reach {agent_points:.0} nodes");
+    check_memory(&what, 2 * events, events)
 }
 
 /// The longest run of spheres that all hold the first one's centre, and so are hit in one tick.
@@ -101,27 +98,20 @@ fn speeds(group: &Group) -> Option<[f64; 2]> {
     }
 }
 
-/// Nodes for each unit of length, over a map's routes. Posts have none.
-#[derive(Default)]
-struct Density {
-    densest: f64,
-    sum: f64,
-}
-
-impl Density {
-    fn max(self, other: Self) -> Self {
-        Self { densest: self.densest.max(other.densest), sum: self.sum.max(other.sum) }
-    }
-
-    fn of(map: &Map) -> Self {
-        let each = map.routes.iter().map(|nodes| {
+/// Nodes per unit of route length: the most on any route, and the largest sum over a map's routes.
+/// Posts count as 0.
+fn node_density(maps: &[Map]) -> (f64, f64) {
+    let (mut densest, mut largest_sum) = (0.0_f64, 0.0_f64);
+    for map in maps {
+        let mut sum = 0.0;
+        for nodes in map.routes.iter() {
             let legs = nodes.iter().zip(nodes.iter().cycle().skip(1));
             let length: f64 = legs.map(|(from, to)| from.as_dvec3().distance(to.as_dvec3())).sum();
-            if length > 0.0 { nodes.len() as f64 / length } else { 0.0 }
-        });
-        each.fold(Self::default(), |all, route| Self {
-            densest: all.densest.max(route),
-            sum: all.sum + route,
-        })
+            let density = if length > 0.0 { nodes.len() as f64 / length } else { 0.0 };
+            densest = densest.max(density);
+            sum += density;
+        }
+        largest_sum = largest_sum.max(sum);
     }
+    (densest, largest_sum)
 }

@@ -15,7 +15,7 @@ pub(super) struct Track {
     distances: Vec<f64>,
 }
 
-/// A cut across the track.
+/// A cross-section of the track.
 #[derive(Clone, Copy)]
 pub(super) struct Section {
     pub centre: DVec3,
@@ -23,7 +23,7 @@ pub(super) struct Section {
     pub along: DVec3,
     pub left: f64,
     pub right: f64,
-    /// The first point beyond it.
+    /// The index of the next point along the track.
     pub next: usize,
 }
 
@@ -38,8 +38,8 @@ impl Track {
         for (index, point) in points.iter().enumerate() {
             key.point(&point.at.to_array())?;
             key.point(&[point.left.unwrap_or(0.0), point.right.unwrap_or(0.0)])?;
-            distances
-                .push(distances[index] + point.at.distance(points[(index + 1) % points.len()].at));
+            let next = &points[(index + 1) % points.len()];
+            distances.push(distances[index] + point.at.distance(next.at));
         }
         Ok(Some(Self { points, distances }))
     }
@@ -52,8 +52,13 @@ impl Track {
         Bounds::around(self.points.iter().map(|point| point.at))
     }
 
-    /// At a point the track faces half way between the stretches that meet there.
-    pub fn at_point(&self, index: usize) -> Section {
+    /// One for each point, in order.
+    pub fn sections(&self) -> impl Iterator<Item = Section> {
+        (0..self.points.len()).map(|index| self.at_point(index))
+    }
+
+    /// The section at a point. Its direction bisects the two segments that meet there.
+    fn at_point(&self, index: usize) -> Section {
         let (point, count) = (&self.points[index], self.points.len());
         let (before, after) = (self.direction((index + count - 1) % count), self.direction(index));
         Section {
@@ -76,12 +81,12 @@ impl Track {
             return from;
         }
         let to = self.at_point(from.next);
-        let part = beyond / (self.distances[index + 1] - self.distances[index]);
+        let fraction = beyond / (self.distances[index + 1] - self.distances[index]);
         Section {
-            centre: from.centre.lerp(to.centre, part),
+            centre: from.centre.lerp(to.centre, fraction),
             along: self.direction(index),
-            left: from.left + (to.left - from.left) * part,
-            right: from.right + (to.right - from.right) * part,
+            left: from.left + (to.left - from.left) * fraction,
+            right: from.right + (to.right - from.right) * fraction,
             next: from.next,
         }
     }

@@ -1,5 +1,7 @@
 //! Checks on single values. Each failure points at the value's own key.
 
+use std::fmt::Display;
+
 use glam::DVec3;
 
 use super::Compiled;
@@ -14,8 +16,7 @@ impl Key<'_> {
             return Ok(value);
         }
         let shown = if value.is_finite() { format!("{value:e}") } else { value.to_string() };
-        let error = self.error(format!("`{}` cannot be {shown}", self.name()));
-        Err(error.with_help("give a finite number, at most 1e15 in size"))
+        self.cannot_be(shown, "give a finite number, at most 1e15 in size")
     }
 
     pub(super) fn not_negative(&self, value: f64) -> Compiled<f64> {
@@ -23,25 +24,22 @@ impl Key<'_> {
             // Not `value`, which may be -0.
             return Ok(value.abs());
         }
-        let error = self.error(format!("`{}` cannot be negative, and is {value}", self.name()));
-        Err(error.with_help("give 0 or more"))
+        self.cannot_be(format!("negative, and is {value}"), "give 0 or more")
     }
 
     pub(super) fn positive(&self, value: f64) -> Compiled<f64> {
         if self.number(value)? > 0.0 {
             return Ok(value);
         }
-        let cause =
-            if value < 0.0 { format!("be negative, and is {value}") } else { "be 0".into() };
-        Err(self.error(format!("`{}` cannot {cause}", self.name())).with_help("give more than 0"))
+        let shown = if value < 0.0 { format!("negative, and is {value}") } else { "0".into() };
+        self.cannot_be(shown, "give more than 0")
     }
 
     pub(super) fn count(&self, value: u64, least: u64, most: u64) -> Compiled<u32> {
         if (least..=most).contains(&value) {
             return Ok(value as u32);
         }
-        let error = self.error(format!("`{}` cannot be {value}", self.name()));
-        Err(error.with_help(format!("the limits are {least} and {most}")))
+        self.cannot_be(value, &format!("the limits are {least} and {most}"))
     }
 
     /// As `[least, most]`.
@@ -52,8 +50,8 @@ impl Key<'_> {
         };
         let range = [self.not_negative(least)?, self.not_negative(most)?];
         if least > most {
-            let error = self.error(format!("`{}` runs from {least} down to {most}", self.name()));
-            return Err(error.with_help(format!("write [{most}, {least}]")));
+            let cause = format!("`{}` runs from {least} down to {most}", self.name());
+            return self.fail(cause, &format!("write [{most}, {least}]"));
         }
         Ok(range)
     }
@@ -64,7 +62,7 @@ impl Key<'_> {
             [x, y, z] => Ok(DVec3::new(self.number(x)?, self.number(y)?, self.number(z)?)),
             _ => {
                 let cause = format!("`{}` has {} coordinates", self.name(), coordinates.len());
-                Err(self.error(cause).with_help("write [x, y] or [x, y, z]"))
+                self.fail(cause, "write [x, y] or [x, y, z]")
             }
         }
     }
@@ -72,36 +70,36 @@ impl Key<'_> {
     pub(super) fn place(&self, place: &Place, waypoints: &Waypoints) -> Compiled<DVec3> {
         match place {
             Place::Point(coordinates) => self.point(coordinates),
-            Place::Waypoint(name) => {
-                Ok(waypoints.get(name).map_err(|error| self.blame(error))?.position.into())
-            }
+            Place::Waypoint(name) => self.waypoint(name, waypoints),
         }
     }
 
-    /// An area in which to put things: flat, if it is given in two dimensions.
-    pub(super) fn ground(&self, corners: &[Place], waypoints: &Waypoints) -> Compiled<Bounds> {
+    pub(super) fn waypoint(&self, name: &str, waypoints: &Waypoints) -> Compiled<DVec3> {
+        Ok(waypoints.get(name).map_err(|error| self.blame(error))?.position.into())
+    }
+
+    /// A box to place things in. It has no height if the corners are given in two dimensions.
+    pub(super) fn bounds(&self, corners: &[Place], waypoints: &Waypoints) -> Compiled<Bounds> {
         let help = "write two opposite corners: [[x, y], [x, y]] or [[x, y, z], [x, y, z]]";
         let [one, other] = corners else {
-            return Err(self
-                .error(format!("an area has {} corners", corners.len()))
-                .with_help(help));
+            return self.fail(format!("an area has {} corners", corners.len()), help);
         };
         if matches!((one, other), (Place::Point(a), Place::Point(b)) if a.len() != b.len()) {
-            return Err(self.error("an area's corners differ in their dimensions").with_help(help));
+            return self.fail("an area's corners differ in their dimensions", help);
         }
         Ok(Bounds::around([self.place(one, waypoints)?, self.place(other, waypoints)?]))
     }
 
-    /// An area that things can be inside: infinitely tall, if it is given in two dimensions.
+    /// A box to test positions against. It is infinitely tall if given in two dimensions.
     pub(super) fn region(&self, corners: &[Place], waypoints: &Waypoints) -> Compiled<Bounds> {
-        let bounds = self.ground(corners, waypoints)?;
-        let solid =
+        let bounds = self.bounds(corners, waypoints)?;
+        let is_3d =
             corners.iter().any(|corner| matches!(corner, Place::Point(at) if at.len() == 3));
-        Ok(if solid || bounds.size().z > 0.0 { bounds } else { tall(bounds) })
+        Ok(if is_3d || bounds.size().z > 0.0 { bounds } else { tall(bounds) })
     }
 
-    /// A region of this width, depth and perhaps height round the origin.
-    pub(super) fn sized(&self, size: &[f64]) -> Compiled<Bounds> {
+    /// A region of this width, depth and optional height, centred on the origin.
+    pub(super) fn centred(&self, size: &[f64]) -> Compiled<Bounds> {
         let half = self.point(size)? / 2.0;
         size.iter().try_for_each(|&side| self.not_negative(side).map(drop))?;
         let bounds = Bounds::around([-half, half]);
@@ -110,21 +108,23 @@ impl Key<'_> {
 
     pub(super) fn not_empty<'n>(&self, name: &'n str) -> Compiled<&'n str> {
         match name.trim().is_empty() {
-            true => Err(self.error(format!("`{}` is empty", self.name())).with_help("give a name")),
+            true => self.fail(format!("`{}` is empty", self.name()), "give a name"),
             false => Ok(name),
         }
     }
 
     /// Refuses the first of `others` that is present, since it has no meaning beside `key`.
-    pub(super) fn alone(&self, key: &str, others: &[(&str, bool)]) -> Compiled<()> {
-        others.iter().find(|(_, present)| *present).map_or(Ok(()), |(other, _)| {
-            let error = self.field(other).error(format!("`{other}` cannot go with `{key}`"));
-            Err(error.with_help("remove one of them"))
-        })
+    pub(super) fn excludes(&self, key: &str, others: &[(&str, bool)]) -> Compiled<()> {
+        let Some((other, _)) = others.iter().find(|(_, present)| *present) else { return Ok(()) };
+        self.field(other).fail(format!("`{other}` cannot go with `{key}`"), "remove one of them")
     }
 
     pub(super) fn needs<T>(&self, value: Option<T>, what: &str, help: &str) -> Compiled<T> {
-        value.ok_or_else(|| self.error(format!("missing key {what}")).with_help(help))
+        value.map_or_else(|| self.fail(format!("missing key {what}"), help), Ok)
+    }
+
+    pub(super) fn cannot_be<T>(&self, value: impl Display, help: &str) -> Compiled<T> {
+        self.fail(format!("`{}` cannot be {value}", self.name()), help)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use super::drives::Chosen;
+use super::drives::GroupRecordings;
 use super::{Compiled, Compiler};
 use crate::model::{BranchId, suggest};
 use crate::scenario::blueprint::{Key, LapItem, RaceSpec, Spec, VehicleGroup};
@@ -13,12 +13,12 @@ impl<'a> Compiler<'a> {
         &mut self,
         spec: &VehicleGroup,
         scenario: &Spec,
-        drives: Option<Chosen>,
+        drives: Option<GroupRecordings>,
         key: &Key<'a>,
     ) -> Compiled<()> {
-        let race = scenario.race.as_ref().ok_or_else(|| {
-            key.error("vehicles need a race").with_help("add [race] with a `lap` or a `track`")
-        })?;
+        let Some(race) = &scenario.race else {
+            return key.fail("vehicles need a race", "add [race] with a `lap` or a `track`");
+        };
         let driving = [
             ("speed", spec.speed.is_some()),
             ("spread", spec.spread.is_some()),
@@ -27,15 +27,13 @@ impl<'a> Compiler<'a> {
         let external = spec.external == Some(true);
         let mut member_names = Vec::new();
         let control = if let Some(drives) = drives {
-            key.alone("drive", &driving)?;
-            key.alone(
-                "drive",
-                &[("at", spec.at.is_some()), ("area", spec.area.is_some()), ("external", external)],
-            )?;
+            key.excludes("drive", &driving)?;
+            key.excludes("drive", &[("at", spec.at.is_some()), ("area", spec.area.is_some())])?;
+            key.excludes("drive", &[("external", external)])?;
             member_names = drives.names;
             Control::Recorded(drives.recordings)
         } else if external {
-            key.alone("external", &driving)?;
+            key.excludes("external", &driving)?;
             Control::Caller
         } else {
             driver(spec, race, key)?
@@ -51,28 +49,22 @@ impl<'a> Compiler<'a> {
 fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Compiled<Control> {
     let help = "give a built-in driver's `speed`, or a recorded `drive`";
     let speed = key.field("speed").amount(key.needs(spec.speed, "`speed` or `drive`", help)?)?;
-    key.alone(
-        "speed",
-        &[("vehicle", spec.vehicle.is_some()), ("telemetry", spec.telemetry.is_some())],
-    )?;
+    let recording = [("vehicle", spec.vehicle.is_some()), ("telemetry", spec.telemetry.is_some())];
+    key.excludes("speed", &recording)?;
     let spread = key.field("spread").not_negative(spec.spread.unwrap_or(0.0))?;
     if spread > 1.0 {
-        let error = key.field("spread").error(format!("`spread` cannot be {spread}"));
-        return Err(error.with_help("give 0 (the centre) to 1 (as far as the edge)"));
+        let help = "give 0 (the centre) to 1 (as far as the edge)";
+        return key.field("spread").cannot_be(spread, help);
     }
     let items = spec.branches.as_deref().unwrap_or_default();
-    // Plain names hold for every lap; each inner list is one lap's own.
+    // Plain names apply to every lap; each inner list applies to one lap.
     let (mut always, mut by_lap) = (Vec::new(), Vec::new());
     for (key, item) in key.items("branches", items) {
         match item {
             LapItem::One(name) => always.push(branch(name, race, &key)?),
             LapItem::Several(names) => {
-                by_lap.push(
-                    names
-                        .iter()
-                        .map(|name| branch(name, race, &key))
-                        .collect::<Compiled<Vec<_>>>()?,
-                );
+                let branches = names.iter().map(|name| branch(name, race, &key));
+                by_lap.push(branches.collect::<Compiled<Vec<_>>>()?);
             }
         }
     }
@@ -82,10 +74,11 @@ fn driver(spec: &VehicleGroup, race: &RaceSpec, key: &Key<'_>) -> Compiled<Contr
 }
 
 pub(super) fn branch(name: &str, race: &RaceSpec, key: &Key<'_>) -> Compiled<BranchId> {
-    race.branches.get_index_of(name).map(|index| BranchId(index as u32)).ok_or_else(|| {
+    let Some(index) = race.branches.get_index_of(name) else {
         let help = suggest(name, race.branches.keys().map(String::as_str));
-        key.error(format!("there is no branch `{name}`")).with_help(help)
-    })
+        return key.fail(format!("there is no branch `{name}`"), &help);
+    };
+    Ok(BranchId(index as u32))
 }
 
 fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Compiled<[Vec3; 4]> {
@@ -96,10 +89,13 @@ fn wheels(spec: &VehicleGroup, key: &Key<'_>) -> Compiled<[Vec3; 4]> {
             |[forward, left]: [f64; 2]| DVec3::new(forward * along, left * across, 0.0).as_vec3();
         return Ok([[1.0, 1.0], [1.0, -1.0], [-1.0, 1.0], [-1.0, -1.0]].map(corner));
     };
-    key.alone("wheels", &[("wheelbase", spec.wheelbase.is_some()), ("axle", spec.axle.is_some())])?;
+    key.excludes(
+        "wheels",
+        &[("wheelbase", spec.wheelbase.is_some()), ("axle", spec.axle.is_some())],
+    )?;
     let offsets = key.items("wheels", wheels).map(|(key, wheel)| Ok(key.point(wheel)?.as_vec3()));
-    offsets.collect::<Compiled<Vec<_>>>()?.try_into().map_err(|_| {
-        let error = key.field("wheels").error(format!("`wheels` has {} offsets", wheels.len()));
-        error.with_help("give four, each [forward, left] or [forward, left, up]")
+    offsets.collect::<Compiled<Vec<_>>>()?.try_into().or_else(|_| {
+        let help = "give four, each [forward, left] or [forward, left, up]";
+        key.field("wheels").fail(format!("`wheels` has {} offsets", wheels.len()), help)
     })
 }

@@ -19,7 +19,7 @@ impl Passes for Batch {
         for (archetype, len) in having::<Due>(world) {
             let (ids, position) = (archetype.ids(), Vectors::<POSITION>::of(archetype));
             let mut in_range = column_mut::<InRange>(archetype);
-            let rows = (ids, position.lanes(len), cast_slice_mut::<_, u32>(&mut in_range));
+            let rows = (ids, position.axes(len), cast_slice_mut::<_, u32>(&mut in_range));
             chunks.each(rows, len, out, |(ids, position, in_range), Scratch { picked, out, .. }| {
                 dispatch!(level, simd => kernels::range_changed(simd, position, in_range, ranges, picked));
                 for row in picked.iter().map(|&row| row as usize) {
@@ -53,7 +53,7 @@ impl Passes for Batch {
             let (previous, position) =
                 (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
             let ids = archetype.ids();
-            let rows = (ids, previous.lanes(len), position.lanes(len));
+            let rows = (ids, previous.axes(len), position.axes(len));
             chunks.each(rows, len, out, |(ids, previous, position), Scratch { picked, out, .. }| {
                 dispatch!(level, simd => kernels::near_a_box(simd, previous, position, index.grid(), picked));
                 for row in picked.iter().map(|&row| row as usize) {

@@ -1,7 +1,7 @@
 //! The batch engine's checkpoint detection, which tests few vehicles.
 //!
-//! A driver's speed is known, and so is the first tick in which it could reach a target. Until
-//! then nothing is read of it but that tick, its watch. Any other vehicle is tested in every tick.
+//! A driver's speed is known, and so is the first tick in which it could reach a target: its
+//! `NextTestTick`. Until then only that column is read. Any other vehicle is tested in every tick.
 
 use fearless_simd::{Level, Simd, dispatch};
 use glam::Vec3;
@@ -13,13 +13,13 @@ use crate::race::{DetectContext, RaceState, Wheels, clearance, credit_hits, faci
 use crate::scenario::Scenario;
 use crate::sim::rows::{Vehicles, load};
 
-/// What is known of a chunk's watched vehicles from before they move until they are judged.
+/// The vehicles of a chunk that are due for an exact test, kept from `select` until `detect`.
 #[derive(Default)]
 pub(super) struct BroadPhase {
     rows: Vec<u32>,
-    /// The rows and legs of those whose legs end in this tick.
+    /// The row and leg of each selected vehicle whose leg ends in this tick.
     old_legs: Vec<(u32, Leg)>,
-    /// Each one's poses, and whether it jumped.
+    /// Each selected vehicle's poses, and whether it jumped.
     poses: Vec<([Pose; 2], bool)>,
 }
 
@@ -30,7 +30,7 @@ impl BroadPhase {
         self.poses.reserve(rows);
     }
 
-    /// Finds the rows whose watch has come. It must come before they are driven.
+    /// Lists the vehicles due for an exact test, and saves their legs. Call it before moving them.
     pub fn select(&mut self, level: Level, vehicles: &Vehicles<'_>, tick: u32) {
         let (Self { rows, old_legs, .. }, motion) = (self, &vehicles.motion);
         rows.clear();
@@ -44,8 +44,9 @@ impl BroadPhase {
         }
     }
 
-    /// Tests them exactly, and sets each one's watch anew. In three loops, since the square roots
-    /// of the first and the last overlap only where no branch lies between them.
+    /// Tests the selected vehicles exactly, and sets their next test ticks. There are three loops
+    /// so that the CPU can overlap the square roots of the first and the last, which branches
+    /// between them would prevent.
     #[inline(always)]
     pub fn detect<S: Simd>(
         &mut self,
@@ -74,7 +75,7 @@ impl BroadPhase {
         for row in rows {
             let step_squared = load(&vehicles.motion.step, row).length_squared();
             let step = match &vehicles.controllers[row] {
-                // Only a driver's leg has a step, which spares reading its pilot.
+                // Only a driver's leg has a step, so the controller usually need not be read.
                 _ if step_squared.is_normal() => step_squared.sqrt(),
                 Controller::Driver(driver) => driver.locomotion.speed / now.rate as f32,
                 _ => continue,
@@ -87,8 +88,8 @@ impl BroadPhase {
     }
 }
 
-/// As `Orientation::poses`, but a vehicle that is moving is spared reading its chassis. It began the
-/// tick on the leg `old`, if that is not the one that it has now.
+/// As `Orientation::poses`, but does not read the `Orientation` of a moving vehicle. `old` is the
+/// leg on which the vehicle began the tick, if its leg has changed since.
 #[inline(always)]
 fn poses(vehicles: &Vehicles<'_>, row: usize, old: Option<Leg>, tick: u32) -> ([Pose; 2], bool) {
     let leg = vehicles.motion.leg(row);
@@ -106,10 +107,10 @@ fn poses(vehicles: &Vehicles<'_>, row: usize, old: Option<Leg>, tick: u32) -> ([
     ([pose(0, before.unwrap_or(from.rotation)), pose(1, after.unwrap_or(to.rotation))], jumped)
 }
 
-/// How far a vehicle can go from `at`, at the least, before a wheel could hit a target.
+/// A lower bound on how far a vehicle can go from `at` before a wheel hits a target.
 #[inline(always)]
 fn least_clearance(scenario: &Scenario, at: Vec3, race_state: &RaceState) -> f32 {
-    // Rounding can put it a little ahead of where its speed would.
+    // The margin allows for rounding, which can put a vehicle slightly ahead.
     let reach = scenario.group(race_state.group).reach() + 8.0 * scenario.space.spacing as f32;
     let course = scenario.race();
     let mut least = f32::INFINITY;

@@ -1,6 +1,6 @@
 //! Shares a pass among the threads, a chunk of rows at a time.
 //!
-//! Chunks end in any order. What they hand on is sorted afterwards, by keys that do not depend on
+//! Chunks finish in any order. Their output is sorted afterwards, by keys that do not depend on
 //! rows or threads.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -18,16 +18,16 @@ pub(in crate::sim) struct Chunks {
     pub workers: Workers,
     rows: usize,
     /// One for each thread.
-    spare: Mutex<Vec<Scratch>>,
+    scratch_pool: Mutex<Vec<Scratch>>,
 }
 
 /// A thread's own buffers.
 #[derive(Default)]
 pub(super) struct Scratch {
-    /// The rows of this chunk that a kernel has picked out for a closer look.
+    /// The rows of this chunk that a kernel has picked for the full rules.
     pub picked: Vec<u32>,
-    /// Room to list every row.
-    pub list: Vec<u32>,
+    /// The output of `kernels::list_due`, long enough for every row.
+    pub due_rows: Vec<u32>,
     pub batch: Box<SegmentBatch>,
     pub broad_phase: BroadPhase,
     pub out: Outbox,
@@ -35,17 +35,17 @@ pub(super) struct Scratch {
 
 impl Chunks {
     pub fn new(workers: Workers, rows: usize) -> Self {
-        Self { workers, rows: rows.max(1), spare: Mutex::default() }
+        Self { workers, rows: rows.max(1), scratch_pool: Mutex::default() }
     }
 
     pub fn reserve(&mut self, entities: usize) {
         let rows = entities.min(self.rows);
-        let mut spare = lock(&self.spare);
-        spare.resize_with(self.workers.threads(), Scratch::default);
-        for scratch in spare.iter_mut() {
+        let mut scratch_pool = lock(&self.scratch_pool);
+        scratch_pool.resize_with(self.workers.threads(), Scratch::default);
+        for scratch in scratch_pool.iter_mut() {
             scratch.picked.reserve(rows);
             scratch.broad_phase.reserve(rows);
-            scratch.list.resize(rows.max(scratch.list.len()), 0);
+            scratch.due_rows.resize(rows.max(scratch.due_rows.len()), 0);
             scratch.out.reserve(rows, rows);
         }
     }
@@ -55,7 +55,7 @@ impl Chunks {
         self.workers.threads() > 1 && rows > CHUNKS_WORTH_SHARING.saturating_mul(self.rows)
     }
 
-    /// Calls `work` on each chunk of the `len` `rows`, and gathers what it hands on in `out`.
+    /// Calls `work` on each chunk of the `len` `rows`, and collects its output in `out`.
     pub(super) fn each<R: Rows>(
         &self,
         rows: R,
@@ -65,27 +65,27 @@ impl Chunks {
     ) {
         let out = Mutex::new(out);
         let chunk = |rows: R| {
-            let mut scratch = lock(&self.spare).pop().unwrap_or_default();
+            let mut scratch = lock(&self.scratch_pool).pop().unwrap_or_default();
             scratch.picked.clear();
             work(rows, &mut scratch);
             lock(&out).append(&mut scratch.out);
-            lock(&self.spare).push(scratch);
+            lock(&self.scratch_pool).push(scratch);
         };
         match self.is_parallel(len) {
-            true => self.workers.install(|| self.halve(rows, len, true, &chunk)),
-            false => self.halve(rows, len, false, &chunk),
+            true => self.workers.install(|| self.split(rows, len, true, &chunk)),
+            false => self.split(rows, len, false, &chunk),
         }
     }
 
-    fn halve<R: Rows>(&self, mut rows: R, len: usize, shared: bool, chunk: &(impl Fn(R) + Sync)) {
+    fn split<R: Rows>(&self, mut rows: R, len: usize, parallel: bool, chunk: &(impl Fn(R) + Sync)) {
         if len <= self.rows {
             return chunk(rows);
         }
         let half = len.div_ceil(self.rows) / 2 * self.rows;
         let front = rows.take_front(half);
-        let front = || self.halve(front, half, shared, chunk);
-        let back = || self.halve(rows, len - half, shared, chunk);
-        if shared {
+        let front = || self.split(front, half, parallel, chunk);
+        let back = || self.split(rows, len - half, parallel, chunk);
+        if parallel {
             rayon::join(front, back);
         } else {
             front();
@@ -94,7 +94,7 @@ impl Chunks {
     }
 }
 
-/// A plug-in's panic is reported where it happens; the buffers are none the worse for it.
+/// Ignores poisoning: a plug-in's panic is reported where it happens, and the buffers stay valid.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -12,12 +12,12 @@ use crate::sim::motion::TriggerGrid;
 use crate::sim::rows::Motion;
 
 const LANES: usize = 8;
-/// Rows whose verdicts fit one word.
+/// The rows whose test results fit one `u64` mask.
 const BLOCK: usize = 64;
 
 /// Moves every row along its leg to the end of `tick`.
 ///
-/// An axis at a time: more streams than the cache has ways would evict each other.
+/// One axis at a time: with more columns than the cache has ways, they would evict each other.
 #[inline(always)]
 pub(super) fn integrate(motion: &mut Motion<'_>, axis: usize, tick: u32) {
     let legs = motion.anchor[axis].iter().zip(&*motion.step[axis]).zip(&*motion.due);
@@ -26,8 +26,8 @@ pub(super) fn integrate(motion: &mut Motion<'_>, axis: usize, tick: u32) {
     }
 }
 
-/// Puts the rows that are due in `tick` at the start of `list`, and counts them. It takes no branch
-/// on any, since so many are.
+/// Puts the rows that are due in `tick` at the start of `list`, and counts them. It is branchless,
+/// because many rows are due.
 #[inline(always)]
 pub(super) fn list_due<S: Simd>(simd: S, due: &[u32], tick: u32, list: &mut Vec<u32>) -> usize {
     list.resize(list.len().max(due.len()), 0);
@@ -47,7 +47,7 @@ pub(super) fn list_due<S: Simd>(simd: S, due: &[u32], tick: u32, list: &mut Vec<
     count
 }
 
-/// Picks the rows whose tick in `ticks` has come.
+/// Picks the rows whose value in `ticks` is at most `tick`.
 #[inline(always)]
 pub(super) fn reached<S: Simd>(simd: S, ticks: &[u32], tick: u32, picked: &mut Vec<u32>) {
     pick(
@@ -58,7 +58,7 @@ pub(super) fn reached<S: Simd>(simd: S, ticks: &[u32], tick: u32, picked: &mut V
     );
 }
 
-/// Picks the rows whose `in_range` does not say whether `position` is in one of `ranges`.
+/// Picks the rows whose `in_range` disagrees with whether their position is in one of `ranges`.
 #[inline(always)]
 pub(super) fn range_changed<S: Simd>(
     simd: S,
@@ -111,19 +111,19 @@ pub(super) fn near_a_box<S: Simd>(
         #[inline(always)]
         |[last_x, last_y, x, y]| {
             let now = cells(simd, x, y, grid);
-            let mut verdicts = cells(simd, last_x, last_y, grid).simd_ne(now).to_bitmask();
+            let mut mask = cells(simd, last_x, last_y, grid).simd_ne(now).to_bitmask();
             for lane in 0..LANES {
-                verdicts |= u64::from(grid.is_occupied(now[lane] as usize)) << lane;
+                mask |= u64::from(grid.is_occupied(now[lane] as usize)) << lane;
             }
-            verdicts
+            mask
         },
     );
 }
 
 /// Lists the rows for which `test`, given one vector's worth of each column, sets a bit.
 ///
-/// A word of verdicts is gathered before any is looked at, which keeps branches out of the vector
-/// loop. The last block is padded, so rows that fill no whole vector take the same path.
+/// A whole block's mask is built before any bit is read, which keeps branches out of the vector
+/// loop. The last block is padded, so leftover rows take the same path.
 #[inline(always)]
 fn pick<T: Copy + Default, const N: usize>(
     columns: [&[T]; N],
@@ -132,10 +132,10 @@ fn pick<T: Copy + Default, const N: usize>(
 ) {
     let len = columns[0].len();
     let (whole, rest) = (len / BLOCK * BLOCK, len % BLOCK);
-    let mut list = |first: usize, mut verdicts: u64| {
-        while verdicts != 0 {
-            picked.push(first as u32 + verdicts.trailing_zeros());
-            verdicts &= verdicts - 1;
+    let mut list = |first: usize, mut mask: u64| {
+        while mask != 0 {
+            picked.push(first as u32 + mask.trailing_zeros());
+            mask &= mask - 1;
         }
     };
     for first in (0..whole).step_by(BLOCK) {
@@ -151,7 +151,7 @@ fn pick<T: Copy + Default, const N: usize>(
     }
 }
 
-/// It uses plain loops, since `array::map` is not inlined under every build profile.
+/// Uses plain loops, since `array::map` is not inlined under every build profile.
 #[inline(always)]
 fn test_block<T, const N: usize>(
     mut columns: [&[T]; N],
@@ -161,13 +161,13 @@ fn test_block<T, const N: usize>(
     for column in &mut columns {
         *column = &column[first..first + BLOCK];
     }
-    let mut verdicts = 0;
+    let mut mask = 0;
     for lane in (0..BLOCK).step_by(LANES) {
         let mut vectors = columns;
         for column in &mut vectors {
             *column = &column[lane..lane + LANES];
         }
-        verdicts |= test(vectors) << lane;
+        mask |= test(vectors) << lane;
     }
-    verdicts
+    mask
 }

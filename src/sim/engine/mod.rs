@@ -1,4 +1,4 @@
-//! The passes over every entity, which are all that the two engines differ in.
+//! The passes over every entity. The two engines differ only in these.
 
 mod batch;
 mod broad_phase;
@@ -48,8 +48,7 @@ pub(super) trait Passes: Sync {
     /// Moves every active vehicle, and keeps its orientation up to date for a plug-in to read.
     fn drive(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable);
 
-    /// Moves every active vehicle, and credits it with what it has hit. Returns the share of the
-    /// time, from 0 to 1, that detection took.
+    /// Moves active vehicles and credits their hits. Returns detection's fraction of the time.
     fn race(&self, pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64;
 
     /// Logs every entry of an active agent or vehicle into a trigger of `index`.

@@ -1,4 +1,4 @@
-//! The batch engine's agents.
+//! The batch engine's patrol pass.
 
 use fearless_simd::{Level, dispatch};
 use prefetch_index::prefetch_index;

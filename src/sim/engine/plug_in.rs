@@ -7,7 +7,7 @@ use crate::scenario::Scenario;
 use crate::sim::columns::{POSITION, PREVIOUS};
 use crate::sim::rows::{Vectors, active, column, column_mut};
 
-/// Hands every active vehicle to a plug-in, in place of either engine's own detection.
+/// Passes every active vehicle to a plug-in, in place of either engine's own detection.
 pub(in crate::sim) fn detect_with(
     detector: &dyn Detector,
     Pass { world, chunks, out, .. }: Pass<'_>,
@@ -19,8 +19,7 @@ pub(in crate::sim) fn detect_with(
             (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
         let (orientation, mut race_states) =
             (column::<Orientation>(archetype), column_mut::<RaceState>(archetype));
-        let rows =
-            (&orientation[..], previous.lanes(len), position.lanes(len), &mut race_states[..]);
+        let rows = (&orientation[..], previous.axes(len), position.axes(len), &mut race_states[..]);
         chunks.each(rows, len, out, |(orientation, before, after, race_states), scratch| {
             let context = scratch.out.detect_context(scenario, now);
             detector.detect(&mut Sweeps { before, after, orientation, race_states, context });

@@ -1,4 +1,4 @@
-//! The batch engine's vehicles. A chunk is driven and then judged while it is still in the cache.
+//! The batch engine's vehicle passes. Each chunk is moved, then tested while it is still in cache.
 
 use std::mem::take;
 use std::time::Instant;
@@ -15,26 +15,26 @@ use crate::sim::events::Outbox;
 use crate::sim::motion::{MoveContext, steer};
 use crate::sim::rows::{MotionColumns, Vehicles, active, column_mut, load, store};
 
-/// Drives every active vehicle and credits its hits. Returns the part of the time that the latter took.
+/// Moves every active vehicle and credits its hits. Returns detection's share of the time.
 pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
     let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
     let out = each_chunk(pass, |mut vehicles, scratch| {
         let start = Instant::now();
         scratch.broad_phase.select(level, &vehicles, context.now.tick);
-        let spotted = start.elapsed();
+        let selected = start.elapsed();
         drive_chunk(level, axes, &mut vehicles, context, segments, scratch);
         let driven = start.elapsed();
         let detect = scratch.out.detect_context(context.scenario, context.now);
         let broad_phase = &mut scratch.broad_phase;
         dispatch!(level, simd => broad_phase.detect(simd, &mut vehicles, detect));
         scratch.out.racing += start.elapsed();
-        scratch.out.driving += driven - spotted;
+        scratch.out.driving += driven - selected;
     });
     let (driving, racing) = (take(&mut out.driving), take(&mut out.racing));
     if racing.is_zero() { 0.0 } else { 1.0 - driving.div_duration_f64(racing) }
 }
 
-/// Drives every active vehicle, and leaves its chassis for all to read.
+/// Moves every active vehicle, and keeps its `Orientation` up to date.
 pub(super) fn drive(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) {
     let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
     each_chunk(pass, |mut vehicles, scratch| {
@@ -72,13 +72,13 @@ fn drive_chunk<'a>(
     Vehicles { ids, motion, controllers, orientation, .. }: &mut Vehicles<'_>,
     context: &MoveContext<'_>,
     segments: &SegmentTable,
-    Scratch { picked, list, batch, out, .. }: &'a mut Scratch,
+    Scratch { picked, due_rows, batch, out, .. }: &'a mut Scratch,
 ) -> &'a [u32] {
     let now = context.now;
     motion.keep_all_previous();
-    let count = dispatch!(level, simd => kernels::list_due(simd, motion.due, now.tick, list));
-    let due = &list[..count];
-    dispatch!(level, simd => batch.take(simd, due, (motion, controllers), segments, now, picked));
+    let count = dispatch!(level, simd => kernels::list_due(simd, motion.due, now.tick, due_rows));
+    let due = &due_rows[..count];
+    dispatch!(level, simd => batch.turn(simd, due, (motion, controllers), segments, now, picked));
     for row in picked.iter().map(|&row| row as usize) {
         let (controller, orientation, old) =
             (&mut controllers[row], &mut orientation[row], motion.leg(row));

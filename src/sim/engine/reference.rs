@@ -20,7 +20,7 @@ impl Passes for Reference {
             let (position, mut in_range) =
                 (Vectors::<POSITION>::of(archetype), column_mut::<InRange>(archetype));
             for (row, (&id, in_range)) in archetype.ids().iter().zip(&mut *in_range).enumerate() {
-                let at = load(&position.lanes(len), row);
+                let at = load(&position.axes(len), row);
                 let seen = ranges
                     .iter()
                     .any(|range| at.cmpge(range.min).all() && at.cmple(range.max).all());
@@ -91,7 +91,7 @@ impl Passes for Reference {
                 (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
             let (orientations, mut states) =
                 (column::<Orientation>(archetype), column_mut(archetype));
-            let (from, to) = (from.lanes(len), to.lanes(len));
+            let (from, to) = (from.axes(len), to.axes(len));
             for (row, state) in states[..len].iter_mut().enumerate() {
                 let poses = orientations[row].poses(now.tick, [load(&from, row), load(&to, row)]);
                 detect(&mut detecting.sweep(state, poses));
@@ -104,7 +104,7 @@ impl Passes for Reference {
         for (archetype, len) in active::<Due>(world) {
             let (from, to) =
                 (Vectors::<PREVIOUS>::of(archetype), Vectors::<POSITION>::of(archetype));
-            let (from, to) = (from.lanes(len), to.lanes(len));
+            let (from, to) = (from.axes(len), to.axes(len));
             for (row, &id) in archetype.ids().iter().enumerate() {
                 index.enter(EntityId(id), [load(&from, row), load(&to, row)], now, &mut out.events);
             }

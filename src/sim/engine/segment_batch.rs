@@ -1,8 +1,8 @@
-//! The commonest turn of all, from one point of a driver's line to the next, for many rows at once.
+//! Batches the commonest leg change: a driver's turn from one segment of its line onto the next.
 //!
-//! On a real circuit one vehicle in six turns in each tick, and a turn is a chain of loads, square
-//! roots and divisions. So a batch goes through four short loops, in each of which the turns
-//! overlap. The arithmetic is that of `Locomotion::head_for`, operation for operation.
+//! On a real circuit one vehicle in six turns in each tick, and a turn is a dependent chain of
+//! loads, square roots and divisions. So a batch goes through four short loops, in which the CPU
+//! overlaps the turns. The arithmetic is that of `Locomotion::head_for`, operation for operation.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x8, f64x4};
@@ -15,10 +15,10 @@ use crate::sim::motion::LONGEST_LEG;
 use crate::sim::rows::Motion;
 
 const BATCH: usize = 32;
-/// The processor does not see scattered stores as streams, so they are fetched this many rows early.
-const AHEAD: usize = 256;
-/// A step whose level part's square is above this surely has a way to face.
-const FACING: f64 = 1e-30;
+/// The hardware prefetcher misses scattered stores, so columns are prefetched this many rows ahead.
+const PREFETCH_ROWS: usize = 256;
+/// A step whose `x * x + y * y` is above this is certain to have a facing.
+const MIN_XY_SQUARED: f64 = 1e-30;
 
 type Slots<T> = [T; BATCH];
 
@@ -26,26 +26,26 @@ type Slots<T> = [T; BATCH];
 #[derive(Default)]
 #[repr(align(64))]
 pub(super) struct SegmentBatch {
-    way: Slots<[f64; 4]>,
+    /// From the start of the segment to its end, `to`.
+    delta: Slots<[f64; 4]>,
     to: Slots<[f64; 4]>,
-    /// The part of the way that it goes in a tick.
-    pace: Slots<f64>,
+    /// The fraction of `delta` covered in one tick.
+    scale: Slots<f64>,
     fraction: Slots<f64>,
-    /// The whole ticks until it is due again; 0 if the turn is not plain after all.
+    /// The whole ticks until the row is due again; 0 if the turn needs the full rules.
     ticks: Slots<f64>,
     speed: Slots<f32>,
     side: Slots<f32>,
     segment: Slots<u32>,
-    aim: Slots<u32>,
+    goal: Slots<u32>,
     row: Slots<u32>,
     count: usize,
 }
 
 impl SegmentBatch {
-    /// Gives each row that is `due` its next leg, or else adds it to the `others`, which need the
-    /// rules in full.
+    /// Gives each `due` row its next leg, or adds it to `others`, which need the full rules.
     #[inline(always)]
-    pub fn take<S: Simd>(
+    pub fn turn<S: Simd>(
         &mut self,
         simd: S,
         due: &[u32],
@@ -57,13 +57,13 @@ impl SegmentBatch {
         for first in (0..due.len()).step_by(BATCH) {
             let (batch, coming) = due[first..].split_at(BATCH.min(due.len() - first));
             self.gather(batch, controllers, segments, others);
-            self.measure(simd, segments, controllers, coming);
-            self.work_out(simd, now);
+            self.load_segments(simd, segments, controllers, coming);
+            self.compute(simd, now);
             self.scatter(simd, (motion, controllers), now.tick, others);
         }
     }
 
-    /// Takes in those of `due` that only turn.
+    /// Fills the slots with the `due` rows that need only a turn.
     #[inline(always)]
     fn gather(
         &mut self,
@@ -77,14 +77,14 @@ impl SegmentBatch {
         for &row in due {
             if let Controller::Driver(driver) = &controllers[row as usize]
                 && driver.is_cruising()
-                && let aim = next[driver.aim as usize]
-                && aim != FORK
+                && let goal = next[driver.aim as usize]
+                && goal != FORK
             {
                 let slot = count % BATCH;
                 self.segment[slot] = 2 * driver.aim + u32::from(driver.side < 0.0);
                 prefetch_index(sides, self.segment[slot] as usize);
                 (self.side[slot], self.speed[slot]) = (driver.side.abs(), driver.locomotion.speed);
-                (self.row[slot], self.aim[slot]) = (row, aim);
+                (self.row[slot], self.goal[slot]) = (row, goal);
                 self.fraction[slot] = driver.locomotion.fraction;
                 count += 1;
             } else {
@@ -94,9 +94,9 @@ impl SegmentBatch {
         self.count = count;
     }
 
-    /// Finds each one's own stretch of line, and fetches the `controllers` of the `coming` batch meanwhile.
+    /// Offsets each slot's segment to its driver's side, and prefetches the `coming` batch.
     #[inline(always)]
-    fn measure<S: Simd>(
+    fn load_segments<S: Simd>(
         &mut self,
         simd: S,
         segments: &SegmentTable,
@@ -113,27 +113,27 @@ impl SegmentBatch {
             let centre = f32x8::load_array_ref(simd, &segment.centre);
             let edge = f32x8::load_array_ref(simd, &segment.edge);
             let (from, to) = (centre + edge * self.side[slot]).widen();
-            (self.way[slot], self.to[slot]) = ((to - from).to_array(), to.to_array());
+            (self.delta[slot], self.to[slot]) = ((to - from).to_array(), to.to_array());
         }
     }
 
-    /// Four turns to a vector. Slots past the last give results that no one reads.
+    /// Computes the new legs, four to a vector. Results in slots past `count` are never read.
     #[inline(always)]
-    fn work_out<S: Simd>(&mut self, simd: S, now: Now) {
+    fn compute<S: Simd>(&mut self, simd: S, now: Now) {
         for first in (0..self.count.min(BATCH)).step_by(4) {
             let slots = first..first + 4;
-            let way = |lane: usize| f64x4::load_array_ref(simd, &self.way[first + lane]);
-            let (front, back) = (way(0).deinterleave(way(1)), way(2).deinterleave(way(3)));
+            let delta = |lane: usize| f64x4::load_array_ref(simd, &self.delta[first + lane]);
+            let (front, back) = (delta(0).deinterleave(delta(1)), delta(2).deinterleave(delta(3)));
             let ((x, z), y) = (front.0.deinterleave(back.0), front.1.unzip_low(back.1));
-            let level_squared = x * x + y * y;
-            let length = (level_squared + z * z).sqrt() * now.rate;
+            let xy_squared = x * x + y * y;
+            let length = (xy_squared + z * z).sqrt() * now.rate;
             let speed = f64x4::from_fn(simd, |lane| self.speed[first + lane].into());
             let arrival = f64x4::from_slice(simd, &self.fraction[slots.clone()]) + length / speed;
-            let pace = speed / length;
-            let plain =
-                (level_squared * pace * pace).simd_gt(FACING) & arrival.simd_le(LONGEST_LEG);
-            let ticks = plain.select(arrival.ceil() - 1.0, f64x4::splat(simd, 0.0));
-            pace.store_slice(&mut self.pace[slots.clone()]);
+            let scale = speed / length;
+            let simple =
+                (xy_squared * scale * scale).simd_gt(MIN_XY_SQUARED) & arrival.simd_le(LONGEST_LEG);
+            let ticks = simple.select(arrival.ceil() - 1.0, f64x4::splat(simd, 0.0));
+            scale.store_slice(&mut self.scale[slots.clone()]);
             (arrival - ticks).store_slice(&mut self.fraction[slots.clone()]);
             ticks.store_slice(&mut self.ticks[slots]);
         }
@@ -156,13 +156,13 @@ impl SegmentBatch {
         for slot in 0..self.count.min(BATCH) {
             let (row, fraction) = (self.row[slot] as usize, self.fraction[slot]);
             for column in [&*ax, ay, az, sx, sy, sz] {
-                prefetch_index(column, row + AHEAD);
+                prefetch_index(column, row + PREFETCH_ROWS);
             }
             if let Controller::Driver(driver) = &mut controllers[row]
                 && self.ticks[slot] >= 1.0
             {
-                (driver.aim, driver.locomotion.fraction) = (self.aim[slot], fraction);
-                let step = f64x4::load_array_ref(simd, &self.way[slot]) * self.pace[slot];
+                (driver.aim, driver.locomotion.fraction) = (self.goal[slot], fraction);
+                let step = f64x4::load_array_ref(simd, &self.delta[slot]) * self.scale[slot];
                 let anchor = f64x4::load_array_ref(simd, &self.to[slot]) - step * fraction;
                 [ax[row], ay[row], az[row], _, sx[row], sy[row], sz[row], _] =
                     anchor.narrow(step).to_array();

@@ -8,7 +8,7 @@ use crate::scenario::{Course, FORK};
 pub(in crate::sim) struct SegmentTable {
     /// From each point to the next: for drivers on the left, and then for those on the right.
     pub(super) sides: Vec<Segment>,
-    /// The point after each; [`FORK`] wherever there is more to do than turn.
+    /// The point after each; [`FORK`] at a fork or the end of a lap, which need the full rules.
     pub(super) next: Vec<u32>,
 }
 

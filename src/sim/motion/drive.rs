@@ -1,4 +1,4 @@
-//! A vehicle's way: by its built-in driver, by a recording, or by the caller's own poses.
+//! How a vehicle moves: by its built-in driver, by a recording, or by the caller's poses.
 
 use glam::Vec3;
 
@@ -26,8 +26,8 @@ pub(in crate::sim) fn steer(
     let standing = |pose: Pose, due| (Leg::standing_until(pose.position, due), pose.rotation);
     let ((leg, rotation), jumped) = match controller {
         Controller::Driver(driver) => {
-            let (leg, way) = drive(id, driver, leg, context, events);
-            ((leg, facing(leg.step).or_else(|| facing(way)).unwrap_or(orientation.rotation)), false)
+            let (leg, dir) = drive(id, driver, leg, context, events);
+            ((leg, facing(leg.step).or_else(|| facing(dir)).unwrap_or(orientation.rotation)), false)
         }
         &mut Controller::Recording { index, start } => {
             let recording = context
@@ -52,8 +52,8 @@ pub(in crate::sim) fn steer(
     (leg, jumped)
 }
 
-/// Takes a driver past every point that it reaches in this tick. Also returns the way that it went
-/// last, or zero if that has not changed.
+/// Takes a driver past every point that it reaches in this tick. Also returns its last direction of
+/// travel, or zero if that has not changed.
 #[inline(always)]
 fn drive(
     id: EntityId,
@@ -63,9 +63,9 @@ fn drive(
     events: &mut Vec<Event>,
 ) -> (Leg, Vec3) {
     let (tick, course) = (context.now.tick, context.scenario.race());
-    let mut way = Vec3::ZERO;
-    // Only a lap of no length, on which a driver gets nowhere, uses these up.
-    for _ in 0..course.line.len() + 2 * limits::TURNS_EACH as usize {
+    let mut dir = Vec3::ZERO;
+    // Only a lap of zero length exhausts this bound.
+    for _ in 0..course.line.len() + 2 * limits::POINTS_EACH as usize {
         let mut from = leg.anchor;
         if !driver.locomotion.take_start() {
             from = context.goal(driver);
@@ -76,34 +76,34 @@ fn drive(
                     id,
                     EventKind::Arrive(waypoint),
                 ));
-                return (Leg::standing(from), way);
+                return (Leg::standing(from), dir);
             }
-            // With none of the tick left, it still faces the way that it came.
+            // No time is left in the tick, so the driver keeps its facing and turns in the next.
             if driver.locomotion.fraction > END_OF_TICK {
                 driver.locomotion.fraction = 0.0;
-                return (Leg::standing_until(from, tick + 1), way);
+                return (Leg::standing_until(from, tick + 1), dir);
             }
-            // It goes straight through the finish: turning there would bend its wheels' last sweep.
+            // Drive straight through the finish: a turn there would bend the wheels' last sweep.
             if context.pass_point(id, driver) {
                 driver.locomotion.starting = true;
-                return (Leg::standing_until(leg.after(tick), tick + 1), way);
+                return (Leg::standing_until(leg.after(tick), tick + 1), dir);
             }
         }
         let to = context.goal(driver);
         leg = driver.locomotion.head_for(from, to, context.now);
         if to.x != from.x || to.y != from.y {
-            way = to - from;
+            dir = to - from;
         }
         if leg.due != tick {
-            return (leg, way);
+            return (leg, dir);
         }
     }
     driver.locomotion.starting = true;
-    (Leg::standing_until(context.goal(driver), tick + 1), way)
+    (Leg::standing_until(context.goal(driver), tick + 1), dir)
 }
 
 impl Driver {
-    /// Whether it is simply on its line, with some of the tick left when it reaches its point.
+    /// Whether the driver is following its line, and reaches its point before `END_OF_TICK`.
     #[inline(always)]
     pub fn is_cruising(&self) -> bool {
         let Locomotion { starting, order, fraction, .. } = self.locomotion;
@@ -138,15 +138,15 @@ impl MoveContext<'_> {
         let ends_lap = course.ends_lap_at(driver.aim);
         driver.laps = driver.laps.saturating_add(ends_lap.into());
         driver.aim = match course.line[driver.aim as usize].next {
-            FORK => self.pick(id, driver.laps, driver.aim),
+            FORK => self.next_node(id, driver.laps, driver.aim),
             next => next,
         };
         ends_lap && driver.laps == course.laps
     }
 
-    /// The target that a vehicle's driver makes for after `node`, in the lap that follows `laps`
-    /// whole ones: the one that enters the most preferred branches, with ties left to the seed.
-    pub fn pick(&self, id: EntityId, laps: u32, node: u32) -> u32 {
+    /// The node that a driver heads for after `node`, once it has completed `laps` laps: the target
+    /// that enters the most preferred branches. The seed breaks ties.
+    pub fn next_node(&self, id: EntityId, laps: u32, node: u32) -> u32 {
         let course = self.scenario.race();
         let targets = &course.node(node).targets;
         if let [only] = targets[..] {

@@ -8,14 +8,14 @@ use crate::model::Area;
 
 /// Cells for each box, so that most cells are empty however many boxes there are.
 const CELLS_EACH: usize = 64;
-const MOST_SIDE: usize = 1024;
+const MAX_SIDE: usize = 1024;
 /// Entries for each box. Where boxes are large the grid is made coarser to keep to it.
 const ENTRIES_EACH: usize = 32;
 
 #[derive(Default)]
 pub(in crate::sim) struct TriggerGrid {
     pub corner: Vec2,
-    /// Cells a unit.
+    /// Cells per unit of length.
     pub scale: Vec2,
     /// Cells along each axis.
     pub side: usize,
@@ -33,33 +33,33 @@ struct CellEntry {
 
 impl TriggerGrid {
     fn side_for(boxes: usize) -> usize {
-        (CELLS_EACH * boxes).isqrt().clamp(64, MOST_SIDE)
+        (CELLS_EACH * boxes).isqrt().clamp(64, MAX_SIDE)
     }
 
     pub fn reserve(&mut self, boxes: usize) {
         self.starts.reserve((Self::side_for(boxes).pow(2) + 2).saturating_sub(self.starts.len()));
-        self.entries.reserve(Self::most_entries(boxes).saturating_sub(self.entries.len()));
+        self.entries.reserve(Self::max_entries(boxes).saturating_sub(self.entries.len()));
     }
 
-    fn most_entries(boxes: usize) -> usize {
+    fn max_entries(boxes: usize) -> usize {
         ENTRIES_EACH * boxes + 4096
     }
 
-    /// No cell is spent further than `edge` from the origin; the outermost take whatever lies there.
+    /// The grid reaches at most `edge` from the origin; its outer cells take anything beyond.
     pub fn rebuild(&mut self, boxes: impl ExactSizeIterator<Item = Area> + Clone, edge: f32) {
         let within = |corner: Vec3| corner.truncate().clamp(Vec2::splat(-edge), Vec2::splat(edge));
         let least = boxes.clone().map(|area| within(area.min)).fold(Vec2::MAX, Vec2::min);
         let most = boxes.clone().map(|area| within(area.max)).fold(Vec2::MIN, Vec2::max);
         self.side = Self::side_for(boxes.len());
         let entries = loop {
-            // A border of empty cells, for all the movers that are nowhere near.
+            // Leave a border of empty cells, for the movers that are far from every box.
             let size = (most - least).max(Vec2::splat(edge * 1e-4 + 1e-20));
             self.scale = (self.side as f32 - 3.0).max(1.0) / size;
             self.corner = least - 1.5 / self.scale;
             let cells = |area: Area| self.span(area.min, area.max).map(Iterator::count);
             let entries: usize =
                 boxes.clone().map(cells).map(|[columns, rows]| columns * rows).sum();
-            if entries <= Self::most_entries(boxes.len()) {
+            if entries <= Self::max_entries(boxes.len()) {
                 break entries;
             }
             self.side /= 2;

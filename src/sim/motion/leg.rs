@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::model::{Leg, Locomotion, MoveOrder, NEVER, Now};
 
-/// A leg that would take more ticks than this is never walked.
+/// A mover stands still rather than start a leg of more ticks than this.
 pub(in crate::sim) const LONGEST_LEG: f64 = (1u32 << 30) as f64;
 
 impl Leg {
@@ -42,15 +42,15 @@ impl Locomotion {
         Self { speed, fraction: 0.0, starting: false, order: MoveOrder::None }
     }
 
-    /// The leg that leaves `from`, at the instant at which the last one ended, for `to`.
+    /// The leg from `from` to `to`, starting at the instant at which the last leg ended.
     #[inline(always)]
     pub fn head_for(&mut self, from: Vec3, to: Vec3, now: Now) -> Leg {
         if from == to {
             return Leg::standing_until(to, now.tick);
         }
-        let way = to.as_dvec3() - from.as_dvec3();
-        let (length, speed) = (way.length_squared().sqrt() * now.rate, f64::from(self.speed));
-        let (arrival, step) = (self.fraction + length / speed, way * (speed / length));
+        let delta = to.as_dvec3() - from.as_dvec3();
+        let (length, speed) = (delta.length_squared().sqrt() * now.rate, f64::from(self.speed));
+        let (arrival, step) = (self.fraction + length / speed, delta * (speed / length));
         if arrival > LONGEST_LEG {
             return Leg::standing(from);
         }

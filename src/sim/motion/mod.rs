@@ -1,7 +1,7 @@
 //! The rules of movement, for one entity at a time. Both engines call these.
 //!
-//! A mover goes along a [`Leg`](crate::model::Leg). In most ticks that is all there is to it; in
-//! the tick in which the leg is due, [`walk`] or [`steer`] gives it the next.
+//! A mover follows a [`Leg`](crate::model::Leg). In the tick in which the leg is due, [`walk`] or
+//! [`steer`] gives it the next one.
 
 mod drive;
 mod grid;
@@ -21,7 +21,7 @@ pub(super) use trigger_index::{ArmedTrigger, TriggerIndex};
 use crate::model::{Choices, EntityId, Now};
 use crate::scenario::{Map, Roster, Scenario};
 
-/// What a mover can see of the world. Nothing in it changes during a pass.
+/// The read-only inputs of a movement pass.
 #[derive(Clone, Copy)]
 pub(super) struct MoveContext<'a> {
     pub scenario: &'a Scenario,

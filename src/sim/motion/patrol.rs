@@ -1,4 +1,4 @@
-//! An agent's way from node to node.
+//! How an agent walks from node to node.
 
 use std::hint::select_unpredictable;
 
@@ -41,14 +41,14 @@ fn goal(agent: &Agent, context: &MoveContext<'_>) -> Option<Vec3> {
     }
 }
 
-/// Moves the agent's goal on, and says what it has reached.
+/// Advances the agent's goal, and returns the event for what it has reached.
 #[inline(always)]
 fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
     match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { route, node }, _) => {
             let nodes = context.map.routes.nodes(route as usize);
-            let next = after(node, nodes);
-            // The first test spares nearly every arrival the second's cache miss.
+            let next = node_after(node, nodes);
+            // The first test is nearly always false, which avoids a cache miss on `posts`.
             let is_post =
                 nodes[next as usize] == nodes[node as usize] && context.map.posts[route as usize];
             agent.task = if is_post {
@@ -67,6 +67,6 @@ fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
 }
 
 #[inline(always)]
-fn after(node: u32, nodes: &[Vec3]) -> u32 {
+fn node_after(node: u32, nodes: &[Vec3]) -> u32 {
     select_unpredictable(node as usize + 1 == nodes.len(), 0, node + 1)
 }

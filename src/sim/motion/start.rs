@@ -1,4 +1,4 @@
-//! How each entity begins.
+//! The initial state of each entity.
 
 use glam::{Quat, Vec3};
 
@@ -11,7 +11,7 @@ use crate::race::facing;
 use crate::scenario::{Control, EntityKind, Group, Member, Placement, START};
 
 impl MoveContext<'_> {
-    /// A new entity, which is already on the roster.
+    /// The record of a new entity, which must already be on the roster.
     pub fn initial_record(
         &self,
         id: EntityId,
@@ -24,15 +24,15 @@ impl MoveContext<'_> {
         let at = place.map(|at| scenario.space.to_simulation(at));
         let role = match group.kind() {
             EntityKind::Agent => {
-                let (draw, position) =
+                let (params, position) =
                     (group.agent(index, scenario.tick_rate), at.unwrap_or_default());
-                let locomotion = Locomotion::new(draw.speed);
+                let locomotion = Locomotion::new(params.speed);
                 let agent = Agent {
                     locomotion,
                     task: Task::Idle,
                     until: self.now.tick,
-                    hold: draw.hold,
-                    rest: draw.rest,
+                    hold: params.hold,
+                    rest: params.rest,
                 };
                 Role::Agent { position, leg: Leg::standing(position), agent }
             }
@@ -51,7 +51,7 @@ impl MoveContext<'_> {
             (pose.position, pose.rotation, Controller::Recording { index, start: tick }, tick)
         } else {
             let (speed, side) = group.driver(index).unwrap_or_default();
-            let (position, aim) = self.grid_place(id, group, side, at);
+            let (position, aim) = self.start_point(id, group, side, at);
             let driver = Driver {
                 locomotion: Locomotion { starting: true, ..Locomotion::new(speed) },
                 aim,
@@ -62,7 +62,7 @@ impl MoveContext<'_> {
             if let Some(Control::Caller) = group.control() {
                 (position, rotation, Controller::Caller(None), NEVER)
             } else {
-                progress.uncredited_since = self.arrival(&driver, position, tick);
+                progress.uncredited_since = self.arrival_tick(&driver, position, tick);
                 (position, rotation, Controller::Driver(driver), tick)
             }
         };
@@ -79,15 +79,15 @@ impl MoveContext<'_> {
     }
 
     /// Where a driver starts, and the point that it heads for.
-    fn grid_place(&self, id: EntityId, group: &Group, side: f32, at: Option<Vec3>) -> (Vec3, u32) {
+    fn start_point(&self, id: EntityId, group: &Group, side: f32, at: Option<Vec3>) -> (Vec3, u32) {
         let course = self.scenario.race();
-        let first = self.pick(id, 0, START);
+        let first = self.next_node(id, 0, START);
         match at {
             Some(at) if course.is_track() && !course.rolling => (at, self.join_track(at)),
             Some(at) => (at, first),
             None if course.rolling => {
                 let (line, onward) =
-                    (course.node(first).checkpoint, course.node(self.pick(id, 0, first)));
+                    (course.node(first).checkpoint, course.node(self.next_node(id, 0, first)));
                 let along = line
                     .normal
                     .unwrap_or((onward.checkpoint.centre - line.centre).normalize_or(Vec3::X));
@@ -101,7 +101,7 @@ impl MoveContext<'_> {
             None => {
                 let mut last = if course.branching { first } else { course.nodes.len() as u32 - 1 };
                 while !course.node(last).ends_lap {
-                    last = self.pick(id, 0, last);
+                    last = self.next_node(id, 0, last);
                 }
                 let point = course.line[last as usize];
                 (point.at(side), if course.is_track() { point.next } else { first })
@@ -109,19 +109,19 @@ impl MoveContext<'_> {
         }
     }
 
-    /// The far end of the stretch of track that is nearest to `at`.
+    /// The end point of the track segment nearest to `at`.
     fn join_track(&self, at: Vec3) -> u32 {
         let course = self.scenario.race();
         let segments = course.line[course.nodes.len()..].iter().map(|point| {
-            let way = course.line[point.next as usize].centre - point.centre;
-            let part = ((at - point.centre).dot(way) / way.length_squared().max(f32::MIN_POSITIVE))
+            let edge = course.line[point.next as usize].centre - point.centre;
+            let t = ((at - point.centre).dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE))
                 .clamp(0.0, 1.0);
-            (at.distance_squared(point.centre + way * part).to_bits(), point.next)
+            (at.distance_squared(point.centre + edge * t).to_bits(), point.next)
         });
         segments.min().expect("a track has points").1
     }
 
-    /// The way in which a driver that stands `at` will first move.
+    /// The rotation that faces the first move of a driver standing `at`.
     pub fn first_facing(&self, id: EntityId, mut driver: Driver, at: Vec3) -> Option<Quat> {
         (0..8).find_map(|_| {
             let rotation = facing(self.goal(&driver) - at);
@@ -131,7 +131,7 @@ impl MoveContext<'_> {
     }
 
     /// The tick by which a driver that leaves `from` in `tick` reaches its goal.
-    pub fn arrival(&self, driver: &Driver, from: Vec3, tick: u32) -> u32 {
+    pub fn arrival_tick(&self, driver: &Driver, from: Vec3, tick: u32) -> u32 {
         let ticks =
             f64::from(self.goal(driver).distance(from) / driver.locomotion.speed) * self.now.rate;
         tick.saturating_add(ticks as u32).saturating_add(1)

@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::grid::TriggerGrid;
 use crate::model::{Area, EntityId, Event, EventKind, Now};
 
-/// An active trigger that nothing makes uncollidable.
+/// A trigger that can fire: it is active, and not `is_ignored`.
 #[derive(Clone, Copy)]
 pub(in crate::sim) struct ArmedTrigger {
     pub trigger: EntityId,
@@ -24,8 +24,8 @@ impl ArmedTrigger {
         if fraction < 1.0 { from + (to - from) * fraction as f32 } else { to }
     }
 
-    /// All that it covers in this tick, and a little more for rounding.
-    fn reach(&self) -> Area {
+    /// The box that the trigger sweeps in this tick, padded for rounding.
+    fn swept_area(&self) -> Area {
         let [from, to] = self.origin;
         let slack = (from.abs() + to.abs() + self.area.min.abs() + self.area.max.abs())
             * 4.0
@@ -39,7 +39,7 @@ impl ArmedTrigger {
 
 #[derive(Default)]
 pub(in crate::sim) struct TriggerIndex {
-    live: Vec<ArmedTrigger>,
+    armed: Vec<ArmedTrigger>,
     grid: TriggerGrid,
     /// How many more entries this tick may log. Below 0, no more are looked for.
     pub allowance: AtomicI64,
@@ -47,23 +47,23 @@ pub(in crate::sim) struct TriggerIndex {
 
 impl TriggerIndex {
     pub fn reserve(&mut self, triggers: usize) {
-        self.live.reserve(triggers.saturating_sub(self.live.len()));
+        self.armed.reserve(triggers.saturating_sub(self.armed.len()));
         self.grid.reserve(triggers);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.live.is_empty()
+        self.armed.is_empty()
     }
 
     pub fn grid(&self) -> &TriggerGrid {
         &self.grid
     }
 
-    pub fn rebuild(&mut self, live: impl Iterator<Item = ArmedTrigger>, world_edge: f32) {
-        self.live.clear();
-        self.live.extend(live);
+    pub fn rebuild(&mut self, armed: impl Iterator<Item = ArmedTrigger>, world_edge: f32) {
+        self.armed.clear();
+        self.armed.extend(armed);
         if !self.is_empty() {
-            self.grid.rebuild(self.live.iter().map(ArmedTrigger::reach), world_edge);
+            self.grid.rebuild(self.armed.iter().map(ArmedTrigger::swept_area), world_edge);
         }
     }
 
@@ -71,16 +71,16 @@ impl TriggerIndex {
     #[inline]
     pub fn enter(&self, mover: EntityId, path: [Vec3; 2], now: Now, events: &mut Vec<Event>) {
         let [from, to] = path;
-        self.near(path, events, |live, events| {
-            if live.follows != Some(mover)
-                && let Some(at) = entry(live.area, from - live.origin[0], to - live.origin[1])
+        self.near(path, events, |armed, events| {
+            if armed.follows != Some(mover)
+                && let Some(at) = entry(armed.area, from - armed.origin[0], to - armed.origin[1])
             {
-                events.push(now.event(at, mover, EventKind::Trigger(live.trigger)));
+                events.push(now.event(at, mover, EventKind::Trigger(armed.trigger)));
             }
         });
     }
 
-    /// Like [`enter`](Self::enter), for part of the tick: `path` is gone from one of `times` to the other.
+    /// Like [`enter`](Self::enter), for a `path` that takes only the part of the tick in `times`.
     pub fn enter_between(
         &self,
         mover: EntityId,
@@ -91,15 +91,15 @@ impl TriggerIndex {
     ) {
         let ([from, to], [start, end]) = (path, times);
         let fractions = times.map(|time| (time - now.time(0.0)) / (now.time(1.0) - now.time(0.0)));
-        self.near(path, events, |live, events| {
-            let origin = fractions.map(|fraction| live.origin_at(fraction));
-            if live.follows != Some(mover)
-                && let Some(at) = entry(live.area, from - origin[0], to - origin[1])
+        self.near(path, events, |armed, events| {
+            let origin = fractions.map(|fraction| armed.origin_at(fraction));
+            if armed.follows != Some(mover)
+                && let Some(at) = entry(armed.area, from - origin[0], to - origin[1])
             {
                 let time = (end - (end - start) * (1.0 - at)).max(start);
                 events.push(Event {
                     time,
-                    ..now.event(0.0, mover, EventKind::Trigger(live.trigger))
+                    ..now.event(0.0, mover, EventKind::Trigger(armed.trigger))
                 });
             }
         });
@@ -115,7 +115,7 @@ impl TriggerIndex {
     ) {
         let before = events.len();
         if self.allowance.load(Relaxed) >= 0 {
-            self.grid.near(from.min(to), from.max(to), |index| test(&self.live[index], events));
+            self.grid.near(from.min(to), from.max(to), |index| test(&self.armed[index], events));
         }
         if events.len() > before {
             self.allowance.fetch_sub((events.len() - before) as i64, Relaxed);
@@ -125,7 +125,7 @@ impl TriggerIndex {
 
 /// The instant at which a point that starts outside `area` first touches it.
 fn entry(area: Area, from: Vec3, to: Vec3) -> Option<f64> {
-    // By comparison, not by arithmetic: ending a tick inside and starting the next inside must agree.
+    // Use exact comparisons, so that a point that ends one tick inside also starts the next inside.
     let starts_inside = from.cmpge(area.min).all() && from.cmple(area.max).all();
     let stays_aside = from.max(to).cmplt(area.min).any() || from.min(to).cmpgt(area.max).any();
     if starts_inside || stays_aside {

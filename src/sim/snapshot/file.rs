@@ -20,9 +20,8 @@ pub(super) fn header(has_sections: bool, length: u64, hash: u64) -> Vec<u8> {
 
 /// Opens the file that a snapshot will be written to, so that a bad path is found before the run.
 pub(crate) fn create_snapshot_file(path: &Path) -> Result<AtomicFile, Error> {
-    if path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0)
-        && read_magic(path).is_none()
-    {
+    let is_taken = path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0);
+    if is_taken && read_magic(path).is_none() {
         let error = InputError::new("this is there already, and is not a snapshot")
             .with_help("save under another name");
         return Err(error.in_file(path.display().to_string()).into());
@@ -30,7 +29,7 @@ pub(crate) fn create_snapshot_file(path: &Path) -> Result<AtomicFile, Error> {
     AtomicFile::create(path)
 }
 
-/// The open file, just past its magic, if it begins with the magic or with a part of it.
+/// The open file and the bytes read so far, if it begins with the magic or with a part of it.
 fn read_magic(path: &Path) -> Option<(std::fs::File, Vec<u8>)> {
     let mut file = std::fs::File::open(Some(path).filter(|path| path.is_file())?).ok()?;
     let mut start = Vec::new();
@@ -60,12 +59,8 @@ pub(super) fn body(bytes: &[u8]) -> Result<&[u8], InputError> {
         let (version, rest) = bytes.get(MAGIC.len()..)?.split_first_chunk()?;
         let (length, rest) = rest.split_first_chunk()?;
         let (hash, body) = rest.split_first_chunk()?;
-        Some((
-            u32::from_le_bytes(*version),
-            u64::from_le_bytes(*length),
-            u64::from_le_bytes(*hash),
-            body,
-        ))
+        let [length, hash] = [*length, *hash].map(u64::from_le_bytes);
+        Some((u32::from_le_bytes(*version), length, hash, body))
     };
     let (version, length, hash, body) = header().ok_or_else(|| cut_off(String::new()))?;
     if !(1..=LATEST).contains(&version) {

@@ -19,7 +19,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 pub(crate) use self::file::create_snapshot_file;
 use self::file::damaged;
-use self::validate::{Validator, world_fits};
+use self::validate::{entity_fits, world_fits};
 use super::options::Options;
 use super::simulation::Simulation;
 use super::state::SimState;
@@ -27,7 +27,7 @@ use crate::formats::AtomicFile;
 use crate::model::{EntityId, EntityRecord, Error, InputError, WorldRecord};
 use crate::scenario::{Roster, Scenario};
 
-/// It never changes: `check` and `compare` cannot compare digests of different versions.
+/// Must never change: `check` and `compare` cannot compare digests of different versions.
 const DIGEST_VERSION: u64 = 1;
 
 /// A hash of every event so far and of the logical state. Equal runs have equal digests, on either
@@ -36,7 +36,7 @@ const DIGEST_VERSION: u64 = 1;
 pub struct Digest(u64);
 
 impl Digest {
-    /// What every digest begins with. It also keeps a spreadsheet from taking one for a number.
+    /// The prefix of every digest. It also stops a spreadsheet from reading a digest as a number.
     pub(crate) fn version() -> String {
         format!("v{DIGEST_VERSION}")
     }
@@ -90,17 +90,16 @@ impl Simulation {
         for id in self.entities() {
             write(encode(&(self.name(id), self.record(id)), &mut bytes))?;
         }
-        let mut has_sections = false;
-        for section in sections::save(self) {
-            write(encode(&section, &mut bytes))?;
-            has_sections = true;
+        let sections: Vec<_> = sections::save(self).collect();
+        for section in &sections {
+            write(encode(section, &mut bytes))?;
         }
         file.rewind()?;
-        file.write_all(&file::header(has_sections, length, hash.digest()))
+        file.write_all(&file::header(!sections.is_empty(), length, hash.digest()))
     }
 
-    /// Goes on from a snapshot of this same scenario, as if the run had never stopped. The options,
-    /// and the number of ticks, may differ from those that it was saved with.
+    /// Continues from a snapshot of this same scenario, as if the run had never stopped. The
+    /// options, and the number of ticks, may differ from those that it was saved with.
     pub fn resume(
         scenario: impl Into<Arc<Scenario>>,
         options: &Options,
@@ -116,7 +115,7 @@ impl Simulation {
         let (provenance, world): (Provenance, WorldRecord) = decode(&mut body).map_err(in_file)?;
         provenance.check(&scenario).map_err(in_file)?;
         if !world_fits(&world, &scenario, body.len()) {
-            return Err(in_file(misfit("its world")).into());
+            return Err(in_file(mismatch("its world")).into());
         }
         let roster = Roster::of(&scenario.groups, &world.ranges);
         let mut simulation = Self::empty(scenario, roster, options)?;
@@ -136,9 +135,8 @@ impl Simulation {
             if self.entity(name) != Some(id) {
                 return Err(damaged(&format!("it has `{name}` in place of `{}`", cx.name(id))));
             }
-            let validator = Validator { scenario: &cx.scenario, map: cx.map(), tick: cx.tick };
-            if !validator.fits(&record, cx.roster.member(id).group) {
-                return Err(misfit(&format!("`{name}`")));
+            if !entity_fits(cx, &record, cx.roster.member(id).group) {
+                return Err(mismatch(&format!("`{name}`")));
             }
             self.state.add(record);
         }
@@ -167,18 +165,15 @@ impl Simulation {
 
 impl Provenance {
     fn check(&self, scenario: &Scenario) -> Result<(), InputError> {
-        let cause = match self {
-            _ if self.fingerprint == scenario.fingerprint => return Ok(()),
-            Self { scenario: name, .. } if *name != scenario.name => {
-                format!("another scenario: `{name}`, not `{}`", scenario.name)
-            }
-            Self { seed, .. } if *seed != scenario.seed => {
-                format!("another seed: {seed}, not {}", scenario.seed)
-            }
-            _ => format!(
-                "another scenario: `{}` has changed since, in its files or its options",
-                self.scenario
-            ),
+        let Self { scenario: name, seed, fingerprint } = self;
+        let cause = if *fingerprint == scenario.fingerprint {
+            return Ok(());
+        } else if *name != scenario.name {
+            format!("another scenario: `{name}`, not `{}`", scenario.name)
+        } else if *seed != scenario.seed {
+            format!("another seed: {seed}, not {}", scenario.seed)
+        } else {
+            format!("another scenario: `{name}` has changed since, in its files or its options")
         };
         let help =
             "resume with the input and options that it was saved with; only the ticks may differ";
@@ -186,7 +181,7 @@ impl Provenance {
     }
 }
 
-fn misfit(what: &str) -> InputError {
+fn mismatch(what: &str) -> InputError {
     damaged(&format!("{what} does not fit the scenario"))
 }
 

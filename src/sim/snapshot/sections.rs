@@ -3,14 +3,14 @@
 //! A section is hashed and stored only for a scenario that uses its feature, so every other scenario
 //! keeps its digest and its snapshots.
 
-use super::{decode, misfit};
+use super::{decode, mismatch};
 use crate::model::InputError;
 use crate::scenario::Scenario;
 use crate::sim::simulation::Simulation;
 
 struct Section {
     tag: &'static str,
-    /// It must be false for every scenario that an earlier release can load.
+    /// Must be false for every scenario that an earlier release can load.
     is_used_by: fn(&Scenario) -> bool,
     save: fn(&Simulation) -> Vec<u8>,
     /// Runs once every entity is restored. It must validate what it reads.
@@ -34,11 +34,11 @@ pub(super) fn restore(simulation: &mut Simulation, mut body: &[u8]) -> Result<()
         if (section.is_used_by)(simulation.scenario()) {
             match decode::<(&str, _)>(&mut body)? {
                 (tag, bytes) if tag == section.tag => (section.restore)(simulation, bytes)?,
-                (tag, _) => return Err(misfit(&format!("its section `{tag}`"))),
+                (tag, _) => return Err(mismatch(&format!("its section `{tag}`"))),
             }
         }
     }
-    if body.is_empty() { Ok(()) } else { Err(misfit("what follows its entities")) }
+    if body.is_empty() { Ok(()) } else { Err(mismatch("what follows its entities")) }
 }
 
 #[cfg(test)]
@@ -72,9 +72,7 @@ mod tests {
             assert_eq!(std::fs::read(folder.path().join(name)).unwrap()[18], version);
             assert_eq!(resume(name, name).unwrap().stats.conflicts, kept);
         }
-        assert!(
-            resume("without", "with-section").is_err()
-                && resume("with-section", "without").is_err()
-        );
+        assert!(resume("without", "with-section").is_err());
+        assert!(resume("with-section", "without").is_err());
     }
 }

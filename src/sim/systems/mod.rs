@@ -1,5 +1,5 @@
-//! The parts of a tick that both engines share. Each works on the few entities that something has
-//! happened to, in id order. Its fields are private: other systems call its methods.
+//! The parts of a tick that both engines share. Each system handles only the few entities that have
+//! changed, in id order. A system's fields are private: other systems call its methods.
 
 mod claiming;
 mod racing;

@@ -1,4 +1,4 @@
-//! Who is active: observers' ranges, hiding, existence flags and removal.
+//! Decides which entities are active, from observers' ranges, hiding, existence flags and removal.
 
 use hecs::Entity;
 
@@ -41,7 +41,7 @@ impl Statuses {
         self.active += u64::from(presence.status == Status::Active);
     }
 
-    /// Gives each entity whose status may have changed its new one.
+    /// Recomputes the status of each dirty entity.
     pub fn update(
         &mut self,
         cx: &TickContext,

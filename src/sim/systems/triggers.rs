@@ -18,7 +18,7 @@ use crate::sim::motion::{ArmedTrigger, TriggerIndex};
 pub(in crate::sim) struct Triggers {
     fixed: Vec<EntityId>,
     followers: Vec<(EntityId, Member)>,
-    /// Of the fixed triggers, rebuilt only when `stale`; then of the followers, rebuilt every tick.
+    /// The fixed triggers' index, rebuilt when `stale`, then the followers', rebuilt every tick.
     indexes: [TriggerIndex; 2],
     stale: bool,
 }
@@ -55,7 +55,7 @@ impl Triggers {
         }
     }
 
-    /// `arrivals` is where the agents' arrivals are among this tick's events.
+    /// `arrivals` is the range of the agents' arrival events in `out.events`.
     pub fn fire(
         &mut self,
         cx: &TickContext,
@@ -75,7 +75,7 @@ impl Triggers {
         });
         following.rebuild(followers, edge);
         events::sort_by_id(&mut out.events[arrivals.clone()]);
-        let most = limits::ENTRIES as i64 + 16 * entities.len() as i64;
+        let most = limits::TRIGGER_ENTRIES as i64 + 16 * entities.len() as i64;
         for index in self.indexes.iter_mut().filter(|index| !index.is_empty()) {
             *index.allowance.get_mut() = most;
             let first_hit = out.events.len();
@@ -96,15 +96,15 @@ impl Triggers {
 /// Drops the trigger hits of agents that reached a node or waypoint in this tick: the pass assumed
 /// a straight line. [`retrace_walks`] tests them again.
 fn drop_hits_of_arrivals(events: &mut Vec<Event>, arrivals: Range<usize>, first_hit: usize) {
-    for place in (first_hit..events.len()).rev() {
-        let (mover, arrivals) = (events[place].entity, &events[arrivals.clone()]);
+    for index in (first_hit..events.len()).rev() {
+        let (mover, arrivals) = (events[index].entity, &events[arrivals.clone()]);
         if arrivals.binary_search_by_key(&mover, |arrival| arrival.entity).is_ok() {
-            events.swap_remove(place);
+            events.swap_remove(index);
         }
     }
 }
 
-/// Sweeps each of those agents from arrival to arrival, so that no corner is cut.
+/// Tests each agent in `arrivals` again, from one arrival to the next, so that no corner is cut.
 fn retrace_walks(
     cx: &TickContext,
     entities: &Entities,
@@ -127,7 +127,7 @@ fn retrace_walks(
                 EventKind::Arrive(at) => map.waypoint_position(at).expect("it is on this map"),
                 _ => unreachable!("walking logs only arrivals"),
             };
-            // Otherwise rounding could put a node inside a trigger and the tick's end just outside.
+            // Snap to `end`, or rounding could put a node inside a trigger and `end` just outside.
             let to = if reached.distance(end) > rounding { reached } else { end };
             index.enter_between(agent, [from, to], [since, time], now, events);
             (from, since, arrivals.start) = (to, time, arrivals.start + 1);

@@ -28,7 +28,7 @@ pub(in crate::sim) struct Claiming {
     timers: Timers,
     /// Agents that may be ready to join the queue.
     joining: Vec<EntityId>,
-    /// Places in the queue that have been given up in this tick.
+    /// The queue indexes of the agents that have left the queue in this tick.
     leaving: Vec<usize>,
     releasing: Vec<(EntityId, ReleaseReason)>,
     grants: Grants,
@@ -85,7 +85,7 @@ impl Claiming {
         prefault(&mut out.events, grants);
     }
 
-    /// Frees those pages.
+    /// Frees the pages that `prefault` and tick 0 touched.
     pub fn shrink(&mut self) {
         self.joining.shrink_to_fit();
         self.grants.list = Vec::new();
@@ -117,7 +117,7 @@ impl Claiming {
         }
     }
 
-    /// Starts the strategy afresh on the current map.
+    /// Loads the current map's routes into the strategy, which resets it.
     pub fn load_routes(&mut self, cx: &TickContext, entities: &mut Entities) {
         let mut free = vec![true; cx.map().routes.len()];
         let agents = entities.world.query_mut::<&Agent>().into_iter();
@@ -137,7 +137,7 @@ impl Claiming {
         self.joining.push(agent);
     }
 
-    /// The agent's route, if it has one, is released with this tick's others.
+    /// Queues the release of the agent's route, if it has one, for this tick.
     pub fn on_absent(&mut self, agent: EntityId, reason: ReleaseReason) {
         self.releasing.push((agent, reason));
     }
@@ -145,8 +145,8 @@ impl Claiming {
     /// Updates the queue's copy of a waiting agent's position.
     pub fn on_moved(&mut self, entities: &Entities, id: EntityId) {
         if let Task::Waiting { since } = entities.read::<Agent>(id).task {
-            let place = self.queue.place_of(id, since);
-            self.queue.get_mut(place).position = entities.position(id);
+            let index = self.queue.index_of(id, since);
+            self.queue.get_mut(index).position = entities.position(id);
         }
     }
 
@@ -155,7 +155,7 @@ impl Claiming {
         let agent = entities.get::<&mut Agent>(id);
         if let Task::Waiting { since } = agent.task {
             agent.task = Task::Idle;
-            self.leaving.push(self.queue.place_of(id, since));
+            self.leaving.push(self.queue.index_of(id, since));
         }
     }
 
@@ -197,7 +197,7 @@ impl Claiming {
         let (routes, queue) = (&cx.map().routes, self.queue.waiters());
         self.strategy.claim(&Round { routes, queue, workers: cx.workers() }, &mut self.grants);
         self.grants.list.sort_unstable();
-        self.carry_out(cx, agents, out)?;
+        self.apply_grants(cx, agents, out)?;
         stats.grants = self.grants.list.len() as u64;
         stats.conflicts = take(&mut self.grants.conflicts);
         self.queue.remove(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
@@ -263,8 +263,8 @@ impl Claiming {
         }
     }
 
-    /// Carries out each grant, right or wrong, so long as what it names exists.
-    fn carry_out(
+    /// Applies each grant, even a wrong one, so long as its waiter, route and node exist.
+    fn apply_grants(
         &mut self,
         cx: &TickContext,
         agents: &mut Agents<'_>,

@@ -4,7 +4,7 @@ use crate::claim::Waiter;
 use crate::model::EntityId;
 use crate::sim::events::prefault;
 
-/// Serving from the front costs nothing for those behind, however many they are.
+/// Removing waiters from the front does not move the rest, however many there are.
 #[derive(Default)]
 pub(super) struct Queue {
     /// Sorted by `(since, agent)` from `head` on.
@@ -13,7 +13,8 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    /// Twice what is needed, so that the waiters seldom have to be moved back to the start.
+    /// Reserves twice what is needed, so that the waiters seldom have to be moved back to the
+    /// start.
     pub fn reserve(&mut self, agents: usize) {
         self.waiters.reserve((2 * agents).saturating_sub(self.waiters.len()));
     }
@@ -31,7 +32,7 @@ impl Queue {
         &self.waiters[self.head..]
     }
 
-    /// It must sort after everyone here.
+    /// `waiter` must sort after every waiter in the queue.
     #[inline]
     pub fn push(&mut self, waiter: Waiter) {
         if self.head > self.waiters().len() || self.waiters.len() == self.waiters.capacity() {
@@ -41,26 +42,26 @@ impl Queue {
         self.waiters.push(waiter);
     }
 
-    pub fn place_of(&self, agent: EntityId, since: u32) -> usize {
-        let place = self
+    pub fn index_of(&self, agent: EntityId, since: u32) -> usize {
+        let index = self
             .waiters()
             .binary_search_by_key(&(since, agent), |waiter| (waiter.since, waiter.agent));
-        place.expect("a waiting agent is in the queue")
+        index.expect("a waiting agent is in the queue")
     }
 
-    pub fn get_mut(&mut self, place: usize) -> &mut Waiter {
-        &mut self.waiters[self.head + place]
+    pub fn get_mut(&mut self, index: usize) -> &mut Waiter {
+        &mut self.waiters[self.head + index]
     }
 
-    /// Takes out the waiters at these places, which must not descend, and closes up from the front.
-    pub fn remove(&mut self, places: impl DoubleEndedIterator<Item = usize>) {
+    /// Removes the waiters at these sorted indexes, moving earlier waiters up to close the gaps.
+    pub fn remove(&mut self, indexes: impl DoubleEndedIterator<Item = usize>) {
         let waiters = &mut self.waiters[self.head..];
         let (mut removed, mut last) = (0, None);
-        for place in places.rev() {
-            match last.replace(place) {
-                Some(last) if last == place => continue,
-                Some(last) if last == place + 1 => {}
-                Some(last) => waiters.copy_within(place + 1..last, place + 1 + removed),
+        for index in indexes.rev() {
+            match last.replace(index) {
+                Some(last) if last == index => continue,
+                Some(last) if last == index + 1 => {}
+                Some(last) => waiters.copy_within(index + 1..last, index + 1 + removed),
                 None => {}
             }
             removed += 1;
@@ -83,6 +84,6 @@ mod tests {
         queue.remove([0, 2, 2, 5, 6].into_iter());
         let left: Vec<u32> = queue.waiters().iter().map(|waiter| waiter.agent.0).collect();
         assert_eq!(left, [1, 3, 4, 7]);
-        assert_eq!(queue.place_of(EntityId(4), 0), 2);
+        assert_eq!(queue.index_of(EntityId(4), 0), 2);
     }
 }

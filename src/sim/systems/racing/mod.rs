@@ -28,7 +28,7 @@ pub(in crate::sim) struct Racing {
     choices: HashMap<EntityId, Choices>,
     segments: SegmentTable,
     closed: bool,
-    /// The index in `vehicles` of one that was still racing when last asked.
+    /// The index in `vehicles` at which `is_over` last found a vehicle still racing.
     still_racing: usize,
     /// Capacity for a lap's course nodes, so that a reset does not allocate.
     scratch: Vec<u32>,
@@ -128,7 +128,7 @@ impl Racing {
         }
     }
 
-    /// Voids every crossing after `end`, and stops everyone.
+    /// Ends the race: undoes every crossing after the time `end`, and stops every vehicle.
     fn close(&mut self, entities: &mut Entities, out: &mut Outbox, end: f64) {
         for credit in out.credits.iter().rev().filter(|credit| credit.time > end) {
             entities.get::<&mut RaceState>(credit.vehicle).progress = credit.before;
@@ -147,7 +147,7 @@ impl Racing {
             choices.taken.clear();
         }
         choices.taken.push(node);
-        if node != self.move_context(cx, cx.now()).pick(vehicle, before.laps, before.node) {
+        if node != self.move_context(cx, cx.now()).next_node(vehicle, before.laps, before.node) {
             self.redirect(cx, entities, vehicle, None);
         }
     }
@@ -186,7 +186,7 @@ impl Racing {
         from: Option<Vec3>,
     ) {
         let (controller, mut progress) = (entities.read::<Controller>(id), entities.progress(id));
-        // Even a vehicle that stays put restarts from a rounded position, and those errors add up.
+        // Retest even without a teleport: each restart rounds the position, and the errors add up.
         entities.get::<&mut NextTestTick>(id).0 = 0;
         if from.is_some() {
             entities.stop(id, from);
@@ -202,12 +202,12 @@ impl Racing {
         let (context, tick) = (self.move_context(cx, cx.now()), entities.local_tick(id, cx.tick));
         let driver = Driver {
             locomotion: Locomotion { starting: true, ..driver.locomotion },
-            aim: context.pick(id, progress.laps, progress.node),
+            aim: context.next_node(id, progress.laps, progress.node),
             laps: progress.laps,
             ..driver
         };
         let rotation = from.and_then(|at| context.first_facing(id, driver, at));
-        progress.uncredited_since = context.arrival(&driver, entities.position(id), tick);
+        progress.uncredited_since = context.arrival_tick(&driver, entities.position(id), tick);
 
         let row = entities.get::<(&mut Controller, &mut RaceState, &mut Due, &mut Orientation)>(id);
         (*row.0, row.1.progress, row.2.0) = (Controller::Driver(driver), progress, tick);
@@ -240,9 +240,9 @@ impl Racing {
         if self.vehicles.is_empty() {
             return cx.tick >= limits::DEFAULT_TICKS;
         }
-        let mut places = (self.still_racing..self.vehicles.len()).chain(0..self.still_racing);
-        let racing = places.find(|&place| {
-            let id = self.vehicles[place];
+        let mut indexes = (self.still_racing..self.vehicles.len()).chain(0..self.still_racing);
+        let racing = indexes.find(|&index| {
+            let id = self.vehicles[index];
             self.is_racing(entities, id) && !has_given_up(cx, entities, id)
         });
         self.still_racing = racing.unwrap_or(0);
@@ -250,7 +250,8 @@ impl Racing {
     }
 }
 
-/// Whether a vehicle has used up its recording, or gone two laps' length uncredited.
+/// Whether a vehicle's recording has ended, or its driver has speed 0 or has gone two laps' length
+/// without a credit.
 fn has_given_up(cx: &TickContext, entities: &Entities, id: EntityId) -> bool {
     let tick = entities.local_tick(id, cx.tick);
     match entities.read::<Controller>(id) {

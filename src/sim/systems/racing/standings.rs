@@ -1,4 +1,4 @@
-//! The vehicles in order, and what each unfinished one still owes.
+//! The vehicles in race order, with the checkpoints that each unfinished one must hit next.
 
 use super::{Racing, has_given_up};
 use crate::model::{CheckpointId, Controller, EntityId, MoveOrder};
@@ -12,15 +12,15 @@ use crate::sim::entities::Entities;
 pub struct Standing {
     /// From 1.
     pub rank: usize,
-    /// Whose it is.
+    /// The vehicle that has this place.
     pub vehicle: EntityId,
     /// Its laps and times.
     pub progress: VehicleProgress,
     /// The checkpoints of which it must hit one next. Empty once it has finished.
     pub owes: Vec<CheckpointId>,
-    /// Whether its built-in driver has gone past what it owes without hitting it.
+    /// Whether its built-in driver has gone past its next checkpoint without hitting it.
     pub missed: bool,
-    /// How near a recorded vehicle has come to what it owes, since its last credit.
+    /// How near a recorded vehicle has come to a checkpoint in `owes`, since its last credit.
     pub approach: Option<Approach>,
 }
 
@@ -32,12 +32,12 @@ impl Racing {
     ) -> impl ExactSizeIterator<Item = Standing> {
         let mut order = self.vehicles.clone();
         order.sort_by_cached_key(|&id| entities.progress(id).rank_key(cx.scenario.race()));
-        order.into_iter().enumerate().map(move |(place, vehicle)| {
+        order.into_iter().enumerate().map(move |(index, vehicle)| {
             let (course, progress) = (cx.scenario.race(), entities.progress(vehicle));
             let owed =
                 progress.targets(course).iter().map(|&target| course.node(target).checkpoint.id);
             Standing {
-                rank: place + 1,
+                rank: index + 1,
                 vehicle,
                 progress: progress.describe(course, self.closed),
                 owes: owed.collect(),
@@ -53,9 +53,9 @@ impl Racing {
             return false;
         }
         let (course, progress) = (cx.scenario.race(), entities.progress(id));
-        let target = self.move_context(cx, cx.now()).pick(id, progress.laps, progress.node);
+        let target = self.move_context(cx, cx.now()).next_node(id, progress.laps, progress.node);
         let gone_past = !course.is_track() && (driver.laps, driver.aim) > (progress.laps, target);
-        // Its rear wheels may not have crossed yet.
+        // Within `reach` of the checkpoint, the rear wheels may not have crossed it yet.
         let away = course.line[target as usize].at(driver.side).distance(entities.position(id));
         gone_past && cx.group(id).reach() < away || !self.closed && has_given_up(cx, entities, id)
     }

@@ -30,7 +30,7 @@ impl Executor<'_> {
         run: &mut ScriptRun,
         selected: &mut Vec<EntityId>,
     ) -> Result<bool, InputError> {
-        self.spend(1, run)?;
+        self.add_work(1, run)?;
         match action {
             Action::SetFlag(flag, set) => self.set_flag(flag, set, run.subject),
             Action::Wait(ticks) => run.wakes = self.state.cx.tick.saturating_add(ticks),
@@ -50,7 +50,7 @@ impl Executor<'_> {
                 }
                 for &id in &*selected {
                     self.apply(action, id, run);
-                    self.spend(0, run)?;
+                    self.add_work(0, run)?;
                 }
             }
         }
@@ -68,7 +68,7 @@ impl Executor<'_> {
         ids.retain(|&id| !self.state.entities.read::<Presence>(id).removed);
     }
 
-    fn spend(&mut self, work: u64, run: &ScriptRun) -> Result<(), InputError> {
+    fn add_work(&mut self, work: u64, run: &ScriptRun) -> Result<(), InputError> {
         self.work += work;
         let most = limits::SCRIPT_WORK + 16 * self.state.entities.len() as u64;
         if self.work <= most {
@@ -114,7 +114,7 @@ impl Executor<'_> {
         run: &ScriptRun,
     ) -> Result<(), InputError> {
         if let Placement::Waypoint(waypoint) = placement
-            && self.find(waypoint, run).is_none()
+            && self.waypoint(waypoint, run).is_none()
         {
             return Ok(());
         }
@@ -180,7 +180,7 @@ impl Executor<'_> {
                 }
             }
             EntityAction::MoveTo(waypoint) => {
-                if self.find(waypoint, run).is_some() {
+                if self.waypoint(waypoint, run).is_some() {
                     self.set_order(id, MoveOrder::Going(waypoint));
                 }
             }
@@ -190,7 +190,7 @@ impl Executor<'_> {
                 }
             }
             EntityAction::Teleport(waypoint) => {
-                if let Some(at) = self.find(waypoint, run) {
+                if let Some(at) = self.waypoint(waypoint, run) {
                     self.teleport(id, waypoint, at);
                 }
             }
@@ -199,8 +199,8 @@ impl Executor<'_> {
         }
     }
 
-    /// Skips the action if the waypoint is not on the current map.
-    fn find(&mut self, waypoint: WaypointId, run: &ScriptRun) -> Option<Vec3> {
+    /// The waypoint's position. If the current map lacks it, records the action as skipped.
+    fn waypoint(&mut self, waypoint: WaypointId, run: &ScriptRun) -> Option<Vec3> {
         let at = self.state.cx.map().waypoint_position(waypoint);
         if at.is_none() {
             self.skip(run, |cx| {
@@ -251,7 +251,7 @@ impl Executor<'_> {
         self.log(id, EventKind::Teleport(waypoint));
     }
 
-    /// An agent walks on to its goal, if it has one, from where it stands or `from` somewhere else.
+    /// Restarts an agent towards its goal, if it has one. Given `from`, teleports it there first.
     fn restart_walk(&mut self, id: EntityId, from: Option<Vec3>) {
         let SimState { cx, entities, claiming, .. } = self.state;
         entities.stop(id, from);
@@ -287,7 +287,8 @@ impl Executor<'_> {
         self.work += examined;
     }
 
-    /// Whether it is active, and no earlier action of this tick has hidden or removed it.
+    /// Whether an entity is active and no earlier action of this tick has hidden or removed it. A
+    /// trigger must also not be ignored.
     fn can_interact(&self, id: EntityId) -> bool {
         let SimState { cx, entities, .. } = &*self.state;
         let presence: Presence = entities.read(id);

@@ -12,7 +12,7 @@ use crate::sim::context::TickContext;
 use crate::sim::state::SimState;
 
 pub(in crate::sim) struct Scripting {
-    /// The scripts under way, oldest first.
+    /// The running scripts, oldest first.
     runs: Vec<ScriptRun>,
     /// The entities that the current action applies to.
     selected: Vec<EntityId>,
@@ -49,7 +49,7 @@ impl Scripting {
         Self { runs: Vec::with_capacity(CAPACITY), selected: Vec::with_capacity(CAPACITY), shared }
     }
 
-    /// The scripts under way, and those that start in the next tick.
+    /// The running scripts, and those that start in the next tick.
     pub fn record(&self) -> (Vec<ScriptRun>, Vec<(u32, Option<EntityId>)>) {
         let mut cued = self.shared.cued.clone();
         cued.sort_unstable();
@@ -112,15 +112,15 @@ impl Scripting {
         }
     }
 
-    /// Whether a script that is under way, or certain to start, has a vehicle still to spawn.
+    /// Whether a script that is running, or certain to start, has a vehicle still to spawn.
     pub fn will_spawn_vehicles(&self, cx: &TickContext) -> bool {
         let scripts = &cx.scenario.scripts;
         let timed =
             scripts.timed.iter().filter(|timed| timed.every.is_some() || timed.first >= cx.tick);
         let starting = (timed.map(|timed| timed.script))
             .chain(self.shared.cued.iter().map(|&(script, _)| script));
-        let under_way = self.runs.iter().map(|run| (run.script, run.step));
-        let mut ahead = (starting.map(|script| (script, 0)).chain(under_way))
+        let running = self.runs.iter().map(|run| (run.script, run.step));
+        let mut ahead = (starting.map(|script| (script, 0)).chain(running))
             .flat_map(|(script, step)| &scripts.list[script as usize].actions[step as usize..]);
         let is_vehicles = |group| cx.scenario.group(group).kind() == EntityKind::Vehicle;
         ahead.any(|action| matches!(*action, Action::Spawn { group, .. } if is_vehicles(group)))
