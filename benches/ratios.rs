@@ -1,6 +1,6 @@
 //! The figures that compare one thing with another, and the memory that a million entities take.
 //!
-//! The two sides take turns, a few ticks each, so that whatever else the machine does falls on both.
+//! The two sides take turns, a few ticks each, so that machine noise affects both alike.
 //! Each figure is the median of the turns' ratios, with their 10th and 90th percentiles.
 
 #[expect(dead_code, reason = "the peer benchmark uses the rest")]
@@ -13,7 +13,7 @@ use waybench::{Engine, Output, Run, Scenario, Simulation, TickStats};
 use workloads::{Settled, agents, mixed, peak_bytes, side, vehicles};
 
 const TURNS: usize = 41;
-const TICKS_A_TURN: u32 = 10;
+const TICKS_PER_TURN: u32 = 10;
 
 type Phase = fn(&TickStats) -> u64;
 
@@ -31,7 +31,7 @@ fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
     let figures: [(&str, Measure); 7] = [
-        // First, while the process's peak is still its own.
+        // First, before the other figures raise the process's peak memory.
         ("memory", memory),
         ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
         ("drive", |name| engines(name, &vehicles(100_000), |tick| tick.drive_ns)),
@@ -79,7 +79,7 @@ fn engines(name: &'static str, world: &str, phase: Phase) -> Option<Figure> {
     })
 }
 
-/// How many times as fast a tick is when a moving observer sees a tenth of a million entities as when all are active.
+/// The speed-up of a tick of a million entities when a moving observer keeps only a tenth active.
 fn inactive(name: &'static str) -> Option<Figure> {
     let (count, side) = (1_000_000, side(1_000_000));
     let (middle, view) = (side / 2.0, side / 10_f64.sqrt());
@@ -121,19 +121,19 @@ fn triggers(name: &'static str) -> Option<Figure> {
     Some(Figure { name, spread, detail })
 }
 
-/// The spread of the first side's time over the second's, each side's median time for a tick, and
-/// each side's last tick with the triggers of all its ticks.
+/// Returns the percentiles of the first side's time divided by the second's, each side's median
+/// tick time, and each side's last tick with `triggers` summed over all its ticks.
 fn take_turns(sides: &mut [Simulation; 2], phase: Phase) -> ([f64; 3], [f64; 2], [TickStats; 2]) {
     let mut last = [TickStats::default(); 2];
     let mut turn = |side: usize| {
         let mut time = 0;
-        for _ in 0..TICKS_A_TURN {
+        for _ in 0..TICKS_PER_TURN {
             let fired = last[side].triggers;
             last[side] = sides[side].step().unwrap();
             last[side].triggers += fired;
             time += phase(&last[side]);
         }
-        time as f64 / f64::from(TICKS_A_TURN)
+        time as f64 / f64::from(TICKS_PER_TURN)
     };
     let turns: Vec<[f64; 2]> = (0..TURNS).map(|_| [turn(0), turn(1)]).collect();
     let percentiles = |value: &dyn Fn(&[f64; 2]) -> f64| {

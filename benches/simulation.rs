@@ -12,7 +12,7 @@ use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use waybench::{Engine, TickStats};
 use workloads::{Settled, agents, mixed, vehicles};
 
-/// A case's name, its engine, and its threads (0 is one a core).
+/// A case's name, its engine, and its threads (0 is one for each core).
 type Case = (&'static str, Engine, usize);
 const CASES: [Case; 3] = [
     ("reference", Engine::Reference, 1),

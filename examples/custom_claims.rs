@@ -7,7 +7,7 @@ use std::process::ExitCode;
 
 use waybench::{ClaimStrategy, Claims, Cli, Grant, Grants, Promise, Round, Routes, Workers};
 
-/// Each waiter in turn looks at every free route.
+/// Searches every free route for each waiter, in queue order.
 #[derive(Default)]
 struct FreeList(BTreeSet<usize>);
 
@@ -30,7 +30,7 @@ impl ClaimStrategy for FreeList {
                 let nodes = round.routes.nodes(route).iter().enumerate();
                 nodes.map(move |(node, &at)| (waiter.distance_squared(at), route, node))
             });
-            // Of equals, `min_by` keeps the first: the earlier route, then the earlier node.
+            // On a tie, `min_by` keeps the first: the earlier route, then the earlier node.
             let Some((_, route, node)) = choices.min_by(|a, b| a.0.total_cmp(&b.0)) else { return };
             self.0.remove(&route);
             grants.push(Grant::new(turn, route, node));

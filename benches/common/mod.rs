@@ -1,4 +1,4 @@
-//! What the criterion benchmarks share: their settings, and the CSV that they leave behind.
+//! What the criterion benchmarks share: their settings, and the CSV file that they write.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,7 +10,7 @@ use serde_json::Value;
 
 static STARTED: OnceLock<SystemTime> = OnceLock::new();
 
-/// Call this first: [`save_csv`] takes the figures that are measured after it.
+/// Call this first: [`save_csv`] saves only the figures measured after it.
 pub fn criterion() -> Criterion {
     STARTED.get_or_init(SystemTime::now);
     Criterion::default()

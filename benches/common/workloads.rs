@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tempfile::NamedTempFile;
 use waybench::{Blueprint, Engine, Options, Scenario, Simulation};
 
-/// Long enough for the mass claim to be over, and for arrivals and crossings to fall out of step.
+/// Long enough for the mass claim to be over, and for arrivals and crossings to spread over time.
 const SETTLING_TICKS: u32 = 600;
 
 /// The side of a square in which `agents` have 90 square units each.
@@ -18,14 +18,14 @@ pub fn side(agents: u64) -> f64 {
 pub enum Crowd {
     /// All over the map.
     Spread,
-    /// In a square of 20 units at its middle.
+    /// In a square of 20 units at the map's middle.
     Cluster,
-    /// At its very middle.
+    /// At the map's exact middle.
     Spawn,
 }
 
-/// A route for each agent, of 4 nodes within 20 units, at speeds of 2 to 5. More keys for the agents
-/// may follow.
+/// TOML for agents at speeds of 2 to 5, with a route each of 4 nodes within 20 units. The agents'
+/// table comes last, so a caller can append keys to it.
 pub fn claimants(count: u64, crowd: Crowd) -> String {
     let square = |low: f64, high: f64| format!("area = [[{low}, {low}], [{high}, {high}]]");
     let (map, middle) = (square(0.0, side(count)), side(count) / 2.0);
@@ -58,7 +58,7 @@ pub fn vehicles(count: u64) -> String {
     )
 }
 
-/// Half of each.
+/// Half vehicles, half agents.
 pub fn mixed(count: u64) -> String {
     vehicles(count / 2) + &agents(count / 2)
 }
@@ -84,7 +84,7 @@ impl Settled {
         Self { scenario, snapshot }
     }
 
-    /// `threads` is 0 for one a core.
+    /// A `threads` of 0 means one for each core.
     pub fn start(&self, engine: Engine, threads: usize) -> Simulation {
         let mut options = Options::default();
         (options.engine, options.threads) = (engine, threads);
@@ -96,7 +96,7 @@ impl Settled {
     }
 }
 
-/// The most memory that this process has had resident, where the system tells.
+/// The most memory that this process has had resident, if the system reports it.
 pub fn peak_bytes() -> Option<f64> {
     let status = std::fs::read_to_string("/proc/self/status").ok()?;
     let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;

@@ -1,4 +1,4 @@
-//! The command line as a whole.
+//! Parses the command line and dispatches to a command.
 
 use std::process::ExitCode;
 
@@ -66,7 +66,7 @@ enum Command {
 }
 
 impl Cli {
-    /// With only the built-in strategies and detectors.
+    /// A command line with only the built-in strategies and detectors.
     pub fn new() -> Self {
         Self::default()
     }
@@ -85,16 +85,15 @@ impl Cli {
 
     /// Does what the process's arguments ask, and returns its exit status.
     ///
-    /// It handles Ctrl-C and SIGTERM from then on. Nothing else in this crate touches a signal.
+    /// It installs handlers for Ctrl-C and SIGTERM. Nothing else in this crate handles signals.
     pub fn main(self) -> ExitCode {
-        // Without handlers a signal ends the process as `kill -9` would, which harms no file.
+        // If this fails, a signal ends the process as `kill -9` would, which corrupts no file.
         signals::listen().ok();
         let matches = self.command().get_matches();
         let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let console = Console { quiet: arguments.quiet };
-        self.dispatch(arguments.command, console)
-            .unwrap_or_else(|error| console.fail(&error))
-            .into()
+        let exit = self.dispatch(arguments.command, console);
+        exit.unwrap_or_else(|error| console.fail(&error)).into()
     }
 
     fn command(&self) -> clap::Command {

@@ -32,6 +32,13 @@ pub(super) struct ScenarioArgs {
     /// Generated routes in all
     #[arg(long, value_name = "N")]
     pub routes: Option<u64>,
+    #[command(flatten)]
+    pub setup: SetupArgs,
+}
+
+/// The scenario options that `sweep` also takes as single values.
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+pub(super) struct SetupArgs {
     /// Laps in the race; 0 is endless
     #[arg(long, value_name = "N")]
     pub laps: Option<u64>,
@@ -51,32 +58,20 @@ pub(super) struct ScenarioArgs {
 
 impl ScenarioArgs {
     pub fn open(&self, input: &Path) -> Result<Blueprint, InputError> {
-        fn maybe<T>(
-            blueprint: Blueprint,
-            value: Option<T>,
-            set: impl FnOnce(Blueprint, T) -> Blueprint,
-        ) -> Blueprint {
-            match value {
-                Some(value) => set(blueprint, value),
-                None => blueprint,
-            }
-        }
+        let SetupArgs { laps, hold, rest, spawn, layers } = &self.setup;
         let mut blueprint = Blueprint::open(input)?.set_by_flags();
-        blueprint = maybe(blueprint, self.seed, Blueprint::seed);
-        blueprint = maybe(blueprint, self.ticks, Blueprint::ticks);
-        blueprint = maybe(blueprint, self.tick_rate, Blueprint::tick_rate);
-        blueprint = maybe(blueprint, self.agents, Blueprint::agent_count);
-        blueprint = maybe(blueprint, self.vehicles, Blueprint::vehicle_count);
-        blueprint = maybe(blueprint, self.routes, Blueprint::route_count);
-        blueprint = maybe(blueprint, self.laps, Blueprint::laps);
-        blueprint = maybe(blueprint, self.hold, Blueprint::hold);
-        blueprint = maybe(blueprint, self.rest, Blueprint::rest);
-        blueprint = maybe(blueprint, self.spawn.as_deref(), Blueprint::spawn);
-        Ok(maybe(
-            blueprint,
-            Some(&self.layers).filter(|layers| !layers.is_empty()),
-            Blueprint::layers,
-        ))
+        // Each fold calls its setter only if the option was given.
+        blueprint = self.seed.into_iter().fold(blueprint, Blueprint::seed);
+        blueprint = self.ticks.into_iter().fold(blueprint, Blueprint::ticks);
+        blueprint = self.tick_rate.into_iter().fold(blueprint, Blueprint::tick_rate);
+        blueprint = self.agents.into_iter().fold(blueprint, Blueprint::agent_count);
+        blueprint = self.vehicles.into_iter().fold(blueprint, Blueprint::vehicle_count);
+        blueprint = self.routes.into_iter().fold(blueprint, Blueprint::route_count);
+        blueprint = laps.iter().copied().fold(blueprint, Blueprint::laps);
+        blueprint = hold.iter().copied().fold(blueprint, Blueprint::hold);
+        blueprint = rest.iter().copied().fold(blueprint, Blueprint::rest);
+        blueprint = spawn.as_deref().into_iter().fold(blueprint, Blueprint::spawn);
+        Ok(if layers.is_empty() { blueprint } else { blueprint.layers(layers) })
     }
 }
 

@@ -13,7 +13,7 @@ use crate::model::{Error, InputError, Milestone};
 use crate::report::{log_summary, log_warnings};
 use crate::results::{Folder, LogReport, Output};
 
-/// Added to the default tolerance, for a log that rounds its times to milliseconds.
+/// In seconds. The default tolerance adds one, for logs that round their times to milliseconds.
 const MILLISECOND: f64 = 1e-3;
 
 /// Judge a log of claims or of lap times, from any engine

@@ -1,7 +1,6 @@
 //! `waybench check`.
 
 use std::path::PathBuf;
-use std::time::Instant;
 
 use clap::Args;
 
@@ -63,9 +62,9 @@ impl Arguments {
         self.ci.prepare()?;
 
         let check = Check { baseline, bless, audit, options, interrupt: signals::defer() };
-        let (bar, started) = (console.progress(None, "ticks"), Instant::now());
+        let bar = console.progress(None, "ticks");
         let runs = check.execute(inputs, move |input| {
-            if started.elapsed() > PROGRESS_DELAY {
+            if bar.elapsed() > PROGRESS_DELAY {
                 bar.set_message(format!("· {input}"));
                 bar.inc(1);
             }
@@ -76,8 +75,8 @@ impl Arguments {
 
         runs.iter().for_each(|run| console.warn(&run.summary.warnings));
         console.print(&check_summary(&runs, bless, check.baseline()))?;
-        let card = check_card(&runs, bless);
-        self.ci.write(&card)?;
-        Ok(card.verdict().into())
+        let scorecard = check_card(&runs, bless);
+        self.ci.write(&scorecard)?;
+        Ok(scorecard.verdict().into())
     }
 }

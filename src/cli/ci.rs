@@ -1,4 +1,4 @@
-//! The options by which a command also reports to a CI system, and the files that they name.
+//! The options that ask for CI reports, and the writing of those reports.
 
 use std::fs::{self, File};
 use std::io::Write;
@@ -13,7 +13,7 @@ use crate::report::CiFormat;
 use crate::results::{Scorecard, Verdict};
 
 /// No report is larger, so a larger file is not read to find out whether it is one.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "CI reports")]
@@ -33,13 +33,13 @@ pub(super) struct CiArgs {
 }
 
 impl CiArgs {
-    /// Makes sure that every report can be written. Call it before the work, which may be long.
+    /// Checks that every report can be written. Call it first, so that a long job is not wasted.
     pub fn prepare(&self) -> Result<(), Error> {
-        for (format, path) in self.wanted() {
-            if self.wanted().any(|(other, same)| other != format && same == path) {
+        for (format, path) in self.requested() {
+            if self.requested().any(|(other, same)| other != format && same == path) {
                 return Err(refusal(path, "two reports would go to this one file"));
             }
-            protect(format, path)?;
+            check_replaceable(format, path)?;
             fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
             if !is_written_in_place(format, path) || !path.exists() {
                 AtomicFile::create(path)?;
@@ -48,11 +48,11 @@ impl CiArgs {
         Ok(())
     }
 
-    pub fn write(&self, card: &Scorecard) -> Result<(), Error> {
-        for (format, path) in self.wanted() {
-            // The command itself may have put a file there since.
-            protect(format, path)?;
-            let (text, appends) = (format.render(card), format == CiFormat::Markdown);
+    pub fn write(&self, scorecard: &Scorecard) -> Result<(), Error> {
+        for (format, path) in self.requested() {
+            // The command itself may have written a file there since `prepare`.
+            check_replaceable(format, path)?;
+            let (text, appends) = (format.render(scorecard), format == CiFormat::Markdown);
             if is_written_in_place(format, path) {
                 let mut options = File::options();
                 options.create(true).write(true).append(appends).truncate(!appends);
@@ -68,7 +68,7 @@ impl CiArgs {
         Ok(())
     }
 
-    fn wanted(&self) -> impl Iterator<Item = (CiFormat, &Path)> {
+    fn requested(&self) -> impl Iterator<Item = (CiFormat, &Path)> {
         let all = [
             (CiFormat::Markdown, &self.markdown),
             (CiFormat::Junit, &self.junit),
@@ -89,22 +89,22 @@ impl From<Verdict> for Exit {
     }
 }
 
-/// A summary is shared with other commands, and a rename would replace a link, pipe or device.
+/// Other commands append to the same summary, and a rename would replace a link, pipe or device.
 fn is_written_in_place(format: CiFormat, path: &Path) -> bool {
-    format == CiFormat::Markdown || path.symlink_metadata().is_ok_and(|found| !found.is_file())
+    format == CiFormat::Markdown || path.symlink_metadata().is_ok_and(|file| !file.is_file())
 }
 
-/// Keeps a slip such as `--junit my.toml` from destroying the scenario.
-fn protect(format: CiFormat, path: &Path) -> Result<(), Error> {
-    let Ok(found) = path.metadata() else { return Ok(()) };
-    if found.is_dir() {
+/// Keeps a mistake such as `--junit my.toml` from destroying the scenario.
+fn check_replaceable(format: CiFormat, path: &Path) -> Result<(), Error> {
+    let Ok(file) = path.metadata() else { return Ok(()) };
+    if file.is_dir() {
         return Err(refusal(path, "this is a folder, not a file"));
     }
     let is_summary = format == CiFormat::Markdown && path.extension().is_none_or(|it| it == "md");
     let holds_report = || {
-        found.len() < MOST_BYTES && fs::read_to_string(path).is_ok_and(|it| format.recognises(&it))
+        file.len() < MAX_BYTES && fs::read_to_string(path).is_ok_and(|it| format.recognises(&it))
     };
-    match !found.is_file() || found.len() == 0 || is_summary || holds_report() {
+    match !file.is_file() || file.len() == 0 || is_summary || holds_report() {
         true => Ok(()),
         false => Err(refusal(path, "this file holds something other than such a report")),
     }

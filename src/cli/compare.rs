@@ -76,7 +76,7 @@ pub(super) struct Arguments {
 }
 
 const SECONDS: RangeInclusive<f64> = 0.001..=1e6;
-const NOTHING: &str = "there is no verdict, and nothing was written";
+const NO_VERDICT: &str = "there is no verdict, and nothing was written";
 
 impl Arguments {
     pub fn execute(mut self, console: Console) -> Result<Exit, Error> {
@@ -87,27 +87,22 @@ impl Arguments {
         let interrupt = signals::defer();
         let folder = Folder::open(&self.output.output(), label, files)?;
         self.ci.prepare()?;
-        let cargo = Cargo {
-            package: self.package.clone(),
-            bin: self.bin.clone(),
-            features: self.features.clone(),
-            quiet: console.quiet,
-            interrupt: interrupt.clone(),
-        };
+        let Self { package, bin, features, .. } = &self;
+        let cargo = Cargo { package, bin, features, quiet: console.quiet, interrupt: &interrupt };
         let built = self.git.as_deref().map(|revision| cargo.build_both(revision)).transpose();
         if interrupt.is_raised() {
-            return console.interrupted(NOTHING);
+            return console.interrupted(NO_VERDICT);
         }
         let built = built?;
         let builds = match &built {
             Some(built) => built.builds.clone(),
             None => self.take_builds()?,
         };
-        let compare = Compare {
+        let job = Compare {
             builds,
             inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
-            options: self.forwarded.0.clone(),
-            whole: self.forwarded.0.iter().any(|word| word.starts_with("--ticks=")),
+            options: self.forwarded.arguments.clone(),
+            all_ticks: self.forwarded.ticks.is_some(),
             threshold: self.threshold,
             handicap: self.handicap.unwrap_or(0.0),
             budget: Duration::from_secs_f64(self.seconds),
@@ -115,12 +110,12 @@ impl Arguments {
             interrupt,
         };
         match self.calibrate {
-            true => self.calibrate(&compare, &folder, console),
-            false => self.compare(&compare, &folder, console),
+            true => self.calibrate(&job, &folder, console),
+            false => self.compare(&job, &folder, console),
         }
     }
 
-    /// Takes OLD and NEW off the front of the words, which leaves the inputs.
+    /// Removes OLD and NEW from the front of the positional arguments, which leaves the inputs.
     fn take_builds(&mut self) -> Result<[PathBuf; 2], InputError> {
         let is_build = |word: &&String| !self.calibrate || is_program(Path::new(word));
         let named = self.words.iter().take(2).take_while(is_build).count();
@@ -136,67 +131,62 @@ impl Arguments {
         }
     }
 
-    fn compare(&self, compare: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
+    fn compare(&self, job: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
         let bar = console.progress(None, "pairs");
-        let comparison = compare.execute(move || bar.inc(1))?;
+        let comparison = job.execute(move || bar.inc(1))?;
         if comparison.scenarios.is_empty() {
-            return console.interrupted(NOTHING);
+            return console.interrupted(NO_VERDICT);
         }
         comparison.write(folder)?;
+        let folder = folder.path();
         if comparison.interrupted {
-            self.output.report(folder.path(), ResultKind::Compare, console)?;
-            let folder = folder.path().display();
-            return console
-                .interrupted(&format!("there is no verdict; {folder} has the pairs so far"));
+            self.output.report(folder, ResultKind::Compare, console)?;
+            let kept = format!("there is no verdict; {} has the pairs so far", folder.display());
+            return console.interrupted(&kept);
         }
         console.warn(&comparison.warnings);
-        console.print(&comparison_summary(&comparison, folder.path()))?;
-        let card = compare_card(&comparison);
-        self.ci.write(&card)?;
-        self.output.report(folder.path(), ResultKind::Compare, console)?;
-        Ok(card.verdict().into())
+        console.print(&comparison_summary(&comparison, folder))?;
+        let scorecard = compare_card(&comparison);
+        self.ci.write(&scorecard)?;
+        self.output.report(folder, ResultKind::Compare, console)?;
+        Ok(scorecard.verdict().into())
     }
 
-    fn calibrate(
-        &self,
-        compare: &Compare,
-        folder: &Folder,
-        console: Console,
-    ) -> Result<Exit, Error> {
+    fn calibrate(&self, job: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
         let mut handicaps = self.handicap.map_or(vec![0.0, 2.0, 5.0], |given| vec![0.0, given]);
         handicaps.dedup();
         let bar = console.progress(Some(u64::from(self.trials) * handicaps.len() as u64), "trials");
         let mut warnings = Vec::new();
-        let all = compare.calibrate(&handicaps, self.trials, |comparison| {
+        let rates = job.calibrate(&handicaps, self.trials, |comparison| {
             warnings.clone_from(&comparison.warnings);
             bar.inc(1);
         })?;
         drop(bar);
-        let trials = all[0].verdicts.len();
+        let trials = rates[0].verdicts.len();
         if trials == 0 {
-            return console.interrupted(NOTHING);
+            return console.interrupted(NO_VERDICT);
         }
         let interrupted = trials < self.trials as usize;
-        Rates::write(&all, self.threshold, interrupted, folder)?;
+        Rates::write(&rates, self.threshold, interrupted, folder)?;
         console.warn(&warnings);
-        console.print(&calibration_summary(&all, self.threshold, folder.path()))?;
+        console.print(&calibration_summary(&rates, self.threshold, folder.path()))?;
         self.output.report(folder.path(), ResultKind::Calibration, console)?;
         if interrupted {
             return console.interrupted("the rates are of the trials so far");
         }
-        let different = all.iter().any(|rates| rates.count(SpeedVerdict::Mismatch) > 0);
+        let different = rates.iter().any(|rate| rate.count(SpeedVerdict::Mismatch) > 0);
         Ok(if different { Exit::Found } else { Exit::Fine })
     }
 }
 
-/// Whether it is a file that begins as a binary or a script does, which no scenario does.
+/// Whether the file starts like an ELF, PE or Mach-O binary, or a script. No scenario does.
 fn is_program(path: &Path) -> bool {
-    const STARTS: [&[u8]; 5] =
+    const MAGIC_NUMBERS: [&[u8]; 5] =
         [b"\x7fELF", b"MZ\x90", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe", b"#!/"];
     let mut start = [0; 4];
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && STARTS.iter().any(|known| start.starts_with(known))
+        && MAGIC_NUMBERS.iter().any(|known| start.starts_with(known))
 }
 
 fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {

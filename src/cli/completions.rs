@@ -31,7 +31,7 @@ impl Arguments {
             .subcommands(all.get_subcommands().filter(|command| !command.is_hide_set()));
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut shown, program.unwrap_or("waybench"), &mut script);
-        // The script is the whole result, so --quiet does not hold it back.
+        // The script is the command's only output, so --quiet does not suppress it.
         Console { quiet: false }.print(&String::from_utf8_lossy(&script))?;
         Ok(Exit::Fine)
     }

@@ -41,7 +41,7 @@ impl Console {
         unless_closed(written.map_err(Error::writing("standard output")))
     }
 
-    /// Ends a command that was told to stop. `kept` says what it leaves.
+    /// Reports that the command was interrupted. `kept` says which results were kept.
     pub fn interrupted(self, kept: &str) -> Result<Exit, Error> {
         self.print(&format!("\n{WARNING}interrupted{WARNING:#}: {}\n", printable(kept)))?;
         Ok(Exit::Interrupted)
@@ -49,21 +49,20 @@ impl Console {
 
     pub fn warn(self, warnings: &[String]) {
         for warning in warnings.iter().filter(|_| !self.quiet) {
-            say(&format!("{WARNING}warning{WARNING:#}: {}", printable(warning)));
+            to_stderr(&format!("{WARNING}warning{WARNING:#}: {}", printable(warning)));
         }
     }
 
-    /// For a command that reports timings.
+    /// Commands that report timings call this.
     pub fn warn_if_unoptimised(self) {
         if cfg!(debug_assertions) {
-            self.warn(&[
-                "this is a debug build, so its timings mean little; build with --release".into()
-            ]);
+            let warning = "this is a debug build, so its timings mean little; build with --release";
+            self.warn(&[warning.into()]);
         }
     }
 
-    /// It is no error: a job array of fixed size must be able to run a small campaign.
-    pub fn warn_of_empty(self, shard: Shard) {
+    /// Not an error, since a job array of fixed size must be able to run a small campaign.
+    pub fn warn_of_empty_shard(self, shard: Shard) {
         self.warn(&[format!("shard {shard} has no run: there are more shards than runs")]);
     }
 
@@ -83,17 +82,17 @@ impl Console {
 
     pub fn fail(self, error: &Error) -> Exit {
         match error {
-            Error::Input(error) => say(&explain(error)),
-            other => say(&format!("{BAD}error{BAD:#}: {}", printable(&other.to_string()))),
+            Error::Input(error) => to_stderr(&render_input_error(error)),
+            other => to_stderr(&format!("{BAD}error{BAD:#}: {}", printable(&other.to_string()))),
         }
         Exit::CouldNotRun
     }
 }
 
-/// How long work goes on before a bar is worth showing.
+/// How long a job runs before its progress bar is updated.
 pub(super) const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
-/// A reader that has gone away, as `head` does, is no failure.
+/// Ignores a broken pipe: a reader such as `head` may stop reading early.
 pub(super) fn unless_closed(written: Result<(), Error>) -> Result<(), Error> {
     match written {
         Err(Error::Write { source, .. }) if source.kind() == io::ErrorKind::BrokenPipe => Ok(()),
@@ -101,23 +100,22 @@ pub(super) fn unless_closed(written: Result<(), Error>) -> Result<(), Error> {
     }
 }
 
-fn say(line: &str) {
+fn to_stderr(line: &str) {
     // There is nowhere left to report a failure of standard error.
     writeln!(anstream::stderr(), "{line}").ok();
 }
 
-fn explain(error: &InputError) -> String {
-    let mut group = Group::with_title(Level::ERROR.primary_title(error.cause()));
-    match (error.file(), error.line(), error.excerpt()) {
+fn render_input_error(error: &InputError) -> String {
+    let title = Group::with_title(Level::ERROR.primary_title(error.cause()));
+    let group = match (error.file(), error.line(), error.excerpt()) {
         (file, Some(line), Some(excerpt)) => {
             let snippet = Snippet::source(&excerpt.text).line_start(line).path(file);
-            group = group
-                .element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())));
+            title.element(snippet.annotation(AnnotationKind::Primary.span(excerpt.span.clone())))
         }
-        (Some(file), Some(line), None) => group = group.element(Origin::path(file).line(line)),
-        (Some(file), None, _) => group = group.element(Origin::path(file)),
-        (None, ..) => {}
-    }
+        (Some(file), Some(line), None) => title.element(Origin::path(file).line(line)),
+        (Some(file), None, _) => title.element(Origin::path(file)),
+        (None, ..) => title,
+    };
     let help = error.help().map(printable);
     Renderer::styled().render(&[group.elements(help.map(|help| Level::HELP.message(help)))])
 }

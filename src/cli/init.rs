@@ -38,7 +38,7 @@ impl Arguments {
             }
             _ => Error::writing(&path)(error),
         })?;
-        // The scenarios of one folder share it.
+        // Scenarios in one folder share the schema, so it may exist already.
         let schema = path.with_file_name(SCHEMA_FILE);
         if let Err(error) = write_new(&schema, SCHEMA)
             && error.kind() != ErrorKind::AlreadyExists
@@ -54,7 +54,7 @@ impl Arguments {
         Ok(Exit::Fine)
     }
 
-    /// Only a `.toml` file is read as a scenario.
+    /// The file to write. It must end in `.toml`, or it would not be read as a scenario.
     fn path(self) -> Result<PathBuf, InputError> {
         let names_folder = self.file.to_string_lossy().ends_with(std::path::is_separator);
         match self.file.extension() {
@@ -69,7 +69,7 @@ impl Arguments {
     }
 }
 
-/// Writes a file that is not there yet, whole or not at all.
+/// Creates a file that must not exist yet, and deletes it again if writing fails.
 fn write_new(path: &Path, text: &str) -> io::Result<()> {
     let mut file = File::create_new(path)?;
     let written = file.write_all(text.as_bytes()).and_then(|()| file.sync_data());

@@ -37,33 +37,32 @@ impl Arguments {
         let scenario = blueprint.build()?;
         console.warn(scenario.warnings());
         if let Some(file) = &self.svg {
-            save_picture(file, &inspection_svg(&scenario, blueprint.y_points_down()))?;
+            save_svg(file, &inspection_svg(&scenario, blueprint.y_points_down()))?;
         }
-        match self.csv {
-            true => unless_closed(inspection_csv(&scenario, std::io::stdout().lock()))?,
-            false => {
-                let picture = self.svg.map(|file| written("Picture", &file));
-                console.print(&(inspection(&scenario) + &picture.unwrap_or_default()))?;
-            }
+        if self.csv {
+            unless_closed(inspection_csv(&scenario, std::io::stdout().lock()))?;
+        } else {
+            let saved = self.svg.map(|file| written("Picture", &file));
+            console.print(&(inspection(&scenario) + &saved.unwrap_or_default()))?;
         }
         Ok(Exit::Fine)
     }
 }
 
-fn save_picture(path: &Path, picture: &str) -> Result<(), Error> {
-    // Keeps a slip such as `--svg level.tmx` from destroying the map.
-    if path.metadata().is_ok_and(|found| found.is_dir() || found.len() > 0) && !holds_svg(path) {
+fn save_svg(path: &Path, svg: &str) -> Result<(), Error> {
+    // Keeps a mistake such as `--svg level.tmx` from destroying the map.
+    if path.metadata().is_ok_and(|file| file.is_dir() || file.len() > 0) && !holds_svg(path) {
         let error = InputError::new("this is there already, and is not an SVG picture");
         let help = "give the picture a file of its own";
         return Err(error.with_help(help).in_file(path.display().to_string()).into());
     }
     // A rename would replace a link, pipe or device.
-    if path.symlink_metadata().is_ok_and(|found| !found.is_file()) {
-        return unless_closed(fs::write(path, picture).map_err(Error::writing(path)));
+    if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
+        return unless_closed(fs::write(path, svg).map_err(Error::writing(path)));
     }
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
     let mut file = AtomicFile::create(path)?;
-    file.write_all(picture.as_bytes()).map_err(Error::writing(path))?;
+    file.write_all(svg.as_bytes()).map_err(Error::writing(path))?;
     file.commit()
 }
 

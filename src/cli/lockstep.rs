@@ -1,4 +1,4 @@
-//! `waybench lockstep`, which `compare` runs in each build, and the options that it hands on.
+//! `waybench lockstep`, which `compare` runs in each build, and the options forwarded to it.
 
 use std::path::PathBuf;
 
@@ -11,10 +11,10 @@ use crate::harness::serve;
 use crate::model::{Error, InputError};
 use crate::plugin::Registry;
 
-/// What a `start` request's arguments may say.
+/// The arguments that a `start` request may carry.
 #[derive(Parser)]
 #[command(no_binary_name = true)]
-struct Setup {
+struct StartArgs {
     input: PathBuf,
     #[command(flatten)]
     scenario: ScenarioArgs,
@@ -23,20 +23,24 @@ struct Setup {
 }
 
 pub(super) fn execute(registry: &Registry) -> Result<Exit, Error> {
-    serve(|arguments| {
-        let setup = Setup::try_parse_from(arguments).map_err(|error| {
+    serve(&|arguments| {
+        let start = StartArgs::try_parse_from(arguments).map_err(|error| {
             let text = error.to_string();
             InputError::new(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
         })?;
-        let options = setup.simulation.options(registry)?;
-        Ok((setup.scenario.open(&setup.input)?.build()?, options))
+        let options = start.simulation.options(registry)?;
+        Ok((start.scenario.open(&start.input)?.build()?, options))
     })?;
     Ok(Exit::Fine)
 }
 
-/// The scenario and simulation options, as they were typed. Each build reads them for itself, so it
-/// keeps its own defaults, and may know names that this one does not.
-pub(super) struct ForwardedArgs(pub Vec<String>);
+/// The scenario and simulation options, as they were typed. Each build parses them itself, so it
+/// keeps its own defaults, and may know plug-in names that this binary does not.
+pub(super) struct ForwardedArgs {
+    pub arguments: Vec<String>,
+    /// The value of `--ticks`, which `compare` needs too.
+    pub ticks: Option<u64>,
+}
 
 impl Args for ForwardedArgs {
     fn augment_args(command: Command) -> Command {
@@ -50,15 +54,15 @@ impl Args for ForwardedArgs {
 
 impl FromArgMatches for ForwardedArgs {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut words = Vec::new();
+        let mut arguments = Vec::new();
         for option in Self::augment_args(Command::default()).get_arguments() {
             let (id, long) = (option.get_id().as_str(), option.get_long().unwrap_or_default());
             if matches.value_source(id) == Some(ValueSource::CommandLine) {
                 let values = matches.get_raw(id).into_iter().flatten();
-                words.extend(values.map(|value| format!("--{long}={}", value.display())));
+                arguments.extend(values.map(|value| format!("--{long}={}", value.display())));
             }
         }
-        Ok(Self(words))
+        Ok(Self { arguments, ticks: ScenarioArgs::from_arg_matches(matches)?.ticks })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

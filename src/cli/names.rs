@@ -1,4 +1,4 @@
-//! Puts this binary's own strategies and detectors, and its true defaults, into `--help`.
+//! Lists the registered strategies and detectors, and their defaults, in `--help`.
 
 use clap::{Arg, Command};
 
@@ -13,15 +13,15 @@ pub(super) fn with_names(command: Command, registry: &Registry) -> Command {
     let choice = |default: &[&str], all: &[&str]| {
         format!("[default: {}] [possible values: {}]", default.join(","), all.join(", "))
     };
-    let blanks = [
+    let placeholders = [
         ("{claims}", choice(&claims[..1], &claims)),
         ("{stressed}", choice(&stressed, &claims)),
         ("{detectors}", choice(&detectors[..1], &detectors)),
     ];
     let fill = |option: Arg| {
         let help = option.get_help().map(ToString::to_string).unwrap_or_default();
-        match blanks.iter().find(|(blank, _)| help.contains(blank)) {
-            Some((blank, names)) => option.help(help.replace(blank, names)),
+        match placeholders.iter().find(|(placeholder, _)| help.contains(placeholder)) {
+            Some((placeholder, names)) => option.help(help.replace(placeholder, names)),
             None => option,
         }
     };

@@ -26,10 +26,10 @@ pub(super) struct Arguments {
 impl Arguments {
     pub fn execute(self, console: Console) -> Result<Exit, Error> {
         let kinds = ResultKind::all_in(&self.folder)?;
-        let passed_over = kinds[1..].iter().map(|older| {
+        let skipped = kinds[1..].iter().map(|older| {
             format!("the report is of {}, not of the older {}", kinds[0].file(), older.file())
         });
-        console.warn(&passed_over.collect::<Vec<_>>());
+        console.warn(&skipped.collect::<Vec<_>>());
         write_report(&self.folder, kinds[0], console).map(|()| Exit::Fine)
     }
 }

@@ -1,6 +1,6 @@
 //! `waybench run`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,11 +11,11 @@ use super::ci::CiArgs;
 use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Interrupt, Recorder, Run, Unrecorded};
+use crate::harness::{Recorder, Run, Unrecorded};
 use crate::model::Error;
 use crate::plugin::Registry;
 use crate::report::{run_card, run_summary};
-use crate::results::{ResultKind, Summary};
+use crate::results::ResultKind;
 use crate::scenario::BUILT_IN;
 
 /// Simulate, audit, and write timing and correctness to CSV
@@ -75,7 +75,7 @@ impl Arguments {
         let mut recorder = (self.output.report)
             .then(|| Recorder::new(Arc::clone(&scenario), &options, self.resume.as_deref(), y_down))
             .transpose()?;
-        let (interrupt, mut notes) = (signals::defer(), recorder.as_mut());
+        let interrupt = signals::defer();
         let mut run = Run::new(scenario)
             .options(options)
             .audit(self.audit)
@@ -86,7 +86,7 @@ impl Arguments {
         run = self.save.into_iter().fold(run, Run::save);
         let started = Instant::now();
         let summary = run.observe(&mut |simulation, tick| {
-            notes.iter_mut().for_each(|recorder| recorder.note(simulation, &tick.described));
+            recorder.iter_mut().for_each(|recorder| recorder.note(simulation, &tick.described));
             if started.elapsed() > PROGRESS_DELAY {
                 bar.set_position(simulation.tick().into());
             }
@@ -100,10 +100,23 @@ impl Arguments {
             self.output.report(folder, ResultKind::Run, console)?;
             return console.interrupted("the figures and files are of the ticks so far");
         }
-        let card = run_card(&summary);
-        self.ci.write(&card)?;
-        let replay = recorder.map(|it| record(it, &summary, folder, &interrupt, console));
-        let unrecorded = replay.transpose()?.flatten();
+        let scorecard = run_card(&summary);
+        self.ci.write(&scorecard)?;
+        let mut unrecorded = None;
+        if let Some(recorder) = recorder {
+            let bar = console.progress(Some(summary.ticks.into()), "ticks");
+            let replay = recorder.record(&summary, move |tick| {
+                if bar.elapsed() > PROGRESS_DELAY {
+                    bar.set_message("· recording the replay");
+                    bar.set_position(tick.into());
+                }
+                !interrupt.is_raised()
+            })?;
+            match replay {
+                Ok(replay) => replay.write(folder)?,
+                Err(why) => unrecorded = Some(why),
+            }
+        }
         self.output.report(folder, ResultKind::Run, console)?;
         match unrecorded {
             Some(Unrecorded::Stopped) => {
@@ -112,28 +125,6 @@ impl Arguments {
             Some(why) => console.warn(&[format!("the report has no replay: {why}")]),
             None => {}
         }
-        Ok(card.verdict().into())
-    }
-}
-
-/// Writes the replay, or says why there is none.
-fn record(
-    recorder: Recorder,
-    summary: &Summary,
-    folder: &Path,
-    interrupt: &Interrupt,
-    console: Console,
-) -> Result<Option<Unrecorded>, Error> {
-    let (bar, started) = (console.progress(Some(summary.ticks.into()), "ticks"), Instant::now());
-    let replay = recorder.record(summary, move |tick| {
-        if started.elapsed() > PROGRESS_DELAY {
-            bar.set_message("· recording the replay");
-            bar.set_position(tick.into());
-        }
-        !interrupt.is_raised()
-    })?;
-    match replay {
-        Ok(replay) => replay.write(folder).map(|()| None),
-        Err(why) => Ok(Some(why)),
+        Ok(scorecard.verdict().into())
     }
 }

@@ -15,7 +15,7 @@ pub(super) struct Arguments {}
 
 impl Arguments {
     pub fn execute(self) -> Result<Exit, Error> {
-        // The schema is the whole result, so --quiet does not hold it back.
+        // The schema is the command's only output, so --quiet does not suppress it.
         Console { quiet: false }.print(SCHEMA)?;
         Ok(Exit::Fine)
     }

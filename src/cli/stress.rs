@@ -10,7 +10,7 @@ use clap::builder::RangedU64ValueParser;
 use clap::{Args, value_parser};
 use indexmap::IndexSet;
 
-use super::args::{OutputArgs, ScenarioArgs, amount};
+use super::args::{OutputArgs, ScenarioArgs, SetupArgs, amount};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
@@ -21,8 +21,8 @@ use crate::report::stress_summary;
 use crate::results::{ResultKind, Shard};
 use crate::scenario::{Amount, limits};
 
-/// Agents times routes, beyond which `scan` would take most of a campaign's time.
-const MOST_PAIRS_TO_SCAN: u64 = 25_000_000;
+/// Above this many agent-route pairs, `scan` would take most of a campaign's time.
+const MAX_PAIRS_TO_SCAN: u64 = 25_000_000;
 
 /// Race claim strategies under contention: rank them, or shrink a failure to a small scenario
 #[derive(Args)]
@@ -107,13 +107,14 @@ impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let names: IndexSet<&String> = self.claims.iter().collect();
         let claims = names.into_iter().map(|name| registry.claims(Some(name)));
-        let cores = cores();
+        // Every shard must number the runs alike, whatever its machine's core count.
+        let max_threads = if self.shard.is_some() { 8 } else { cores() };
         let program = env::args_os().next().unwrap_or_else(|| "waybench".into());
         let mut campaign = Campaign {
             claims: claims.collect::<Result<_, _>>()?,
-            patterns: chosen(self.pattern, Pattern::ALL),
-            // Two even on one core: a race needs them. Every shard must count the same runs.
-            threads: chosen(self.threads, [1, 2, if self.shard.is_some() { 8 } else { cores }]),
+            patterns: or_defaults(self.pattern, Pattern::ALL),
+            // A thread race needs two threads, even on one core.
+            threads: or_defaults(self.threads, [1, 2, max_threads]),
             first_seed: self.seed,
             length: self.seconds.map_or(Length::Seeds(self.seeds), Length::Time),
             workloads: self.workloads.load(self.input, console)?,
@@ -121,20 +122,21 @@ impl Arguments {
             budget: self.budget_ms / 1000,
             timeout: self.timeout,
             shard: self.shard.unwrap_or(Shard::WHOLE),
-            output: Some((self.output.output(), program.to_string_lossy().into())),
+            output: self.output.output(),
+            program: program.to_string_lossy().into(),
             interrupt: signals::defer(),
         };
         if campaign.claims.is_empty() {
-            campaign.claims = usual_claims(registry, &campaign, console);
+            campaign.claims = default_claims(registry, &campaign, console);
         }
         if campaign.runs() == Some(0) {
-            console.warn_of_empty(campaign.shard);
+            console.warn_of_empty_shard(campaign.shard);
         }
         console.warn_if_unoptimised();
         show_each_panic_once();
 
         let bar = console.progress(campaign.runs(), "runs");
-        let summary = campaign.execute(move |_| bar.inc(1))?;
+        let summary = campaign.execute(move || bar.inc(1))?;
         console.print(&stress_summary(&summary))?;
         if let Some(folder) = &summary.folder {
             self.output.report(folder, ResultKind::Stress, console)?;
@@ -153,8 +155,8 @@ impl WorkloadArgs {
         let workloads =
             WorkloadOptions { agents, routes, ticks, hold, rest, map: None, spawn: None };
         let Some(input) = input else { return Ok(workloads) };
-        let map =
-            ScenarioArgs { routes, layers, ..ScenarioArgs::default() }.open(&input)?.build()?;
+        let setup = SetupArgs { layers, ..Default::default() };
+        let map = ScenarioArgs { routes, setup, ..Default::default() }.open(&input)?.build()?;
         console.warn(map.warnings());
         if map.maps[0].routes.is_empty() {
             let error = InputError::new("there is no route to claim");
@@ -166,15 +168,15 @@ impl WorkloadArgs {
     }
 }
 
-/// Each once, in the order given.
-fn chosen<T: std::hash::Hash + Eq>(given: Vec<T>, usual: impl Into<Vec<T>>) -> Vec<T> {
-    let all = if given.is_empty() { usual.into() } else { given };
+/// The given values, or else the defaults, in order and without repeats.
+fn or_defaults<T: std::hash::Hash + Eq>(given: Vec<T>, defaults: impl Into<Vec<T>>) -> Vec<T> {
+    let all = if given.is_empty() { defaults.into() } else { given };
     all.into_iter().collect::<IndexSet<T>>().into_iter().collect()
 }
 
-fn usual_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
+fn default_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
     let mut claims = registry.stressed();
-    let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MOST_PAIRS_TO_SCAN;
+    let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MAX_PAIRS_TO_SCAN;
     if registry.plugged_in().is_empty() && campaign.patterns.iter().any(too_many) {
         claims.retain(|claims| claims.name() != "scan");
         console

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::args::{OutputArgs, ScenarioArgs, amount};
+use super::args::{OutputArgs, ScenarioArgs, SetupArgs};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
@@ -13,7 +13,7 @@ use crate::model::{Error, InputError, Simd};
 use crate::plugin::Registry;
 use crate::report::sweep_summary;
 use crate::results::{ResultKind, Shard, SweepFile, shell_word};
-use crate::scenario::{Amount, limits};
+use crate::scenario::limits;
 use crate::sim::Engine;
 
 /// Run every combination of sizes, engines, strategies, threads and seeds, into one CSV file
@@ -84,21 +84,8 @@ struct FixedArgs {
     /// Ticks in a simulated second
     #[arg(long, value_name = "HZ")]
     tick_rate: Option<f64>,
-    /// Laps in the race; 0 is endless
-    #[arg(long, value_name = "N")]
-    laps: Option<u64>,
-    /// Seconds for which every agent holds a route: a number, or LEAST,MOST
-    #[arg(long, value_name = "S", value_parser = amount)]
-    hold: Option<Amount>,
-    /// Seconds for which every agent rests after its hold: a number, or LEAST,MOST
-    #[arg(long, value_name = "S", value_parser = amount)]
-    rest: Option<Amount>,
-    /// Start every agent at this waypoint
-    #[arg(long, value_name = "WAYPOINT")]
-    spawn: Option<String>,
-    /// An object layer to read from the Tiled map; may be repeated
-    #[arg(long = "layer", value_name = "NAME")]
-    layers: Vec<String>,
+    #[command(flatten)]
+    setup: SetupArgs,
     /// The checkpoint detector {detectors}
     #[arg(long, value_name = "NAME")]
     detector: Option<String>,
@@ -107,16 +94,16 @@ struct FixedArgs {
 impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let (output, shard) = (self.output.clone(), self.shard.unwrap_or(Shard::WHOLE));
-        let sweep = SweepPlan::plan(self.grid(registry)?, shard)?;
+        let sweep = SweepPlan::new(self.grid(registry)?, shard)?;
         console.warn_if_unoptimised();
         console.warn(&sweep.warnings);
 
         let interrupt = signals::defer();
         let mut file = SweepFile::open(&output.output(), sweep.manifest.clone(), sweep.jobs)?;
         let path = file.folder().join(sweep.manifest.csv_name());
-        let (done, all) = (file.done().len() as u64, sweep.share().count() as u64);
+        let (done, all) = (file.done().len() as u64, sweep.shard_jobs().count() as u64);
         if all == 0 {
-            console.warn_of_empty(shard);
+            console.warn_of_empty_shard(shard);
         } else if done > 0 {
             console.warn(&[format!(
                 "kept the {done} of {all} runs that {} already has; --force starts afresh",
@@ -128,8 +115,8 @@ impl Arguments {
         sweep.complete(&mut file, &interrupt, move || bar.inc(1))?;
 
         let (rows, folder) = (file.rows()?, file.folder().to_owned());
-        let is_whole = rows.len() as u64 >= all;
-        let verdict = is_whole.then(|| file.finish(&rows)).transpose()?;
+        let is_complete = rows.len() as u64 >= all;
+        let verdict = is_complete.then(|| file.finish(&rows)).transpose()?;
         console.print(&sweep_summary(&rows, shard, &path))?;
         output.report(&folder, ResultKind::Sweep, console)?;
         let Some(verdict) = verdict else {
@@ -142,27 +129,16 @@ impl Arguments {
     }
 
     fn grid(self, registry: &Registry) -> Result<SweepGrid, InputError> {
-        let FixedArgs { ticks, tick_rate, laps, hold, rest, spawn, layers, detector } = self.fixed;
-        let changes = ScenarioArgs {
-            ticks,
-            tick_rate,
-            laps,
-            hold,
-            rest,
-            spawn,
-            layers,
-            ..Default::default()
-        };
+        let FixedArgs { ticks, tick_rate, setup, detector } = self.fixed;
+        let changes = ScenarioArgs { ticks, tick_rate, setup, ..Default::default() };
+        let inputs = self.inputs.iter().map(|input| changes.open(input));
         let GridArgs { agents, vehicles, routes, engine, simd, claims, threads, seed, seeds } =
             self.axes;
+        // With no name given, the one entry is the default strategy.
         let claims =
             (0..claims.len().max(1)).map(|at| registry.claims(claims.get(at).map(String::as_str)));
         Ok(SweepGrid {
-            inputs: self
-                .inputs
-                .iter()
-                .map(|input| changes.open(input))
-                .collect::<Result<_, _>>()?,
+            inputs: inputs.collect::<Result<_, _>>()?,
             agents,
             vehicles,
             routes,

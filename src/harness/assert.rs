@@ -20,7 +20,7 @@ use crate::sim::Options;
 /// ```
 ///
 /// # Panics
-/// If the strategy breaks a rule, panics or hangs. The message holds a scenario that shows it.
+/// If the strategy breaks a rule, panics or hangs. The message includes a scenario that shows it.
 #[track_caller]
 pub fn assert_sound_claims(claims: Claims) {
     let workloads = WorkloadOptions { agents: Some(300), ticks: Some(20), ..Default::default() };
@@ -33,8 +33,8 @@ pub fn assert_sound_claims(claims: Claims) {
             trial.threads = threads;
             let result = trial.run(&workload.scenario).expect("the pattern can be simulated");
             let Some(failure) = result.failure else { continue };
-            let (Repro { claims, threads, failure, scenario, .. }, _) =
-                reproduce(&trial, &workload, &failure, None);
+            let (repro, _) = reproduce(&trial, &workload, &failure, None);
+            let Repro { claims, threads, failure, scenario, .. } = repro;
             panic!(
                 "claim strategy `{claims}` has a {} failure: {failure}\n\
                  To replay it, run this scenario with --threads {threads} --audit full:\n\n{scenario}",
@@ -52,7 +52,7 @@ pub fn assert_sound_claims(claims: Claims) {
 /// ```
 ///
 /// # Panics
-/// If the detector misses, invents or mistimes a hit. The message holds the scenario.
+/// If the detector misses, invents or mistimes a hit. The message includes the scenario.
 #[track_caller]
 pub fn assert_sound_detection(detection: Detection) {
     let name = detection.name().to_owned();
@@ -60,9 +60,8 @@ pub fn assert_sound_detection(detection: Detection) {
     let run = Run::new(scenario.expect("the course is valid")).audit(AuditLevel::Full);
     let summary = run.options(Options { detection, ..Options::default() }).execute();
     let summary = summary.expect("the course can be simulated");
-    if let Some(Violation { tick, rule, entity, target, detail, .. }) =
-        summary.first_violations.first()
-    {
+    let first = summary.first_violations.first();
+    if let Some(Violation { tick, rule, entity, target, detail, .. }) = first {
         panic!(
             "detector `{name}` failed: tick {tick} {} {entity}, {target}: {detail}\n\
              To replay it, run this scenario with --audit full:\n\n{COURSE}",

@@ -1,4 +1,4 @@
-//! A simulation with its audit looking on.
+//! A simulation and its audit, stepped together.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -14,53 +14,47 @@ pub(crate) struct Audited {
     audit: Option<Audit>,
 }
 
-/// One tick, and the verdict on it.
+/// One tick's statistics and violations.
 pub(crate) struct AuditedTick {
     pub stats: TickStats,
-    /// `None` with no audit.
+    /// How many violations the audit found. `None` with no audit.
     pub violations: Option<u64>,
-    /// The first of them.
+    /// The first of those violations, in full.
     pub described: Vec<Violation>,
 }
 
 impl Audited {
+    /// Starts from `snapshot`, or else from tick 0.
     pub fn new(
         scenario: Arc<Scenario>,
         options: &Options,
         level: AuditLevel,
+        snapshot: Option<&Path>,
     ) -> Result<Self, Error> {
-        let simulation = Simulation::new(Arc::clone(&scenario), options)?;
-        let audit = Audit::new(scenario, level, simulation.promise() == Promise::Exact);
+        let simulation = match snapshot {
+            Some(snapshot) => Simulation::resume(Arc::clone(&scenario), options, snapshot),
+            None => Simulation::new(Arc::clone(&scenario), options),
+        }?;
+        let (exact, record) = (simulation.promise() == Promise::Exact, |id| simulation.record(id));
+        let audit = match snapshot {
+            Some(_) => Audit::resumed(scenario, level, exact, simulation.world_record(), record),
+            None => Audit::new(scenario, level, exact),
+        };
         Ok(Self { simulation, audit })
     }
 
-    pub fn resume(
-        scenario: Arc<Scenario>,
-        options: &Options,
-        level: AuditLevel,
-        snapshot: &Path,
-    ) -> Result<Self, Error> {
-        let simulation = Simulation::resume(Arc::clone(&scenario), options, snapshot)?;
-        let (exact, world) = (simulation.promise() == Promise::Exact, simulation.world_record());
-        let audit = Audit::resumed(scenario, level, exact, world, |id| simulation.record(id));
-        Ok(Self { simulation, audit })
-    }
-
-    /// The audit runs between the tick's timed halves and after them, never inside.
+    /// The audit runs between the tick's timed halves and after them, so it is never timed.
     pub fn step(&mut self) -> Result<AuditedTick, Error> {
         if self.audit.is_some() {
-            return Ok(self.step_looking(|_| {})?);
+            return Ok(self.step_with(|_| {})?);
         }
         Ok(AuditedTick { stats: self.simulation.step()?, violations: None, described: Vec::new() })
     }
 
-    /// A step that lets `look` see the tick's claims before anything has moved.
-    pub fn step_looking(
-        &mut self,
-        look: impl FnOnce(&Simulation),
-    ) -> Result<AuditedTick, TickError> {
+    /// Steps, calling `peek` after the tick's claims and before anything moves.
+    pub fn step_with(&mut self, peek: impl FnOnce(&Simulation)) -> Result<AuditedTick, TickError> {
         self.simulation.begin_tick()?;
-        look(&self.simulation);
+        peek(&self.simulation);
         let Some(audit) = &mut self.audit else {
             let stats = self.simulation.end_tick()?;
             return Ok(AuditedTick { stats, violations: None, described: Vec::new() });

@@ -11,22 +11,20 @@ use crate::plugin::{Claims, Detection};
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// Benchmarks each strategy at each thread count on the patterns of `waybench stress`, but for
+/// Benchmarks each strategy at each thread count on the patterns of `waybench stress`, except
 /// `swarm`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.
 ///
 /// # Panics
 /// If a strategy grants what does not exist, or the threads cannot be started.
 pub fn bench_claims(criterion: &mut Criterion, claims: &[Claims], threads: &[usize]) {
-    let options = claims
-        .iter()
-        .map(|claims| (claims.name(), Options { claims: claims.clone(), ..Options::default() }));
-    let options: Vec<_> = options.collect();
+    let case = |claims: &Claims| Options { claims: claims.clone(), ..Options::default() };
+    let cases: Vec<_> = claims.iter().map(|claims| (claims.name(), case(claims))).collect();
     for pattern in Pattern::ALL.into_iter().filter(|&pattern| pattern != Pattern::Swarm) {
         let workload =
             WorkloadOptions::default().workload(pattern, 0).expect("the pattern is valid");
         let group = format!("claims-{}", pattern.name());
         let measure = |totals: TickStats| (totals.claim_ns, totals.grants);
-        bench(criterion, &group, &workload.scenario, &options, threads, measure);
+        bench(criterion, &group, &workload.scenario, &cases, threads, measure);
     }
 }
 
@@ -36,17 +34,16 @@ pub fn bench_claims(criterion: &mut Criterion, claims: &[Claims], threads: &[usi
 /// # Panics
 /// If the threads cannot be started.
 pub fn bench_detection(criterion: &mut Criterion, detections: &[Detection], threads: &[usize]) {
-    let options = detections.iter().map(|detection| {
-        (detection.name(), Options { detection: detection.clone(), ..Options::default() })
-    });
+    let case = |detector: &Detection| Options { detection: detector.clone(), ..Options::default() };
+    let cases: Vec<_> = detections.iter().map(|it| (it.name(), case(it))).collect();
     let race =
         Blueprint::open("race").and_then(|race| race.vehicle_count(20_000).ticks(120).build());
     let race = Arc::new(race.expect("it is built in"));
     let measure = |totals: TickStats| (totals.detect_ns, totals.active);
-    bench(criterion, "detection", &race, &options.collect::<Vec<_>>(), threads, measure);
+    bench(criterion, "detection", &race, &cases, threads, measure);
 }
 
-/// `measure` picks a whole run's nanoseconds and elements.
+/// `measure` picks the nanoseconds and the element count out of a whole run's totals.
 fn bench(
     criterion: &mut Criterion,
     group: &str,

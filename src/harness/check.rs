@@ -1,4 +1,4 @@
-//! Behaviour against a stored baseline.
+//! Checks behaviour against a stored baseline.
 
 use std::collections::BTreeMap;
 use std::path::{self, Path, PathBuf};
@@ -17,7 +17,7 @@ use crate::sim::{Digest, Options};
 pub(crate) const QUICK: [&str; 5] = ["default", "crowd", "scarce", "village", "rally"];
 
 pub(crate) struct Check {
-    /// `None` for the usual place.
+    /// `None` for the default path.
     pub baseline: Option<PathBuf>,
     /// Whether to record the runs, rather than require them to match.
     pub bless: bool,
@@ -31,14 +31,14 @@ impl Check {
         self.baseline.as_deref().unwrap_or(Path::new("results/baseline.csv"))
     }
 
-    /// Runs each scenario, which was loaded from the path beside it. `on_tick` hears the input's name.
-    /// The baseline is written only if no run has a violation. `None` if it was interrupted.
+    /// Runs each scenario, given with the path it was loaded from. `on_tick` gets the input's name.
+    /// Blessing writes the baseline only if no run has a violation. Returns `None` if interrupted.
     pub fn execute(
         &self,
         inputs: Vec<(PathBuf, Scenario)>,
         on_tick: impl Fn(&str) + Sync,
     ) -> Result<Option<Vec<Checked>>, Error> {
-        // Whatever is missing from the baseline is found before any time is spent.
+        // Look up every input first, so that a missing entry fails before any run.
         let shipped = self.shipped_for(&inputs);
         let is_shipped = shipped.is_some();
         let baseline = shipped.map_or_else(|| self.read_baseline(), Ok)?;
@@ -53,7 +53,7 @@ impl Check {
 
         let mut runs = Vec::new();
         for (input, scenario, blessed) in planned {
-            let (summary, now) = self.observe(scenario.into(), || on_tick(&input))?;
+            let (summary, now) = self.record(scenario.into(), || on_tick(&input))?;
             if self.interrupt.is_raised() {
                 return Ok(None);
             }
@@ -65,22 +65,22 @@ impl Check {
         Ok(Some(runs))
     }
 
-    /// waybench's own baseline stands in where there is none and none was named, if it has every
-    /// input. A user's scenario is never in it, so a baseline that was not committed is still missed.
+    /// The built-in baseline, if no other exists or was named, and it covers every input. It never
+    /// covers a user's scenario, so forgetting to commit a baseline is still an error.
     fn shipped_for(&self, inputs: &[(PathBuf, Scenario)]) -> Option<Baseline> {
         if self.bless || self.baseline.is_some() || self.baseline().symlink_metadata().is_ok() {
             return None;
         }
         let shipped = Baseline::shipped();
         let has = |(path, scenario): &(PathBuf, Scenario)| {
-            shipped.get(&name_of(path)).is_some_and(|blessed| is_of(blessed, scenario))
+            shipped.get(&name_of(path)).is_some_and(|blessed| same_scenario(blessed, scenario))
         };
         inputs.iter().all(has).then_some(shipped)
     }
 
     fn read_baseline(&self) -> Result<Baseline, InputError> {
         match Baseline::read(self.baseline())? {
-            None if !self.bless => Err(self.lacks(
+            None if !self.bless => Err(self.error(
                 "there is no baseline".into(),
                 "write one with --bless and commit it, or name another with --baseline".into(),
             )),
@@ -97,13 +97,12 @@ impl Check {
         if self.bless {
             return Ok(baseline.get(input).cloned());
         }
-        // A file that has moved, or is named from another folder, is still known by what it says.
-        let mut all = baseline.iter().map(|(_, blessed)| blessed);
-        let twin = all.find(|blessed| is_of(blessed, scenario));
-        let Some(blessed) = baseline.get(input).or(twin) else {
+        // A file that has moved, or is named from another folder, is matched by its fingerprint.
+        let moved = baseline.iter().map(|(_, it)| it).find(|it| same_scenario(it, scenario));
+        let Some(blessed) = baseline.get(input).or(moved) else {
             let known = suggest(input, baseline.iter().map(|(input, _)| input));
             let cause = format!("the baseline has nothing for `{input}`");
-            return Err(self.lacks(cause, format!("add it with --bless, or name another: {known}")));
+            return Err(self.error(cause, format!("add it with --bless, or name another: {known}")));
         };
         let version = Digest::version();
         let cause = match blessed.digest_version() {
@@ -114,10 +113,10 @@ impl Check {
                 format!("`{input}` has no digests: `{}`, which races, blessed it", blessed.claims)
             }
         };
-        Err(self.lacks(cause, "bless it again with this build and strategy".into()))
+        Err(self.error(cause, "bless it again with this build and strategy".into()))
     }
 
-    fn lacks(&self, cause: String, help: String) -> InputError {
+    fn error(&self, cause: String, help: String) -> InputError {
         InputError::new(cause).with_help(help).in_file(self.baseline().display().to_string())
     }
 
@@ -125,7 +124,7 @@ impl Check {
         self.options.claims.make().promise() == Promise::Exact
     }
 
-    fn observe(
+    fn record(
         &self,
         scenario: Arc<Scenario>,
         on_tick: impl Fn() + Sync,
@@ -159,14 +158,14 @@ impl Check {
     }
 }
 
-fn is_of(blessed: &Behaviour, scenario: &Scenario) -> bool {
+fn same_scenario(blessed: &Behaviour, scenario: &Scenario) -> bool {
     (blessed.fingerprint, blessed.ticks) == (scenario.fingerprint, scenario.ticks.map(u64::from))
 }
 
 #[derive(Default)]
 struct SpanRecorder {
     spans: Vec<TickSpan>,
-    /// Of the span that is under way.
+    /// The first tick of the current span.
     start: u64,
     events: BTreeMap<&'static str, u64>,
 }
@@ -180,7 +179,7 @@ impl SpanRecorder {
     }
 }
 
-/// What the baseline calls an input, the same on every system and however its path was spelt.
+/// An input's key in the baseline: the same on every system, however its path was spelt.
 /// The scenario's own name would not do: two files may share one.
 fn name_of(input: &Path) -> String {
     let (full, here) = (path::absolute(input).ok(), std::env::current_dir().ok());

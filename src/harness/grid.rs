@@ -2,19 +2,20 @@
 
 use std::fmt::Display;
 
-/// A job's place on each axis of these lengths, the innermost first, and on the one outside them.
-pub(super) fn places<const N: usize>(job: u64, lengths: [u64; N]) -> ([usize; N], u64) {
+/// Splits a job number into an index on each axis, innermost first, and the remaining quotient,
+/// which is the index on the outermost axis.
+pub(super) fn axis_indices<const N: usize>(job: u64, lengths: [u64; N]) -> ([usize; N], u64) {
     let mut rest = job;
-    let places = lengths.map(|length| {
-        let place = rest % length;
+    let indices = lengths.map(|length| {
+        let index = rest % length;
         rest /= length;
-        place as usize
+        index as usize
     });
-    (places, rest)
+    (indices, rest)
 }
 
 /// An axis's values, for the manifest.
-pub(super) fn listed(values: impl IntoIterator<Item: Display>) -> String {
+pub(super) fn axis_text(values: impl IntoIterator<Item: Display>) -> String {
     let values: Vec<_> = values.into_iter().map(|value| value.to_string()).collect();
     if values.is_empty() { "the default".into() } else { values.join(",") }
 }

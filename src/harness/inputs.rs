@@ -1,4 +1,4 @@
-//! What a command with several inputs asks of them.
+//! Checks that a command's inputs have different scenario names.
 
 use std::collections::HashMap;
 
@@ -9,16 +9,15 @@ use crate::model::InputError;
 pub(super) struct ScenarioNames(HashMap<String, usize>);
 
 impl ScenarioNames {
-    /// Takes the next input's. Rows, charts and CI reports tell scenarios apart by name alone.
+    /// Adds the next input's name. Rows, charts and CI reports tell scenarios apart by name alone.
     pub fn add(&mut self, name: &str) -> Result<(), InputError> {
         let number = self.0.len() + 1;
         let Some(earlier) = self.0.insert(name.into(), number) else { return Ok(()) };
-        Err(InputError::new(format!(
+        let error = InputError::new(format!(
             "inputs {earlier} and {number} are both named `{name}`, so their results could not be \
              told apart"
-        ))
-        .with_help(
-            "set `name` in one scenario file, rename one file, or give each its own command",
-        ))
+        ));
+        let help = "set `name` in one scenario file, rename one file, or give each its own command";
+        Err(error.with_help(help))
     }
 }

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 pub(crate) struct Interrupt(pub Arc<AtomicBool>);
 
 impl Interrupt {
-    /// How long a job that waits for another process goes without looking.
+    /// How often a job checks the flag while it waits for another process.
     #[cfg(feature = "cli")]
     pub const POLL_INTERVAL: std::time::Duration = std::time::Duration::from_millis(50);
 

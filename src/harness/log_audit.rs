@@ -11,7 +11,7 @@ use crate::results::{LogReport, check_log_format};
 use crate::scenario::{Control, EntityKind, GroupKind, Recording, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// `race` is the scenario whose drives the log's vehicles are held against.
+/// `race` gives the scenario against whose drives the log's vehicles are checked.
 pub(crate) fn audit_log(
     log: &Path,
     rules: ClaimRules,
@@ -19,7 +19,7 @@ pub(crate) fn audit_log(
 ) -> Result<LogReport, Error> {
     check_log_format(log)?;
     let source = Source::disk(log);
-    let mut race = race.map(|(scenario, rules)| replay(scenario, rules)).transpose()?;
+    let mut race = race.map(|(scenario, rules)| simulate(scenario, rules)).transpose()?;
     let (mut claims, mut findings) = (ClaimJudge::new(rules), LogFindings::default());
     let mut unjudged = 0;
     let outline = read_event_log(&source, |row| {
@@ -37,8 +37,8 @@ pub(crate) fn audit_log(
     Ok(LogReport { file, outline, claims, race, unjudged, mid_game, findings })
 }
 
-/// A judge that knows every true crossing, and the time at which a run of the scenario ends.
-fn replay(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, f64), Error> {
+/// Simulates the scenario. Returns a judge that has every true crossing, and the run's end time.
+fn simulate(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, f64), Error> {
     if !scenario.has(EntityKind::Vehicle) {
         let error = InputError::new(format!("scenario `{}` has no vehicles", scenario.name()));
         return Err(error.with_help("claims are judged without --scenario").into());
@@ -46,7 +46,7 @@ fn replay(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, 
     let mut simulation = Simulation::new(Arc::clone(scenario), &Options::default())?;
     let mut crossings = BTreeMap::<_, Vec<_>>::new();
     let (mut run_ends, drives_end) = (None, longest_drive(scenario));
-    // A run of an endless race stops after a few seconds, and a game's log need not.
+    // A run of an endless race stops after a few seconds, but a game's log may go on for longer.
     while run_ends.is_none() || simulation.tick() < drives_end {
         simulation.step()?;
         for event in simulation.events().iter().filter(|event| event.kind.is_crossing()) {

@@ -7,8 +7,8 @@ use csv::StringRecord;
 use crate::model::{Error, InputError};
 use crate::results::{CsvFile, Folder, Manifest, Merged, Output, Shard, ShardVerdict};
 
-/// How many missing shards an error names.
-const NAMED: usize = 20;
+/// The most missing shards that an error lists.
+const MAX_LISTED: usize = 20;
 
 struct ShardFolder {
     folder: PathBuf,
@@ -16,7 +16,7 @@ struct ShardFolder {
     verdict: ShardVerdict,
 }
 
-/// Each of `shards`, of which there is at least one, is a shard's folder or a file in it.
+/// Each path is a shard's folder or a file in it. `shards` must not be empty.
 pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error> {
     let mut parts =
         shards.iter().map(|path| ShardFolder::open(path)).collect::<Result<Vec<_>, _>>()?;
@@ -26,19 +26,19 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     let tables = parts.iter().map(|part| part.manifest.records(&part.folder));
     let tables = tables.collect::<Result<Vec<_>, _>>()?;
     let header = tables[0].first().cloned().unwrap_or_default();
-    if let Some(odd) = tables.iter().position(|table| table.first() != Some(&header)) {
-        return Err(parts[odd].mismatch(&parts[0], "its columns differ").into());
+    if let Some(differing) = tables.iter().position(|table| table.first() != Some(&header)) {
+        return Err(parts[differing].mismatch(&parts[0], "its columns differ").into());
     }
 
     let mut manifest = parts[0].manifest.clone();
     (manifest.shard, manifest.finished) = (Shard::WHOLE, None);
     let folder = Folder::open(output, &manifest.kind, &[Manifest::FILE])?;
     let file = folder.path().join(manifest.csv_name());
-    check_free(&file, folder.path(), &parts, output)?;
+    check_destination(&file, folder.path(), &parts, output.force)?;
     let mut merged = CsvFile::create(&file, &header.iter().collect::<Vec<_>>().join(","))?;
     let mut rows = 0;
-    for record in gathered(&tables) {
-        // The cells were guarded when they were first written.
+    for record in interleaved(&tables) {
+        // The shard already escaped any cell that a spreadsheet would run as a formula.
         merged.cells(record)?;
         rows += 1;
     }
@@ -48,18 +48,12 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     let is_audited = manifest.settings.get("--audit").is_none_or(|level| level != "off");
     manifest.finish(folder.path(), verdict)?;
     let worst = parts.iter().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
-    Ok(Merged {
-        file,
-        rows,
-        shards: parts.len() as u64,
-        verdict,
-        is_audited,
-        worst: worst.collect(),
-    })
+    let (shards, worst) = (parts.len() as u64, worst.collect());
+    Ok(Merged { file, rows, shards, verdict, is_audited, worst })
 }
 
-/// A row from each shard in turn, which undoes the dealing of the jobs.
-fn gathered(tables: &[Vec<StringRecord>]) -> impl Iterator<Item = &StringRecord> {
+/// Takes a row from each shard in turn. Shards get jobs round-robin, so this restores job order.
+fn interleaved(tables: &[Vec<StringRecord>]) -> impl Iterator<Item = &StringRecord> {
     let longest = tables.iter().map(Vec::len).max().unwrap_or(0);
     (1..longest).flat_map(move |row| tables.iter().filter_map(move |table| table.get(row)))
 }
@@ -78,29 +72,23 @@ impl ShardFolder {
         }
         if !folder.join(Manifest::FILE).exists() {
             let help = "a shard is the whole --out folder of a `sweep` or `stress` that has ended";
-            return refuse(
-                &format!("is unfinished, or no shard: it lacks {}", Manifest::FILE),
-                help,
-            );
+            let cause = format!("is unfinished, or no shard: it lacks {}", Manifest::FILE);
+            return refuse(&cause, help);
         }
         let manifest = Manifest::read(folder)?;
         if path.is_file() && !path.ends_with(manifest.csv_name()) && !path.ends_with(Manifest::FILE)
         {
             return refuse("is not its folder's shard", "keep each shard in a folder of its own");
         }
-        match manifest.finished.as_ref().map(|finished| finished.verdict) {
-            Some(verdict) => Ok(Self { folder: folder.into(), manifest, verdict }),
-            None => refuse(
-                &format!(
-                    "is unfinished: shard {} was stopped, or is still running",
-                    manifest.shard
-                ),
-                match manifest.kind.as_str() {
-                    "sweep" => "run the same command again to finish it",
-                    _ => "run the same command again, with --force",
-                },
-            ),
-        }
+        let Some(verdict) = manifest.finished.as_ref().map(|finished| finished.verdict) else {
+            let help = match manifest.kind.as_str() {
+                "sweep" => "run the same command again to finish it",
+                _ => "run the same command again, with --force",
+            };
+            let cause = format!("shard {} was stopped, or is still running", manifest.shard);
+            return refuse(&format!("is unfinished: {cause}"), help);
+        };
+        Ok(Self { folder: folder.into(), manifest, verdict })
     }
 
     fn check_matches(&self, first: &Self) -> Result<(), InputError> {
@@ -117,40 +105,38 @@ impl ShardFolder {
     }
 }
 
-/// `parts` are in order, and of one campaign.
+/// `parts` must be sorted by index, and belong to one campaign.
 fn check_each_once(parts: &[ShardFolder]) -> Result<(), InputError> {
-    if let Some([one, other]) =
-        parts.array_windows().find(|[a, b]| a.manifest.shard == b.manifest.shard)
-    {
-        let (shard, one, other) =
-            (one.manifest.shard, one.folder.display(), other.folder.display());
+    let repeated = parts.array_windows().find(|[a, b]| a.manifest.shard == b.manifest.shard);
+    if let Some([a, b]) = repeated {
+        let (shard, one, other) = (a.manifest.shard, a.folder.display(), b.folder.display());
         let error = InputError::new(format!("shard {shard} is repeated: {one} and {other}"));
         return Err(error.with_help("name each shard once"));
     }
     let count = parts[0].manifest.shard.count;
     let is_absent =
         |index: &u32| parts.binary_search_by_key(index, |it| it.manifest.shard.index).is_err();
-    let missing = (1..=count).filter(is_absent).take(NAMED);
+    let missing = (1..=count).filter(is_absent).take(MAX_LISTED);
     let missing: Vec<_> = missing.map(|index| Shard { index, count }.to_string()).collect();
     let cause = match count as usize - parts.len() {
         0 => return Ok(()),
         1 => format!("shard {} is missing", missing[0]),
-        2..=NAMED => format!("shards {} are missing", missing.join(", ")),
-        all => format!("shards {} and {} more are missing", missing.join(", "), all - NAMED),
+        2..=MAX_LISTED => format!("shards {} are missing", missing.join(", ")),
+        all => format!("shards {} and {} more are missing", missing.join(", "), all - MAX_LISTED),
     };
     Err(InputError::new(cause).with_help("run what is missing, and name every shard's folder"))
 }
 
-fn check_free(
+fn check_destination(
     file: &Path,
     folder: &Path,
     parts: &[ShardFolder],
-    output: &Output,
+    force: bool,
 ) -> Result<(), InputError> {
     let real = |folder: &Path| folder.canonicalize().ok();
     let cause = if parts.iter().any(|part| real(&part.folder) == real(folder)) {
         format!("{} is one of the shards", folder.display())
-    } else if file.exists() && !output.force {
+    } else if file.exists() && !force {
         format!("{} holds earlier results", file.display())
     } else {
         return Ok(());

@@ -8,12 +8,13 @@ use super::audited::{Audited, AuditedTick};
 use super::interrupt::Interrupt;
 use crate::audit::AuditLevel;
 use crate::model::{Coverage, Error, InputError, TickStats, Violation, percentile};
+use crate::race::VehicleProgress;
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
 use crate::scenario::{EntityKind, Scenario};
 use crate::sim::{Options, Simulation, Standing, create_snapshot_file};
 
-/// Of violations, and of vehicles that owe a checkpoint: how many a summary spells out.
-const SPELT_OUT: usize = 5;
+/// The most violations that a summary describes, and the most vehicles that owe a checkpoint.
+const MAX_DESCRIBED: usize = 5;
 
 /// What `waybench run` does: a scenario simulated to its end, audited, and perhaps written to CSV.
 ///
@@ -85,13 +86,13 @@ impl Run {
     }
 
     /// Ends the run with the tick in which `flag` becomes true, as `waybench run` does on Ctrl-C.
-    /// The files are whole, and say that it was [interrupted](Summary::interrupted). Its snapshot
-    /// then replaces none but the one that it resumed from.
+    /// The files are still written, and marked [interrupted](Summary::interrupted). An interrupted
+    /// run overwrites an existing snapshot only if it resumed from that snapshot.
     pub fn stop_on(self, flag: Arc<AtomicBool>) -> Self {
         Self { interrupt: Interrupt(flag), ..self }
     }
 
-    /// Runs it. A violation is no error: see [`Summary::violations`].
+    /// Runs the scenario. A violation is not an error: see [`Summary::violations`].
     pub fn execute(&self) -> Result<Summary, Error> {
         self.watch(|_, _| {})
     }
@@ -110,38 +111,31 @@ impl Run {
         on_tick: &mut (dyn FnMut(&Simulation, &AuditedTick) + Send),
     ) -> Result<Summary, Error> {
         let mut run = self.start()?;
-        let files = self
-            .output
-            .as_ref()
-            .map(|output| RunFiles::create(output, &run.simulation, self.trace));
-        let mut files = files.transpose()?;
+        let create_files = |output| RunFiles::create(output, &run.simulation, self.trace);
+        let mut files = self.output.as_ref().map(create_files).transpose()?;
         let snapshot = self.save.as_deref().map(create_snapshot_file).transpose()?;
 
         let mut tally = RunTotals { first_tick: run.simulation.tick(), ..RunTotals::default() };
         run.simulation.workers().clone().install(|| {
             while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.step()?;
+                let AuditedTick { stats, violations, described } = &tick;
                 if let Some(files) = &mut files {
-                    files.add_tick(
-                        &run.simulation,
-                        &tick.stats,
-                        tick.violations,
-                        &tick.described,
-                    )?;
+                    files.add_tick(&run.simulation, stats, *violations, described)?;
                 }
                 on_tick(&run.simulation, &tick);
-                tally.add(&tick.stats, tick.violations, tick.described);
+                tally.add(tick);
             }
             Ok::<(), Error>(())
         })?;
 
-        // The audit's memory is handed back before the standings take theirs.
+        // Free the audit's memory before the standings are allocated.
         let (coverage, simulation) = (run.coverage(), run.into_simulation());
-        let mut summary = tally.summarise(&simulation, self.audit, coverage);
+        let mut summary = tally.finish(&simulation, self.audit, coverage);
         summary.folder = files.as_ref().map(|files| files.path().into());
         files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
         match snapshot {
-            Some(file) if summary.interrupted && self.would_lose(file.path()) => {
+            Some(file) if summary.interrupted && self.is_other_snapshot(file.path()) => {
                 let kept = file.path().display();
                 summary.warnings.push(format!("{kept} is still the earlier snapshot"));
             }
@@ -151,27 +145,20 @@ impl Run {
         Ok(summary)
     }
 
-    /// Whether there is a snapshot at `path` that this run is no continuation of.
-    fn would_lose(&self, path: &Path) -> bool {
+    /// Whether `path` holds a snapshot other than the one that this run resumed from.
+    fn is_other_snapshot(&self, path: &Path) -> bool {
         let resumed = self.resume.as_ref().and_then(|resumed| resumed.canonicalize().ok());
         path.canonicalize().is_ok_and(|earlier| Some(earlier) != resumed)
     }
 
     fn start(&self) -> Result<Audited, Error> {
-        let scenario = Arc::clone(&self.scenario);
-        let Some(snapshot) = &self.resume else {
-            return Audited::new(scenario, &self.options, self.audit);
-        };
-        let run = Audited::resume(scenario, &self.options, self.audit, snapshot)?;
+        let (scenario, snapshot) = (Arc::clone(&self.scenario), self.resume.as_deref());
+        let run = Audited::new(scenario, &self.options, self.audit, snapshot)?;
         let (tick, ticks) = (run.simulation.tick(), self.scenario.most_ticks());
-        if tick > ticks {
-            let error = InputError::new(format!(
-                "the snapshot is at tick {tick}, and the run ends at tick {ticks}"
-            ));
-            return Err(error
-                .in_file(snapshot.display().to_string())
-                .with_help("raise --ticks, which counts from tick 0")
-                .into());
+        if let Some(snapshot) = snapshot.filter(|_| tick > ticks) {
+            let cause = format!("the snapshot is at tick {tick}, and the run ends at tick {ticks}");
+            let error = InputError::new(cause).in_file(snapshot.display().to_string());
+            return Err(error.with_help("raise --ticks, which counts from tick 0").into());
         }
         Ok(run)
     }
@@ -188,21 +175,16 @@ struct RunTotals {
 }
 
 impl RunTotals {
-    fn add(&mut self, stats: &TickStats, violations: Option<u64>, described: Vec<Violation>) {
-        self.totals.add(stats);
+    fn add(&mut self, AuditedTick { stats, violations, described }: AuditedTick) {
+        self.totals.add(&stats);
         self.tick_times.push(stats.total_ns);
         self.waiting = stats.waiting;
         self.violations += violations.unwrap_or(0);
-        self.first_violations
-            .extend(described.into_iter().take(SPELT_OUT - self.first_violations.len()));
+        self.first_violations.extend(described);
+        self.first_violations.truncate(MAX_DESCRIBED);
     }
 
-    fn summarise(
-        mut self,
-        simulation: &Simulation,
-        audit: AuditLevel,
-        coverage: Coverage,
-    ) -> Summary {
+    fn finish(mut self, simulation: &Simulation, audit: AuditLevel, coverage: Coverage) -> Summary {
         let (scenario, options) = (simulation.scenario(), simulation.options());
         self.tick_times.sort_unstable();
         let mut summary = Summary {
@@ -242,48 +224,37 @@ impl RunTotals {
 fn add_standings(summary: &mut Summary, simulation: &Simulation) {
     let mut owing = 0;
     for standing in simulation.standings() {
-        let progress = &standing.progress;
-        summary.finished += u64::from(progress.total_time.is_some());
+        let VehicleProgress { laps, total_time, best_lap, .. } = standing.progress;
+        summary.finished += u64::from(total_time.is_some());
         if standing.rank <= 3 {
-            let (laps, total_time, best_lap) =
-                (progress.laps, progress.total_time, progress.best_lap);
-            summary.podium.push(Placing {
-                vehicle: simulation.name(standing.vehicle),
-                laps,
-                total_time,
-                best_lap,
-            });
+            let vehicle = simulation.name(standing.vehicle);
+            summary.podium.push(Placing { vehicle, laps, total_time, best_lap });
         }
         if standing.missed || standing.approach.is_some() {
             owing += 1;
-            summary.warnings.extend(
-                (owing <= SPELT_OUT).then(|| owed_checkpoint_warning(simulation, &standing)),
-            );
+            if owing <= MAX_DESCRIBED {
+                summary.warnings.push(owed_checkpoint_warning(simulation, &standing));
+            }
         }
     }
-    if owing > SPELT_OUT {
-        summary.warnings.push(format!(
-            "{} more vehicles owe a checkpoint: see standings.csv",
-            owing - SPELT_OUT
-        ));
+    if owing > MAX_DESCRIBED {
+        let more = owing - MAX_DESCRIBED;
+        summary.warnings.push(format!("{more} more vehicles owe a checkpoint: see standings.csv"));
     }
 }
 
 fn owed_checkpoint_warning(simulation: &Simulation, standing: &Standing) -> String {
     let (scenario, vehicle) = (simulation.scenario(), simulation.name(standing.vehicle));
     let Some(approach) = standing.approach else {
-        let owes: Vec<_> = standing
-            .owes
-            .iter()
-            .map(|&owed| format!("`{}`", scenario.checkpoint_name(owed)))
-            .collect();
+        let quoted = |&owed| format!("`{}`", scenario.checkpoint_name(owed));
+        let owes: Vec<_> = standing.owes.iter().map(quoted).collect();
         return format!(
             "`{vehicle}` missed {}, and still owes it: no wheel's path hit it; check its `normal` and \
              `radius`, or raise `tick_rate`",
             owes.join(" or ")
         );
     };
-    let way = match (approach.forward, approach.heading) {
+    let heading = match (approach.forward, approach.heading) {
         (Some(false), Some(heading)) => format!(", heading {heading:.0}°, against the gate"),
         (_, Some(heading)) => format!(", heading {heading:.0}°"),
         _ => String::new(),
@@ -291,7 +262,7 @@ fn owed_checkpoint_warning(simulation: &Simulation, standing: &Standing) -> Stri
     let (checkpoint, distance) =
         (scenario.checkpoint_name(approach.checkpoint), Decimal(approach.distance, 3));
     format!(
-        "`{vehicle}` still owes `{checkpoint}`: its closest approach was {distance}, at {:.3} s{way}",
+        "`{vehicle}` still owes `{checkpoint}`: its closest approach was {distance}, at {:.3} s{heading}",
         approach.time
     )
 }

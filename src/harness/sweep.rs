@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::grid::{listed, places};
+use super::grid::{axis_indices, axis_text};
 use super::inputs::ScenarioNames;
 use super::interrupt::Interrupt;
 use super::run::Run;
@@ -13,13 +13,12 @@ use crate::results::{Manifest, Shard, SweepFile};
 use crate::scenario::Blueprint;
 use crate::sim::{Engine, Options};
 
-/// The most runs in one grid.
-const MOST_JOBS: u64 = 10_000_000;
+const MAX_JOBS: u64 = 10_000_000;
 
-/// Every combination of these is a job. They are numbered as nested loops would, in this order.
+/// Each combination of the axes is a job. Jobs are numbered like nested loops in field order.
 pub(crate) struct SweepGrid {
     pub inputs: Vec<Blueprint>,
-    /// Of these three, an empty one leaves each scenario its own count.
+    /// If one of these three is empty, each scenario keeps its own count.
     pub agents: Vec<u64>,
     pub vehicles: Vec<u64>,
     pub routes: Vec<u64>,
@@ -45,19 +44,19 @@ pub(crate) struct SweepPlan {
     /// Each input at each size, and its own seed.
     scenarios: Vec<(Blueprint, u64)>,
     pub manifest: Manifest,
-    /// In all shards.
+    /// How many jobs there are, across all shards.
     pub jobs: u64,
     pub warnings: Vec<String>,
 }
 
 impl SweepPlan {
-    pub fn plan(grid: SweepGrid, shard: Shard) -> Result<Self, InputError> {
+    pub fn new(grid: SweepGrid, shard: Shard) -> Result<Self, InputError> {
         let sizes =
             [&grid.agents, &grid.vehicles, &grid.routes].map(|axis| axis.len().max(1) as u64);
         let axes = sizes.into_iter().chain(grid.inner_axes());
         let jobs = axes.fold(grid.inputs.len() as u64, u64::saturating_mul);
-        if jobs > MOST_JOBS {
-            let error = InputError::new(format!("the grid has more than {MOST_JOBS} runs"));
+        if jobs > MAX_JOBS {
+            let error = InputError::new(format!("the grid has more than {MAX_JOBS} runs"));
             return Err(error.with_help("give fewer values, or fewer seeds"));
         }
         let (mut scenarios, mut contents, mut warnings) = (Vec::new(), Vec::new(), IndexSet::new());
@@ -80,12 +79,11 @@ impl SweepPlan {
         Ok(Self { grid, scenarios, manifest, jobs, warnings: warnings.into_iter().collect() })
     }
 
-    /// This shard's jobs.
-    pub fn share(&self) -> impl Iterator<Item = u64> {
+    pub fn shard_jobs(&self) -> impl Iterator<Item = u64> {
         self.manifest.shard.share(self.jobs)
     }
 
-    /// Runs those of them that `file` lacks, calling `on_row` after each. A run that is interrupted
+    /// Runs this shard's jobs that `file` lacks, calling `on_row` after each. An interrupted run
     /// gets no row.
     pub fn complete(
         &self,
@@ -93,7 +91,7 @@ impl SweepPlan {
         interrupt: &Interrupt,
         mut on_row: impl FnMut(),
     ) -> Result<(), Error> {
-        for job in self.share().take_while(|_| !interrupt.is_raised()) {
+        for job in self.shard_jobs().take_while(|_| !interrupt.is_raised()) {
             if file.done().contains(&job) {
                 continue;
             }
@@ -110,7 +108,8 @@ impl SweepPlan {
     /// The job's run, and how many routes it has.
     fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
         let grid = &self.grid;
-        let ([seed, threads, claims, simd, engine], scenario) = places(job, grid.inner_axes());
+        let ([seed, threads, claims, simd, engine], scenario) =
+            axis_indices(job, grid.inner_axes());
         let (blueprint, own_seed) = &self.scenarios[scenario as usize];
         let seed = match &grid.seeds {
             Seeds::Listed(seeds) => seeds[seed],
@@ -131,7 +130,7 @@ impl SweepPlan {
 }
 
 impl SweepGrid {
-    /// The lengths of the axes that need no check of the scenario, the innermost first.
+    /// The lengths of the axes that cannot make a scenario invalid, innermost first.
     fn inner_axes(&self) -> [u64; 5] {
         let seeds = match &self.seeds {
             Seeds::Listed(seeds) => seeds.len(),
@@ -152,18 +151,19 @@ impl SweepGrid {
     }
 
     fn manifest(&self, shard: Shard) -> Manifest {
+        let simd = self.simd.iter().map(|simd| format!("{simd:?}").to_lowercase());
         let manifest = Manifest::new("sweep", shard)
-            .with("--agents", listed(&self.agents))
-            .with("--vehicles", listed(&self.vehicles))
-            .with("--routes", listed(&self.routes))
-            .with("--engine", listed(self.engines.iter().map(|engine| engine.name())))
-            .with("--simd", listed(self.simd.iter().map(|simd| format!("{simd:?}").to_lowercase())))
-            .with("--claims", listed(self.claims.iter().map(Claims::name)))
-            .with("--threads", listed(&self.threads))
+            .with("--agents", axis_text(&self.agents))
+            .with("--vehicles", axis_text(&self.vehicles))
+            .with("--routes", axis_text(&self.routes))
+            .with("--engine", axis_text(self.engines.iter().map(|engine| engine.name())))
+            .with("--simd", axis_text(simd))
+            .with("--claims", axis_text(self.claims.iter().map(Claims::name)))
+            .with("--threads", axis_text(&self.threads))
             .with("--detector", self.detection.name())
             .with("--audit", self.audit.name());
         match &self.seeds {
-            Seeds::Listed(seeds) => manifest.with("--seed", listed(seeds)),
+            Seeds::Listed(seeds) => manifest.with("--seed", axis_text(seeds)),
             Seeds::Counted(count) => manifest.with("--seeds", count),
         }
     }

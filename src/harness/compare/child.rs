@@ -1,62 +1,47 @@
-//! One build as a running process, which may die, hang or talk nonsense, and is never left behind.
+//! One build as a child process. It may crash, hang or send bad replies, and is killed on drop.
 
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{self, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
+use super::Compare;
 use super::protocol::{COMMAND, MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
 
-const LONGEST_LINE: u64 = 4 << 20;
-/// How many of the last lines that a build printed are quoted when it fails.
-const QUOTED: usize = 5;
-/// An hour. It keeps every sum of times far from overflow.
-const LONGEST_PHASE_NS: u64 = 3_600_000_000_000;
+const MAX_LINE_BYTES: u64 = 4 << 20;
+/// How many of a build's last output lines are quoted when it fails.
+const QUOTED_LINES: usize = 5;
+/// An hour. This limit keeps sums of times from overflowing.
+const MAX_PHASE_NS: u64 = 3_600_000_000_000;
 
-pub(super) struct Child {
-    /// `OLD` or `NEW`.
-    side: &'static str,
-    binary: PathBuf,
+pub(super) struct Child<'a> {
+    job: &'a Compare,
+    /// 0 for OLD, 1 for NEW.
+    side: usize,
     process: process::Child,
-    /// Its standard output and error together.
+    /// The process's standard output and standard error together.
     lines: Receiver<String>,
-    last_words: VecDeque<String>,
-    timeout: Duration,
-    interrupt: Interrupt,
+    recent_output: VecDeque<String>,
     phases: usize,
 }
 
-impl Child {
-    pub fn spawn(
-        side: &'static str,
-        binary: &Path,
-        timeout: Duration,
-        interrupt: Interrupt,
-    ) -> Result<Self, InputError> {
-        let (process, output) = launch(binary).map_err(|error| {
-            InputError::new(format!("cannot run {side} ({}): {error}", binary.display()))
+impl<'a> Child<'a> {
+    pub fn spawn(job: &'a Compare, side: usize) -> Result<Self, InputError> {
+        let (process, output) = launch(&job.builds[side]).map_err(|error| {
+            InputError::new(format!("cannot run {}: {error}", job.label(side)))
                 .with_help("give the path of a waybench binary, or of your own built on its `Cli`")
         })?;
-        let (lines, last_words) = (read_lines(output), VecDeque::new());
-        Ok(Self {
-            side,
-            binary: binary.into(),
-            process,
-            lines,
-            last_words,
-            timeout,
-            interrupt,
-            phases: 0,
-        })
+        let lines = read_lines(output);
+        Ok(Self { job, side, process, lines, recent_output: VecDeque::new(), phases: 0 })
     }
 
-    /// Agrees on the protocol and sets it loading. [`ready`](Self::ready) waits for that.
+    /// Checks the protocol version and asks the build to load. [`ready`](Self::ready) waits for it.
     pub fn start(&mut self, start: Start) -> Result<(), InputError> {
         let not_ours = "both builds must be waybench, or binaries that call `waybench::Cli`";
         match self.receive().map_err(|error| error.with_help(not_ours))? {
@@ -65,59 +50,59 @@ impl Child {
                 Ok(())
             }
             Reply::Hello { protocols } => Err(self
-                .fault(format!("speaks protocols {protocols:?}, and this waybench {VERSION}"))
+                .error(format!("speaks protocols {protocols:?}, and this waybench {VERSION}"))
                 .with_help("run `compare` from the newer of the two builds")),
-            _ => Err(self.out_of_turn()),
+            _ => Err(self.unexpected_reply()),
         }
     }
 
     pub fn ready(&mut self) -> Result<Ready, InputError> {
-        let Reply::Ready(ready) = self.receive()? else { return Err(self.out_of_turn()) };
+        let Reply::Ready(ready) = self.receive()? else { return Err(self.unexpected_reply()) };
         self.phases = ready.phases.len();
         Ok(ready)
     }
 
     /// The answer to a [`Request::Run`] of `asked` ticks.
     pub fn ran(&mut self, asked: usize) -> Result<Ran, InputError> {
-        let Reply::Ran(ran) = self.receive()? else { return Err(self.out_of_turn()) };
+        let Reply::Ran(ran) = self.receive()? else { return Err(self.unexpected_reply()) };
         let count = ran.ticks.len();
         if count > asked || count < asked && !ran.over {
-            return Err(self.fault(format!("ran {count} ticks when asked for {asked}")));
+            return Err(self.error(format!("ran {count} ticks when asked for {asked}")));
         }
         let possible = |tick: &Vec<u64>| {
-            tick.len() == self.phases && tick.iter().all(|&time| time <= LONGEST_PHASE_NS)
+            tick.len() == self.phases && tick.iter().all(|&time| time <= MAX_PHASE_NS)
         };
         match ran.ticks.iter().all(possible) {
             true => Ok(ran),
-            false => Err(self.fault("reported impossible timings")),
+            false => Err(self.error("reported impossible timings")),
         }
     }
 
     /// The answer to a [`Request::Prove`].
     pub fn proof(&mut self) -> Result<Proof, InputError> {
-        let Reply::Proof(proof) = self.receive()? else { return Err(self.out_of_turn()) };
+        let Reply::Proof(proof) = self.receive()? else { return Err(self.unexpected_reply()) };
         Ok(proof)
     }
 
-    /// If the build has gone, the wait for its reply says how.
+    /// Ignores write errors: if the build has exited, the next `receive` reports why.
     pub fn send(&mut self, request: &Request) {
         let line = serde_json::to_string(request).expect("a request is plain data") + "\n";
         self.process.stdin.as_mut().expect("it is piped").write_all(line.as_bytes()).ok();
     }
 
-    pub fn fault(&self, what: impl Display) -> InputError {
-        InputError::new(format!("{} ({}) {what}", self.side, self.binary.display()))
+    pub fn error(&self, what: impl Display) -> InputError {
+        InputError::new(format!("{} {what}", self.job.label(self.side)))
     }
 
-    fn out_of_turn(&self) -> InputError {
-        self.fault("answered out of turn")
+    fn unexpected_reply(&self) -> InputError {
+        self.error("answered out of turn")
     }
 
     fn receive(&mut self) -> Result<Reply, InputError> {
         let asked = Instant::now();
-        while let Some(left) = self.timeout.checked_sub(asked.elapsed()) {
-            if self.interrupt.is_raised() {
-                return Err(self.fault("was interrupted"));
+        while let Some(left) = self.job.timeout.checked_sub(asked.elapsed()) {
+            if self.job.interrupt.is_raised() {
+                return Err(self.error("was interrupted"));
             }
             let line = match self.lines.recv_timeout(left.min(Interrupt::POLL_INTERVAL)) {
                 Ok(line) => line,
@@ -126,36 +111,35 @@ impl Child {
             };
             match line.split_once(MARK).map(|(_, json)| serde_json::from_str(json)) {
                 Some(Ok(Reply::Failed { error })) => {
-                    return Err(self.fault(format!("failed: {error}")));
+                    return Err(self.error(format!("failed: {error}")));
                 }
                 Some(Ok(reply)) => return Ok(reply),
-                Some(Err(error)) => return Err(self.fault(format!("sent a bad reply: {error}"))),
-                None => self.overhear(&line),
+                Some(Err(error)) => return Err(self.error(format!("sent a bad reply: {error}"))),
+                None => self.keep_output(&line),
             }
         }
-        Err(self
-            .fault(format!("gave no answer for {:?}{}", self.timeout, self.quote()))
-            .with_help("if it is only slow, raise --timeout"))
+        let cause = format!("gave no answer for {:?}{}", self.job.timeout, self.quoted_output());
+        Err(self.error(cause).with_help("if it is only slow, raise --timeout"))
     }
 
-    fn overhear(&mut self, line: &str) {
+    fn keep_output(&mut self, line: &str) {
         if !line.trim().is_empty() {
-            self.last_words.push_back(line.trim_end().chars().take(200).collect());
-            self.last_words.drain(..self.last_words.len().saturating_sub(QUOTED));
+            self.recent_output.push_back(line.trim_end().chars().take(200).collect());
+            self.recent_output.drain(..self.recent_output.len().saturating_sub(QUOTED_LINES));
         }
     }
 
-    fn quote(&self) -> String {
-        self.last_words.iter().map(|line| format!("\n> {line}")).collect()
+    fn quoted_output(&self) -> String {
+        self.recent_output.iter().map(|line| format!("\n> {line}")).collect()
     }
 
     fn died(&mut self) -> InputError {
         let status = self.stop().map_or_else(|error| error.to_string(), |ended| ended.to_string());
-        self.fault(format!("ended without answering ({status}){}", self.quote()))
+        self.error(format!("ended without answering ({status}){}", self.quoted_output()))
     }
 
-    /// Ends it, and whatever it has started. Only the first call sends a signal, since the
-    /// process's number may be another's once it has been waited for.
+    /// Kills the process and its descendants. Only the first call sends a signal, since the process
+    /// id may be reused once it has been waited for.
     fn stop(&mut self) -> io::Result<process::ExitStatus> {
         if let Some(_open_until_killed) = self.process.stdin.take() {
             #[cfg(unix)]
@@ -169,7 +153,7 @@ impl Child {
     }
 }
 
-impl Drop for Child {
+impl Drop for Child<'_> {
     fn drop(&mut self) {
         self.stop().ok();
     }
@@ -190,7 +174,7 @@ fn read_lines(output: PipeReader) -> Receiver<String> {
     let (sender, lines) = mpsc::sync_channel(16);
     thread::spawn(move || {
         let (mut output, mut line) = (BufReader::new(output), Vec::new());
-        while output.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line).is_ok_and(|n| n > 0)
+        while output.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line).is_ok_and(|n| n > 0)
             && sender.send(String::from_utf8_lossy(&line).into_owned()).is_ok()
         {
             line.clear();

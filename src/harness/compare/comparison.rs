@@ -2,61 +2,57 @@
 
 use std::time::{Duration, Instant};
 
-use super::Compare;
-use super::pair::{Pair, Purpose, SIDES};
+use super::pair::{Pair, Purpose};
 use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready};
 use super::sequential::SequentialTest;
+use super::{Compare, SIDES};
 use crate::model::InputError;
 use crate::results::{Compared, SpeedVerdict, Work};
 
 pub(super) struct ScenarioComparison<'a> {
-    compare: &'a Compare,
+    job: &'a Compare,
     input: &'a str,
     pub ready: [Ready; 2],
     work: Work,
-    /// In the whole scenario.
+    /// How many ticks the whole scenario has.
     ticks: usize,
     pub test: SequentialTest,
-    /// On samples.
+    /// Time spent on samples so far.
     pub spent: Duration,
 }
 
 impl<'a> ScenarioComparison<'a> {
-    /// Runs the whole scenario once in each build.
-    pub fn survey(
-        compare: &'a Compare,
-        input: &'a str,
-        deadline: Instant,
-    ) -> Result<Self, InputError> {
-        let mut pair = Pair::start(compare, input, Purpose::Survey { audit: false })?;
+    /// Runs the whole scenario once in each build, to prove equal work and to plan the samples.
+    pub fn survey(job: &'a Compare, input: &'a str, deadline: Instant) -> Result<Self, InputError> {
+        let mut pair = Pair::start(job, input, Purpose::Survey { audit: false })?;
         let ready = pair.ready.clone();
         if !both_exact(&ready) {
-            pair = Pair::start(compare, input, Purpose::Survey { audit: true })?;
+            pair = Pair::start(job, input, Purpose::Survey { audit: true })?;
         }
         let (mut work, mut ticks, mut plan) = (Work::Unproven, 0, Plan::default());
         if let Some(times) = pair.run_through(deadline)? {
             (work, ticks) = (prove(&mut pair, &times)?, times[0].len());
             if !matches!(work, Work::Different(_)) {
                 refuse_if_untimed(&pair, &times)?;
-                plan = Plan::new([&ready[0].phases, &ready[1].phases], &times, compare.whole);
+                plan = Plan::new([&ready[0].phases, &ready[1].phases], &times, job.all_ticks);
             }
         }
-        let test = SequentialTest::new(plan, compare.threshold / 100.0);
-        Ok(Self { compare, input, ready, work, ticks, test, spent: Duration::ZERO })
+        let test = SequentialTest::new(plan, job.threshold / 100.0);
+        Ok(Self { job, input, ready, work, ticks, test, spent: Duration::ZERO })
     }
 
-    pub fn is_open(&self) -> bool {
+    pub fn is_undecided(&self) -> bool {
         matches!(self.work, Work::Digest(_) | Work::Audit)
             && self.test.verdict() == SpeedVerdict::Inconclusive
     }
 
     /// Times one fresh pair, unless the deadline comes first.
-    pub fn sample(&mut self, comparisons: usize, deadline: Instant) -> Result<(), InputError> {
+    pub fn sample(&mut self, all_measures: usize, deadline: Instant) -> Result<(), InputError> {
         let started = Instant::now();
-        let mut pair = Pair::start(self.compare, self.input, Purpose::Timing(self.test.pairs()))?;
+        let mut pair = Pair::start(self.job, self.input, Purpose::Timing(self.test.pairs()))?;
         if let Some(side) = (0..2).find(|&side| !same_setup(&pair.ready[side], &self.ready[side])) {
-            return Err(pair.fault(side, "or its input changed during the comparison"));
+            return Err(pair.error(side, "or its input changed during the comparison"));
         }
         let Some(times) = pair.take_turns(&self.test.plan, deadline)? else { return Ok(()) };
         let [old, new] = pair.proofs()?;
@@ -68,14 +64,14 @@ impl<'a> ScenarioComparison<'a> {
             ));
             self.test = SequentialTest::new(Plan::default(), 0.0);
         } else {
-            self.test.add(&times, comparisons);
+            self.test.add(&times, all_measures);
         }
         self.spent += started.elapsed();
         Ok(())
     }
 
-    pub fn finish(mut self, comparisons: usize) -> Compared {
-        self.test.look(comparisons);
+    pub fn finish(mut self, all_measures: usize) -> Compared {
+        self.test.evaluate(all_measures);
         let [old, new] = self.ready;
         Compared {
             verdict: match self.work {
@@ -103,7 +99,7 @@ fn same_setup(one: &Ready, other: &Ready) -> bool {
     (&one.fingerprint, &one.phases, one.exact) == (&other.fingerprint, &other.phases, other.exact)
 }
 
-fn prove(pair: &mut Pair, times: &[Times; 2]) -> Result<Work, InputError> {
+fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<Work, InputError> {
     let proofs = pair.proofs()?;
     let [Proof { digest: old, .. }, Proof { digest: new, .. }] = &proofs;
     let exact = both_exact(&pair.ready);
@@ -112,11 +108,9 @@ fn prove(pair: &mut Pair, times: &[Times; 2]) -> Result<Work, InputError> {
     }
     let [old_version, new_version] = [old, new].map(|it| it.split('-').next().unwrap_or_default());
     if exact && old_version != new_version {
-        return Err(pair
-            .fault(1, &format!("makes {new_version} digests, and OLD {old_version}"))
-            .with_help(
-                "nothing proves that they do the same work; compare builds of one version",
-            ));
+        let error = pair.error(1, &format!("makes {new_version} digests, and OLD {old_version}"));
+        let help = "nothing proves that they do the same work; compare builds of one version";
+        return Err(error.with_help(help));
     }
     if pair.ready[0].fingerprint != pair.ready[1].fingerprint {
         return Ok(Work::Different(
@@ -132,7 +126,7 @@ fn prove(pair: &mut Pair, times: &[Times; 2]) -> Result<Work, InputError> {
     }
     for (side, proof) in proofs.iter().enumerate().rev() {
         match proof.violations {
-            None => return Err(pair.fault(side, "did not audit its run")),
+            None => return Err(pair.error(side, "did not audit its run")),
             Some(0) => {}
             Some(count) => {
                 return Ok(Work::Different(format!(
@@ -145,12 +139,9 @@ fn prove(pair: &mut Pair, times: &[Times; 2]) -> Result<Work, InputError> {
     Ok(Work::Audit)
 }
 
-/// No time at all would pass any threshold.
-fn refuse_if_untimed(pair: &Pair, times: &[Times; 2]) -> Result<(), InputError> {
-    match times.iter().position(|times| times.iter().flatten().all(|&time| time == 0)) {
-        Some(side) => Err(pair
-            .fault(side, "spent no time on the scenario")
-            .with_help("give it at least one tick")),
-        None => Ok(()),
-    }
+/// A build that reports zero time would pass any threshold.
+fn refuse_if_untimed(pair: &Pair<'_>, times: &[Times; 2]) -> Result<(), InputError> {
+    let is_zero = |times: &Times| times.iter().flatten().all(|&time| time == 0);
+    let Some(side) = times.iter().position(is_zero) else { return Ok(()) };
+    Err(pair.error(side, "spent no time on the scenario").with_help("give it at least one tick"))
 }

@@ -15,14 +15,13 @@ use serde_json::Value;
 use crate::harness::interrupt::Interrupt;
 use crate::model::{Error, InputError};
 
-/// Which binary to build, in cargo's own words.
-#[derive(Clone, Debug)]
-pub(crate) struct Cargo {
-    pub package: Option<String>,
-    pub bin: Option<String>,
-    pub features: Vec<String>,
+/// The options of `cargo build`, and the flag that cancels the build.
+pub(crate) struct Cargo<'a> {
+    pub package: &'a Option<String>,
+    pub bin: &'a Option<String>,
+    pub features: &'a [String],
     pub quiet: bool,
-    pub interrupt: Interrupt,
+    pub interrupt: &'a Interrupt,
 }
 
 pub(crate) struct Built {
@@ -32,13 +31,13 @@ pub(crate) struct Built {
     _lock: File,
 }
 
-impl Cargo {
+impl Cargo<'_> {
     pub fn build_both(&self, revision: &str) -> Result<Built, Error> {
         let git = |arguments: &[&str]| output(Command::new("git").args(arguments));
         let top = git(&["rev-parse", "--show-toplevel"]).map_err(|error| {
             error.with_help("run --git in your crate's folder, in its repository")
         })?;
-        let within = git(&["rev-parse", "--show-prefix"])?;
+        let prefix = git(&["rev-parse", "--show-prefix"])?;
         let commit = format!("{revision}^{{commit}}");
         let commit =
             git(&["rev-parse", "--verify", "--end-of-options", &commit]).map_err(|_| {
@@ -46,24 +45,20 @@ impl Cargo {
                     .with_help("a shallow clone may lack it: fetch it first")
             })?;
 
-        let aside = target_directory()?.join("waybench-compare");
-        let (source, lock) = (aside.join("source"), aside.join("lock"));
+        let scratch = target_directory()?.join("waybench-compare");
+        let (source, lock) = (scratch.join("source"), scratch.join("lock"));
         fs::create_dir_all(&source).map_err(Error::writing(&source))?;
         let lock = File::create(&lock)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(Error::writing(&lock))?;
-        output(
-            Command::new("git")
-                .current_dir(top)
-                .env("GIT_INDEX_FILE", aside.join("index"))
-                .arg("--work-tree")
-                .arg(&source)
-                .args(["read-tree", "--reset", "-u", "--no-sparse-checkout"])
-                .args(["--no-recurse-submodules", &commit]),
-        )?;
+        let mut checkout = Command::new("git");
+        checkout.current_dir(top).env("GIT_INDEX_FILE", scratch.join("index"));
+        checkout.arg("--work-tree").arg(&source);
+        checkout.args(["read-tree", "--reset", "-u", "--no-sparse-checkout"]);
+        output(checkout.args(["--no-recurse-submodules", &commit]))?;
 
         // Without a manifest of its own, cargo would climb to the working tree's and build that.
-        let folder = source.join(&within);
+        let folder = source.join(&prefix);
         let mut inside = folder.ancestors().take_while(|folder| folder.starts_with(&source));
         if !folder.is_dir() || !inside.any(|folder| folder.join("Cargo.toml").is_file()) {
             let error = InputError::new(format!("revision `{revision}` has no crate here"));
@@ -71,7 +66,7 @@ impl Cargo {
         }
         let new = self.build("the working tree", Path::new("."), None)?;
         let old = self
-            .build(&format!("revision `{revision}`"), &folder, Some(&aside.join("target")))
+            .build(&format!("revision `{revision}`"), &folder, Some(&scratch.join("target")))
             .map_err(|error| error.with_help(NO_HARNESS))?;
         Ok(Built { builds: [old, new], _lock: lock })
     }
@@ -101,7 +96,7 @@ impl Cargo {
         }
     }
 
-    /// What cargo prints, if it succeeds. A signal may reach only us, so an interrupt ends it.
+    /// Returns cargo's output. An interrupt kills cargo, since the signal may not have reached it.
     fn run(&self, cargo: &mut Command) -> io::Result<String> {
         let mut cargo = cargo.stdin(Stdio::null()).stdout(Stdio::piped()).spawn()?;
         let messages = cargo.stdout.take().expect("it is piped");
@@ -131,7 +126,7 @@ fn target_directory() -> Result<PathBuf, InputError> {
     directory.ok_or_else(|| InputError::new("`cargo metadata` names no target directory"))
 }
 
-/// What a command prints, if it succeeds.
+/// Runs a command and returns its standard output.
 fn output(command: &mut Command) -> Result<String, InputError> {
     let program = command.get_program().display().to_string();
     let output = command
@@ -140,7 +135,7 @@ fn output(command: &mut Command) -> Result<String, InputError> {
     let text = |bytes| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned();
     match (output.status.success(), text(&output.stderr)) {
         (true, _) => Ok(text(&output.stdout)),
-        (false, said) if said.is_empty() => Err(InputError::new(format!("{program} failed"))),
-        (false, said) => Err(InputError::new(format!("{program} failed: {said}"))),
+        (false, stderr) if stderr.is_empty() => Err(InputError::new(format!("{program} failed"))),
+        (false, stderr) => Err(InputError::new(format!("{program} failed: {stderr}"))),
     }
 }

@@ -1,7 +1,7 @@
-//! The speed of two builds, with a verdict.
+//! Compares the speed of two builds, and gives a verdict.
 //!
-//! Tick n is the same work in both, so a fresh process of each can take turns at the same
-//! millisecond of work, and whatever the machine is doing then it does to both.
+//! Tick n is the same work in both builds. A *pair* is a fresh process of each, and the two run the
+//! same millisecond of work (a *turn*) one after the other, so machine noise affects both alike.
 
 mod child;
 mod comparison;
@@ -29,22 +29,24 @@ use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
 use crate::results::{Comparison, Rates};
 
+const SIDES: [&str; 2] = ["OLD", "NEW"];
+
 #[derive(Clone, Debug)]
 pub(crate) struct Compare {
     /// OLD and NEW.
     pub builds: [PathBuf; 2],
     pub inputs: Vec<String>,
-    /// Options of `run`, which each build reads for itself.
+    /// Options of `run`, which each build parses itself.
     pub options: Vec<String>,
     /// Whether every pair runs every tick.
-    pub whole: bool,
+    pub all_ticks: bool,
     /// In percent.
     pub threshold: f64,
     /// In percent.
     pub handicap: f64,
-    /// For all the inputs together.
+    /// The time limit for all the inputs together.
     pub budget: Duration,
-    /// For one answer.
+    /// The time limit for one reply.
     pub timeout: Duration,
     pub interrupt: Interrupt,
 }
@@ -61,26 +63,22 @@ impl Compare {
         });
         let surveys = surveys.map_while(|survey| self.unless_interrupted(survey));
         let mut scenarios = surveys.collect::<Result<Vec<_>, _>>()?;
-        let comparisons =
-            scenarios.iter().map(|comparison| comparison.test.plan.measures.len()).sum();
+        let measures = scenarios.iter().map(|scenario| scenario.test.plan.measures.len()).sum();
 
         while Instant::now() < deadline {
-            let open = scenarios.iter_mut().filter(|comparison| comparison.is_open());
-            let Some(comparison) = open.min_by_key(|comparison| comparison.spent) else { break };
-            let sampled = comparison.sample(comparisons, deadline);
+            let undecided = scenarios.iter_mut().filter(|scenario| scenario.is_undecided());
+            let Some(scenario) = undecided.min_by_key(|scenario| scenario.spent) else { break };
+            let sampled = scenario.sample(measures, deadline);
             let Some(sampled) = self.unless_interrupted(sampled) else { break };
             sampled?;
             on_pair();
         }
 
-        let ready = scenarios.iter().flat_map(|comparison| &comparison.ready);
+        let ready = scenarios.iter().flat_map(|scenario| &scenario.ready);
         let debug_build = ready.clone().any(|ready| ready.debug_build);
         let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
-            scenarios: scenarios
-                .into_iter()
-                .map(|comparison| comparison.finish(comparisons))
-                .collect(),
+            scenarios: scenarios.into_iter().map(|scenario| scenario.finish(measures)).collect(),
             threshold: self.threshold,
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),
@@ -90,13 +88,18 @@ impl Compare {
         })
     }
 
-    /// An interrupt ends the wait for a build with an error, which is no fault of the build's.
+    /// How errors name a build.
+    fn label(&self, side: usize) -> String {
+        format!("{} ({})", SIDES[side], self.builds[side].display())
+    }
+
+    /// Discards a step's result after an interrupt, whose error must not be blamed on the build.
     fn unless_interrupted<T>(&self, step: T) -> Option<T> {
         (!self.interrupt.is_raised()).then_some(step)
     }
 
-    /// Makes the whole comparison `trials` times at each handicap, and counts the verdicts. If it is
-    /// interrupted, only whole rounds of the handicaps count.
+    /// Repeats the comparison `trials` times at each handicap, and counts the verdicts. After an
+    /// interrupt, only the trials that were finished at every handicap count.
     pub fn calibrate(
         &self,
         handicaps: &[f64],
@@ -104,18 +107,18 @@ impl Compare {
         mut on_trial: impl FnMut(&Comparison),
     ) -> Result<Vec<Rates>, InputError> {
         let mut rates: Vec<_> = handicaps.iter().map(|&handicap| Rates::new(handicap)).collect();
-        // In rotation, so that a noisy minute falls on every handicap alike.
+        // The handicaps alternate, so that a noisy period affects all of them alike.
         for _ in 0..trials {
-            let mut round = Vec::new();
+            let mut finished = Vec::new();
             for &handicap in handicaps {
                 let comparison = Self { handicap, ..self.clone() }.execute(|| {})?;
                 if comparison.interrupted {
                     return Ok(rates);
                 }
                 on_trial(&comparison);
-                round.push(comparison);
+                finished.push(comparison);
             }
-            rates.iter_mut().zip(&round).for_each(|(rates, comparison)| rates.add(comparison));
+            rates.iter_mut().zip(&finished).for_each(|(rates, comparison)| rates.add(comparison));
         }
         Ok(rates)
     }

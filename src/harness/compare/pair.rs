@@ -1,4 +1,4 @@
-//! A fresh process of each build, and what is asked of the two together. OLD is always at index 0.
+//! A fresh process of each build, and the requests sent to both. OLD is always at index 0.
 
 use std::time::Instant;
 
@@ -10,55 +10,48 @@ use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready, Request, Start};
 use crate::model::InputError;
 
-pub(super) const SIDES: [&str; 2] = ["OLD", "NEW"];
-
 /// Every tick of a survey is held in memory.
-const MOST_TICKS: usize = 1_000_000;
+const MAX_TICKS: usize = 1_000_000;
 
 pub(super) enum Purpose {
-    Survey {
-        audit: bool,
-    },
-    /// The sample of this number.
+    /// The first, whole run.
+    Survey { audit: bool },
+    /// A timed sample, with its number.
     Timing(usize),
 }
 
-pub(super) struct Pair {
-    children: [Child; 2],
+pub(super) struct Pair<'a> {
+    children: [Child<'a>; 2],
     pub ready: [Ready; 2],
-    /// Who goes first. It changes from each sample to the next.
+    /// The order in which the sides run. It alternates between samples.
     order: [usize; 2],
 }
 
-impl Pair {
-    pub fn start(compare: &Compare, input: &str, purpose: Purpose) -> Result<Self, InputError> {
-        let arguments = compare.options.iter().cloned().chain(["--".into(), input.into()]);
+impl<'a> Pair<'a> {
+    pub fn start(job: &'a Compare, input: &str, purpose: Purpose) -> Result<Self, InputError> {
+        let arguments = job.options.iter().cloned().chain(["--".into(), input.into()]);
         let mut start = Start { arguments: arguments.collect(), ..Start::default() };
         let mut order = [0, 1];
         match purpose {
             Purpose::Survey { audit } => start.audit = audit,
-            // Whatever a core or a place in memory does to one build, it does not do it every time.
+            // Vary the order, core and heap offset, so that none of them favours one build.
             Purpose::Timing(sample) => {
                 order.rotate_left(sample % 2);
                 start.core = Some(sample / 2);
                 start.padding = 4096 + xxh3_64(&sample.to_le_bytes()) as usize % 65_536;
             }
         }
-        let spawn = |side: usize| {
-            let Compare { builds, timeout, interrupt, .. } = compare;
-            Child::spawn(SIDES[side], &builds[side], *timeout, interrupt.clone())
-        };
-        let mut children = [spawn(order[0])?, spawn(order[1])?];
+        let mut children = [Child::spawn(job, order[0])?, Child::spawn(job, order[1])?];
         children.rotate_left(order[0]);
         for side in order {
-            let handicap = [0.0, compare.handicap][side];
+            let handicap = [0.0, job.handicap][side];
             children[side].start(Start { handicap, ..start.clone() })?;
         }
         let ready = [children[0].ready()?, children[1].ready()?];
         Ok(Self { children, ready, order })
     }
 
-    /// Runs both to the scenario's end, side by side. `None` if the deadline comes first.
+    /// Runs both builds to the end at the same time. `None` if the deadline comes first.
     pub fn run_through(&mut self, deadline: Instant) -> Result<Option<[Times; 2]>, InputError> {
         let (mut times, mut over, mut ticks) = ([Times::new(), Times::new()], [false; 2], 1);
         while over != [true; 2] {
@@ -71,8 +64,8 @@ impl Pair {
                 let ran = child.ran(ticks)?;
                 times[side].extend(ran.ticks);
                 over[side] = ran.over;
-                if times[side].len() > MOST_TICKS {
-                    let error = child.fault(format!("ran past {MOST_TICKS} ticks"));
+                if times[side].len() > MAX_TICKS {
+                    let error = child.error(format!("ran past {MAX_TICKS} ticks"));
                     return Err(error.with_help("compare fewer with --ticks"));
                 }
             }
@@ -83,7 +76,7 @@ impl Pair {
         Ok(Some(times))
     }
 
-    /// Lets them take the plan's turns, one build at a time. `None` if the deadline comes first.
+    /// Runs the plan's turns, one build at a time. `None` if the deadline comes first.
     pub fn take_turns(
         &mut self,
         plan: &Plan,
@@ -99,11 +92,10 @@ impl Pair {
                 child.send(&Request::Run { ticks: turn.ticks });
                 let ticks = child.ran(turn.ticks)?.ticks;
                 if ticks.len() < turn.ticks && self.ready[side].exact {
-                    return Err(child.fault("ended the scenario sooner than in its first run"));
+                    return Err(child.error("ended the scenario sooner than in its first run"));
                 }
-                let phases = 0..self.ready[side].phases.len();
-                times[side]
-                    .push(phases.map(|at| ticks.iter().map(|tick| tick[at]).sum()).collect());
+                let phase_total = |phase: usize| ticks.iter().map(|tick| tick[phase]).sum();
+                times[side].push((0..self.ready[side].phases.len()).map(phase_total).collect());
             }
         }
         Ok(Some(times))
@@ -114,7 +106,7 @@ impl Pair {
         Ok([self.children[0].proof()?, self.children[1].proof()?])
     }
 
-    pub fn fault(&self, side: usize, what: &str) -> InputError {
-        self.children[side].fault(what)
+    pub fn error(&self, side: usize, what: &str) -> InputError {
+        self.children[side].error(what)
     }
 }

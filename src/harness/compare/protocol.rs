@@ -1,12 +1,12 @@
-//! What `compare` and a build say to each other: one JSON value a line.
+//! The messages between `compare` and a build: one JSON value a line.
 //!
 //! Version 1 is frozen, so that any two releases can be compared. A reader ignores fields that it
-//! does not know; any other change takes a new version, spoken beside this one.
+//! does not know; any other change needs a new version, supported alongside this one.
 
 use serde::{Deserialize, Serialize};
 
 pub(super) const VERSION: u32 = 1;
-/// The hidden command that makes a build speak.
+/// The hidden command that makes a build serve this protocol.
 pub(super) const COMMAND: &str = "lockstep";
 /// Begins each reply, so that a plug-in's own printing is never taken for one.
 pub(super) const MARK: &str = "@waybench ";
@@ -14,11 +14,11 @@ pub(super) const MARK: &str = "@waybench ";
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Request {
-    /// Load a scenario. It comes first, and once.
+    /// Load a scenario. This must be the first request, and is sent only once.
     Start(Start),
     /// Run this many ticks, or to the scenario's end if that is sooner.
     Run { ticks: usize },
-    /// Vouch for the ticks so far.
+    /// Report the digest and the violation count of the ticks so far.
     Prove {},
 }
 
@@ -31,16 +31,16 @@ pub(super) struct Start {
     pub audit: bool,
     /// Extra work in every phase, in percent.
     pub handicap: f64,
-    /// Which of the allowed cores runs the ticks, counting round. `None` leaves it to the system.
+    /// The index among the allowed cores to pin to, modulo their number. `None` does not pin.
     pub core: Option<usize>,
-    /// Bytes to allocate before anything else, which shifts all that comes after.
+    /// Bytes to allocate before anything else, to shift the addresses of later allocations.
     pub padding: usize,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Reply {
-    /// Sent unasked, before anything else.
+    /// Sent at start-up, before any request.
     Hello {
         protocols: Vec<u32>,
     },
@@ -55,7 +55,7 @@ pub(super) enum Reply {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ready {
     pub scenario: String,
-    /// Of the scenario as this build read it.
+    /// The fingerprint of the scenario as this build read it.
     pub fingerprint: String,
     pub claims: String,
     pub detector: String,

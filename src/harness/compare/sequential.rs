@@ -1,7 +1,7 @@
-//! When to look at one scenario's samples, and what they then prove.
+//! When to evaluate one scenario's samples, and what verdict they support.
 //!
-//! The risk of a wrong interval is shared out beforehand among every measure of every scenario and
-//! every look that could ever be taken, so stopping at the first look that decides adds none.
+//! The risk of a wrong interval is divided in advance among every measure of every scenario and
+//! every possible evaluation, so stopping at the first decisive evaluation adds no risk.
 
 use super::estimate::{Estimate, PairTimes, estimate};
 use super::plan::{Plan, TimedPart, Times};
@@ -10,59 +10,59 @@ use crate::results::{Change, SpeedVerdict};
 /// The chance that any interval of a whole comparison misses its true value. It is also the
 /// chance that a change of twice its limit passes.
 const RISK: f64 = 0.05;
-const FEWEST_PAIRS: usize = 6;
-/// Less than this in a tick is what reading the clock costs, and is never a regression.
+const MIN_PAIRS: usize = 6;
+/// About what reading the clock costs. A smaller change in a tick is never a regression.
 const CLOCK_NS: f64 = 50.0;
-/// The heavy ticks' limit, in thresholds. A pair may time only one of them, so they are noisy.
+/// The heavy ticks' limit as a multiple of the threshold. There may be only one, so they are noisy.
 const HEAVY_LEEWAY: f64 = 10.0;
 
 pub(super) struct SequentialTest {
     pub plan: Plan,
-    /// A fraction.
+    /// As a fraction: 0.01 is 1%.
     threshold: f64,
     /// For each measure, a sample from each pair.
     samples: Vec<Vec<PairTimes>>,
-    looks: usize,
-    /// How many pairs the last look saw, and what it found.
-    pub judged: usize,
+    evaluations: usize,
+    /// How many pairs the last evaluation had.
+    judged: usize,
     pub changes: Vec<Change>,
 }
 
 impl SequentialTest {
     pub fn new(plan: Plan, threshold: f64) -> Self {
         let samples = plan.measures.iter().map(|_| Vec::new()).collect();
-        Self { plan, threshold, samples, looks: 0, judged: 0, changes: Vec::new() }
+        Self { plan, threshold, samples, evaluations: 0, judged: 0, changes: Vec::new() }
     }
 
     pub fn pairs(&self) -> usize {
         self.samples.first().map_or(0, Vec::len)
     }
 
-    /// Takes a pair's times, and looks if it is time to: at 6, 8, 10, 12, 16, 20, 26, 32... pairs.
-    /// `comparisons` counts the measures of all scenarios.
-    pub fn add(&mut self, times: &[Times; 2], comparisons: usize) {
+    /// Adds a pair's times, and evaluates at 6, 8, 10, 12, 16, 20, 26, 32... pairs.
+    /// `all_measures` counts the measures of all scenarios.
+    pub fn add(&mut self, times: &[Times; 2], all_measures: usize) {
         for (samples, measure) in self.samples.iter_mut().zip(&self.plan.measures) {
             samples.push(self.plan.sample(measure, times));
         }
         if self.pairs() >= ((self.judged + 1).max(self.judged * 5 / 4)).next_multiple_of(2) {
-            self.look(comparisons);
+            self.evaluate(all_measures);
         }
     }
 
     /// Judges the pairs so far, if there are enough and any is new.
-    pub fn look(&mut self, comparisons: usize) {
-        if self.pairs() < FEWEST_PAIRS.max(self.judged + 1) {
+    pub fn evaluate(&mut self, all_measures: usize) {
+        if self.pairs() < MIN_PAIRS.max(self.judged + 1) {
             return;
         }
         // 1/6, 5/42, 5/56...: these add up to 1.
-        let share = 5.0 / ((self.looks + 5) * (self.looks + 6)) as f64;
-        (self.looks, self.judged) = (self.looks + 1, self.pairs());
+        let share = 5.0 / ((self.evaluations + 5) * (self.evaluations + 6)) as f64;
+        (self.evaluations, self.judged) = (self.evaluations + 1, self.pairs());
 
         let estimates: Vec<_> = self.samples.iter().map(|pairs| estimate(pairs)).collect();
-        let rule = |(measure, found): (&TimedPart, &Estimate)| {
+        let judge = |(measure, found): (&TimedPart, &Estimate)| {
             let (ticks, limit) = self.limit(measure, found.old_ns(), estimates[0].old_ns());
-            let [low, high] = found.interval(RISK * share / comparisons as f64);
-            // A pass takes every measure, so more measures make a false one no likelier.
+            let [low, high] = found.interval(RISK * share / all_measures as f64);
+            // A pass needs every measure to pass, so its risk need not be divided among them.
             let [_, at_most] = found.interval(2.0 * RISK * share);
             let (old_ns, change) = (found.old_ns(), found.change());
             let verdict = if low > limit {
@@ -72,18 +72,10 @@ impl SequentialTest {
             } else {
                 SpeedVerdict::Inconclusive
             };
-            Change {
-                measure: measure.name().into(),
-                ticks,
-                old_ns,
-                change,
-                low,
-                high,
-                limit,
-                verdict,
-            }
+            let measure = measure.name().into();
+            Change { measure, ticks, old_ns, change, low, high, limit, verdict }
         };
-        self.changes = self.plan.measures.iter().zip(&estimates).map(rule).collect();
+        self.changes = self.plan.measures.iter().zip(&estimates).map(judge).collect();
     }
 
     pub fn verdict(&self) -> SpeedVerdict {

@@ -15,20 +15,21 @@ use crate::scenario::Scenario;
 use crate::sim::Options;
 
 /// Idle rayon workers spin for less than this before they sleep.
-const SPINNING: Duration = Duration::from_micros(100);
-const MOST_PADDING: usize = 1 << 20;
+const WORKER_SPIN: Duration = Duration::from_micros(100);
+const MAX_PADDING: usize = 1 << 20;
+
+/// Turns a `start` request's arguments into a scenario and its options.
+type Load<'a> = &'a dyn Fn(&[String]) -> Result<(Scenario, Options), Error>;
 
 /// Answers requests from standard input, and ends the process when that is closed.
-pub(crate) fn serve(
-    load: impl FnOnce(&[String]) -> Result<(Scenario, Options), Error>,
-) -> Result<(), Error> {
-    say(&Reply::Hello { protocols: vec![VERSION] })?;
-    converse(listen(), load)
-        .or_else(|error| say(&Reply::Failed { error: error.to_string() }).and(Err(error)))
+pub(crate) fn serve(load: Load<'_>) -> Result<(), Error> {
+    send(&Reply::Hello { protocols: vec![VERSION] })?;
+    handle_requests(read_requests(), load)
+        .or_else(|error| send(&Reply::Failed { error: error.to_string() }).and(Err(error)))
 }
 
-/// On a thread of its own, so that even a build stuck in a tick does not outlive `compare`.
-fn listen() -> Receiver<String> {
+/// Reads on a separate thread, so that even a build stuck in a tick exits when `compare` does.
+fn read_requests() -> Receiver<String> {
     let (sender, requests) = mpsc::channel();
     thread::spawn(move || {
         io::stdin().lock().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
@@ -42,37 +43,34 @@ fn next(requests: &Receiver<String>) -> Result<Request, InputError> {
         .map_err(|error| InputError::new(format!("cannot read a request: {error}")))
 }
 
-fn say(reply: &Reply) -> Result<(), Error> {
+fn send(reply: &Reply) -> Result<(), Error> {
     let json = serde_json::to_string(reply).expect("a reply is plain data");
     io::stdout()
         .write_all(format!("{MARK}{json}\n").as_bytes())
         .map_err(Error::writing("standard output"))
 }
 
-fn converse(
-    requests: Receiver<String>,
-    load: impl FnOnce(&[String]) -> Result<(Scenario, Options), Error>,
-) -> Result<(), Error> {
-    let out_of_turn = || InputError::new(format!("expected one `start`, in protocol {VERSION}"));
+fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Error> {
+    let unexpected = || InputError::new(format!("expected one `start`, in protocol {VERSION}"));
     let Request::Start(start @ Start { protocol: VERSION, .. }) = next(&requests)? else {
-        return Err(out_of_turn().into());
+        return Err(unexpected().into());
     };
-    let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MOST_PADDING)));
+    let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MAX_PADDING)));
     let (scenario, options) = load(&start.arguments)?;
     let audit = if start.audit { AuditLevel::Sampled } else { AuditLevel::Off };
     let mut server = Server {
-        run: Audited::new(scenario.into(), &options, audit)?,
+        run: Audited::new(scenario.into(), &options, audit, None)?,
         violations: start.audit.then_some(0),
         handicaps: TickStats::default().phases().map(|_| Handicap::new(start.handicap)).collect(),
     };
     server.run.simulation.workers().clone().install(move || {
         start.core.into_iter().for_each(pin_workers);
-        say(&Reply::Ready(server.ready()))?;
+        send(&Reply::Ready(server.ready()))?;
         loop {
-            say(&match next(&requests)? {
-                Request::Run { ticks } => Reply::Ran(server.play(ticks)?),
+            send(&match next(&requests)? {
+                Request::Run { ticks } => Reply::Ran(server.run_ticks(ticks)?),
                 Request::Prove {} => Reply::Proof(server.proof()),
-                Request::Start(_) => return Err(out_of_turn().into()),
+                Request::Start(_) => return Err(unexpected().into()),
             })?;
         }
     })
@@ -106,7 +104,7 @@ impl Server {
         }
     }
 
-    fn play(&mut self, count: usize) -> Result<Ran, Error> {
+    fn run_ticks(&mut self, count: usize) -> Result<Ran, Error> {
         let mut ticks = Vec::new();
         while ticks.len() < count && !self.run.simulation.is_over() {
             let tick = self.run.step()?;
@@ -115,7 +113,7 @@ impl Server {
             ticks.push(phases.map(|((_, time), handicap)| time + handicap.work(time)).collect());
         }
         if self.run.simulation.workers().threads() > 1 {
-            thread::sleep(SPINNING);
+            thread::sleep(WORKER_SPIN);
         }
         Ok(Ran { ticks, over: self.run.simulation.is_over() })
     }
@@ -128,7 +126,7 @@ impl Server {
 /// Busy work, in proportion to a phase's own.
 struct Handicap {
     share: f64,
-    /// Nanoseconds; negative after an overshoot, which the next tick makes up for.
+    /// Nanoseconds of work to do. Negative after an overshoot, which shortens the next tick's work.
     owed: f64,
 }
 
@@ -137,10 +135,10 @@ impl Handicap {
         Self { share: percent / 100.0, owed: 0.0 }
     }
 
-    /// Works for its share of `nanoseconds`, and returns how long the clock says that took.
+    /// Spins for `share` of `nanoseconds`, and returns the time that this really took.
     fn work(&mut self, nanoseconds: u64) -> u64 {
         let due = self.share * nanoseconds as f64;
-        // An interruption is no overshoot, and must not excuse the ticks after it.
+        // Cap the overshoot, or one preemption would cancel the work of many later ticks.
         self.owed = self.owed.max(-100.0) + due;
         if due <= 0.0 || self.owed <= 0.0 {
             return 0;
@@ -165,10 +163,10 @@ fn pin_workers(first: usize) {
     let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
     let caller = rayon::current_thread_index().unwrap_or(0);
     rayon::broadcast(|worker| {
-        let place = (worker.index() + worker.num_threads() - caller) % worker.num_threads();
+        let offset = (worker.index() + worker.num_threads() - caller) % worker.num_threads();
         let mut only = CpuSet::new();
-        only.set(cores[(first % cores.len() + place) % cores.len()]);
-        // Where it is forbidden, the comparison is only noisier.
+        only.set(cores[(first % cores.len() + offset) % cores.len()]);
+        // If pinning is forbidden, the comparison still works but is noisier.
         sched_setaffinity(None, &only).ok();
     });
 }

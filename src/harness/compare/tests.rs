@@ -3,7 +3,7 @@
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 
-use super::estimate::student;
+use super::estimate::critical_t;
 use super::plan::{Plan, TimedPart, Times};
 use super::sequential::SequentialTest;
 use crate::results::SpeedVerdict;
@@ -33,7 +33,7 @@ fn plan(survey: &[Times; 2], whole: bool) -> Plan {
     Plan::new([&phases, &phases], survey, whole)
 }
 
-/// A shared runner: a speed that drifts for both builds, each process's own luck in each phase,
+/// A shared runner: a speed that drifts for both builds, a bias for each process and phase,
 /// jitter, and now and then a long interruption.
 fn noisy(mut times: [Times; 2], random: &mut Xoshiro256PlusPlus) -> [Times; 2] {
     let drift: Vec<f64> = times[0].iter().map(|_| random.random_range(1.0..1.5)).collect();
@@ -41,29 +41,29 @@ fn noisy(mut times: [Times; 2], random: &mut Xoshiro256PlusPlus) -> [Times; 2] {
         1.0 + spread * (random.random_range(-1.0..1.0) + random.random_range(-1.0..1.0))
     };
     for side in &mut times {
-        let luck = [0.0, 0.015, 0.015, 0.3].map(&mut about);
+        let bias = [0.0, 0.015, 0.015, 0.3].map(&mut about);
         for (tick, drift) in side.iter_mut().zip(&drift) {
-            for (time, luck) in tick.iter_mut().zip(luck).filter(|(time, _)| **time > 0) {
+            for (time, bias) in tick.iter_mut().zip(bias).filter(|(time, _)| **time > 0) {
                 let interruption = if about(1.0) > 2.85 { 4e6 } else { 0.0 };
-                *time = (*time as f64 * drift * luck * about(0.04) + interruption) as u64;
+                *time = (*time as f64 * drift * bias * about(0.04) + interruption) as u64;
             }
         }
     }
     times
 }
 
-/// One whole comparison at a threshold of 1%, which looks until it decides or has `most` pairs.
-fn trial(seed: u64, ticks: usize, most: usize, slowdown: Slowdown) -> SequentialTest {
+/// One whole comparison at a threshold of 1%, which samples until it decides or has `max_pairs`.
+fn trial(seed: u64, ticks: usize, max_pairs: usize, slowdown: Slowdown) -> SequentialTest {
     let (truth, mut random) = (exact(ticks, slowdown), Xoshiro256PlusPlus::seed_from_u64(seed));
     let mut test = SequentialTest::new(plan(&truth, true), 0.01);
-    let comparisons = test.plan.measures.len();
-    while test.verdict() == SpeedVerdict::Inconclusive && test.pairs() < most {
-        test.add(&noisy(truth.clone(), &mut random), comparisons);
+    let measures = test.plan.measures.len();
+    while test.verdict() == SpeedVerdict::Inconclusive && test.pairs() < max_pairs {
+        test.add(&noisy(truth.clone(), &mut random), measures);
     }
     test
 }
 
-/// In how many of 100 trials this is the verdict.
+/// How many of 100 trials end with this verdict.
 fn count(verdict: SpeedVerdict, slowdown: Slowdown) -> usize {
     (0..100).filter(|&seed| trial(seed, 40, 100, slowdown).verdict() == verdict).count()
 }
@@ -76,8 +76,8 @@ fn regressions(test: &SequentialTest) -> Vec<&str> {
 #[test]
 fn quantiles_are_those_of_the_tables() {
     let table = [(1, 0.05, 12.706), (2, 0.05, 4.303), (3, 0.001, 12.924), (10, 0.01, 3.169)];
-    for (freedom, risk, t) in table.into_iter().chain([(29, 0.001, 3.659), (1000, 0.05, 1.962)]) {
-        assert!((student(freedom, risk) - t).abs() < 1e-3, "{freedom} {risk}");
+    for (degrees, risk, t) in table.into_iter().chain([(29, 0.001, 3.659), (1000, 0.05, 1.962)]) {
+        assert!((critical_t(degrees, risk) - t).abs() < 1e-3, "{degrees} {risk}");
     }
 }
 
@@ -100,7 +100,7 @@ fn a_slowdown_of_just_the_threshold_seldom_fails() {
 
 /// Without the corrections, or with turns taken for samples, most of these trials would miss.
 #[test]
-fn all_intervals_of_all_looks_hold_together() {
+fn all_intervals_of_all_evaluations_hold_together() {
     let truth = exact(12, |_, _| 1.0);
     let misses = |&seed: &u64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -115,14 +115,12 @@ fn all_intervals_of_all_looks_hold_together() {
 }
 
 #[test]
-fn a_slowdown_is_measured_and_put_down_to_its_phase() {
+fn a_slowdown_is_measured_and_attributed_to_its_phase() {
     let test = trial(1, 40, 100, |_, phase| if phase == PATROL { 1.5 } else { 1.0 });
     assert_eq!(regressions(&test), ["total", "patrol"]);
     let patrol = &test.changes[2];
-    assert!(
-        patrol.low < 0.5 && 0.5 < patrol.high && (patrol.change - 0.5).abs() < 0.03,
-        "{patrol:?}"
-    );
+    assert!(patrol.low < 0.5 && 0.5 < patrol.high, "{patrol:?}");
+    assert!((patrol.change - 0.5).abs() < 0.03, "{patrol:?}");
 }
 
 #[test]
@@ -153,7 +151,7 @@ fn a_phase_of_nanoseconds_neither_fails_nor_holds_up_the_verdict() {
 #[test]
 fn too_few_pairs_decide_nothing() {
     let mut test = trial(5, 40, 5, |_, _| 3.0);
-    test.look(1);
+    test.evaluate(1);
     assert_eq!((test.verdict(), test.changes.len()), (SpeedVerdict::Inconclusive, 0));
 }
 

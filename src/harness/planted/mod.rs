@@ -1,5 +1,5 @@
-//! The audit on trial: each rule's fault is planted in a run that is otherwise clean, and that rule,
-//! and no other, must be reported.
+//! Tests of the audit. Each plants one rule's fault in an otherwise clean run, and expects that
+//! rule, and no other, to be reported.
 
 mod patrols;
 mod races;
@@ -17,17 +17,24 @@ use crate::model::{Coverage, EntityId, Event, EventKind, Now, Pose, Rule, TickVi
 use crate::scenario::Blueprint;
 use crate::sim::{Options, Simulation};
 
-/// A tick as the audit is made to see it.
+/// A view of a tick that a test can alter before the audit reads it.
 struct TamperedTick<'a> {
     simulation: &'a Simulation,
     now: Now,
-    /// Whether this is the second look at the tick, after its movement.
+    /// Whether this is the view after the tick's movement.
     moved: bool,
     events: Vec<Event>,
     shifted: Option<(EntityId, Vec3)>,
 }
 
-impl TamperedTick<'_> {
+impl<'a> TamperedTick<'a> {
+    fn new(simulation: &'a Simulation, now: Now, moved: bool, tamper: impl Fn(&mut Self)) -> Self {
+        let events = simulation.events().to_vec();
+        let mut tick = Self { simulation, now, moved, events, shifted: None };
+        tamper(&mut tick);
+        tick
+    }
+
     fn add(&mut self, fraction: f64, entity: u32, kind: EventKind) {
         self.events.push(self.now.event(fraction, EntityId(entity), kind));
     }
@@ -40,7 +47,7 @@ impl TamperedTick<'_> {
         self.events.iter_mut().filter(|event| event.kind.name() == name).for_each(change);
     }
 
-    /// Makes an entity end the tick this far from where it does.
+    /// Offsets an entity's position at the end of the tick.
     fn shift(&mut self, entity: u32, by: Vec3) {
         self.shifted = self.moved.then_some((EntityId(entity), by));
     }
@@ -60,7 +67,7 @@ impl TickView for TamperedTick<'_> {
     }
 }
 
-/// What the audit said of the first tick that it found fault with, or else of the last.
+/// The audit's result for the first tick with a violation, or else for the last tick.
 struct Outcome {
     tick: u32,
     rules: Vec<Rule>,
@@ -82,9 +89,9 @@ fn judge(
     loop {
         let now = Now { tick: simulation.tick(), rate: 1.0 };
         simulation.begin_tick().unwrap();
-        audit.before_movement(&tamper_with(&simulation, now, false, &tamper));
+        audit.before_movement(&TamperedTick::new(&simulation, now, false, &tamper));
         simulation.end_tick().unwrap();
-        audit.after_movement(&tamper_with(&simulation, now, true, &tamper));
+        audit.after_movement(&TamperedTick::new(&simulation, now, true, &tamper));
         let rules: BTreeSet<Rule> =
             audit.take_findings().1.iter().map(|found| found.rule).collect();
         if !rules.is_empty() || simulation.tick() == ticks {
@@ -94,29 +101,17 @@ fn judge(
     }
 }
 
-fn tamper_with(
-    simulation: &Simulation,
-    now: Now,
-    moved: bool,
-    tamper: impl Fn(&mut TamperedTick<'_>),
-) -> TamperedTick<'_> {
-    let events = simulation.events().to_vec();
-    let mut tampered = TamperedTick { simulation, now, moved, events, shifted: None };
-    tamper(&mut tampered);
-    tampered
-}
-
 /// The rules that are reported when one tick of a clean run is tampered with.
 #[track_caller]
 fn planted(scenario: &str, tick: u32, tamper: impl Fn(&mut TamperedTick<'_>)) -> Vec<Rule> {
     assert_eq!(reported(scenario, &Options::default()), [], "the untampered run");
-    let verdict = judge(scenario, &Options::default(), AuditLevel::Full, tick + 1, |tampered| {
+    let outcome = judge(scenario, &Options::default(), AuditLevel::Full, tick + 1, |tampered| {
         if tampered.now.tick == tick {
             tamper(tampered);
         }
     });
-    assert_eq!(verdict.tick, tick);
-    verdict.rules
+    assert_eq!(outcome.tick, tick);
+    outcome.rules
 }
 
 /// The rules that are reported first, with no tampering.

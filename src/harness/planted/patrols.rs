@@ -49,7 +49,7 @@ fn a_second_route() {
 }
 
 #[test]
-fn a_grant_to_one_that_rests() {
+fn a_grant_to_a_resting_agent() {
     assert_eq!(planted(ALONE, 6, |tick| tick.add(0.0, 0, claim(0))), [Rule::NotWaiting]);
 }
 
@@ -89,13 +89,8 @@ fn jumping_the_queue() {
         tick.add(0.0, 2, claim(1));
     });
     assert_eq!(newest_first, [Rule::QueueOrder]);
-    assert_eq!(
-        with_strategy(
-            &QUEUE.replace(", { name = \"far\", nodes = [[9, 0]] }", ""),
-            "faulty-starve"
-        ),
-        [Rule::QueueOrder]
-    );
+    let one_route = QUEUE.replace(", { name = \"far\", nodes = [[9, 0]] }", "");
+    assert_eq!(with_strategy(&one_route, "faulty-starve"), [Rule::QueueOrder]);
 }
 
 #[test]
@@ -108,7 +103,7 @@ fn a_further_route_or_the_later_of_two_as_near() {
 }
 
 #[test]
-fn a_node_out_of_turn() {
+fn a_node_out_of_order() {
     let third = EventKind::Node { route: RouteId(0), node: 2 };
     let rules = planted(WALK, 1, |tick| tick.alter("node", |event| event.kind = third));
     assert_eq!(rules, [Rule::NodeOrder]);
@@ -123,7 +118,7 @@ fn going_too_far_or_moving_with_no_speed() {
 }
 
 #[test]
-fn dawdling_or_straying() {
+fn moving_too_slowly_or_off_the_path() {
     assert_eq!(planted(WALK, 2, |tick| tick.shift(0, Vec3::X * -0.01)), [Rule::OffPath]);
     assert_eq!(planted(WALK, 2, |tick| tick.shift(0, Vec3::new(-1.0, 3.0, 0.0))), [Rule::OffPath]);
 }

@@ -91,7 +91,7 @@ fn a_credit_too_early_or_too_late() {
 }
 
 #[test]
-fn a_credit_for_what_is_no_target_or_was_not_hit_first() {
+fn a_credit_for_a_checkpoint_that_is_not_next_or_was_not_hit_first() {
     let skipped = planted(&straight(8.0), 2, |tick| {
         tick.alter("checkpoint", |event| event.kind = first_credit(1));
     });

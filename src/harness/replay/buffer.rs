@@ -1,4 +1,4 @@
-//! All the tracks of a recording, kept within a size as they grow.
+//! All the tracks of a recording, kept within a size budget as they grow.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -14,25 +14,27 @@ use crate::sim::Simulation;
 
 /// In bytes: two thirds for the entities and one for the routes. Clips come on top.
 const BUDGET: usize = 4_500_000;
-/// Of entities, and of routes: these are cut short rather than dropped.
-const FEWEST: usize = 12;
-/// Entities times ticks, up to which every track is as exact as a clip.
+/// This many entity tracks, and route tracks, are never dropped: the recording ends early instead.
+const MIN_TRACKS: usize = 12;
+/// Up to this many poses (entities times ticks), every track is as precise as a clip.
 const FEW_POSES: usize = 1_000_000;
 
 pub(super) struct ReplayBuffer {
     pub frames: [u32; 2],
+    /// The last frame of the sampled tracks.
     pub followed_to: u32,
+    /// Positions are stored as whole multiples of this.
     pub unit: f64,
-    /// In units.
+    /// The allowed error of a sampled position, in `unit`s.
     pub slack: f64,
-    /// The entities and the routes that are followed all along, the most wanted first.
+    /// The entity tracks and the route tracks that cover the whole run, highest priority first.
     pub samples: [Vec<TrackBuilder>; 2],
-    /// The stretches round violations that have begun.
+    /// Short tracks around violations. These have started.
     pub clips: Vec<TrackBuilder>,
-    /// The others, the earliest last.
-    coming: Vec<TrackBuilder>,
+    /// The clips that have not started, earliest last.
+    pending: Vec<TrackBuilder>,
     pub maps: Vec<[u32; 2]>,
-    pub looks: IndexSet<DisplayState>,
+    pub display_states: IndexSet<DisplayState>,
     followed: HashSet<EntityId>,
     holders: Vec<u32>,
 }
@@ -46,13 +48,10 @@ impl ReplayBuffer {
         let entities: Vec<_> =
             selection.entities.iter().map(|&id| follow(Tracked::Entity(id))).collect();
         let routes = selection.routes.iter().map(|&id| follow(Tracked::Route(id))).collect();
-        let clips = selection
-            .clips
-            .iter()
-            .map(|&(subject, frames)| TrackBuilder::new(subject, frames, 1.0));
-        let mut coming: Vec<TrackBuilder> = clips.collect();
-        coming.sort_by_key(|clip| Reverse(clip.frames[0]));
-        let followed = entities.iter().chain(&coming).filter_map(|track| match track.subject {
+        let clip = |&(subject, frames): &_| TrackBuilder::new(subject, frames, 1.0);
+        let mut pending: Vec<_> = selection.clips.iter().map(clip).collect();
+        pending.sort_by_key(|clip| Reverse(clip.frames[0]));
+        let followed = entities.iter().chain(&pending).filter_map(|track| match track.subject {
             Tracked::Entity(id) => Some(id),
             Tracked::Route(_) => None,
         });
@@ -69,9 +68,9 @@ impl ReplayBuffer {
             followed: followed.collect(),
             samples: [entities, routes],
             clips: Vec::new(),
-            coming,
+            pending,
             maps: Vec::new(),
-            looks: IndexSet::new(),
+            display_states: IndexSet::new(),
             holders,
         };
         buffer.capture(simulation, &[], false);
@@ -82,7 +81,7 @@ impl ReplayBuffer {
         let (mut events, mut has_finish) = (Vec::new(), false);
         for event in simulation.events() {
             match event.kind {
-                // The path shows these.
+                // The poses already show node arrivals.
                 EventKind::Node { .. } => continue,
                 EventKind::Claim { route, .. } => self.holders[route.index()] += 1,
                 EventKind::Release { route, .. } => {
@@ -104,9 +103,9 @@ impl ReplayBuffer {
         let map = map.unwrap_or(0) as u32;
         self.maps.extend(self.maps.last().is_none_or(|it| it[1] != map).then_some([now, map]));
 
-        let (holders, looks) = (&self.holders[..], &mut self.looks);
-        let mut frame = Frame { simulation, events, holders, race_closed, unit: self.unit, looks };
-        self.clips.extend(std::iter::from_fn(|| self.coming.pop_if(|it| it.frames[0] <= now)));
+        let Self { ref holders, unit, ref mut display_states, .. } = *self;
+        let mut frame = Frame { simulation, events, holders, race_closed, unit, display_states };
+        self.clips.extend(std::iter::from_fn(|| self.pending.pop_if(|it| it.frames[0] <= now)));
         for clip in self.clips.iter_mut().filter(|clip| now <= clip.frames[1]) {
             clip.add(&mut frame);
         }
@@ -120,22 +119,22 @@ impl ReplayBuffer {
                 bytes += track.bytes();
                 fitting += usize::from(bytes <= BUDGET * thirds / 3);
             }
-            if fitting < FEWEST.min(sample.len()) {
+            if fitting < MIN_TRACKS.min(sample.len()) {
                 self.followed_to = now;
             }
-            sample.truncate(fitting.max(FEWEST));
+            sample.truncate(fitting.max(MIN_TRACKS));
         }
     }
 }
 
-/// A power of ten that is small beside both the world and a vehicle.
+/// A power of ten that is small compared with both the world and a vehicle.
 fn unit(scenario: &Scenario) -> f64 {
-    let reaches = scenario.groups.iter().filter_map(|group| match &group.traits {
+    let radii = scenario.groups.iter().filter_map(|group| match &group.traits {
         GroupKind::Vehicle { wheels, .. } => Some(f64::from(wheels[0].length())),
         _ => None,
     });
     // The world is some ten million spacings wide.
     let spacing = scenario.space.spacing;
-    let fine = reaches.fold(1000.0 * spacing, |fine, reach| fine.min(reach / 100.0));
+    let fine = radii.fold(1000.0 * spacing, |fine, radius| fine.min(radius / 100.0));
     libm::pow(10.0, libm::log10(fine.max(spacing)).floor().max(-9.0))
 }

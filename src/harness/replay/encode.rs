@@ -1,4 +1,4 @@
-//! From a finished film to the form in which it is stored.
+//! Converts a finished recording to the form stored in `replay.json`.
 
 use std::collections::BTreeMap;
 
@@ -8,26 +8,25 @@ use indexmap::{IndexMap, IndexSet};
 use super::buffer::ReplayBuffer;
 use super::selection::ReplaySelection;
 use super::track::{State, TrackBuilder, Tracked};
-use crate::model::{Detail, EntityId, EventInfo, RouteId};
+use crate::model::{Detail, EntityId, RouteId};
 use crate::results::{
     Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_words,
     thinned,
 };
-use crate::scenario::{GroupKind, Roster, Scenario};
+use crate::scenario::{GroupKind, Scenario};
 use crate::sim::Simulation;
 
 /// `simulation` is at the end of the run.
 pub(super) fn replay(
     simulation: &Simulation,
-    roster: &Roster,
     buffer: ReplayBuffer,
     selection: ReplaySelection,
-    backdrop: Backdrop,
+    y_down: bool,
     waits: Option<Waits>,
 ) -> Replay {
-    let scenario = simulation.scenario();
-    let mut words =
-        Words { simulation, list: IndexSet::from([String::new()]), labels: IndexMap::new() };
+    let (scenario, roster) = (simulation.scenario(), simulation.roster());
+    let list = IndexSet::from([String::new()]);
+    let mut strings = StringTable { simulation, list, labels: IndexMap::new() };
     let followed = buffer.samples.each_ref().map(Vec::len);
     let samples = buffer.samples.into_iter().flatten().map(|mut track| {
         track.frames[1] = buffer.followed_to;
@@ -35,12 +34,12 @@ pub(super) fn replay(
     });
     let mut tracks: BTreeMap<Tracked, Vec<ReplayTrack>> = BTreeMap::new();
     for track in buffer.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
-        tracks.entry(track.subject).or_default().push(words.track(track));
+        tracks.entry(track.subject).or_default().push(strings.encode(track));
     }
     let (mut entities, mut routes) = (Vec::new(), Vec::new());
     for (subject, tracks) in tracks {
         match subject {
-            Tracked::Entity(id) => entities.push(entity(simulation, roster, id, tracks)),
+            Tracked::Entity(id) => entities.push(entity(simulation, id, tracks)),
             Tracked::Route(id) => routes.push(route(scenario, id, buffer.unit, tracks)),
         }
     }
@@ -59,28 +58,23 @@ pub(super) fn replay(
         followed_to: buffer.followed_to,
         unit: buffer.unit,
         tolerance: (buffer.slack + 0.5) * buffer.unit,
-        backdrop,
+        backdrop: Backdrop::of(scenario, y_down),
         maps: buffer.maps,
         observers: observers.collect(),
         entities,
         routes,
         entity_sample: [followed[0], roster.len() as usize],
         route_sample: [followed[1], scenario.maps.iter().map(|map| map.routes.len()).sum()],
-        looks: buffer.looks.into_iter().collect(),
-        words: words.list.into_iter().collect(),
-        detail_labels: words.labels,
+        looks: buffer.display_states.into_iter().collect(),
+        words: strings.list.into_iter().collect(),
+        detail_labels: strings.labels,
         involved: selection.involved,
         waits,
     }
 }
 
-fn entity(
-    simulation: &Simulation,
-    roster: &Roster,
-    id: EntityId,
-    tracks: Vec<ReplayTrack>,
-) -> ReplayEntity {
-    let group = simulation.scenario().group(roster.member(id).group);
+fn entity(simulation: &Simulation, id: EntityId, tracks: Vec<ReplayTrack>) -> ReplayEntity {
+    let group = simulation.scenario().group(simulation.roster().member(id).group);
     let outline = match &group.traits {
         GroupKind::Agent { .. } => Vec::new(),
         GroupKind::Vehicle { wheels, .. } => wheels.iter().map(|wheel| wheel.truncate()).collect(),
@@ -104,42 +98,41 @@ fn route(scenario: &Scenario, id: RouteId, unit: f64, tracks: Vec<ReplayTrack>) 
     ReplayRoute { id: id.0, name, map: number as u32, nodes: nodes.collect(), tracks }
 }
 
-/// Each name and word once.
-struct Words<'a> {
+/// Stores each string once, so that tracks can refer to it by index.
+struct StringTable<'a> {
     simulation: &'a Simulation,
     list: IndexSet<String>,
     labels: IndexMap<String, String>,
 }
 
-impl Words<'_> {
-    fn number(&mut self, word: String) -> u32 {
+impl StringTable<'_> {
+    fn intern(&mut self, word: String) -> u32 {
         self.list.insert_full(word).0 as u32
     }
 
-    fn track(&mut self, track: TrackBuilder) -> ReplayTrack {
+    fn encode(&mut self, track: TrackBuilder) -> ReplayTrack {
         let (scenario, frames) = (self.simulation.scenario(), track.frames);
         let (mut states, mut before) = (Vec::new(), frames[0]);
         for (frame, state) in track.states {
             states.push(frame - std::mem::replace(&mut before, frame));
             match state {
                 State::Route { holders } => states.push(holders),
-                State::Entity { look, route } => {
-                    let route = route.map_or(0, |route| self.number(scenario.route_name(route)));
-                    states.extend([look, route]);
+                State::Entity { display, route } => {
+                    let route = route.map_or(0, |route| self.intern(scenario.route_name(route)));
+                    states.extend([display, route]);
                 }
             }
         }
         let (mut events, mut before) = (Vec::new(), frames[0]);
         for event in track.events {
             let (target, detail) = event_words(self.simulation, &event);
-            if let EventInfo { name, detail: Detail::Number(label, _), .. } = event.kind.describe()
-            {
-                self.labels.insert(name.into(), label.into());
+            if let Detail::Number(label, _) = event.kind.describe().detail {
+                self.labels.insert(event.kind.name().into(), label.into());
             }
             let fraction = event.time * scenario.tick_rate() - f64::from(event.tick);
             events.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
             events.push((fraction * 1000.0).round() as u32);
-            events.extend([event.kind.name().into(), target, detail].map(|it| self.number(it)));
+            events.extend([event.kind.name().into(), target, detail].map(|it| self.intern(it)));
         }
         ReplayTrack { frames, poses: track.poses.rows(frames[0]), states, events }
     }

@@ -1,9 +1,9 @@
 //! Recording a run for the report's replay.
 //!
-//! Whom to record is known only at the end, when the violations are, and reading thousands of poses
-//! between ticks would disturb the timings. So the run itself only has its grants noted. It is then
-//! simulated again, untimed, with those grants in place of its strategy, which makes even a racing
-//! one repeat. The digest proves that the second pass was the same run.
+//! Which entities to record depends on the violations, which are known only at the end, and reading
+//! thousands of poses between ticks would disturb the timings. So the timed run only notes its
+//! grants. A second, untimed pass replays those grants in place of the strategy, so that even a
+//! racing strategy repeats. The digest proves that both passes were the same run.
 
 mod buffer;
 mod encode;
@@ -19,15 +19,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use self::buffer::ReplayBuffer;
-use self::playback::{Granted, Playback};
+use self::playback::{Playback, RecordedGrant};
 use self::selection::ReplaySelection;
 use crate::model::{Error, Violation};
-use crate::results::{Backdrop, Listing, Replay, Summary};
+use crate::results::{Listing, Replay, Summary};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// A gigabyte of notes.
-const MOST_GRANTS: usize = 1 << 26;
+/// This many grants take a gigabyte.
+const MAX_GRANTS: usize = 1 << 26;
 
 pub(crate) struct Recorder {
     scenario: Arc<Scenario>,
@@ -36,11 +36,17 @@ pub(crate) struct Recorder {
     playback: Playback,
     /// Loaded before the run, which may save over the snapshot.
     resumed: Option<Simulation>,
-    grants: Vec<Granted>,
-    /// Everyone who has existed by the end.
+    notes: RunNotes,
+    /// Every entity that existed at any time in the run.
     roster: Roster,
+}
+
+/// What is collected during the timed run.
+#[derive(Default)]
+struct RunNotes {
+    grants: Vec<RecordedGrant>,
     listing: Listing,
-    /// Those that the report lists, each with its row of `violations.csv`.
+    /// The violations that the report lists, each with its row in `violations.csv`.
     violations: Vec<(u64, Violation)>,
 }
 
@@ -67,77 +73,54 @@ impl Recorder {
         let resumed = snapshot.map(|it| Simulation::resume(Arc::clone(&scenario), &options, it));
         let resumed = resumed.transpose()?;
         let roster = resumed.as_ref().map_or_else(|| scenario.roster(), |it| it.roster().clone());
-        let (grants, listing, violations) = Default::default();
-        Ok(Self {
-            scenario,
-            options,
-            y_down,
-            playback,
-            resumed,
-            grants,
-            roster,
-            listing,
-            violations,
-        })
+        let notes = RunNotes::default();
+        Ok(Self { scenario, options, y_down, playback, resumed, notes, roster })
     }
 
     /// Call it after each tick of the run.
-    pub fn note(&mut self, simulation: &Simulation, violations: &[Violation]) {
-        let space = MOST_GRANTS - self.grants.len();
-        self.grants.extend(simulation.events().iter().filter_map(Granted::of).take(space));
-        let listed =
-            |found: &Violation| Some((self.listing.next(found.rule.name())?, found.clone()));
-        self.violations.extend(violations.iter().filter_map(listed));
+    pub fn note(&mut self, simulation: &Simulation, found: &[Violation]) {
+        let RunNotes { grants, listing, violations } = &mut self.notes;
+        let space = MAX_GRANTS - grants.len();
+        grants.extend(simulation.events().iter().filter_map(RecordedGrant::of).take(space));
+        let listed = |found: &Violation| Some((listing.next(found.rule.name())?, found.clone()));
+        violations.extend(found.iter().filter_map(listed));
         if simulation.is_over() {
             self.roster = simulation.roster().clone();
         }
     }
 
-    /// Makes the second pass, for as long as `go_on`, which hears of each tick, says so.
+    /// Runs the second pass. Calls `keep_going` after each tick, and stops if it returns false.
     pub fn record(
-        mut self,
+        self,
         summary: &Summary,
-        mut go_on: impl FnMut(u32) -> bool + Send,
+        mut keep_going: impl FnMut(u32) -> bool + Send,
     ) -> Result<Result<Replay, Unrecorded>, Error> {
-        let resumed = self.resumed.take();
-        let Self { scenario, options, playback, grants, roster, violations, .. } = &self;
-        if grants.len() == MOST_GRANTS {
+        let Self { scenario, options, y_down, playback, resumed, notes, roster } = self;
+        if notes.grants.len() == MAX_GRANTS {
             return Ok(Err(Unrecorded::TooManyGrants));
         }
-        let start = || Simulation::new(Arc::clone(scenario), options);
+        let start = || Simulation::new(Arc::clone(&scenario), &options);
         let mut simulation = resumed.map_or_else(start, Ok)?;
         let frames = [summary.first_tick, summary.ticks];
-        let selection = ReplaySelection::choose(scenario, roster, summary, violations, grants);
+        let selection = ReplaySelection::new(&scenario, &roster, summary, &notes);
         let mut buffer = ReplayBuffer::new(&simulation, &selection, frames);
 
-        let mut grants = &grants[..];
-        let whole = simulation.workers().clone().install(|| {
+        let mut grants = &notes.grants[..];
+        simulation.workers().clone().install(|| {
             for tick in frames[0]..frames[1] {
                 let (due, later) = grants.split_at(grants.partition_point(|it| it.tick == tick));
-                playback.cue(tick, due, tick + 1 == frames[1]);
+                playback.set_tick(tick, due, tick + 1 == frames[1]);
                 grants = later;
                 simulation.step()?;
                 buffer.add_tick(&simulation);
-                if !go_on(tick) {
-                    return Ok(false);
+                if !keep_going(tick) {
+                    return Ok(Err(Unrecorded::Stopped));
                 }
             }
-            Ok::<bool, Error>(true)
-        })?;
-        Ok(match whole {
-            false => Err(Unrecorded::Stopped),
-            true if simulation.digest() != summary.digest => Err(Unrecorded::Diverged),
-            true => {
-                let backdrop = Backdrop::of(scenario, self.y_down);
-                Ok(encode::replay(
-                    &simulation,
-                    roster,
-                    buffer,
-                    selection,
-                    backdrop,
-                    playback.waits(),
-                ))
+            if simulation.digest() != summary.digest {
+                return Ok(Err(Unrecorded::Diverged));
             }
+            Ok(Ok(encode::replay(&simulation, buffer, selection, y_down, playback.waits())))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A claim strategy that makes the grants of an earlier run again, and sees how long each waited.
+//! A claim strategy that repeats the grants of an earlier run, and measures each agent's wait.
 
 use std::sync::{Arc, Mutex, MutexGuard};
 
@@ -9,14 +9,14 @@ use crate::results::{WaitCounts, Waits};
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy)]
-pub(super) struct Granted {
+pub(super) struct RecordedGrant {
     pub tick: u32,
     pub agent: EntityId,
     pub route: RouteId,
     node: u32,
 }
 
-impl Granted {
+impl RecordedGrant {
     pub fn of(event: &Event) -> Option<Self> {
         let EventKind::Claim { route, node } = event.kind else { return None };
         Some(Self { tick: event.tick, agent: event.entity, route, node })
@@ -35,7 +35,7 @@ struct Shared {
     tick: u32,
     is_last: bool,
     /// In queue order.
-    due: Vec<Granted>,
+    due: Vec<RecordedGrant>,
     waits: WaitCounts,
 }
 
@@ -50,7 +50,7 @@ impl Playback {
     }
 
     /// Call it before each tick.
-    pub fn cue(&self, tick: u32, due: &[Granted], is_last: bool) {
+    pub fn set_tick(&self, tick: u32, due: &[RecordedGrant], is_last: bool) {
         let mut shared = self.shared();
         (shared.tick, shared.is_last) = (tick, is_last);
         due.clone_into(&mut shared.due);

@@ -1,4 +1,4 @@
-//! A pose for every frame, kept as the few between which straight lines stay close to the rest.
+//! Reduces per-frame poses to keyframes, from which linear interpolation recovers the rest closely.
 
 use std::array::from_fn;
 
@@ -6,10 +6,10 @@ use std::array::from_fn;
 pub(super) type Quantised = [i64; 4];
 
 pub(super) struct Poses {
-    /// Each with its frame.
+    /// The keyframes: a frame number and its pose.
     keys: Vec<(u32, Quantised)>,
     latest: Option<(u32, Quantised)>,
-    /// The slopes from the last key that pass close to every pose since.
+    /// For each component, the range of slopes from the last key that pass near every pose since.
     slopes: [[f64; 2]; 4],
     slack: [f64; 4],
 }
@@ -33,14 +33,10 @@ impl Poses {
             self.latest = Some((frame, pose));
             return self.keys.push((frame, pose));
         };
-        // Turning the short way round, so that a line can be drawn through headings too.
+        // Unwrap the heading to the shorter turn, so that headings can be interpolated too.
         pose[3] = before[3] + (pose[3] - before[3] + 1800).rem_euclid(3600) - 1800;
         let slopes = self.slopes_to(frame, pose, 0.0);
-        if slopes
-            .iter()
-            .zip(self.slopes)
-            .any(|(&slope, [least, most])| slope < least || slope > most)
-        {
+        if slopes.iter().zip(self.slopes).any(|(&slope, [min, max])| slope < min || slope > max) {
             self.keep_latest();
         }
         let [low, high] = [-1.0, 1.0].map(|side| self.slopes_to(frame, pose, side));
@@ -49,13 +45,13 @@ impl Poses {
         self.latest = Some((frame, pose));
     }
 
-    /// Makes the latest pose exact.
+    /// Makes the latest pose a keyframe.
     pub fn keep_latest(&mut self) {
         self.keys.extend(self.latest.filter(|latest| self.keys.last() != Some(latest)));
         self.slopes = ANY_SLOPE;
     }
 
-    /// As [`ReplayTrack::poses`](crate::results::ReplayTrack::poses) holds them.
+    /// The keyframes as deltas, for [`ReplayTrack::poses`](crate::results::ReplayTrack::poses).
     pub fn rows(mut self, first_frame: u32) -> Vec<i64> {
         self.keep_latest();
         let mut before = (first_frame, [0; 4]);
@@ -66,7 +62,7 @@ impl Poses {
         rows.collect()
     }
 
-    /// From the last key to `side` slacks off `pose`.
+    /// The slopes from the last key to `pose + side * slack`.
     fn slopes_to(&self, frame: u32, pose: Quantised, side: f64) -> [f64; 4] {
         let (from, key) = self.keys[self.keys.len() - 1];
         let each_frame = f64::from(frame - from).recip();

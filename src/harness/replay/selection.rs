@@ -1,109 +1,106 @@
-//! Whom to record: whoever is in a violation, and an even sample of the rest.
+//! Chooses the entities and routes to record: those in violations, and an even sample of the rest.
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
-use super::playback::Granted;
+use super::RunNotes;
+use super::playback::RecordedGrant;
 use super::track::Tracked;
 use crate::model::{EntityId, RouteId, Subject, Violation};
 use crate::results::{Involved, Summary, thinned};
 use crate::scenario::{EntityKind, Member, Roster, Scenario};
 
-const MOST_ENTITIES: usize = 4000;
-const MOST_ROUTES: usize = 10_000;
-const MOST_NODES: usize = 60_000;
-/// Entities times ticks, which keeps the second pass of a long run short.
-const MOST_POSES: usize = 12_000_000;
-/// Those in the first violations are followed all along, and not only round each.
+const MAX_ENTITIES: usize = 4000;
+const MAX_ROUTES: usize = 10_000;
+const MAX_NODES: usize = 60_000;
+/// A limit on entities times ticks, which keeps the second pass of a long run short.
+const MAX_POSES: usize = 12_000_000;
+/// This many entities, and routes, from the first violations get a whole track as well as clips.
 const CULPRITS: usize = 50;
-/// The frames in one clip, and in all.
+/// The most frames in one clip, and in all clips together.
 const CLIP_FRAMES: usize = 240;
 const ALL_CLIP_FRAMES: usize = 80_000;
 
 pub(super) struct ReplaySelection {
-    /// The most wanted first. Wherever either list is cut, what is left is an even sample.
+    /// Highest priority first. Truncating either list anywhere leaves an even sample.
     pub entities: Vec<EntityId>,
     pub routes: Vec<RouteId>,
-    /// Who is recorded round a violation, from which frame to which.
+    /// What is recorded around each violation, with the first and last frame.
     pub clips: Vec<(Tracked, [u32; 2])>,
     pub involved: Vec<Involved>,
 }
 
 impl ReplaySelection {
-    pub fn choose(
-        scenario: &Scenario,
-        roster: &Roster,
-        summary: &Summary,
-        violations: &[(u64, Violation)],
-        grants: &[Granted],
-    ) -> Self {
+    pub fn new(scenario: &Scenario, roster: &Roster, summary: &Summary, notes: &RunNotes) -> Self {
+        let RunNotes { grants, violations, .. } = notes;
         let frames = [summary.first_tick, summary.ticks];
         let involved: Vec<_> = violations.iter().map(involved).collect();
         let named = |name: &str| roster.id(scenario.member_named(name)?);
-        let watched = scenario.observers.iter().filter_map(|it| roster.id(it.follow?));
+        let observed = scenario.observers.iter().filter_map(|it| roster.id(it.follow?));
         let culprits = involved.iter().flat_map(|it| &it.entities).map(|&id| EntityId(id));
         let podium = summary.podium.iter().filter_map(|placing| named(&placing.vehicle));
 
-        let most = (MOST_POSES / (frames[1] - frames[0]).max(1) as usize).clamp(100, MOST_ENTITIES);
-        let wanted = watched.chain(culprits.take(CULPRITS)).chain(podium);
+        let limit = (MAX_POSES / (frames[1] - frames[0]).max(1) as usize).clamp(100, MAX_ENTITIES);
+        let wanted = observed.chain(culprits.take(CULPRITS)).chain(podium);
         let mut entities: IndexSet<_> = wanted.chain(sample(scenario, roster)).collect();
-        entities.truncate(most);
-        let routes = routes(scenario, &entities, &involved, grants, 6 * most);
+        entities.truncate(limit);
+        let routes = routes(scenario, &entities, &involved, grants, 6 * limit);
         let clips = clips(violations, &involved, frames);
         Self { entities: entities.into_iter().collect(), routes, clips, involved }
     }
 }
 
-/// The groups take turns, so that a small one is there whole. A vehicle's track is the dearest.
+/// Interleaves the groups, so that a small group is included whole. Vehicles are picked a sixth as
+/// often, since their tracks are the largest.
 fn sample(scenario: &Scenario, roster: &Roster) -> impl Iterator<Item = EntityId> {
-    let mut turns = Vec::new();
+    let mut ranks = Vec::new();
     for (group, traits) in (0..).zip(&scenario.groups) {
         let cost = if traits.kind() == EntityKind::Vehicle { 6 } else { 1 };
-        let members = evenly(roster.size_of(group)).take(MOST_ENTITIES);
+        let members = evenly(roster.size_of(group)).take(MAX_ENTITIES);
         let ids = members.filter_map(|index| roster.id(Member { group, index }));
-        turns.extend(ids.enumerate().map(|(turn, id)| (turn * cost, id)));
+        ranks.extend(ids.enumerate().map(|(rank, id)| (rank * cost, id)));
     }
-    turns.sort_unstable();
-    turns.into_iter().map(|(_, id)| id)
+    ranks.sort_unstable();
+    ranks.into_iter().map(|(_, id)| id)
 }
 
-/// Every number below `count`, in an order of which any beginning is evenly spread.
+/// Every number below `count`, in bit-reversed order, so that any prefix is evenly spread.
 fn evenly(count: u32) -> impl Iterator<Item = u32> {
     let bits = count.next_power_of_two().trailing_zeros();
     let reversed = (0..1 << bits).map(move |it: u32| it.reverse_bits().unbounded_shr(32 - bits));
     reversed.filter(move |&index| index < count)
 }
 
-/// Those that the sampled agents walk, mixed with some of all.
+/// The routes in violations, then those of the sampled agents mixed with an even sample of all.
 fn routes(
     scenario: &Scenario,
     entities: &IndexSet<EntityId>,
     involved: &[Involved],
-    grants: &[Granted],
-    most: usize,
+    grants: &[RecordedGrant],
+    limit: usize,
 ) -> Vec<RouteId> {
-    let mut turns: HashMap<RouteId, usize> = HashMap::new();
-    let mut want = |route, turn: usize| {
-        turns.entry(route).and_modify(|best| *best = turn.min(*best)).or_insert(turn);
+    let mut ranks: HashMap<RouteId, usize> = HashMap::new();
+    let mut want = |route, rank: usize| {
+        ranks.entry(route).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
     };
     involved.iter().flat_map(|it| &it.routes).take(CULPRITS).for_each(|&id| want(RouteId(id), 0));
     for map in &scenario.maps {
-        let all = evenly(map.routes.len() as u32).take(MOST_ROUTES);
-        all.enumerate().for_each(|(turn, route)| want(map.route_id(route), 2 * turn));
+        let all = evenly(map.routes.len() as u32).take(MAX_ROUTES);
+        all.enumerate().for_each(|(rank, route)| want(map.route_id(route), 2 * rank));
     }
     for granted in grants {
         entities.get_index_of(&granted.agent).into_iter().for_each(|it| want(granted.route, it));
     }
-    let mut turns: Vec<_> = turns.into_iter().map(|(route, turn)| (turn, route)).collect();
-    turns.sort_unstable();
+    let mut ranks: Vec<_> = ranks.into_iter().map(|(route, rank)| (rank, route)).collect();
+    ranks.sort_unstable();
     let mut nodes = 0;
-    let fitting = turns.into_iter().map(|(_, route)| route).take_while(|&route| {
+    let fitting = ranks.into_iter().map(|(_, route)| route).take_while(|&route| {
         let (_, map, route) = scenario.locate(route);
         nodes += thinned(map.routes.nodes(route)).count();
-        nodes <= MOST_NODES
+        nodes <= MAX_NODES
     });
-    fitting.take(most.min(MOST_ROUTES)).collect()
+    fitting.take(limit.min(MAX_ROUTES)).collect()
 }
 
 fn involved((row, violation): &(u64, Violation)) -> Involved {

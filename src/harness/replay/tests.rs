@@ -8,10 +8,10 @@ use crate::race::{Detector, Sweeps};
 use crate::scenario::Blueprint;
 use crate::sim::Options;
 
-/// Credits every target at once, or none.
-struct Moody(Arc<AtomicBool>);
+/// Credits every vehicle's next target while the flag is set, and nothing otherwise.
+struct Switchable(Arc<AtomicBool>);
 
-impl Detector for Moody {
+impl Detector for Switchable {
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         for row in (0..chunk.len()).filter(|_| self.0.load(Ordering::Relaxed)) {
             let mut sweep = chunk.row(row);
@@ -23,20 +23,20 @@ impl Detector for Moody {
     }
 }
 
-fn why_unrecorded(changes_mood: bool, last_tick: u32) -> Option<Unrecorded> {
+fn why_unrecorded(diverges: bool, last_tick: u32) -> Option<Unrecorded> {
     let blueprint = Blueprint::open("race").unwrap().vehicle_count(2).ticks(5);
-    let (scenario, mood) = (Arc::new(blueprint.build().unwrap()), Arc::new(AtomicBool::new(false)));
-    let detection = Detection::new("moody", Moody(Arc::clone(&mood)));
+    let (scenario, flag) = (Arc::new(blueprint.build().unwrap()), Arc::new(AtomicBool::new(false)));
+    let detection = Detection::new("switchable", Switchable(Arc::clone(&flag)));
     let options = Options { detection, ..Options::default() };
     let mut recorder = Recorder::new(Arc::clone(&scenario), &options, None, false).unwrap();
     let run = Run::new(scenario).options(options);
     let summary = run.watch(|simulation, _| recorder.note(simulation, &[])).unwrap();
-    mood.store(changes_mood, Ordering::Relaxed);
+    flag.store(diverges, Ordering::Relaxed);
     recorder.record(&summary, |tick| tick < last_tick).unwrap().err()
 }
 
 #[test]
-fn a_second_pass_that_is_not_the_whole_same_run_gives_no_replay() {
+fn a_second_pass_that_diverges_or_stops_gives_no_replay() {
     assert_eq!(why_unrecorded(false, 9), None);
     assert_eq!(why_unrecorded(true, 9), Some(Unrecorded::Diverged));
     assert_eq!(why_unrecorded(false, 2), Some(Unrecorded::Stopped));

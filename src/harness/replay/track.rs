@@ -1,6 +1,6 @@
-//! One entity or route, followed over a stretch of the run.
+//! One entity or route, recorded over a range of frames.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 use indexmap::IndexSet;
 
 use super::poses::{Poses, Quantised};
@@ -9,8 +9,8 @@ use crate::results::DisplayState;
 use crate::scenario::EntityKind;
 use crate::sim::Simulation;
 
-/// Of one entity in one tick.
-const MOST_EVENTS: usize = 16;
+/// The most events kept for one entity in one tick.
+const MAX_EVENTS: usize = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Tracked {
@@ -20,34 +20,34 @@ pub(super) enum Tracked {
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum State {
-    Entity { look: u32, route: Option<RouteId> },
+    Entity { display: u32, route: Option<RouteId> },
     Route { holders: u32 },
 }
 
 pub(super) struct TrackBuilder {
     pub subject: Tracked,
-    /// The first and the last.
+    /// The first and the last frame.
     pub frames: [u32; 2],
     pub poses: Poses,
-    /// Each from its frame on.
+    /// Each state, with the frame in which it begins.
     pub states: Vec<(u32, State)>,
     pub events: Vec<Event>,
     kind: Option<EntityKind>,
-    /// An agent's, when it was last looked at.
+    /// The agent's task when it was last read.
     task: &'static str,
 }
 
 /// The world after a tick.
 pub(super) struct Frame<'a> {
     pub simulation: &'a Simulation,
-    /// By entity, then in order.
+    /// Sorted by entity, and otherwise in their original order.
     pub events: &'a [Event],
-    /// For each route.
+    /// How many agents hold each route.
     pub holders: &'a [u32],
-    /// Whether every vehicle's markers may have changed.
+    /// Whether a finish has just ended the race, which may change every vehicle's markers.
     pub race_closed: bool,
     pub unit: f64,
-    pub looks: &'a mut IndexSet<DisplayState>,
+    pub display_states: &'a mut IndexSet<DisplayState>,
 }
 
 impl TrackBuilder {
@@ -56,7 +56,7 @@ impl TrackBuilder {
         Self { subject, frames, poses, states, events, kind: None, task: "" }
     }
 
-    /// Roughly what it adds to the file.
+    /// Roughly how many bytes the track adds to the file.
     pub fn bytes(&self) -> usize {
         match self.subject {
             Tracked::Entity(_) => {
@@ -73,14 +73,14 @@ impl TrackBuilder {
             Tracked::Entity(id) if id.index() < simulation.entities().len() => {
                 self.add_entity(id, frame)
             }
-            // It has not been spawned yet.
+            // The entity has not been spawned yet.
             Tracked::Entity(_) => return self.frames[0] = now + 1,
         };
         let before = self.states.last().map(|&(_, state)| state);
         self.states.extend(state.filter(|_| state != before).map(|state| (now, state)));
     }
 
-    /// Gives its state, if that may have changed.
+    /// Records the entity's pose and events. Returns its state if that may have changed.
     fn add_entity(&mut self, id: EntityId, frame: &mut Frame<'_>) -> Option<State> {
         let simulation = frame.simulation;
         let kind = *self.kind.get_or_insert_with(|| simulation.state(id).kind);
@@ -88,31 +88,30 @@ impl TrackBuilder {
 
         let own = &frame.events[frame.events.partition_point(|event| event.entity < id)..];
         let before = self.events.len();
-        self.events.extend(own.iter().take_while(|event| event.entity == id).take(MOST_EVENTS));
+        self.events.extend(own.iter().take_while(|event| event.entity == id).take(MAX_EVENTS));
         let has_events = self.events.len() > before;
         if has_events {
             self.poses.keep_latest();
         }
-        // An agent joins the queue, and is sent on an errand, without an event.
+        // No event marks an agent joining the queue or getting a move order, so poll its task.
         let is_routeless =
             matches!(self.states.last(), Some((_, State::Entity { route: None, .. })));
-        let task = (kind == EntityKind::Agent
-            && (has_events || is_routeless || self.task.is_empty()))
-        .then(|| task(simulation, id));
+        let is_stale = has_events || is_routeless || self.task.is_empty();
+        let task = (kind == EntityKind::Agent && is_stale).then(|| task(simulation, id));
         let has_new_task = task.is_some_and(|task| std::mem::replace(&mut self.task, task) != task);
         (has_events || has_new_task || frame.race_closed || self.states.is_empty()).then(|| {
-            let (look, _) = frame.looks.insert_full(look(simulation, id, self.task));
-            State::Entity { look: look as u32, route: simulation.state(id).route }
+            let state = display_state(simulation, id, self.task);
+            let display = frame.display_states.insert_full(state).0 as u32;
+            State::Entity { display, route: simulation.state(id).route }
         })
     }
 }
 
 fn pose(simulation: &Simulation, id: EntityId, kind: EntityKind, unit: f64) -> Quantised {
     let (position, heading) = match kind {
-        EntityKind::Trigger => (
-            simulation.scenario().space.to_simulation(DVec3::from(simulation.state(id).position)),
-            0.0,
-        ),
+        EntityKind::Trigger => {
+            (simulation.scenario().space.to_simulation(simulation.state(id).position.into()), 0.0)
+        }
         EntityKind::Agent => (simulation.pose(id).position, 0.0),
         EntityKind::Vehicle => {
             let pose = simulation.pose(id);
@@ -120,7 +119,7 @@ fn pose(simulation: &Simulation, id: EntityId, kind: EntityKind, unit: f64) -> Q
             (pose.position, libm::atan2f(forward.y, forward.x).to_degrees())
         }
     };
-    // No further than a page's numbers reach.
+    // Stay within the integers that JavaScript represents exactly.
     let [x, y, z] = position.to_array().map(|value| (f64::from(value) / unit).clamp(-1e15, 1e15));
     [x, y, z, f64::from(heading) * 10.0].map(|value| value.round() as i64)
 }
@@ -135,7 +134,7 @@ fn task(simulation: &Simulation, id: EntityId) -> &'static str {
     }
 }
 
-fn look(simulation: &Simulation, id: EntityId, task: &str) -> DisplayState {
+fn display_state(simulation: &Simulation, id: EntityId, task: &str) -> DisplayState {
     let progress = simulation.progress(id);
     let markers = progress.iter().flat_map(|progress| &progress.markers);
     let task = match &progress {

@@ -1,6 +1,6 @@
 //! Many runs in a fixed order: by seed, then pattern, thread count and strategy.
 //!
-//! Strategies come last so that they take turns, and a noisy moment falls on all of them alike.
+//! Strategies are the innermost loop, so that machine noise affects all of them alike.
 
 use std::time::{Duration, Instant};
 
@@ -8,10 +8,10 @@ use indexmap::IndexSet;
 
 use super::pattern::Pattern;
 use super::repro::reproduce;
-use super::trial::Trial;
-use super::workload::{Workload, WorkloadOptions};
+use super::trial::{Trial, TrialResult};
+use super::workload::WorkloadOptions;
 use crate::audit::AuditLevel;
-use crate::harness::grid::{listed, places};
+use crate::harness::grid::{axis_indices, axis_text};
 use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
 use crate::plugin::Claims;
@@ -34,13 +34,14 @@ pub(crate) struct Campaign {
     pub length: Length,
     pub workloads: WorkloadOptions,
     pub audit: AuditLevel,
-    /// For one tick.
+    /// The time budget for one tick.
     pub budget: Duration,
-    /// For one call of a strategy.
+    /// The time limit for one call of a strategy.
     pub timeout: Duration,
     pub shard: Shard,
-    /// Where to write, and the program that replays a reproducer.
-    pub output: Option<(Output, String)>,
+    pub output: Output,
+    /// The program name for the command that replays a reproducer.
+    pub program: String,
     pub interrupt: Interrupt,
 }
 
@@ -53,7 +54,7 @@ struct Job<'a> {
 }
 
 impl Campaign {
-    /// How many runs this shard has, unless the clock decides.
+    /// How many runs this shard has. `None` if the campaign is limited by time.
     pub fn runs(&self) -> Option<u64> {
         let Shard { index, count } = self.shard;
         Some(self.all_runs()?.saturating_sub((index - 1).into()).div_ceil(count.into()))
@@ -67,58 +68,76 @@ impl Campaign {
 
     /// A strategy that fails runs no more, and the first failure gets a reproducer. A run that is
     /// interrupted gets no row.
-    pub fn execute(&self, mut on_run: impl FnMut(&StressRun)) -> Result<StressSummary, Error> {
+    pub fn execute(&self, mut on_run: impl FnMut()) -> Result<StressSummary, Error> {
         let started = Instant::now();
         let mut summary = StressSummary { budget: self.budget, ..StressSummary::default() };
-        let mut standing: Vec<&str> = self.claims.iter().map(Claims::name).collect();
-        // Made before the folder is touched, so that bad input costs no earlier result.
+        let mut remaining: Vec<&str> = self.claims.iter().map(Claims::name).collect();
+        // Build a workload before opening the folder, so that bad input destroys no earlier result.
         let mut built = (self.patterns[0], self.first_seed);
         let mut workload = self.workloads.workload(built.0, built.1)?;
-        let files = self.output.as_ref();
-        let files = files.map(|(to, program)| StressFiles::create(to, program, self.manifest()));
-        let mut files = files.transpose()?;
+        let mut files = StressFiles::create(&self.output, &self.program, self.manifest())?;
 
         for job in self.jobs() {
             let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
-            // Every strategy runs a seed that one has begun, or they would be ranked on unequal work.
+            // Finish a pattern and seed once begun, or strategies would be ranked on unequal work.
             let case = (job.pattern.name(), job.seed);
             let begun = summary.runs.last().is_some_and(|run| (run.pattern, run.seed) == case);
-            if late && !begun || standing.is_empty() {
+            if late && !begun || remaining.is_empty() {
                 break;
-            } else if !standing.contains(&job.claims.name()) {
+            } else if !remaining.contains(&job.claims.name()) {
                 continue;
             } else if built != (job.pattern, job.seed) {
                 built = (job.pattern, job.seed);
                 workload = self.workloads.workload(job.pattern, job.seed)?;
             }
-            let Some(run) = self.run(job, &workload, &mut summary, files.as_mut())? else {
+            let trial = self.trial(job);
+            let TrialResult { measures, failure, evidence } = trial.run(&workload.scenario)?;
+            if failure.is_none() && self.interrupt.is_raised() {
                 break;
+            }
+            let run = StressRun {
+                claims: job.claims.name().into(),
+                pattern: job.pattern.name(),
+                threads: job.threads,
+                seed: job.seed,
+                agents: workload.scenario.count(EntityKind::Agent) as u64,
+                routes: workload.scenario.maps[0].routes.len() as u64,
+                audit: self.audit,
+                measures,
+                failure,
             };
+            files.add(&run)?;
+            if let (Some(failure), None) = (&run.failure, &summary.repro) {
+                let (repro, evidence) = reproduce(&trial, &workload, failure, evidence);
+                let events = evidence.as_ref().map(|found| (&found.simulation, &found.events[..]));
+                files.add_repro(&repro, events)?;
+                summary.repro = Some(repro);
+            }
             match &run.failure {
-                // Its thread may still be spinning, and would spoil every later timing.
-                Some(failure) if failure.is_hang() => standing.clear(),
-                Some(_) => standing.retain(|&name| name != run.claims),
+                // The hung thread may still be spinning, and would spoil every later timing.
+                Some(failure) if failure.is_hang() => remaining.clear(),
+                Some(_) => remaining.retain(|&name| name != run.claims),
                 None => {}
             }
-            on_run(&run);
+            on_run();
             summary.runs.push(run);
         }
 
-        // However the jobs are dealt, a shard meets each of its strategies this soon.
+        // Every strategy that this shard would ever run is among its first `claims.len()` jobs.
         let due = self.jobs().take(self.claims.len()).map(|job| job.claims.name());
         let untried = due.filter(|name| summary.runs.iter().all(|run| run.claims != *name));
         summary.untried = untried.collect::<IndexSet<_>>().into_iter().map(String::from).collect();
         summary.interrupted = self.interrupt.is_raised();
         summary.elapsed = started.elapsed();
-        files.map_or(Ok(()), |files| files.finish(&mut summary))?;
+        files.finish(&mut summary)?;
         Ok(summary)
     }
 
-    /// This shard's.
+    /// This shard's jobs.
     fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
         let axes = [self.claims.len(), self.threads.len(), self.patterns.len()].map(|n| n as u64);
         self.shard.share(self.all_runs().unwrap_or(u64::MAX)).map(move |job| {
-            let ([claims, threads, pattern], seed) = places(job, axes);
+            let ([claims, threads, pattern], seed) = axis_indices(job, axes);
             Job {
                 seed: self.first_seed.wrapping_add(seed),
                 pattern: self.patterns[pattern],
@@ -128,50 +147,20 @@ impl Campaign {
         })
     }
 
-    fn run(
-        &self,
-        Job { seed, pattern, threads, claims }: Job<'_>,
-        workload: &Workload,
-        summary: &mut StressSummary,
-        mut files: Option<&mut StressFiles>,
-    ) -> Result<Option<StressRun>, Error> {
+    fn trial(&self, Job { threads, claims, .. }: Job<'_>) -> Trial {
         let Self { audit, budget, timeout, .. } = *self;
         let (claims, interrupt) = (claims.clone(), self.interrupt.clone());
-        let trial = Trial { claims, threads, audit, budget, timeout, interrupt };
-        let result = trial.run(&workload.scenario)?;
-        if result.failure.is_none() && self.interrupt.is_raised() {
-            return Ok(None);
-        }
-        let run = StressRun {
-            claims: trial.claims.name().into(),
-            pattern: pattern.name(),
-            threads,
-            seed,
-            agents: workload.scenario.count(EntityKind::Agent) as u64,
-            routes: workload.scenario.maps[0].routes.len() as u64,
-            audit,
-            measures: result.measures,
-            failure: result.failure,
-        };
-        files.as_mut().map_or(Ok(()), |files| files.add(&run))?;
-        if let (Some(failure), None) = (&run.failure, &summary.repro) {
-            let (repro, evidence) = reproduce(&trial, workload, failure, result.evidence);
-            let events = evidence.as_ref().map(|found| (&found.simulation, &found.events[..]));
-            files.map_or(Ok(()), |files| files.add_repro(&repro, events))?;
-            summary.repro = Some(repro);
-        }
-        Ok(Some(run))
+        Trial { claims, threads, audit, budget, timeout, interrupt }
     }
 
     fn manifest(&self) -> Manifest {
         let WorkloadOptions { map, agents, routes, ticks, hold, rest, spawn } = &self.workloads;
-        let (seeds, seconds) = match self.length {
-            Length::Seeds(seeds) => (Some(seeds), None),
-            Length::Time(time) => (None, Some(time.as_secs_f64())),
+        let length = match self.length {
+            Length::Seeds(seeds) => ("seeds", Some(seeds.to_string())),
+            Length::Time(time) => ("seconds", Some(time.as_secs_f64().to_string())),
         };
         let optional = [
-            ("seeds", seeds.map(|seeds| seeds.to_string())),
-            ("seconds", seconds.map(|seconds| seconds.to_string())),
+            length,
             ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint))),
             ("agents", agents.map(|agents| agents.to_string())),
             ("routes", routes.map(|routes| routes.to_string())),
@@ -181,9 +170,9 @@ impl Campaign {
             ("spawn", spawn.map(|spawn| spawn.to_string())),
         ];
         let manifest = Manifest::new("stress", self.shard)
-            .with("claims", listed(self.claims.iter().map(Claims::name)))
-            .with("pattern", listed(self.patterns.iter().map(|pattern| pattern.name())))
-            .with("threads", listed(&self.threads))
+            .with("claims", axis_text(self.claims.iter().map(Claims::name)))
+            .with("pattern", axis_text(self.patterns.iter().map(|pattern| pattern.name())))
+            .with("threads", axis_text(&self.threads))
             .with("seed", self.first_seed)
             .with("audit", self.audit.name())
             .with("budget-ms", self.budget.as_secs_f64() * 1000.0);

@@ -1,8 +1,8 @@
-//! A workload with every route and agent written out, so that each can be taken away alone.
+//! A workload with every route and agent written out, so that shrinking can remove each one.
 
 use glam::{DVec3, Vec3};
 
-use super::crowd::{Absence, Crowd, TICK_RATE, assemble, seconds};
+use super::groups::{Absence, StressGroup, TICK_RATE, assemble, seconds};
 use super::route_set::routes_of;
 use super::workload::Workload;
 use crate::scenario::{AgentGroup, Blueprint, RouteGroup};
@@ -13,7 +13,7 @@ pub(super) struct Case {
     pub routes: Vec<(String, Vec<DVec3>)>,
     pub agents: Vec<CaseAgent>,
     /// A box that keeps the world's centre where it was, and with it the rounding of every distance.
-    pub frame: Option<[DVec3; 2]>,
+    pub bounds: Option<[DVec3; 2]>,
 }
 
 /// Durations are in ticks.
@@ -28,7 +28,7 @@ pub(super) struct CaseAgent {
 }
 
 impl Case {
-    /// The same events as the workload's first `ticks`.
+    /// A case that produces the same events as the workload's first `ticks`.
     pub fn of(Workload { scenario, absences }: &Workload, ticks: u32) -> Self {
         let (map, mut agents) = (&scenario.maps[0], Vec::new());
         for (group, &absence) in scenario.groups.iter().zip(absences) {
@@ -47,26 +47,26 @@ impl Case {
         let routes: Vec<_> = routes_of(scenario).collect();
         let centre = scenario.space.to_user(Vec3::ZERO);
         let nodes = routes.iter().flat_map(|(_, nodes)| nodes);
-        let places = nodes.chain(agents.iter().map(|agent| &agent.at));
-        let reach = places.map(|&at| (at - centre).abs()).fold(DVec3::ZERO, DVec3::max) * 1.001;
-        Self { ticks, routes, agents, frame: Some([centre - reach, centre + reach]) }
+        let points = nodes.chain(agents.iter().map(|agent| &agent.at));
+        let half = points.map(|&at| (at - centre).abs()).fold(DVec3::ZERO, DVec3::max) * 1.001;
+        Self { ticks, routes, agents, bounds: Some([centre - half, centre + half]) }
     }
 
     pub fn blueprint(&self) -> Blueprint {
         let routes = self.routes.iter();
         let routes =
             routes.map(|(name, nodes)| RouteGroup::drawn(name, nodes.iter().map(DVec3::to_array)));
-        let agents = self.agents.iter().map(|agent| Crowd {
+        let agents = self.agents.iter().map(|agent| StressGroup {
             group: AgentGroup::new(&agent.name, agent.speed)
                 .at(agent.at.to_array())
                 .hold(seconds(agent.hold.into()))
                 .rest(seconds(agent.rest.into())),
             absence: agent.absence,
         });
-        // A group of nobody still counts towards the world's extent.
-        let frame = self.frame.map(|corners| {
+        // An empty group still counts towards the world's extent.
+        let bounds = self.bounds.map(|corners| {
             AgentGroup::new("world-frame", 0.0).count(0).area(corners.map(|at| at.to_array()))
         });
-        assemble(routes, agents.chain(frame.map(Crowd::from))).ticks(self.ticks.into())
+        assemble(routes, agents.chain(bounds.map(StressGroup::from))).ticks(self.ticks.into())
     }
 }

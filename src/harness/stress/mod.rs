@@ -1,4 +1,4 @@
-//! The contention lab: claim strategies run on hard patterns, under the audit.
+//! Stress tests: claim strategies run on patterns of heavy contention, under the audit.
 //!
 //! Every run is an ordinary scenario on the real simulation, so a failure is a scenario too, and
 //! `waybench run` replays it.
@@ -6,7 +6,7 @@
 #[cfg(feature = "cli")]
 mod campaign;
 mod case;
-mod crowd;
+mod groups;
 mod pattern;
 mod repro;
 mod route_set;

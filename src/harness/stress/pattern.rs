@@ -1,16 +1,16 @@
-//! The patterns of contention: who stands where, and when they let go.
+//! The contention patterns: where agents start, and when they release their routes.
 
 use glam::DVec3;
 
-use super::crowd::{Absence, Crowd, seconds};
+use super::groups::{Absence, StressGroup, seconds};
 use super::route_set::RouteSet;
 use crate::model::InputError;
 use crate::scenario::{AgentGroup, RandomStream};
 
-/// Of the `zipf` pattern.
+/// How many hot spots the `zipf` pattern has.
 const HOT_SPOTS: u64 = 32;
-/// Of the `churn` pattern.
-const SHIFTS: u64 = 8;
+/// How many groups the `churn` pattern has.
+const CHURN_GROUPS: u64 = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
@@ -36,7 +36,7 @@ pub(crate) enum Pattern {
 }
 
 impl Pattern {
-    /// `scarce` leads: only a queue that outlasts the routes shows starvation for what it is.
+    /// `scarce` is first: starvation is reported as such only when waiters outnumber the routes.
     pub const ALL: [Self; 9] = {
         use Pattern::*;
         [Scarce, Spread, Spawn, Cluster, Zipf, Chain, Herd, Churn, Swarm]
@@ -56,21 +56,21 @@ impl Pattern {
         }
     }
 
-    /// How many agents and routes, where the user has left either open.
+    /// The numbers of agents and routes, with the pattern's default for whichever is `None`.
     pub(super) fn size(
         self,
         agents: Option<u64>,
         routes: Option<u64>,
         stream: &mut RandomStream,
     ) -> (u64, u64) {
-        // Small numbers as often as large ones: from 1 to 4,096.
-        let mut any = || {
+        // From 1 to 4,096, roughly log-uniform.
+        let mut draw = || {
             let magnitude = 1 << stream.below(13);
             (magnitude - stream.below(magnitude / 2)) as u64
         };
         match (self, agents, routes) {
             (_, Some(agents), Some(routes)) => (agents, routes),
-            (Self::Swarm, ..) => (agents.unwrap_or_else(&mut any), routes.unwrap_or_else(any)),
+            (Self::Swarm, ..) => (agents.unwrap_or_else(&mut draw), routes.unwrap_or_else(draw)),
             (Self::Scarce, Some(agents), None) => (agents, agents.div_ceil(100)),
             (Self::Scarce, None, routes) => {
                 let routes = routes.unwrap_or(40);
@@ -85,31 +85,31 @@ impl Pattern {
 
     pub(super) fn ticks(self) -> u64 {
         match self {
-            // Everyone's turn comes once.
+            // Long enough for every agent to be served once.
             Self::Scarce => 100,
             Self::Herd | Self::Chain => 8,
             _ => 24,
         }
     }
 
-    /// `spawn` is the point for the patterns that have one.
-    pub(super) fn cast(
+    /// `spawn` is the start point of `spawn`, `cluster` and `chain`. The default is a random node.
+    pub(super) fn groups(
         self,
         agents: u64,
-        route_set: &RouteSet,
+        routes: &RouteSet,
         spawn: Option<DVec3>,
         stream: &mut RandomStream,
-    ) -> Result<Vec<Crowd>, InputError> {
-        let point = spawn.unwrap_or_else(|| route_set.spot(stream));
+    ) -> Result<Vec<StressGroup>, InputError> {
+        let point = spawn.unwrap_or_else(|| routes.random_node(stream));
         let roaming = |name: &str, count| {
-            let speed = [2.0 * route_set.gap, 4.0 * route_set.gap];
-            taking_turns(AgentGroup::new(name, speed).count(count).area(corners(route_set.area)))
+            let speed = [2.0 * routes.gap, 4.0 * routes.gap];
+            staggered(AgentGroup::new(name, speed).count(count).area(corners(routes.area)))
         };
-        // A crowd stands still, or it would soon be a crowd no more.
+        // Gathered agents have no speed, or they would soon disperse.
         let gathered = |name: &str, count, at: DVec3, radius: f64| {
-            let reach = DVec3::new(radius, radius, 0.0);
-            let area = corners([at - reach, at + reach]);
-            taking_turns(AgentGroup::new(name, 0.0).count(count).area(area))
+            let half = DVec3::new(radius, radius, 0.0);
+            let area = corners([at - half, at + half]);
+            staggered(AgentGroup::new(name, 0.0).count(count).area(area))
         };
         let in_step = |group: AgentGroup, hold| group.hold(seconds(hold)).rest(0.0);
 
@@ -117,55 +117,55 @@ impl Pattern {
             Self::Scarce => vec![in_step(roaming("agent", agents), 1).into()],
             Self::Spread => vec![roaming("agent", agents).into()],
             Self::Spawn => vec![gathered("agent", agents, point, 0.0).into()],
-            Self::Cluster => vec![gathered("agent", agents, point, 2.0 * route_set.gap).into()],
+            Self::Cluster => vec![gathered("agent", agents, point, 2.0 * routes.gap).into()],
             Self::Herd => vec![in_step(roaming("agent", agents), 4).into()],
             Self::Zipf => (1..)
                 .zip(shares(agents, (1..=HOT_SPOTS).map(|rank| 1.0 / rank as f64).collect()))
                 .map(|(rank, count)| {
-                    gathered(&format!("spot-{rank}"), count, route_set.spot(stream), route_set.gap)
-                        .into()
+                    let at = routes.random_node(stream);
+                    gathered(&format!("spot-{rank}"), count, at, routes.gap).into()
                 })
                 .collect(),
-            Self::Chain => (route_set.chain(agents as usize, point)?.into_iter().enumerate())
+            Self::Chain => (routes.chain(agents as usize, point)?.into_iter().enumerate())
                 .map(|(link, at)| {
                     let agent = AgentGroup::new(&format!("agent#{link}"), 0.0).at(at.to_array());
                     in_step(agent, 4).into()
                 })
                 .collect(),
             Self::Churn => (0..)
-                .zip(shares(agents, vec![1.0; SHIFTS as usize]))
+                .zip(shares(agents, vec![1.0; CHURN_GROUPS as usize]))
                 .map(|(shift, count)| {
                     let absence = match shift % 4 {
                         3 => Absence::Removed { tick: 4 * shift + 1 },
                         _ => Absence::Hidden { tick: shift + 1, every: 6 + shift, ticks: 2 },
                     };
                     let group = roaming(&format!("shift-{shift}"), count);
-                    Crowd { group, absence: Some(absence) }
+                    StressGroup { group, absence: Some(absence) }
                 })
                 .collect(),
             Self::Swarm => {
                 let weights = (0..=stream.below(5)).map(|_| stream.between([0.1, 1.0])).collect();
-                let crowds = shares(agents, weights).enumerate().map(|(number, count)| {
-                    let (name, at) = (format!("swarm-{number}"), route_set.spot(stream));
+                let groups = shares(agents, weights).enumerate().map(|(number, count)| {
+                    let (name, at) = (format!("swarm-{number}"), routes.random_node(stream));
                     let group = match stream.below(4) {
                         0 => gathered(&name, count, at, 0.0),
-                        1 => gathered(&name, count, at, stream.between([0.0, 5.0]) * route_set.gap),
+                        1 => gathered(&name, count, at, stream.between([0.0, 5.0]) * routes.gap),
                         _ => roaming(&name, count),
                     };
-                    with_odd_habits(group, stream)
+                    with_random_timing(group, stream)
                 });
-                crowds.collect()
+                groups.collect()
             }
         })
     }
 }
 
-/// Holds and rests that differ, so that every tick has releases, claims and routes to choose from.
-fn taking_turns(group: AgentGroup) -> AgentGroup {
+/// Varies the holds and rests, so that every tick has releases, claims and routes to choose from.
+fn staggered(group: AgentGroup) -> AgentGroup {
     group.hold([seconds(2), seconds(8)]).rest([0.0, seconds(4)])
 }
 
-fn with_odd_habits(group: AgentGroup, stream: &mut RandomStream) -> Crowd {
+fn with_random_timing(group: AgentGroup, stream: &mut RandomStream) -> StressGroup {
     let mut up_to = |most: usize| stream.below(most + 1) as u64;
     let (hold, rest) = (1 + up_to(8), up_to(3));
     let hold = [hold, hold + up_to(1) * up_to(12)].map(seconds);
@@ -176,7 +176,7 @@ fn with_odd_habits(group: AgentGroup, stream: &mut RandomStream) -> Crowd {
         1 => Some(Absence::Hidden { tick, every: ticks + 1 + up_to(10), ticks }),
         _ => None,
     };
-    Crowd { group, absence }
+    StressGroup { group, absence }
 }
 
 fn corners(area: [DVec3; 2]) -> [[f64; 3]; 2] {
@@ -186,9 +186,9 @@ fn corners(area: [DVec3; 2]) -> [[f64; 3]; 2] {
 /// Whole numbers in proportion to `weights` that add up to `total`.
 fn shares(total: u64, weights: Vec<f64>) -> impl Iterator<Item = u64> {
     let whole: f64 = weights.iter().sum();
-    weights.into_iter().scan((0.0, 0), move |(weighed, given), weight| {
-        *weighed += weight;
-        let so_far = (total as f64 * *weighed / whole).round() as u64;
+    weights.into_iter().scan((0.0, 0), move |(weight_so_far, given), weight| {
+        *weight_so_far += weight;
+        let so_far = (total as f64 * *weight_so_far / whole).round() as u64;
         Some(so_far - std::mem::replace(given, so_far))
     })
 }

@@ -11,15 +11,15 @@ use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
 use crate::results::{Failure, Repro};
 
-/// After this long the smallest case so far will do.
-const SHRINKING: Duration = Duration::from_secs(10);
-const REPLAYING: Duration = Duration::from_secs(3);
-const REPLAYS: u32 = 20;
-/// A smaller case of a thread race must hit twice in this many tries. If once were enough, the
-/// search would drift to cases that hardly ever do.
-const TRIES_OF_A_RACE: usize = 5;
+/// After this long, shrinking stops at the smallest case so far.
+const SHRINK_TIME: Duration = Duration::from_secs(10);
+const REPLAY_TIME: Duration = Duration::from_secs(3);
+const MAX_REPLAYS: u32 = 20;
+/// A smaller case of a thread race must fail twice in this many tries. If once were enough, the
+/// search would drift to cases that hardly ever fail.
+const RACE_TRIES: usize = 5;
 
-/// `evidence` is the failed run's own, which stands if no replay hits.
+/// `evidence` comes from the failed run, and is returned if no replay fails.
 pub(crate) fn reproduce(
     trial: &Trial,
     workload: &Workload,
@@ -29,25 +29,24 @@ pub(crate) fn reproduce(
     let mut case = Case::of(workload, failure.tick() + 1);
     let (threads, interrupt) = (trial.threads, &trial.interrupt);
     let within = |time, since: Instant| since.elapsed() < time && !interrupt.is_raised();
-    // An interrupt is heeded between tries: one that was cut short would count as a miss.
+    // Check for an interrupt only between tries: a try that was cut short would count as a pass.
     let trial = Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() };
     let mut reproducer = Reproducer { trial, failure: failure.clone(), evidence };
     let (mut hits, mut replays) = (0, 0);
     // Each further hang would cost a timeout and a thread.
     if !failure.is_hang() {
         reproducer.trial.threads = 1;
-        if reproducer.hit(&case, 1, 1).is_none() {
+        if reproducer.fails(&case, 1, 1).is_none() {
             reproducer.trial.threads = threads;
         }
-        let (needed, tries) =
-            if reproducer.trial.threads > 1 { (2, TRIES_OF_A_RACE) } else { (1, 1) };
+        let (needed, tries) = if reproducer.trial.threads > 1 { (2, RACE_TRIES) } else { (1, 1) };
         let started = Instant::now();
-        case =
-            shrink(case, |case| reproducer.hit(case, needed, tries), || within(SHRINKING, started));
+        let keep_going = || within(SHRINK_TIME, started);
+        case = shrink(case, |case| reproducer.fails(case, needed, tries), keep_going);
 
         let started = Instant::now();
-        while replays == 0 || replays < REPLAYS && within(REPLAYING, started) {
-            hits += u32::from(reproducer.hit(&case, 1, 1).is_some());
+        while replays == 0 || replays < MAX_REPLAYS && within(REPLAY_TIME, started) {
+            hits += u32::from(reproducer.fails(&case, 1, 1).is_some());
             replays += 1;
         }
     }
@@ -65,7 +64,7 @@ pub(crate) fn reproduce(
     (repro, reproducer.evidence)
 }
 
-/// The latest sighting of one kind of failure.
+/// Runs cases again, and keeps the most recent failure of the original kind.
 struct Reproducer {
     trial: Trial,
     failure: Failure,
@@ -74,7 +73,7 @@ struct Reproducer {
 
 impl Reproducer {
     /// The latest tick in which `case` failed, if it did so `needed` times in `tries`.
-    fn hit(&mut self, case: &Case, needed: usize, tries: usize) -> Option<u32> {
+    fn fails(&mut self, case: &Case, needed: usize, tries: usize) -> Option<u32> {
         let scenario = Arc::new(case.blueprint().build().ok()?);
         let hits = (0..tries).filter_map(|_| {
             let TrialResult { failure, evidence, .. } = self.trial.run(&scenario).ok()?;

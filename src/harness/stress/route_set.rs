@@ -1,4 +1,4 @@
-//! The routes that a pattern is played on: the user's own, or generated ones.
+//! The routes that a pattern runs on: the user's own, or generated ones.
 
 use glam::DVec3;
 
@@ -12,11 +12,11 @@ const GAP: f64 = 10.0;
 
 pub(super) struct RouteSet {
     pub blueprint_routes: Vec<RouteGroup>,
-    /// Those routes, with nobody on them.
+    /// A scenario with those routes and no agents.
     empty: Scenario,
-    /// Opposite corners of a box round them.
+    /// Opposite corners of the routes' bounding box.
     pub area: [DVec3; 2],
-    /// Roughly how far apart they are.
+    /// Roughly how far apart the routes are.
     pub gap: f64,
 }
 
@@ -26,9 +26,9 @@ impl RouteSet {
         Self::new(vec![RouteGroup::generated("route", count, [[0.0; 2], [side; 2]])], seed)
     }
 
-    /// Routes of a kind that `stream` picks: flat, deep or in a line, and sometimes on a lattice,
-    /// where distances tie.
-    pub fn odd(count: u64, seed: u64, stream: &mut RandomStream) -> Result<Self, InputError> {
+    /// Routes of a kind that `stream` picks: in a plane, a volume or a line, and sometimes on a
+    /// lattice, where distances tie.
+    pub fn random(count: u64, seed: u64, stream: &mut RandomStream) -> Result<Self, InputError> {
         let side = (GAP * (count as f64).sqrt()).ceil();
         let far = [[side, side, 0.0], [side; 3], [side, 0.0, 0.0]][stream.below(3)];
         let (nodes, size) = (1 + stream.below(6) as u64, [0.0, GAP, 4.0 * GAP][stream.below(3)]);
@@ -66,26 +66,25 @@ impl RouteSet {
         &self.empty.maps[0].routes
     }
 
-    /// Some route's node.
-    pub fn spot(&self, stream: &mut RandomStream) -> DVec3 {
+    pub fn random_node(&self, stream: &mut RandomStream) -> DVec3 {
         let nodes = self.routes().all_nodes();
         let node = nodes.get(stream.below(nodes.len())).copied().unwrap_or_default();
         self.empty.space.to_user(node)
     }
 
-    /// Places for `agents` at which each stands on the route that the one before it is due, and so
-    /// must take the first choice of the one after it.
+    /// Start positions for the `chain` pattern. Each agent stands on the route that the previous
+    /// agent is granted, so it must take another: the first choice of the next agent.
     pub fn chain(&self, agents: usize, start: DVec3) -> Result<Vec<DVec3>, InputError> {
         let routes = self.routes();
         let workers = &Workers::new(1, Simd::Auto)
             .map_err(|error| InputError::new(format!("cannot start a thread: {error}")))?;
-        let mut rule = Claims::default().make();
-        rule.load(routes, &vec![true; routes.len()], workers);
+        let mut strategy = Claims::default().make();
+        strategy.load(routes, &vec![true; routes.len()], workers);
         let first = self.empty.space.to_simulation(start);
         let links = std::iter::successors(Some(first), |&position| {
             let queue = &[Waiter { agent: EntityId(0), since: 0, position }];
             let mut grants = Grants::default();
-            rule.claim(&Round { routes, queue, workers }, &mut grants);
+            strategy.claim(&Round { routes, queue, workers }, &mut grants);
             grants.list.pop().map(|grant| routes.nodes(grant.route as usize)[grant.node as usize])
         });
         let links: Vec<DVec3> = links.take(agents).map(|at| self.empty.space.to_user(at)).collect();

@@ -4,9 +4,9 @@ use glam::DVec3;
 
 use super::case::{Case, CaseAgent};
 
-/// Changes that make a case easier to read, the boldest of each kind first.
-const SIMPLER: &[fn(&mut Case)] = &[
-    |case| case.frame = None,
+/// Changes that make a case easier to read, the most drastic of each kind first.
+const SIMPLIFICATIONS: &[fn(&mut Case)] = &[
+    |case| case.bounds = None,
     |case| each_agent(case, |agent| agent.absence = None),
     |case| each_agent(case, |agent| agent.speed = 0.0),
     |case| each_agent(case, |agent| agent.speed = agent.speed.round()),
@@ -26,8 +26,8 @@ pub(super) fn shrink(
 ) -> Case {
     let mut search = Search { case, fails, keep_going };
     loop {
-        search.thin_out();
-        let simpler = SIMPLER.iter().filter(|change| search.try_change(change)).count();
+        search.drop_unneeded();
+        let simpler = SIMPLIFICATIONS.iter().filter(|change| search.try_change(change)).count();
         if simpler == 0 {
             return search.case;
         }
@@ -41,8 +41,9 @@ struct Search<F, K> {
 }
 
 impl<F: FnMut(&Case) -> Option<u32>, K: Fn() -> bool> Search<F, K> {
-    /// Delta debugging, on routes and agents by turns: fewer of one often lets more of the other go.
-    fn thin_out(&mut self) {
+    /// Delta debugging. It alternates between routes and agents, because with fewer of one kind,
+    /// more of the other can often be removed.
+    fn drop_unneeded(&mut self) {
         let mut pieces = 2;
         while (self.keep_going)() {
             let dropped = self.drop_pieces(pieces, |case| &mut case.routes)
@@ -57,7 +58,7 @@ impl<F: FnMut(&Case) -> Option<u32>, K: Fn() -> bool> Search<F, K> {
         }
     }
 
-    /// From the back, so that a piece that goes does not move those still to be tried.
+    /// Works from the back, so that removing a piece does not shift those still to be tried.
     fn drop_pieces<T>(&mut self, pieces: usize, list: fn(&mut Case) -> &mut Vec<T>) -> bool {
         let before = list(&mut self.case).len();
         let size = before.div_ceil(pieces).max(1);
@@ -82,10 +83,10 @@ fn each_agent(case: &mut Case, change: impl Fn(&mut CaseAgent)) {
     case.agents.iter_mut().for_each(change);
 }
 
-fn round(case: &mut Case, steps_a_unit: f64) {
+fn round(case: &mut Case, steps_per_unit: f64) {
     let nodes = case.routes.iter_mut().flat_map(|(_, nodes)| nodes);
     for at in nodes.chain(case.agents.iter_mut().map(|agent| &mut agent.at)) {
         // Adding zero turns -0 into 0.
-        *at = (*at * steps_a_unit).round() / steps_a_unit + DVec3::ZERO;
+        *at = (*at * steps_per_unit).round() / steps_per_unit + DVec3::ZERO;
     }
 }

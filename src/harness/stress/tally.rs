@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::crowd::TICK_RATE;
+use super::groups::TICK_RATE;
 use crate::model::{
     Coverage, Event, EventKind, ReleaseReason, Status, TickStats, TickView, nearest_rank,
     percentile,
@@ -11,6 +11,7 @@ use crate::results::Measures;
 use crate::scenario::Scenario;
 use crate::sim::Simulation;
 
+#[derive(Default)]
 pub(super) struct Tally {
     agents: Vec<AgentTally>,
     totals: TickStats,
@@ -23,11 +24,11 @@ pub(super) struct Tally {
 #[derive(Default)]
 struct AgentTally {
     rest: u32,
-    /// The tick from which it waits, unless it holds a route or is away.
+    /// The tick from which the agent waits, unless it holds a route or is inactive.
     ready: u32,
-    away: bool,
+    inactive: bool,
     grants: u64,
-    /// The grant that it has not yet released.
+    /// The grant that the agent has not yet released.
     claim: Option<Event>,
 }
 
@@ -36,11 +37,10 @@ impl Tally {
         let rests = (scenario.groups.iter())
             .flat_map(|group| (0..group.count).map(|index| group.agent(index, TICK_RATE).rest));
         let agents = rests.map(|rest| AgentTally { rest, ..AgentTally::default() }).collect();
-        let (totals, tick_times, waits) = Default::default();
-        Self { agents, totals, tick_times, waits, distance: 0.0 }
+        Self { agents, ..Self::default() }
     }
 
-    /// Before anything has moved, while agents still stand where they were served.
+    /// Call it before movement, while agents still stand where they were granted their routes.
     pub fn add_distances(&mut self, simulation: &Simulation) {
         let routes = &simulation.scenario().maps[0].routes;
         for event in simulation.events() {
@@ -59,14 +59,14 @@ impl Tally {
             match event.kind {
                 EventKind::Claim { .. } => {
                     (agent.claim, agent.grants) = (Some(*event), agent.grants + 1);
-                    count(&mut self.waits, event.tick.saturating_sub(agent.ready));
+                    count_wait(&mut self.waits, event.tick.saturating_sub(agent.ready));
                 }
                 EventKind::Release { reason, .. } => {
                     let rest = if reason == ReleaseReason::Hold { agent.rest } else { 0 };
                     (agent.claim, agent.ready) = (None, event.tick.saturating_add(rest));
                 }
                 EventKind::Status(status) => {
-                    agent.away = status != Status::Active;
+                    agent.inactive = status != Status::Active;
                     agent.ready = agent.ready.max(event.tick);
                 }
                 _ => {}
@@ -83,10 +83,10 @@ impl Tally {
 
     pub fn measures(mut self, budget: Duration, coverage: Coverage) -> Measures {
         let (ticks, grants) = (self.tick_times.len() as u32, self.totals.grants);
-        // A wait that has not ended counts as far as it has gone, or starvation would not show.
+        // An unfinished wait counts with its length so far, or starvation would not show.
         for agent in &self.agents {
-            if agent.claim.is_none() && !agent.away && agent.ready < ticks {
-                count(&mut self.waits, ticks - agent.ready);
+            if agent.claim.is_none() && !agent.inactive && agent.ready < ticks {
+                count_wait(&mut self.waits, ticks - agent.ready);
             }
         }
         let squares: f64 = self.agents.iter().map(|agent| (agent.grants as f64).powi(2)).sum();
@@ -111,7 +111,7 @@ impl Tally {
     }
 }
 
-fn count(waits: &mut Vec<u64>, ticks: u32) {
+fn count_wait(waits: &mut Vec<u64>, ticks: u32) {
     waits.resize(waits.len().max(ticks as usize + 1), 0);
     waits[ticks as usize] += 1;
 }

@@ -1,4 +1,4 @@
-//! Strategies that do not even answer, and the exactness of a written-out case.
+//! Strategies that panic, hang or grant what does not exist, and the exactness of a `Case`.
 
 use std::time::Duration;
 
@@ -13,10 +13,10 @@ use crate::results::{Output, Shard, ShardVerdict};
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// Sound on one thread. On more it does `mischief`.
+/// Sound on one thread. On more, it calls `fault` instead.
 struct Broken {
     sound: Box<dyn ClaimStrategy>,
-    mischief: fn(&mut Grants),
+    fault: fn(&mut Grants),
 }
 
 impl ClaimStrategy for Broken {
@@ -35,14 +35,14 @@ impl ClaimStrategy for Broken {
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         match round.workers.threads() {
             1 => self.sound.claim(round, grants),
-            _ => (self.mischief)(grants),
+            _ => (self.fault)(grants),
         }
     }
 }
 
-fn fails_as(name: &str, mischief: fn(&mut Grants)) {
+fn fails_as(name: &str, fault: fn(&mut Grants)) {
     let folder = tempfile::tempdir().unwrap();
-    let broken = move || Broken { sound: Claims::default().make(), mischief };
+    let broken = move || Broken { sound: Claims::default().make(), fault };
     let campaign = Campaign {
         claims: vec![Claims::new("broken", broken)],
         patterns: vec![Pattern::Spread],
@@ -54,10 +54,11 @@ fn fails_as(name: &str, mischief: fn(&mut Grants)) {
         budget: Duration::MAX,
         timeout: Duration::from_secs(if name == "hang" { 1 } else { 600 }),
         shard: Shard::WHOLE,
-        output: Some((Output::to(folder.path()), "mine".into())),
+        output: Output::to(folder.path()),
+        program: "mine".into(),
         interrupt: Interrupt::default(),
     };
-    let summary = campaign.execute(|_| {}).unwrap();
+    let summary = campaign.execute(|| {}).unwrap();
     assert_eq!(summary.verdict(), ShardVerdict::Failed);
     assert_eq!(summary.repro.unwrap().failure.name(), name);
     let rows = std::fs::read_to_string(folder.path().join("stress.csv")).unwrap();
@@ -67,7 +68,7 @@ fn fails_as(name: &str, mischief: fn(&mut Grants)) {
 }
 
 #[test]
-fn a_panic_a_hang_and_a_wild_grant_are_failures_that_keep_the_rows() {
+fn a_panic_a_hang_and_a_bad_grant_are_failures_that_keep_the_rows() {
     fails_as("panic", |_| panic!("planted"));
     fails_as("bad-grant", |grants| grants.push(Grant::new(0, 99, 0)));
     fails_as("hang", |_| {

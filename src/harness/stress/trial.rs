@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::tally::Tally;
-use super::watchdog::{Heartbeat, watch};
+use super::watchdog::{Heartbeat, run_guarded};
 use crate::audit::AuditLevel;
 use crate::harness::audited::Audited;
 use crate::harness::interrupt::Interrupt;
@@ -38,7 +38,7 @@ pub(crate) struct TrialResult {
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct Evidence {
     pub events: Vec<Event>,
-    /// For the names.
+    /// Needed to name the events' entities and routes.
     pub simulation: Simulation,
 }
 
@@ -46,7 +46,7 @@ impl Trial {
     pub fn run(&self, scenario: &Arc<Scenario>) -> Result<TrialResult, Error> {
         let (trial, scenario) = (self.clone(), Arc::clone(scenario));
         let run = move |claims, heartbeat: &Heartbeat| trial.simulate(scenario, claims, heartbeat);
-        watch(&self.claims, self.timeout, run).unwrap_or_else(|failure| {
+        run_guarded(&self.claims, self.timeout, run).unwrap_or_else(|failure| {
             Ok(TrialResult { failure: Some(failure), ..TrialResult::default() })
         })
     }
@@ -59,13 +59,13 @@ impl Trial {
     ) -> Result<TrialResult, Error> {
         let mut tally = Tally::new(&scenario);
         let options = Options { claims, threads: self.threads, ..Options::default() };
-        let mut run = Audited::new(scenario, &options, self.audit)?;
+        let mut run = Audited::new(scenario, &options, self.audit, None)?;
         let mut events = None;
         let failure = run.simulation.workers().clone().install(|| {
             while !run.simulation.is_over() && !self.interrupt.is_raised() {
                 let tick = run.simulation.tick();
                 heartbeat.tick.store(tick, Relaxed);
-                let judged = match run.step_looking(|simulation| tally.add_distances(simulation)) {
+                let judged = match run.step_with(|simulation| tally.add_distances(simulation)) {
                     Err(TickError::PlugIn(fault)) => {
                         return Ok(Some(Failure::PlugIn { tick, fault }));
                     }

@@ -1,4 +1,4 @@
-//! Runs a strategy that may panic or never return, and comes back either way.
+//! Runs a strategy that may panic or hang, and reports either as a failure.
 //!
 //! Only time spent inside the strategy counts, so a slow audit is never taken for a hang.
 
@@ -27,7 +27,7 @@ pub(super) struct Heartbeat {
 impl Heartbeat {
     #[inline]
     fn during<R>(&self, call: impl FnOnce() -> R) -> R {
-        // One thread calls at a time, so this needs no read-modify-write, which would be timed.
+        // One thread calls at a time, so no atomic increment is needed, whose cost would be timed.
         let before = self.beats.load(Relaxed);
         self.beats.store(before + 1, Relaxed);
         let result = call();
@@ -64,40 +64,41 @@ impl ClaimStrategy for Monitored {
     }
 }
 
-/// Hands `run` a watched form of `claims`. A thread cannot be killed, so one that hangs is left.
-pub(super) fn watch<R: Send + 'static>(
+/// Calls `run` on a new thread with a monitored `claims`. A hung thread cannot be killed, so it
+/// is left running.
+pub(super) fn run_guarded<R: Send + 'static>(
     claims: &Claims,
     timeout: Duration,
     run: impl FnOnce(Claims, &Heartbeat) -> R + Send + 'static,
 ) -> Result<R, Failure> {
-    const LOOKS: u32 = 10;
+    const POLLS: u32 = 10;
     let heartbeat = Arc::new(Heartbeat::default());
     let (inner, shared) = (claims.clone(), Arc::clone(&heartbeat));
-    let watched = Claims::new(claims.name(), move || Monitored {
+    let monitored = Claims::new(claims.name(), move || Monitored {
         strategy: shared.during(|| inner.make()),
         heartbeat: Arc::clone(&shared),
     });
     let ((sender, receiver), shared) = (mpsc::channel(), Arc::clone(&heartbeat));
     thread::spawn(move || {
-        sender.send(catch_unwind(AssertUnwindSafe(|| run(watched, &shared)))).ok();
+        sender.send(catch_unwind(AssertUnwindSafe(|| run(monitored, &shared)))).ok();
     });
 
-    let (mut last_call, mut looks) = (None, 0);
+    let (mut last_call, mut stuck_polls) = (None, 0);
     loop {
-        let ended = receiver.recv_timeout(timeout / LOOKS);
+        let ended = receiver.recv_timeout(timeout / POLLS);
         let (call, tick) = (heartbeat.call(), heartbeat.tick.load(Relaxed));
         match ended {
             Ok(Ok(result)) => return Ok(result),
             Ok(Err(panic)) if call.is_some() => {
                 return Err(Failure::PlugIn { tick, fault: PlugInFault::Panic(message(&*panic)) });
             }
-            Ok(Err(our_own)) => resume_unwind(our_own),
+            Ok(Err(harness_panic)) => resume_unwind(harness_panic),
             Err(RecvTimeoutError::Disconnected) => unreachable!("the thread always answers"),
             Err(RecvTimeoutError::Timeout) => {}
         }
-        looks = if call.is_some() && call == last_call { looks + 1 } else { 0 };
+        stuck_polls = if call.is_some() && call == last_call { stuck_polls + 1 } else { 0 };
         last_call = call;
-        if looks == LOOKS {
+        if stuck_polls == POLLS {
             return Err(Failure::PlugIn { tick, fault: PlugInFault::Hang(timeout) });
         }
     }

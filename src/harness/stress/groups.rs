@@ -1,42 +1,42 @@
-//! Agents that come and go together, and the clock that they keep.
+//! The agent groups of a stress scenario, the scripts that hide or remove them, and its tick rate.
 
 use crate::scenario::{
     ActionSpec, AgentGroup, Blueprint, EntitySpec, RouteGroup, ScriptSpec, StartSpec,
 };
 
-/// A tick is then a short decimal of a second, which keeps a reproducer readable.
+/// At this rate a tick is a short decimal of a second, which keeps a reproducer readable.
 pub(super) const TICK_RATE: f64 = 50.0;
 
 pub(super) fn seconds(ticks: u64) -> f64 {
     ticks as f64 / TICK_RATE
 }
 
-pub(super) struct Crowd {
+pub(super) struct StressGroup {
     pub group: AgentGroup,
     pub absence: Option<Absence>,
 }
 
-impl From<AgentGroup> for Crowd {
+impl From<AgentGroup> for StressGroup {
     fn from(group: AgentGroup) -> Self {
         Self { group, absence: None }
     }
 }
 
-/// In ticks.
+/// When a group is removed, or repeatedly hidden. All values are in ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Absence {
     Removed { tick: u64 },
     Hidden { tick: u64, every: u64, ticks: u64 },
 }
 
-/// A scenario of these routes and crowds, with the scripts that make the crowds come and go.
+/// Builds a scenario of these routes and groups, with a script for each absence.
 pub(super) fn assemble(
     routes: impl IntoIterator<Item = RouteGroup>,
-    crowds: impl IntoIterator<Item = Crowd>,
+    groups: impl IntoIterator<Item = StressGroup>,
 ) -> Blueprint {
     let blueprint = Blueprint::default().tick_rate(TICK_RATE);
     let blueprint = routes.into_iter().fold(blueprint, Blueprint::routes);
-    crowds.into_iter().fold(blueprint, |blueprint, Crowd { group, absence }| {
+    groups.into_iter().fold(blueprint, |blueprint, StressGroup { group, absence }| {
         let script = absence.map(|absence| absence.script(group.name()));
         script.into_iter().fold(blueprint.agents(group), Blueprint::script)
     })
@@ -49,11 +49,8 @@ impl Absence {
             Self::Removed { tick } => (tick, None, vec![ActionSpec::Remove(group())]),
             Self::Hidden { tick, every, ticks } => {
                 let wait = ActionSpec::Wait { seconds: None, ticks: Some(ticks) };
-                (
-                    tick,
-                    Some(every),
-                    vec![ActionSpec::Hide(group()), wait, ActionSpec::Show(group())],
-                )
+                let actions = vec![ActionSpec::Hide(group()), wait, ActionSpec::Show(group())];
+                (tick, Some(every), actions)
             }
         };
         ScriptSpec { on: StartSpec { tick: Some(tick), every, ..StartSpec::default() }, actions }
