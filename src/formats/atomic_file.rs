@@ -13,7 +13,7 @@ use crate::model::Error;
 pub(crate) struct AtomicFile {
     file: BufWriter<File>,
     path: PathBuf,
-    /// `None` once it has been renamed: the name may then be another writer's.
+    /// `None` after the rename, since another writer may then use the name.
     partial: Option<PathBuf>,
 }
 
@@ -21,12 +21,17 @@ impl AtomicFile {
     pub fn create(path: &Path) -> Result<Self, Error> {
         let mut partial = path.as_os_str().to_owned();
         partial.push(".partial");
-        let file = take(partial.as_ref()).map_err(Error::writing(path))?;
-        Ok(Self {
-            file: BufWriter::with_capacity(1 << 16, file),
-            path: path.into(),
-            partial: Some(partial.into()),
-        })
+        let file = open_locked(partial.as_ref()).map_err(Error::writing(path))?;
+        let file = BufWriter::with_capacity(1 << 16, file);
+        Ok(Self { file, path: path.into(), partial: Some(partial.into()) })
+    }
+
+    /// Creates, writes and commits a text file.
+    #[cfg(feature = "cli")]
+    pub fn save(path: &Path, text: &str) -> Result<(), Error> {
+        let mut file = Self::create(path)?;
+        file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
+        file.commit()
     }
 
     /// The destination.
@@ -34,20 +39,16 @@ impl AtomicFile {
         &self.path
     }
 
-    /// Gets everything onto the disk. Files that belong together are all synced before any is committed.
+    /// Flushes to disk. Sync every file of a set before committing any of them.
     pub fn sync(&mut self) -> Result<(), Error> {
-        self.file
-            .flush()
-            .and_then(|()| self.file.get_ref().sync_data())
-            .map_err(Error::writing(&self.path))
+        self.file.flush().map_err(Error::writing(&self.path))?;
+        self.file.get_ref().sync_data().map_err(Error::writing(&self.path))
     }
 
-    /// What has been written, from its start. Nothing may be written after this.
+    /// A handle that reads the file from its start. Write nothing after calling this.
     pub fn read_back(&mut self) -> Result<File, Error> {
-        self.file
-            .rewind()
-            .and_then(|()| self.file.get_ref().try_clone())
-            .map_err(Error::writing(&self.path))
+        self.file.rewind().map_err(Error::writing(&self.path))?;
+        self.file.get_ref().try_clone().map_err(Error::writing(&self.path))
     }
 
     pub fn commit(mut self) -> Result<(), Error> {
@@ -61,14 +62,14 @@ impl AtomicFile {
 }
 
 /// Opens the file empty and locked, so that two commands never write into one.
-fn take(partial: &Path) -> io::Result<File> {
+fn open_locked(partial: &Path) -> io::Result<File> {
     for _ in 0..20 {
         let file =
             File::options().read(true).write(true).create(true).truncate(false).open(partial)?;
         // Some network file systems have no locks, and results must be written there too.
-        let is_taken = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
-        // Its last holder may have committed it since it was opened.
-        if !is_taken && is_at(&file, partial) {
+        let is_locked = matches!(file.try_lock(), Err(TryLockError::WouldBlock));
+        // Another writer may have renamed the file since it was opened here.
+        if !is_locked && is_still_at(&file, partial) {
             return file.set_len(0).map(|()| file);
         }
         thread::sleep(Duration::from_millis(25));
@@ -77,20 +78,20 @@ fn take(partial: &Path) -> io::Result<File> {
 }
 
 #[cfg(unix)]
-fn is_at(file: &File, path: &Path) -> bool {
+fn is_still_at(file: &File, path: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
     matches!((file.metadata(), path.metadata()), (Ok(open), Ok(named)) if open.ino() == named.ino())
 }
 
 #[cfg(not(unix))]
-fn is_at(_file: &File, path: &Path) -> bool {
+fn is_still_at(_file: &File, path: &Path) -> bool {
     path.exists()
 }
 
-/// For a file that cannot be staged: if the disk fills, no part of `bytes` stays in it.
+/// Appends in place. If the write fails, as on a full disk, the file is cut back to its old length.
 #[cfg(feature = "cli")]
 pub(crate) fn append_whole(file: &mut File, bytes: &[u8]) -> io::Result<()> {
-    // A pipe or a terminal has no end to go back to.
+    // Seeking fails on a pipe or a terminal, which is then not cut back.
     let end = file.seek(SeekFrom::End(0));
     file.write_all(bytes).inspect_err(|_| drop(end.and_then(|end| file.set_len(end))))
 }

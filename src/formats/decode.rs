@@ -13,7 +13,7 @@ const CHUNK_BYTES: u64 = 64 << 10;
 /// A file's text. UTF-8 passes through unchecked, for the reader to validate.
 pub(super) struct Decoded {
     bytes: Box<dyn Read + Send>,
-    /// False while all has been ASCII: a pipe cannot be read ahead to its first other letter.
+    /// False while the text is all ASCII. The encoding is chosen late, as a pipe cannot be rewound.
     has_decoder: bool,
     chunk: Cursor<Vec<u8>>,
     ends_in_nul: bool,
@@ -53,13 +53,13 @@ impl Decoded {
 
 /// `None` for UTF-8.
 fn encoding(sample: &[u8]) -> Option<&'static Encoding> {
-    // The first release reads UTF-16 with no byte order mark, which the detector does not know.
+    // The detector does not recognise UTF-16 without a byte order mark.
     match sample {
         [1..=127, 0, 1..=127, 0, ..] => return Some(UTF_16LE),
         [0, 1..=127, 0, 1..=127, ..] => return Some(UTF_16BE),
         _ => {}
     }
-    // The detector takes a domain as its hint. A Western one makes Windows-1252 win close calls.
+    // The hint is a top-level domain. A Western one makes Windows-1252 win close calls.
     let guess = |detector: &EncodingDetector| detector.guess(Some(b"fr"), Utf8Detection::Allow);
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     for line in sample.split_inclusive(|&byte| byte == b'\n') {
@@ -72,7 +72,7 @@ fn encoding(sample: &[u8]) -> Option<&'static Encoding> {
 }
 
 impl BufRead for Decoded {
-    /// A failure comes after the good text before it, so that the reader knows its line.
+    /// Returns the text before a NUL first and the error next, so the reader knows the line.
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         if self.chunk.fill_buf()?.is_empty() && !self.ends_in_nul {
             let mut chunk = self.next_chunk()?;

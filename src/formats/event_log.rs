@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::{Column, Field, Quantity, Row, Source, Table};
 use crate::model::{InputError, LogRow, Logged, Milestone, Moment};
 
-/// How many kinds of unjudged event are counted by name. A wrong column could hold millions.
+/// How many kinds of skipped event are counted by name. A wrong column could hold millions.
 const KINDS_NAMED: usize = 32;
 
 const COLUMNS: [Column; 6] = [
@@ -17,17 +17,17 @@ const COLUMNS: [Column; 6] = [
     Column::optional("detail"),
 ];
 
-/// What a log held, apart from the rows that were handed on.
+/// A log's row counts and time span.
 #[derive(Debug, Default)]
 pub(crate) struct LogOutline {
     pub rows: u64,
-    /// The rows of each kind that is never judged.
+    /// The number of rows of each kind that the audit ignores.
     pub skipped: IndexMap<String, u64>,
-    /// Of the first and the last row that say when they were written.
+    /// The times of the first and the last row that have one.
     pub span: Option<[Moment; 2]>,
 }
 
-/// Hands each row that can be judged to `judge`, whose error is put down to that row's line.
+/// Passes each auditable row to `judge`, and adds the row's line to any error from it.
 pub(crate) fn read_event_log(
     source: &Source,
     mut judge: impl FnMut(LogRow<'_>) -> Result<(), InputError>,
@@ -37,13 +37,14 @@ pub(crate) fn read_event_log(
         let help = "add either; the full header is `tick,time,event,entity,target,detail`";
         return Err(table.error("there is neither a `tick` nor a `time` column", help));
     }
-    let (mut clock, mut outline) = (Clock { tick, time, given: None }, LogOutline::default());
+    let mut times = TimeColumns { tick, time, given: None };
+    let mut outline = LogOutline::default();
     while let Some(row) = table.next_row()? {
         outline.rows += 1;
         let Some(logged) = recognise(row.text(event), row.text(detail)) else {
             outline.skip(row.text(event));
             // A game's other rows may hold anything, so nothing in them is an error.
-            clock.glance(row).into_iter().for_each(|at| outline.reach(at));
+            times.peek(row).into_iter().for_each(|at| outline.extend_span(at));
             continue;
         };
         let needs_target = matches!(
@@ -58,8 +59,8 @@ pub(crate) fn read_event_log(
         if let Some(blank) = needed.find(|&field| row.is_blank(field)) {
             return Err(row.no_value(blank));
         }
-        let (line, at) = (row.line(), clock.read(row)?);
-        outline.reach(at);
+        let (line, at) = (row.line(), times.read(row)?);
+        outline.extend_span(at);
         let [entity, target, detail] = [entity, target, detail].map(|field| row.text(field));
         judge(LogRow { line, at, event: logged, entity, target, detail })
             .map_err(|error| error.in_file(source.name()).on_line(line))?;
@@ -67,7 +68,7 @@ pub(crate) fn read_event_log(
     Ok(outline)
 }
 
-/// In any letter case, since C# and C++ print an enum's variants capitalised.
+/// Ignores letter case, since C# and C++ print enum variants capitalised.
 fn recognise(event: &str, detail: &str) -> Option<Logged> {
     const WORDS: [(&str, Logged); 8] = [
         ("claim", Logged::Claim),
@@ -85,14 +86,14 @@ fn recognise(event: &str, detail: &str) -> Option<Logged> {
     WORDS.iter().find(|(word, _)| word.eq_ignore_ascii_case(event)).map(|&(_, logged)| logged)
 }
 
-struct Clock {
+struct TimeColumns {
     tick: Field,
     time: Field,
-    /// Which of the two the first judged row gave. Every later one must give the same.
+    /// Whether the first audited row had a tick, and a time. Every later one must match.
     given: Option<[bool; 2]>,
 }
 
-impl Clock {
+impl TimeColumns {
     fn read(&mut self, row: Row<'_>) -> Result<Moment, InputError> {
         let filled = [self.tick, self.time].map(|field| !row.is_blank(field));
         let [tick, time] = *self.given.get_or_insert(filled);
@@ -100,7 +101,9 @@ impl Clock {
             return Err(row.error("the row has neither a `tick` nor a `time`", "fill in either"));
         }
         let extra = [(self.tick, tick), (self.time, time)];
-        if let Some((field, _)) = extra.into_iter().find(|&(it, due)| !due && !row.is_blank(it)) {
+        if let Some((field, _)) =
+            extra.into_iter().find(|&(it, expected)| !expected && !row.is_blank(it))
+        {
             let help = "give it in every row, or in none";
             return Err(row.bad_cell(field, "has only blanks above it", help));
         }
@@ -110,21 +113,22 @@ impl Clock {
         })
     }
 
-    fn glance(&self, row: Row<'_>) -> Option<Moment> {
+    /// As [`Self::read`], but ignores errors and leaves `given` unchanged.
+    fn peek(&self, row: Row<'_>) -> Option<Moment> {
         Self { ..*self }.read(row).ok()
     }
 }
 
 impl LogOutline {
     fn skip(&mut self, kind: &str) {
-        let has_room = self.skipped.len() < KINDS_NAMED;
+        let is_named = self.skipped.len() < KINDS_NAMED;
         match self.skipped.get_mut(kind) {
             Some(count) => *count += 1,
-            None => *self.skipped.entry(if has_room { kind } else { "…" }.into()).or_default() += 1,
+            None => *self.skipped.entry(if is_named { kind } else { "…" }.into()).or_default() += 1,
         }
     }
 
-    fn reach(&mut self, at: Moment) {
+    fn extend_span(&mut self, at: Moment) {
         self.span.get_or_insert([at; 2])[1] = at;
     }
 }

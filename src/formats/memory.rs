@@ -1,4 +1,4 @@
-//! Whether a job will fit in memory. Running out aborts the process, so the question comes first.
+//! Checks in advance that a job fits in memory, since running out aborts the process.
 
 use std::hint::black_box;
 
@@ -6,12 +6,12 @@ use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::model::InputError;
 
-/// Less than this is not worth asking about.
-const PIECE: u64 = 64 << 20;
+/// The size of each trial allocation. Smaller needs are not checked.
+const BLOCK: u64 = 64 << 20;
 
-/// Refuses `what` unless it can have `used` bytes, and `reserved` more that it never writes to.
+/// Refuses `what` unless `used` bytes are free, and `reserved` more of address space.
 pub(crate) fn check_memory(what: &str, used: u64, reserved: u64) -> Result<(), InputError> {
-    if used < PIECE {
+    if used < BLOCK {
         return Ok(());
     }
     let (needed, available) = match free_memory().filter(|&free| free < used) {
@@ -29,14 +29,14 @@ pub(crate) fn check_memory(what: &str, used: u64, reserved: u64) -> Result<(), I
 
 /// How much of `wanted` can be allocated: less under `ulimit -v`, or where nothing is overcommitted.
 fn addressable(wanted: u64) -> u64 {
-    let pieces = (0..wanted.div_ceil(PIECE)).map_while(|_| {
-        let mut piece = Vec::<u8>::new();
-        piece.try_reserve_exact(PIECE as usize).ok().map(|()| black_box(piece))
+    let blocks = (0..wanted.div_ceil(BLOCK)).map_while(|_| {
+        let mut block = Vec::<u8>::new();
+        block.try_reserve_exact(BLOCK as usize).ok().map(|()| black_box(block))
     });
-    pieces.collect::<Vec<_>>().len() as u64 * PIECE
+    blocks.collect::<Vec<_>>().len() as u64 * BLOCK
 }
 
-/// Linux grants any allocation and kills the process later, so the system is asked first.
+/// Asks the system, because Linux overcommits: it grants an allocation and kills the process later.
 fn free_memory() -> Option<u64> {
     let (mut system, own) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
@@ -48,7 +48,7 @@ fn free_memory() -> Option<u64> {
     (system.total_memory() > 0).then(|| free + system.free_swap())
 }
 
-/// As [`check_memory`], for parsing a text that takes `each` bytes for every one of its `marks`.
+/// As [`check_memory`], for a parser that needs `each` bytes for every `marks` byte in `text`.
 pub(crate) fn check_memory_to_parse(text: &str, marks: &[u8], each: u64) -> Result<(), InputError> {
     let count = marks.iter().map(|&mark| text.bytes().filter(|&byte| byte == mark).count() as u64);
     check_memory("reading this file", count.sum::<u64>() * each, 0)

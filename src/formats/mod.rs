@@ -1,5 +1,4 @@
-//! Files: readers that turn other programs' bytes into plain values in the user's coordinates, and
-//! the one way in which ours are written.
+//! Readers that turn input files into plain values in the user's coordinates, and atomic writes.
 
 mod angle;
 mod atomic_file;

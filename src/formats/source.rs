@@ -11,15 +11,18 @@ use crate::model::{InputError, suggest};
 
 /// The largest file whose content is kept in memory.
 pub(super) const MAX_FILE_BYTES: u64 = 1 << 30;
-/// The same for a pipe, which has to be read to learn that it has no end.
+/// The limit for a pipe. It is lower, since an endless pipe is detected only by reading that far.
 const MAX_PIPE_BYTES: u64 = 16 << 20;
 
-/// Where to find a file and the files that it names.
+/// The names and texts of built-in files.
+type EmbeddedFiles = &'static [(&'static str, &'static str)];
+
+/// A file's location, from which the paths inside it are resolved.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
     path: PathBuf,
-    /// The names and texts of the files that stand in for the disk.
-    embedded: Option<&'static [(&'static str, &'static str)]>,
+    /// `None` for a file on disk.
+    embedded: Option<EmbeddedFiles>,
 }
 
 impl Source {
@@ -27,12 +30,12 @@ impl Source {
         Self { path: path.into(), embedded: None }
     }
 
-    /// The file `name` among `files`, each a name and a text. Its siblings are found there too.
-    pub fn embedded(name: &str, files: &'static [(&'static str, &'static str)]) -> Self {
+    /// The file `name` among `files`. Its siblings are looked up there too.
+    pub fn embedded(name: &str, files: EmbeddedFiles) -> Self {
         Self { path: name.into(), embedded: Some(files) }
     }
 
-    /// The file at a path that this file gives, which may have been written on Windows.
+    /// Resolves a path written in this file, which may use Windows separators.
     pub fn sibling(&self, relative: &str) -> Self {
         let folder = self.path.parent().unwrap_or(Path::new(""));
         let relative = relative.replace('\\', "/");
@@ -95,10 +98,7 @@ impl Source {
         Ok(Decoded::new(bytes.map_err(|error| error.in_file(self.name()))?, limit))
     }
 
-    fn open_embedded(
-        &self,
-        files: &'static [(&'static str, &'static str)],
-    ) -> Result<Box<dyn Read + Send>, InputError> {
+    fn open_embedded(&self, files: EmbeddedFiles) -> Result<Box<dyn Read + Send>, InputError> {
         match files.iter().find(|(name, _)| Path::new(name) == self.path) {
             Some((_, text)) => Ok(Box::new(text.as_bytes())),
             None => Err(InputError::new("there is no such built-in file")
@@ -112,10 +112,10 @@ impl Source {
                 Err(InputError::new("this is a folder, not a file").with_help("name a file in it"))
             }
             Ok(found) if found.len() > limit => Err(too_large(limit)),
-            Err(error) if error.kind() == ErrorKind::NotFound => Err(InputError::new(
-                "there is no such file",
-            )
-            .with_help("check the path: one given in a file is relative to that file's folder")),
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                let help = "check the path: one given in a file is relative to that file's folder";
+                Err(InputError::new("there is no such file").with_help(help))
+            }
             _ => Ok(Box::new(File::open(&self.path).map_err(|error| read_error(&error))?)),
         }
     }

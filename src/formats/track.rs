@@ -51,10 +51,8 @@ pub(crate) fn read_track(source: &Source) -> Result<Vec<TrackPoint>, InputError>
 
     let is_third = |point: &TrackPoint| points[..2].iter().all(|it| !coincide(it.at, point.at));
     if !points.iter().skip(2).any(is_third) {
-        return Err(table.error(
-            "a track needs at least 3 distinct points",
-            "give a row for each point of the centre line, in driving order",
-        ));
+        let help = "give a row for each point of the centre line, in driving order";
+        return Err(table.error("a track needs at least 3 distinct points", help));
     }
     Ok(points)
 }

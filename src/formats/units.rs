@@ -5,7 +5,7 @@
 pub(crate) enum Quantity {
     Length,
     Time,
-    /// In degrees, because only they can hold a right angle exactly.
+    /// In degrees, because radians cannot hold a right angle exactly.
     Angle,
 }
 

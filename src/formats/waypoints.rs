@@ -12,7 +12,7 @@ const NAME: Column = Column::required("name").or(&["waypoint", "waypoint_name", 
 /// Every row in order, repeated names too.
 pub(crate) fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, InputError> {
     let [x, y, z] = coordinates();
-    let (mut table, [name, x, y, z]) = Table::open(source, [NAME.or_at_least("id"), x, y, z])?;
+    let (mut table, [name, x, y, z]) = Table::open(source, [NAME.or_fallback("id"), x, y, z])?;
     table.check_memory_for_rows(500)?;
     let mut waypoints = Vec::new();
     while let Some(row) = table.next_row()? {

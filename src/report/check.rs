@@ -4,23 +4,21 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
-use super::run_card::{audit_case, setup};
+use super::run::{audit_case, setup};
 use super::units::{counted, grouped};
 use crate::results::{Behaviour, Checked, Finding, Measure, Scorecard, ScorecardRow, Verdict};
 
-/// Two cases an input: its behaviour, then its audit. In a blessing, a change is no failure.
+/// Two cases for each input: behaviour, then audit. With `bless`, a change is not a failure.
 pub(crate) fn check_card(runs: &[Checked], bless: bool) -> Scorecard {
-    let cases = runs
-        .iter()
-        .flat_map(|run| [behaviour_case(run, bless), audit_case(&run.input, &run.summary)]);
+    let cases = |run: &Checked| [behaviour_case(run, bless), audit_case(&run.input, &run.summary)];
     let setup = runs.first().map(|run| setup(&run.summary)).unwrap_or_default();
-    Scorecard { command: "check", setup, cases: cases.collect() }
+    Scorecard { command: "check", setup, cases: runs.iter().flat_map(cases).collect() }
 }
 
 pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> String {
-    let (card, baseline) = (check_card(runs, bless), printable(&baseline.to_string_lossy()));
+    let (scorecard, baseline) = (check_card(runs, bless), printable(&baseline.to_string_lossy()));
     let mut text = String::new();
-    for (run, cases) in runs.iter().zip(card.cases.chunks(2)) {
+    for (run, cases) in runs.iter().zip(scorecard.cases.chunks(2)) {
         let mut page = Page::new(&run.input, counted(run.summary.ticks.into(), "tick"));
         for (label, case) in ["Behaviour", "Audit"].into_iter().zip(cases) {
             let (style, mark) = match case.verdict {
@@ -35,7 +33,8 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
         text += &page.finish();
     }
     let inputs = counted(runs.len() as u64, "input");
-    let (style, ending) = match (bless, runs.iter().any(Checked::has_violations), card.verdict()) {
+    let has_violations = runs.iter().any(Checked::has_violations);
+    let (style, ending) = match (bless, has_violations, scorecard.verdict()) {
         (true, true, _) => {
             (BAD, format!("Not blessed: the audit failed. {baseline} is unchanged."))
         }
@@ -50,7 +49,7 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
         ),
         (false, false, _) => (GOOD, format!("Passed: {inputs} against {baseline}.")),
     };
-    format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&card.setup))
+    format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&scorecard.setup))
 }
 
 fn behaviour_case(run: &Checked, bless: bool) -> ScorecardRow {
@@ -61,13 +60,11 @@ fn behaviour_case(run: &Checked, bless: bool) -> ScorecardRow {
         _ if bless => Verdict::Skipped,
         _ => Verdict::Fail,
     };
-    let mismatch = f64::from(u8::from(verdict == Verdict::Fail));
     let case =
         ScorecardRow::new(&run.input, "behaviour").judged(verdict, explanation(run, finding));
-    if verdict == Verdict::Skipped {
-        case
-    } else {
-        case.measured(Measure::Mismatches, mismatch, None)
+    match verdict {
+        Verdict::Skipped => case,
+        _ => case.measured(Measure::Mismatches, f64::from(verdict == Verdict::Fail), None),
     }
 }
 
@@ -92,7 +89,7 @@ fn explanation(run: &Checked, finding: Finding) -> Vec<String> {
             let mut lines =
                 vec![format!("the behaviour changed: the runs first part in {}", span(ticks))];
             match blessed.ticks == now.ticks {
-                true => lines.extend(moved(run, blessed)),
+                true => lines.extend(count_changes(run, blessed)),
                 false => lines.push(format!("the scenario's length changed too: {length}")),
             }
             if (&blessed.claims, &blessed.detector) != (&now.claims, &now.detector) {
@@ -104,12 +101,12 @@ fn explanation(run: &Checked, finding: Finding) -> Vec<String> {
     }
 }
 
-fn moved(run: &Checked, blessed: &Behaviour) -> Vec<String> {
+fn count_changes(run: &Checked, blessed: &Behaviour) -> Vec<String> {
     let line = |what: &str, old: u64, new: u64| {
         let (sign, by) = (if new > old { '+' } else { '-' }, grouped(new.abs_diff(old)));
         format!("{what}: {} → {} ({sign}{by})", grouped(old), grouped(new))
     };
-    let counts = run.moved().into_iter();
+    let counts = run.changed_counts().into_iter();
     let mut lines: Vec<_> =
         counts.map(|(kind, old, new)| line(&format!("{kind} events"), old, new)).collect();
     if lines.is_empty() {

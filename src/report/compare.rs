@@ -1,37 +1,32 @@
-//! The terminal summaries of a comparison and of a calibration.
+//! A comparison's terminal summary and scorecard, and a calibration's summary.
 
 use std::path::Path;
 
-use anstyle::Style;
-
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::units::{counted, duration, grouped, percent};
-use crate::results::{Change, Compared, Comparison, HEAVY, Rates, SpeedVerdict, Work};
+use crate::results::{
+    Change, Compared, Comparison, HEAVY, Measure, Rates, Scorecard, ScorecardRow, SpeedVerdict,
+    TOTAL, Verdict, Work,
+};
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
-    let mut text: String =
-        comparison.scenarios.iter().map(|compared| scenario(compared) + "\n").collect();
-    let mut page = Page::new("compare", terms(comparison));
+    let text: String = comparison.scenarios.iter().map(|it| scenario(it) + "\n").collect();
+    let mut page = Page::new("compare", settings(comparison));
     let verdict = comparison.verdict();
     page.line("Verdict", marked(verdict));
     let worst = comparison.scenarios.iter().filter(|compared| compared.verdict == verdict);
-    page.lines(
-        "",
-        worst.filter_map(|compared| {
-            Some(printable(&format!("{}: {}", compared.scenario, reason(compared)?)))
-        }),
-    );
+    let reasons = worst.filter_map(|it| Some(format!("{}: {}", it.scenario, reason(it)?)));
+    page.lines("", reasons.map(|reason| printable(&reason)));
     page.line("Files", folder.display());
-    text.push_str(&page.finish());
-    text
+    text + &page.finish()
 }
 
-pub(super) fn terms(&Comparison { threshold, handicap, seconds, .. }: &Comparison) -> String {
+fn settings(&Comparison { threshold, handicap, seconds, .. }: &Comparison) -> String {
     let handicap = (handicap > 0.0).then(|| format!(" · NEW handicapped by {handicap}%"));
     format!("threshold {threshold}%{} · {seconds:.1} s", handicap.unwrap_or_default())
 }
 
-pub(super) fn setup(compared: &Compared) -> String {
+fn setup(compared: &Compared) -> String {
     let either = |[old, new]: &[String; 2]| {
         printable(&if old == new { old.clone() } else { format!("{old} → {new}") })
     };
@@ -40,7 +35,7 @@ pub(super) fn setup(compared: &Compared) -> String {
     format!("{threads} · {claims} claims · {detector} detector")
 }
 
-pub(super) fn work(compared: &Compared) -> String {
+fn work(compared: &Compared) -> String {
     let ticks = counted(compared.ticks as u64, "tick");
     match &compared.work {
         Work::Digest(digest) => format!("the same for {ticks}: digest {digest}"),
@@ -90,7 +85,7 @@ fn row(change: &Change) -> String {
     format!("{cells}  {}{note}", marked(change.verdict))
 }
 
-pub(super) fn signed(fraction: f64) -> String {
+fn signed(fraction: f64) -> String {
     match 100.0 * fraction {
         percent if percent >= 1e5 => "+∞".into(),
         percent if percent.abs() >= 99.95 => format!("{percent:+.0}%"),
@@ -99,7 +94,7 @@ pub(super) fn signed(fraction: f64) -> String {
 }
 
 fn marked(verdict: SpeedVerdict) -> String {
-    let (style, mark): (Style, _) = match verdict {
+    let (style, mark) = match verdict {
         SpeedVerdict::Pass => (GOOD, '✓'),
         SpeedVerdict::Inconclusive => (WARNING, '?'),
         SpeedVerdict::Regression | SpeedVerdict::Mismatch => (BAD, '✗'),
@@ -108,10 +103,10 @@ fn marked(verdict: SpeedVerdict) -> String {
 }
 
 /// Why a scenario did not pass.
-pub(super) fn reason(compared: &Compared) -> Option<String> {
-    let alike = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
+fn reason(compared: &Compared) -> Option<String> {
+    let deciding = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
     let listed: Vec<_> =
-        alike.map(|change| format!("{} {}", change.measure, signed(change.change))).collect();
+        deciding.map(|change| format!("{} {}", change.measure, signed(change.change))).collect();
     let listed = listed.join(", ");
     Some(match (&compared.work, compared.verdict) {
         (_, SpeedVerdict::Pass) => return None,
@@ -135,25 +130,59 @@ pub(crate) fn calibration_summary(all: &[Rates], threshold: f64, folder: &Path) 
     page.gap();
     page.line("Handicap", format!("{FAINT}pass  regression  inconclusive  a trial{FAINT:#}"));
     for rates in all {
-        let [pass, caught, open, different] = [
-            SpeedVerdict::Pass,
-            SpeedVerdict::Regression,
-            SpeedVerdict::Inconclusive,
-            SpeedVerdict::Mismatch,
-        ]
-        .map(|verdict| rates.count(verdict) as u64);
+        use SpeedVerdict::{Inconclusive, Mismatch, Pass, Regression};
+        let [pass, caught, open, different] =
+            [Pass, Regression, Inconclusive, Mismatch].map(|verdict| rates.count(verdict) as u64);
         let (seconds, rate) = (rates.mean_seconds(), percent(caught, trials));
         let meaning = match rates.handicap > 0.0 {
             _ if different > 0 => format!("{BAD}different work in {different}{BAD:#}"),
             true => format!("detection rate {rate}"),
             false => format!("false-alarm rate {rate}"),
         };
-        page.line(
-            &format!("{}%", rates.handicap),
-            format!("{pass:>4}  {caught:>10}  {open:>12}  {seconds:>5.1} s  {meaning}"),
-        );
+        let cells = format!("{pass:>4}  {caught:>10}  {open:>12}  {seconds:>5.1} s  {meaning}");
+        page.line(&format!("{}%", rates.handicap), cells);
     }
     page.gap();
     page.line("Files", folder.display());
     page.finish()
+}
+
+pub(crate) fn compare_card(comparison: &Comparison) -> Scorecard {
+    let setup = comparison.scenarios.first().map(setup).unwrap_or_default();
+    Scorecard {
+        command: "compare",
+        setup: format!("{setup} · {}", settings(comparison)),
+        cases: comparison.scenarios.iter().flat_map(cases).collect(),
+    }
+}
+
+fn cases(compared: &Compared) -> Vec<ScorecardRow> {
+    let case = |name| ScorecardRow::new(&compared.scenario, name);
+    let same_work = matches!(compared.work, Work::Digest(_) | Work::Audit);
+    let overall = verdict(compared.verdict);
+    if !same_work {
+        let lines = [work(compared)].into_iter().chain(reason(compared));
+        return vec![case("work").judged(overall, lines)];
+    }
+    let mut cases = vec![case("work").judged(Verdict::Pass, [work(compared)])];
+    if compared.changes.is_empty() {
+        cases.push(case(TOTAL).judged(overall, reason(compared)));
+    }
+    cases.extend(compared.changes.iter().map(|change| {
+        let why = reason(compared).filter(|_| change.verdict == compared.verdict);
+        let limit = format!("limit {}", signed(change.limit));
+        let interval = [1.0 + change.low, 1.0 + change.high];
+        case(&change.measure)
+            .judged(verdict(change.verdict), why.into_iter().chain([limit]))
+            .measured(Measure::Ratio, 1.0 + change.change, Some(interval))
+    }));
+    cases
+}
+
+fn verdict(verdict: SpeedVerdict) -> Verdict {
+    match verdict {
+        SpeedVerdict::Pass => Verdict::Pass,
+        SpeedVerdict::Inconclusive => Verdict::Inconclusive,
+        SpeedVerdict::Regression | SpeedVerdict::Mismatch => Verdict::Fail,
+    }
 }

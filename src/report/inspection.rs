@@ -1,17 +1,17 @@
-//! What was understood of an input.
+//! The output of `inspect`: how an input was read, as text or CSV.
 
 use std::io::Write;
 use std::path::Path;
 
 use glam::DVec3;
 
-use super::layout::{FAINT, Page, printable};
+use super::layout::{Page, and_more, printable};
 use super::units::{counted, grouped};
 use crate::model::Error;
 use crate::results::{CsvFile, Decimal, Maybe, Text};
 use crate::scenario::{Control, Course, EntityKind, Group, GroupKind, Map, Scenario};
 
-/// Of each list. The CSV form has every item.
+/// How many items of each list are printed. The CSV form has every item.
 const SHOWN: usize = 8;
 
 pub(crate) fn inspection(scenario: &Scenario) -> String {
@@ -26,11 +26,11 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
 
     let waypoints = map.waypoints.all().iter().map(|waypoint| {
         let [column, row] = waypoint.tile;
-        format!("{} at {}, tile ({column}, {row})", waypoint.name, place(waypoint.position.into()))
+        format!("{} at {}, tile ({column}, {row})", waypoint.name, point(waypoint.position.into()))
     });
     list(&mut page, "Waypoints", waypoints);
     let routes = (0..map.routes.len() as u32).map(|route| {
-        let first = place(nodes(scenario, map, route).next().unwrap_or_default());
+        let first = point(nodes(scenario, map, route).next().unwrap_or_default());
         let (name, count) = (map.route_name(route), map.routes.nodes(route as usize).len());
         match map.posts[route as usize] {
             true => format!("{name}: a post at {first}"),
@@ -39,15 +39,12 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
     });
     list(&mut page, "Routes", routes);
     let checkpoints = scenario.checkpoints.iter().map(|checkpoint| {
-        let (radius, at) = (Decimal(checkpoint.shape.radius.into(), 3), place(checkpoint.at));
-        match checkpoint.shape.normal {
-            Some(normal) => format!(
-                "{}: a gate of radius {radius} at {at}, facing {}",
-                checkpoint.name,
-                place(normal.as_dvec3())
-            ),
-            None => format!("{}: a sphere of radius {radius} at {at}", checkpoint.name),
-        }
+        let (radius, at) = (Decimal(checkpoint.shape.radius.into(), 3), point(checkpoint.at));
+        let (shape, facing) = match checkpoint.shape.normal {
+            Some(normal) => ("gate", format!(", facing {}", point(normal.as_dvec3()))),
+            None => ("sphere", String::new()),
+        };
+        format!("{}: a {shape} of radius {radius} at {at}{facing}", checkpoint.name)
     });
     list(&mut page, "Checkpoints", checkpoints);
     page.lines("Race", scenario.course.iter().map(race));
@@ -56,8 +53,7 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
         ("Vehicles", EntityKind::Vehicle),
         ("Triggers", EntityKind::Trigger),
     ] {
-        let groups: Vec<&Group> =
-            scenario.groups.iter().filter(|group| group.kind() == kind).collect();
+        let groups: Vec<_> = scenario.groups.iter().filter(|it| it.kind() == kind).collect();
         page.lines(label, shown(groups.into_iter().map(|group| describe(scenario, group))));
     }
     let others = [
@@ -77,10 +73,8 @@ pub(crate) fn inspection_csv(scenario: &Scenario, to: impl Write) -> Result<(), 
         CsvFile::new(to, Path::new("standard output"), "kind,name,index,x,y,z,tile_x,tile_y")?;
     let map = &scenario.maps[0];
     let mut row = |kind: &str, name: &str, index: usize, at: DVec3, tile: Option<[i64; 2]>| {
-        let ([x, y, z], [column, row]) = (
-            at.to_array().map(|value| Decimal(value, 9)),
-            [0, 1].map(|axis| Maybe(tile.map(|tile| tile[axis]))),
-        );
+        let [x, y, z] = at.to_array().map(|value| Decimal(value, 9));
+        let [column, row] = [0, 1].map(|axis| Maybe(tile.map(|tile| tile[axis])));
         file.row(&[&kind, &Text(name), &index, &x, &y, &z, &column, &row])
     };
     for waypoint in map.waypoints.all() {
@@ -114,24 +108,17 @@ fn list(page: &mut Page, label: &str, items: impl ExactSizeIterator<Item = Strin
 }
 
 fn shown(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
-    let more = items
-        .len()
-        .checked_sub(SHOWN + 1)
-        .map(|more| format!("{FAINT}and {} more{FAINT:#}", grouped(more as u64 + 1)));
+    let more = (items.len() > SHOWN).then(|| and_more(items.len() - SHOWN));
     items.take(SHOWN).map(|item| printable(&item)).chain(more)
 }
 
 fn race(course: &Course) -> String {
     let laps =
         if course.laps == 0 { "endless laps".into() } else { counted(course.laps.into(), "lap") };
-    let (up_to, start) = (
-        if course.branching { "up to " } else { "" },
-        if course.rolling { "rolling" } else { "standing" },
-    );
-    let branches = if course.branching {
-        format!(" · branches: {}", printable(&course.branch_names.join(", ")))
-    } else {
-        String::new()
+    let start = if course.rolling { "rolling" } else { "standing" };
+    let (up_to, branches) = match course.branching {
+        true => ("up to ", format!(" · branches: {}", printable(&course.branch_names.join(", ")))),
+        false => ("", String::new()),
     };
     let ends = if course.ends_first { " · ends at the first finish" } else { "" };
     format!("{laps} of {up_to}{:.1} · {start} start{ends}{branches}", course.lap_length)
@@ -142,7 +129,7 @@ fn describe(scenario: &Scenario, group: &Group) -> String {
         true => Decimal(least, 3).to_string(),
         false => format!("{} to {}", Decimal(least, 3), Decimal(most, 3)),
     };
-    let traits = match &group.traits {
+    let details = match &group.traits {
         GroupKind::Agent { speed, hold: None, .. } => {
             format!("speed {}, holding for ever", range(*speed))
         }
@@ -160,18 +147,14 @@ fn describe(scenario: &Scenario, group: &Group) -> String {
         GroupKind::Trigger { area, follow } => {
             let following =
                 follow.map(|who| format!(", following {}", scenario.group(who.group()).name));
-            format!(
-                "{} by {}{}",
-                Decimal(area.size().x, 3),
-                Decimal(area.size().y, 3),
-                following.unwrap_or_default()
-            )
+            let [width, depth] = [area.size().x, area.size().y].map(|side| Decimal(side, 3));
+            format!("{width} by {depth}{}", following.unwrap_or_default())
         }
     };
-    format!("{} × {}: {traits}", grouped(group.count.into()), group.name)
+    format!("{} × {}: {details}", grouped(group.count.into()), group.name)
 }
 
-fn place(at: DVec3) -> String {
+fn point(at: DVec3) -> String {
     let [x, y, z] = at.to_array().map(|value| Decimal(value, 4));
     if at.z == 0.0 { format!("({x}, {y})") } else { format!("({x}, {y}, {z})") }
 }

@@ -1,9 +1,11 @@
-//! The look of everything that is printed to a terminal.
+//! Styles and layout for terminal output.
 
-use std::fmt::{Display, Write};
+use std::fmt::Display;
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
+
+use super::units::grouped;
 
 pub(crate) const STRONG: Style = Style::new().bold();
 pub(crate) const FAINT: Style = Style::new().dimmed();
@@ -21,10 +23,9 @@ impl Page {
         Self(format!("{STRONG}{}{STRONG:#}  {subtitle}\n", printable(title)))
     }
 
-    /// An empty label goes on from the line above.
+    /// An empty label continues the line above.
     pub fn line(&mut self, label: &str, text: impl Display) {
-        writeln!(self.0, "  {ACCENT}{label:<11}{ACCENT:#} {text}")
-            .expect("a string takes any text");
+        self.0 += &format!("  {ACCENT}{label:<11}{ACCENT:#} {text}\n");
     }
 
     /// The label goes on the first line only.
@@ -42,36 +43,32 @@ impl Page {
     }
 }
 
-/// A line that goes on from a page, for a file that was written after it was printed.
+/// One more line in a page's layout, for a file written after the page was printed.
 pub(crate) fn written(label: &str, file: &Path) -> String {
     let mut page = Page(String::new());
     page.line(label, printable(&file.display().to_string()));
     page.finish()
 }
 
-/// A user's name, with anything that a terminal would act on made visible.
+/// Escapes the control characters in user text, so that a terminal does not act on them.
 pub(crate) fn printable(text: &str) -> String {
-    text.chars()
-        .map(
-            |letter| {
-                if letter.is_control() {
-                    letter.escape_default().to_string()
-                } else {
-                    letter.into()
-                }
-            },
-        )
-        .collect()
+    let escape = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    text.chars().map(escape).collect()
 }
 
-/// `share` of `width` columns, to an eighth of one.
+/// The last line of a list that was cut short.
+pub(super) fn and_more(count: usize) -> String {
+    format!("{FAINT}and {} more{FAINT:#}", grouped(count as u64))
+}
+
+/// A bar that fills `share` of `width` columns, to the nearest eighth of a column.
 pub(crate) fn bar(share: f64, width: usize) -> String {
     let eighths = (share * width as f64 * 8.0).round() as usize;
     let tip = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8];
     format!("{:<width$}", "█".repeat(eighths / 8) + tip)
 }
 
-/// The first column to the left, and the others to the right.
+/// Aligns the first column to the left, and the others to the right.
 pub(super) fn table(header: Vec<String>, rows: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();

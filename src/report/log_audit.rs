@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable};
+use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
+use super::run::violation_text;
 use super::units::{counted, grouped};
 use crate::audit::{ClaimTally, LogFinding, RaceTally};
 use crate::model::Milestone;
 use crate::results::{Decimal, LogReport};
 
-/// How many breaches of each rule are spelt out.
-const SPELT_OUT: u64 = 10;
+const SHOWN_PER_RULE: u64 = 10;
 
 /// `saved` is the file that lists the violations, if one was written.
 pub(crate) fn log_summary(report: &LogReport, saved: Option<&std::path::Path>) -> String {
@@ -63,12 +63,8 @@ fn race(page: &mut Page, tally: &RaceTally) {
         Milestone::ALL.map(|it| counted(tally.rows[it as usize], &format!("{} row", it.name())));
     page.line("Race", rows.join(" · "));
     let [tolerance, worst] = [tally.tolerance, tally.worst].map(|it| Decimal(it * 1e3, 3));
-    let worst = (tally.on_time > 0).then(|| format!(", the worst by {worst} ms"));
-    let on_time = grouped(tally.on_time);
-    page.line(
-        "",
-        format!("{on_time} within {tolerance} ms of the drives{}", worst.unwrap_or_default()),
-    );
+    let worst = if tally.on_time > 0 { format!(", the worst by {worst} ms") } else { "".into() };
+    page.line("", format!("{} within {tolerance} ms of the drives{worst}", grouped(tally.on_time)));
 }
 
 fn violations(page: &mut Page, report: &LogReport, is_saved: bool) {
@@ -79,13 +75,14 @@ fn violations(page: &mut Page, report: &LogReport, is_saved: bool) {
     let total = counted(findings.total(), "violation");
     page.line("Audit", format!("{BAD}✗ {total}{BAD:#}: {}", counts.join(" · ")));
     let first = findings.described.iter().filter(|finding| {
-        *seen.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1) <= SPELT_OUT
+        *seen.entry(finding.rule).and_modify(|count| *count += 1).or_insert(1) <= SHOWN_PER_RULE
     });
     page.lines("", first.map(violation));
-    let more: u64 = findings.counts.values().map(|count| count.saturating_sub(SPELT_OUT)).sum();
+    let more: u64 =
+        findings.counts.values().map(|count| count.saturating_sub(SHOWN_PER_RULE)).sum();
     if more > 0 {
-        let way = if is_saved { "" } else { "; --out DIR lists them" };
-        page.line("", format!("{FAINT}and {} more{way}{FAINT:#}", grouped(more)));
+        let hint = if is_saved { "" } else { "; --out DIR lists them" };
+        page.line("", format!("{FAINT}and {} more{hint}{FAINT:#}", grouped(more)));
     }
 }
 
@@ -94,12 +91,10 @@ fn violation(LogFinding { line, at, rule, entity, target, detail }: &LogFinding)
         Some(line) => format!("line {line}"),
         None => format!("at {:.3} s", at.time.unwrap_or_default()),
     };
-    let target = if target.is_empty() { String::new() } else { format!(", {target}") };
-    let text = printable(&format!("{entity}{target}: {detail}"));
-    format!("{place} {STRONG}{}{STRONG:#} {text}", rule.name())
+    format!("{place} {}", violation_text(rule.name(), entity, target, detail))
 }
 
-/// What was not judged, and the flags that may explain a failure.
+/// Warnings about rows that were not audited, and the flags that may explain a failure.
 pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
     let (claims, mut warnings) = (&report.claims, Vec::new());
     if claims.inherited > 0 {

@@ -2,7 +2,7 @@
 
 use super::layout::printable;
 
-/// For an attribute or an element. What XML cannot hold even as a reference is spelt out.
+/// Escapes text for an attribute or element. Characters that XML forbids become Rust escapes.
 pub(super) fn escaped(text: &str) -> String {
     let escape = |letter| match letter {
         '&' => "&amp;".into(),

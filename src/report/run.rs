@@ -1,27 +1,24 @@
-//! The terminal summary of a run.
+//! A run's terminal summary and scorecard.
+
+use anstream::adapter::strip_str;
 
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, bar, printable};
 use super::units::{counted, duration, grouped, magnitude, percent, race_time};
 use crate::model::Violation;
-use crate::results::{Decimal, Summary};
+use crate::results::{Decimal, Measure, Scorecard, ScorecardRow, Summary, Verdict};
 
 pub(crate) fn run_summary(summary: &Summary) -> String {
-    let Summary { agents, vehicles, ticks, first_tick, claims, detector, simd, seed, .. } = summary;
-    let cast =
-        [(*agents, "agent"), (*vehicles, "vehicle")].into_iter().filter(|(count, _)| *count > 0);
-    let mut facts: Vec<String> = cast.map(|(count, noun)| counted(count, noun)).collect();
-    facts.push(format!(
-        "{} ({} s)",
-        counted((*ticks).into(), "tick"),
-        Decimal(f64::from(*ticks) / summary.tick_rate, 1)
-    ));
+    let Summary { agents, vehicles, ticks, first_tick, seed, .. } = *summary;
+    let entities = [(agents, "agent"), (vehicles, "vehicle")].into_iter().filter(|it| it.0 > 0);
+    let mut facts: Vec<String> = entities.map(|(count, noun)| counted(count, noun)).collect();
+    let seconds = Decimal(f64::from(ticks) / summary.tick_rate, 1);
+    facts.push(format!("{} ({seconds} s)", counted(ticks.into(), "tick")));
     facts.extend(
-        (*first_tick > 0).then(|| format!("resumed at tick {}", grouped((*first_tick).into()))),
+        (first_tick > 0).then(|| format!("resumed at tick {}", grouped(first_tick.into()))),
     );
     let mut page = Page::new(&summary.scenario, facts.join(" · "));
     page.gap();
-    let (engine, threads) = (summary.engine.name(), counted(summary.threads as u64, "thread"));
-    page.line("Setup", format!("{engine} engine · {simd} · {threads} · {claims} claims · {detector} detector · seed {seed}"));
+    page.line("Setup", format!("{} · seed {seed}", setup(summary)));
     timings(&mut page, summary);
     page.gap();
     outcome(&mut page, summary);
@@ -35,14 +32,9 @@ pub(crate) fn run_summary(summary: &Summary) -> String {
 
 fn timings(page: &mut Page, summary: &Summary) {
     let (total, ticks) = (summary.totals.total_ns, (summary.ticks - summary.first_tick).max(1));
-    let speed = magnitude(summary.entity_ticks_per_second());
-    page.line(
-        "Throughput",
-        format!(
-            "{STRONG}{speed} entity-ticks/s{STRONG:#}  {FAINT}{} in all{FAINT:#}",
-            duration(total as f64)
-        ),
-    );
+    let (speed, elapsed) = (magnitude(summary.entity_ticks_per_second()), duration(total as f64));
+    let speed = format!("{STRONG}{speed} entity-ticks/s{STRONG:#}");
+    page.line("Throughput", format!("{speed}  {FAINT}{elapsed} in all{FAINT:#}"));
     let [p50, p99, max] = [summary.tick_p50_ns, summary.tick_p99_ns, summary.tick_max_ns]
         .map(|time| duration(time as f64));
     page.line("Tick", format!("p50 {STRONG}{p50}{STRONG:#} · p99 {p99} · max {max}"));
@@ -57,12 +49,9 @@ fn timings(page: &mut Page, summary: &Summary) {
 fn outcome(page: &mut Page, summary: &Summary) {
     let totals = &summary.totals;
     if summary.agents > 0 {
-        let (grants, conflicts) =
-            (counted(totals.grants, "grant"), counted(totals.conflicts, "conflict"));
-        page.line(
-            "Claims",
-            format!("{grants} · {conflicts} · {} waiting at the end", grouped(summary.waiting)),
-        );
+        let (grants, waiting) = (counted(totals.grants, "grant"), grouped(summary.waiting));
+        let conflicts = counted(totals.conflicts, "conflict");
+        page.line("Claims", format!("{grants} · {conflicts} · {waiting} waiting at the end"));
     }
     if totals.triggers > 0 {
         page.line("Triggers", format!("{} fired", grouped(totals.triggers)));
@@ -72,16 +61,9 @@ fn outcome(page: &mut Page, summary: &Summary) {
     }
     let (checkpoints, laps) =
         (counted(totals.checkpoints, "checkpoint"), counted(totals.laps, "lap"));
-    page.line(
-        "Race",
-        format!(
-            "{checkpoints} · {laps} · {} of {} finished",
-            grouped(summary.finished),
-            grouped(summary.vehicles)
-        ),
-    );
-    let names: Vec<String> =
-        summary.podium.iter().map(|placing| printable(&placing.vehicle)).collect();
+    let [finished, vehicles] = [summary.finished, summary.vehicles].map(grouped);
+    page.line("Race", format!("{checkpoints} · {laps} · {finished} of {vehicles} finished"));
+    let names: Vec<String> = summary.podium.iter().map(|it| printable(&it.vehicle)).collect();
     let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     for (rank, (placing, name)) in (1..).zip(summary.podium.iter().zip(names)) {
         let result =
@@ -104,29 +86,54 @@ fn verdict(page: &mut Page, summary: &Summary) {
         (coverage.grants_checked, coverage.grants, "grant"),
         (coverage.moves_checked, coverage.moves, "move"),
     ];
-    let shares = shares.into_iter().filter(|&(_, all, _)| all > 0);
-    let shares: String = shares
-        .map(|(checked, all, noun)| {
-            format!(", {} of {}", percent(checked, all), counted(all, noun))
-        })
-        .collect();
-    page.line(
-        "",
-        format!(
-            "{FAINT}{}: all {}{shares}{FAINT:#}",
-            summary.audit.name(),
-            counted(coverage.events, "event")
-        ),
-    );
+    let mut checked = format!("all {}", counted(coverage.events, "event"));
+    for (part, all, noun) in shares.into_iter().filter(|&(_, all, _)| all > 0) {
+        checked += &format!(", {} of {}", percent(part, all), counted(all, noun));
+    }
+    page.line("", format!("{FAINT}{}: {checked}{FAINT:#}", summary.audit.name()));
 }
 
-pub(crate) fn violation(
-    Violation { tick, rule, entity, target, detail, .. }: &Violation,
-) -> String {
-    let target = if target.is_empty() { String::new() } else { format!(", {target}") };
-    format!(
-        "tick {tick} {STRONG}{}{STRONG:#} {}",
-        rule.name(),
-        printable(&format!("{entity}{target}: {detail}"))
-    )
+fn violation(Violation { tick, rule, entity, target, detail, .. }: &Violation) -> String {
+    format!("tick {tick} {}", violation_text(rule.name(), entity, target, detail))
+}
+
+/// A violation's line, without its tick or line number.
+pub(super) fn violation_text(rule: &str, entity: &str, target: &str, detail: &str) -> String {
+    let comma = if target.is_empty() { "" } else { ", " };
+    format!("{STRONG}{rule}{STRONG:#} {}", printable(&format!("{entity}{comma}{target}: {detail}")))
+}
+
+pub(crate) fn run_card(summary: &Summary) -> Scorecard {
+    let ticks = f64::from(summary.ticks - summary.first_tick);
+    let mean = |time: u64| (time as f64 / ticks).round();
+    let mut times = vec![
+        ("tick", mean(summary.totals.total_ns)),
+        ("tick-p50", summary.tick_p50_ns as f64),
+        ("tick-p99", summary.tick_p99_ns as f64),
+    ];
+    let phases = summary.totals.phases().filter(|&(_, time)| time > 0);
+    times.extend(phases.map(|(phase, time)| (phase, mean(time))));
+    let times = times.into_iter().filter(|_| ticks > 0.0).map(|(name, time)| {
+        ScorecardRow::new(&summary.scenario, name).measured(Measure::Latency, time, None)
+    });
+    let cases = [audit_case(&summary.scenario, summary)].into_iter().chain(times).collect();
+    Scorecard { command: "run", setup: setup(summary), cases }
+}
+
+pub(super) fn audit_case(scenario: &str, summary: &Summary) -> ScorecardRow {
+    let case = ScorecardRow::new(scenario, "audit");
+    let Some(count) = summary.violations else {
+        return case.judged(Verdict::Skipped, ["the audit was off".into()]);
+    };
+    let headline = format!("{} in a {} audit", counted(count, "violation"), summary.audit.name());
+    let first = summary.first_violations.iter().map(|it| strip_str(&violation(it)).to_string());
+    let verdict = if count == 0 { Verdict::Pass } else { Verdict::Fail };
+    let case = case.judged(verdict, [headline].into_iter().chain(first));
+    case.measured(Measure::Violations, count as f64, None)
+}
+
+pub(super) fn setup(summary: &Summary) -> String {
+    let Summary { simd, claims, detector, .. } = summary;
+    let (engine, threads) = (summary.engine.name(), counted(summary.threads as u64, "thread"));
+    format!("{engine} engine · {simd} · {threads} · {claims} claims · {detector} detector")
 }

@@ -81,14 +81,14 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
         }
     }
     let idle = runs.iter().filter(|run| run.failure.is_none() && run.grants() == 0).count() as u64;
-    let doubts = [
+    let reasons = [
         (idle > 0).then(|| format!("{} made no grant", counted(idle, "run"))),
         (audit == Some(AuditLevel::Off)).then(|| "the audit was off".into()),
         (audit.is_none() && summary.untried.is_empty()).then(|| "nothing was run".into()),
     ];
     let untried = summary.untried.iter().map(|name| format!("`{}` was never run", printable(name)));
-    let doubts = doubts.into_iter().flatten().chain(untried);
-    lines.extend(doubts.map(|doubt| format!("{WARNING}? inconclusive{WARNING:#}: {doubt}")));
+    let reasons = reasons.into_iter().flatten().chain(untried);
+    lines.extend(reasons.map(|reason| format!("{WARNING}? inconclusive{WARNING:#}: {reason}")));
     if summary.verdict() == ShardVerdict::Passed {
         lines.push(format!("{GOOD}✓ no violation{GOOD:#}"));
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable, table};
+use super::layout::{BAD, GOOD, Page, WARNING, and_more, printable, table};
 use super::units::{counted, duration, grouped, magnitude};
 use crate::results::{Merged, Shard, ShardVerdict, SweepRow};
 
@@ -12,15 +12,15 @@ const FAILURES: usize = 5;
 
 type TableColumn = (&'static str, fn(&SweepRow) -> String);
 
-/// Shown only where they vary.
+/// Columns that are shown only if their values vary.
 const AXES: [TableColumn; 9] = [
-    ("scenario", |row| printable(&row.scenario)),
+    ("scenario", |row| printable(&row.scenario.0)),
     ("agents", |row| grouped(row.agents)),
     ("vehicles", |row| grouped(row.vehicles)),
     ("routes", |row| grouped(row.routes)),
     ("engine", |row| printable(&row.engine)),
     ("simd", |row| printable(&row.simd)),
-    ("claims", |row| printable(&row.claims)),
+    ("claims", |row| printable(&row.claims.0)),
     ("threads", |row| row.threads.to_string()),
     ("seed", |row| row.seed.to_string()),
 ];
@@ -41,12 +41,7 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
         let header = columns.iter().map(|(name, _)| name.to_string()).collect();
         let cells = |row| columns.iter().map(|(_, cell)| cell(row)).collect();
         page.lines("Runs", table(header, rows.iter().take(ROWS).map(cells)));
-        if rows.len() > ROWS {
-            page.line(
-                "",
-                format!("{FAINT}and {} more{FAINT:#}", grouped((rows.len() - ROWS) as u64)),
-            );
-        }
+        page.lines("", (rows.len() > ROWS).then(|| and_more(rows.len() - ROWS)));
         page.gap();
         verdict(&mut page, rows, &axes);
     }

@@ -22,7 +22,7 @@ pub(crate) fn magnitude(number: f64) -> String {
     scaled(number, &["", " k", " M", " G"])
 }
 
-/// Three figures, in the largest of `units`, each 1,000 of the last, that leaves at least 1.
+/// Three significant figures, in the largest unit that leaves at least 1. Units step by 1,000.
 fn scaled(mut number: f64, units: &[&str]) -> String {
     let mut unit = 0;
     while number >= 999.5 && unit + 1 < units.len() {
@@ -39,7 +39,7 @@ pub(crate) fn race_time(seconds: f64) -> String {
     format!("{}:{:02}.{:03}", milliseconds / 60_000, milliseconds / 1000 % 60, milliseconds % 1000)
 }
 
-/// A share that is neither nothing nor all is never shown as 0% or 100%.
+/// Only exactly none or all is shown as 0% or 100%.
 pub(crate) fn percent(part: u64, whole: u64) -> String {
     match 100.0 * part as f64 / whole.max(1) as f64 {
         _ if part == 0 => "0%".into(),

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::scenario::{Course, Scenario};
 
-/// Of a line or a list that is drawn. A longer one is thinned.
+/// The most points drawn of a line or list. A longer one is thinned.
 const MOST_POINTS: usize = 4000;
 
-/// Places are relative to `origin`, so that survey coordinates keep their precision.
+/// Positions are relative to `origin`, so that survey coordinates keep their precision.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Backdrop {
     pub origin: [f64; 3],
@@ -20,7 +20,7 @@ pub(crate) struct Backdrop {
     pub checkpoints: Vec<DrawnCheckpoint>,
     /// Which checkpoint leads to which, on a course without a track.
     pub links: Vec<[usize; 2]>,
-    /// For each map.
+    /// One list for each map.
     pub waypoints: Vec<Vec<DrawnWaypoint>>,
 }
 
@@ -80,7 +80,7 @@ fn links(course: &Course) -> Vec<[usize; 2]> {
     links.collect::<BTreeSet<_>>().into_iter().take(MOST_POINTS).collect()
 }
 
-/// All of `items`, or every so many of them if there are more than a picture can show.
+/// All of `items`, or every nth if there are more than [`MOST_POINTS`].
 pub(crate) fn thinned<T>(items: &[T]) -> impl Iterator<Item = &T> {
     items.iter().step_by(items.len().div_ceil(MOST_POINTS).max(1))
 }

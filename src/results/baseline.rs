@@ -1,4 +1,5 @@
-//! The file that `check` holds runs against: a row for each span of each input, sorted by input.
+//! The baseline that `check` compares runs with: a row for each span of each input, sorted by
+//! input.
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
@@ -9,7 +10,7 @@ use super::csv_file::{CsvFile, Maybe, Text};
 use crate::formats::{Column, Field, Row, Source, Table};
 use crate::model::{Error, InputError};
 
-/// It covers the columns' meanings, and where spans end.
+/// Raise it if a column's meaning changes, or the ticks at which spans end.
 const FORMAT: u64 = 1;
 const COLUMNS: [&str; 10] = [
     "format",
@@ -38,7 +39,7 @@ impl Baseline {
         Self::parse(&Source::disk(path)).map(Some)
     }
 
-    /// This project's own, which has the built-in scenarios that `check` takes by default.
+    /// The baseline in the binary, for the built-in scenarios that `check` runs by default.
     pub fn shipped() -> Self {
         const FILES: &[(&str, &str)] = &[("baseline", include_str!("../../results/baseline.csv"))];
         Self::parse(&Source::embedded(FILES[0].0, FILES)).expect("`check` wrote it")
@@ -59,23 +60,23 @@ impl Baseline {
         self.0.get(input)
     }
 
-    /// Every input and what it did.
+    /// Every input and its recorded behaviour.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Behaviour)> + Clone {
         self.0.iter().map(|(input, behaviour)| (input.as_str(), behaviour))
     }
 
     /// Replaces these inputs' rows in the file, and keeps the others.
     pub fn bless(path: &Path, runs: &[Checked]) -> Result<(), Error> {
-        // Through a link, not over it.
+        // Write to a symbolic link's target, rather than replace the link.
         let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         fs::create_dir_all(&folder).map_err(Error::writing(path))?;
-        // Commands that bless at once take turns, where the system can lock a folder.
-        let _turn = File::open(&folder).ok().filter(|folder| folder.lock().is_ok());
+        // Serialises concurrent `--bless` commands, where the system can lock a folder.
+        let _lock = File::open(&folder).ok().filter(|folder| folder.lock().is_ok());
 
         let mut baseline = Self::read(path)?.unwrap_or_default();
         for Checked { input, now, .. } in runs {
-            // A racing run has nothing to put in the place of digests that still hold.
+            // A racing run has no digests, so it must not erase those of an unchanged scenario.
             let has_digests =
                 |old: &Behaviour| old.is_of_same_scenario(now) && !old.spans.is_empty();
             if !(now.spans.is_empty() && baseline.get(input).is_some_and(has_digests)) {
@@ -95,7 +96,7 @@ impl Baseline {
                 file.row(&[
                     &FORMAT,
                     &Text(input),
-                    // The letter keeps a spreadsheet from taking it for a number.
+                    // The prefix stops a spreadsheet from reading the hash as a number.
                     &format!("s-{fingerprint:016x}"),
                     &Maybe(*ticks),
                     &Text(claims),

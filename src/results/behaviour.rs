@@ -1,4 +1,4 @@
-//! What a scenario did, in few enough numbers to keep, and how two such records differ.
+//! A compact record of what a scenario did, and how two such records differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -11,32 +11,32 @@ pub(crate) type Counts = BTreeMap<String, u64>;
 /// One input's part of a baseline.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Behaviour {
-    /// The scenario's, which leaves out its `ticks`.
+    /// The scenario's fingerprint, which leaves out its `ticks`.
     pub fingerprint: u64,
     /// The scenario's `ticks`, if it gives them.
     pub ticks: Option<u64>,
     pub claims: String,
     pub detector: String,
-    /// In order, from tick 0. A racing strategy has none, as it need not do the same again.
+    /// In order, from tick 0. Empty for a racing strategy, whose runs are not repeatable.
     pub spans: Vec<TickSpan>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct TickSpan {
     pub ticks: Range<u64>,
-    /// After the last of them.
+    /// The digest after the span's last tick.
     pub digest: String,
     pub events: Counts,
 }
 
-/// One input, run and held against the baseline.
+/// One input's run, and its baseline entry.
 pub(crate) struct Checked {
     pub input: String,
     pub summary: Summary,
     pub now: Behaviour,
     /// `None` only when blessing an input for the first time.
     pub blessed: Option<Behaviour>,
-    /// Whether that is from waybench's own baseline, for want of the user's.
+    /// Whether `blessed` is from the built-in baseline, because the user has none.
     pub is_shipped: bool,
 }
 
@@ -45,18 +45,18 @@ pub(crate) enum Finding {
     Same,
     /// The input has not been blessed before.
     New,
-    /// One side or the other has no digests that could be compared.
+    /// The run or the baseline has no digests, or their digest versions differ.
     NotComparable,
     ScenarioChanged,
-    /// Only the scenario's `ticks` did, and the spans that both runs have agree.
+    /// Only the scenario's `ticks` changed, and the spans that both runs have agree.
     LengthChanged,
     /// The runs agree before these ticks, and not after them.
     BehaviourChanged(Range<u64>),
 }
 
 impl TickSpan {
-    /// Where the span that starts at `tick` ends, unless the run does first. Spans grow with the run,
-    /// so that a long one takes few rows, and they do not move when its length changes.
+    /// The end of the span that starts at `tick`, unless the run ends first. Later spans are
+    /// longer, so a long run takes few rows. The boundaries do not depend on the run's length.
     pub fn end_after(tick: u64) -> u64 {
         match tick {
             0 => 1,
@@ -72,7 +72,7 @@ impl Behaviour {
         self.spans.last().map_or(0, |span| span.ticks.end)
     }
 
-    /// The `v1` of its digests, if it has any.
+    /// The version prefix of the digests, such as `v1`.
     pub fn digest_version(&self) -> Option<&str> {
         self.spans.first()?.digest.split('-').next()
     }
@@ -82,10 +82,8 @@ impl Behaviour {
     }
 
     fn total(&self, event: &str) -> u64 {
-        self.spans
-            .iter()
-            .filter_map(|span| span.events.get(event))
-            .fold(0, |sum, &n| sum.saturating_add(n))
+        let counts = self.spans.iter().filter_map(|span| span.events.get(event));
+        counts.copied().fold(0, u64::saturating_add)
     }
 }
 
@@ -99,9 +97,9 @@ impl Checked {
         if now.spans.is_empty() || blessed.digest_version() != now.digest_version() {
             return if same_length { Finding::NotComparable } else { Finding::ScenarioChanged };
         }
-        let parted = blessed.spans.iter().zip(&now.spans).find(|(old, new)| old != new);
-        let parted = match parted {
-            // A run that was told to stop elsewhere cuts its last span short.
+        let diverged = blessed.spans.iter().zip(&now.spans).find(|(old, new)| old != new);
+        let diverged = match diverged {
+            // A run of another length cuts its last span short, which is not a difference.
             Some((old, new)) if !same_length && old.ticks != new.ticks => None,
             Some((old, new)) => Some(new.ticks.start..old.ticks.end.min(new.ticks.end)),
             None if !same_length || blessed.spans.len() == now.spans.len() => None,
@@ -110,15 +108,15 @@ impl Checked {
                 Some(end..end + 1)
             }
         };
-        match parted {
+        match diverged {
             Some(ticks) => Finding::BehaviourChanged(ticks),
             None if same_length => Finding::Same,
             None => Finding::LengthChanged,
         }
     }
 
-    /// Each kind of event whose count over the whole run is not the baseline's: then, and now.
-    pub fn moved(&self) -> Vec<(&str, u64, u64)> {
+    /// Each kind of event whose total changed, with the baseline's count and the new one.
+    pub fn changed_counts(&self) -> Vec<(&str, u64, u64)> {
         let Some(blessed) = &self.blessed else { return Vec::new() };
         let spans = blessed.spans.iter().chain(&self.now.spans);
         let kinds: BTreeSet<&String> = spans.flat_map(|span| span.events.keys()).collect();

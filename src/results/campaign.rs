@@ -25,10 +25,10 @@ pub(crate) struct StressRun {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StressSummary {
     pub runs: Vec<StressRun>,
-    /// Strategies whose turn never came.
+    /// Strategies that were never run.
     pub untried: Vec<String>,
     pub interrupted: bool,
-    /// Of the first failure.
+    /// The reproducer of the first failure.
     pub repro: Option<Repro>,
     pub budget: Duration,
     pub elapsed: Duration,

@@ -10,7 +10,7 @@ pub(crate) const TOTAL: &str = "total";
 /// The measure that covers every phase of the heavy ticks.
 pub(crate) const HEAVY: &str = "heavy";
 
-/// A verdict on speed. Of several, the greatest stands for all.
+/// A verdict on speed, from best to worst. Several combine to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum SpeedVerdict {
     Pass,
@@ -53,7 +53,7 @@ pub(crate) struct Change {
     pub change: f64,
     pub low: f64,
     pub high: f64,
-    /// The greatest change that is no regression.
+    /// The largest change that does not count as a regression.
     pub limit: f64,
     pub verdict: SpeedVerdict,
 }
@@ -64,7 +64,7 @@ impl Change {
     }
 }
 
-/// One scenario. Of each two, OLD's is first.
+/// The result for one scenario. Each array is `[OLD, NEW]`.
 #[derive(Clone, Debug)]
 pub(crate) struct Compared {
     pub scenario: String,
@@ -72,9 +72,9 @@ pub(crate) struct Compared {
     pub detectors: [String; 2],
     pub threads: usize,
     pub work: Work,
-    /// In the whole scenario.
+    /// The scenario's length.
     pub ticks: usize,
-    /// In each pair.
+    /// The ticks timed in each pair of samples.
     pub timed_ticks: usize,
     pub pairs: usize,
     /// [`TOTAL`] first. Empty with too few pairs.
@@ -83,7 +83,7 @@ pub(crate) struct Compared {
 }
 
 impl Compared {
-    /// The phase that gained the most time, in a regression.
+    /// In a regression, the phase whose time grew the most.
     pub fn culprit(&self) -> Option<&Change> {
         let gained = |change: &Change| change.old_ns * change.change;
         let phases = self.changes.iter().filter(|row| ![TOTAL, HEAVY].contains(&&*row.measure));
@@ -101,9 +101,9 @@ pub(crate) struct Comparison {
     pub handicap: f64,
     pub seconds: f64,
     pub warnings: Vec<String>,
-    /// Whether either build says that it is one.
+    /// Whether either build is a debug build.
     pub debug_build: bool,
-    /// If so, `scenarios` lacks any that had not been run through yet.
+    /// If set, `scenarios` lacks any that had not yet been run to the end.
     pub interrupted: bool,
 }
 
@@ -111,11 +111,7 @@ impl Comparison {
     pub const FILES: &[&str] = &["compare.csv"];
 
     pub fn verdict(&self) -> SpeedVerdict {
-        self.scenarios
-            .iter()
-            .map(|scenario| scenario.verdict)
-            .max()
-            .unwrap_or(SpeedVerdict::Inconclusive)
+        self.scenarios.iter().map(|it| it.verdict).max().unwrap_or(SpeedVerdict::Inconclusive)
     }
 
     pub fn write(&self, folder: &Folder) -> Result<(), Error> {
@@ -179,7 +175,7 @@ pub(crate) struct Rates {
     /// In percent.
     pub handicap: f64,
     pub verdicts: Vec<SpeedVerdict>,
-    /// In all.
+    /// The total over all the comparisons.
     pub seconds: f64,
     debug_build: bool,
 }

@@ -1,4 +1,4 @@
-//! The one way in which a CSV file is written: streamed, and there only once it is whole.
+//! Writing CSV files: streamed to a temporary file, and renamed when complete.
 
 use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::formats::{AtomicFile, guard_text};
 use crate::model::Error;
 
-/// The `format` column of every file of results. Adding a column does not change it.
+/// The `format` column of every results file. Adding a column does not change it.
 pub(crate) const FORMAT: u32 = 1;
 
 pub(crate) struct CsvFile<W: Write = AtomicFile> {
@@ -25,12 +25,9 @@ impl CsvFile {
 
     /// The file, ready to be committed.
     pub fn close(self) -> Result<AtomicFile, Error> {
-        let mut file = self
-            .writer
-            .into_inner()
-            .map_err(|error| Error::writing(&self.path)(error.into_error()))?;
-        file.sync()?;
-        Ok(file)
+        let file = self.writer.into_inner().map_err(|error| error.into_error());
+        let mut file = file.map_err(Error::writing(self.path))?;
+        file.sync().map(|()| file)
     }
 }
 
@@ -42,7 +39,7 @@ impl<W: Write> CsvFile<W> {
         Ok(file)
     }
 
-    /// Anything that a user may have named goes in as [`Text`].
+    /// Wrap any text that comes from the user in [`Text`].
     pub fn row(&mut self, cells: &[&dyn Display]) -> Result<(), Error> {
         self.cells(cells)
     }
@@ -70,7 +67,22 @@ impl<W: Write> CsvFile<W> {
     }
 }
 
-/// Text that stays text when a spreadsheet opens the file.
+/// Appends a row in place, so that a killed campaign keeps its rows. On return, the row is either
+/// wholly on the disk or not there at all.
+#[cfg(feature = "cli")]
+pub(super) fn append_row(
+    file: &mut std::fs::File,
+    path: &Path,
+    cells: impl IntoIterator<Item: Display>,
+) -> Result<(), Error> {
+    let mut row = csv::Writer::from_writer(Vec::new());
+    row.write_record(cells.into_iter().map(|cell| cell.to_string())).expect("memory takes any row");
+    let row = row.into_inner().expect("memory takes any row");
+    crate::formats::append_whole(file, &row).map_err(Error::writing(path))?;
+    file.sync_data().map_err(Error::writing(path))
+}
+
+/// Text that a spreadsheet will not run as a formula.
 pub(crate) struct Text<T>(pub T);
 
 impl<T: AsRef<str>> Display for Text<T> {
@@ -102,11 +114,8 @@ impl Decimal {
 impl Display for Decimal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let text = format!("{:.*}", self.1, self.0);
-        let text = if text.contains('.') {
-            text.trim_end_matches('0').trim_end_matches('.')
-        } else {
-            &text
-        };
+        let text =
+            if self.1 > 0 { text.trim_end_matches('0').trim_end_matches('.') } else { &text };
         f.pad(if text == "-0" { "0" } else { text })
     }
 }
@@ -116,7 +125,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn decimals_lose_only_what_means_nothing() {
+    fn decimals_drop_trailing_zeros_and_negative_zero() {
         let shown = [
             Decimal(0.1 + 0.2, 9),
             Decimal(100.0, 3),

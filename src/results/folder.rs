@@ -1,5 +1,5 @@
-//! The folder that results go to. It never loses an earlier result unasked, and a command that fails
-//! leaves nothing in it.
+//! The output folder. Only `--force` replaces earlier results, and a failed command leaves no
+//! files.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -29,39 +29,38 @@ impl Output {
 
 pub(crate) struct Folder {
     path: PathBuf,
-    /// Every file that the command may write. The first says that the others are complete.
+    /// Every file that the command may write. The first is committed last, to mark a complete set.
     files: &'static [&'static str],
-    /// The folders made for it, the deepest first.
+    /// The folders that `open` created, deepest first.
     made: Vec<PathBuf>,
 }
 
 impl Folder {
-    /// `label` begins the name of a new folder.
+    /// `label` is the name prefix of a new numbered folder.
     pub fn open(
         output: &Output,
         label: &str,
         files: &'static [&'static str],
     ) -> Result<Self, Error> {
         let parent = output.folder.as_deref().unwrap_or(Path::new("results"));
-        let missing = parent
-            .ancestors()
-            .take_while(|folder| !folder.exists() && !folder.as_os_str().is_empty());
-        let mut folder =
-            Self { path: parent.into(), files, made: missing.map(PathBuf::from).collect() };
+        let is_missing = |folder: &&Path| !folder.exists() && !folder.as_os_str().is_empty();
+        let made = parent.ancestors().take_while(is_missing).map(PathBuf::from).collect();
+        let mut folder = Self { path: parent.into(), files, made };
         fs::create_dir_all(parent).map_err(Error::writing(parent))?;
         if output.folder.is_none() {
-            folder.path = numbered(parent, label)?;
+            folder.path = create_numbered(parent, label)?;
             folder.made.insert(0, folder.path.clone());
         }
-        match files.iter().map(|file| folder.path.join(file)).find(|file| file.exists()) {
-            Some(file) if !output.force => {
-                let error = InputError::new(format!("{} holds earlier results", file.display()));
-                Err(error
-                    .with_help("choose another folder with --out, or replace them with --force")
-                    .into())
-            }
-            _ => Ok(folder),
+        if let Some(file) = folder.existing_files().next().filter(|_| !output.force) {
+            let help = "choose another folder with --out, or replace them with --force";
+            let cause = format!("{} holds earlier results", file.display());
+            return Err(InputError::new(cause).with_help(help).into());
         }
+        Ok(folder)
+    }
+
+    fn existing_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.files.iter().map(|file| self.path.join(file)).filter(|file| file.exists())
     }
 
     pub fn path(&self) -> &Path {
@@ -73,11 +72,10 @@ impl Folder {
         CsvFile::create(&self.path.join(file), header)
     }
 
-    /// Replaces whatever an earlier command left with `written`, which ends with the first of `files`.
+    /// Replaces any earlier results with `written`, whose last item must be the first of `files`.
     pub fn commit(&self, written: impl IntoIterator<Item = AtomicFile>) -> Result<(), Error> {
         discard_report(&self.path)?;
-        for file in self.files.iter().map(|file| self.path.join(file)).filter(|file| file.exists())
-        {
+        for file in self.existing_files() {
             fs::remove_file(&file).map_err(Error::writing(&file))?;
         }
         written.into_iter().try_for_each(AtomicFile::commit)
@@ -86,25 +84,21 @@ impl Folder {
 
 impl Drop for Folder {
     fn drop(&mut self) {
-        // Only an empty folder can be removed, so this undoes a failure and nothing else.
+        // `remove_dir` removes only empty folders, so this cleans up only after a failure.
         self.made.iter().for_each(|folder| drop(fs::remove_dir(folder)));
     }
 }
 
-/// Makes `label-001`, or the next after the highest there. Two commands at once never get the same.
-fn numbered(parent: &Path, label: &str) -> Result<PathBuf, Error> {
+/// Creates `label-001`, or the next after the highest there. Concurrent commands never share one.
+fn create_numbered(parent: &Path, label: &str) -> Result<PathBuf, Error> {
     let plain = |letter: char| if letter.is_alphanumeric() { letter } else { '-' };
     let label: String =
         label.chars().map(plain).skip_while(|&letter| letter == '-').take(48).collect();
     let prefix = format!("{}-", if label.is_empty() { "run" } else { &label });
-    let names = fs::read_dir(parent)
-        .map_err(Error::writing(parent))?
-        .flatten()
-        .map(|entry| entry.file_name());
-    let mut number = names
-        .filter_map(|name| name.to_str()?.strip_prefix(&prefix)?.parse::<u32>().ok())
-        .max()
-        .map_or(0, u64::from);
+    let entries = fs::read_dir(parent).map_err(Error::writing(parent))?.flatten();
+    let taken =
+        entries.filter_map(|it| it.file_name().to_str()?.strip_prefix(&prefix)?.parse().ok());
+    let mut number = taken.max().map_or(0, |highest: u32| u64::from(highest));
     loop {
         number += 1;
         let path = parent.join(format!("{prefix}{number:03}"));

@@ -1,4 +1,4 @@
-//! What the audit of an event log came to.
+//! The result of auditing an event log.
 
 use std::path::Path;
 
@@ -15,7 +15,7 @@ pub(crate) struct LogReport {
     pub claims: ClaimTally,
     /// `None` without a scenario.
     pub race: Option<RaceTally>,
-    /// The race's rows that went unjudged for want of a scenario.
+    /// How many race rows were not audited because no scenario was given.
     pub unjudged: u64,
     pub mid_game: bool,
     pub findings: LogFindings,
@@ -24,7 +24,7 @@ pub(crate) struct LogReport {
 impl LogReport {
     pub const FILES: &[&str] = &["violations.csv"];
 
-    /// Why a log without a violation is still no pass.
+    /// Why the audit is inconclusive even if it found no violation.
     pub fn doubt(&self) -> Option<&'static str> {
         let race = self.race.as_ref();
         if race.is_some_and(|race| race.unknown_vehicles.is_some()) {
@@ -53,8 +53,8 @@ impl LogReport {
     }
 }
 
-/// Refuses a run's event log if the summary beside it gives another format. The log has no such
-/// column itself, since games write the same columns.
+/// Refuses a run's event log if the `summary.csv` beside it has another format. The log itself has
+/// no `format` column, since games write logs in the same columns.
 pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
     let summary = log.with_file_name("summary.csv");
     if !log.ends_with("events.csv") || !summary.is_file() {

@@ -14,14 +14,7 @@ pub fn machine() -> String {
     })
 }
 
-/// The network name, which tells apart machines that are alike. Empty if there is none.
-#[cfg(feature = "cli")]
-pub(super) fn host() -> String {
-    let uname = || std::process::Command::new("uname").arg("-n").output().ok();
-    let name = env::var("COMPUTERNAME").ok().or_else(|| String::from_utf8(uname()?.stdout).ok());
-    name.unwrap_or_default().trim().into()
-}
-
+/// Not from sysinfo, which names Arm processors differently and would change the `machine` column.
 fn processor() -> Option<String> {
     let name = if cfg!(target_os = "macos") {
         let output =

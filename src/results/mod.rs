@@ -13,8 +13,6 @@ mod comparison;
 mod csv_file;
 mod folder;
 #[cfg(feature = "cli")]
-mod growing_csv;
-#[cfg(feature = "cli")]
 mod log_report;
 mod machine;
 #[cfg(feature = "cli")]

@@ -1,4 +1,4 @@
-//! A campaign's runs, boiled down to one line for each strategy and thread count.
+//! A campaign's ranking: one row for each strategy and thread count.
 
 use indexmap::IndexMap;
 use serde::Serialize;
@@ -7,8 +7,8 @@ use super::campaign::StressRun;
 use super::stress::Measures;
 use crate::model::median;
 
-/// Its seeds differ in size and shape, so they are no repeats of one measurement.
-const UNREPEATED: &str = "swarm";
+/// This pattern's size and shape vary with the seed, so it is left out of the spread.
+const VARYING_PATTERN: &str = "swarm";
 
 /// What the ranking needs of a run, whether it has just ended or was read from `stress.csv`.
 pub(crate) struct RankedRun<'a> {
@@ -32,7 +32,7 @@ pub(crate) struct RankingRow {
     pub threads: usize,
     /// Grants a second: for each pattern, the median over its seeds.
     pub by_pattern: IndexMap<String, f64>,
-    /// The geometric mean of those, so that no one pattern decides.
+    /// The geometric mean of `by_pattern`, so that no one pattern dominates.
     pub grants_per_s: f64,
     /// Half the range of the repeats, as a share of their median; the median over the patterns.
     pub spread: Option<f64>,
@@ -45,7 +45,7 @@ pub(crate) struct RankingRow {
     pub fairness: f64,
 }
 
-/// The fastest first. A strategy that failed is left out: a wrong answer has no speed.
+/// Fastest first. A strategy that failed any run is left out.
 pub(crate) fn ranking(runs: &[RankedRun<'_>]) -> Vec<RankingRow> {
     let failed: Vec<&str> = runs.iter().filter(|run| run.failed).map(|run| run.claims).collect();
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
@@ -68,7 +68,7 @@ fn row(runs: &[(&RankedRun<'_>, Measures)]) -> RankingRow {
     for (pattern, mut rates) in rates {
         let middle = median(&mut rates).expect("a pattern is here because it ran");
         by_pattern.insert(pattern.into(), middle);
-        if let (true, [least, .., most]) = (pattern != UNREPEATED, &rates[..]) {
+        if let (true, [least, .., most]) = (pattern != VARYING_PATTERN, &rates[..]) {
             spreads.push((most - least) / 2.0 / middle);
         }
     }

@@ -1,9 +1,8 @@
 //! `replay.json`: a run from above, as the report plays it.
 //!
-//! Time is in frames: frame `n` is the world once `n` ticks have run. Lists of numbers are flat, and
-//! each row of one begins with the frames since the row before, or since its track began.
+//! Time is in frames: frame `n` is the world after `n` ticks. Tables are flat lists of numbers. A
+//! row that begins with frames gives those since the previous row, or since its track began.
 
-use std::io::Write;
 use std::path::Path;
 
 use glam::Vec2;
@@ -12,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::backdrop::Backdrop;
 use super::run_files::REPLAY;
+use super::shard::Version;
 use super::waits::Waits;
 use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
@@ -19,37 +19,38 @@ use crate::model::{Error, InputError};
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Replay {
     pub format: u32,
-    /// Of the run that it shows.
+    /// The final digest of the recorded run.
     pub digest: String,
-    /// The first and the last.
+    /// The first and the last frame.
     pub frames: [u32; 2],
-    /// The frame after which only violations were recorded. The last, unless the run was very long.
+    /// After this frame only violations were recorded. The last frame, unless the run was very
+    /// long.
     pub followed_to: u32,
-    /// The length that 1 stands for in a track's poses.
+    /// The world length of one unit in `poses` and `nodes`.
     pub unit: f64,
     /// How far, along an axis, a drawn position can be from the true one.
     pub tolerance: f64,
     pub backdrop: Backdrop,
-    /// From which frame each map is in force.
+    /// Pairs of a frame and the map that is in force from then on.
     pub maps: Vec<[u32; 2]>,
     pub observers: Vec<ReplayObserver>,
     pub entities: Vec<ReplayEntity>,
     pub routes: Vec<ReplayRoute>,
-    /// How many were followed all along, and how many the run had.
+    /// How many were recorded throughout, and how many the run had.
     pub entity_sample: [usize; 2],
     pub route_sample: [usize; 2],
     pub looks: Vec<DisplayState>,
-    /// The first is empty.
+    /// The string table that tracks index. Entry 0 is the empty string.
     pub words: Vec<String>,
     /// By event: what the number in its `detail` counts.
-    #[serde(default = "first_labels")]
+    #[serde(default = "default_labels")]
     pub detail_labels: IndexMap<String, String>,
     pub involved: Vec<Involved>,
     pub waits: Option<Waits>,
 }
 
-/// For a file of the first release, which has no `detail_labels`.
-fn first_labels() -> IndexMap<String, String> {
+/// For older files, which have no `detail_labels`.
+fn default_labels() -> IndexMap<String, String> {
     let labels = [("claim", "node"), ("checkpoint", "lap"), ("lap", "lap")];
     labels.map(|(event, label)| (event.into(), label.into())).into()
 }
@@ -83,24 +84,25 @@ pub(crate) struct ReplayRoute {
     pub tracks: Vec<ReplayTrack>,
 }
 
-/// One entity or route over a stretch of the run.
+/// One entity or route over a range of frames.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ReplayTrack {
-    /// The first and the last.
+    /// The first and the last frame.
     pub frames: [u32; 2],
     /// Rows of frames, then the changes of x, y and z in units, and of heading in tenths of a
-    /// degree. Between two rows it moves evenly.
+    /// degree. Poses between rows are interpolated linearly.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub poses: Vec<i64>,
-    /// For an entity, rows of frames, a look, and the word that names its route. For a route, rows
-    /// of frames and how many hold it.
+    /// For an entity, rows of frames, an index into `looks`, and its route's index in `words`. For
+    /// a route, rows of frames and the number of holders.
     pub states: Vec<u32>,
-    /// Rows of frames, thousandths of the tick, and the words for the event, target and detail.
+    /// Rows of frames, thousandths of the tick, and `words` indexes of the event, target and
+    /// detail.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<u32>,
 }
 
-/// What an entity is doing. Many share each.
+/// What an entity is doing. Each distinct value is stored once, in [`Replay::looks`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct DisplayState {
     pub status: String,
@@ -110,10 +112,10 @@ pub(crate) struct DisplayState {
     pub markers: Vec<(usize, String)>,
 }
 
-/// Who and what one violation names.
+/// The entities, routes and checkpoints that one violation names.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Involved {
-    /// Of `violations.csv`, from 0.
+    /// The row of `violations.csv`, from 0.
     pub row: u64,
     pub entities: Vec<u32>,
     pub routes: Vec<u32>,
@@ -121,22 +123,16 @@ pub(crate) struct Involved {
 }
 
 impl Replay {
-    /// Adding a key does not change it.
+    /// The version of `replay.json`. Adding a key does not change it.
     pub const FORMAT: u32 = 1;
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let mut file = AtomicFile::create(&folder.join(REPLAY))?;
         let text = serde_json::to_string(self).expect("it is all text and numbers");
-        writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
-        file.commit()
+        AtomicFile::save(&folder.join(REPLAY), &(text + "\n"))
     }
 
     /// The replay of the run that ended in `digest`, if one was recorded.
     pub fn read(folder: &Path, digest: &str) -> Result<Option<Self>, InputError> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
         let path = folder.join(REPLAY);
         if !path.exists() {
             return Ok(None);
@@ -151,9 +147,8 @@ impl Replay {
         let Version { format } = serde_json::from_str(&text).map_err(damaged)?;
         if format != Self::FORMAT {
             let ours = Self::FORMAT;
-            return Err(refuse(format!(
-                "the replay has format {format}, and this build reads {ours}"
-            )));
+            let cause = format!("the replay has format {format}, and this build reads {ours}");
+            return Err(refuse(cause));
         }
         let replay: Self = serde_json::from_str(&text).map_err(damaged)?;
         match replay.digest == digest {

@@ -1,4 +1,4 @@
-//! `report.html` as a file: it never outlives the results that it shows, and replaces no other page.
+//! Recognising `report.html`, so that a stale report is deleted and any other page is left alone.
 
 use std::fs::{self, File};
 use std::io::Read;
@@ -10,7 +10,7 @@ pub(super) const FILE: &str = "report.html";
 /// Near the start of every report.
 pub(super) const MARK: &str = r#"<meta name="generator" content="waybench">"#;
 
-/// Call it before the results in `folder` change.
+/// Deletes the report in `folder`. Call it before the results there change.
 pub(super) fn discard_report(folder: &Path) -> Result<(), Error> {
     let path = folder.join(FILE);
     if is_ours(&path) { fs::remove_file(&path).map_err(Error::writing(&path)) } else { Ok(()) }

@@ -25,7 +25,7 @@ const FILES: &[&str] = &[
     REPLAY,
 ];
 
-/// The released columns of `ticks.csv`. Any other phase gets a column after them.
+/// The columns of `ticks.csv` whose order is fixed. Any new phase gets a column after them.
 const TICK_COLUMNS: &str = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,active,waiting,\
     grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
 pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
@@ -37,13 +37,13 @@ const VEHICLES_WITH_SPLITS: usize = 20_000;
 
 pub(crate) struct RunFiles {
     ticks: CsvFile,
-    /// For each of its columns, an index of [`TickStats::fields`]. `None` for `violations`.
+    /// For each column of `ticks`, an index into [`TickStats::fields`]. `None` for `violations`.
     tick_fields: Vec<Option<usize>>,
     violations: CsvFile,
     violation_rows: usize,
     events: Option<CsvFile>,
     splits: Option<Splits>,
-    /// Last, so that after a failure it is dropped once the files in it have deleted themselves.
+    /// Declared last, so that after a failure the files above are deleted before it is dropped.
     folder: Folder,
 }
 
@@ -55,16 +55,14 @@ impl RunFiles {
         let names: Vec<_> = TickStats::default().fields().into_iter().map(|it| it.0).collect();
         let phases = names.iter().copied().filter(|name| name.ends_with("_ns"));
         let header: IndexSet<&str> = TICK_COLUMNS.split(',').chain(phases).collect();
+        let has_splits = scenario.course.is_some() && (few || trace);
         Ok(Self {
-            ticks: folder
-                .csv("ticks.csv", &header.iter().copied().collect::<Vec<_>>().join(","))?,
+            ticks: folder.csv("ticks.csv", &Vec::from_iter(header.clone()).join(","))?,
             tick_fields: header.iter().map(|name| names.iter().position(|it| it == name)).collect(),
             violations: folder.csv("violations.csv", "tick,rule,entity,target,detail")?,
             violation_rows: 0,
             events: trace.then(|| folder.csv("events.csv", EVENT_COLUMNS)).transpose()?,
-            splits: (scenario.course.is_some() && (few || trace))
-                .then(|| Splits::new(&folder))
-                .transpose()?,
+            splits: has_splits.then(|| Splits::new(&folder)).transpose()?,
             folder,
         })
     }
@@ -73,7 +71,7 @@ impl RunFiles {
         self.folder.path()
     }
 
-    /// `count` is the tick's violations, of which `violations` are described; `None` with no audit.
+    /// `count` is the tick's total, or `None` with no audit. `violations` may describe only some.
     pub fn add_tick(
         &mut self,
         simulation: &Simulation,
@@ -84,30 +82,21 @@ impl RunFiles {
         let fields = stats.fields();
         let values = self.tick_fields.iter().map(|at| at.map_or(count, |at| Some(fields[at].1)));
         self.ticks.cells(values.map(Maybe))?;
-        for Violation { tick, rule, entity, target, detail, .. } in
-            violations.iter().take(VIOLATION_ROWS - self.violation_rows)
-        {
-            self.violations.row(&[
-                tick,
-                &rule.name(),
-                &Text(entity),
-                &Text(target),
-                &Text(detail),
-            ])?;
+        for violation in violations.iter().take(VIOLATION_ROWS - self.violation_rows) {
+            let Violation { tick, rule, entity, target, detail, .. } = violation;
+            let [entity, target, detail] = [entity, target, detail].map(Text);
+            self.violations.row(&[tick, &rule.name(), &entity, &target, &detail])?;
             self.violation_rows += 1;
         }
         if let Some(file) = &mut self.events {
-            simulation
-                .events()
-                .iter()
-                .try_for_each(|event| write_event(file, simulation, event))?;
+            write_events(file, simulation, simulation.events())?;
         }
         self.splits.as_mut().map_or(Ok(()), |splits| splits.add_tick(simulation))
     }
 
     pub fn finish(self, simulation: &Simulation, summary: &Summary) -> Result<(), Error> {
         let folder = self.folder;
-        // Moved in here, so that they go before the folder does.
+        // Bound after `folder`, so that they are dropped before it.
         let Self { ticks, violations, events, splits, .. } = self;
         let mut written =
             vec![ticks.close()?, violations.close()?, standings(simulation, &folder)?];
@@ -131,21 +120,16 @@ pub(crate) fn event_words(simulation: &Simulation, event: &Event) -> (String, St
     (simulation.scenario().subject_name(simulation.roster(), info.target), detail)
 }
 
-pub(super) fn write_event(
+pub(super) fn write_events(
     file: &mut CsvFile,
     simulation: &Simulation,
-    event: &Event,
+    events: &[Event],
 ) -> Result<(), Error> {
-    let (target, detail) = event_words(simulation, event);
-    let entity = Text(simulation.name(event.entity));
-    file.row(&[
-        &event.tick,
-        &Decimal::seconds(event.time),
-        &event.kind.name(),
-        &entity,
-        &Text(target),
-        &detail,
-    ])
+    events.iter().try_for_each(|event| {
+        let (target, detail) = event_words(simulation, event);
+        let (time, entity) = (Decimal::seconds(event.time), Text(simulation.name(event.entity)));
+        file.row(&[&event.tick, &time, &event.kind.name(), &entity, &Text(target), &detail])
+    })
 }
 
 fn standings(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
@@ -153,8 +137,7 @@ fn standings(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Err
                   closest_heading,closest_direction";
     let (mut file, scenario) = (folder.csv("standings.csv", header)?, simulation.scenario());
     for Standing { rank, vehicle, progress, owes, approach, .. } in simulation.standings() {
-        let owes: Vec<&str> =
-            owes.into_iter().map(|checkpoint| scenario.checkpoint_name(checkpoint)).collect();
+        let owes: Vec<&str> = owes.into_iter().map(|id| scenario.checkpoint_name(id)).collect();
         file.row(&[
             &rank,
             &Text(simulation.name(vehicle)),
@@ -163,16 +146,10 @@ fn standings(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Err
             &Maybe(progress.total_time.map(Decimal::seconds)),
             &Maybe(progress.best_lap.map(Decimal::seconds)),
             &Text(owes.join(" ")),
-            &Maybe(approach.map(|approach| Decimal(approach.distance, scenario.space.decimals()))),
-            &Maybe(approach.map(|approach| Decimal(approach.time, 6))),
-            &Maybe(
-                approach.and_then(|approach| approach.heading).map(|heading| Decimal(heading, 1)),
-            ),
-            &Maybe(
-                approach
-                    .and_then(|approach| approach.forward)
-                    .map(|forward| if forward { "forward" } else { "backward" }),
-            ),
+            &Maybe(approach.map(|it| Decimal(it.distance, scenario.space.decimals()))),
+            &Maybe(approach.map(|it| Decimal(it.time, 6))),
+            &Maybe(approach.and_then(|it| Some(Decimal(it.heading?, 1)))),
+            &Maybe(approach.and_then(|it| Some(if it.forward? { "forward" } else { "backward" }))),
         ])?;
     }
     file.close()
@@ -187,9 +164,7 @@ fn entities(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Erro
         let [x, y, z] = state.position.map(|value| Decimal(value, scenario.space.decimals()));
         let markers = progress.iter().flat_map(|progress| &progress.markers);
         let markers: Vec<String> = markers
-            .map(|&(checkpoint, marker)| {
-                format!("{}:{}", scenario.checkpoint_name(checkpoint), marker.name())
-            })
+            .map(|&(id, marker)| format!("{}:{}", scenario.checkpoint_name(id), marker.name()))
             .collect();
         file.row(&[
             &Text(simulation.name(id)),

@@ -1,34 +1,34 @@
-//! A command's verdicts and metrics, in the one shape from which every CI format is written.
+//! A command's verdicts and metrics, from which every CI format is written.
 
 /// What a command found.
 #[derive(Clone, Debug)]
 pub(crate) struct Scorecard {
     /// The command's name, such as `run`.
     pub command: &'static str,
-    /// How it was found, in one line: threads, strategy, threshold.
+    /// The settings, in one line: threads, strategy, threshold.
     pub setup: String,
-    /// Those of one scenario stand together.
+    /// The rows of one scenario are adjacent.
     pub cases: Vec<ScorecardRow>,
 }
 
-/// One thing that was judged or measured in one scenario. Its texts are plain, and may hold anything.
-#[derive(Clone, Debug)]
+/// One check or measurement of one scenario. Its strings are unescaped, and may hold anything.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ScorecardRow {
     pub scenario: String,
-    /// Such as `audit`, or a phase. Dashboards know a series by it, so it must not change.
+    /// Such as `audit`, or a phase. Dashboards identify a series by it, so it must not change.
     pub name: String,
-    /// `None` for what was only measured.
+    /// `None` for a measurement with no check.
     pub verdict: Option<Verdict>,
-    /// Why: a headline, then any details.
+    /// The reason for the verdict: a headline, then any details.
     pub lines: Vec<String>,
     /// One of each measure at most.
     pub metrics: Vec<Metric>,
 }
 
-/// From the least to the most pressing.
+/// From the least to the most severe.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Verdict {
-    /// Not checked, and no cause for alarm: the audit was off, say.
+    /// Deliberately not checked, as when the audit was off.
     Skipped,
     Pass,
     Inconclusive,
@@ -36,7 +36,7 @@ pub(crate) enum Verdict {
     Fail,
 }
 
-/// A number of which less is better.
+/// A number for which lower is better.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Metric {
     pub measure: Measure,
@@ -49,8 +49,8 @@ pub(crate) struct Metric {
 pub(crate) enum Measure {
     /// Nanoseconds a tick.
     Latency,
-    /// The new time over the old, so 1.05 is 5% slower. Dashboards divide one value by the last,
-    /// which a change near zero would not survive.
+    /// New time over old, so 1.05 is 5% slower. It is not a percentage change, because dashboards
+    /// divide each value by the previous one, which must not be near zero.
     Ratio,
     Violations,
     /// 1 if a run differs from its baseline, else 0.
@@ -58,7 +58,7 @@ pub(crate) enum Measure {
 }
 
 impl Scorecard {
-    /// The most pressing of the verdicts.
+    /// The most severe of the verdicts.
     pub fn verdict(&self) -> Verdict {
         self.cases.iter().filter_map(|case| case.verdict).max().unwrap_or(Verdict::Skipped)
     }
@@ -66,8 +66,7 @@ impl Scorecard {
 
 impl ScorecardRow {
     pub fn new(scenario: &str, name: &str) -> Self {
-        let (verdict, lines, metrics) = Default::default();
-        Self { scenario: scenario.into(), name: name.into(), verdict, lines, metrics }
+        Self { scenario: scenario.into(), name: name.into(), ..Self::default() }
     }
 
     pub fn judged(self, verdict: Verdict, lines: impl IntoIterator<Item = String>) -> Self {

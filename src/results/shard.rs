@@ -1,12 +1,11 @@
-//! One part of a campaign that is spread over machines, and the manifest by which `merge` knows it.
+//! A shard is one machine's part of a campaign. Its manifest identifies it to `merge`.
 //!
-//! A campaign is a numbered list of jobs that write rows to one CSV file, of any kind. A shard runs
-//! the jobs that it [takes](Shard::takes), in order, and once its CSV file is whole it calls
-//! [`Manifest::finish`]. A command that uses a [`Folder`](super::Folder) lists [`Manifest::FILE`]
-//! among its files, so that `--force` clears it.
+//! A campaign is a numbered list of jobs that write rows to one CSV file. A shard runs the jobs
+//! that it [takes](Shard::takes), in order, and calls [`Manifest::finish`] once its CSV file is
+//! complete. A command that uses a [`Folder`](super::Folder) lists [`Manifest::FILE`] among its
+//! files, so that `--force` clears it.
 
 use std::fmt::{self, Display};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
@@ -18,7 +17,7 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
 
-/// Of the manifest. Adding a key does not change it.
+/// The manifest's version. Adding a key does not change it.
 const FORMAT: u32 = 1;
 
 /// `I/N`: the `I`th of `N` parts, from 1.
@@ -33,12 +32,12 @@ impl Shard {
     /// A campaign that is not split.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
-    /// Those that it [takes](Self::takes) of this many jobs, in order.
+    /// The jobs in `0..jobs` that this shard [takes](Self::takes), in order.
     pub fn share(self, jobs: u64) -> impl Iterator<Item = u64> {
         (u64::from(self.index) - 1..jobs).step_by(self.count as usize)
     }
 
-    /// Jobs count from 0 and are dealt out like cards, so that each shard gets some of the long ones.
+    /// Jobs count from 0 and are assigned round-robin, so that each shard gets some long ones.
     pub fn takes(self, job: u64) -> bool {
         job % u64::from(self.count) + 1 == u64::from(self.index)
     }
@@ -49,9 +48,7 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.split_once('/').map(|(index, count)| (index.parse(), count.parse())) {
-            Some((Ok(index), Ok(count))) if (1..=count).contains(&index) => {
-                Ok(Self { index, count })
-            }
+            Some((Ok(index @ 1..), Ok(count))) if index <= count => Ok(Self { index, count }),
             _ => Err("give I/N, with I from 1 to N, as in 2/8"),
         }
     }
@@ -77,7 +74,7 @@ impl From<Shard> for String {
     }
 }
 
-/// What a shard's jobs came to, the best first. A campaign is as bad as its worst shard.
+/// A shard's result, from best to worst. A campaign's is that of its worst shard.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ShardVerdict {
@@ -86,14 +83,14 @@ pub(crate) enum ShardVerdict {
     Failed,
 }
 
-/// Says which campaign the CSV file beside it belongs to, which part of it, and whether it is whole.
+/// Says which campaign and shard the CSV file beside it belongs to, and whether it is complete.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     format: u32,
     /// The CSV file is `KIND.csv`.
     pub kind: String,
     pub shard: Shard,
-    /// All that decides what the jobs are. It is the same in every shard, on whatever machine.
+    /// Everything that determines the jobs. It is the same in every shard, on any machine.
     pub settings: IndexMap<String, String>,
     pub finished: Option<Finished>,
 }
@@ -102,8 +99,15 @@ pub(crate) struct Manifest {
 pub(crate) struct Finished {
     pub verdict: ShardVerdict,
     pub rows: u64,
-    /// Of the cells, so that a copy with other line ends still matches.
+    /// A hash of the cells, not the bytes, so that a copy with other line ends still matches.
     checksum: String,
+}
+
+/// The `format` key of a JSON file. It is read first, so that a file from another release is not
+/// reported as damaged.
+#[derive(Deserialize)]
+pub(super) struct Version {
+    pub format: u32,
 }
 
 /// What a merge wrote.
@@ -139,7 +143,7 @@ impl Manifest {
         format!("{}.csv", self.kind)
     }
 
-    /// Records that the CSV file in `folder` is whole.
+    /// Records that the CSV file in `folder` is complete.
     pub fn finish(mut self, folder: &Path, verdict: ShardVerdict) -> Result<(), Error> {
         let records = self.records(folder)?;
         let rows = records.len().saturating_sub(1) as u64;
@@ -148,17 +152,11 @@ impl Manifest {
     }
 
     pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let mut file = AtomicFile::create(&folder.join(Self::FILE))?;
         let text = serde_json::to_string_pretty(self).expect("it is all text and numbers");
-        writeln!(file, "{text}").map_err(Error::writing(file.path()))?;
-        file.commit()
+        AtomicFile::save(&folder.join(Self::FILE), &(text + "\n"))
     }
 
     pub fn read(folder: &Path) -> Result<Self, InputError> {
-        #[derive(Deserialize)]
-        struct Version {
-            format: u32,
-        }
         let source = Source::disk(folder.join(Self::FILE));
         let refuse =
             |cause: String, help| InputError::new(cause).with_help(help).in_file(source.name());
@@ -172,14 +170,14 @@ impl Manifest {
             return Err(refuse(cause, "use the release that wrote it"));
         }
         let manifest: Self = serde_json::from_str(&text).map_err(|error| damaged(&error))?;
-        // It becomes a file's name.
+        // `kind` becomes a file name, so it must not hold a path.
         match manifest.kind.bytes().all(|letter| letter.is_ascii_lowercase()) {
             true => Ok(manifest),
             false => Err(damaged(&"its `kind` is no command")),
         }
     }
 
-    /// The first way in which `other` is not of this campaign, as in "`seeds` is 3, not 5".
+    /// The first setting in which `other` differs, as in "its `seeds` is 3, not 5".
     pub fn difference(&self, other: &Self) -> Option<String> {
         if self.kind != other.kind {
             return Some(format!("it is from `{}`, not `{}`", other.kind, self.kind));
@@ -191,7 +189,7 @@ impl Manifest {
         })
     }
 
-    /// The header and the rows of the CSV file in `folder`, exactly as they were when it was finished.
+    /// The header and rows of the CSV file in `folder`. Fails if they changed after it finished.
     pub fn records(&self, folder: &Path) -> Result<Vec<StringRecord>, InputError> {
         let path = folder.join(self.csv_name());
         let refuse = |cause: String| {

@@ -4,9 +4,9 @@
 //! is written at the end.
 
 use std::collections::HashMap;
-use std::io::{BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of, bytes_of_mut};
 
 use super::csv_file::{Decimal, Maybe, Text};
 use super::folder::Folder;
@@ -18,7 +18,7 @@ pub(super) struct Splits {
     /// Never committed, so it deletes itself.
     spool: AtomicFile,
     count: u64,
-    /// By lap and place. Left empty on a course with branches, where times cannot be compared.
+    /// The best time by lap and place. Empty on a branching course, where times are not comparable.
     best: HashMap<(u32, u32), f64>,
 }
 
@@ -34,11 +34,8 @@ struct Split {
 
 impl Splits {
     pub fn new(folder: &Folder) -> Result<Self, Error> {
-        Ok(Self {
-            spool: AtomicFile::create(&folder.path().join("splits"))?,
-            count: 0,
-            best: HashMap::new(),
-        })
+        let spool = AtomicFile::create(&folder.path().join("splits"))?;
+        Ok(Self { spool, count: 0, best: HashMap::new() })
     }
 
     pub fn add_tick(&mut self, simulation: &Simulation) -> Result<(), Error> {
@@ -46,16 +43,12 @@ impl Splits {
             let EventKind::Checkpoint { checkpoint, lap, place } = event.kind else { continue };
             let (time, place) = (event.time - simulation.clock_start(event.entity), place.into());
             if !simulation.scenario().race().branching {
-                self.best
-                    .entry((lap, place))
-                    .and_modify(|best| *best = best.min(time))
-                    .or_insert(time);
+                let best = self.best.entry((lap, place)).or_insert(time);
+                *best = best.min(time);
             }
             let split =
                 Split { time, vehicle: event.entity.0, checkpoint: checkpoint.0, lap, place };
-            self.spool
-                .write_all(bytemuck::bytes_of(&split))
-                .map_err(|error| Error::writing(self.spool.path())(error))?;
+            self.spool.write_all(bytes_of(&split)).map_err(|error| self.failed(error))?;
             self.count += 1;
         }
         Ok(())
@@ -66,22 +59,21 @@ impl Splits {
         let mut spool = BufReader::new(self.spool.read_back()?);
         let mut split = Split::zeroed();
         for _ in 0..self.count {
-            spool
-                .read_exact(bytemuck::bytes_of_mut(&mut split))
-                .map_err(|error| Error::writing(self.spool.path())(error))?;
-            let gap = self
-                .best
-                .get(&(split.lap, split.place))
-                .map(|best| Decimal::seconds(split.time - best));
+            spool.read_exact(bytes_of_mut(&mut split)).map_err(|error| self.failed(error))?;
+            let best = self.best.get(&(split.lap, split.place));
             file.row(&[
                 &Text(simulation.name(EntityId(split.vehicle))),
                 &split.lap,
                 &split.place,
                 &Text(simulation.scenario().checkpoint_name(CheckpointId(split.checkpoint))),
                 &Decimal::seconds(split.time),
-                &Maybe(gap),
+                &Maybe(best.map(|best| Decimal::seconds(split.time - best))),
             ])?;
         }
         file.close()
+    }
+
+    fn failed(&self, error: io::Error) -> Error {
+        Error::writing(self.spool.path())(error)
     }
 }

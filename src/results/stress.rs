@@ -1,35 +1,35 @@
 //! What one stress run found, as plain values.
 
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
+
 use std::fmt::{self, Display};
 
 use serde::Deserialize;
 
 use crate::model::{PlugInFault, Violation};
 
-/// The fields are named as their columns are.
+/// One run's measurements. Field names match the columns of `stress.csv`.
 #[derive(Clone, Copy, Debug, Deserialize)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct Measures {
     pub ticks: u32,
     pub grants: u64,
     pub conflicts: u64,
-    /// Over the time spent on releases and claims.
+    /// Counts only the time spent on releases and claims.
     pub grants_per_s: f64,
     pub tick_p99_ns: u64,
     pub tick_max_ns: u64,
     pub ticks_over_budget: u64,
     pub wait_p99_ticks: u64,
     pub wait_max_ticks: u64,
-    /// Jain's index of grants an agent.
+    /// Jain's index of the grants per agent.
     pub fairness: Option<f64>,
     pub mean_distance: Option<f64>,
     pub grants_checked: u64,
 }
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) enum Failure {
-    /// `count` is of the first bad tick, where the run stops.
+    /// `count` is the number of violations in the first bad tick, where the run stops.
     Violation {
         first: Violation,
         count: u64,
@@ -40,12 +40,11 @@ pub(crate) enum Failure {
     },
 }
 
-/// A scenario that fails as a run did.
+/// A scenario that reproduces a run's failure.
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct Repro {
     pub claims: String,
-    /// More than one only if it does not fail on one.
+    /// Above 1 only if the failure does not occur on one thread.
     pub threads: usize,
     pub agents: u64,
     pub routes: u64,

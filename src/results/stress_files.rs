@@ -3,15 +3,13 @@
 
 use std::fmt::Display;
 use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
 use super::campaign::{StressRun, StressSummary};
-use super::csv_file::{Decimal, FORMAT, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text, append_row};
 use super::folder::{Folder, Output};
-use super::growing_csv::append_row;
 use super::machine::machine;
-use super::run_files::{EVENT_COLUMNS, write_event};
+use super::run_files::{EVENT_COLUMNS, write_events};
 use super::shard::Manifest;
 use super::stress::{Failure, Repro};
 use crate::audit::AuditLevel;
@@ -99,32 +97,29 @@ impl StressFiles {
         };
         let [failure, command] = [repro.failure.to_string(), replay(REPRO)]
             .map(|comment| comment.replace(char::is_control, " "));
-        let mut file = AtomicFile::create(&path)?;
-        write!(file, "# {failure}\n# {command}\n\n{}", repro.scenario)
-            .map_err(Error::writing(&path))?;
-        file.commit()?;
+        AtomicFile::save(&path, &format!("# {failure}\n# {command}\n\n{}", repro.scenario))?;
         self.replay = Some(replay(&path.to_string_lossy()));
 
         let Some((simulation, events)) = events else { return Ok(()) };
         let mut file = self.folder.csv(EVENTS, EVENT_COLUMNS)?;
-        events.iter().try_for_each(|event| write_event(&mut file, simulation, event))?;
+        write_events(&mut file, simulation, events)?;
         self.events = Some(self.folder.path().join(EVENTS));
         file.close()?.commit()
     }
 
-    /// Also tells the summary where everything is.
+    /// Marks the shard as finished, and puts the files' paths in `summary`.
     pub fn finish(self, summary: &mut StressSummary) -> Result<(), Error> {
         summary.folder = Some(self.folder.path().into());
         (summary.replay, summary.events) = (self.replay, self.events);
         match summary.interrupted {
-            // The manifest goes on saying that the shard is unfinished.
+            // Leave the manifest marked as unfinished.
             true => Ok(()),
             false => self.manifest.finish(self.folder.path(), summary.verdict()),
         }
     }
 }
 
-/// As one word of a shell command.
+/// Quotes `word` for a shell, if it needs quoting.
 pub(crate) fn shell_word(word: &str) -> String {
     let plain = |letter: char| letter.is_alphanumeric() || "/._-+:".contains(letter);
     match word.chars().all(plain) {

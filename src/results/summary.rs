@@ -1,4 +1,4 @@
-//! What a whole run came to.
+//! The result of a whole run.
 
 use std::path::PathBuf;
 
@@ -38,16 +38,16 @@ pub struct Summary {
     pub first_tick: u32,
     /// The ticks run, counted from tick 0.
     pub ticks: u32,
-    /// Whether it was [told to stop](crate::Run::stop_on) before its end. All else here is then of
-    /// the ticks that it did run.
+    /// Whether the run was [told to stop](crate::Run::stop_on) before its end. The other fields
+    /// then cover only the ticks that ran.
     pub interrupted: bool,
     /// Each timing and count, summed over the ticks.
     pub totals: TickStats,
-    /// The median tick.
+    /// The median tick time.
     pub tick_p50_ns: u64,
-    /// The tick that 99 in 100 were no slower than.
+    /// The 99th percentile of the tick times.
     pub tick_p99_ns: u64,
-    /// The slowest tick.
+    /// The longest tick time.
     pub tick_max_ns: u64,
     /// Agents still waiting at the end.
     pub waiting: u64,
@@ -55,17 +55,17 @@ pub struct Summary {
     pub finished: u64,
     /// The first three of the standings.
     pub podium: Vec<Placing>,
-    /// How much was to be checked.
+    /// The audit level that was asked for.
     pub audit: AuditLevel,
-    /// How much was.
+    /// How much the audit checked.
     pub coverage: Coverage,
     /// How many violations the audit found. `None` if it was off.
     pub violations: Option<u64>,
-    /// The first few of them.
+    /// The first few violations.
     pub first_violations: Vec<Violation>,
     /// The digest at the end.
     pub digest: Digest,
-    /// What was odd about the run, though not wrong: skipped actions and checkpoints left owing.
+    /// Oddities that are not violations: skipped actions, and checkpoints still owed at the end.
     pub warnings: Vec<String>,
     /// Where the CSV files are, if any were written.
     pub folder: Option<PathBuf>,
@@ -77,7 +77,7 @@ pub struct Summary {
 pub struct Placing {
     /// Its name.
     pub vehicle: String,
-    /// The laps that it ended.
+    /// The laps that it completed.
     pub laps: u32,
     /// Its time, if it finished.
     pub total_time: Option<f64>,

@@ -1,7 +1,7 @@
 //! `sweep.csv`, which grows a row at a time so that a sweep can be killed and resumed.
 //!
-//! The file is its own record of progress: a job is done when its row is whole. A kill can tear
-//! only the last row, which is then cut off and run again.
+//! The file itself records progress: a job is done when its row is complete. A kill can leave only
+//! the last row partial; on resuming, that row is removed and its job is run again.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
@@ -10,16 +10,16 @@ use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
 use csv::ByteRecord;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Serialize, Serializer};
+use sysinfo::System;
 
-use super::csv_file::{FORMAT, Maybe, Text};
+use super::csv_file::{FORMAT, Maybe, Text, append_row};
 use super::folder::{Folder, Output};
-use super::growing_csv::append_row;
-use super::machine::{host, machine};
+use super::machine::machine;
 use super::report_file::discard_report;
 use super::shard::{Manifest, ShardVerdict};
+use super::stored::Name;
 use super::summary::Summary;
-use crate::formats::unguard_text;
 use crate::model::{Error, InputError};
 
 const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
@@ -28,29 +28,31 @@ const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agen
     machine,host,format";
 const AFRESH: &str = "choose another folder with --out, or start afresh with --force";
 
-/// A row, read back.
-#[derive(Debug, Deserialize)]
+/// A row of `sweep.csv`, read back to resume the sweep or to report on it.
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SweepRow {
     pub job: u64,
-    #[serde(deserialize_with = "unguarded")]
-    pub scenario: String,
+    pub scenario: Name,
+    #[serde(serialize_with = "as_text")]
     pub seed: u64,
     pub engine: String,
-    #[serde(deserialize_with = "unguarded")]
-    pub claims: String,
+    pub claims: Name,
     pub threads: u64,
     pub simd: String,
     pub agents: u64,
     pub vehicles: u64,
     pub routes: u64,
     pub tick_p50_ns: u64,
+    tick_p99_ns: u64,
     pub tick_max_ns: u64,
     pub entity_ticks_per_s: f64,
     pub violations: Option<u64>,
+    machine: Name,
 }
 
-fn unguarded<'de, D: Deserializer<'de>>(cell: D) -> Result<String, D::Error> {
-    String::deserialize(cell).map(|cell| unguard_text(&cell).into())
+/// For the report page: JavaScript numbers have only 53 bits.
+fn as_text<S: Serializer>(number: &u64, to: S) -> Result<S::Ok, S::Error> {
+    to.collect_str(number)
 }
 
 pub(crate) struct SweepFile {
@@ -59,12 +61,14 @@ pub(crate) struct SweepFile {
     path: PathBuf,
     manifest: Manifest,
     done: BTreeSet<u64>,
-    machine: [String; 2],
+    machine: String,
+    /// The network name, which tells identical machines apart. Empty if there is none.
+    host: String,
     folder: Folder,
 }
 
 impl SweepFile {
-    /// Begins the sweep that `manifest` describes, of `jobs` in all its shards, or takes it up again.
+    /// Starts or resumes the sweep that `manifest` describes. `jobs` is the total over all shards.
     pub fn open(output: &Output, manifest: Manifest, jobs: u64) -> Result<Self, Error> {
         let folder = Folder::open(output, "sweep", &[])?;
         let path = folder.path().join(manifest.csv_name());
@@ -82,19 +86,19 @@ impl SweepFile {
             let error = InputError::new(format!("another sweep is writing {}", path.display()));
             return Err(error.with_help("give each shard its own folder with --out").into());
         }
-        let (done, machine) = (BTreeSet::new(), [machine(), host()]);
-        let mut sweep = Self { file, path, manifest, done, machine, folder };
-        let (rows, whole) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
+        let (machine, host) = (machine(), System::host_name().unwrap_or_default());
+        let mut sweep = Self { file, path, manifest, done: BTreeSet::new(), machine, host, folder };
+        let (rows, length) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
         for SweepRow { job, .. } in rows {
             if job >= jobs || !sweep.manifest.shard.takes(job) || !sweep.done.insert(job) {
                 return Err(sweep.damaged(format!("job {job} has a row too many")).into());
             }
         }
         discard_report(sweep.folder.path())?;
-        // In this order, rows never lie beside a manifest that is not theirs.
-        sweep.file.set_len(whole).map_err(Error::writing(&sweep.path))?;
+        // Truncate first, so that old rows are never left beside a new manifest.
+        sweep.file.set_len(length).map_err(Error::writing(&sweep.path))?;
         sweep.manifest.write(sweep.folder.path())?;
-        if whole == 0 {
+        if length == 0 {
             append_row(&mut sweep.file, &sweep.path, HEADER.split(','))?;
         }
         Ok(sweep)
@@ -141,8 +145,8 @@ impl SweepFile {
             &Maybe(summary.violations),
             &summary.digest,
             &env!("CARGO_PKG_VERSION"),
-            &Text(&self.machine[0]),
-            &Text(&self.machine[1]),
+            &Text(&self.machine),
+            &Text(&self.host),
             &FORMAT,
         ];
         append_row(&mut self.file, &self.path, cells)?;
@@ -155,19 +159,17 @@ impl SweepFile {
         self.read().map(|(rows, _)| rows)
     }
 
-    /// Records that `rows` are all there will be, and the verdict on them.
+    /// Marks the shard as finished with `rows`, and returns its verdict.
     pub fn finish(self, rows: &[SweepRow]) -> Result<ShardVerdict, Error> {
-        let verdict = match rows.iter().any(|row| row.violations > Some(0)) {
-            true => ShardVerdict::Failed,
-            false => ShardVerdict::Passed,
-        };
+        let has_violations = rows.iter().any(|row| row.violations > Some(0));
+        let verdict = if has_violations { ShardVerdict::Failed } else { ShardVerdict::Passed };
         // On Windows the lock would keep the manifest from reading the file.
         drop(self.file);
         self.manifest.finish(self.folder.path(), verdict)?;
         Ok(verdict)
     }
 
-    /// The whole rows, and the bytes that they and the header take up.
+    /// The complete rows, and the length in bytes of the file up to their end.
     fn read(&mut self) -> Result<(Vec<SweepRow>, u64), Error> {
         let mut bytes = Vec::new();
         let read = self.file.rewind().and_then(|()| self.file.read_to_end(&mut bytes));
@@ -176,8 +178,8 @@ impl SweepFile {
             csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&*bytes);
         let mut records: Vec<ByteRecord> = reader.into_byte_records().flatten().collect();
         let header: ByteRecord = HEADER.split(',').collect();
-        let torn = records.pop_if(|last| !bytes.ends_with(b"\n") || last.len() < header.len());
-        let whole = torn.and_then(|torn| Some(torn.position()?.byte()));
+        let partial = records.pop_if(|last| !bytes.ends_with(b"\n") || last.len() < header.len());
+        let length = partial.and_then(|row| Some(row.position()?.byte()));
         if records.first().is_some_and(|first| *first != header) {
             return Err(self.damaged("its columns are not this build's".into()).into());
         }
@@ -187,7 +189,7 @@ impl SweepFile {
             let line = record.position().map_or(0, |position| position.line() as usize);
             row.ok_or_else(|| self.damaged("a row is damaged".into()).on_line(line))
         });
-        Ok((rows.collect::<Result<_, _>>()?, whole.unwrap_or(bytes.len() as u64)))
+        Ok((rows.collect::<Result<_, _>>()?, length.unwrap_or(bytes.len() as u64)))
     }
 
     fn damaged(&self, cause: String) -> InputError {

@@ -8,14 +8,14 @@ use crate::model::nearest_rank;
 
 const MOST_BINS: u32 = 60;
 
-/// Waits as they are counted, in ticks.
+/// A running count of waits, by their length in ticks.
 #[derive(Debug, Default)]
 pub(crate) struct WaitCounts {
     by_length: BTreeMap<u32, u64>,
     unended: u64,
 }
 
-/// Their distribution. One that had not ended with the run counts as far as it had gone.
+/// The distribution of waits. One still going when the run ended counts with its length so far.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Waits {
     pub count: u64,

@@ -9,8 +9,8 @@ use crate::model::InputError;
 /// A log's axes. Its x stays our x and its up becomes our z, so that nothing is mirrored.
 pub(super) struct CoordinateSystem {
     up: Up,
-    /// -1 for a left-handed log, whose rotations go the other way round.
-    spin: f64,
+    /// -1 for a left-handed log, which flips one axis and the sense of rotation. Otherwise 1.
+    sign: f64,
     /// The heading of a vehicle that is not rotated, in degrees.
     rest_heading: f64,
 }
@@ -18,8 +18,8 @@ pub(super) struct CoordinateSystem {
 impl CoordinateSystem {
     pub fn of(telemetry: &Telemetry) -> Result<Self, InputError> {
         let Telemetry { up, handedness, .. } = *telemetry;
-        let spin = if handedness == Handedness::Right { 1.0 } else { -1.0 };
-        let axes = Self { up, spin, rest_heading: 0.0 };
+        let sign = if handedness == Handedness::Right { 1.0 } else { -1.0 };
+        let axes = Self { up, sign, rest_heading: 0.0 };
         // The defaults are those of Unreal, Unity and Godot.
         let forward = match telemetry.forward.unwrap_or(match (up, handedness) {
             (Up::Z, _) => BodyAxis::X,
@@ -44,8 +44,8 @@ impl CoordinateSystem {
 
     pub fn position(&self, DVec3 { x, y, z }: DVec3) -> DVec3 {
         let ours = match self.up {
-            Up::Z => DVec3::new(x, self.spin * y, z),
-            Up::Y => DVec3::new(x, -self.spin * z, y),
+            Up::Z => DVec3::new(x, self.sign * y, z),
+            Up::Y => DVec3::new(x, -self.sign * z, y),
         };
         // Adding zero turns -0 into 0.
         ours + DVec3::ZERO
@@ -53,13 +53,13 @@ impl CoordinateSystem {
 
     /// The facing of a vehicle turned by `degrees` about the log's up axis.
     pub fn facing_of_yaw(&self, degrees: f64) -> DQuat {
-        let half = direction((self.rest_heading + self.spin * degrees) / 2.0);
+        let half = direction((self.rest_heading + self.sign * degrees) / 2.0);
         DQuat::from_xyzw(0.0, 0.0, half.y, half.x)
     }
 
     /// The facing of a vehicle turned by the log's unit quaternion.
-    pub fn facing_of(&self, turn: DQuat) -> DQuat {
-        let axis = self.spin * self.position(turn.xyz());
-        DQuat::from_xyzw(axis.x, axis.y, axis.z, turn.w) * self.facing_of_yaw(0.0)
+    pub fn facing_of(&self, rotation: DQuat) -> DQuat {
+        let axis = self.sign * self.position(rotation.xyz());
+        DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w) * self.facing_of_yaw(0.0)
     }
 }

@@ -21,7 +21,7 @@ impl Stamp {
 
     /// The nearest f64 to the time since `origin`.
     pub fn since(self, origin: Self) -> f64 {
-        // By way of text, which rounds once; converting and then dividing would round twice.
+        // Parsing text rounds once; converting and then dividing would round twice.
         format!("{}e-{DECIMALS}", self.0 - origin.0).parse().expect("an integer and an exponent")
     }
 }

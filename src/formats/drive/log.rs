@@ -17,10 +17,10 @@ pub(super) struct Log {
     axes: CoordinateSystem,
     pub time: Field,
     position: [Field; 3],
-    /// Which of `position` may be blank.
-    height: usize,
+    /// The index of the height in `position`. Only the height may be blank.
+    up_axis: usize,
     pub yaw: Field,
-    /// Nothing says that the yaw is in radians.
+    /// Neither the header nor the scenario gives the yaw's unit.
     pub assumes_radians: bool,
     quaternion: [Field; 4],
     teleport: Field,
@@ -60,7 +60,7 @@ impl Log {
             axes,
             time: measured(time, Quantity::Time),
             position: [x, y, z].map(|field| measured(field, Quantity::Length)),
-            height: if telemetry.up == Up::Y { 1 } else { 2 },
+            up_axis: if telemetry.up == Up::Y { 1 } else { 2 },
             yaw,
             assumes_radians,
             quaternion,
@@ -75,7 +75,7 @@ impl Log {
         let stamp = stamp.ok_or_else(|| row.too_large(self.time))?;
         let mut at = DVec3::ZERO;
         for (axis, &field) in self.position.iter().enumerate() {
-            if axis != self.height || !row.is_blank(field) {
+            if axis != self.up_axis || !row.is_blank(field) {
                 at[axis] = row.number(field)?;
             }
         }
@@ -83,13 +83,13 @@ impl Log {
             let yaw = row.optional_number(self.yaw)?;
             (yaw.map(|yaw| self.axes.facing_of_yaw(yaw)), yaw)
         } else {
-            (Some(self.axes.facing_of(self.turn(row)?)), None)
+            (Some(self.axes.facing_of(self.rotation(row)?)), None)
         };
         let (at, teleport) = (self.axes.position(at), row.flag(self.teleport)?);
         Ok(LoggedPose { line: row.line(), stamp, at, facing, yaw, teleport })
     }
 
-    fn turn(&self, row: Row) -> Result<DQuat, InputError> {
+    fn rotation(&self, row: Row) -> Result<DQuat, InputError> {
         let [x, y, z, w] = self.quaternion.map(|part| row.number(part));
         let unit = DVec4::new(x?, y?, z?, w?).try_normalize().ok_or_else(|| {
             row.error("the quaternion is no rotation", "give one of length 1, such as 0,0,0,1")

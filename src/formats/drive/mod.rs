@@ -6,20 +6,20 @@ mod log;
 mod telemetry;
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
 
 use glam::{DQuat, DVec3};
+use indexmap::IndexMap;
 
 use self::clock::Stamp;
 use self::log::{Log, LoggedPose};
 pub(crate) use self::telemetry::Telemetry;
 use self::telemetry::TimeOrigin;
 use super::source::Source;
-use super::table::{Row, Table};
+use super::table::Row;
 use super::units::Unit;
 use crate::model::InputError;
 
-/// A recording that starts later than this many seconds is taken to be on a calendar's clock.
+/// A recording that starts after this many seconds is assumed to use calendar timestamps.
 const LATEST_START: f64 = 1e8;
 
 /// One vehicle's recording.
@@ -35,7 +35,7 @@ pub(crate) struct DriveRow {
     /// Seconds after the origin; negative before it.
     pub time: f64,
     pub at: DVec3,
-    /// Turns (forward, left, up) into the world. A file gives it in every row or in none.
+    /// Rotates (forward, left, up) into world space. A file gives it in every row or in none.
     pub facing: Option<DQuat>,
     pub teleport: bool,
 }
@@ -47,8 +47,18 @@ pub(crate) fn read_drives(
 ) -> Result<Vec<Drive>, InputError> {
     let (mut table, log) = Log::open(source, telemetry)?;
     table.check_memory_for_rows(300)?;
-    let vehicles = samples_by_vehicle(&mut table, &log)?;
-    let starts = vehicles.iter().map(|(_, samples)| &samples[0]);
+    let mut vehicles: IndexMap<String, Vec<LoggedPose>> = IndexMap::new();
+    while let Some(row) = table.next_row()? {
+        let (name, sample) = (row.text(log.vehicle), log.sample(row)?);
+        let Some(samples) = vehicles.get_mut(name) else {
+            vehicles.insert(name.into(), vec![sample]);
+            continue;
+        };
+        if is_new(&sample, &samples[samples.len() - 1], row, &log)? {
+            samples.push(sample);
+        }
+    }
+    let starts = vehicles.values().map(|samples| &samples[0]);
     let Some(earliest) = starts.min_by_key(|sample| sample.stamp) else {
         return Err(table.error("the recording has no rows", "add a row for each pose"));
     };
@@ -71,9 +81,8 @@ pub(crate) fn read_drives(
             let time = seconds(stamp);
             if !time.is_finite() || !teleport && rows.last().is_some_and(|it| it.time == time) {
                 let cause = "the time is too far from the origin to tell it from the row before";
-                return Err(table
-                    .error(cause, "check `time_origin` and `time_unit`")
-                    .on_line(line));
+                let help = "check `time_origin` and `time_unit`";
+                return Err(table.error(cause, help).on_line(line));
             }
             rows.push(DriveRow { time, at, facing, teleport });
         }
@@ -82,37 +91,11 @@ pub(crate) fn read_drives(
     vehicles.into_iter().map(drive).collect()
 }
 
-fn samples_by_vehicle(
-    table: &mut Table,
-    log: &Log,
-) -> Result<Vec<(String, Vec<LoggedPose>)>, InputError> {
-    let mut vehicles: Vec<(String, Vec<LoggedPose>)> = Vec::new();
-    let mut index_of: HashMap<String, usize> = HashMap::new();
-    while let Some(row) = table.next_row()? {
-        let (name, sample) = (row.text(log.vehicle), log.sample(row)?);
-        if let Some(&index) = index_of.get(name) {
-            let samples = &mut vehicles[index].1;
-            if follows(&samples[samples.len() - 1], &sample, row, log)? {
-                samples.push(sample);
-            }
-        } else {
-            index_of.insert(name.into(), vehicles.len());
-            vehicles.push((name.into(), vec![sample]));
-        }
-    }
-    Ok(vehicles)
-}
-
-/// Whether `sample` adds to the drive that so far ends with `last`, rather than repeating it.
-fn follows(
-    last: &LoggedPose,
-    sample: &LoggedPose,
-    row: Row,
-    log: &Log,
-) -> Result<bool, InputError> {
-    // Two whole turns between rows could not be interpolated, but 0 to 90 and 359 to 0 are usual.
-    let swing = sample.yaw.zip(last.yaw).map_or(0.0, |(yaw, last)| (yaw - last).abs());
-    if log.assumes_radians && !sample.teleport && swing > 720.0 {
+/// Whether `sample` is a new pose, not a repeat of `last`. Refuses rows that are out of order.
+fn is_new(sample: &LoggedPose, last: &LoggedPose, row: Row, log: &Log) -> Result<bool, InputError> {
+    // Read as radians, a usual step in degrees (0 to 90, or 359 to 0) exceeds two full turns.
+    let yaw_change = sample.yaw.zip(last.yaw).map_or(0.0, |(yaw, last)| (yaw - last).abs());
+    if log.assumes_radians && !sample.teleport && yaw_change > 720.0 {
         let help = "set `telemetry = { angle_unit = \"deg\" }`, or \"rad\" if it is radians";
         return Err(row.bad_cell(log.yaw, "looks like degrees", help));
     }

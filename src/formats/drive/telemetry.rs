@@ -103,7 +103,7 @@ pub(super) enum TimeOrigin {
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(untagged, expecting = "expected a number or a name in quotes")]
 enum NumberOrWord {
-    // Apart, because nanoseconds outgrow an f64.
+    // Separate from `Float`, since an f64 cannot hold an epoch time in nanoseconds.
     Integer(i64),
     Float(f64),
     Word(String),

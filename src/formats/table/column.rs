@@ -1,4 +1,4 @@
-//! A column that a reader wants, and how well a header's cell names it.
+//! A column that a reader wants, and how well a header cell matches it.
 
 use crate::formats::units::{Quantity, Unit, is_unit};
 
@@ -8,9 +8,9 @@ pub(crate) struct Column<'a> {
     pub(super) name: &'a str,
     pub(super) need: Need,
     aliases: &'a [&'a str],
-    last_resort: Option<&'a str>,
+    fallback: Option<&'a str>,
     quantity: Option<Quantity>,
-    /// The user gave this name, so no other column may take its cell.
+    /// The user chose this name, so no other column may match the same cell.
     pub(super) is_chosen: bool,
 }
 
@@ -21,25 +21,25 @@ pub(super) enum Need {
     AllOrNone,
 }
 
-/// How closely a cell names a column, best first.
+/// How closely a header cell matches a column, best first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Likeness {
+pub(super) enum NameMatch {
     Exact,
     OwnName,
     Alias,
     /// Followed by a remark in brackets that is no unit, as in `z (up)`.
-    Remarked,
-    LastResort,
+    WithRemark,
+    Fallback,
 }
 
 impl<'a> Column<'a> {
-    /// The header is the line that names every required column.
+    /// A column that the header must name.
     pub const fn required(name: &'a str) -> Self {
         Self {
             name,
             need: Need::Required,
             aliases: &[],
-            last_resort: None,
+            fallback: None,
             quantity: None,
             is_chosen: false,
         }
@@ -61,8 +61,8 @@ impl<'a> Column<'a> {
     }
 
     /// A name that counts only where all the others are absent.
-    pub(in crate::formats) const fn or_at_least(self, name: &'a str) -> Self {
-        Self { last_resort: Some(name), ..self }
+    pub(in crate::formats) const fn or_fallback(self, name: &'a str) -> Self {
+        Self { fallback: Some(name), ..self }
     }
 
     /// Lets the header add a unit, as in `x_cm` or `Time (ms)`. Numbers are converted from it.
@@ -97,28 +97,30 @@ impl<'a> Column<'a> {
         self.quantity?.unit(word)
     }
 
-    /// Whether `cell` names this column, and the unit that it gives.
-    pub(super) fn likeness(&self, cell: &Heading) -> Option<(Likeness, Option<Unit>)> {
+    /// How well `cell` matches this column, if at all, and the unit that it gives.
+    pub(super) fn name_match(&self, cell: &Heading) -> Option<(NameMatch, Option<Unit>)> {
         let by_name = |words: &[String]| {
             let key = words.concat();
             let is = |name: &&str| !key.is_empty() && words_of(name).concat() == key;
-            let own = is(&self.name).then_some(Likeness::OwnName);
-            own.or_else(|| self.aliases.iter().any(is).then_some(Likeness::Alias))
-                .or_else(|| self.last_resort.filter(is).map(|_| Likeness::LastResort))
+            let own = is(&self.name).then_some(NameMatch::OwnName);
+            own.or_else(|| self.aliases.iter().any(is).then_some(NameMatch::Alias))
+                .or_else(|| self.fallback.filter(is).map(|_| NameMatch::Fallback))
         };
         let (last, before) = cell.words.split_last()?;
         let unit = self.unit_named(last).filter(|_| !before.is_empty());
-        let likeness = if cell.text.eq_ignore_ascii_case(self.name) {
-            Likeness::Exact
-        } else if let Some(likeness) = by_name(&cell.words).or(unit.and_then(|_| by_name(before))) {
-            likeness
+        let quality = if cell.text.eq_ignore_ascii_case(self.name) {
+            NameMatch::Exact
+        } else if let Some(quality) = by_name(&cell.words).or(unit.and_then(|_| by_name(before))) {
+            quality
         } else {
             // `yaw (rad/s)` and `x (deg)` measure something else.
             let (name, remark) = cell.text.split_once(['(', '['])?;
-            let is_foreign = unit.is_none() && is_unit(last) || remark.contains('/');
-            by_name(&words_of(name)).filter(|_| !is_foreign).map(|_| Likeness::Remarked)?
+            let is_other_quantity = unit.is_none() && is_unit(last) || remark.contains('/');
+            by_name(&words_of(name))
+                .filter(|_| !is_other_quantity)
+                .map(|_| NameMatch::WithRemark)?
         };
-        Some((likeness, unit))
+        Some((quality, unit))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-/// `text` as it goes into a cell: behind one `'` if a spreadsheet could take it for a formula.
+/// Prefixes `text` with `'` if a spreadsheet could take it for a formula.
 pub(crate) fn guard_text(text: &str) -> Cow<'_, str> {
     if needs_guard(text) { format!("'{text}").into() } else { text.into() }
 }

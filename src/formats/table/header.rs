@@ -12,7 +12,7 @@ use crate::model::{InputError, suggest};
 /// How many lines, not counting blank ones, are searched.
 const MAX_LINES_ABOVE: usize = 200;
 const DELIMITERS: [u8; 4] = *b",;\t|";
-/// What a row of units has, besides dashes and blanks, under a column that needs no converting.
+/// Words that a row of units may have, besides dashes and blanks, under a column with no unit.
 const NO_UNIT: [&str; 12] = [
     "none", "unit", "units", "text", "string", "int", "float", "double", "bool", "tick", "ticks",
     "frames",
@@ -41,7 +41,7 @@ struct Candidate<'a> {
     line: Line<'a>,
     delimiter: u8,
     cells: Vec<Heading>,
-    /// For each wanted column, the cells that name it best.
+    /// For each wanted column, the cells that match it best.
     matches: Vec<Vec<(usize, Option<Unit>)>>,
 }
 
@@ -60,13 +60,15 @@ impl Header {
         for &line in &lines {
             let readings = delimiters.iter().map(|&by| Candidate::read(line, by, columns));
             let Some(candidate) = readings.min_by_key(|it| Reverse(it.score())) else { break };
-            let is_whole = candidate.missing(columns).is_none();
-            let had_whole = best.as_ref().is_some_and(|best| best.missing(columns).is_none());
-            if is_whole || !had_whole && best.as_ref().is_none_or(|it| candidate.beats(it)) {
+            let is_complete = candidate.missing(columns).is_none();
+            let had_complete = best.as_ref().is_some_and(|best| best.missing(columns).is_none());
+            let is_better = best.as_ref().is_none_or(|best| candidate.score() > best.score());
+            if is_complete || !had_complete && is_better {
                 best = Some(candidate);
             }
-            // A comment may be the header, or may only describe one that follows.
-            if (is_whole || had_whole) && !line.text.starts_with('#') {
+            // Keep looking after a comment: it may be the header, or only describe one that
+            // follows.
+            if (is_complete || had_complete) && !line.text.starts_with('#') {
                 break;
             }
         }
@@ -75,10 +77,8 @@ impl Header {
             return Err(InputError::new("the file is empty").with_help(header_help(columns)));
         };
         if let Some(missing) = best.missing(columns) {
-            return match Self::imply(&lines, delimiters, columns, implied) {
-                Some(header) => Ok(header),
-                None => Err(on(best.line, best.lacks(missing, columns))),
-            };
+            return Self::imply(&lines, delimiters, columns, implied)
+                .ok_or_else(|| on(best.line, best.missing_error(missing, columns)));
         }
         let line = best.line;
         if let Some(&below) = lines.iter().find(|below| below.start > line.start) {
@@ -106,7 +106,7 @@ impl Header {
                 is_row.then_some((index, delimiter, cells.len()))
             })
         })?;
-        // A line of the same width above is a header, of columns that mean something else.
+        // A line of the same width just above is a header with other names, so assume nothing.
         if index > 0 && filled(&lines[index - 1], delimiter).len() == width {
             return None;
         }
@@ -125,29 +125,25 @@ impl<'a> Candidate<'a> {
 
     fn new(line: Line<'a>, delimiter: u8, cells: Vec<Heading>, columns: &[Column]) -> Self {
         let is_taken = |cell: &Heading| {
-            columns.iter().any(|column| column.is_chosen && column.likeness(cell).is_some())
+            columns.iter().any(|column| column.is_chosen && column.name_match(cell).is_some())
         };
         let best_cells = |column: &Column| {
             let free = cells.iter().enumerate().filter(|(_, it)| column.is_chosen || !is_taken(it));
-            let alike: Vec<_> =
-                free.filter_map(|(at, cell)| Some((at, column.likeness(cell)?))).collect();
-            let best = alike.iter().map(|&(_, (likeness, _))| likeness).min();
-            let tied = alike.into_iter().filter(|&(_, (likeness, _))| Some(likeness) == best);
+            let matching: Vec<_> =
+                free.filter_map(|(at, cell)| Some((at, column.name_match(cell)?))).collect();
+            let best = matching.iter().map(|&(_, (quality, _))| quality).min();
+            let tied = matching.into_iter().filter(|&(_, (quality, _))| Some(quality) == best);
             tied.map(|(at, (_, unit))| (at, unit)).collect()
         };
         let matches = columns.iter().map(best_cells).collect();
         Self { line, delimiter, cells, matches }
     }
 
-    /// How many wanted columns it names, then how many names it holds.
+    /// The number of wanted columns found, then the number of cells that start with a letter.
     fn score(&self) -> (usize, usize) {
         let is_name = |cell: &&Heading| cell.text.starts_with(char::is_alphabetic);
         let found = self.matches.iter().filter(|cells| !cells.is_empty()).count();
         (found, self.cells.iter().filter(is_name).count())
-    }
-
-    fn beats(&self, other: &Self) -> bool {
-        self.score() > other.score()
     }
 
     fn missing<'c>(&self, columns: &[Column<'c>]) -> Option<&'c str> {
@@ -156,7 +152,7 @@ impl<'a> Candidate<'a> {
         lacking.map(|(column, _)| column.name)
     }
 
-    fn lacks(&self, missing: &str, columns: &[Column]) -> InputError {
+    fn missing_error(&self, missing: &str, columns: &[Column]) -> InputError {
         const LISTED: usize = 12;
         if self.score() <= (0, 1) {
             return InputError::new("the file has no header row").with_help(header_help(columns));
@@ -181,8 +177,8 @@ impl<'a> Candidate<'a> {
         };
         let is_units = wanted().any(|(column, word)| column.unit_named(&word).is_some())
             || wanted().all(|(_, word)| word.is_empty() || NO_UNIT.contains(&word.as_str()));
-        let goes_on = below.text.matches('"').count() % 2 == 1;
-        if !is_units || goes_on || cells.iter().any(|cell| is_number(cell)) {
+        let has_open_quote = below.text.matches('"').count() % 2 == 1;
+        if !is_units || has_open_quote || cells.iter().any(|cell| is_number(cell)) {
             return Ok(());
         }
         self.line = below;
@@ -203,17 +199,11 @@ impl<'a> Candidate<'a> {
 
     fn into_header(self, columns: &[Column], rows_start: usize) -> Result<Header, InputError> {
         let names: Vec<String> = self.cells.into_iter().map(|cell| cell.text).collect();
-        let place = |(column, found): (&Column, Vec<(usize, Option<Unit>)>)| match found[..] {
-            [(one, _), (other, _), ..] => Err(InputError::new(format!(
-                "columns {} (`{}`) and {} (`{}`) could both be `{}`",
-                one + 1,
-                names[one],
-                other + 1,
-                names[other],
-                column.name
-            ))
-            .with_help("rename or remove the one that is not meant")),
-            _ => Ok(found.first().copied()),
+        let place = |(column, found): (&Column, Vec<(usize, Option<Unit>)>)| {
+            let [(one, _), (other, _), ..] = found[..] else { return Ok(found.first().copied()) };
+            let [one, other] = [one, other].map(|at| format!("{} (`{}`)", at + 1, names[at]));
+            let cause = format!("columns {one} and {other} could both be `{}`", column.name);
+            Err(InputError::new(cause).with_help("rename or remove the one that is not meant"))
         };
         let places = columns.iter().zip(self.matches).map(place).collect::<Result<_, _>>()?;
         Ok(Header { delimiter: self.delimiter, names, places, rows_start })

@@ -1,8 +1,8 @@
-//! The one CSV reader: it streams files as people and spreadsheets save them.
+//! The reader for input CSV files, which tolerates what people and spreadsheets save.
 //!
-//! The caller says which columns it wants. The header is the first line that names the required
-//! ones, by whichever separator makes it so. The file's head also settles the decimal mark; after
-//! that, rows are read one at a time in constant memory.
+//! The caller lists the columns that it wants. The header is the first line that names the required
+//! ones, with any separator. The decimal mark is inferred from the start of the file; after that,
+//! rows are read one at a time in constant memory.
 
 mod column;
 mod guard;
@@ -32,6 +32,9 @@ use crate::model::InputError;
 /// How much of a file is searched for its header and decimal mark.
 const HEAD_BYTES: u64 = 256 << 10;
 
+/// An open table, and the field of each wanted column.
+type Opened<const N: usize> = Result<(Table, [Field; N]), InputError>;
+
 /// A CSV file, open for reading.
 pub(crate) struct Table {
     file: String,
@@ -42,25 +45,19 @@ pub(crate) struct Table {
     /// The columns that allow no gaps, and whether the first row left each blank.
     all_or_none: Vec<(Field, Option<bool>)>,
     totals: Totals,
-    /// How many rows there are, if the rest of the file is like its head.
+    /// An estimate, from the line lengths at the start of the file.
     expected_rows: u64,
 }
 
 impl Table {
-    /// Opens a file whose rows will be kept, so its size is limited. Gives each column's field.
-    pub fn open<const N: usize>(
-        source: &Source,
-        columns: [Column; N],
-    ) -> Result<(Self, [Field; N]), InputError> {
+    /// Opens a file whose rows will be kept in memory, so its size is limited.
+    pub fn open<const N: usize>(source: &Source, columns: [Column; N]) -> Opened<N> {
         Self::start(source, columns, &[], Some(MAX_FILE_BYTES))
     }
 
     /// As [`Self::open`], for a file of any size.
     #[cfg(feature = "cli")]
-    pub fn stream<const N: usize>(
-        source: &Source,
-        columns: [Column; N],
-    ) -> Result<(Self, [Field; N]), InputError> {
+    pub fn stream<const N: usize>(source: &Source, columns: [Column; N]) -> Opened<N> {
         Self::start(source, columns, &[], None)
     }
 
@@ -69,7 +66,7 @@ impl Table {
         source: &Source,
         columns: [Column; N],
         implied: &[&[&str]],
-    ) -> Result<(Self, [Field; N]), InputError> {
+    ) -> Opened<N> {
         Self::start(source, columns, implied, Some(MAX_FILE_BYTES))
     }
 
@@ -78,7 +75,7 @@ impl Table {
         columns: [Column; N],
         implied: &[&[&str]],
         limit: Option<u64>,
-    ) -> Result<(Self, [Field; N]), InputError> {
+    ) -> Opened<N> {
         let in_file = |error: InputError| error.in_file(source.name());
         let mut text = source.open(limit)?;
         let mut head = read_all(text.by_ref().take(HEAD_BYTES)).map_err(in_file)?;
@@ -89,7 +86,7 @@ impl Table {
             let (index, unit) = places[wanted].unzip();
             Field { index, unit: unit.flatten() }
         });
-        // Names and notes may look like numbers, and say nothing of how those are written.
+        // Only measured columns decide the decimal mark: names and notes may look like numbers.
         let measured = columns.iter().zip(fields).filter(|(it, _)| it.is_measured());
         let measured = measured.filter_map(|(_, field)| field.index);
         let decimal_mark = decimal_mark(&lines[rows_start..], delimiter, measured);
@@ -145,7 +142,7 @@ impl Table {
     fn holds_data(&self) -> bool {
         let cells = || self.record.iter().map(unpad);
         let first = cells().next().unwrap_or_default();
-        // `#1` may be a name and `#N/A` a fault, so a bare `#` makes no comment of a full row.
+        // `#1` may be a name and `#N/A` an error, so `#text` is a comment only if alone in its row.
         let is_comment = first.strip_prefix('#').is_some_and(|rest| {
             rest.is_empty() || rest.starts_with([' ', '#']) || cells().skip(1).all(str::is_empty)
         });
@@ -155,7 +152,7 @@ impl Table {
     }
 
     fn check_last_row(&self) -> Result<(), InputError> {
-        let Some((line, label)) = self.totals.doubtful() else { return Ok(()) };
+        let Some((line, label)) = self.totals.ambiguous else { return Ok(()) };
         let cause = format!("the last row could be a spreadsheet's {label}, or something so named");
         Err(self.error(cause, "remove the row; if it is data, move it up").on_line(line))
     }
@@ -184,7 +181,7 @@ impl Table {
     }
 }
 
-/// The head without the line that its end cuts through.
+/// The start of the file, without a last line that `HEAD_BYTES` cut short.
 fn whole_lines(head: &[u8]) -> &str {
     let text = head.utf8_chunks().next().map_or("", |chunk| chunk.valid());
     let cut = text.rfind(['\n', '\r']).filter(|_| head.len() as u64 == HEAD_BYTES);

@@ -10,7 +10,7 @@ pub(super) struct DecimalMark {
     groups: bool,
 }
 
-/// Why a cell is no number.
+/// Why a cell cannot be read as a number.
 #[derive(Debug, PartialEq)]
 pub(super) enum BadNumber {
     NotANumber,
@@ -21,10 +21,10 @@ pub(super) enum BadNumber {
 
 const POINT: DecimalMark = DecimalMark { mark: '.', groups: false };
 /// Characters that can only be grouping thousands.
-const GAPS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
+const GROUP_ONLY: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
 impl DecimalMark {
-    /// The mark that a sample of a file's columns shows.
+    /// Infers the mark from a sample of each column's cells.
     pub fn of(columns: &[Vec<&str>], delimiter: u8) -> Self {
         let cells = || columns.iter().flatten().copied();
         let uses = |mark, cell: &str| mark_in(cell) == Some(mark) && is_number(cell);
@@ -34,7 +34,7 @@ impl DecimalMark {
             column.iter().any(|cell| uses('.', cell))
                 && column.iter().any(|cell| cell.parse().is_ok_and(|whole: i64| whole != 0))
         };
-        // Semicolons are what a spreadsheet turns to when the comma is taken.
+        // Spreadsheets separate cells with semicolons where the comma is the decimal mark.
         let suggests_comma = delimiter == b';'
             && (cells().any(|cell| uses(',', cell)) || columns.iter().any(may_be_whole));
         let (mark, other) =
@@ -48,14 +48,14 @@ impl DecimalMark {
         let (number, plain) = match cell.parse::<f64>() {
             Ok(number) if self.mark == '.' => (number, cell.into()),
             _ => {
-                let plain = self.respell(cell)?;
+                let plain = self.normalise(cell)?;
                 (plain.parse().map_err(|_| BadNumber::NotANumber)?, plain.into())
             }
         };
         if number.is_finite() { Ok((number, plain)) } else { Err(BadNumber::NotFinite) }
     }
 
-    fn respell(self, cell: &str) -> Result<String, BadNumber> {
+    fn normalise(self, cell: &str) -> Result<String, BadNumber> {
         let cell = cell.replace('−', "-");
         let mut mark = mark_in(&cell);
         if mark != Some(self.mark) && may_be_thousands(&cell) {
@@ -87,11 +87,11 @@ fn mark_in(cell: &str) -> Option<char> {
 }
 
 fn is_separator(letter: char) -> bool {
-    letter == '.' || letter == ',' || GAPS.contains(&letter)
+    letter == '.' || letter == ',' || GROUP_ONLY.contains(&letter)
 }
 
 fn may_be_thousands(cell: &str) -> bool {
-    cell.matches(is_separator).count() == 1 && !cell.contains(GAPS) && is_grouped(cell)
+    cell.matches(is_separator).count() == 1 && !cell.contains(GROUP_ONLY) && is_grouped(cell)
 }
 
 /// Whether `whole` is one to three digits and then groups of three.

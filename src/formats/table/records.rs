@@ -1,7 +1,7 @@
 //! A stream of CSV records, each with the line that it starts on.
 //!
-//! The `csv` crate counts only LF, and counts it late after CR LF or a blank line. So it is fed one
-//! line at a time, and the feed does the counting.
+//! The `csv` crate counts only LF, and counts it late after CR LF or a blank line. So
+//! [`LineReader`] gives it one line at a time, and does the counting.
 
 use std::io::{self, BufRead, Read};
 
@@ -12,24 +12,25 @@ use crate::model::InputError;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
 
-pub(super) struct Records(csv::Reader<Feed>);
+pub(super) struct Records(csv::Reader<LineReader>);
 
 impl Records {
     /// `text` begins on line `first_line` of its file.
     pub fn new(text: Box<dyn BufRead + Send>, delimiter: u8, first_line: usize) -> Self {
-        let feed = Feed { text, line: first_line, after_cr: false, row: ReadState::default() };
-        Self(dialect(delimiter).from_reader(feed))
+        let lines =
+            LineReader { text, line: first_line, after_cr: false, row: RowState::default() };
+        Self(dialect(delimiter).from_reader(lines))
     }
 
     /// Reads the next record, and gives its line.
     pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, InputError> {
-        self.0.get_mut().row = ReadState::default();
+        self.0.get_mut().row = RowState::default();
         let outcome = self.0.read_record(record);
-        let Feed { line, row, .. } = self.0.get_ref();
+        let LineReader { line, row, .. } = self.0.get_ref();
         let line = row.first_line.unwrap_or(*line);
         let error = match outcome {
             Ok(false) => return Ok(None),
-            Ok(true) if !row.outlasted_file => return Ok(Some(line)),
+            Ok(true) if !row.has_open_quote => return Ok(Some(line)),
             Ok(true) => InputError::new("a quote is opened and never closed")
                 .with_help("close it; inside quotes, write a quote twice"),
             Err(error) => match error.kind() {
@@ -57,40 +58,40 @@ pub(super) fn dialect(delimiter: u8) -> ReaderBuilder {
 
 /// A cell without its padding, and without the quotes that padding hid from the parser.
 pub(super) fn unpad(cell: &str) -> &str {
-    // Not tabs and line ends after a guard: there they are the text.
+    // After a formula guard, tabs and line ends are part of the text.
     let text = if cell.starts_with('\'') { cell.trim_end_matches(' ') } else { cell.trim() };
     let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
     quoted.filter(|_| cell.starts_with(' ')).unwrap_or(text)
 }
 
-/// Hands out a line at most in each read, so the parser never runs ahead of the count.
-struct Feed {
+/// Returns at most one line from each read, so the parser never runs ahead of the line count.
+struct LineReader {
     text: Box<dyn BufRead + Send>,
     /// The line of the next byte.
     line: usize,
     after_cr: bool,
-    row: ReadState,
+    row: RowState,
 }
 
-/// How the record now being read has gone.
+/// The state of the record being read.
 #[derive(Default)]
-struct ReadState {
+struct RowState {
     first_line: Option<usize>,
     bytes: usize,
     in_comment: bool,
-    was_terminated: bool,
-    outlasted_file: bool,
+    added_line_end: bool,
+    has_open_quote: bool,
 }
 
-impl Read for Feed {
+impl Read for LineReader {
     fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
         let ahead = self.text.fill_buf()?;
         let row = &mut self.row;
         if ahead.is_empty() {
-            // One more line end finishes any record but one with an open quote.
-            row.outlasted_file = row.was_terminated;
-            row.was_terminated = true;
-            return if row.outlasted_file { Ok(0) } else { b"\n".as_slice().read(into) };
+            // An added line end finishes any record, unless it has an open quote.
+            row.has_open_quote = row.added_line_end;
+            row.added_line_end = true;
+            return if row.has_open_quote { Ok(0) } else { b"\n".as_slice().read(into) };
         }
 
         let is_end = |byte: &u8| matches!(byte, b'\n' | b'\r');

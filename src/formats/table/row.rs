@@ -13,7 +13,7 @@ use crate::model::InputError;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Field {
     pub(super) index: Option<usize>,
-    /// The unit that its numbers are converted from: at first, the one that the file gives.
+    /// The unit that numbers are converted from. It is the file's, unless the caller replaces it.
     pub(in crate::formats) unit: Option<Unit>,
 }
 
@@ -93,30 +93,23 @@ impl<'a> Row<'a> {
         self.bad_cell(field, "is too large", "check the value and its unit")
     }
 
-    /// The number as written, and its plain digits for those who need more than an f64 holds.
-    pub(in crate::formats) fn numeral(
-        self,
-        field: Field,
-    ) -> Result<(f64, Cow<'a, str>), InputError> {
+    /// The number before unit conversion, and its plain digits for callers that need over 53 bits.
+    pub fn numeral(self, field: Field) -> Result<(f64, Cow<'a, str>), InputError> {
         let cell = self.text(field);
-        self.table.decimal_mark.parse(cell).map_err(|fault| match fault {
-            _ if cell.is_empty() => self.no_value(field),
-            BadNumber::NotANumber if cell.starts_with('#') => self.bad_cell(
-                field,
-                "is not a number",
-                "correct it; a comment starts with `#` and a space",
-            ),
-            BadNumber::NotANumber => {
-                self.bad_cell(field, "is not a number", "write a plain number, such as -12.5")
-            }
-            BadNumber::NotFinite => {
-                self.bad_cell(field, "is not a finite number", "correct it, or remove the row")
-            }
-            BadNumber::Ambiguous => self.bad_cell(
-                field,
-                "could be a fraction or a number of thousands",
-                "write every number with a decimal point and no thousands separator",
-            ),
+        self.table.decimal_mark.parse(cell).map_err(|fault| {
+            let (complaint, help) = match fault {
+                _ if cell.is_empty() => return self.no_value(field),
+                BadNumber::NotANumber if cell.starts_with('#') => {
+                    ("is not a number", "correct it; a comment starts with `#` and a space")
+                }
+                BadNumber::NotANumber => ("is not a number", "write a plain number, such as -12.5"),
+                BadNumber::NotFinite => ("is not a finite number", "correct it, or remove the row"),
+                BadNumber::Ambiguous => (
+                    "could be a fraction or a number of thousands",
+                    "write every number with a decimal point and no thousands separator",
+                ),
+            };
+            self.bad_cell(field, complaint, help)
         })
     }
 

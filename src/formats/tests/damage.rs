@@ -1,4 +1,4 @@
-//! No damage to a file may panic a reader or get a number past it that is not finite.
+//! A damaged file must never make a reader panic or return a number that is not finite.
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -21,7 +21,7 @@ const SAMPLES: &[&str] = &[
     "t\tx\ty\tqx\tqy\tqz\tqw\n0\t0\t0\t0\t0\t0\t1\n1\t1\t0\t0\t0\t1\t0\n",
 ];
 
-const SCRAPS: &[&str] = &[
+const INSERTS: &[&str] = &[
     "",
     "\"",
     "'",
@@ -50,26 +50,26 @@ const SCRAPS: &[&str] = &[
 ];
 
 fn damaged_sample() -> impl Strategy<Value = Vec<u8>> {
-    let scrap = prop_oneof![
-        4 => select(SCRAPS).prop_map(Vec::from),
+    let insert = prop_oneof![
+        4 => select(INSERTS).prop_map(Vec::from),
         1 => any::<u8>().prop_map(|byte| vec![byte]),
     ];
-    let edits = prop::collection::vec((any::<Index>(), 0..4_usize, scrap), 0..4);
+    let edits = prop::collection::vec((any::<Index>(), 0..4_usize, insert), 0..4);
     let cut = prop::option::weighted(0.2, any::<Index>());
     (select(SAMPLES), edits, cut).prop_map(|(sample, edits, cut)| {
         let mut bytes = Vec::from(sample);
-        for (place, removed, scrap) in edits {
+        for (place, removed, insert) in edits {
             let start = place.index(bytes.len());
-            bytes.splice(start..bytes.len().min(start + removed), scrap);
+            bytes.splice(start..bytes.len().min(start + removed), insert);
         }
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
         bytes
     })
 }
 
-fn check<T>(result: Result<T, InputError>, is_sound: impl FnOnce(T) -> bool) {
+fn check<T>(result: Result<T, InputError>, is_valid: impl FnOnce(T) -> bool) {
     match result {
-        Ok(value) => assert!(is_sound(value)),
+        Ok(value) => assert!(is_valid(value)),
         Err(error) => assert!(error.file().is_some() && error.help().is_some(), "{error}"),
     }
 }
@@ -97,7 +97,7 @@ proptest! {
     })]
 
     #[test]
-    fn damage_gives_a_sound_result_or_a_whole_error(bytes in damaged_sample()) {
+    fn a_damaged_file_gives_a_valid_result_or_a_full_error(bytes in damaged_sample()) {
         read(bytes, check_every_reader);
     }
 }

@@ -89,7 +89,7 @@ fn each_engines_axes_become_ours() {
 }
 
 #[test]
-fn a_quaternion_turns_the_body_as_it_does_in_the_game() {
+fn a_quaternion_rotates_the_body_as_it_does_in_the_game() {
     let turn = DQuat::from_xyzw(0.1, -0.5, 0.3, 0.8).normalize();
     for (telemetry, forward, up) in [
         ("", DVec3::X, DVec3::Z),
@@ -108,7 +108,7 @@ fn a_quaternion_turns_the_body_as_it_does_in_the_game() {
 }
 
 #[test]
-fn doubtful_logs_are_refused() {
+fn unusable_logs_are_refused() {
     assert_refused(drives("time,x,y", ""), None, "no rows");
     assert_refused(drives("time,x,y\n0,0,0", UNITY), Some(1), "no `z` column");
     assert_refused(drives("time,x,y\n0,0,0", "forward = 'z'"), None, "along its `up`");

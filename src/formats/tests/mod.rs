@@ -32,7 +32,7 @@ impl TempFolder {
     }
 }
 
-/// What `reader` makes of a file that holds `content`.
+/// Runs `reader` on a file that holds `content`.
 fn read<T>(content: impl AsRef<[u8]>, reader: impl FnOnce(&Source) -> T) -> T {
     reader(&TempFolder::new().file("input", content))
 }

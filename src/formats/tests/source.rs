@@ -41,7 +41,7 @@ fn the_first_accent_may_come_anywhere() {
 }
 
 #[test]
-fn what_is_not_a_text_file_is_refused() {
+fn anything_but_a_text_file_is_refused() {
     let folder = TempFolder::new();
     assert_refused(Source::disk(folder.0.path()).text(), None, "a folder");
     assert_refused(folder.file("a", "").sibling("b").text(), None, "no such file");

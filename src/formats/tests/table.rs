@@ -16,7 +16,7 @@ fn rows(content: impl AsRef<[u8]>) -> Result<Vec<(usize, String, f64)>, InputErr
 }
 
 #[test]
-fn files_as_people_save_them_read_like_the_clean_one() {
+fn untidy_files_read_like_the_clean_one() {
     let texts = [
         "name,x\né,-1.5\nb,1200\n",
         "\u{feff}name,x\r\né,-1.5\r\nb,1200",
@@ -93,7 +93,7 @@ fn a_total_is_never_taken_for_data_nor_data_for_a_total() {
 }
 
 #[test]
-fn faults_are_named() {
+fn errors_name_their_line_and_cause() {
     assert_refused(rows("name,x_cm\n,mm\na,1"), Some(2), "`x_cm` cannot be in `mm`");
     assert_refused(rows(" \n"), None, "empty");
     assert_refused(rows("a,1\nb,2"), Some(1), "no header row");

@@ -150,7 +150,7 @@ fn a_faulty_object_is_named() {
 }
 
 #[test]
-fn what_is_no_map_is_refused() {
+fn a_file_that_is_not_a_map_is_refused() {
     for text in ["", "<tileset/>", "{\"name\": \"package\"}", "[]"] {
         assert_refused(load(text), None, "not a Tiled map");
     }

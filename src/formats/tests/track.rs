@@ -30,7 +30,7 @@ fn repeats_are_dropped() {
 }
 
 #[test]
-fn what_is_no_track_is_refused() {
+fn a_file_that_is_not_a_track_is_refused() {
     let track = |text| read(text, read_track);
     assert_refused(track("x,y"), None, "3 distinct");
     assert_refused(track("x,y\n0,0\n1,0\n0,0\n1,0"), None, "3 distinct");

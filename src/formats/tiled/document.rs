@@ -1,4 +1,4 @@
-//! The little of a Tiled file that matters here, the same from TMX and from JSON.
+//! The parts of a Tiled file that are used, in one form for TMX and JSON.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,9 +7,9 @@ use glam::DVec2;
 
 use crate::model::InputError;
 
-/// JSON spends two of its parser's 128 levels on each group.
+/// The JSON parser allows 128 levels, and each group takes two.
 const MAX_GROUP_DEPTH: usize = 50;
-/// A template hands its name to any number of objects.
+/// Bounds memory, since a template's name is copied to every object that uses it.
 const MAX_NAME_BYTES: usize = 1000;
 
 pub(super) struct MapDocument {
@@ -50,10 +50,10 @@ pub(super) struct Object {
 
 #[derive(Clone)]
 pub(super) enum Shape {
-    JsonPoint,
+    Point,
     /// A polyline or polygon, relative to the object. A template shares it with its instances.
     Line(Rc<[DVec2]>),
-    /// What it is, for the warning that it was skipped.
+    /// The shape's name, for the warning that it was skipped.
     Other(&'static str),
 }
 

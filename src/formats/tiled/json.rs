@@ -35,7 +35,7 @@ struct JsonLayer<'a> {
     offsety: f64,
     #[serde(borrow)]
     layers: Option<Vec<JsonLayer<'a>>>,
-    /// Left as text, which takes no memory, and lets an error name the object and its line.
+    /// Borrowed as raw text, which saves memory and lets an error name the object and its line.
     objects: Option<Vec<&'a RawValue>>,
 }
 
@@ -120,7 +120,7 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
     let shape = if let Some(key) = ["polyline", "polygon"].into_iter().find(|key| has(key)) {
         Some(line(key)?)
     } else if has("point") {
-        Some(Shape::JsonPoint)
+        Some(Shape::Point)
     } else if has("gid") {
         Some(Shape::Other("tile"))
     } else {
@@ -135,7 +135,7 @@ fn read<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     serde_json::from_str(raw.get()).ok()
 }
 
-/// In quotes or not.
+/// Accepts a number with or without quotes.
 fn number(raw: &RawValue) -> Option<f64> {
     finite(raw.get().trim_matches('"'))
 }

@@ -38,7 +38,7 @@ pub(super) fn flatten(layers: &[Layer], outer: DVec2) -> Vec<ObjectLayer<'_>> {
 pub(super) fn choose<'a>(
     layers: &'a [ObjectLayer<'a>],
     wanted: &[String],
-    is_usable: impl FnMut(&Object) -> bool,
+    mut is_usable: impl FnMut(&Object) -> bool,
 ) -> Result<Vec<&'a ObjectLayer<'a>>, InputError> {
     let exists = |name: &str| layers.iter().any(|layer| layer.is_called(name));
     let names: Vec<&str> = match wanted {
@@ -53,14 +53,6 @@ pub(super) fn choose<'a>(
             return Ok(layers.iter().filter(is_wanted).collect());
         }
     };
-    Err(no_layer(&missing, layers, is_usable))
-}
-
-fn no_layer(
-    missing: &str,
-    layers: &[ObjectLayer],
-    mut is_usable: impl FnMut(&Object) -> bool,
-) -> InputError {
     let usable = layers.iter().filter(|layer| layer.objects.iter().any(&mut is_usable));
     let mut usable: Vec<String> = usable.map(|layer| format!("`{}`", layer.name)).collect();
     usable.dedup();
@@ -71,5 +63,5 @@ fn no_layer(
     } else {
         (format!("points or lines are on {}", usable.join(", ")), format!("choose layers {choose}"))
     };
-    InputError::new(format!("no object layer is named {missing}; {found}")).with_help(help)
+    Err(InputError::new(format!("no object layer is named {missing}; {found}")).with_help(help))
 }

@@ -4,7 +4,6 @@ mod document;
 mod json;
 mod layers;
 mod projection;
-mod syntax;
 mod template;
 mod tmx;
 
@@ -12,7 +11,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{DVec2, DVec3};
 
-use self::document::{CORRECT_IT, Object, Shape};
+use self::document::{CORRECT_IT, Object, Shape, not_a};
 use self::projection::Projection;
 use self::template::Templates;
 use super::source::Source;
@@ -33,7 +32,7 @@ pub(crate) struct TiledMap {
     pub warnings: Vec<String>,
 }
 
-/// What an object is good for.
+/// What an object becomes in the map.
 enum ObjectUse<'a> {
     Waypoint,
     Route(&'a [DVec2]),
@@ -50,13 +49,19 @@ pub(crate) fn read_tiled(
 }
 
 fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, InputError> {
-    let document = syntax::parse_map(text)?;
+    let document = match text.trim_start().chars().next() {
+        Some('<') => tmx::parse_map(text)?,
+        Some('{') => json::parse_map(text)?,
+        _ => return Err(not_a("map")),
+    };
     let projection = Projection::of(&document);
     let mut templates = Templates::new(source, text);
     let all = layers::flatten(&document.layers, DVec2::ZERO);
-    // An object whose template is missing may be usable: choosing its layer will tell.
+    // An object with a missing template counts as usable: choosing its layer reports the error.
     let chosen = layers::choose(&all, wanted, |object| {
-        !templates.apply(object).is_ok_and(|object| matches!(role(&object), ObjectUse::Skipped(_)))
+        !templates
+            .apply(object)
+            .is_ok_and(|object| matches!(use_of(&object), ObjectUse::Skipped(_)))
     })?;
 
     let mut map = TiledMap { tile_size: projection.tile_size, ..TiledMap::default() };
@@ -69,7 +74,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
             let at = at.ok_or_else(|| object.error(text, "lies too far out", CORRECT_IT))?;
             Ok::<_, InputError>(at.extend(0.0))
         };
-        match role(&object) {
+        match use_of(&object) {
             ObjectUse::Waypoint => map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?)),
             ObjectUse::Route(nodes) => {
                 node_count += nodes.len();
@@ -90,7 +95,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
     Ok(map)
 }
 
-fn role(object: &Object) -> ObjectUse<'_> {
+fn use_of(object: &Object) -> ObjectUse<'_> {
     let has_size = [object.width, object.height].iter().flatten().any(|&side| side != 0.0);
     match &object.shape {
         Some(Shape::Line(nodes)) if nodes.is_empty() => ObjectUse::Skipped("empty line"),
@@ -98,10 +103,10 @@ fn role(object: &Object) -> ObjectUse<'_> {
         Some(Shape::Other(kind)) => ObjectUse::Skipped(kind),
         None if has_size => ObjectUse::Skipped("rectangle"),
         // Before Tiled 1.1, a rectangle of no size was the only way to mark a point.
-        None | Some(Shape::JsonPoint) if object.name.trim().is_empty() => {
+        None | Some(Shape::Point) if object.name.trim().is_empty() => {
             ObjectUse::Skipped("unnamed point")
         }
-        None | Some(Shape::JsonPoint) => ObjectUse::Waypoint,
+        None | Some(Shape::Point) => ObjectUse::Waypoint,
     }
 }
 
@@ -128,12 +133,7 @@ fn skipped_warning(source: &Source, skipped: &BTreeMap<&str, usize>) -> Option<S
     let counted =
         |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let kinds: Vec<_> = skipped.iter().map(|(&kind, &count)| counted(count, kind)).collect();
-    (!kinds.is_empty()).then(|| {
-        format!(
-            "{}: skipped {} ({}); only named points, polylines and polygons are used",
-            source.name(),
-            counted(skipped.values().sum(), "object"),
-            kinds.join(", ")
-        )
-    })
+    let (file, total) = (source.name(), counted(skipped.values().sum(), "object"));
+    let why = "only named points, polylines and polygons are used";
+    (!kinds.is_empty()).then(|| format!("{file}: skipped {total} ({}); {why}", kinds.join(", ")))
 }

@@ -18,7 +18,7 @@ pub(super) struct Projection {
 impl Projection {
     pub fn of(map: &MapDocument) -> Self {
         let (to_screen, tile_size) = match (map.orientation.as_str(), map.tile_size) {
-            // Both axes run along the diamond's edges, and count a tile's height to each tile.
+            // Both axes run along the diamond's edges, and a tile is `tile.y` long on each.
             ("isometric", Some(tile)) => {
                 let across = tile.x / tile.y / 2.0;
                 (DMat2::from_cols_array(&[across, 0.5, -across, 0.5]), Some(DVec2::splat(tile.y)))

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::document::Object;
-use super::syntax::parse_template;
+use super::document::{Object, not_a};
+use super::{json, tmx};
 use crate::formats::source::Source;
 use crate::model::InputError;
 
@@ -41,7 +41,14 @@ fn template_of(object: &Object) -> Option<&str> {
 }
 
 fn load(source: &Source, depth: usize) -> Result<Object, InputError> {
-    let object = parse_template(&source.text()?).map_err(|error| error.in_file(source.name()))?;
+    let text = source.text()?;
+    // The content picks the parser, since a JSON map may use XML templates.
+    let object = match text.trim_start().chars().next() {
+        Some('<') => tmx::parse_template(&text),
+        Some('{') => json::parse_template(&text),
+        _ => Err(not_a("template")),
+    };
+    let object = object.map_err(|error| error.in_file(source.name()))?;
     let Some(path) = template_of(&object) else { return Ok(object) };
     if depth == MAX_TEMPLATE_DEPTH {
         let cause = format!("it contains itself, or templates over {MAX_TEMPLATE_DEPTH} deep");

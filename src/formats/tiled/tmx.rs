@@ -100,7 +100,7 @@ fn object(node: Node) -> Result<Object, InputError> {
     let mut shape = node.has_attribute("gid").then_some(Shape::Other("tile"));
     for child in node.children() {
         shape = Some(match child.tag_name().name() {
-            "point" => Shape::JsonPoint,
+            "point" => Shape::Point,
             "polyline" | "polygon" => {
                 let pairs = child.attribute("points").unwrap_or_default().split_whitespace();
                 Shape::Line(pairs.map(point).collect::<Result<_, _>>()?)

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{json, provenance, series};
+use super::{json, provenance, series, slug};
 use crate::results::{Decimal, Measure, Scorecard};
 
 #[derive(Serialize, Deserialize)]
@@ -16,24 +16,23 @@ struct Benchmark {
     extra: String,
 }
 
-pub(super) fn render(card: &Scorecard) -> String {
-    let extra = provenance(card);
+pub(super) fn render(scorecard: &Scorecard) -> String {
+    let extra = provenance(scorecard);
     let mut entries = Vec::new();
-    for (name, case) in series(card) {
+    for (name, case) in series(scorecard) {
         for metric in &case.metrics {
-            let (measure, unit) = match metric.measure {
-                Measure::Latency => ("latency", "ns/tick"),
-                Measure::Ratio => ("ratio", "new/old"),
-                Measure::Violations => ("violations", "violations"),
-                Measure::Mismatches => ("mismatches", "mismatches"),
+            let measure = slug(metric.measure);
+            let unit = match metric.measure {
+                Measure::Latency => "ns/tick",
+                Measure::Ratio => "new/old",
+                Measure::Violations | Measure::Mismatches => measure,
             };
+            let bounds = metric.bounds().map(|ends| ends.map(|end| Decimal(end, 4)));
             entries.push(Benchmark {
                 name: format!("{name} {measure}"),
                 unit: unit.into(),
                 value: metric.value,
-                range: metric
-                    .bounds()
-                    .map(|[low, high]| format!("{} to {}", Decimal(low, 4), Decimal(high, 4))),
+                range: bounds.map(|[low, high]| format!("{low} to {high}")),
                 extra: extra.clone(),
             });
         }

@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{json, series};
-use crate::results::{Measure, Metric, Scorecard};
+use super::{json, series, slug};
+use crate::results::{Metric, Scorecard};
 
 type Benchmarks = IndexMap<String, IndexMap<String, Value>>;
 
@@ -17,8 +17,8 @@ struct Value {
     upper_value: Option<f64>,
 }
 
-pub(super) fn render(card: &Scorecard) -> String {
-    let benchmarks: Benchmarks = series(card)
+pub(super) fn render(scorecard: &Scorecard) -> String {
+    let benchmarks: Benchmarks = series(scorecard)
         .filter(|(_, case)| !case.metrics.is_empty())
         .map(|(name, case)| (name, case.metrics.iter().map(measure).collect()))
         .collect();
@@ -26,16 +26,9 @@ pub(super) fn render(card: &Scorecard) -> String {
 }
 
 fn measure(metric: &Metric) -> (String, Value) {
-    let slug = match metric.measure {
-        // Bencher's own measure, which it takes to be in nanoseconds.
-        Measure::Latency => "latency",
-        Measure::Ratio => "ratio",
-        Measure::Violations => "violations",
-        Measure::Mismatches => "mismatches",
-    };
     let [lower_value, upper_value] =
         [0, 1].map(|end| metric.interval.map(|ends| ends[end]).filter(|end| end.is_finite()));
-    (slug.into(), Value { value: metric.value, lower_value, upper_value })
+    (slug(metric.measure).into(), Value { value: metric.value, lower_value, upper_value })
 }
 
 pub(super) fn recognises(text: &str) -> bool {

@@ -4,10 +4,10 @@ use super::{figure, provenance};
 use crate::report::markup::escaped;
 use crate::results::{Scorecard, ScorecardRow, Verdict};
 
-pub(super) fn render(card: &Scorecard) -> String {
+pub(super) fn render(scorecard: &Scorecard) -> String {
     let cases: Vec<&ScorecardRow> =
-        card.cases.iter().filter(|case| case.verdict.is_some()).collect();
-    let (command, setup) = (card.command, escaped(&provenance(card)));
+        scorecard.cases.iter().filter(|case| case.verdict.is_some()).collect();
+    let (command, setup) = (scorecard.command, escaped(&provenance(scorecard)));
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
     xml += &format!("<testsuites name=\"waybench {command}\" {}>\n", totals(&cases));
     for suite in cases.chunk_by(|a, b| a.scenario == b.scenario) {
@@ -34,7 +34,7 @@ fn test(class: &str, case: &ScorecardRow) -> String {
     let (message, text) = (lines.first().map_or("", String::as_str), lines.join("\n"));
     let result = match case.verdict {
         Some(Verdict::Fail) => format!("<failure message=\"{message}\">{text}</failure>"),
-        // The format has no word for it, and it must not count as a pass.
+        // JUnit has no inconclusive result, and it must not count as a pass.
         Some(Verdict::Inconclusive) => format!("<skipped message=\"inconclusive: {message}\"/>"),
         Some(Verdict::Skipped) => format!("<skipped message=\"{message}\"/>"),
         Some(Verdict::Pass) | None => format!("<system-out>{text}</system-out>"),

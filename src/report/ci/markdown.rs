@@ -1,21 +1,21 @@
 //! GitHub Flavored Markdown, for a job summary: the verdict, then a table.
 
-use super::super::units::counted;
 use super::{clipped, figure, provenance};
+use crate::report::units::counted;
 use crate::results::{Scorecard, ScorecardRow, Verdict};
 
 pub(super) const HEADING: &str = "### waybench";
 /// GitHub drops a step's summary of over 1 MiB, and a step may run several commands.
 const MOST_BYTES: usize = 256 << 10;
-const LINE_LETTERS: usize = 500;
+const LINE_CHARS: usize = 500;
 
-pub(super) fn render(card: &Scorecard) -> String {
-    // The blank line ends whatever the summary holds already.
-    let mut page = format!("\n{HEADING} {}: {}\n\n", card.command, word(card.verdict()));
+pub(super) fn render(scorecard: &Scorecard) -> String {
+    // The leading blank line ends any block that the summary already holds.
+    let mut page = format!("\n{HEADING} {}: {}\n\n", scorecard.command, word(scorecard.verdict()));
     page += "| Scenario | Case | Verdict | Result |\n|---|---|---|---|\n";
-    let mut rows: Vec<_> = card.cases.iter().map(|case| (case.verdict, row(case))).collect();
+    let mut rows: Vec<_> = scorecard.cases.iter().map(|case| (case.verdict, row(case))).collect();
     if rows.iter().map(|(_, row)| row.len()).sum::<usize>() > MOST_BYTES {
-        // Not all will fit, so the most pressing go first.
+        // Not all rows will fit, so the most severe go first.
         rows.sort_by_key(|&(verdict, _)| std::cmp::Reverse(verdict));
     }
     for (shown, (_, row)) in rows.iter().enumerate() {
@@ -25,7 +25,7 @@ pub(super) fn render(card: &Scorecard) -> String {
         }
         page += row;
     }
-    page + &format!("\n{}\n", escaped(&provenance(card)))
+    page + &format!("\n{}\n", escaped(&provenance(scorecard)))
 }
 
 fn row(case: &ScorecardRow) -> String {
@@ -44,10 +44,10 @@ fn word(verdict: Verdict) -> &'static str {
     }
 }
 
-/// Text that shows as it is, in a cell or after the start of a paragraph.
+/// Escapes text for a table cell, or for a paragraph anywhere but at its start.
 fn escaped(text: &str) -> String {
     let mut markdown = String::new();
-    for letter in clipped(text, LINE_LETTERS).chars() {
+    for letter in clipped(text, LINE_CHARS).chars() {
         markdown.extend("\\`*_~[]<>|&$".contains(letter).then_some('\\'));
         markdown.push(letter);
     }

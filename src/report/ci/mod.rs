@@ -14,8 +14,8 @@ use super::layout::printable;
 use super::units::duration;
 use crate::results::{Measure, Metric, Scorecard, ScorecardRow, machine};
 
-/// With four bytes a letter, this keeps a series' name within Bencher's 1,024.
-const NAME_LETTERS: usize = 200;
+/// At up to four bytes a character, this keeps a series name within Bencher's 1,024 bytes.
+const NAME_CHARS: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum CiFormat {
@@ -27,12 +27,12 @@ pub(crate) enum CiFormat {
 }
 
 impl CiFormat {
-    pub fn render(self, card: &Scorecard) -> String {
+    pub fn render(self, scorecard: &Scorecard) -> String {
         match self {
-            Self::Markdown => markdown::render(card),
-            Self::Junit => junit::render(card),
-            Self::Bencher => bencher::render(card),
-            Self::Action => action::render(card),
+            Self::Markdown => markdown::render(scorecard),
+            Self::Junit => junit::render(scorecard),
+            Self::Bencher => bencher::render(scorecard),
+            Self::Action => action::render(scorecard),
         }
     }
 
@@ -48,10 +48,10 @@ impl CiFormat {
 }
 
 /// Each case with the name of its series, `scenario/case`. No two are the same.
-fn series(card: &Scorecard) -> impl Iterator<Item = (String, &ScorecardRow)> {
+fn series(scorecard: &Scorecard) -> impl Iterator<Item = (String, &ScorecardRow)> {
     let mut taken = HashSet::new();
-    card.cases.iter().map(move |case| {
-        let scenario = clipped(&case.scenario, NAME_LETTERS);
+    scorecard.cases.iter().map(move |case| {
+        let scenario = clipped(&case.scenario, NAME_CHARS);
         let (mut name, mut number) = (format!("{scenario}/{}", case.name), 1);
         while !taken.insert(name.clone()) {
             number += 1;
@@ -61,7 +61,17 @@ fn series(card: &Scorecard) -> impl Iterator<Item = (String, &ScorecardRow)> {
     })
 }
 
-/// A metric as people read it. Counts are left to the verdict's own words.
+/// The measure's name in a series. Bencher knows `latency`, and takes it to be in nanoseconds.
+fn slug(measure: Measure) -> &'static str {
+    match measure {
+        Measure::Latency => "latency",
+        Measure::Ratio => "ratio",
+        Measure::Violations => "violations",
+        Measure::Mismatches => "mismatches",
+    }
+}
+
+/// A metric as text. `None` for counts, which the case's lines already give.
 fn figure(metric: &Metric) -> Option<String> {
     let (show, unit): (fn(f64) -> String, _) = match metric.measure {
         Measure::Latency => (duration, " a tick"),
@@ -72,18 +82,18 @@ fn figure(metric: &Metric) -> Option<String> {
     Some(format!("{}{unit}{}", show(metric.value), range.unwrap_or_default()))
 }
 
-/// Printable, and cut short after `letters`.
-fn clipped(text: &str, letters: usize) -> String {
+/// Printable, and cut short after `chars` characters.
+fn clipped(text: &str, chars: usize) -> String {
     let text = printable(text);
-    match text.char_indices().nth(letters) {
+    match text.char_indices().nth(chars) {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text,
     }
 }
 
 /// The version, machine and setup, in one line.
-fn provenance(card: &Scorecard) -> String {
-    format!("waybench {} · {} · {}", env!("CARGO_PKG_VERSION"), machine(), card.setup)
+fn provenance(scorecard: &Scorecard) -> String {
+    format!("waybench {} · {} · {}", env!("CARGO_PKG_VERSION"), machine(), scorecard.setup)
 }
 
 fn json(value: &impl serde::Serialize) -> String {

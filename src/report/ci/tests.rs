@@ -10,12 +10,12 @@ const HOSTILE: &str = "a|b\\|`c` *d* _e_ ~~f~~ [g](h) <i x=\"'\">&amp; ]]> $j$ �
 /// [`HOSTILE`], as every format should show it.
 const SHOWN: &str = "a|b\\|`c` *d* _e_ ~~f~~ [g](h) <i x=\"'\">&amp; ]]> $j$ é\\n\\u{1b}\\u{0}\\";
 
-fn card(cases: Vec<ScorecardRow>) -> Scorecard {
+fn scorecard(cases: Vec<ScorecardRow>) -> Scorecard {
     Scorecard { command: "compare", setup: HOSTILE.into(), cases }
 }
 
 fn comparison() -> Scorecard {
-    card(vec![
+    scorecard(vec![
         ScorecardRow::new(HOSTILE, "claim")
             .judged(Verdict::Fail, ["slower".into(), HOSTILE.into()])
             .measured(Measure::Ratio, 1.05, Some([1.04, 1.0625]))
@@ -32,8 +32,8 @@ fn comparison() -> Scorecard {
     ])
 }
 
-fn parsed(format: CiFormat, card: &Scorecard) -> Value {
-    serde_json::from_str(&format.render(card)).unwrap()
+fn parsed(format: CiFormat, scorecard: &Scorecard) -> Value {
+    serde_json::from_str(&format.render(scorecard)).unwrap()
 }
 
 /// The text of each heading, cell and paragraph. Any other markup fails the test.
@@ -71,15 +71,15 @@ fn a_summary_too_long_for_github_keeps_its_failures() {
     let mut cases =
         vec![ScorecardRow::new(&"x".repeat(9999), "tick").judged(Verdict::Pass, []); 3000];
     cases.push(ScorecardRow::new("last", "tick").judged(Verdict::Fail, []));
-    let page = CiFormat::Markdown.render(&card(cases));
+    let page = CiFormat::Markdown.render(&scorecard(cases));
     assert!(page.len() < 1 << 20 && page.contains("| last |") && page.contains("Left out: 2,"));
 }
 
 #[test]
 fn junit_counts_its_verdicts_and_keeps_its_text() {
-    let mut card = comparison();
-    card.cases.push(ScorecardRow::new("\u{ffff}", "audit").judged(Verdict::Skipped, []));
-    let text = CiFormat::Junit.render(&card);
+    let mut scorecard = comparison();
+    scorecard.cases.push(ScorecardRow::new("\u{ffff}", "audit").judged(Verdict::Skipped, []));
+    let text = CiFormat::Junit.render(&scorecard);
     let xml = roxmltree::Document::parse(&text).unwrap();
     let all = |tag| xml.descendants().filter(|node| node.has_tag_name(tag)).collect::<Vec<_>>();
     let totals = |node: &roxmltree::Node| {
@@ -112,7 +112,7 @@ fn bencher_gets_only_finite_numbers() {
 #[test]
 fn series_names_are_short_enough_and_never_collide() {
     let case = ScorecardRow::new(&"🏁".repeat(2000), "tick").measured(Measure::Latency, 1.0, None);
-    let benchmarks = parsed(CiFormat::Bencher, &card(vec![case; 3]));
+    let benchmarks = parsed(CiFormat::Bencher, &scorecard(vec![case; 3]));
     assert_eq!(benchmarks.as_object().unwrap().keys().filter(|name| name.len() <= 1024).count(), 3);
 }
 

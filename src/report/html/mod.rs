@@ -9,12 +9,12 @@ macro_rules! sources {
 }
 
 const STYLES: &[&str] = sources!["theme.css", "page.css", "chart.css", "replay.css"];
-/// Each after those that it imports.
+/// Each module comes after those that it imports.
 const MODULES: &[&str] = sources![
     "dom.js",
     "format.js",
     "numbers.js",
-    "parts.js",
+    "layout.js",
     "table.js",
     "chart/scale.js",
     "chart/plot.js",
@@ -22,13 +22,13 @@ const MODULES: &[&str] = sources![
     "chart/lines.js",
     "replay/recording.js",
     "replay/camera.js",
-    "replay/pen.js",
-    "replay/ground.js",
-    "replay/cast.js",
+    "replay/painter.js",
+    "replay/draw-map.js",
+    "replay/draw-entities.js",
     "replay/gestures.js",
-    "replay/transport.js",
+    "replay/playback.js",
     "replay/inspector.js",
-    "replay/key.js",
+    "replay/legend.js",
     "replay/player.js",
     "run/claims.js",
     "run/timing.js",
@@ -44,14 +44,15 @@ const MODULES: &[&str] = sources![
 ];
 
 pub(crate) fn html_report(results: &Stored) -> String {
-    // Within JSON, `<` can only be in a string, and without it no name can end the script element.
+    // In JSON, `<` occurs only in strings. Escaping it stops a name from closing the script
+    // element.
     let data = serde_json::to_string(results).expect("it is all text and numbers");
     let parts = [STYLES.concat(), data.replace('<', r"\u003c"), script(), String::new()];
     let frame = include_str!("page/report.html").split("/* part */");
     frame.zip(&parts).flat_map(|(frame, part)| [frame, part]).collect()
 }
 
-/// The modules as one, since a page opened from a file can import nothing.
+/// Joins the modules into one script, since a page opened from a file cannot import any.
 fn script() -> String {
     let (mut script, mut in_import) = (String::new(), false);
     for line in MODULES.iter().flat_map(|module| module.lines()) {

@@ -1,6 +1,4 @@
-//! A sheet with axes, on which shapes are drawn in the world's coordinates.
-
-use std::fmt::Write;
+//! An SVG canvas with axes and a legend, and the mapping from world coordinates to its pixels.
 
 use glam::{DVec2, Vec2};
 
@@ -12,15 +10,15 @@ const SHORTEST_SIDE: DVec2 = DVec2::new(720.0, 240.0);
 /// The top left corner of the frame.
 const CORNER: DVec2 = DVec2::new(104.0, 84.0);
 const INSET: f64 = 44.0;
-const LETTER: DVec2 = DVec2::new(6.8, 14.0);
-/// Where a label may stand, the best first. Off the axes, it is clear of most lines.
+const CHAR_SIZE: DVec2 = DVec2::new(6.8, 14.0);
+/// Label offsets, best first. Diagonal ones come first, since they avoid most lines.
 const SIDES: [(f64, f64); 6] =
     [(0.9, -0.7), (-0.9, -0.7), (0.9, 0.7), (-0.9, 0.7), (0.0, -1.0), (0.0, 1.0)];
 const LONGEST_LABEL: usize = 32;
 
 pub(super) struct Canvas {
     size: DVec2,
-    /// The place at the frame's centre, and the origin in the user's coordinates.
+    /// The position at the frame's centre. `origin` converts positions to the user's coordinates.
     middle: DVec2,
     origin: DVec2,
     /// Pixels a unit, with the sign of each axis.
@@ -53,7 +51,7 @@ impl Canvas {
 
     pub fn pixel(&self, at: Vec2) -> DVec2 {
         let pixel = (at.as_dvec2() - self.middle) * self.scale + CORNER + self.size / 2.0;
-        // An area drawn round "everything" is further off than viewers can count.
+        // A huge area would otherwise give coordinates too large for SVG viewers.
         pixel.clamp(DVec2::splat(-1e5), DVec2::splat(1e5))
     }
 
@@ -61,12 +59,12 @@ impl Canvas {
         f64::from(length) * self.scale.x
     }
 
-    /// The direction on the sheet of one in the world.
+    /// Converts a world direction to a unit vector in pixels.
     pub fn facing(&self, direction: Vec2) -> DVec2 {
         (direction.as_dvec2() * self.scale).normalize_or(DVec2::X)
     }
 
-    /// `name` shows when the pointer rests on it.
+    /// `name` is the tooltip.
     pub fn line(&mut self, class: &str, pixels: impl IntoIterator<Item = DVec2>, name: &str) {
         let points: Vec<_> =
             pixels.into_iter().map(|at| format!("{:.1} {:.1}", at.x, at.y)).collect();
@@ -83,13 +81,12 @@ impl Canvas {
         self.line(class, [barb(1.0), tip, barb(-1.0)], "");
     }
 
-    /// Beside `at`, on whichever side is free. Where none is, it is left out.
+    /// Places a label on a free side of `at`, or drops it if there is none.
     pub fn label(&mut self, at: DVec2, gap: f64, text: &str) {
         let mut shown: String = text.chars().take(LONGEST_LABEL).collect();
         shown.extend((shown.len() < text.len()).then_some('…'));
-        let size = LETTER * DVec2::new(shown.chars().count() as f64, 1.0);
-        let sides = SIDES.map(DVec2::from);
-        let mut boxes = sides.into_iter().map(|side| {
+        let size = CHAR_SIZE * DVec2::new(shown.chars().count() as f64, 1.0);
+        let mut boxes = SIDES.map(DVec2::from).into_iter().map(|side| {
             let centre = at + side * (size / 2.0 + gap);
             [centre - size / 2.0, centre + size / 2.0]
         });
@@ -102,16 +99,16 @@ impl Canvas {
             return;
         };
         self.taken.push([min, max]);
-        let foot = DVec2::new(min.x.midpoint(max.x), max.y - 3.0);
-        self.labels += &text_at(foot, r#"class="label" text-anchor="middle""#, &shown);
+        let baseline = DVec2::new(min.x.midpoint(max.x), max.y - 3.0);
+        self.labels += &text_at(baseline, r#"class="label" text-anchor="middle""#, &shown);
     }
 
-    /// Keeps labels off a mark.
+    /// Keeps labels away from the square of `radius` around `at`.
     pub fn reserve(&mut self, at: DVec2, radius: f64) {
         self.taken.push([at - radius, at + radius]);
     }
 
-    pub fn explain(&mut self, class: &'static str, meaning: String) {
+    pub fn add_legend(&mut self, class: &'static str, meaning: String) {
         self.legend.push((class, meaning));
     }
 
@@ -149,43 +146,38 @@ impl Canvas {
         let decade = 10_f64.powf(rough.log10().floor());
         let step =
             decade * [1.0, 2.0, 5.0].into_iter().find(|it| it * decade >= rough).unwrap_or(10.0);
-        let (centre, end, mut text) =
-            (self.middle + self.origin, CORNER + self.size, String::new());
+        let (centre, start, end) = (self.middle + self.origin, CORNER, CORNER + self.size);
+        let mut text = String::new();
         for axis in [0, 1] {
-            let reach = self.size[axis] / 2.0 / self.scale.x;
-            let first = ((centre[axis] - reach) / step).ceil();
+            let half = self.size[axis] / 2.0 / self.scale.x;
+            let first = ((centre[axis] - half) / step).ceil();
             let values = (0..16).map(|mark| (first + f64::from(mark)) * step);
-            for value in values.filter(|value| (value - centre[axis]).abs() <= reach) {
+            for value in values.filter(|value| (value - centre[axis]).abs() <= half) {
                 let at =
-                    CORNER[axis].midpoint(end[axis]) + (value - centre[axis]) * self.scale[axis];
-                let (line, place, anchor) = match axis {
-                    0 => (format!("{at:.1} {}V{}", CORNER.y, end.y), (at, end.y + 18.0), "middle"),
-                    _ => (
-                        format!("{} {at:.1}H{}", CORNER.x, end.x),
-                        (CORNER.x - 8.0, at + 4.0),
-                        "end",
-                    ),
+                    start[axis].midpoint(end[axis]) + (value - centre[axis]) * self.scale[axis];
+                let (line, x, y, anchor) = match axis {
+                    0 => (format!("{at:.1} {}V{}", start.y, end.y), at, end.y + 18.0, "middle"),
+                    _ => (format!("{} {at:.1}H{}", start.x, end.x), start.x - 8.0, at + 4.0, "end"),
                 };
-                writeln!(text, r#"<path class="grid" d="M{line}"/>"#)
-                    .expect("a string takes any text");
+                text += &format!("<path class=\"grid\" d=\"M{line}\"/>\n");
                 let decimals = (-decade.log10()).round().max(0.0) as usize;
                 let anchor = format!(r#"text-anchor="{anchor}""#);
-                text += &text_at(place.into(), &anchor, &Decimal(value, decimals).to_string());
+                text += &text_at((x, y).into(), &anchor, &Decimal(value, decimals).to_string());
             }
         }
-        let (middle, y_down) = (CORNER.midpoint(end), self.scale.y > 0.0);
-        let turned = format!(r#"text-anchor="middle" transform="rotate(-90 24 {})""#, middle.y);
+        let (middle, y_down) = (start.midpoint(end), self.scale.y > 0.0);
+        let rotated = format!(r#"text-anchor="middle" transform="rotate(-90 24 {})""#, middle.y);
         let y_name = if y_down { "y (pixels, downwards)" } else { "y (world units)" };
         let x_name = if y_down { "x (pixels)" } else { "x (world units)" };
         text + &text_at((middle.x, end.y + 38.0).into(), r#"text-anchor="middle""#, x_name)
-            + &text_at((24.0, middle.y).into(), &turned, y_name)
+            + &text_at((24.0, middle.y).into(), &rotated, y_name)
     }
 
-    /// Also says how far down it reaches.
+    /// The legend's SVG, and the y of its last row.
     fn legend_rows(&self) -> (String, f64) {
         let (mut text, mut at) = (String::new(), CORNER + DVec2::new(0.0, self.size.y + 66.0));
         for (class, meaning) in &self.legend {
-            let width = 44.0 + LETTER.x * meaning.chars().count() as f64;
+            let width = 44.0 + CHAR_SIZE.x * meaning.chars().count() as f64;
             if at.x + width > CORNER.x + self.size.x {
                 at = DVec2::new(CORNER.x, at.y + 22.0);
             }

@@ -1,4 +1,4 @@
-//! A map or course as a picture, to see at once whether it was read as it was meant.
+//! A map or course as an SVG picture, to check at a glance that it was read correctly.
 
 mod canvas;
 mod world;

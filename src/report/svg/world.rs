@@ -1,4 +1,4 @@
-//! What of a scenario is drawn, and how.
+//! Drawing a scenario on a [`Canvas`].
 
 use glam::{DVec2, Vec2};
 
@@ -8,27 +8,27 @@ use crate::report::units::{counted, grouped};
 use crate::results::{Backdrop, DrawnCheckpoint, thinned};
 use crate::scenario::{Control, EntityKind, Recording, Scenario};
 
-/// Of routes and of triggers. Beyond this, every so many are drawn.
+/// The most routes, and the most triggers, that are drawn. Beyond this, every nth is drawn.
 const MOST_SHAPES: usize = 10_000;
 /// More routes than this are drawn thin, with no arrows or names.
 const FEW_ROUTES: usize = 300;
 const DRIVE_POINTS: u32 = 2000;
 const MOST_DRIVES: usize = 50;
-/// A trigger this many times as wide as all else would shrink that to a dot, so it is cut off.
-const VAST: f32 = 20.0;
+/// A trigger over this many times as wide as the rest of the map is cut off, not fitted in.
+const MAX_TRIGGER_RATIO: f32 = 20.0;
 
 /// The first map, and the course.
 pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
     let (backdrop, map) = (Backdrop::of(scenario, y_down), &scenario.maps[0]);
-    let (drives, triggers) = (recordings(scenario).take(MOST_DRIVES), triggers(scenario));
+    let (drives, triggers) = (recordings(scenario).take(MOST_DRIVES), fixed_triggers(scenario));
     let drives: Vec<_> = drives.map(|(name, drive)| (name, path(scenario, drive))).collect();
     let discs = backdrop.checkpoints.iter().flat_map(|it| [it.at - it.radius, it.at + it.radius]);
-    let places = (map.routes.all_nodes().iter().map(|node| node.truncate()))
+    let points = (map.routes.all_nodes().iter().map(|node| node.truncate()))
         .chain(backdrop.waypoints[0].iter().map(|waypoint| waypoint.at))
         .chain(backdrop.track.iter().flatten().copied())
         .chain(drives.iter().flat_map(|(_, drive)| drive).copied())
         .chain(discs);
-    let (corners, cut_off) = frame(places, &triggers);
+    let (corners, cut_off) = frame(points, &triggers);
     let mut canvas = Canvas::around(corners.into_iter(), &backdrop);
 
     let route_labels = draw_routes(&mut canvas, scenario);
@@ -44,7 +44,7 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
         let pixels: Vec<_> = drive.iter().map(|&at| canvas.pixel(at)).collect();
         canvas.line("drive", pixels, name);
     }
-    draw_marks(&mut canvas, &backdrop);
+    draw_checkpoints_and_waypoints(&mut canvas, &backdrop);
     let trigger_labels = triggers.iter().filter(|_| triggers.len() <= FEW_ROUTES);
     let trigger_labels: Vec<_> = trigger_labels
         .map(|(name, it)| (canvas.pixel(it.centre().truncate()), name.clone()))
@@ -59,28 +59,29 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
         ("observer", "observer", observers.len()),
     ] {
         if count > 0 {
-            canvas.explain(class, noun.into());
+            canvas.add_legend(class, noun.into());
         }
     }
-    let mut contents = contents(scenario, &backdrop, triggers.len(), drives.len());
-    contents.extend((cut_off > 0).then(|| format!("{} cut off", counted(cut_off, "vast trigger"))));
-    canvas.finish(scenario.name(), &contents.join(" · "))
+    let mut parts = subtitle(scenario, &backdrop, triggers.len(), drives.len());
+    parts.extend((cut_off > 0).then(|| format!("{} cut off", counted(cut_off, "vast trigger"))));
+    canvas.finish(scenario.name(), &parts.join(" · "))
 }
 
-/// The points that the frame must hold, and how many triggers it holds only a part of.
-fn frame(places: impl Iterator<Item = Vec2>, triggers: &[(String, Area)]) -> (Vec<Vec2>, u64) {
+/// The points that the frame must contain, and how many triggers are cut off.
+fn frame(points: impl Iterator<Item = Vec2>, triggers: &[(String, Area)]) -> (Vec<Vec2>, u64) {
     let width = |[min, max]: [Vec2; 2]| (max - min).max_element();
     let boxes = triggers.iter().map(|(_, area)| [area.min.truncate(), area.max.truncate()]);
-    let rest = places.map(|at| [at, at]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+    let rest = points.map(|at| [at, at]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
     let smallest = || boxes.clone().min_by(|&a, &b| width(a).total_cmp(&width(b)));
     let core = rest.filter(|&rest| width(rest) > 0.0).or_else(smallest).unwrap_or_default();
-    let (vast, whole): (Vec<_>, Vec<_>) = boxes.partition(|&it| width(it) > VAST * width(core));
+    let (vast, whole): (Vec<_>, Vec<_>) =
+        boxes.partition(|&it| width(it) > MAX_TRIGGER_RATIO * width(core));
     let nearest = vast.iter().map(|&[min, max]| core[0].max(min).min(max));
     (rest.into_iter().chain(whole).flatten().chain(nearest).collect(), vast.len() as u64)
 }
 
 /// `triggers` and `drives` count those that are drawn.
-fn contents(
+fn subtitle(
     scenario: &Scenario,
     backdrop: &Backdrop,
     triggers: usize,
@@ -120,7 +121,7 @@ fn draw_course(canvas: &mut Canvas, backdrop: &Backdrop) {
         });
         canvas.line("track", left.iter().chain(right.iter().rev()).copied(), "");
         [left, right].into_iter().for_each(|edge| canvas.line("edge", edge, ""));
-        canvas.explain("track", "track".into());
+        canvas.add_legend("track", "track".into());
     }
     for link in &backdrop.links {
         let [from, to] = link.map(|checkpoint| canvas.pixel(backdrop.checkpoints[checkpoint].at));
@@ -157,31 +158,28 @@ fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)>
         }
     }
     if map.routes.len() > FEW_ROUTES {
-        canvas.explain("route", "route".into());
+        canvas.add_legend("route", "route".into());
         return labels;
     }
     if map.posts.contains(&false) {
-        canvas.explain("route", "route, from its large dot".into());
-        canvas.explain("back", "back to its first node".into());
+        canvas.add_legend("route", "route, from its large dot".into());
+        canvas.add_legend("back", "back to its first node".into());
     }
     if map.posts.contains(&true) {
-        canvas.explain("post", "post".into());
+        canvas.add_legend("post", "post".into());
     }
     labels
 }
 
-fn draw_marks(canvas: &mut Canvas, backdrop: &Backdrop) {
+fn draw_checkpoints_and_waypoints(canvas: &mut Canvas, backdrop: &Backdrop) {
     let mut labels = Vec::new();
     for DrawnCheckpoint { name, at, radius, normal, ends_lap } in &backdrop.checkpoints {
         let (at, radius) = (canvas.pixel(*at), canvas.pixels(*radius).max(5.0));
         let class = if *ends_lap { "finish" } else { "checkpoint" };
         match normal.map(|normal| canvas.facing(normal)) {
             Some(facing) => {
-                canvas.line(
-                    class,
-                    [at - facing.perp() * radius, at + facing.perp() * radius],
-                    name,
-                );
+                let across = facing.perp() * radius;
+                canvas.line(class, [at - across, at + across], name);
                 canvas.arrowhead(class, at + facing * 10.0, facing);
             }
             None => canvas.circle(class, at, radius, name),
@@ -205,7 +203,7 @@ fn draw_marks(canvas: &mut Canvas, backdrop: &Backdrop) {
         ("finish", "end of the lap", backdrop.checkpoints.iter().any(|it| it.ends_lap)),
     ] {
         if is_there {
-            canvas.explain(class, meaning.into());
+            canvas.add_legend(class, meaning.into());
         }
     }
 }
@@ -215,8 +213,8 @@ fn outline(canvas: &Canvas, Area { min, max }: Area) -> [DVec2; 5] {
     corners.map(|corner| canvas.pixel(corner.into()))
 }
 
-/// Those that stay where they are.
-fn triggers(scenario: &Scenario) -> Vec<(String, Area)> {
+/// The triggers that follow no entity.
+fn fixed_triggers(scenario: &Scenario) -> Vec<(String, Area)> {
     let groups = scenario.groups.iter().filter(|group| group.kind() == EntityKind::Trigger);
     let members = groups.flat_map(|group| (0..group.count).map(move |index| (group, index)));
     let members = members.step_by(scenario.count(EntityKind::Trigger).div_ceil(MOST_SHAPES).max(1));

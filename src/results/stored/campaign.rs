@@ -1,4 +1,4 @@
-//! A stress campaign or a sweep, read back with what its manifest says of it.
+//! A stress campaign or a sweep, read back with its manifest.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use crate::results::shard::Manifest;
 
 #[derive(Serialize)]
 pub(crate) struct StoredCampaign<Row> {
-    /// Without one, nothing says that the rows are all there.
+    /// Without a manifest, the rows may be incomplete.
     manifest: Option<Manifest>,
     rows: Vec<Row>,
     /// Empty for a sweep.
@@ -37,26 +37,6 @@ pub(crate) struct StressRow {
     outcome: String,
     rule: String,
     audit: String,
-    machine: Name,
-}
-
-#[derive(Serialize, Deserialize)]
-pub(crate) struct StoredSweepRow {
-    job: u64,
-    scenario: Name,
-    seed: String,
-    engine: String,
-    claims: Name,
-    threads: u64,
-    simd: String,
-    agents: u64,
-    vehicles: u64,
-    routes: u64,
-    tick_p50_ns: u64,
-    tick_p99_ns: u64,
-    tick_max_ns: u64,
-    entity_ticks_per_s: f64,
-    violations: Option<u64>,
     machine: Name,
 }
 

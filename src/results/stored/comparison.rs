@@ -52,7 +52,7 @@ pub(crate) struct CalibrationRow {
     machine: Name,
 }
 
-/// Every row of a file in which each may say how many there are.
+/// Reads every row, and checks their number against the `rows` column if there is one.
 pub(super) fn counted_rows<Row: DeserializeOwned>(path: &Path) -> Result<Vec<Row>, InputError> {
     #[derive(Deserialize)]
     struct Count {

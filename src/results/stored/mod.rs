@@ -1,4 +1,4 @@
-//! A folder of results, read back and boiled down to what a report shows.
+//! A folder of results, read back and reduced to what a report shows.
 
 mod campaign;
 mod comparison;
@@ -8,16 +8,17 @@ mod run;
 mod timeline;
 mod violations;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use self::campaign::{StoredCampaign, StoredSweepRow, StressRow};
+use self::campaign::{StoredCampaign, StressRow};
 use self::comparison::{CalibrationRow, CompareRow, counted_rows};
+pub(super) use self::rows::Name;
 use self::run::StoredRun;
 pub(crate) use self::violations::Listing;
 use super::report_file::{FILE, MARK, is_ours};
+use super::sweep_file::SweepRow;
 use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 
@@ -36,7 +37,7 @@ pub(crate) enum ResultKind {
 pub(crate) enum Stored {
     Run(Box<StoredRun>),
     Stress(StoredCampaign<StressRow>),
-    Sweep(StoredCampaign<StoredSweepRow>),
+    Sweep(StoredCampaign<SweepRow>),
     Compare { rows: Vec<CompareRow> },
     Calibration { rows: Vec<CalibrationRow> },
 }
@@ -44,7 +45,7 @@ pub(crate) enum Stored {
 impl ResultKind {
     const ALL: [Self; 5] = [Self::Run, Self::Stress, Self::Sweep, Self::Compare, Self::Calibration];
 
-    /// The file by which it is known.
+    /// The file that identifies this kind of result.
     pub fn file(self) -> &'static str {
         match self {
             Self::Run => "summary.csv",
@@ -55,15 +56,15 @@ impl ResultKind {
         }
     }
 
-    /// Those in `folder`, the latest first. There is at least one.
+    /// The kinds in `folder`, most recently written first. Fails if there is none.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>, InputError> {
-        let mut kinds: Vec<Self> = Self::held_by(folder).collect();
+        let mut kinds: Vec<Self> = Self::present_in(folder).collect();
         let written = |kind: &Self| folder.join(kind.file()).metadata().ok()?.modified().ok();
         kinds.sort_by_key(|kind| std::cmp::Reverse(written(kind)));
         if kinds.is_empty() { Err(no_results(folder)) } else { Ok(kinds) }
     }
 
-    fn held_by(folder: &Path) -> impl Iterator<Item = Self> {
+    fn present_in(folder: &Path) -> impl Iterator<Item = Self> {
         Self::ALL.into_iter().filter(|kind| folder.join(kind.file()).is_file())
     }
 }
@@ -87,7 +88,7 @@ fn no_results(folder: &Path) -> InputError {
     const USUAL: &str = "name the folder that `run`, `stress`, `sweep`, `merge` or `compare` wrote";
     let holds = |file| folder.join(file).exists();
     let inner = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    let inner = inner.filter(|inner| ResultKind::held_by(inner).next().is_some()).max();
+    let inner = inner.filter(|inner| ResultKind::present_in(inner).next().is_some()).max();
     let (cause, help) = match inner {
         _ if !folder.exists() => ("does not exist", USUAL.into()),
         _ if !folder.is_dir() => ("is a file, not a folder", USUAL.into()),
@@ -121,7 +122,5 @@ pub(crate) fn save_report(folder: &Path, page: &str) -> Result<PathBuf, Error> {
         let help = "move it away, then run `waybench report` on its folder";
         return Err(error.with_help(help).in_file(path.display().to_string()).into());
     }
-    let mut file = AtomicFile::create(&path)?;
-    file.write_all(page.as_bytes()).map_err(Error::writing(&path))?;
-    file.commit().map(|()| path)
+    AtomicFile::save(&path, page).map(|()| path)
 }

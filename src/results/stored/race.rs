@@ -1,4 +1,4 @@
-//! The head of the standings with its lap times, and the best laps of the whole field.
+//! The top of the standings with lap times, and a histogram of every vehicle's best lap.
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
@@ -9,18 +9,18 @@ use super::rows::{self, Name};
 use crate::model::InputError;
 
 const LEADERS: usize = 200;
-/// Of each leader, from the first.
+/// Only this many of each leader's first laps are timed.
 const MOST_LAPS: u32 = 200;
 const BINS: usize = 40;
 
 #[derive(Serialize)]
 pub(super) struct StoredRace {
-    leaders: Vec<Placed>,
+    leaders: Vec<StandingRow>,
     best_laps: Option<BestLaps>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Placed {
+struct StandingRow {
     rank: u64,
     vehicle: Name,
     status: String,
@@ -50,31 +50,38 @@ struct SplitRow {
 impl StoredRace {
     pub fn read(folder: &Path, vehicles: u64, checkpoints: u64) -> Result<Self, InputError> {
         let (mut leaders, mut best_laps) = (Vec::new(), Vec::new());
-        rows::exactly(&folder.join("standings.csv"), vehicles, |placed: Placed| {
-            best_laps.extend(placed.best_lap.filter(|time| time.is_finite()));
-            leaders.extend((leaders.len() < LEADERS).then_some(placed));
+        let standings = folder.join("standings.csv");
+        let count = rows::each(&standings, |row: StandingRow| {
+            best_laps.extend(row.best_lap.filter(|time| time.is_finite()));
+            leaders.extend((leaders.len() < LEADERS).then_some(row));
         })?;
+        rows::check_count(&standings, count, vehicles)?;
         let splits = folder.join("splits.csv");
         if splits.exists() {
-            time_laps(&mut leaders, &splits, checkpoints)?;
+            add_lap_times(&mut leaders, &splits, checkpoints)?;
         }
         Ok(Self { leaders, best_laps: BestLaps::of(&best_laps) })
     }
 }
 
-/// A lap ends with its last credit. One that began before a resumed run did has no time.
-fn time_laps(leaders: &mut [Placed], splits: &Path, credits: u64) -> Result<(), InputError> {
-    let names = leaders.iter().map(|placed| (placed.vehicle.clone(), BTreeMap::from([(0, 0.0)])));
+/// A lap ends at its last credit. A lap that began before the run was resumed gets no time.
+fn add_lap_times(
+    leaders: &mut [StandingRow],
+    splits: &Path,
+    credits: u64,
+) -> Result<(), InputError> {
+    let names = leaders.iter().map(|row| (row.vehicle.clone(), BTreeMap::from([(0, 0.0)])));
     let mut ends: HashMap<Name, BTreeMap<u32, f64>> = names.collect();
-    rows::exactly(splits, credits, |SplitRow { vehicle, lap, time }| {
+    let count = rows::each(splits, |SplitRow { vehicle, lap, time }| {
         if let Some(ends) = ends.get_mut(&vehicle).filter(|_| lap <= MOST_LAPS) {
             ends.insert(lap, time);
         }
     })?;
-    for placed in leaders {
-        let ends = &ends[&placed.vehicle];
-        let laps = 1..=placed.laps.min(MOST_LAPS);
-        placed.lap_times =
+    rows::check_count(splits, count, credits)?;
+    for row in leaders {
+        let ends = &ends[&row.vehicle];
+        let laps = 1..=row.laps.min(MOST_LAPS);
+        row.lap_times =
             laps.filter_map(|lap| Some((lap, ends.get(&lap)? - ends.get(&(lap - 1))?))).collect();
     }
     Ok(())

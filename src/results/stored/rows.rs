@@ -1,4 +1,4 @@
-//! Our own CSV files, read back strictly: a file that is cut off must never pass for a whole one.
+//! Reading our own CSV files back strictly, so that a truncated file is always refused.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -12,7 +12,7 @@ use crate::formats::unguard_text;
 use crate::model::InputError;
 use crate::results::csv_file::FORMAT;
 
-/// A cell that a user may have named, without its guard against spreadsheets.
+/// A cell of user text, with the spreadsheet formula guard removed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "String")]
 pub(crate) struct Name(pub String);
@@ -23,47 +23,38 @@ impl From<String> for Name {
     }
 }
 
-/// Hands each row to `take`, and says how many there were.
+/// Calls `visit` with each row, and returns the number of rows.
 pub(super) fn each<T: DeserializeOwned>(
     path: &Path,
-    mut take: impl FnMut(T),
+    mut visit: impl FnMut(T),
 ) -> Result<u64, InputError> {
-    each_record(path, |record, header| record.deserialize(header).map(&mut take))
+    each_record(path, |record, header| record.deserialize(header).map(&mut visit))
 }
 
 /// As [`each`], with each row's cells and the header.
 pub(super) fn each_record(
     path: &Path,
-    mut take: impl FnMut(&StringRecord, Option<&StringRecord>) -> csv::Result<()>,
+    mut visit: impl FnMut(&StringRecord, Option<&StringRecord>) -> csv::Result<()>,
 ) -> Result<u64, InputError> {
-    let mut reader = csv::Reader::from_reader(open_whole(path)?);
+    let mut reader = csv::Reader::from_reader(open_complete(path)?);
     let header = reader.headers().map_err(|error| explain(path, &error, None))?.clone();
     let (mut record, mut rows) = (StringRecord::new(), 0);
     let explain = |error| explain(path, &error, Some(&header));
     let format = header.iter().position(|name| name == "format");
     while reader.read_record(&mut record).map_err(explain)? {
         format.map_or(Ok(()), |column| check_format(path, &record[column]))?;
-        take(&record, Some(&header)).map_err(explain)?;
+        visit(&record, Some(&header)).map_err(explain)?;
         rows += 1;
     }
     Ok(rows)
 }
 
-/// As [`each`], for a file whose length `summary.csv` gives.
-pub(super) fn exactly<T: DeserializeOwned>(
-    path: &Path,
-    due: u64,
-    take: impl FnMut(T),
-) -> Result<(), InputError> {
-    check_count(path, each(path, take)?, due)
-}
-
-pub(super) fn check_count(path: &Path, rows: u64, due: u64) -> Result<(), InputError> {
-    let fault = if rows < due { "is cut off" } else { "is not of these results" };
-    match rows == due {
-        true => Ok(()),
-        false => Err(damaged(path, format!("the file {fault}: its rows number {rows}, not {due}"))),
+pub(super) fn check_count(path: &Path, rows: u64, expected: u64) -> Result<(), InputError> {
+    if rows == expected {
+        return Ok(());
     }
+    let fault = if rows < expected { "is cut off" } else { "is not of these results" };
+    Err(damaged(path, format!("the file {fault}: its rows number {rows}, not {expected}")))
 }
 
 pub(super) fn all<T: DeserializeOwned>(path: &Path) -> Result<Vec<T>, InputError> {
@@ -81,8 +72,8 @@ fn check_format(path: &Path, format: &str) -> Result<(), InputError> {
     Err(error.in_file(path.display().to_string()))
 }
 
-/// Every row that we write ends in a line feed, so a cut within the last cell shows too.
-fn open_whole(path: &Path) -> Result<File, InputError> {
+/// Checks that the file ends in a line feed, which catches a cut inside the last cell.
+fn open_complete(path: &Path) -> Result<File, InputError> {
     let unreadable = |error| damaged(path, format!("cannot read the file: {error}"));
     if !path.is_file() {
         return Err(damaged(path, "the file is missing".into()));

@@ -1,4 +1,4 @@
-//! The files of one run, read back and held against each other.
+//! The files of one run, read back and checked against each other.
 
 use std::path::Path;
 
@@ -24,7 +24,7 @@ pub(crate) struct StoredRun {
 #[derive(Serialize, Deserialize)]
 struct SummaryRow {
     scenario: Name,
-    /// As text, since a page's numbers have only 53 bits.
+    /// As text, since JavaScript numbers have only 53 bits.
     seed: String,
     tick_rate: f64,
     engine: String,
@@ -53,7 +53,7 @@ struct SummaryRow {
     audited_moves: u64,
     violations: Option<u64>,
     digest: String,
-    /// Earlier files lack these two.
+    /// Older files lack this column and the next.
     moves: Option<u64>,
     debug_build: Option<bool>,
     version: String,
@@ -66,8 +66,8 @@ impl StoredRun {
         let timeline =
             Timeline::read(&folder.join("ticks.csv"), summary.first_tick..summary.ticks)?;
         let (violations, described) = listed_violations(folder)?;
-        let due = timeline.described.min(VIOLATION_ROWS as u64);
-        rows::check_count(&folder.join("violations.csv"), described, due)?;
+        let expected = timeline.described.min(VIOLATION_ROWS as u64);
+        rows::check_count(&folder.join("violations.csv"), described, expected)?;
         let race = StoredRace::read(folder, summary.vehicles, summary.checkpoints)?;
         let replay = Replay::read(folder, &summary.digest)?;
         Ok(Self { summary, timeline, race, violations, replay })

@@ -1,4 +1,4 @@
-//! `ticks.csv` at a size that a page can hold, with every spike kept.
+//! `ticks.csv`, downsampled for the report page without losing any spike.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::ops::Range;
@@ -22,7 +22,7 @@ struct ViolationCount {
     violations: Option<u64>,
 }
 
-/// Consecutive ticks: the slowest of them, and the most that any had of each count.
+/// A range of ticks: the timings of the slowest, and the maximum of each count.
 #[derive(Default, Serialize)]
 struct Bucket {
     tick: u32,
@@ -48,10 +48,10 @@ pub(super) struct Timeline {
     bins_a_decade: f64,
     budget_ns: u64,
     over_budget: u64,
-    /// Worked out from the queue's length. Exact if it is served in order and nobody leaves it.
-    /// `None` for a resumed run: nothing says when those in its first queue had joined.
+    /// Inferred from the queue's length: exact if it is served in order and nobody leaves it.
+    /// `None` for a resumed run, whose files do not say when the agents already queued had joined.
     waits: Option<Waits>,
-    /// How many violations the ticks had for `violations.csv` to describe.
+    /// The number of rows that `violations.csv` should have, before its overall limit.
     #[serde(skip)]
     pub described: u64,
 }
@@ -69,11 +69,12 @@ impl Timeline {
         };
         let mut queue = InferredQueue::default();
         let rows = rows::each_record(path, |record, header| {
-            let (row, count) = (record.deserialize(header)?, record.deserialize(header)?);
+            let row = record.deserialize(header)?;
+            let ViolationCount { violations } = record.deserialize(header)?;
             if queue.tick % timeline.bucket_ticks == 0 {
                 timeline.buckets.push(Bucket::default());
             }
-            timeline.add(&row, count);
+            timeline.add(&row, violations.unwrap_or(0));
             queue.add(&row);
             Ok(())
         })?;
@@ -82,8 +83,7 @@ impl Timeline {
         Ok(timeline)
     }
 
-    fn add(&mut self, row: &TickStats, count: ViolationCount) {
-        let violations = count.violations.unwrap_or(0);
+    fn add(&mut self, row: &TickStats, violations: u64) {
         let phase_ns = || row.phases().map(|(_, time)| time);
         let bucket = self.buckets.last_mut().expect("the first tick begins one");
         if row.total_ns >= bucket.total_ns {
@@ -105,7 +105,7 @@ impl Timeline {
     }
 }
 
-/// The waiting agents as a first-come queue would hold them.
+/// A first-in, first-out model of the claim queue, built from its length in each tick.
 #[derive(Default)]
 struct InferredQueue {
     /// Counted from the first row.
@@ -119,7 +119,7 @@ struct InferredQueue {
 impl InferredQueue {
     fn add(&mut self, row: &TickStats) {
         let (grants, waiting) = (row.grants.min(u32::MAX.into()), row.waiting.min(u32::MAX.into()));
-        // Those who left unserved are taken for the newest.
+        // Assume that the agents who left without a grant were the newest.
         let mut left = self.length.saturating_sub(waiting + grants);
         while let Some((_, count)) = self.batches.back_mut().filter(|_| left > 0) {
             let gone = left.min(*count);

@@ -10,7 +10,7 @@ use crate::model::InputError;
 use crate::results::run_files::VIOLATION_ROWS;
 
 const FIRST: u64 = 1000;
-/// So that a flood of one rule does not hide another.
+/// Listed even past `FIRST`, so that a flood of one rule does not hide another.
 const FIRST_OF_EACH_RULE: u64 = 20;
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -42,7 +42,7 @@ impl Listing {
     }
 }
 
-/// Also says how many rows `violations.csv` has.
+/// The listed violations, and the number of rows in `violations.csv`.
 pub(super) fn listed_violations(folder: &Path) -> Result<(Vec<Listed>, u64), InputError> {
     let (mut listed, mut listing) = (Vec::new(), Listing::default());
     let rows = rows::each(&folder.join("violations.csv"), |violation: Listed| {

@@ -1,10 +1,10 @@
 // The report of `compare --calibrate`.
 
 import { hue } from "./chart/plot.js";
-import { RULINGS } from "./compare.js";
+import { VERDICT_STYLES } from "./compare.js";
 import { counted, dotted, grouped, percent, secondsText } from "./format.js";
+import { card, DEBUG_BUILD, figures, meter, section, setupSection, verdict } from "./layout.js";
 import { pluck, sum } from "./numbers.js";
-import { card, DEBUG_BUILD, figures, meter, section, setupSection, verdict } from "./parts.js";
 import { numeric, table } from "./table.js";
 
 export function calibrationPage({ rows }) {
@@ -20,7 +20,7 @@ export function calibrationPage({ rows }) {
   const columns = [
     numeric("Handicap", (row) => `${row.handicap_percent}%`),
     numeric("Trials", (row) => grouped(row.trials)),
-    ...Object.keys(RULINGS).map((word) => numeric(word, (row) => grouped(row[word]))),
+    ...Object.keys(VERDICT_STYLES).map((word) => numeric(word, (row) => grouped(row[word]))),
     numeric("A trial", (row) => secondsText(row.mean_seconds)),
     [
       "Called a regression",

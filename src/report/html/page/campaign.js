@@ -2,17 +2,20 @@
 
 import { fill, html } from "./dom.js";
 import { counted, grouped } from "./format.js";
+import { DEBUG_BUILD, dropdown, note, setupSection, UNAUDITED, verdict } from "./layout.js";
 import { ascending, distinct, pluck } from "./numbers.js";
-import { chooser, DEBUG_BUILD, note, setupSection, UNAUDITED, verdict } from "./parts.js";
 
 const shardOf = (manifest) => manifest && manifest.shard !== "1/1" && `shard ${manifest.shard}`;
 
-export const remarksOn = (manifest) => [
+export const manifestNotes = (manifest) => [
   shardOf(manifest),
   manifest?.settings.build === "debug" && DEBUG_BUILD,
 ];
 
-/** `failure` is a headline and its lines, and `doubts` are reasons why no failure is still no pass. */
+/**
+ * `failure` is a headline and its lines. `doubts` are reasons to call a clean campaign
+ * inconclusive.
+ */
 export function campaignVerdict({ manifest, rows }, failure, doubts, coverage) {
   const runs = counted(rows.length, "run");
   const isUnfinished = manifest && !manifest.finished;
@@ -45,7 +48,7 @@ export function campaignSetup({ manifest, rows }) {
   return setupSection(...Object.entries(manifest?.settings ?? {}), ...machines);
 }
 
-/** A choice among the numbers in one column, the greatest first. */
+/** A choice for `filtered`: the distinct numbers in one column, greatest first. */
 export const choiceOf = (rows, label, key) => [
   label,
   key,
@@ -66,7 +69,7 @@ export function filtered(rows, choices, view) {
   };
   const control = ([label, key, values]) => {
     const options = values.map((value) => [value, value === undefined ? "all" : grouped(value)]);
-    return chooser(label, options, values[0], (value) => {
+    return dropdown(label, options, values[0], (value) => {
       chosen.set(key, value);
       show();
     });

@@ -3,7 +3,6 @@
 import { hue, mark, plot } from "./chart/plot.js";
 import { svg } from "./dom.js";
 import { counted, dotted, duration, grouped, signedPercent } from "./format.js";
-import { clamp, greatest, groupsOf, least, pluck } from "./numbers.js";
 import {
   card,
   DEBUG_BUILD,
@@ -13,11 +12,12 @@ import {
   setupSection,
   toned,
   verdict,
-} from "./parts.js";
+} from "./layout.js";
+import { clamp, greatest, groupsOf, least, pluck } from "./numbers.js";
 import { numeric, table } from "./table.js";
 
 /** From the best to the worst. */
-export const RULINGS = {
+export const VERDICT_STYLES = {
   pass: { name: "pass", tone: "pass", colour: hue("blue"), shape: "dot" },
   inconclusive: { name: "inconclusive", tone: "doubt", colour: hue("orange"), shape: "square" },
   regression: { name: "regression", tone: "fail", colour: hue("red"), shape: "diamond" },
@@ -25,7 +25,7 @@ export const RULINGS = {
 };
 const LIMIT = { name: "limit", colour: hue("ink"), shape: "upright" };
 
-const rulingOf = (word) => RULINGS[word] ?? RULINGS.inconclusive;
+const verdictStyle = (word) => VERDICT_STYLES[word] ?? VERDICT_STYLES.inconclusive;
 const isTimed = (row) => row.change_percent !== null;
 const intervalOf = (row) =>
   `${signedPercent(row.low_percent ?? -100)} to ${signedPercent(row.high_percent)}`;
@@ -62,8 +62,8 @@ export function comparePage({ rows }) {
 }
 
 function compareVerdict(rows) {
-  const worst = Object.keys(RULINGS).findLast((word) =>
-    rows.some((row) => rulingOf(row.scenario_verdict).name === word),
+  const worst = Object.keys(VERDICT_STYLES).findLast((word) =>
+    rows.some((row) => verdictStyle(row.scenario_verdict).name === word),
   );
   const cut = rows[0].interrupted && "It was interrupted, so it may lack scenarios and samples.";
   const named = (row) =>
@@ -98,7 +98,7 @@ function scenarioSection(name, rows) {
     `${either("detector")} detector`,
     first.proof && proof,
   );
-  const ruled = (word) => toned(rulingOf(word).tone, word);
+  const verdictLabel = (word) => toned(verdictStyle(word).tone, word);
   const columns = [
     ["Row", (row) => row.phase],
     numeric("OLD a tick", (row) => duration(row.old_ns / row.ticks)),
@@ -106,7 +106,7 @@ function scenarioSection(name, rows) {
     numeric("Change", (row) => signedPercent(row.change_percent)),
     numeric("95% interval", intervalOf),
     numeric("Limit", (row) => signedPercent(row.limit_percent)),
-    numeric("Verdict", (row) => ruled(row.verdict)),
+    numeric("Verdict", (row) => verdictLabel(row.verdict)),
   ];
   const body =
     timed.length > 0
@@ -117,11 +117,11 @@ function scenarioSection(name, rows) {
             ? "The builds did different work, so their speeds were not compared."
             : "It has too few samples for an estimate.",
         );
-  return section(name, note(ruled(first.scenario_verdict), " · ", setup), body);
+  return section(name, note(verdictLabel(first.scenario_verdict), " · ", setup), body);
 }
 
 function intervalChart(rows) {
-  // A tiny phase's wide interval and distant limit must not squeeze the others.
+  // Limit the axis, so that a tiny phase's wide interval does not squeeze the other rows.
   const sizes = [rows[0].limit_percent, rows[0].high_percent, ...pluck(rows, "change_percent")];
   const reach = 3 * greatest(sizes.map(Math.abs));
   const bounds = [0, ...pluck(rows, "low_percent"), ...pluck(rows, "high_percent")];
@@ -132,7 +132,7 @@ function intervalChart(rows) {
     const x = (value) => frame.x(clamp(value, ...domain));
     const half = (frame.bottom - frame.top) / rows.length / 2;
     const marks = rows.map((row, at) => {
-      const [y, ruling, limit] = [frame.y(-at), rulingOf(row.verdict), x(row.limit_percent)];
+      const [y, style, limit] = [frame.y(-at), verdictStyle(row.verdict), x(row.limit_percent)];
       const beyond = {
         x: limit,
         y: y - half + 2,
@@ -153,11 +153,11 @@ function intervalChart(rows) {
               stroke: LIMIT.colour,
               "stroke-width": 2,
             }),
-        svg("path", { d: interval, stroke: ruling.colour, "stroke-width": 4, opacity: 0.55 }),
+        svg("path", { d: interval, stroke: style.colour, "stroke-width": 4, opacity: 0.55 }),
         svg(
           "g",
           { transform: `translate(${x(row.change_percent)} ${y}) scale(1.4)` },
-          mark(0, 0, ruling),
+          mark(0, 0, style),
         ),
       ];
     });
@@ -178,7 +178,7 @@ function intervalChart(rows) {
     title: "Each change, with its 95% interval",
     remark:
       "A regression is an interval that lies wholly past its limit. The limit is the threshold for the total, and more for a smaller phase or the heavy ticks, but never under 50 ns a tick.",
-    legend: [...new Set(rows.map((row) => rulingOf(row.verdict))), LIMIT],
+    legend: [...new Set(rows.map((row) => verdictStyle(row.verdict))), LIMIT],
     height: 62 + 36 * rows.length,
     x: {
       label: "Change in time from OLD to NEW (%); to the right is slower",

@@ -5,7 +5,7 @@ export const grouped = (number) => number.toLocaleString("en-US", { maximumFract
 export const counted = (count, noun, plural = `${noun}s`) =>
   `${grouped(count)} ${count === 1 ? noun : plural}`;
 
-/** Three figures, in the largest of `units`, each 1,000 of the last, that leaves at least 1. */
+/** Three significant figures, in the largest unit that leaves at least 1. Units step by 1,000. */
 function scaled(number, units) {
   let [value, unit] = [number, 0];
   while (value >= 999.5 && unit + 1 < units.length) [value, unit] = [value / 1000, unit + 1];
@@ -33,13 +33,13 @@ export function raceTime(seconds) {
   return `${Math.floor(milliseconds / 60000)}:${rest}`;
 }
 
-/** A share that is neither nothing nor all is never shown as 0% or 100%. */
+/** Only exactly none or all is shown as 0% or 100%. */
 export function percent(part, whole) {
   const share = (100 * part) / whole;
   if (part === 0) return "0%";
   if (part >= whole) return "100%";
   if (share < 0.1) return "<0.1%";
-  // The terminal rounds a tie to even, and `toFixed` upwards: one in eight would differ.
+  // Round ties to even, as the terminal does. `toFixed` would show 1/8 as 13%, not 12%.
   const decimals = Number(share < 10);
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
   return `${Math.min(share, 99).toLocaleString("en-US", { ...digits, roundingMode: "halfEven" })}%`;

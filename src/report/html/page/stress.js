@@ -1,6 +1,6 @@
 // The report of a stress campaign.
 
-import { campaignSetup, campaignVerdict, choiceOf, filtered, remarksOn } from "./campaign.js";
+import { campaignSetup, campaignVerdict, choiceOf, filtered, manifestNotes } from "./campaign.js";
 import { countAxis } from "./chart/bars.js";
 import {
   factorAxis,
@@ -11,10 +11,9 @@ import {
   valueAxis,
   valuesOf,
 } from "./chart/lines.js";
-import { keyed, legendOf } from "./chart/plot.js";
+import { legendItem, legendOf } from "./chart/plot.js";
 import { html } from "./dom.js";
 import { counted, dotted, duration, grouped, magnitude } from "./format.js";
-import { distinct, greatest, groupsOf, least, pluck, sum } from "./numbers.js";
 import {
   card,
   code,
@@ -25,7 +24,8 @@ import {
   sideBySide,
   toned,
   UNAUDITED,
-} from "./parts.js";
+} from "./layout.js";
+import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbers.js";
 import { numeric, table } from "./table.js";
 
 const claimsOf = (row) => row.claims;
@@ -34,10 +34,10 @@ const rateOf = (row) => row.grants_per_s;
 export function stressPage(campaign) {
   const { rows, manifest } = campaign;
   const failures = rows.filter(({ outcome }) => !["pass", "inconclusive"].includes(outcome));
-  // A wrong answer has no speed.
+  // A strategy that failed any run is left out of the charts.
   const failed = new Set(pluck(failures, "claims"));
-  const sound = rows.filter((row) => row.grants > 0 && !failed.has(row.claims));
-  const styles = stylesFor(pluck(sound, "claims"));
+  const valid = rows.filter((row) => row.grants > 0 && !failed.has(row.claims));
+  const styles = stylesFor(pluck(valid, "claims"));
   const ranked = campaign.ranking.map((row) => ({
     ...row,
     spread: row.spread !== null && `±${(100 * row.spread).toFixed(0)}%`,
@@ -50,16 +50,16 @@ export function stressPage(campaign) {
       counted(rows.length, "run"),
       kinds("claims", "strategy", "strategies"),
       kinds("pattern", "pattern"),
-      remarksOn(manifest),
+      manifestNotes(manifest),
     ),
-    head: [stressVerdict(campaign, failures), sound.length > 0 && stressFigures(rows, ranked)],
+    head: [stressVerdict(campaign, failures), valid.length > 0 && stressFigures(rows, ranked)],
     sections: [
       failures.length > 0 && failureSection(failures),
-      sound.length > 0 && [
+      valid.length > 0 && [
         rankingSection(ranked),
-        threadsSection(sound, styles),
-        sizeSection(sound, styles),
-        fairnessSection(sound, styles),
+        threadsSection(valid, styles),
+        sizeSection(valid, styles),
+        fairnessSection(valid, styles),
       ],
       campaignSetup(campaign),
     ],
@@ -115,7 +115,7 @@ function failureSection(failures) {
 
 function rankingSection(ranked) {
   const columns = [
-    ["Strategy", ({ style }) => keyed(style), "tight"],
+    ["Strategy", ({ style }) => legendItem(style), "tight"],
     numeric("Threads", ({ threads }) => grouped(threads)),
     numeric("Grants a second", (row) => magnitude(rateOf(row))),
     numeric("Spread", ({ spread }) => spread || "–"),

@@ -1,10 +1,10 @@
 // The report of a sweep.
 
-import { campaignSetup, campaignVerdict, choiceOf, filtered, remarksOn } from "./campaign.js";
+import { campaignSetup, campaignVerdict, choiceOf, filtered, manifestNotes } from "./campaign.js";
 import { factorAxis, medians, pointChart, stylesFor, valueAxis, valuesOf } from "./chart/lines.js";
 import { counted, dotted, duration, grouped, magnitude } from "./format.js";
+import { card, figures, section, sideBySide, toned, UNAUDITED } from "./layout.js";
 import { distinct, greatest, groupsOf, pluck } from "./numbers.js";
-import { card, figures, section, sideBySide, toned, UNAUDITED } from "./parts.js";
 import { numeric, table } from "./table.js";
 
 const SIZES = { agents: "Agents", vehicles: "Vehicles", routes: "Routes" };
@@ -20,19 +20,19 @@ export function sweepPage(campaign) {
     "They come first in the table of runs, and are left out of the charts: a wrong answer has no speed.",
   ];
   const doubts = [rows.some((row) => row.violations === null) && UNAUDITED];
-  const sound = rows.filter((row) => !row.violations);
-  const scenarios = groupsOf(sound, (row) => row.scenario);
+  const valid = rows.filter((row) => !row.violations);
+  const scenarios = groupsOf(valid, (row) => row.scenario);
   return {
     title: "sweep",
     subtitle: dotted(
       counted(rows.length, "run"),
       distinct(pluck(rows, "scenario")),
-      remarksOn(manifest),
+      manifestNotes(manifest),
     ),
-    head: [campaignVerdict(campaign, failure, doubts, ""), sound.length > 0 && sweepFigures(sound)],
+    head: [campaignVerdict(campaign, failure, doubts, ""), valid.length > 0 && sweepFigures(valid)],
     sections: [
       scenarios.map(([name, runs]) => scalingSection(name, runs)),
-      rows.length > 0 && section("Runs", card("", runTable([...failures, ...sound]))),
+      rows.length > 0 && section("Runs", card("", runTable([...failures, ...valid]))),
       campaignSetup(campaign),
     ],
   };
@@ -58,7 +58,7 @@ function scalingSection(scenario, rows) {
   const sizes = Object.keys(SIZES);
   const size =
     sizes.find((key) => varies(rows, key)) ?? sizes.find((key) => rows[0][key] > 0) ?? sizes[0];
-  // A second size that is no function of the first makes lines of its own.
+  // Another size that varies independently of `size` gets its own lines.
   const isFree = (key) => groupsOf(rows, (row) => row[size]).some(([, own]) => varies(own, key));
   const [variants, others] = [
     Object.keys(VARIANTS).filter((key) => varies(rows, key)),

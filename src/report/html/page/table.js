@@ -4,7 +4,7 @@ import { grouped } from "./format.js";
 /** A column is its heading, a function from a row to a cell, and a class. */
 export const numeric = (heading, cell) => [heading, cell, "number"];
 
-/** A table, a page at a time. `press` hears of a click on a row. */
+/** A paged table. `press` is called with a row when it is clicked. */
 export function table(columns, rows, { page = 12, press } = {}) {
   const shown = columns.filter(Boolean);
   const headings = shown.map(([heading, , kind]) => html("th", { class: kind }, heading));

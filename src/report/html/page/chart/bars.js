@@ -18,7 +18,7 @@ export function histogram({ bins, noun, colour, guides = [], ...chart }) {
   const draw = ({ x, y, top, bottom, right }) => {
     const filled = bins.filter((bin) => bin.count > 0);
     const bar = (bin) => {
-      // Even one in a million shows.
+      // A minimum height keeps the smallest count visible.
       const height = Math.max(bottom - y(bin.count), 3);
       const width = Math.max(x(bin.to) - x(bin.from) - 1, 1);
       const box = { x: x(bin.from) + 0.5, y: bottom - height, width, height };
@@ -39,15 +39,15 @@ export function histogram({ bins, noun, colour, guides = [], ...chart }) {
   return plot({ ...chart, y: countAxis(noun, greatest(bins.map((bin) => bin.count))), draw });
 }
 
-/** The buckets in columns at least two pixels wide, each standing for the one that is highest. */
+/** Groups buckets into columns at least two pixels wide. Each shows its highest bucket. */
 export function columnsOf({ timeline, summary }, frame, height) {
   const { buckets, bucket_ticks } = timeline;
-  const stride = Math.ceil(buckets.length / Math.max((frame.right - frame.left) / 2, 1));
+  const step = Math.ceil(buckets.length / Math.max((frame.right - frame.left) / 2, 1));
   const columns = [];
-  for (let at = 0; at < buckets.length; at += stride) {
+  for (let at = 0; at < buckets.length; at += step) {
     const from = summary.first_tick + at * bucket_ticks;
-    const to = Math.min(from + stride * bucket_ticks, summary.ticks);
-    const bucket = buckets.slice(at, at + stride).reduce((a, b) => (height(b) > height(a) ? b : a));
+    const to = Math.min(from + step * bucket_ticks, summary.ticks);
+    const bucket = buckets.slice(at, at + step).reduce((a, b) => (height(b) > height(a) ? b : a));
     const [left, right] = [from, to].map((tick) => frame.x(tick / summary.tick_rate));
     const title =
       to - from > 1 ? `Ticks ${grouped(from)} to ${grouped(to - 1)}` : `Tick ${grouped(from)}`;

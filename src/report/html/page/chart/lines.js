@@ -17,7 +17,7 @@ export const stylesFor = (names) =>
     shape: SERIES_SHAPES[at % SERIES_SHAPES.length],
   }));
 
-/** For threads and sizes, which go up by factors. */
+/** A log axis for thread counts and sizes, which grow by factors. Linear if a value is 0. */
 export function factorAxis(label, values) {
   const ticks = ascending(distinct(values));
   const format = (value) => (value < 1e6 ? grouped(value) : terse(magnitude)(value));

@@ -1,8 +1,8 @@
 // The frame that every chart shares: axes, a legend, and a readout for pointer and keyboard.
 
 import { fill, html, svg } from "../dom.js";
+import { note } from "../layout.js";
 import { clamp, greatest } from "../numbers.js";
-import { note } from "../parts.js";
 import { scaleOf, ticksOf } from "./scale.js";
 
 export const hue = (name) => `var(--${name})`;
@@ -27,12 +27,12 @@ const SHAPES = {
 export const mark = (x, y, { colour, shape = "block" }) =>
   svg("path", { d: `M${x} ${y}${SHAPES[shape]}`, fill: colour });
 
-export function keyed(series) {
+export function legendItem(series) {
   const attributes = { class: "swatch", viewBox: "-7 -7 14 14", "aria-hidden": "true" };
   return html("span", {}, series.colour && svg("svg", attributes, mark(0, 0, series)), series.name);
 }
 
-export const legendOf = (series) => html("div", { class: "legend" }, series.map(keyed));
+export const legendOf = (series) => html("div", { class: "legend" }, series.map(legendItem));
 
 export const callout = (x, y, text, anchor = "start", tone = "") =>
   svg("text", { x, y, class: `callout ${tone}`, "text-anchor": anchor }, text);
@@ -104,10 +104,10 @@ class Readout {
     area.addEventListener("pointerleave", () => this.show(-1));
     area.addEventListener("blur", () => this.show(-1));
     area.addEventListener("keydown", (event) => {
-      const [last, stride] = [this.stops.length - 1, event.shiftKey ? 10 : 1];
+      const [last, step] = [this.stops.length - 1, event.shiftKey ? 10 : 1];
       const moves = {
-        ArrowLeft: this.at - stride,
-        ArrowRight: this.at + stride,
+        ArrowLeft: this.at - step,
+        ArrowRight: this.at + step,
         Home: 0,
         End: last,
       };
@@ -141,7 +141,7 @@ class Readout {
     if (stop.x === undefined) cursor = `M${left} ${y}H${right}`;
     this.cursor.setAttribute("d", cursor);
     const line = ([series, value]) =>
-      html("div", {}, keyed(series.name ? series : { name: series }), html("b", {}, value));
+      html("div", {}, legendItem(series.name ? series : { name: series }), html("b", {}, value));
     fill(this.tip, html("b", {}, stop.title), stop.rows.map(line));
     const beside = x > (left + right) / 2 ? x - 14 - this.tip.offsetWidth : x + 14;
     this.tip.style.left = `${Math.max(beside, 0)}px`;

@@ -13,23 +13,23 @@ export function scaleOf({ domain, log }, from, to) {
   return (value) => from + (to - from) * (high > low ? (warp(value) - low) / (high - low) : 0.5);
 }
 
-/** At most about `room` round values along the axis. */
-export function ticksOf({ domain: [low, high], log, whole, ticks }, room) {
-  if (ticks) return ticks.filter((_, at) => at % Math.ceil(ticks.length / (2 * room)) === 0);
+/** Up to about `most` round values along the axis. */
+export function ticksOf({ domain: [low, high], log, whole, ticks }, most) {
+  if (ticks) return ticks.filter((_, at) => at % Math.ceil(ticks.length / (2 * most)) === 0);
   if (high <= low) return [low];
-  if (log && high / low > 6) return logTicks(low, high, room);
-  const step = Math.max(roundStep((high - low) / room), whole ? 1 : 0);
+  if (log && high / low > 6) return logTicks(low, high, most);
+  const step = Math.max(roundStep((high - low) / most), whole ? 1 : 0);
   const first = Math.ceil(low / step - 1e-9);
   const count = Math.floor(high / step + 1e-9) - first + 1;
   return Array.from({ length: count }, (_, at) => Number(((first + at) * step).toPrecision(12)));
 }
 
-function logTicks(low, high, room) {
+function logTicks(low, high, most) {
   const decades = Math.log10(high / low);
-  const multiples = [[1, 2, 5], [1, 3], [1]].find((it) => it.length * decades <= room + 1) ?? [1];
+  const multiples = [[1, 2, 5], [1, 3], [1]].find((it) => it.length * decades <= most + 1) ?? [1];
   const ticks = [];
-  const stride = Math.ceil(decades / (room + 1));
-  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += stride) {
+  const step = Math.ceil(decades / (most + 1));
+  for (let power = Math.floor(Math.log10(low)); 10 ** power <= high; power += step) {
     ticks.push(...multiples.map((times) => times * 10 ** power));
   }
   return ticks.filter((tick) => tick >= low && tick <= high);

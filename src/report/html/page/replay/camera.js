@@ -1,6 +1,6 @@
 import { clamp } from "../numbers.js";
 
-/** Between the world and the canvas's pixels. */
+/** Converts between world positions and canvas pixels. */
 export class Camera {
   width = 1;
   height = 1;
@@ -25,20 +25,20 @@ export class Camera {
     this.span = [right - left, high - low].map((side) => Math.max(side * margin, narrowest));
   }
 
-  /** The place under the pixel `about` stays there. */
+  /** Keeps the world position under the pixel `about` fixed. */
   zoom(factor, about = [this.width / 2, this.height / 2]) {
     const [left, low, right, high] = this.bounds;
     const widest = 8 * Math.max(right - left, high - low, 200 * this.unit);
-    const [before, longer] = [this.place(about), Math.max(...this.span)];
+    const [before, longer] = [this.toWorld(about), Math.max(...this.span)];
     const change = clamp(longer / factor, 20 * this.unit, widest) / longer;
     this.span = this.span.map((side) => side * change);
-    const after = this.place(about);
+    const after = this.toWorld(about);
     this.centre = this.centre.map((value, axis) => value + before[axis] - after[axis]);
   }
 
-  /** Moves the picture by so many pixels. */
+  /** Moves the view's contents by `x` and `y` pixels. */
   pan(x, y) {
-    this.centre = this.place([this.width / 2 - x, this.height / 2 - y]);
+    this.centre = this.toWorld([this.width / 2 - x, this.height / 2 - y]);
   }
 
   pixel(x, y) {
@@ -49,7 +49,7 @@ export class Camera {
     ];
   }
 
-  place([x, y]) {
+  toWorld([x, y]) {
     const { centre, scale } = this;
     return [
       centre[0] + (x - this.width / 2) / scale,

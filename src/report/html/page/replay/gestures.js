@@ -2,7 +2,7 @@
 
 const PAN_PIXELS = 60;
 
-/** `player` is told to `pan`, `zoom`, `pick` and `hover`, all in pixels. */
+/** Calls `pan`, `zoom`, `pick` and `hover` on `player`, with positions in pixels. */
 export function listenForPointer(canvas, player) {
   const pointers = new Map();
   let travelled = 0;
@@ -40,9 +40,9 @@ export function listenForPointer(canvas, player) {
 
 export function listenForKeys(canvas, player) {
   const actions = {
-    " ": () => player.transport.toggle(),
-    ",": () => player.transport.step(-1),
-    ".": () => player.transport.step(1),
+    " ": () => player.playback.toggle(),
+    ",": () => player.playback.step(-1),
+    ".": () => player.playback.step(1),
     "+": () => player.zoom(1.5),
     "=": () => player.zoom(1.5),
     "-": () => player.zoom(1 / 1.5),
@@ -52,7 +52,7 @@ export function listenForKeys(canvas, player) {
     ArrowUp: () => player.pan(0, PAN_PIXELS),
     ArrowDown: () => player.pan(0, -PAN_PIXELS),
     Enter: () => player.pick([canvas.clientWidth / 2, canvas.clientHeight / 2], Infinity),
-    Escape: () => player.choose(),
+    Escape: () => player.select(),
   };
   canvas.addEventListener("keydown", (event) => {
     if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;

@@ -1,13 +1,13 @@
 import { fill, html, iconButton } from "../dom.js";
 import { dotted, grouped } from "../format.js";
+import { facts, note, toned, withCodeSpans } from "../layout.js";
 import { lastUpTo, pluck } from "../numbers.js";
-import { facts, note, toned, withNames } from "../parts.js";
 
-/** Of the chosen entity's events: so many are listed, round the present. */
+/** How many of the selected entity's events are listed around the current frame. */
 const EVENTS_LISTED = 200;
 const TASKS = { idle: "resting", errand: "sent by a script", waiting: "waiting for a route" };
 
-/** The panel beside the replay: a search, the violation under study, and the chosen entity. */
+/** The panel beside the replay: a search box, the selected violation and the selected entity. */
 export class Inspector {
   incident = html("div", { class: "incident" });
   heading = html("div", { class: "heading" });
@@ -41,7 +41,7 @@ export class Inspector {
     this.show();
   }
 
-  showIncident(violation, violations) {
+  showViolation(violation, violations) {
     const at = violations.indexOf(violation);
     const turn = (name, label, other) => {
       const button = iconButton(name, label, () => {
@@ -62,7 +62,7 @@ export class Inspector {
     fill(
       this.incident,
       html("div", { class: "heading" }, toned("fail", rule), turns),
-      html("p", {}, html("b", {}, dotted(entity, target)), html("br"), withNames(detail)),
+      html("p", {}, html("b", {}, dotted(entity, target)), html("br"), withCodeSpans(detail)),
       note(`Tick ${grouped(tick)} · ${grouped(at + 1)} of ${grouped(violations.length)} listed`),
     );
   }
@@ -93,11 +93,11 @@ export class Inspector {
     this.#listEvents(lastUpTo(this.frames, frame));
   }
 
-  #facts({ entity, x, y, z, heading, look, route }) {
+  #facts({ entity, x, y, z, heading, state, route }) {
     const { recording } = this.player;
     const { checkpoints } = recording.backdrop;
     const place = [x, y, z].map((value, axis) => recording.coordinate(value, axis));
-    const markers = look.markers.map(([at, marker]) =>
+    const markers = state.markers.map(([at, marker]) =>
       html("div", {}, `${checkpoints[at].name}: ${marker}`),
     );
     const degrees = ((((heading * 180) / Math.PI) % 360) + 360) % 360;
@@ -106,15 +106,15 @@ export class Inspector {
         "State",
         dotted(
           entity.kind,
-          look.status !== "active" ? look.status : (TASKS[look.task] ?? look.task),
+          state.status !== "active" ? state.status : (TASKS[state.task] ?? state.task),
         ),
       ],
       ["Position", place.slice(0, Number(place[2]) === 0 ? 2 : 3).join(", ")],
       route && ["Route", route],
-      look.progress && ["Heading", `${degrees.toFixed(0)}° from +x`],
-      look.progress && [
+      state.progress && ["Heading", `${degrees.toFixed(0)}° from +x`],
+      state.progress && [
         "Progress",
-        `lap ${look.progress[0]}, cur ${look.progress[1]}, next ${look.progress[1] + 1}`,
+        `lap ${state.progress[0]}, cur ${state.progress[1]}, next ${state.progress[1] + 1}`,
       ],
       markers.length > 0 && ["Markers", markers],
     );
@@ -137,7 +137,7 @@ export class Inspector {
     const lines = [...this.list.querySelectorAll("button")];
     for (const [at, line] of lines.entries()) {
       line.className = first + at > latest ? "ahead" : "";
-      // One stop for the Tab key on either side of the present is enough to walk through them all.
+      // Only events near the current one are Tab stops. Jumping to one brings the next in reach.
       line.tabIndex = Math.abs(first + at - latest) <= 3 ? 0 : -1;
     }
     const line = lines[latest - first];
@@ -155,7 +155,7 @@ export class Inspector {
       " ",
       [target, more].filter(Boolean).join(", "),
     );
-    const click = () => this.player.transport.jump(frame);
+    const click = () => this.player.playback.jump(frame);
     return html(
       "button",
       { type: "button", click },

@@ -2,14 +2,13 @@ import { fill, html, iconButton } from "../dom.js";
 import { Camera } from "./camera.js";
 import {
   drawAgents,
-  drawChosen,
-  drawCulprits,
-  drawIncident,
   drawObservers,
+  drawSelected,
   drawTriggers,
   drawVehicles,
-} from "./cast.js";
-import { listenForKeys, listenForPointer } from "./gestures.js";
+  drawViolation,
+  drawViolationRings,
+} from "./draw-entities.js";
 import {
   drawCheckpoints,
   drawCourse,
@@ -18,22 +17,23 @@ import {
   drawScale,
   drawWaypoints,
   traceRoute,
-} from "./ground.js";
+} from "./draw-map.js";
+import { listenForKeys, listenForPointer } from "./gestures.js";
 import { Inspector } from "./inspector.js";
-import { replayKey } from "./key.js";
-import { Pen } from "./pen.js";
+import { replayLegend } from "./legend.js";
+import { Painter } from "./painter.js";
+import { Playback } from "./playback.js";
 import { boxAround, Recording } from "./recording.js";
-import { Transport } from "./transport.js";
 
 const PICK_PIXELS = 14;
 /** For how long an entity stays ringed after its violation. */
 const RINGED_SECONDS = 0.5;
 
-/** The replay as a whole. */
+/** The replay player: canvas, inspector, playback controls and legend. */
 export class Player {
   hidden = new Set();
   /** The entities as they were last drawn. */
-  seen = [];
+  visible = [];
 
   constructor({ replay, summary, violations, race }) {
     this.violations = violations;
@@ -44,9 +44,9 @@ export class Player {
       role: "application",
       "aria-label": "The world from above",
     });
-    this.pen = new Pen(canvas, this.camera);
+    this.painter = new Painter(canvas, this.camera);
     this.inspector = new Inspector(this);
-    this.transport = new Transport(
+    this.playback = new Playback(
       this.recording,
       violations.map(({ tick }) => tick + 1),
       () => this.redraw(),
@@ -64,14 +64,16 @@ export class Player {
       html("div", { class: "zoom" }, zoom),
       this.pointer,
     );
-    const key = replayKey(this.recording, violations.length > 0, this.hidden, () => this.redraw());
+    const legend = replayLegend(this.recording, violations.length > 0, this.hidden, () =>
+      this.redraw(),
+    );
     this.element = html(
       "div",
       { class: "card player" },
       stage,
       this.inspector.element,
-      this.transport.element,
-      key,
+      this.playback.element,
+      legend,
     );
 
     listenForPointer(canvas, this);
@@ -85,52 +87,52 @@ export class Player {
       this.#draw();
     }).observe(stage);
 
-    // At the very start, everyone stands in a heap.
+    // Open a quarter of the way in, since entities overlap at the start.
     const [first, last] = [replay.frames[0], replay.followed_to];
-    this.transport.jump(Math.ceil(first + (last - first) / 4));
+    this.playback.jump(Math.ceil(first + (last - first) / 4));
     const { entities, entityByName } = this.recording;
-    this.choose(entityByName.get(race.leaders[0]?.vehicle) ?? entities[0]);
-    // A course can be a speck in its world.
+    this.select(entityByName.get(race.leaders[0]?.vehicle) ?? entities[0]);
+    // Fit the view to the track, which may be a tiny part of the world.
     const course = replay.backdrop.track.flat();
     if (course.length > 0) this.camera.fit(boxAround(course), 1.25);
-    if (violations.length > 0) this.#study(violations[0]);
+    if (violations.length > 0) this.#selectViolation(violations[0]);
   }
 
   has(name) {
     return this.recording.entityByName.has(name);
   }
 
-  /** Chooses an entity by name, and follows it. */
+  /** Selects an entity by name, and follows it. */
   watch(name) {
     const entity = this.recording.entityByName.get(name);
-    if (!entity.at(this.transport.frame)) this.transport.jump(entity.tracks[0].frames[0]);
+    if (!entity.at(this.playback.frame)) this.playback.jump(entity.tracks[0].frames[0]);
     this.inspector.follow.checked = true;
-    this.choose(entity);
+    this.select(entity);
     this.#reveal();
   }
 
   /** Goes to a violation's tick and place. */
   visit(violation) {
-    this.#study(violation);
+    this.#selectViolation(violation);
     this.#reveal();
   }
 
-  choose(entity) {
+  select(entity) {
     this.inspector.show(entity);
     this.redraw();
   }
 
   pick(pixel, within = PICK_PIXELS) {
     this.inspector.follow.checked = false;
-    this.choose(this.#under(pixel, within)?.entity);
+    this.select(this.#entityAt(pixel, within)?.entity);
   }
 
   hover(pixel) {
-    const under = pixel && this.#under(pixel, PICK_PIXELS);
+    const under = pixel && this.#entityAt(pixel, PICK_PIXELS);
     const place =
       pixel &&
-      this.camera.place(pixel).map((value, axis) => this.recording.coordinate(value, axis));
-    this.pen.canvas.style.cursor = under ? "pointer" : "";
+      this.camera.toWorld(pixel).map((value, axis) => this.recording.coordinate(value, axis));
+    this.painter.canvas.style.cursor = under ? "pointer" : "";
     fill(this.pointer, under && `${under.entity.name} · `, place?.join(", "));
   }
 
@@ -162,7 +164,7 @@ export class Player {
     this.element.scrollIntoView({ block: "nearest" });
   }
 
-  #study(violation) {
+  #selectViolation(violation) {
     const { involvedByRow, entityById, routeById, backdrop, unit } = this.recording;
     const frame = violation.tick + 1;
     this.incident = involvedByRow.get(violation.row);
@@ -183,14 +185,14 @@ export class Player {
     ];
     if (places.length > 0) this.camera.fit(boxAround(places), 1.7, 1500 * unit);
     this.inspector.follow.checked = false;
-    this.inspector.showIncident(violation, this.violations);
-    this.transport.jump(frame);
-    this.choose(entityById.get(entities[0]));
+    this.inspector.showViolation(violation, this.violations);
+    this.playback.jump(frame);
+    this.select(entityById.get(entities[0]));
   }
 
-  /** The nearest mover within so many pixels, or else a trigger that lies there. */
-  #under(pixel, within) {
-    const [x, y] = this.camera.place(pixel);
+  /** The nearest entity up to `within` pixels away, or else a trigger that covers the pixel. */
+  #entityAt(pixel, within) {
+    const [x, y] = this.camera.toWorld(pixel);
     const { scale } = this.camera;
     const gap = (it) => {
       const [across, up] = (it.entity.outline.at(-1) ?? [0, 0]).map(Math.abs);
@@ -200,51 +202,52 @@ export class Player {
       const isInside = Math.abs(it.x - x) <= across && Math.abs(it.y - y) <= up;
       return isInside ? Math.min(distance, within) : distance;
     };
-    const near = this.seen.filter((it) => gap(it) <= within);
+    const near = this.visible.filter((it) => gap(it) <= within);
     return near.length > 0 ? near.reduce((a, b) => (gap(b) < gap(a) ? b : a)) : undefined;
   }
 
   #draw() {
-    const { pen, camera, recording, hidden } = this;
-    const { frame } = this.transport;
-    const [map, chosen] = [recording.mapAt(frame), this.inspector.entity?.at(frame)];
-    if (chosen && this.inspector.follow.checked) camera.centre = [chosen.x, chosen.y];
-    const isSeen = (it) => {
-      if (!it || it.look.status === "removed" || hidden.has(it.entity.kind)) return false;
+    const { painter, camera, recording, hidden } = this;
+    const { frame } = this.playback;
+    const [map, selected] = [recording.mapAt(frame), this.inspector.entity?.at(frame)];
+    if (selected && this.inspector.follow.checked) camera.centre = [selected.x, selected.y];
+    const isVisible = (it) => {
+      if (!it || it.state.status === "removed" || hidden.has(it.entity.kind)) return false;
       const reach = Math.hypot(...(it.entity.outline[0] ?? [0])) * camera.scale;
       return camera.sees([it.x, it.y, it.x, it.y], reach + 10);
     };
-    this.seen = recording.entities.map((entity) => entity.at(frame)).filter(isSeen);
-    const seen = (kind) => this.seen.filter(({ entity }) => entity.kind === kind);
+    this.visible = recording.entities.map((entity) => entity.at(frame)).filter(isVisible);
+    const ofKind = (kind) => this.visible.filter(({ entity }) => entity.kind === kind);
 
-    pen.clear();
-    drawGrid(pen, recording);
-    if (!hidden.has("route")) drawRoutes(pen, recording, frame, map);
-    drawCourse(pen, recording.backdrop);
-    drawTriggers(pen, seen("trigger"));
-    if (!hidden.has("observer")) drawObservers(pen, recording, frame);
-    drawWaypoints(pen, recording.backdrop.waypoints[map]);
-    if (this.incident) drawIncident(pen, recording, this.incident, frame);
+    painter.clear();
+    drawGrid(painter, recording);
+    if (!hidden.has("route")) drawRoutes(painter, recording, frame, map);
+    drawCourse(painter, recording.backdrop);
+    drawTriggers(painter, ofKind("trigger"));
+    if (!hidden.has("observer")) drawObservers(painter, recording, frame);
+    drawWaypoints(painter, recording.backdrop.waypoints[map]);
+    if (this.incident) drawViolation(painter, recording, this.incident, frame);
     const held =
-      chosen?.route && recording.routes.find((it) => it.name === chosen.route && it.map === map);
-    if (held && !(held.holdersAt(frame) > 1)) traceRoute(pen, held);
-    pen.paint({ stroke: "blue", width: 3 });
-    drawCheckpoints(pen, recording.backdrop.checkpoints, chosen?.look.markers ?? []);
-    drawAgents(pen, seen("agent"));
-    drawVehicles(pen, seen("vehicle"));
-    for (const ids of this.#culprits(frame))
-      drawCulprits(
-        pen,
-        this.seen.filter(({ entity }) => ids.has(entity.id)),
+      selected?.route &&
+      recording.routes.find((it) => it.name === selected.route && it.map === map);
+    if (held && !(held.holdersAt(frame) > 1)) traceRoute(painter, held);
+    painter.paint({ stroke: "blue", width: 3 });
+    drawCheckpoints(painter, recording.backdrop.checkpoints, selected?.state.markers ?? []);
+    drawAgents(painter, ofKind("agent"));
+    drawVehicles(painter, ofKind("vehicle"));
+    for (const ids of this.#ringedIds(frame))
+      drawViolationRings(
+        painter,
+        this.visible.filter(({ entity }) => ids.has(entity.id)),
       );
-    if (chosen) drawChosen(pen, chosen, frame);
-    drawScale(pen);
-    pen.paintLabels();
+    if (selected) drawSelected(painter, selected, frame);
+    drawScale(painter);
+    painter.paintLabels();
     this.inspector.update(frame);
   }
 
-  /** Those in recent violations, then those in the one under study. */
-  #culprits(frame) {
+  /** Two sets of entity ids: those in recent violations, and those in the selected one. */
+  #ringedIds(frame) {
     const since = frame - Math.max(RINGED_SECONDS * this.recording.rate, 1);
     const recent = this.violations.filter(({ tick }) => tick < frame && tick >= since);
     const ids = new Set(

@@ -2,7 +2,7 @@
 
 import { lastUpTo } from "../numbers.js";
 
-/** A flat list as columns, of which the first `summed` are running totals. */
+/** Splits a flat list into `width` columns. The first `summed` are deltas, and are added up. */
 function unpacked(flat, width, summed, firstFrame = 0) {
   const columns = Array.from({ length: width }, () => new Float64Array(flat.length / width));
   for (const [at, value] of flat.entries()) {
@@ -27,7 +27,7 @@ class Entity {
     }));
   }
 
-  /** Its place and state, or nothing if it was not recorded then. */
+  /** The entity's pose and state, or `undefined` if it was not recorded in that frame. */
   at(frame) {
     const track = covering(this.tracks, frame);
     if (!track) return undefined;
@@ -37,19 +37,19 @@ class Entity {
     const next = Math.min(key + 1, frames.length - 1);
     const part = next > key ? (frame - frames[key]) / (frames[next] - frames[key]) : 0;
     const between = (values) => values[key] + (values[next] - values[key]) * part;
-    const state = lastUpTo(track.states[0], frame);
+    const row = lastUpTo(track.states[0], frame);
     return {
       entity: this,
       x: between(xs) * unit,
       y: between(ys) * unit,
       z: between(zs) * unit,
       heading: (between(headings) * Math.PI) / 1800,
-      look: looks[track.states[1][state]],
-      route: words[track.states[2][state]],
+      state: looks[track.states[1][row]],
+      route: words[track.states[2][row]],
     };
   }
 
-  /** In order, and once each, though tracks overlap. */
+  /** The entity's events in order, without the duplicates from overlapping tracks. */
   events(rate) {
     const events = this.tracks.flatMap((track) => {
       const [frames, parts, ...named] = unpacked(track.events, 5, 1, track.frames[0]);
@@ -76,14 +76,14 @@ class Route {
     }));
   }
 
-  /** How many hold it, or nothing if it was not recorded then. */
+  /** The number of holders, or `undefined` if the route was not recorded in that frame. */
   holdersAt(frame) {
     const states = covering(this.tracks, frame)?.states;
     return states?.[1][lastUpTo(states[0], frame)];
   }
 }
 
-/** The least x and y, then the greatest. */
+/** The bounding box: minimum x and y, then maximum x and y. */
 export function boxAround(points) {
   const box = [Infinity, Infinity, -Infinity, -Infinity];
   for (const [x, y] of points) {
@@ -109,7 +109,7 @@ export class Recording {
     return this.maps.findLast(([from]) => from <= frame)[1];
   }
 
-  /** One coordinate as the user knows it. */
+  /** Formats one coordinate in the user's coordinates. */
   coordinate(value, axis) {
     const decimals = Math.max(0, -Math.round(Math.log10(this.unit)));
     const rounded = Number((value + this.backdrop.origin[axis]).toFixed(decimals));

@@ -3,7 +3,7 @@
 import { countOverTime, histogram } from "../chart/bars.js";
 import { hue } from "../chart/plot.js";
 import { counted, dotted, grouped, secondsText } from "../format.js";
-import { note, section, sideBySide } from "../parts.js";
+import { note, section, sideBySide } from "../layout.js";
 
 export function claimsSection(run) {
   const { grants, conflicts } = run.summary;
@@ -48,7 +48,7 @@ function waitChart({ count, unended, p50, p99, max, bin_ticks, bins }, rate, mea
   );
   const source =
     "Estimated from the queue's length, as if it were served in order and nobody left it; run with --report to measure them.";
-  // A bar stands over the ticks that it counts.
+  // Shift by half a tick, to centre each bar on the ticks that it counts.
   const edge = (bin) => (bin * bin_ticks - 0.5) / rate;
   return histogram({
     title: "Wait for a route",

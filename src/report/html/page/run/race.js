@@ -4,8 +4,8 @@ import { countOverTime, histogram } from "../chart/bars.js";
 import { pointChart, stylesFor, valuesOf } from "../chart/lines.js";
 import { hue } from "../chart/plot.js";
 import { counted, grouped, raceTime } from "../format.js";
+import { card, linkButton, note, section, sideBySide } from "../layout.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
-import { card, linkButton, note, section, sideBySide } from "../parts.js";
 import { numeric, table } from "../table.js";
 
 const LAP_COLUMNS = 5;

@@ -10,7 +10,6 @@ import {
   raceTime,
   secondsText,
 } from "../format.js";
-import { distinct, pluck } from "../numbers.js";
 import {
   code,
   DEBUG_BUILD,
@@ -20,7 +19,8 @@ import {
   setupSection,
   UNAUDITED,
   verdict,
-} from "../parts.js";
+} from "../layout.js";
+import { distinct, pluck } from "../numbers.js";
 import { Player } from "../replay/player.js";
 import { claimsSection } from "./claims.js";
 import { raceSection } from "./race.js";
@@ -62,7 +62,7 @@ function coverageOf({ audit, audited_events, grants, audited_grants, moves, audi
     `all ${counted(audited_events, "event")}`,
     grants > 0 && `${share(audited_grants, grants, "grant")} for a nearer route`,
     moves > 0 && share(audited_moves, moves, "move"),
-    // An earlier summary.csv does not say how many there were.
+    // An older summary.csv has no total of moves.
     moves === null && `${grouped(audited_moves)} of the moves`,
   ];
   return `A ${audit} audit checked ${new Intl.ListFormat("en-US").format(parts.filter(Boolean))}.`;

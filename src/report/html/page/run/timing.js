@@ -1,12 +1,12 @@
 // How long the ticks took.
 
 import { columnsOf, histogram, stackOverTime, stepsThrough, timeAxis } from "../chart/bars.js";
-import { callout, hue, keyed, mark, plot } from "../chart/plot.js";
+import { callout, hue, legendItem, mark, plot } from "../chart/plot.js";
 import { fromZero } from "../chart/scale.js";
 import { svg } from "../dom.js";
 import { counted, duration, grouped, percent, terse } from "../format.js";
+import { card, meter, section, sideBySide } from "../layout.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
-import { card, meter, section, sideBySide } from "../parts.js";
 import { numeric, table } from "../table.js";
 
 const PHASE_HUES = ["ink", "yellow", "orange", "blue", "pink", "green", "sky", "grey"];
@@ -97,7 +97,7 @@ function tickDistribution({ timeline, summary }) {
 function phaseTable({ summary }, phases) {
   const [all, ticks] = [sum(pluck(phases, "total")), summary.ticks - summary.first_tick];
   const columns = [
-    ["Phase", keyed],
+    ["Phase", legendItem],
     numeric("Mean a tick", ({ total }) => duration(total / ticks)),
     numeric("In all", ({ total }) => duration(total)),
     numeric("Share", ({ total }) => percent(total, all)),

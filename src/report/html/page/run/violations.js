@@ -1,6 +1,6 @@
 import { countOverTime } from "../chart/bars.js";
 import { grouped } from "../format.js";
-import { card, code, linkButton, note, section, withNames } from "../parts.js";
+import { card, code, linkButton, note, section, withCodeSpans } from "../layout.js";
 import { numeric, table } from "../table.js";
 
 export function violationsSection(run, player) {
@@ -10,8 +10,8 @@ export function violationsSection(run, player) {
     ["Rule", ({ rule }) => code(rule), "tight"],
     ["Entity", ({ entity }) => entity],
     ["Target", ({ target }) => target],
-    ["What was seen", ({ detail }) => withNames(detail)],
-    // Its click reaches the row.
+    ["What was seen", ({ detail }) => withCodeSpans(detail)],
+    // The button needs no handler: its click bubbles up to the row.
     player && ["", () => linkButton("Watch"), "number"],
   ];
   const listed =

@@ -2,7 +2,7 @@ const FONT = '500 11.5px Inter, system-ui, "Segoe UI", sans-serif';
 const MOST_LABELS = 70;
 
 /** Draws on the canvas in the page's colours. Shapes are traced, then stroked or filled together. */
-export class Pen {
+export class Painter {
   #colours = new Map();
   #labels = [];
 
@@ -22,7 +22,7 @@ export class Pen {
     this.#colours.clear();
   }
 
-  /** A canvas cannot resolve the theme's colours, but its element can. */
+  /** A 2D context cannot resolve CSS variables, so the canvas element resolves them. */
   colour(name) {
     if (!this.#colours.has(name)) {
       this.canvas.style.color = `var(--${name})`;
@@ -31,7 +31,7 @@ export class Pen {
     return this.#colours.get(name);
   }
 
-  /** Through places in the world. */
+  /** Traces a line through world positions. */
   path(places, closed) {
     this.pixels(
       places.map(([x, y]) => this.camera.pixel(x, y)),
@@ -82,7 +82,7 @@ export class Pen {
     context.beginPath();
   }
 
-  /** Asks for a label beside a pixel. Where two would overlap, the greater `rank` wins. */
+  /** Queues a label beside a pixel. Where two would overlap, the greater `rank` wins. */
   label(at, text, { rank = 0, colour = "faint", gap = 9 } = {}) {
     this.#labels.push({
       at,
@@ -101,7 +101,7 @@ export class Pen {
     const labels = this.#labels.splice(0).sort((a, b) => b.rank - a.rank);
     for (const { at, text, colour, gap } of labels.slice(0, MOST_LABELS)) {
       const { width } = context.measureText(text);
-      const spots = [
+      const offsets = [
         [gap, -9],
         [-gap - width, -9],
         [gap, 9],
@@ -109,18 +109,18 @@ export class Pen {
         [-width / 2, -gap - 9],
         [-width / 2, gap + 9],
       ];
-      const spot = spots
+      const position = offsets
         .map(([x, y]) => [at[0] + x, at[1] + y])
         .filter(([x, y]) => x > 0 && x + width < this.camera.width && y > 6)
         .find(
           ([x, y]) =>
             !taken.some((it) => x < it.end && it.x < x + width && Math.abs(y - it.y) < 14),
         );
-      if (!spot || taken.some((it) => it.text === text)) continue;
-      taken.push({ text, x: spot[0] - 3, end: spot[0] + width + 3, y: spot[1] });
+      if (!position || taken.some((it) => it.text === text)) continue;
+      taken.push({ text, x: position[0] - 3, end: position[0] + width + 3, y: position[1] });
       context.fillStyle = this.colour(colour);
-      context.strokeText(text, ...spot);
-      context.fillText(text, ...spot);
+      context.strokeText(text, ...position);
+      context.fillText(text, ...position);
     }
   }
 }

@@ -1,11 +1,11 @@
-// Under the replay: what its shapes mean, how much of the run it holds, and its keys.
+// The panel under the replay: its symbols, how much of the run it holds, and the shortcuts.
 
-import { hue, keyed } from "../chart/plot.js";
+import { hue, legendItem } from "../chart/plot.js";
 import { html } from "../dom.js";
 import { counted, grouped } from "../format.js";
-import { note } from "../parts.js";
+import { note } from "../layout.js";
 
-const MEANINGS = {
+const LAYER_SYMBOLS = {
   route: [
     ["free", "grey", "dashes"],
     ["held", "blue", "line"],
@@ -20,14 +20,14 @@ const MEANINGS = {
   observer: [["", "ink", "box"]],
 };
 
-/** `hidden` is the set of layers that are switched off, and `changed` hears when it changes. */
-export function replayKey(recording, hasViolations, hidden, changed) {
+/** `hidden` is the set of layers that are switched off. `changed` is called when it changes. */
+export function replayLegend(recording, hasViolations, hidden, changed) {
   const has = (layer) =>
     ({ route: recording.routes, observer: recording.observers })[layer]?.length > 0 ||
     recording.entities.some(({ kind }) => kind === layer);
-  const meaning = ([name, colour, shape]) => keyed({ name, colour: hue(colour), shape });
-  const layers = Object.entries(MEANINGS).filter(([layer]) => has(layer));
-  const toggles = layers.map(([layer, meanings]) => {
+  const symbolItem = ([name, colour, shape]) => legendItem({ name, colour: hue(colour), shape });
+  const layers = Object.entries(LAYER_SYMBOLS).filter(([layer]) => has(layer));
+  const toggles = layers.map(([layer, symbols]) => {
     const change = ({ target }) => {
       hidden[target.checked ? "delete" : "add"](layer);
       changed();
@@ -37,7 +37,7 @@ export function replayKey(recording, hasViolations, hidden, changed) {
       "span",
       { class: "layer" },
       html("label", {}, box, `${layer}s`),
-      meanings.map(meaning),
+      symbols.map(symbolItem),
     );
   });
   const others = [
@@ -48,7 +48,7 @@ export function replayKey(recording, hasViolations, hidden, changed) {
   return html(
     "div",
     { class: "key" },
-    html("div", { class: "legend" }, toggles, others.filter(Boolean).map(meaning)),
+    html("div", { class: "legend" }, toggles, others.filter(Boolean).map(symbolItem)),
     note(samplingOf(recording, hasViolations)),
     note(
       "Drag or use the arrow keys to pan. Click, then scroll or press + and − to zoom; 0 shows all. Space plays, comma and full stop step, and Enter chooses what is in the middle.",

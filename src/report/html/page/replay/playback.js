@@ -1,16 +1,16 @@
 import { fill, html, icon, iconButton } from "../dom.js";
 import { grouped } from "../format.js";
+import { dropdown } from "../layout.js";
 import { clamp, distinct } from "../numbers.js";
-import { chooser } from "../parts.js";
 
 const SPEEDS = [0.05, 0.25, 1, 4, 16, 64];
 
-/** The clock of the replay: play, pause, step and scrub. Frame `n + 1` is the end of tick `n`. */
-export class Transport {
+/** The playback controls: play, pause, step and scrub. Frame `n + 1` is the end of tick `n`. */
+export class Playback {
   #animation;
   speed = 1;
 
-  /** `marks` are frames to point out on the scrubber. `changed` hears of each new frame. */
+  /** `marks` are frames to point out on the scrubber. `changed` is called for each new frame. */
   constructor({ frames, rate }, marks, changed) {
     Object.assign(this, { frames, rate, changed, frame: frames[0] });
     const [min, max] = frames;
@@ -22,7 +22,7 @@ export class Transport {
     const shares = distinct(marks.map((frame) => ((frame - min) / (max - min)).toFixed(3)));
     const markAt = (share) => html("i", { style: `left: calc(7px + (100% - 16px) * ${share})` });
     const speeds = SPEEDS.map((speed) => [speed, `${speed}×`]);
-    const speed = chooser("", speeds, 1, (chosen) => {
+    const speed = dropdown("", speeds, 1, (chosen) => {
       this.speed = chosen;
     });
     speed.firstElementChild.ariaLabel = "Speed";

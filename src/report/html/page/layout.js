@@ -2,7 +2,7 @@
 
 import { html, icon } from "./dom.js";
 
-/** `tone` is `pass`, `fail` or `doubt`. Each has its own sign as well as its own colour. */
+/** `tone` is `pass`, `fail` or `doubt`. Each has its own icon as well as its own colour. */
 export function verdict(tone, headline, ...lines) {
   const text = [
     html("strong", {}, headline),
@@ -46,8 +46,8 @@ export const card = (title, ...children) =>
 export const setupSection = (...pairs) =>
   section("Setup", html("div", { class: "card setup" }, facts(...pairs)));
 
-/** Text with names in backticks. */
-export const withNames = (text) =>
+/** Turns each part of `text` in backticks into a code element. */
+export const withCodeSpans = (text) =>
   text.split(/(`[^`]+`)/).map((part, at) => (at % 2 ? code(part.slice(1, -1)) : part));
 
 export const linkButton = (text, click) =>
@@ -57,7 +57,7 @@ export const meter = (share, colour) =>
   html("span", { class: "meter", style: `width: ${100 * share}%; background: ${colour}` });
 
 /** Each option is a value and its text. */
-export function chooser(label, options, first, choose) {
+export function dropdown(label, options, first, choose) {
   const change = ({ target }) => choose(options[target.selectedIndex][0]);
   const option = ([value, text]) => html("option", { selected: value === first }, text);
   return html("label", {}, label, html("select", { change }, options.map(option)));

@@ -1,0 +1,154 @@
+// Draws agents, vehicles, triggers and observers, and highlights the selection and violations.
+
+import { clamp } from "../numbers.js";
+import { MOST_NAMES, traceCheckpoint, traceRoute } from "./draw-map.js";
+
+const TRAIL_FRAMES = 180;
+
+const rectangle = ([[left, low], [right, high]], { x, y }) =>
+  [
+    [left, low],
+    [right, low],
+    [right, high],
+    [left, high],
+  ].map(([dx, dy]) => [x + dx, y + dy]);
+
+/** A vehicle's wheel corners in the world. */
+function wheelsOf({ entity, x, y, heading }) {
+  const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
+  return entity.outline.map(([ahead, left]) => [
+    x + ahead * cos - left * sin,
+    y + ahead * sin + left * cos,
+  ]);
+}
+
+const pixelRadius = ({ entity }, { scale }) => Math.hypot(...(entity.outline[0] ?? [0])) * scale;
+
+const alphaOf = ({ state }) => (state.status === "active" ? 1 : 0.25);
+
+export function drawTriggers(painter, triggers) {
+  for (const trigger of triggers) {
+    painter.path(rectangle(trigger.entity.outline, trigger), true);
+    const alpha = alphaOf(trigger);
+    painter.paint({ fill: "green", fillAlpha: 0.2 * alpha, stroke: "green", alpha });
+    if (triggers.length > MOST_NAMES) continue;
+    const gap = Math.min(pixelRadius(trigger, painter.camera), 30) + 4;
+    painter.label(painter.camera.pixel(trigger.x, trigger.y), trigger.entity.name, {
+      colour: "pass",
+      gap,
+    });
+  }
+}
+
+export function drawObservers(painter, { observers, entityById, frames }, frame) {
+  for (const { corners, follows } of observers) {
+    // An observer is tested before anything moves, so use the previous frame's position.
+    const at =
+      follows === null
+        ? { x: 0, y: 0 }
+        : entityById.get(follows)?.at(Math.max(frame - 1, frames[0]));
+    if (at) painter.path(rectangle(corners, at), true);
+  }
+  painter.paint({ stroke: "ink", dashes: [7, 5], alpha: 0.6 });
+}
+
+export function drawAgents(painter, agents) {
+  const radius = clamp(
+    0.028 * Math.sqrt((painter.camera.width * painter.camera.height) / agents.length) + 1.3,
+    1.6,
+    5,
+  );
+  const rim = radius > 3 && { stroke: "well" };
+  for (const agent of agents) {
+    const [at, alpha] = [painter.camera.pixel(agent.x, agent.y), alphaOf(agent)];
+    const { task, status } = agent.state;
+    if (task === "waiting") painter.diamond(at, radius * 1.45);
+    else painter.circle(at, radius);
+    if (status !== "active") painter.paint({ fill: "grey", alpha });
+    else if (task === "waiting") painter.paint({ fill: "orange", ...rim });
+    else if (task === "patrolling") painter.paint({ fill: "blue", ...rim });
+    else painter.paint({ fill: "well", stroke: "faint", width: rim ? 1.5 : 1 });
+  }
+}
+
+export function drawVehicles(painter, vehicles) {
+  const { camera } = painter;
+  for (const vehicle of vehicles) {
+    const [[x, y], alpha] = [camera.pixel(vehicle.x, vehicle.y), alphaOf(vehicle)];
+    const [dx, dy] = [Math.cos(vehicle.heading), Math.sin(vehicle.heading) * camera.down];
+    const point = (ahead, left) => [x + dx * ahead - dy * left, y + dy * ahead + dx * left];
+    const reach = pixelRadius(vehicle, camera);
+    if (reach < 7) {
+      painter.pixels([point(6.5, 0), point(-4.5, 4), point(-4.5, -4)], true);
+      painter.paint({ fill: "pink", stroke: "well", width: 0.75, alpha });
+      continue;
+    }
+    const wheels = wheelsOf(vehicle).map((wheel) => camera.pixel(...wheel));
+    const bearing = ([across, down]) => Math.atan2(down - y, across - x);
+    painter.pixels(
+      wheels.toSorted((a, b) => bearing(a) - bearing(b)),
+      true,
+    );
+    painter.paint({ fill: "pink", fillAlpha: 0.7 * alpha, stroke: "pink", alpha });
+    painter.pixels([
+      point(0.25 * reach, -0.2 * reach),
+      point(0.55 * reach, 0),
+      point(0.25 * reach, 0.2 * reach),
+    ]);
+    painter.paint({ stroke: "ink", width: 1.25, alpha });
+    for (const wheel of wheels) painter.circle(wheel, clamp(reach / 8, 1.75, 4));
+    painter.paint({ fill: "ink", alpha });
+  }
+}
+
+/** Draws the selected entity's ring and trail and, zoomed in, its wheels' sweep in this tick. */
+export function drawSelected(painter, selected, frame) {
+  const { entity } = selected;
+  const [at, reach] = [
+    painter.camera.pixel(selected.x, selected.y),
+    pixelRadius(selected, painter.camera),
+  ];
+  const past = Array.from({ length: TRAIL_FRAMES }, (_, ago) => entity.at(frame - ago));
+  const trail = past.slice(0, past.includes(undefined) ? past.indexOf(undefined) : undefined);
+  painter.path(trail.map(({ x, y }) => [x, y]));
+  painter.paint({ stroke: "ink", alpha: 0.45, dashes: [2, 3], width: 1.25 });
+  if (entity.kind === "vehicle" && reach >= 7 && trail.length > 1) {
+    const [now, before] = trail.slice(0, 2).map(wheelsOf);
+    for (const [wheel, place] of now.entries()) painter.path([before[wheel], place]);
+    painter.paint({ stroke: "ink", width: 1.5 });
+  }
+  if (entity.kind === "trigger") painter.path(rectangle(entity.outline, selected), true);
+  else painter.circle(at, Math.max(reach + 7, 11));
+  painter.paint({ stroke: "ink", width: 2 });
+  painter.label(at, entity.name, { rank: 8, colour: "ink", gap: clamp(reach + 13, 19, 90) });
+}
+
+/** Rings each entity that is in a violation. The rings are fainter if there are many. */
+export function drawViolationRings(painter, violators) {
+  const isMany = violators.length > MOST_NAMES;
+  for (const violator of violators) {
+    const reach = violator.entity.kind === "vehicle" ? pixelRadius(violator, painter.camera) : 0;
+    painter.circle(
+      painter.camera.pixel(violator.x, violator.y),
+      isMany ? reach + 5 : Math.max(reach + 11, 15),
+    );
+  }
+  painter.paint({ stroke: "red", ...(isMany ? { alpha: 0.55 } : { width: 2.5 }) });
+}
+
+/** Highlights the routes, checkpoints and other entities that the selected violation names. */
+export function drawViolation(painter, recording, { entities, routes, checkpoints }, frame) {
+  const named = { rank: 6, colour: "fail", gap: 20 };
+  for (const route of routes.map((id) => recording.routeById.get(id))) {
+    if (route?.map !== recording.mapAt(frame)) continue;
+    traceRoute(painter, route);
+    painter.label(painter.camera.pixel(...route.nodes[0]), route.name, { ...named, gap: 6 });
+  }
+  for (const checkpoint of checkpoints.map((at) => recording.backdrop.checkpoints[at])) {
+    painter.label(traceCheckpoint(painter, checkpoint), checkpoint.name, { ...named, gap: 8 });
+  }
+  painter.paint({ stroke: "red", width: 9, alpha: 0.35 });
+  for (const other of entities.slice(1).map((id) => recording.entityById.get(id)?.at(frame))) {
+    if (other) painter.label(painter.camera.pixel(other.x, other.y), other.entity.name, named);
+  }
+}
