@@ -31,7 +31,7 @@ build() {
   variant irrelevant-edit src/report/run.rs \
     's/page.line("Digest", summary.digest);/& page.line("Rate", format!("{} Hz", summary.tick_rate));/'
   # Detection looks at each vehicle sooner than it need, which changes no result.
-  variant kernel-edit src/sim/engine/lookout.rs 's/safe_ticks as u32/(safe_ticks * 0.8) as u32/'
+  variant kernel-edit src/sim/engine/broad_phase.rs 's/safe_ticks as u32/(safe_ticks * 0.8) as u32/'
   : >"$work/log"
 }
 

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::game::{Cast, Event, TICK_RATE};
+use crate::game::{Event, Population, TICK_RATE};
 
 /// How far ahead or behind a peer may be, as a part of the time so far. It sums its steps in f32,
 /// and on the largest map an agent's step is only some seventy roundings long.
@@ -22,17 +22,17 @@ impl Answer {
         Self { side, positions, events }
     }
 
-    /// Both began at the `cast`'s tick, and have run until `tick`.
-    pub fn must_match(&self, ours: &Self, cast: &Cast, tick: u32) {
-        let steps = cast.agents.iter().map(|agent| agent.1.step);
-        let steps = steps.chain(cast.vehicles.iter().map(|vehicle| vehicle.1.step));
+    /// Both began at the `population`'s tick, and have run until `tick`.
+    pub fn must_match(&self, ours: &Self, population: &Population, tick: u32) {
+        let steps = population.agents.iter().map(|agent| agent.1.step);
+        let steps = steps.chain(population.vehicles.iter().map(|vehicle| vehicle.1.step));
         assert_eq!(self.positions.len(), ours.positions.len(), "{} has other entities", self.side);
         for (id, step) in steps.enumerate() {
             let off = self.positions[id].distance(ours.positions[id]);
             let gone = f64::from(step) * f64::from(tick);
             assert!(off <= DRIFT * gone, "{} has entity {id} off by {off}", self.side);
         }
-        let seconds = [cast.tick, tick].map(|tick| f64::from(tick) / TICK_RATE);
+        let seconds = [population.tick, tick].map(|tick| f64::from(tick) / TICK_RATE);
         self.must_have_events_of(ours, seconds);
         ours.must_have_events_of(self, seconds);
     }

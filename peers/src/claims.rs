@@ -1,4 +1,4 @@
-//! The contests of claiming: everyone claims in tick 0, and the claim phase of that tick is timed.
+//! The claim workloads: everyone claims in tick 0, and the claim phase of that tick is timed.
 
 use std::sync::Arc;
 
@@ -12,7 +12,7 @@ const TURNS: usize = 21;
 /// A side that has been timed for this long in all takes no more turns: in a crowd, rstar is slow.
 const ENOUGH_NS: f64 = 12e9;
 
-struct Entrant {
+struct Competitor {
     work: String,
     size: u64,
     label: (&'static str, usize),
@@ -23,24 +23,24 @@ struct Entrant {
 /// `indexed`, `parallel` and rstar, against `indexed`.
 pub fn strategies(crowd: Crowd, size: u64) -> Vec<Figure> {
     let sides = [("indexed", 1), ("parallel", rayon::current_num_threads()), ("rstar", 1)];
-    take_turns(&mut sides.map(|side| entrant("claim", crowd, size, side)))
+    take_turns(&mut sides.map(|side| competitor("claim", crowd, size, side)))
 }
 
 /// `indexed` on a crowd at one point, against a tenth of it, and against as many spread out.
 pub fn spawn_point(size: u64) -> Vec<Figure> {
     let cases = [(Crowd::Spawn, size), (Crowd::Spawn, size / 10), (Crowd::Spread, size)];
-    take_turns(&mut cases.map(|(crowd, size)| entrant("point", crowd, size, ("indexed", 1))))
+    take_turns(&mut cases.map(|(crowd, size)| competitor("point", crowd, size, ("indexed", 1))))
 }
 
-fn entrant(contest: &str, crowd: Crowd, size: u64, label: (&'static str, usize)) -> Entrant {
-    let work = format!("{contest}-{crowd:?}").to_lowercase();
-    Entrant { work, size, label, world: claimants(size, crowd), costs: Vec::new() }
+fn competitor(workload: &str, crowd: Crowd, size: u64, label: (&'static str, usize)) -> Competitor {
+    let work = format!("{workload}-{crowd:?}").to_lowercase();
+    Competitor { work, size, label, world: claimants(size, crowd), costs: Vec::new() }
 }
 
-fn take_turns(entrants: &mut [Entrant]) -> Vec<Figure> {
+fn take_turns(competitors: &mut [Competitor]) -> Vec<Figure> {
     let mut digests = std::collections::HashMap::new();
     for _ in 0..TURNS {
-        for Entrant { size, label: (name, threads), world, costs, .. } in &mut *entrants {
+        for Competitor { size, label: (name, threads), world, costs, .. } in &mut *competitors {
             let mut options = Options::default();
             options.threads = *threads;
             options.claims = match *name {
@@ -59,8 +59,8 @@ fn take_turns(entrants: &mut [Entrant]) -> Vec<Figure> {
             );
         }
     }
-    let figure = |Entrant { work, size, label, costs, .. }: &Entrant| {
-        Figure::new(work, *size, *label, costs, &entrants[0].costs)
+    let figure = |Competitor { work, size, label, costs, .. }: &Competitor| {
+        Figure::new(work, *size, *label, costs, &competitors[0].costs)
     };
-    entrants.iter().map(figure).collect()
+    competitors.iter().map(figure).collect()
 }

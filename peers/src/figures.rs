@@ -11,13 +11,13 @@ pub struct Figure {
     /// For each entity, or each claim: the median of the turns.
     pub cost: f64,
     pub unit: &'static str,
-    /// Its cost over that of the contest's first side, turn by turn: the 10th percentile, the
+    /// Its cost over that of the workload's first side, turn by turn: the 10th percentile, the
     /// median and the 90th.
     pub ratio: [f64; 3],
 }
 
 impl Figure {
-    /// From the cost in each turn, and that of the contest's `first` side.
+    /// From the cost in each turn, and that of the workload's `first` side.
     pub fn new(
         work: &str,
         size: u64,

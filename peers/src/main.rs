@@ -1,6 +1,6 @@
 //! waybench beside what a Rust game programmer would otherwise use:
 //!
-//!     cargo bench --manifest-path peers/Cargo.toml [-- CONTEST...]
+//!     cargo bench --manifest-path peers/Cargo.toml [-- WORKLOAD...]
 
 mod check;
 mod claims;
@@ -19,9 +19,9 @@ use figures::Figure;
 use waybench::{AuditLevel, Blueprint, Output, Run};
 use workloads::Crowd;
 
-type Contest = (&'static str, fn() -> Vec<Figure>);
+type Workload = (&'static str, fn() -> Vec<Figure>);
 
-const CONTESTS: [Contest; 15] = [
+const WORKLOADS: [Workload; 15] = [
     // First, while the process's peak is still its own.
     ("memory", || memory(1_000_000)),
     ("patrol-1k", || ticks::patrol(1000)),
@@ -45,10 +45,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let is_wanted =
         |name: &str| wanted.is_empty() || wanted.iter().any(|start| name.starts_with(start));
-    let chosen: Vec<Contest> = CONTESTS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
+    let chosen: Vec<Workload> = WORKLOADS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
     if chosen.is_empty() {
         return Err(
-            format!("the contests are {}", CONTESTS.map(|(name, _)| name).join(", ")).into()
+            format!("the workloads are {}", WORKLOADS.map(|(name, _)| name).join(", ")).into()
         );
     }
 
@@ -56,9 +56,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         "work                 size  side      threads  cost each  over the first (10th to 90th percentile)"
     );
     let mut figures = Vec::new();
-    for (_, contest) in chosen {
+    for (_, workload) in chosen {
         println!();
-        figures.extend(contest().into_iter().inspect(Figure::print));
+        figures.extend(workload().into_iter().inspect(Figure::print));
     }
     let (folder, track) = (Path::new("results/bench"), workloads::track());
     let track = Path::new(&track).file_stem().unwrap_or_default().to_string_lossy();

@@ -22,7 +22,7 @@ pub fn draw(figures: &[Figure], path: &Path) -> Result<(), Box<dyn Error>> {
     for (area, (work, title)) in page.split_evenly((1, 2)).iter().zip(plots) {
         let shown: Vec<&Figure> =
             figures.iter().filter(|figure| figure.work == work && figure.threads == 1).collect();
-        // The largest size is run only in the contest of sizes.
+        // The largest size is run only in the scaling workload.
         let largest = shown.iter().map(|figure| figure.size).max().unwrap_or(0);
         let beyond = figures
             .iter()

@@ -1,10 +1,10 @@
-//! The contests of steady ticks. The sides take turns, so that the machine's noise falls on all.
+//! The steady-tick workloads. The sides take turns, so that the machine's noise falls on all.
 
 use waybench::Engine;
 
 use crate::check::Answer;
 use crate::figures::Figure;
-use crate::game::{CULLED, Cast, Event, with_glam, with_parry};
+use crate::game::{CULLED, Event, Population, with_glam, with_parry};
 use crate::sides::{Floor, OnBevy, OnHecs, Side, Tick};
 use crate::workloads::{Settled, agents, mixed, vehicles};
 
@@ -15,7 +15,7 @@ const MOVES_A_TURN: u64 = 1_000_000;
 type Phase = (&'static str, fn(&Tick) -> u64);
 const WHOLE: fn(&Tick) -> u64 = |tick| tick.patrol + tick.drive + tick.detect + tick.other;
 
-struct Entrant {
+struct Competitor {
     label: (&'static str, usize),
     size: u64,
     side: Box<dyn Side>,
@@ -24,8 +24,13 @@ struct Entrant {
     events: Vec<Event>,
 }
 
-fn entrant(name: &'static str, threads: usize, size: u64, side: impl Side + 'static) -> Entrant {
-    Entrant {
+fn competitor(
+    name: &'static str,
+    threads: usize,
+    size: u64,
+    side: impl Side + 'static,
+) -> Competitor {
+    Competitor {
         label: (name, threads),
         size,
         side: Box::new(side),
@@ -43,61 +48,61 @@ pub fn tick(size: u64) -> Vec<Figure> {
 }
 
 pub fn detect(size: u64) -> Vec<Figure> {
-    let (settled, cast) = prepare(&vehicles(size));
-    let mut entrants = [
-        entrant("waybench", 1, size, settled.start(Engine::Batch, 1)),
-        entrant("glam", 1, size, OnHecs::new(&cast, Some(with_glam), false)),
-        entrant("parry3d", 1, size, OnHecs::new(&cast, Some(with_parry), false)),
-        entrant("hecs", 1, size, OnHecs::new(&cast, CULLED, false)),
+    let (settled, population) = prepare(&vehicles(size));
+    let mut competitors = [
+        competitor("waybench", 1, size, settled.start(Engine::Batch, 1)),
+        competitor("glam", 1, size, OnHecs::new(&population, Some(with_glam), false)),
+        competitor("parry3d", 1, size, OnHecs::new(&population, Some(with_parry), false)),
+        competitor("hecs", 1, size, OnHecs::new(&population, CULLED, false)),
     ];
-    take_turns(&mut entrants);
-    check(&mut entrants, &cast);
-    let mut all = figures(&entrants[..3], ("detect", |tick| tick.detect));
-    all.extend(figures(&entrants, ("drive+detect", |tick| tick.drive + tick.detect)));
+    take_turns(&mut competitors);
+    check(&mut competitors, &population);
+    let mut all = figures(&competitors[..3], ("detect", |tick| tick.detect));
+    all.extend(figures(&competitors, ("drive+detect", |tick| tick.drive + tick.detect)));
     all
 }
 
 /// The whole tick and the floor at each of `sizes`, against the tick at the first.
 pub fn scaling(sizes: &[u64]) -> Vec<Figure> {
     let ours = sizes.iter().map(|&size| {
-        entrant("waybench", 1, size, Settled::new(&mixed(size)).start(Engine::Batch, 1))
+        competitor("waybench", 1, size, Settled::new(&mixed(size)).start(Engine::Batch, 1))
     });
     let floors =
-        sizes.iter().map(|&size| entrant("floor", 1, size, Floor::new(size as usize, false)));
-    let mut entrants: Vec<Entrant> = ours.chain(floors).collect();
-    take_turns(&mut entrants);
-    figures(&entrants, ("scaling", WHOLE))
+        sizes.iter().map(|&size| competitor("floor", 1, size, Floor::new(size as usize, false)));
+    let mut competitors: Vec<Competitor> = ours.chain(floors).collect();
+    take_turns(&mut competitors);
+    figures(&competitors, ("scaling", WHOLE))
 }
 
 fn against_engines(world: &str, size: u64, phase: Phase) -> Vec<Figure> {
-    let (settled, cast) = prepare(world);
-    let mut entrants = Vec::new();
+    let (settled, population) = prepare(world);
+    let mut competitors = Vec::new();
     for (threads, parallel) in [(1, false), (rayon::current_num_threads(), true)] {
-        entrants.extend([
-            entrant("waybench", threads, size, settled.start(Engine::Batch, threads)),
-            entrant("hecs", threads, size, OnHecs::new(&cast, CULLED, parallel)),
-            entrant("bevy_ecs", threads, size, OnBevy::new(&cast, parallel)),
-            entrant("floor", threads, size, Floor::new(size as usize, parallel)),
+        competitors.extend([
+            competitor("waybench", threads, size, settled.start(Engine::Batch, threads)),
+            competitor("hecs", threads, size, OnHecs::new(&population, CULLED, parallel)),
+            competitor("bevy_ecs", threads, size, OnBevy::new(&population, parallel)),
+            competitor("floor", threads, size, Floor::new(size as usize, parallel)),
         ]);
     }
-    take_turns(&mut entrants);
-    check(&mut entrants, &cast);
-    figures(&entrants, phase)
+    take_turns(&mut competitors);
+    check(&mut competitors, &population);
+    figures(&competitors, phase)
 }
 
-fn prepare(world: &str) -> (Settled, Cast) {
+fn prepare(world: &str) -> (Settled, Population) {
     let settled = Settled::new(world);
-    let cast = Cast::new(&settled.scenario, Settled::FIRST_TICK);
-    (settled, cast)
+    let population = Population::new(&settled.scenario, Settled::FIRST_TICK);
+    (settled, population)
 }
 
 fn ticks_a_turn(size: u64) -> u64 {
     (MOVES_A_TURN / size).clamp(4, 100)
 }
 
-fn take_turns(entrants: &mut [Entrant]) {
+fn take_turns(competitors: &mut [Competitor]) {
     for _ in 0..TURNS {
-        for Entrant { size, side, turns, events, .. } in &mut *entrants {
+        for Competitor { size, side, turns, events, .. } in &mut *competitors {
             let mut tick = || (side.tick(), events.extend(side.events())).0;
             // The other sides have emptied the caches, and its threads have gone to sleep.
             tick();
@@ -107,23 +112,29 @@ fn take_turns(entrants: &mut [Entrant]) {
 }
 
 /// Panics unless every side that simulates has done what the first has.
-fn check(entrants: &mut [Entrant], cast: &Cast) {
-    let ticks = TURNS as u32 * (ticks_a_turn(entrants[0].size) as u32 + 1);
-    let simulating = entrants.iter_mut().filter(|entrant| entrant.label.0 != "floor");
-    let mut answers = simulating.map(|Entrant { label, side, events, .. }| {
+fn check(competitors: &mut [Competitor], population: &Population) {
+    let ticks = TURNS as u32 * (ticks_a_turn(competitors[0].size) as u32 + 1);
+    let simulating = competitors.iter_mut().filter(|competitor| competitor.label.0 != "floor");
+    let mut answers = simulating.map(|Competitor { label, side, events, .. }| {
         Answer::new(label.0, side.positions(), std::mem::take(events))
     });
     let ours = answers.next().expect("waybench takes part");
-    answers.for_each(|theirs| theirs.must_match(&ours, cast, cast.tick + ticks));
+    answers.for_each(|theirs| theirs.must_match(&ours, population, population.tick + ticks));
 }
 
-fn figures(entrants: &[Entrant], (work, phase): Phase) -> Vec<Figure> {
-    let costs = |Entrant { size, turns, .. }: &Entrant| -> Vec<f64> {
+fn figures(competitors: &[Competitor], (work, phase): Phase) -> Vec<Figure> {
+    let costs = |Competitor { size, turns, .. }: &Competitor| -> Vec<f64> {
         let moves = (size * ticks_a_turn(*size)) as f64;
         turns.iter().map(|ticks| ticks.iter().map(phase).sum::<u64>() as f64 / moves).collect()
     };
-    let figure = |entrant: &Entrant| {
-        Figure::new(work, entrant.size, entrant.label, &costs(entrant), &costs(&entrants[0]))
+    let figure = |competitor: &Competitor| {
+        Figure::new(
+            work,
+            competitor.size,
+            competitor.label,
+            &costs(competitor),
+            &costs(&competitors[0]),
+        )
     };
-    entrants.iter().map(figure).collect()
+    competitors.iter().map(figure).collect()
 }

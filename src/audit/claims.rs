@@ -14,7 +14,7 @@ use crate::scenario::EntityKind;
 const NOBODY: EntityId = EntityId(u32::MAX);
 
 /// An agent, a route of the current map, and a node of that route.
-type Grant = (EntityId, u32, u32);
+type LoggedGrant = (EntityId, u32, u32);
 
 #[derive(Default)]
 pub(super) struct ClaimChecker {
@@ -211,7 +211,7 @@ impl ClaimChecker {
         self.queue.front().map(|&(_, agent)| agent)
     }
 
-    fn check_grant(&mut self, shadow: &ShadowWorld, grant: Grant, findings: &mut Findings) {
+    fn check_grant(&mut self, shadow: &ShadowWorld, grant: LoggedGrant, findings: &mut Findings) {
         let (agent, route, _) = grant;
         let (first, holder) = (self.first_in_line(shadow), self.holders[route as usize]);
         let about = shadow.route(route);
@@ -225,7 +225,7 @@ impl ClaimChecker {
             let detail = format_args!("it holds `{}`", shadow.map().route_name(held));
             findings.add(shadow, Rule::TwoRoutes, agent, &[about, shadow.route(held)], detail);
         } else if task == Task::Idle {
-            let detail = "it is resting, inactive or on an errand";
+            let detail = "it is resting, inactive or under a script's `move_to`";
             findings.add(shadow, Rule::NotWaiting, agent, &[about], detail);
         } else if let Some(first) = first.filter(|&first| self.exact && first != agent) {
             let name = shadow.name(agent);
@@ -239,7 +239,7 @@ impl ClaimChecker {
     fn check_choice(
         &self,
         shadow: &ShadowWorld,
-        (agent, route, node): Grant,
+        (agent, route, node): LoggedGrant,
         view: &dyn TickView,
         findings: &mut Findings,
     ) {
@@ -264,7 +264,7 @@ impl ClaimChecker {
     }
 
     /// Applies a grant even if it is wrong, as the engine does.
-    fn grant(&mut self, shadow: &mut ShadowWorld, (agent, route, node): Grant) {
+    fn grant(&mut self, shadow: &mut ShadowWorld, (agent, route, node): LoggedGrant) {
         self.leave_queue(shadow, agent);
         self.set_holder(shadow, route, agent);
         let until = shadow.tick.saturating_add(shadow.params(agent).hold);

@@ -59,7 +59,8 @@ pub(super) fn check_arrivals(shadow: &mut ShadowWorld, events: &[Event], finding
                 let was = shadow.set_order(id, MoveOrder::Staying);
                 if was != Some(MoveOrder::Going(waypoint)) || !shadow.is_active(id) {
                     let name = shadow.scenario.waypoint_name(waypoint);
-                    let detail = format_args!("it arrived at `{name}` unsent");
+                    let detail =
+                        format_args!("it arrived at `{name}`, where no script had sent it");
                     findings.add(shadow, Rule::NodeOrder, id, &[], detail);
                 }
             }
@@ -81,9 +82,9 @@ pub(super) fn check_paths(shadow: &ShadowWorld, sample: &Sample, findings: &mut 
     }
 }
 
-type Breach = Option<(Rule, String)>;
+type Finding = Option<(Rule, String)>;
 
-fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Breach {
+fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Finding {
     let agent = shadow.agent(mover.id);
     let goal = match agent.task {
         Task::Patrolling { route, node } => {
@@ -95,7 +96,7 @@ fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Breach {
     check_walk(shadow, mover, events, goal, speed)
 }
 
-fn check_vehicle(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Breach {
+fn check_vehicle(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Finding {
     let (vehicle, (group, index)) = (shadow.vehicle(mover.id), shadow.group(mover.id));
     if !shadow.is_active(vehicle.id) || !shadow.is_racing(vehicle.id) {
         return check_walk(shadow, mover, &[], None, 0.0);
@@ -127,7 +128,7 @@ fn check_walk(
     events: &[Event],
     goal: Option<Vec3>,
     speed: f32,
-) -> Breach {
+) -> Finding {
     let [mut at, end] = mover.path();
     let step = f64::from(speed) / shadow.scenario.tick_rate;
     let slack = shadow.rounding(end) + step * 1e-6;
@@ -175,7 +176,7 @@ pub(super) fn arrivals(
     })
 }
 
-fn too_fast(moved: f64, step: f64, slack: f64) -> Breach {
+fn too_fast(moved: f64, step: f64, slack: f64) -> Finding {
     let within = moved <= step * (1.0 + 1e-6) + slack;
     (!within)
         .then(|| (Rule::TooFast, format!("it went {moved:.6} in a tick, and may go {step:.6}")))

@@ -82,7 +82,7 @@ impl ScriptChecker {
 
     /// Queues the scripts that this tick's events start in the next tick.
     pub fn collect_cues(&mut self, shadow: &ShadowWorld, events: &[Event]) {
-        for event in events.iter().filter(|_| shadow.scenario.scripts.listen()) {
+        for event in events.iter().filter(|_| shadow.scenario.scripts.has_cues()) {
             if let Some(cue) = Cue::of(event.kind, &shadow.roster) {
                 let scripts =
                     shadow.scenario.scripts.cued_by(cue, Some(shadow.roster.member(event.entity)));
@@ -194,7 +194,8 @@ impl Interpreter<'_> {
             EntityAction::Teleport(waypoint) => {
                 if kind == EntityKind::Trigger {
                     let group = self.shadow.group(id).0;
-                    let at = group.place(0, Placement::Waypoint(waypoint), self.shadow.map());
+                    let at =
+                        group.start_position(0, Placement::Waypoint(waypoint), self.shadow.map());
                     self.shadow.triggers[slot].area = self.shadow.scenario.volume(group, at).area;
                 } else {
                     self.changes.placed.push((id, self.shadow.map().waypoint_position(waypoint)));

@@ -143,8 +143,9 @@ impl ShadowWorld {
                     self.vehicles.len()
                 }
                 EntityKind::Trigger => {
-                    let area =
-                        scenario.volume(group, group.place(index, placement, self.map())).area;
+                    let area = scenario
+                        .volume(group, group.start_position(index, placement, self.map()))
+                        .area;
                     self.triggers.push(ShadowTrigger { id, area, follows: group.followed(index) });
                     self.triggers.len()
                 }

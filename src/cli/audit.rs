@@ -97,7 +97,7 @@ impl Arguments {
         let saved = folder.map(|folder| folder.path().join(LogReport::FILES[0]));
         console.warn(&log_warnings(&report));
         console.print(&log_summary(&report, saved.as_deref()))?;
-        Ok(match (report.findings.total(), report.doubt()) {
+        Ok(match (report.findings.total(), report.why_inconclusive()) {
             (0, None) => Exit::Fine,
             (0, Some(_)) => Exit::Inconclusive,
             _ => Exit::Found,

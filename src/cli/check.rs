@@ -12,7 +12,7 @@ use crate::audit::AuditLevel;
 use crate::harness::{Check, QUICK};
 use crate::model::{Error, InputError};
 use crate::plugin::Registry;
-use crate::report::{check_card, check_summary};
+use crate::report::{check_scorecard, check_summary};
 
 /// Hold behaviour against a stored baseline: a gate with no noise
 #[derive(Args)]
@@ -75,7 +75,7 @@ impl Arguments {
 
         runs.iter().for_each(|run| console.warn(&run.summary.warnings));
         console.print(&check_summary(&runs, bless, check.baseline()))?;
-        let scorecard = check_card(&runs, bless);
+        let scorecard = check_scorecard(&runs, bless);
         self.ci.write(&scorecard)?;
         Ok(scorecard.verdict().into())
     }

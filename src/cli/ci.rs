@@ -1,7 +1,6 @@
 //! The options that ask for CI reports, and the writing of those reports.
 
 use std::fs::{self, File};
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -60,9 +59,7 @@ impl CiArgs {
                     options.open(path).and_then(|mut to| append_whole(&mut to, text.as_bytes()));
                 unless_closed(written.map_err(Error::writing(path)))?;
             } else {
-                let mut file = AtomicFile::create(path)?;
-                file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
-                file.commit()?;
+                AtomicFile::save(path, &text)?;
             }
         }
         Ok(())
@@ -111,6 +108,5 @@ fn check_replaceable(format: CiFormat, path: &Path) -> Result<(), Error> {
 }
 
 fn refusal(path: &Path, cause: &str) -> Error {
-    let error = InputError::new(cause).in_file(path.display().to_string());
-    error.with_help("give the report a file of its own").into()
+    InputError::about(path, cause, "give the report a file of its own").into()
 }

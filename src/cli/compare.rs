@@ -15,8 +15,8 @@ use super::lockstep::ForwardedArgs;
 use super::signals;
 use crate::harness::{Cargo, Compare};
 use crate::model::{Error, InputError};
-use crate::report::{calibration_summary, compare_card, comparison_summary};
-use crate::results::{Comparison, Folder, Rates, ResultKind, SpeedVerdict};
+use crate::report::{calibration_summary, compare_scorecard, comparison_summary};
+use crate::results::{Comparison, Folder, ResultKind, SpeedVerdict, VerdictCounts};
 
 /// Compare the speed of two builds, with a verdict
 #[derive(Args)]
@@ -81,7 +81,7 @@ const NO_VERDICT: &str = "there is no verdict, and nothing was written";
 impl Arguments {
     pub fn execute(mut self, console: Console) -> Result<Exit, Error> {
         let (label, files) = match self.calibrate {
-            true => ("calibration", Rates::FILES),
+            true => ("calibration", VerdictCounts::FILES),
             false => ("compare", Comparison::FILES),
         };
         let interrupt = signals::defer();
@@ -146,7 +146,7 @@ impl Arguments {
         }
         console.warn(&comparison.warnings);
         console.print(&comparison_summary(&comparison, folder))?;
-        let scorecard = compare_card(&comparison);
+        let scorecard = compare_scorecard(&comparison);
         self.ci.write(&scorecard)?;
         self.output.report(folder, ResultKind::Compare, console)?;
         Ok(scorecard.verdict().into())
@@ -167,7 +167,7 @@ impl Arguments {
             return console.interrupted(NO_VERDICT);
         }
         let interrupted = trials < self.trials as usize;
-        Rates::write(&rates, self.threshold, interrupted, folder)?;
+        VerdictCounts::write(&rates, self.threshold, interrupted, folder)?;
         console.warn(&warnings);
         console.print(&calibration_summary(&rates, self.threshold, folder.path()))?;
         self.output.report(folder.path(), ResultKind::Calibration, console)?;

@@ -1,7 +1,7 @@
 //! `waybench inspect`.
 
 use std::fs::{self, File};
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -10,7 +10,7 @@ use super::args::ScenarioArgs;
 use super::console::{Console, Exit, unless_closed};
 use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
-use crate::report::{inspection, inspection_csv, inspection_svg, written};
+use crate::report::{file_line, inspection, inspection_csv, inspection_svg};
 
 /// Check an input and show what was understood, without running it
 #[derive(Args)]
@@ -42,7 +42,7 @@ impl Arguments {
         if self.csv {
             unless_closed(inspection_csv(&scenario, std::io::stdout().lock()))?;
         } else {
-            let saved = self.svg.map(|file| written("Picture", &file));
+            let saved = self.svg.map(|file| file_line("Picture", &file));
             console.print(&(inspection(&scenario) + &saved.unwrap_or_default()))?;
         }
         Ok(Exit::Fine)
@@ -52,18 +52,15 @@ impl Arguments {
 fn save_svg(path: &Path, svg: &str) -> Result<(), Error> {
     // Keeps a mistake such as `--svg level.tmx` from destroying the map.
     if path.metadata().is_ok_and(|file| file.is_dir() || file.len() > 0) && !holds_svg(path) {
-        let error = InputError::new("this is there already, and is not an SVG picture");
-        let help = "give the picture a file of its own";
-        return Err(error.with_help(help).in_file(path.display().to_string()).into());
+        let cause = "this is there already, and is not an SVG picture";
+        return Err(InputError::about(path, cause, "give the picture a file of its own").into());
     }
     // A rename would replace a link, pipe or device.
     if path.symlink_metadata().is_ok_and(|file| !file.is_file()) {
         return unless_closed(fs::write(path, svg).map_err(Error::writing(path)));
     }
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(Error::writing(path))?;
-    let mut file = AtomicFile::create(path)?;
-    file.write_all(svg.as_bytes()).map_err(Error::writing(path))?;
-    file.commit()
+    AtomicFile::save(path, svg)
 }
 
 fn holds_svg(path: &Path) -> bool {

@@ -7,12 +7,12 @@ use clap::Args;
 use super::args::OutputArgs;
 use super::console::{Console, Exit};
 use crate::model::Error;
-use crate::report::{html_report, written};
+use crate::report::{file_line, html_report};
 use crate::results::{ResultKind, Stored, save_report};
 
 /// Draw a folder of results as one offline report.html, in that folder
 ///
-/// It exits 0 once the page is written, whatever the verdict on it.
+/// It exits 0 once the page is file_line, whatever the verdict on it.
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench report results/default-001    plots of a run, a stress campaign, a sweep or a comparison
@@ -43,5 +43,5 @@ impl OutputArgs {
 
 fn write_report(folder: &Path, kind: ResultKind, console: Console) -> Result<(), Error> {
     let file = save_report(folder, &html_report(&Stored::read(folder, kind)?))?;
-    console.print(&written("Report", &file))
+    console.print(&file_line("Report", &file))
 }

@@ -14,7 +14,7 @@ use crate::audit::AuditLevel;
 use crate::harness::{Recorder, Run, Unrecorded};
 use crate::model::Error;
 use crate::plugin::Registry;
-use crate::report::{run_card, run_summary};
+use crate::report::{run_scorecard, run_summary};
 use crate::results::ResultKind;
 use crate::scenario::BUILT_IN;
 
@@ -100,7 +100,7 @@ impl Arguments {
             self.output.report(folder, ResultKind::Run, console)?;
             return console.interrupted("the figures and files are of the ticks so far");
         }
-        let scorecard = run_card(&summary);
+        let scorecard = run_scorecard(&summary);
         self.ci.write(&scorecard)?;
         let mut unrecorded = None;
         if let Some(recorder) = recorder {

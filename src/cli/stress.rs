@@ -159,9 +159,8 @@ impl WorkloadArgs {
         let map = ScenarioArgs { routes, setup, ..Default::default() }.open(&input)?.build()?;
         console.warn(map.warnings());
         if map.maps[0].routes.is_empty() {
-            let error = InputError::new("there is no route to claim");
             let help = "give a map or scenario that has routes, or none to generate them";
-            return Err(error.in_file(input.display().to_string()).with_help(help));
+            return Err(InputError::about(&input, "there is no route to claim", help));
         }
         let spawn = spawn.map(|name| map.waypoints().get(&name).map(|at| at.position.into()));
         Ok(WorkloadOptions { spawn: spawn.transpose()?, map: Some(Arc::new(map)), ..workloads })
@@ -175,9 +174,9 @@ fn or_defaults<T: std::hash::Hash + Eq>(given: Vec<T>, defaults: impl Into<Vec<T
 }
 
 fn default_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
-    let mut claims = registry.stressed();
+    let mut claims = registry.default_for_stress();
     let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MAX_PAIRS_TO_SCAN;
-    if registry.plugged_in().is_empty() && campaign.patterns.iter().any(too_many) {
+    if registry.user_claims().is_empty() && campaign.patterns.iter().any(too_many) {
         claims.retain(|claims| claims.name() != "scan");
         console
             .warn(&["`scan` is too slow at this size, and runs only if --claims names it".into()]);

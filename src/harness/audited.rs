@@ -55,15 +55,11 @@ impl Audited {
     pub fn step_with(&mut self, peek: impl FnOnce(&Simulation)) -> Result<AuditedTick, TickError> {
         self.simulation.begin_tick()?;
         peek(&self.simulation);
-        let Some(audit) = &mut self.audit else {
-            let stats = self.simulation.end_tick()?;
-            return Ok(AuditedTick { stats, violations: None, described: Vec::new() });
-        };
-        audit.before_movement(&self.simulation);
+        self.audit.iter_mut().for_each(|audit| audit.before_movement(&self.simulation));
         let stats = self.simulation.end_tick()?;
-        audit.after_movement(&self.simulation);
-        let (violations, described) = audit.take_findings();
-        Ok(AuditedTick { stats, violations: Some(violations), described })
+        self.audit.iter_mut().for_each(|audit| audit.after_movement(&self.simulation));
+        let (violations, described) = self.audit.as_mut().map(Audit::take_findings).unzip();
+        Ok(AuditedTick { stats, violations, described: described.unwrap_or_default() })
     }
 
     pub fn into_simulation(self) -> Simulation {

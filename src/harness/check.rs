@@ -9,7 +9,7 @@ use super::run::Run;
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
 use crate::model::{Error, InputError, suggest};
-use crate::results::{Baseline, Behaviour, Checked, Summary, TickSpan};
+use crate::results::{Baseline, Behaviour, CheckResult, Summary, TickSpan};
 use crate::scenario::Scenario;
 use crate::sim::{Digest, Options};
 
@@ -37,7 +37,7 @@ impl Check {
         &self,
         inputs: Vec<(PathBuf, Scenario)>,
         on_tick: impl Fn(&str) + Sync,
-    ) -> Result<Option<Vec<Checked>>, Error> {
+    ) -> Result<Option<Vec<CheckResult>>, Error> {
         // Look up every input first, so that a missing entry fails before any run.
         let shipped = self.shipped_for(&inputs);
         let is_shipped = shipped.is_some();
@@ -57,9 +57,9 @@ impl Check {
             if self.interrupt.is_raised() {
                 return Ok(None);
             }
-            runs.push(Checked { input, summary, now, blessed, is_shipped });
+            runs.push(CheckResult { input, summary, now, blessed, is_shipped });
         }
-        if self.bless && !runs.iter().any(Checked::has_violations) {
+        if self.bless && !runs.iter().any(CheckResult::has_violations) {
             Baseline::bless(self.baseline(), &runs)?;
         }
         Ok(Some(runs))
@@ -117,7 +117,7 @@ impl Check {
     }
 
     fn error(&self, cause: String, help: String) -> InputError {
-        InputError::new(cause).with_help(help).in_file(self.baseline().display().to_string())
+        InputError::about(self.baseline(), cause, help)
     }
 
     fn is_exact(&self) -> bool {

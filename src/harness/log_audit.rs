@@ -63,7 +63,7 @@ fn simulate(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>
 }
 
 fn longest_drive(scenario: &Scenario) -> u32 {
-    let recordings = scenario.groups.iter().flat_map(|group| match &group.traits {
+    let recordings = scenario.groups.iter().flat_map(|group| match &group.params {
         GroupKind::Vehicle { control: Control::Recorded(recordings), .. } => recordings.as_slice(),
         _ => &[],
     });

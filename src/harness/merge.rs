@@ -45,7 +45,9 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     folder.commit([merged.close()?])?;
 
     let verdict = parts.iter().map(|part| part.verdict).fold(ShardVerdict::Passed, Ord::max);
-    let is_audited = manifest.settings.get("--audit").is_none_or(|level| level != "off");
+    // `sweep` and `stress` store the level under different keys.
+    let level = ["--audit", "audit"].iter().find_map(|key| manifest.settings.get(*key));
+    let is_audited = level.is_none_or(|level| level != "off");
     manifest.finish(folder.path(), verdict)?;
     let worst = parts.iter().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
     let (shards, worst) = (parts.len() as u64, worst.collect());

@@ -42,17 +42,8 @@ pub struct Run {
 impl Run {
     /// With the default options and a sampled audit, writing nothing.
     pub fn new(scenario: impl Into<Arc<Scenario>>) -> Self {
-        let (options, audit) = Default::default();
-        Self {
-            scenario: scenario.into(),
-            options,
-            audit,
-            output: None,
-            trace: false,
-            resume: None,
-            save: None,
-            interrupt: Interrupt::default(),
-        }
+        let (options, audit, output, trace, resume, save, interrupt) = Default::default();
+        Self { scenario: scenario.into(), options, audit, output, trace, resume, save, interrupt }
     }
 
     /// Sets the engine, threads, strategy and detector.
@@ -157,8 +148,8 @@ impl Run {
         let (tick, ticks) = (run.simulation.tick(), self.scenario.most_ticks());
         if let Some(snapshot) = snapshot.filter(|_| tick > ticks) {
             let cause = format!("the snapshot is at tick {tick}, and the run ends at tick {ticks}");
-            let error = InputError::new(cause).in_file(snapshot.display().to_string());
-            return Err(error.with_help("raise --ticks, which counts from tick 0").into());
+            let help = "raise --ticks, which counts from tick 0";
+            return Err(InputError::about(snapshot, cause, help).into());
         }
         Ok(run)
     }

@@ -80,7 +80,7 @@ impl SweepPlan {
     }
 
     pub fn shard_jobs(&self) -> impl Iterator<Item = u64> {
-        self.manifest.shard.share(self.jobs)
+        self.manifest.shard.jobs(self.jobs)
     }
 
     /// Runs this shard's jobs that `file` lacks, calling `on_row` after each. An interrupted run

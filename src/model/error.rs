@@ -1,7 +1,7 @@
 //! What went wrong, where, and what to do about it.
 
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -85,6 +85,11 @@ impl InputError {
     /// An error with no file or line yet, as from a [`WaypointSource`](crate::WaypointSource).
     pub fn new(cause: impl Into<String>) -> Self {
         Self(Box::new(Details { cause: cause.into(), ..Details::default() }))
+    }
+
+    /// An error about a whole file.
+    pub(crate) fn about(path: &Path, cause: impl Into<String>, help: impl Into<String>) -> Self {
+        Self::new(cause).with_help(help).in_file(path.display().to_string())
     }
 
     /// The file at fault, as the user named it.

@@ -169,7 +169,7 @@ pub(crate) enum Controller {
 pub(crate) struct Driver {
     pub locomotion: Locomotion,
     /// The index of the point on the course's line that the driver is heading for.
-    pub aim: u32,
+    pub next_point: u32,
     /// The laps that it has driven, credited or not.
     pub laps: u32,
     /// How far its line lies off the centre: -1 is the right edge and 1 the left.

@@ -24,13 +24,13 @@ impl Registry {
     }
 
     /// The user's own strategies.
-    pub fn plugged_in(&self) -> &[Claims] {
+    pub fn user_claims(&self) -> &[Claims] {
         &self.claims[..self.claims.len() - Self::default().claims.len()]
     }
 
     /// What `stress` runs by default: the user's own strategies, or else the sound built-in ones.
-    pub fn stressed(&self) -> Vec<Claims> {
-        match self.plugged_in() {
+    pub fn default_for_stress(&self) -> Vec<Claims> {
+        match self.user_claims() {
             [] => Claims::sound().collect(),
             own => own.to_vec(),
         }

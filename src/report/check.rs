@@ -6,17 +6,19 @@ use std::path::Path;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::run::{audit_case, setup};
 use super::units::{counted, grouped};
-use crate::results::{Behaviour, Checked, Finding, Measure, Scorecard, ScorecardRow, Verdict};
+use crate::results::{Behaviour, CheckResult, Finding, Measure, Scorecard, ScorecardRow, Verdict};
 
 /// Two cases for each input: behaviour, then audit. With `bless`, a change is not a failure.
-pub(crate) fn check_card(runs: &[Checked], bless: bool) -> Scorecard {
-    let cases = |run: &Checked| [behaviour_case(run, bless), audit_case(&run.input, &run.summary)];
+pub(crate) fn check_scorecard(runs: &[CheckResult], bless: bool) -> Scorecard {
+    let cases =
+        |run: &CheckResult| [behaviour_case(run, bless), audit_case(&run.input, &run.summary)];
     let setup = runs.first().map(|run| setup(&run.summary)).unwrap_or_default();
     Scorecard { command: "check", setup, cases: runs.iter().flat_map(cases).collect() }
 }
 
-pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> String {
-    let (scorecard, baseline) = (check_card(runs, bless), printable(&baseline.to_string_lossy()));
+pub(crate) fn check_summary(runs: &[CheckResult], bless: bool, baseline: &Path) -> String {
+    let (scorecard, baseline) =
+        (check_scorecard(runs, bless), printable(&baseline.to_string_lossy()));
     let mut text = String::new();
     for (run, cases) in runs.iter().zip(scorecard.cases.chunks(2)) {
         let mut page = Page::new(&run.input, counted(run.summary.ticks.into(), "tick"));
@@ -33,7 +35,7 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
         text += &page.finish();
     }
     let inputs = counted(runs.len() as u64, "input");
-    let has_violations = runs.iter().any(Checked::has_violations);
+    let has_violations = runs.iter().any(CheckResult::has_violations);
     let (style, ending) = match (bless, has_violations, scorecard.verdict()) {
         (true, true, _) => {
             (BAD, format!("Not blessed: the audit failed. {baseline} is unchanged."))
@@ -52,7 +54,7 @@ pub(crate) fn check_summary(runs: &[Checked], bless: bool, baseline: &Path) -> S
     format!("{text}\n{FAINT}{}{FAINT:#}\n{style}{ending}{style:#}\n", printable(&scorecard.setup))
 }
 
-fn behaviour_case(run: &Checked, bless: bool) -> ScorecardRow {
+fn behaviour_case(run: &CheckResult, bless: bool) -> ScorecardRow {
     let finding = run.finding();
     let verdict = match finding {
         Finding::Same => Verdict::Pass,
@@ -68,7 +70,7 @@ fn behaviour_case(run: &Checked, bless: bool) -> ScorecardRow {
     }
 }
 
-fn explanation(run: &Checked, finding: Finding) -> Vec<String> {
+fn explanation(run: &CheckResult, finding: Finding) -> Vec<String> {
     let (now, blessed) = (&run.now, run.blessed.as_ref().unwrap_or(&run.now));
     let length = |of: &Behaviour| of.ticks.map_or("not given".into(), grouped);
     let length = format!("`ticks` was {}, and is {}", length(blessed), length(now));
@@ -101,7 +103,7 @@ fn explanation(run: &Checked, finding: Finding) -> Vec<String> {
     }
 }
 
-fn count_changes(run: &Checked, blessed: &Behaviour) -> Vec<String> {
+fn count_changes(run: &CheckResult, blessed: &Behaviour) -> Vec<String> {
     let line = |what: &str, old: u64, new: u64| {
         let (sign, by) = (if new > old { '+' } else { '-' }, grouped(new.abs_diff(old)));
         format!("{what}: {} → {} ({sign}{by})", grouped(old), grouped(new))

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::units::{counted, duration, grouped, percent};
 use crate::results::{
-    Change, Compared, Comparison, HEAVY, Measure, Rates, Scorecard, ScorecardRow, SpeedVerdict,
-    TOTAL, Verdict, Work,
+    Change, Comparison, HEAVY, Measure, ScenarioResult, Scorecard, ScorecardRow, SpeedVerdict,
+    TOTAL, Verdict, VerdictCounts, WorkProof,
 };
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
@@ -26,7 +26,7 @@ fn settings(&Comparison { threshold, handicap, seconds, .. }: &Comparison) -> St
     format!("threshold {threshold}%{} · {seconds:.1} s", handicap.unwrap_or_default())
 }
 
-fn setup(compared: &Compared) -> String {
+fn setup(compared: &ScenarioResult) -> String {
     let either = |[old, new]: &[String; 2]| {
         printable(&if old == new { old.clone() } else { format!("{old} → {new}") })
     };
@@ -35,17 +35,17 @@ fn setup(compared: &Compared) -> String {
     format!("{threads} · {claims} claims · {detector} detector")
 }
 
-fn work(compared: &Compared) -> String {
+fn work(compared: &ScenarioResult) -> String {
     let ticks = counted(compared.ticks as u64, "tick");
     match &compared.work {
-        Work::Digest(digest) => format!("the same for {ticks}: digest {digest}"),
-        Work::Audit => format!("no violation in either for {ticks} (racing, so no digest)"),
-        Work::Different(_) => "not the same".into(),
-        Work::Unproven => "not compared in time".into(),
+        WorkProof::Digest(digest) => format!("the same for {ticks}: digest {digest}"),
+        WorkProof::Audit => format!("no violation in either for {ticks} (racing, so no digest)"),
+        WorkProof::Different(_) => "not the same".into(),
+        WorkProof::Unproven => "not compared in time".into(),
     }
 }
 
-fn scenario(compared: &Compared) -> String {
+fn scenario(compared: &ScenarioResult) -> String {
     let mut page = Page::new(&compared.scenario, setup(compared));
     page.line("Work", printable(&work(compared)));
     if compared.changes.is_empty() {
@@ -103,14 +103,14 @@ fn marked(verdict: SpeedVerdict) -> String {
 }
 
 /// Why a scenario did not pass.
-fn reason(compared: &Compared) -> Option<String> {
+fn reason(compared: &ScenarioResult) -> Option<String> {
     let deciding = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
     let listed: Vec<_> =
         deciding.map(|change| format!("{} {}", change.measure, signed(change.change))).collect();
     let listed = listed.join(", ");
     Some(match (&compared.work, compared.verdict) {
         (_, SpeedVerdict::Pass) => return None,
-        (Work::Different(why), _) => why.clone(),
+        (WorkProof::Different(why), _) => why.clone(),
         (_, SpeedVerdict::Regression) => match compared.culprit() {
             Some(culprit) => format!("{listed}; the most time was lost in {}", culprit.measure),
             None => listed,
@@ -122,7 +122,7 @@ fn reason(compared: &Compared) -> Option<String> {
     })
 }
 
-pub(crate) fn calibration_summary(all: &[Rates], threshold: f64, folder: &Path) -> String {
+pub(crate) fn calibration_summary(all: &[VerdictCounts], threshold: f64, folder: &Path) -> String {
     let trials = all.first().map_or(0, |rates| rates.verdicts.len() as u64);
     let subtitle =
         format!("{} at each handicap · threshold {threshold}%", counted(trials, "trial"));
@@ -147,7 +147,7 @@ pub(crate) fn calibration_summary(all: &[Rates], threshold: f64, folder: &Path) 
     page.finish()
 }
 
-pub(crate) fn compare_card(comparison: &Comparison) -> Scorecard {
+pub(crate) fn compare_scorecard(comparison: &Comparison) -> Scorecard {
     let setup = comparison.scenarios.first().map(setup).unwrap_or_default();
     Scorecard {
         command: "compare",
@@ -156,9 +156,9 @@ pub(crate) fn compare_card(comparison: &Comparison) -> Scorecard {
     }
 }
 
-fn cases(compared: &Compared) -> Vec<ScorecardRow> {
+fn cases(compared: &ScenarioResult) -> Vec<ScorecardRow> {
     let case = |name| ScorecardRow::new(&compared.scenario, name);
-    let same_work = matches!(compared.work, Work::Digest(_) | Work::Audit);
+    let same_work = matches!(compared.work, WorkProof::Digest(_) | WorkProof::Audit);
     let overall = verdict(compared.verdict);
     if !same_work {
         let lines = [work(compared)].into_iter().chain(reason(compared));

@@ -129,7 +129,7 @@ fn describe(scenario: &Scenario, group: &Group) -> String {
         true => Decimal(least, 3).to_string(),
         false => format!("{} to {}", Decimal(least, 3), Decimal(most, 3)),
     };
-    let details = match &group.traits {
+    let details = match &group.params {
         GroupKind::Agent { speed, hold: None, .. } => {
             format!("speed {}, holding for ever", range(*speed))
         }

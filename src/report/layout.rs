@@ -44,7 +44,7 @@ impl Page {
 }
 
 /// One more line in a page's layout, for a file written after the page was printed.
-pub(crate) fn written(label: &str, file: &Path) -> String {
+pub(crate) fn file_line(label: &str, file: &Path) -> String {
     let mut page = Page(String::new());
     page.line(label, printable(&file.display().to_string()));
     page.finish()

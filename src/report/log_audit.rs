@@ -23,10 +23,10 @@ pub(crate) fn log_summary(report: &LogReport, saved: Option<&std::path::Path>) -
     if !skipped.is_empty() {
         page.line("Skipped", format!("{FAINT}{}{FAINT:#}", skipped.join(" · ")));
     }
-    match (report.findings.total(), report.doubt()) {
+    match (report.findings.total(), report.why_inconclusive()) {
         (0, None) => page.line("Audit", format!("{GOOD}✓ no violation{GOOD:#}")),
-        (0, Some(doubt)) => {
-            page.line("Audit", format!("{WARNING}inconclusive{WARNING:#}: {doubt}"))
+        (0, Some(why_inconclusive)) => {
+            page.line("Audit", format!("{WARNING}inconclusive{WARNING:#}: {why_inconclusive}"))
         }
         _ => violations(&mut page, report, saved.is_some()),
     }

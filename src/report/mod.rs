@@ -14,14 +14,14 @@ mod svg;
 mod sweep;
 mod units;
 
-pub(crate) use check::{check_card, check_summary};
+pub(crate) use check::{check_scorecard, check_summary};
 pub(crate) use ci::CiFormat;
-pub(crate) use compare::{calibration_summary, compare_card, comparison_summary};
+pub(crate) use compare::{calibration_summary, compare_scorecard, comparison_summary};
 pub(crate) use html::html_report;
 pub(crate) use inspection::{inspection, inspection_csv};
-pub(crate) use layout::{BAD, WARNING, printable, written};
+pub(crate) use layout::{BAD, WARNING, file_line, printable};
 pub(crate) use log_audit::{log_summary, log_warnings};
-pub(crate) use run::{run_card, run_summary};
+pub(crate) use run::{run_scorecard, run_summary};
 pub(crate) use stress::stress_summary;
 pub(crate) use svg::inspection_svg;
 pub(crate) use sweep::{merge_summary, sweep_summary};

@@ -103,7 +103,7 @@ pub(super) fn violation_text(rule: &str, entity: &str, target: &str, detail: &st
     format!("{STRONG}{rule}{STRONG:#} {}", printable(&format!("{entity}{comma}{target}: {detail}")))
 }
 
-pub(crate) fn run_card(summary: &Summary) -> Scorecard {
+pub(crate) fn run_scorecard(summary: &Summary) -> Scorecard {
     let ticks = f64::from(summary.ticks - summary.first_tick);
     let mean = |time: u64| (time as f64 / ticks).round();
     let mut times = vec![

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::path::Path;
 
-use super::behaviour::{Behaviour, Checked, Counts, TickSpan};
+use super::behaviour::{Behaviour, CheckResult, Counts, TickSpan};
 use super::csv_file::{CsvFile, Maybe, Text};
 use crate::formats::{Column, Field, Row, Source, Table};
 use crate::model::{Error, InputError};
@@ -66,7 +66,7 @@ impl Baseline {
     }
 
     /// Replaces these inputs' rows in the file, and keeps the others.
-    pub fn bless(path: &Path, runs: &[Checked]) -> Result<(), Error> {
+    pub fn bless(path: &Path, runs: &[CheckResult]) -> Result<(), Error> {
         // Write to a symbolic link's target, rather than replace the link.
         let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
@@ -75,7 +75,7 @@ impl Baseline {
         let _lock = File::open(&folder).ok().filter(|folder| folder.lock().is_ok());
 
         let mut baseline = Self::read(path)?.unwrap_or_default();
-        for Checked { input, now, .. } in runs {
+        for CheckResult { input, now, .. } in runs {
             // A racing run has no digests, so it must not erase those of an unchanged scenario.
             let has_digests =
                 |old: &Behaviour| old.is_of_same_scenario(now) && !old.spans.is_empty();

@@ -30,7 +30,7 @@ pub(crate) struct TickSpan {
 }
 
 /// One input's run, and its baseline entry.
-pub(crate) struct Checked {
+pub(crate) struct CheckResult {
     pub input: String,
     pub summary: Summary,
     pub now: Behaviour,
@@ -87,7 +87,7 @@ impl Behaviour {
     }
 }
 
-impl Checked {
+impl CheckResult {
     pub fn finding(&self) -> Finding {
         let (Some(blessed), now) = (&self.blessed, &self.now) else { return Finding::New };
         if blessed.fingerprint != now.fingerprint {

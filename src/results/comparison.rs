@@ -33,7 +33,7 @@ impl SpeedVerdict {
 
 /// Whether two builds do the same work, and how that is known.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Work {
+pub(crate) enum WorkProof {
     Digest(String),
     Audit,
     /// With the reason.
@@ -66,12 +66,12 @@ impl Change {
 
 /// The result for one scenario. Each array is `[OLD, NEW]`.
 #[derive(Clone, Debug)]
-pub(crate) struct Compared {
+pub(crate) struct ScenarioResult {
     pub scenario: String,
     pub claims: [String; 2],
     pub detectors: [String; 2],
     pub threads: usize,
-    pub work: Work,
+    pub work: WorkProof,
     /// The scenario's length.
     pub ticks: usize,
     /// The ticks timed in each pair of samples.
@@ -82,7 +82,7 @@ pub(crate) struct Compared {
     pub verdict: SpeedVerdict,
 }
 
-impl Compared {
+impl ScenarioResult {
     /// In a regression, the phase whose time grew the most.
     pub fn culprit(&self) -> Option<&Change> {
         let gained = |change: &Change| change.old_ns * change.change;
@@ -94,7 +94,7 @@ impl Compared {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
-    pub scenarios: Vec<Compared>,
+    pub scenarios: Vec<ScenarioResult>,
     /// In percent.
     pub threshold: f64,
     /// In percent.
@@ -126,9 +126,9 @@ impl Comparison {
         let rows: usize = self.scenarios.iter().map(|it| it.changes.len().max(1)).sum();
         for compared in &self.scenarios {
             let proof = match &compared.work {
-                Work::Digest(digest) => digest,
-                Work::Audit => "audit",
-                Work::Different(_) | Work::Unproven => "",
+                WorkProof::Digest(digest) => digest,
+                WorkProof::Audit => "audit",
+                WorkProof::Different(_) | WorkProof::Unproven => "",
             };
             // A scenario that was not timed still has a row, for its verdict.
             let untimed = compared.changes.is_empty().then_some(None);
@@ -171,7 +171,7 @@ impl Comparison {
 
 /// The verdicts of many comparisons at one handicap.
 #[derive(Clone, Debug)]
-pub(crate) struct Rates {
+pub(crate) struct VerdictCounts {
     /// In percent.
     pub handicap: f64,
     pub verdicts: Vec<SpeedVerdict>,
@@ -180,7 +180,7 @@ pub(crate) struct Rates {
     debug_build: bool,
 }
 
-impl Rates {
+impl VerdictCounts {
     pub const FILES: &[&str] = &["calibration.csv"];
 
     pub fn new(handicap: f64) -> Self {

@@ -25,7 +25,7 @@ impl LogReport {
     pub const FILES: &[&str] = &["violations.csv"];
 
     /// Why the audit is inconclusive even if it found no violation.
-    pub fn doubt(&self) -> Option<&'static str> {
+    pub fn why_inconclusive(&self) -> Option<&'static str> {
         let race = self.race.as_ref();
         if race.is_some_and(|race| race.unknown_vehicles.is_some()) {
             return Some("some vehicles have no drive to be held against");

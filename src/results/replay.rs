@@ -45,7 +45,7 @@ pub(crate) struct Replay {
     /// By event: what the number in its `detail` counts.
     #[serde(default = "default_labels")]
     pub detail_labels: IndexMap<String, String>,
-    pub involved: Vec<Involved>,
+    pub involved: Vec<ViolationSubjects>,
     pub waits: Option<Waits>,
 }
 
@@ -114,7 +114,7 @@ pub(crate) struct DisplayState {
 
 /// The entities, routes and checkpoints that one violation names.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Involved {
+pub(crate) struct ViolationSubjects {
     /// The row of `violations.csv`, from 0.
     pub row: u64,
     pub entities: Vec<u32>,

@@ -110,7 +110,7 @@ impl RunFiles {
 }
 
 /// An event's `target` and `detail`, as text.
-pub(crate) fn event_words(simulation: &Simulation, event: &Event) -> (String, String) {
+pub(crate) fn event_text(simulation: &Simulation, event: &Event) -> (String, String) {
     let info = event.kind.describe();
     let detail = match info.detail {
         Detail::None => String::new(),
@@ -126,7 +126,7 @@ pub(super) fn write_events(
     events: &[Event],
 ) -> Result<(), Error> {
     events.iter().try_for_each(|event| {
-        let (target, detail) = event_words(simulation, event);
+        let (target, detail) = event_text(simulation, event);
         let (time, entity) = (Decimal::seconds(event.time), Text(simulation.name(event.entity)));
         file.row(&[&event.tick, &time, &event.kind.name(), &entity, &Text(target), &detail])
     })

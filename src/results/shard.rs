@@ -33,7 +33,7 @@ impl Shard {
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
     /// The jobs in `0..jobs` that this shard [takes](Self::takes), in order.
-    pub fn share(self, jobs: u64) -> impl Iterator<Item = u64> {
+    pub fn jobs(self, jobs: u64) -> impl Iterator<Item = u64> {
         (u64::from(self.index) - 1..jobs).step_by(self.count as usize)
     }
 
@@ -230,7 +230,7 @@ mod tests {
         let shards = ["1/3", "2/3", "3/3"].map(|text| text.parse::<Shard>().unwrap());
         for job in 0..10 {
             assert_eq!(shards.iter().filter(|shard| shard.takes(job)).count(), 1);
-            assert_eq!(shards[1].takes(job), shards[1].share(10).any(|taken| taken == job));
+            assert_eq!(shards[1].takes(job), shards[1].jobs(10).any(|taken| taken == job));
             assert!(Shard::WHOLE.takes(job));
         }
         for bad in ["0/3", "4/3", "1/0", "1", "-1/2", "1/2/3", ""] {

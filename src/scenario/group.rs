@@ -76,7 +76,7 @@ pub(crate) struct Group {
     pub(super) member_names: Vec<String>,
     pub(super) salt: u64,
     pub placement: Placement,
-    pub traits: GroupKind,
+    pub params: GroupKind,
     pub hidden: bool,
     pub uncollidable: bool,
     pub always_active: bool,
@@ -126,7 +126,7 @@ pub(crate) struct AgentParams {
 
 /// A member's random streams. They are separate, so that changing one key alters no other value.
 #[derive(Clone, Copy)]
-enum Purpose {
+enum RandomUse {
     Place,
     Params,
     Forks,
@@ -135,7 +135,7 @@ enum Purpose {
 impl Group {
     #[inline]
     pub fn kind(&self) -> EntityKind {
-        match self.traits {
+        match self.params {
             GroupKind::Agent { .. } => EntityKind::Agent,
             GroupKind::Vehicle { .. } => EntityKind::Vehicle,
             GroupKind::Trigger { .. } => EntityKind::Trigger,
@@ -159,7 +159,7 @@ impl Group {
 
     /// Where a member starts, in the user's coordinates; `None` if the course decides.
     /// A waypoint must be on the map.
-    pub fn place(&self, index: u32, placement: Placement, map: &Map) -> Option<DVec3> {
+    pub fn start_position(&self, index: u32, placement: Placement, map: &Map) -> Option<DVec3> {
         let bounds = match placement {
             Placement::Usual if self.kind() == EntityKind::Agent => map.extent,
             Placement::Usual => return None,
@@ -168,15 +168,15 @@ impl Group {
                 return map.positions[waypoint.index()].map(|(at, _)| at);
             }
         };
-        Some(self.stream(Purpose::Place, index).within(bounds.min, bounds.max))
+        Some(self.stream(RandomUse::Place, index).within(bounds.min, bounds.max))
     }
 
     /// Only for a group of agents.
     pub fn agent(&self, index: u32, tick_rate: f64) -> AgentParams {
-        let GroupKind::Agent { speed, hold, rest } = self.traits else {
+        let GroupKind::Agent { speed, hold, rest } = self.params else {
             unreachable!("not agents")
         };
-        let mut stream = self.stream(Purpose::Params, index);
+        let mut stream = self.stream(RandomUse::Params, index);
         let speed = stream.between(speed) as f32;
         let mut ticks = |seconds| whole_ticks(stream.between(seconds), tick_rate);
         let rest = ticks(rest);
@@ -187,7 +187,7 @@ impl Group {
     /// A built-in driver's speed, and how far its line lies off the centre.
     pub fn driver(&self, index: u32) -> Option<(f32, f32)> {
         let &Control::Driver { speed, spread, .. } = self.control()? else { return None };
-        let mut stream = self.stream(Purpose::Params, index);
+        let mut stream = self.stream(RandomUse::Params, index);
         Some((stream.between(speed) as f32, stream.between([-spread, spread]) as f32))
     }
 
@@ -199,7 +199,7 @@ impl Group {
 
     /// The random stream for one member's choice at one fork in one lap.
     pub fn fork_stream(&self, index: u32, laps: u32, node: u32) -> RandomStream {
-        let salt = self.stream(Purpose::Forks, index).next();
+        let salt = self.stream(RandomUse::Forks, index).next();
         RandomStream::new(salt, u64::from(laps) << 32 | u64::from(node))
     }
 
@@ -211,29 +211,29 @@ impl Group {
     /// Only for a group of vehicles. Offsets from the centre: forward, left, up.
     #[inline]
     pub fn wheels(&self) -> &[Vec3; 4] {
-        let GroupKind::Vehicle { wheels, .. } = &self.traits else { unreachable!("not vehicles") };
+        let GroupKind::Vehicle { wheels, .. } = &self.params else { unreachable!("not vehicles") };
         wheels
     }
 
     /// From a vehicle's centre to its furthest wheel.
     #[inline]
     pub fn reach(&self) -> f32 {
-        if let GroupKind::Vehicle { reach, .. } = self.traits { reach } else { 0.0 }
+        if let GroupKind::Vehicle { reach, .. } = self.params { reach } else { 0.0 }
     }
 
     #[inline]
     pub fn control(&self) -> Option<&Control> {
-        let GroupKind::Vehicle { control, .. } = &self.traits else { return None };
+        let GroupKind::Vehicle { control, .. } = &self.params else { return None };
         Some(control)
     }
 
     /// The entity that a trigger follows. If `follow` names a group, its member at the same index.
     pub fn followed(&self, index: u32) -> Option<Member> {
-        let GroupKind::Trigger { follow, .. } = self.traits else { return None };
+        let GroupKind::Trigger { follow, .. } = self.params else { return None };
         Some(follow?.member(index))
     }
 
-    fn stream(&self, purpose: Purpose, index: u32) -> RandomStream {
+    fn stream(&self, purpose: RandomUse, index: u32) -> RandomStream {
         RandomStream::new(self.salt, (purpose as u64) << 32 | u64::from(index))
     }
 }

@@ -166,7 +166,7 @@ impl Scenario {
 
     /// The area of a trigger of `group` that is placed `at`, or that follows an entity.
     pub(crate) fn volume(&self, group: &Group, at: Option<DVec3>) -> Volume {
-        let GroupKind::Trigger { area, follow } = group.traits else {
+        let GroupKind::Trigger { area, follow } = group.params else {
             unreachable!("not triggers")
         };
         let fixed = at.filter(|_| follow.is_none());

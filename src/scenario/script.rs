@@ -98,7 +98,7 @@ impl Scripts {
     }
 
     /// Whether any script waits for an event.
-    pub fn listen(&self) -> bool {
+    pub fn has_cues(&self) -> bool {
         !self.by_cue.is_empty()
     }
 
@@ -146,7 +146,7 @@ impl EntityAction {
     pub fn refusal(self, group: &Group) -> Option<&'static str> {
         use EntityAction::{MoveTo, Reset, Resume, Teleport};
         let is_recorded = matches!(group.control(), Some(Control::Recorded(_)));
-        Some(match (self, &group.traits) {
+        Some(match (self, &group.params) {
             (MoveTo(_) | Teleport(_) | Reset(_), _) if is_recorded => {
                 "is a recorded vehicle, and cannot be moved"
             }

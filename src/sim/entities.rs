@@ -145,15 +145,15 @@ impl Entities {
             EntityKind::Agent => {
                 with_row!(
                     self.keep_previous.agents,
-                    Row = AgentRow,
-                    self.world.reserve::<Row>(count)
+                    LegColumns = AgentRow,
+                    self.world.reserve::<LegColumns>(count)
                 )
             }
             EntityKind::Vehicle => {
                 with_row!(
                     self.keep_previous.vehicles,
-                    Row = VehicleRow,
-                    self.world.reserve::<Row>(count)
+                    LegColumns = VehicleRow,
+                    self.world.reserve::<LegColumns>(count)
                 )
             }
             EntityKind::Trigger => self.world.reserve::<TriggerRow>(count),
@@ -166,8 +166,9 @@ impl Entities {
         match role {
             &Role::Agent { position, leg, agent } => {
                 self.is_flat &= is_flat([position, leg.anchor, leg.step]);
-                with_row!(self.keep_previous.agents, Row = AgentRow, {
-                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
+                with_row!(self.keep_previous.agents, LegColumns = AgentRow, {
+                    self.world
+                        .spawn_at(handle(id), LegColumns::new(presence, position, leg, (agent,)))
                 })
             }
             Role::Vehicle(vehicle) => {
@@ -176,8 +177,8 @@ impl Entities {
                 let orientation = Orientation::new(rotation);
                 let race_state = RaceState { vehicle: id, group: presence.group, progress };
                 let own = (controller, orientation, race_state, Home(home), NextTestTick(0));
-                with_row!(self.keep_previous.vehicles, Row = VehicleRow, {
-                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
+                with_row!(self.keep_previous.vehicles, LegColumns = VehicleRow, {
+                    self.world.spawn_at(handle(id), LegColumns::new(presence, position, leg, own))
                 })
             }
             &Role::Trigger(volume) => {
@@ -271,9 +272,9 @@ impl Entities {
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.
     pub fn stop(&mut self, id: EntityId, at: Option<Vec3>) {
-        type Row<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, ANCHOR>, XyzMut<'a, STEP>);
+        type LegColumns<'a> = (XyzMut<'a, POSITION>, XyzMut<'a, ANCHOR>, XyzMut<'a, STEP>);
         let (((x, y, z), anchor, step), due, orientation) =
-            self.get::<(Row<'_>, &mut Due, Option<&mut Orientation>)>(id);
+            self.get::<(LegColumns<'_>, &mut Due, Option<&mut Orientation>)>(id);
         if let Some(orientation) = orientation {
             orientation.face(Vec3::new(step.0.0, step.1.0, step.2.0));
         }

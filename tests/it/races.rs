@@ -185,7 +185,7 @@ fn a_games_own_columns_axes_units_and_clock_are_mapped() {
     assert_eq!(shown(&sandbox, "entities", "y z"), ["0 1.5"]);
 }
 
-/// Each new errand sets off from a rounded position, so a driver can outrun its speed a little.
+/// Each new move order sets off from a rounded position, so a driver can outrun its speed a little.
 #[test]
 fn a_driver_that_is_sent_anew_in_every_tick_is_credited_in_time() {
     let world = "ticks = 2600

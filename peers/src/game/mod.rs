@@ -4,16 +4,16 @@
 //! It logs each node reached and gate crossed. It is spared the rest of what waybench does with
 //! them: lap times, sorting and hashing.
 
-mod cast;
 mod patrol;
+mod population;
 mod race;
 mod track;
 
 use bevy_ecs::component::Component;
 use glam::Vec3;
 
-pub use cast::Cast;
 pub use patrol::{Patrol, walk};
+pub use population::Population;
 pub use race::{
     CULLED, Corners, Driver, Heading, NextGate, Test, detect, drive, race, with_glam, with_parry,
 };

@@ -1,4 +1,4 @@
-//! What takes turns in a contest: waybench, a peer, or the floor.
+//! What takes turns in a workload: waybench, a peer, or the floor.
 
 mod floor;
 mod on_bevy;

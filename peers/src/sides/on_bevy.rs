@@ -34,14 +34,15 @@ struct Runner {
 }
 
 impl OnBevy {
-    pub fn new(cast: &Cast, parallel: bool) -> Self {
+    pub fn new(population: &Population, parallel: bool) -> Self {
         ComputeTaskPool::get_or_init(TaskPool::default);
         let mut world = World::new();
-        world.spawn_batch(cast.agents.iter().copied());
-        world.spawn_batch(cast.vehicles.iter().copied());
+        world.spawn_batch(population.agents.iter().copied());
+        world.spawn_batch(population.vehicles.iter().copied());
         let (walkers, racers) = (world.query(), world.query());
         let runner = Runner { world, parallel, events: Parallel::default() };
-        let (level, origin, tick) = (Arc::clone(&cast.level), cast.origin, cast.tick);
+        let (level, origin, tick) =
+            (Arc::clone(&population.level), population.origin, population.tick);
         Self { runner, walkers, racers, level, origin, tick }
     }
 }

@@ -21,11 +21,12 @@ pub struct OnHecs<T> {
 }
 
 impl<T: Test> OnHecs<T> {
-    pub fn new(cast: &Cast, test: Option<T>, parallel: bool) -> Self {
+    pub fn new(population: &Population, test: Option<T>, parallel: bool) -> Self {
         let mut world = World::new();
-        world.spawn_batch(cast.agents.iter().copied());
-        world.spawn_batch(cast.vehicles.iter().copied());
-        let (level, origin, tick) = (Arc::clone(&cast.level), cast.origin, cast.tick);
+        world.spawn_batch(population.agents.iter().copied());
+        world.spawn_batch(population.vehicles.iter().copied());
+        let (level, origin, tick) =
+            (Arc::clone(&population.level), population.origin, population.tick);
         Self { world, level, origin, tick, test, parallel, events: Vec::new() }
     }
 

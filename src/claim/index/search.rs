@@ -41,7 +41,7 @@ impl Rank {
 
 /// The traversal's stack entry for one branch.
 #[derive(Clone, Copy)]
-struct Opened<S: Simd> {
+struct OpenNode<S: Simd> {
     distances: u32x8<S>,
     /// Each distance with its lane in `LANE_BITS`, or `u32::MAX` once that lane is visited.
     unvisited: u32x8<S>,
@@ -96,7 +96,7 @@ impl Index {
         }
         // The highest branch opened so far, and its lane that the walk has climbed out of.
         let (mut top, mut climbed) = (height, WIDTH as u32);
-        let mut path = [Opened { distances: visited, unvisited: visited }; MAX_TIERS + 1];
+        let mut path = [OpenNode { distances: visited, unvisited: visited }; MAX_TIERS + 1];
 
         loop {
             let distances = self.tiers[height - 1][index].distances(simd, &from);

@@ -33,7 +33,7 @@ use crate::model::InputError;
 const HEAD_BYTES: u64 = 256 << 10;
 
 /// An open table, and the field of each wanted column.
-type Opened<const N: usize> = Result<(Table, [Field; N]), InputError>;
+type OpenTable<const N: usize> = Result<(Table, [Field; N]), InputError>;
 
 /// A CSV file, open for reading.
 pub(crate) struct Table {
@@ -51,13 +51,13 @@ pub(crate) struct Table {
 
 impl Table {
     /// Opens a file whose rows will be kept in memory, so its size is limited.
-    pub fn open<const N: usize>(source: &Source, columns: [Column; N]) -> Opened<N> {
+    pub fn open<const N: usize>(source: &Source, columns: [Column; N]) -> OpenTable<N> {
         Self::start(source, columns, &[], Some(MAX_FILE_BYTES))
     }
 
     /// As [`Self::open`], for a file of any size.
     #[cfg(feature = "cli")]
-    pub fn stream<const N: usize>(source: &Source, columns: [Column; N]) -> Opened<N> {
+    pub fn stream<const N: usize>(source: &Source, columns: [Column; N]) -> OpenTable<N> {
         Self::start(source, columns, &[], None)
     }
 
@@ -66,7 +66,7 @@ impl Table {
         source: &Source,
         columns: [Column; N],
         implied: &[&[&str]],
-    ) -> Opened<N> {
+    ) -> OpenTable<N> {
         Self::start(source, columns, implied, Some(MAX_FILE_BYTES))
     }
 
@@ -75,7 +75,7 @@ impl Table {
         columns: [Column; N],
         implied: &[&[&str]],
         limit: Option<u64>,
-    ) -> Opened<N> {
+    ) -> OpenTable<N> {
         let in_file = |error: InputError| error.in_file(source.name());
         let mut text = source.open(limit)?;
         let mut head = read_all(text.by_ref().take(HEAD_BYTES)).map_err(in_file)?;

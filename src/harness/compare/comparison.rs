@@ -2,19 +2,19 @@
 
 use std::time::{Duration, Instant};
 
-use super::pair::{Pair, Purpose};
+use super::pair::{Pair, PairPurpose};
 use super::plan::{Plan, Times};
 use super::protocol::{Proof, Ready};
 use super::sequential::SequentialTest;
 use super::{Compare, SIDES};
 use crate::model::InputError;
-use crate::results::{Compared, SpeedVerdict, Work};
+use crate::results::{ScenarioResult, SpeedVerdict, WorkProof};
 
 pub(super) struct ScenarioComparison<'a> {
     job: &'a Compare,
     input: &'a str,
     pub ready: [Ready; 2],
-    work: Work,
+    work: WorkProof,
     /// How many ticks the whole scenario has.
     ticks: usize,
     pub test: SequentialTest,
@@ -25,15 +25,15 @@ pub(super) struct ScenarioComparison<'a> {
 impl<'a> ScenarioComparison<'a> {
     /// Runs the whole scenario once in each build, to prove equal work and to plan the samples.
     pub fn survey(job: &'a Compare, input: &'a str, deadline: Instant) -> Result<Self, InputError> {
-        let mut pair = Pair::start(job, input, Purpose::Survey { audit: false })?;
+        let mut pair = Pair::start(job, input, PairPurpose::Survey { audit: false })?;
         let ready = pair.ready.clone();
         if !both_exact(&ready) {
-            pair = Pair::start(job, input, Purpose::Survey { audit: true })?;
+            pair = Pair::start(job, input, PairPurpose::Survey { audit: true })?;
         }
-        let (mut work, mut ticks, mut plan) = (Work::Unproven, 0, Plan::default());
+        let (mut work, mut ticks, mut plan) = (WorkProof::Unproven, 0, Plan::default());
         if let Some(times) = pair.run_through(deadline)? {
             (work, ticks) = (prove(&mut pair, &times)?, times[0].len());
-            if !matches!(work, Work::Different(_)) {
+            if !matches!(work, WorkProof::Different(_)) {
                 refuse_if_untimed(&pair, &times)?;
                 plan = Plan::new([&ready[0].phases, &ready[1].phases], &times, job.all_ticks);
             }
@@ -43,21 +43,21 @@ impl<'a> ScenarioComparison<'a> {
     }
 
     pub fn is_undecided(&self) -> bool {
-        matches!(self.work, Work::Digest(_) | Work::Audit)
+        matches!(self.work, WorkProof::Digest(_) | WorkProof::Audit)
             && self.test.verdict() == SpeedVerdict::Inconclusive
     }
 
     /// Times one fresh pair, unless the deadline comes first.
     pub fn sample(&mut self, all_measures: usize, deadline: Instant) -> Result<(), InputError> {
         let started = Instant::now();
-        let mut pair = Pair::start(self.job, self.input, Purpose::Timing(self.test.pairs()))?;
+        let mut pair = Pair::start(self.job, self.input, PairPurpose::Timing(self.test.pairs()))?;
         if let Some(side) = (0..2).find(|&side| !same_setup(&pair.ready[side], &self.ready[side])) {
             return Err(pair.error(side, "or its input changed during the comparison"));
         }
         let Some(times) = pair.take_turns(&self.test.plan, deadline)? else { return Ok(()) };
         let [old, new] = pair.proofs()?;
         if both_exact(&self.ready) && old.digest != new.digest {
-            self.work = Work::Different(format!(
+            self.work = WorkProof::Different(format!(
                 "the digests agreed at first and then did not ({} and {}): a build that calls \
                  itself exact is not deterministic",
                 old.digest, new.digest
@@ -70,12 +70,12 @@ impl<'a> ScenarioComparison<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, all_measures: usize) -> Compared {
+    pub fn finish(mut self, all_measures: usize) -> ScenarioResult {
         self.test.evaluate(all_measures);
         let [old, new] = self.ready;
-        Compared {
+        ScenarioResult {
             verdict: match self.work {
-                Work::Different(_) => SpeedVerdict::Mismatch,
+                WorkProof::Different(_) => SpeedVerdict::Mismatch,
                 _ => self.test.verdict(),
             },
             scenario: new.scenario,
@@ -99,12 +99,12 @@ fn same_setup(one: &Ready, other: &Ready) -> bool {
     (&one.fingerprint, &one.phases, one.exact) == (&other.fingerprint, &other.phases, other.exact)
 }
 
-fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<Work, InputError> {
+fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<WorkProof, InputError> {
     let proofs = pair.proofs()?;
     let [Proof { digest: old, .. }, Proof { digest: new, .. }] = &proofs;
     let exact = both_exact(&pair.ready);
     if exact && old == new && times[0].len() == times[1].len() {
-        return Ok(Work::Digest(new.clone()));
+        return Ok(WorkProof::Digest(new.clone()));
     }
     let [old_version, new_version] = [old, new].map(|it| it.split('-').next().unwrap_or_default());
     if exact && old_version != new_version {
@@ -113,13 +113,13 @@ fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<Work, InputError> {
         return Err(error.with_help(help));
     }
     if pair.ready[0].fingerprint != pair.ready[1].fingerprint {
-        return Ok(Work::Different(
+        return Ok(WorkProof::Different(
             "the scenario itself differs between the builds; give both the same file".into(),
         ));
     }
     if exact {
         let [old_ticks, new_ticks] = times.each_ref().map(Vec::len);
-        return Ok(Work::Different(format!(
+        return Ok(WorkProof::Different(format!(
             "the behaviour changed: OLD ends with {old} after {old_ticks} ticks, NEW with {new} \
              after {new_ticks}"
         )));
@@ -129,14 +129,14 @@ fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<Work, InputError> {
             None => return Err(pair.error(side, "did not audit its run")),
             Some(0) => {}
             Some(count) => {
-                return Ok(Work::Different(format!(
+                return Ok(WorkProof::Different(format!(
                     "{} fails its audit (violations: {count}); its `run` command lists them",
                     SIDES[side]
                 )));
             }
         }
     }
-    Ok(Work::Audit)
+    Ok(WorkProof::Audit)
 }
 
 /// A build that reports zero time would pass any threshold.

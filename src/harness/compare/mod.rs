@@ -27,7 +27,7 @@ pub(crate) use self::serve::serve;
 use crate::harness::inputs::ScenarioNames;
 use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
-use crate::results::{Comparison, Rates};
+use crate::results::{Comparison, VerdictCounts};
 
 const SIDES: [&str; 2] = ["OLD", "NEW"];
 
@@ -105,8 +105,9 @@ impl Compare {
         handicaps: &[f64],
         trials: u32,
         mut on_trial: impl FnMut(&Comparison),
-    ) -> Result<Vec<Rates>, InputError> {
-        let mut rates: Vec<_> = handicaps.iter().map(|&handicap| Rates::new(handicap)).collect();
+    ) -> Result<Vec<VerdictCounts>, InputError> {
+        let mut rates: Vec<_> =
+            handicaps.iter().map(|&handicap| VerdictCounts::new(handicap)).collect();
         // The handicaps alternate, so that a noisy period affects all of them alike.
         for _ in 0..trials {
             let mut finished = Vec::new();

@@ -13,7 +13,7 @@ use crate::model::InputError;
 /// Every tick of a survey is held in memory.
 const MAX_TICKS: usize = 1_000_000;
 
-pub(super) enum Purpose {
+pub(super) enum PairPurpose {
     /// The first, whole run.
     Survey { audit: bool },
     /// A timed sample, with its number.
@@ -28,14 +28,14 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn start(job: &'a Compare, input: &str, purpose: Purpose) -> Result<Self, InputError> {
+    pub fn start(job: &'a Compare, input: &str, purpose: PairPurpose) -> Result<Self, InputError> {
         let arguments = job.options.iter().cloned().chain(["--".into(), input.into()]);
         let mut start = Start { arguments: arguments.collect(), ..Start::default() };
         let mut order = [0, 1];
         match purpose {
-            Purpose::Survey { audit } => start.audit = audit,
+            PairPurpose::Survey { audit } => start.audit = audit,
             // Vary the order, core and heap offset, so that none of them favours one build.
-            Purpose::Timing(sample) => {
+            PairPurpose::Timing(sample) => {
                 order.rotate_left(sample % 2);
                 start.core = Some(sample / 2);
                 start.padding = 4096 + xxh3_64(&sample.to_le_bytes()) as usize % 65_536;

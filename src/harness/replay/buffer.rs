@@ -129,7 +129,7 @@ impl ReplayBuffer {
 
 /// A power of ten that is small compared with both the world and a vehicle.
 fn unit(scenario: &Scenario) -> f64 {
-    let radii = scenario.groups.iter().filter_map(|group| match &group.traits {
+    let radii = scenario.groups.iter().filter_map(|group| match &group.params {
         GroupKind::Vehicle { wheels, .. } => Some(f64::from(wheels[0].length())),
         _ => None,
     });

@@ -10,7 +10,7 @@ use super::selection::ReplaySelection;
 use super::track::{State, TrackBuilder, Tracked};
 use crate::model::{Detail, EntityId, RouteId};
 use crate::results::{
-    Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_words,
+    Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_text,
     thinned,
 };
 use crate::scenario::{GroupKind, Scenario};
@@ -75,7 +75,7 @@ pub(super) fn replay(
 
 fn entity(simulation: &Simulation, id: EntityId, tracks: Vec<ReplayTrack>) -> ReplayEntity {
     let group = simulation.scenario().group(simulation.roster().member(id).group);
-    let outline = match &group.traits {
+    let outline = match &group.params {
         GroupKind::Agent { .. } => Vec::new(),
         GroupKind::Vehicle { wheels, .. } => wheels.iter().map(|wheel| wheel.truncate()).collect(),
         GroupKind::Trigger { area, .. } => {
@@ -125,7 +125,7 @@ impl StringTable<'_> {
         }
         let (mut events, mut before) = (Vec::new(), frames[0]);
         for event in track.events {
-            let (target, detail) = event_words(self.simulation, &event);
+            let (target, detail) = event_text(self.simulation, &event);
             if let Detail::Number(label, _) = event.kind.describe().detail {
                 self.labels.insert(event.kind.name().into(), label.into());
             }

@@ -22,7 +22,7 @@ use self::buffer::ReplayBuffer;
 use self::playback::{Playback, RecordedGrant};
 use self::selection::ReplaySelection;
 use crate::model::{Error, Violation};
-use crate::results::{Listing, Replay, Summary};
+use crate::results::{Replay, Summary, ViolationFilter};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
@@ -45,7 +45,7 @@ pub(crate) struct Recorder {
 #[derive(Default)]
 struct RunNotes {
     grants: Vec<RecordedGrant>,
-    listing: Listing,
+    listing: ViolationFilter,
     /// The violations that the report lists, each with its row in `violations.csv`.
     violations: Vec<(u64, Violation)>,
 }

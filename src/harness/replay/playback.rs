@@ -27,11 +27,11 @@ impl RecordedGrant {
 #[derive(Clone)]
 pub(super) struct Playback {
     scenario: Arc<Scenario>,
-    shared: Arc<Mutex<Shared>>,
+    shared: Arc<Mutex<PlaybackState>>,
 }
 
 #[derive(Default)]
-struct Shared {
+struct PlaybackState {
     tick: u32,
     is_last: bool,
     /// In queue order.
@@ -60,7 +60,7 @@ impl Playback {
         self.shared().waits.distribution()
     }
 
-    fn shared(&self) -> MutexGuard<'_, Shared> {
+    fn shared(&self) -> MutexGuard<'_, PlaybackState> {
         self.shared.lock().expect("nothing panics while holding it")
     }
 }
@@ -75,7 +75,7 @@ impl ClaimStrategy for Playback {
     fn release(&mut self, _: &Routes, _: usize) {}
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        let Shared { tick, is_last, due, waits } = &mut *self.shared();
+        let PlaybackState { tick, is_last, due, waits } = &mut *self.shared();
         let mut due = due.iter().peekable();
         for (turn, waiter) in round.queue.iter().enumerate() {
             if due.peek().is_none() && !*is_last {

@@ -8,7 +8,7 @@ use super::RunNotes;
 use super::playback::RecordedGrant;
 use super::track::Tracked;
 use crate::model::{EntityId, RouteId, Subject, Violation};
-use crate::results::{Involved, Summary, thinned};
+use crate::results::{Summary, ViolationSubjects, thinned};
 use crate::scenario::{EntityKind, Member, Roster, Scenario};
 
 const MAX_ENTITIES: usize = 4000;
@@ -28,7 +28,7 @@ pub(super) struct ReplaySelection {
     pub routes: Vec<RouteId>,
     /// What is recorded around each violation, with the first and last frame.
     pub clips: Vec<(Tracked, [u32; 2])>,
-    pub involved: Vec<Involved>,
+    pub involved: Vec<ViolationSubjects>,
 }
 
 impl ReplaySelection {
@@ -55,8 +55,8 @@ impl ReplaySelection {
 /// often, since their tracks are the largest.
 fn sample(scenario: &Scenario, roster: &Roster) -> impl Iterator<Item = EntityId> {
     let mut ranks = Vec::new();
-    for (group, traits) in (0..).zip(&scenario.groups) {
-        let cost = if traits.kind() == EntityKind::Vehicle { 6 } else { 1 };
+    for (group, params) in (0..).zip(&scenario.groups) {
+        let cost = if params.kind() == EntityKind::Vehicle { 6 } else { 1 };
         let members = evenly(roster.size_of(group)).take(MAX_ENTITIES);
         let ids = members.filter_map(|index| roster.id(Member { group, index }));
         ranks.extend(ids.enumerate().map(|(rank, id)| (rank * cost, id)));
@@ -76,7 +76,7 @@ fn evenly(count: u32) -> impl Iterator<Item = u32> {
 fn routes(
     scenario: &Scenario,
     entities: &IndexSet<EntityId>,
-    involved: &[Involved],
+    involved: &[ViolationSubjects],
     grants: &[RecordedGrant],
     limit: usize,
 ) -> Vec<RouteId> {
@@ -103,9 +103,9 @@ fn routes(
     fitting.take(limit.min(MAX_ROUTES)).collect()
 }
 
-fn involved((row, violation): &(u64, Violation)) -> Involved {
+fn involved((row, violation): &(u64, Violation)) -> ViolationSubjects {
     let (entities, routes, checkpoints) = Default::default();
-    let mut involved = Involved { row: *row, entities, routes, checkpoints };
+    let mut involved = ViolationSubjects { row: *row, entities, routes, checkpoints };
     for subject in violation.subjects.iter().collect::<IndexSet<_>>() {
         match subject {
             Subject::Entity(id) => involved.entities.push(id.0),
@@ -120,7 +120,7 @@ fn involved((row, violation): &(u64, Violation)) -> Involved {
 /// Three quarters of a clip lead up to the violation. The more clips there are, the shorter each is.
 fn clips(
     violations: &[(u64, Violation)],
-    involved: &[Involved],
+    involved: &[ViolationSubjects],
     [first, last]: [u32; 2],
 ) -> Vec<(Tracked, [u32; 2])> {
     let mut moments = Vec::new();

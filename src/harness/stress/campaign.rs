@@ -136,7 +136,7 @@ impl Campaign {
     /// This shard's jobs.
     fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
         let axes = [self.claims.len(), self.threads.len(), self.patterns.len()].map(|n| n as u64);
-        self.shard.share(self.all_runs().unwrap_or(u64::MAX)).map(move |job| {
+        self.shard.jobs(self.all_runs().unwrap_or(u64::MAX)).map(move |job| {
             let ([claims, threads, pattern], seed) = axis_indices(job, axes);
             Job {
                 seed: self.first_seed.wrapping_add(seed),

@@ -36,7 +36,9 @@ impl Case {
                 let draw = group.agent(index, TICK_RATE);
                 CaseAgent {
                     name: group.member_name(index),
-                    at: group.place(index, group.placement, map).expect("agents have a place"),
+                    at: group
+                        .start_position(index, group.placement, map)
+                        .expect("agents have a place"),
                     speed: draw.speed.into(),
                     hold: draw.hold,
                     rest: draw.rest,

@@ -220,7 +220,7 @@ fn fixed_triggers(scenario: &Scenario) -> Vec<(String, Area)> {
     let members = members.step_by(scenario.count(EntityKind::Trigger).div_ceil(MOST_SHAPES).max(1));
     let fixed = members.filter(|(group, index)| group.followed(*index).is_none());
     let placed = fixed.map(|(group, index)| {
-        let at = group.place(index, group.placement, &scenario.maps[0]);
+        let at = group.start_position(index, group.placement, &scenario.maps[0]);
         (group.member_name(index), scenario.volume(group, at).area)
     });
     placed.collect()

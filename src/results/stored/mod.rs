@@ -16,7 +16,7 @@ use self::campaign::{StoredCampaign, StressRow};
 use self::comparison::{CalibrationRow, CompareRow, counted_rows};
 pub(super) use self::rows::Name;
 use self::run::StoredRun;
-pub(crate) use self::violations::Listing;
+pub(crate) use self::violations::ViolationFilter;
 use super::report_file::{FILE, MARK, is_ours};
 use super::sweep_file::SweepRow;
 use crate::formats::AtomicFile;
@@ -118,9 +118,9 @@ pub(crate) fn save_report(folder: &Path, page: &str) -> Result<PathBuf, Error> {
     debug_assert!(page.contains(MARK));
     let path = folder.join(FILE);
     if path.exists() && !is_ours(&path) {
-        let error = InputError::new("this is there already, and is not a waybench report");
+        let cause = "this is there already, and is not a waybench report";
         let help = "move it away, then run `waybench report` on its folder";
-        return Err(error.with_help(help).in_file(path.display().to_string()).into());
+        return Err(InputError::about(&path, cause, help).into());
     }
     AtomicFile::save(&path, page).map(|()| path)
 }

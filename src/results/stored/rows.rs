@@ -68,8 +68,7 @@ fn check_format(path: &Path, format: &str) -> Result<(), InputError> {
         return Ok(());
     }
     let cause = format!("the file has format {format}, and this build reads {FORMAT}");
-    let error = InputError::new(cause).with_help("use the release that wrote it");
-    Err(error.in_file(path.display().to_string()))
+    Err(InputError::about(path, cause, "use the release that wrote it"))
 }
 
 /// Checks that the file ends in a line feed, which catches a cut inside the last cell.
@@ -112,5 +111,5 @@ fn explain(path: &Path, error: &csv::Error, header: Option<&StringRecord>) -> In
 
 pub(super) fn damaged(path: &Path, cause: String) -> InputError {
     let help = "copy the folder again as it was written, or repeat the command that wrote it";
-    InputError::new(cause).with_help(help).in_file(path.display().to_string())
+    InputError::about(path, cause, help)
 }

@@ -27,12 +27,12 @@ pub(super) struct Listed {
 
 /// Decides which rows of `violations.csv` are listed.
 #[derive(Default)]
-pub(crate) struct Listing {
+pub(crate) struct ViolationFilter {
     rows: u64,
     by_rule: HashMap<String, u64>,
 }
 
-impl Listing {
+impl ViolationFilter {
     /// Takes the next violation's rule, and returns its row if it is listed.
     pub fn next(&mut self, rule: &str) -> Option<u64> {
         let (row, seen) = (self.rows, self.by_rule.entry(rule.into()).or_default());
@@ -44,7 +44,7 @@ impl Listing {
 
 /// The listed violations, and the number of rows in `violations.csv`.
 pub(super) fn listed_violations(folder: &Path) -> Result<(Vec<Listed>, u64), InputError> {
-    let (mut listed, mut listing) = (Vec::new(), Listing::default());
+    let (mut listed, mut listing) = (Vec::new(), ViolationFilter::default());
     let rows = rows::each(&folder.join("violations.csv"), |violation: Listed| {
         listed.extend(listing.next(&violation.rule).map(|row| Listed { row, ..violation }));
     })?;

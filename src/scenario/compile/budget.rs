@@ -63,7 +63,7 @@ impl Compiler<'_> {
 
 /// The fraction of a group's triggers that cover any one point, on average.
 fn overlap(group: &Group) -> f64 {
-    match (&group.traits, group.placement) {
+    match (&group.params, group.placement) {
         (GroupKind::Trigger { follow: Some(Selector::Group(_)), .. }, _) => 0.0,
         (GroupKind::Trigger { area, follow: None }, Placement::Within(within)) => {
             let (size, span) = (area.size().to_array(), within.size().to_array());

@@ -3,7 +3,7 @@
 use glam::DVec3;
 use indexmap::IndexMap;
 
-use super::track::{Section, Track};
+use super::track::{CrossSection, Track};
 use super::{Compiled, Compiler, graph};
 use crate::model::{Checkpoint, CheckpointId, suggest};
 use crate::scenario::blueprint::{CheckpointSpec, Ends, Key, LapItem, RaceSpec, Spec};
@@ -24,7 +24,7 @@ struct RawCheckpoint {
     radius: f64,
     normal: Option<DVec3>,
     /// For a track's gate.
-    section: Option<Section>,
+    section: Option<CrossSection>,
     is_raced: bool,
 }
 
@@ -96,7 +96,7 @@ impl Compiler<'_> {
 
     /// Half the largest vehicle's diagonal.
     fn largest_reach(&self) -> f64 {
-        let wheels = self.groups.iter().flat_map(|group| match &group.traits {
+        let wheels = self.groups.iter().flat_map(|group| match &group.params {
             GroupKind::Vehicle { wheels, .. } => &wheels[..],
             _ => &[],
         });
@@ -177,13 +177,13 @@ impl CourseLayout<'_> {
     }
 
     fn line(&self, nodes: &[CourseNode], space: &Space) -> Vec<LinePoint> {
-        let point = |section: Section, next| {
+        let point = |section: CrossSection, next| {
             let leftward = DVec3::Z.cross(section.along).normalize_or(DVec3::Y);
             let left = (leftward * section.left).as_vec3();
             let right = (-leftward * section.right).as_vec3();
             LinePoint { centre: space.to_simulation(section.centre), left, right, next }
         };
-        let on_track = |section: Section| point(section, (nodes.len() + section.next) as u32);
+        let on_track = |section: CrossSection| point(section, (nodes.len() + section.next) as u32);
         let centres = nodes.iter().map(|node| {
             // `START` has no checkpoint. Any will do, since no driver heads for it.
             let index = node.checkpoint.id.index().min(self.checkpoints.len() - 1);
@@ -194,7 +194,7 @@ impl CourseLayout<'_> {
             let onward = nodes[node.targets[0] as usize].checkpoint.centre - node.checkpoint.centre;
             let along = normal.unwrap_or(onward.as_dvec3());
             let next = if let [only] = node.targets[..] { only } else { FORK };
-            point(Section { centre: at, along, left: radius, right: radius, next: 0 }, next)
+            point(CrossSection { centre: at, along, left: radius, right: radius, next: 0 }, next)
         });
         let sections = self.track.into_iter().flat_map(Track::sections);
         centres.chain(sections.map(on_track)).collect()

@@ -45,7 +45,7 @@ impl<'a> Compiler<'a> {
         for (group, (key, triggers)) in (first_trigger..).zip(triggers) {
             let Some(name) = &triggers.follow else { continue };
             let target = self.followed(name, triggers.count.is_some(), &key.field("follow"))?;
-            if let GroupKind::Trigger { follow, .. } = &mut self.groups[group].traits {
+            if let GroupKind::Trigger { follow, .. } = &mut self.groups[group].params {
                 *follow = Some(target);
             }
         }
@@ -56,7 +56,7 @@ impl<'a> Compiler<'a> {
         &mut self,
         status: StatusSpec<'_>,
         placement: Placement,
-        traits: GroupKind,
+        params: GroupKind,
         member_names: Vec<String>,
         key: &Key<'a>,
     ) -> Compiled<()> {
@@ -80,7 +80,7 @@ impl<'a> Compiler<'a> {
             member_names,
             salt: RandomStream::salt(self.seed, "group", status.name),
             placement,
-            traits,
+            params,
             hidden: status.hidden,
             uncollidable: status.uncollidable,
             always_active: status.always_active,
@@ -113,13 +113,13 @@ impl<'a> Compiler<'a> {
     fn add_agents(&mut self, spec: &AgentGroup, key: &Key<'a>) -> Compiled<()> {
         let speed =
             key.needs(spec.speed, "`speed`", "give units a second, as in speed = [2, 5]")?;
-        let traits = GroupKind::Agent {
+        let params = GroupKind::Agent {
             speed: key.field("speed").amount(speed)?,
             hold: spec.hold.map(|hold| key.field("hold").amount(hold)).transpose()?,
             rest: key.field("rest").amount(spec.rest.unwrap_or(0.0.into()))?,
         };
         let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
-        self.add_group(spec.status(), placement, traits, Vec::new(), key)
+        self.add_group(spec.status(), placement, params, Vec::new(), key)
     }
 
     /// A `spawn` with a `speed` defines a group, which has no member at the start.
@@ -162,8 +162,8 @@ impl<'a> Compiler<'a> {
             let middle = bounds.min.midpoint(bounds.max);
             (Placement::Within(Bounds::around([middle])), region.shifted(-middle))
         };
-        let traits = GroupKind::Trigger { area, follow: None };
-        self.add_group(spec.status(), placement, traits, Vec::new(), key)
+        let params = GroupKind::Trigger { area, follow: None };
+        self.add_group(spec.status(), placement, params, Vec::new(), key)
     }
 
     pub(super) fn observers(&self, spec: &Spec, space: &Space) -> Compiled<Vec<Observer>> {

@@ -10,7 +10,7 @@ use crate::scenario::group::{Control, EntityKind, Placement, Selector, whole_tic
 use crate::scenario::limits;
 use crate::scenario::script::{Action, Cue, EntityAction, Script, Scripts, Timed};
 
-enum Start {
+enum StartCondition {
     Clock { first: u32, every: Option<u32> },
     Cue(Cue),
 }
@@ -32,7 +32,7 @@ impl<'a> Compiler<'a> {
                 }
                 let needs_subject =
                     matches!(action, Action::Each(None, _) | Action::WaitForMovement(None));
-                if needs_subject && matches!(start, Start::Clock { .. }) {
+                if needs_subject && matches!(start, StartCondition::Clock { .. }) {
                     let help = "no entity sets off a script that starts at a tick, so name one";
                     return key.fail("missing key `entity`", help);
                 }
@@ -40,8 +40,10 @@ impl<'a> Compiler<'a> {
             }
             scripts.list.push(Script { by, actions });
             match start {
-                Start::Clock { first, every } => scripts.timed.push(Timed { script, first, every }),
-                Start::Cue(cue) => scripts.by_cue.entry(cue).or_default().push(script),
+                StartCondition::Clock { first, every } => {
+                    scripts.timed.push(Timed { script, first, every })
+                }
+                StartCondition::Cue(cue) => scripts.by_cue.entry(cue).or_default().push(script),
             }
         }
         self.warn_of_unset_flags(&scripts);
@@ -54,7 +56,7 @@ impl<'a> Compiler<'a> {
         spec: &StartSpec,
         layout: &CourseLayout<'_>,
         key: &Key<'a>,
-    ) -> Compiled<(Start, Option<Selector>)> {
+    ) -> Compiled<(StartCondition, Option<Selector>)> {
         let given = [
             ("tick", spec.tick.or(spec.every).is_some()),
             ("trigger", spec.trigger.is_some()),
@@ -100,9 +102,9 @@ impl<'a> Compiler<'a> {
             key.excludes("tick", &[("entity", by.is_some())])?;
             let every = spec.every.map(|every| key.field("every").count(every, 1, limits::TICKS));
             let first = value.count(spec.tick.unwrap_or(0), 0, limits::TICKS)?;
-            return Ok((Start::Clock { first, every: every.transpose()? }, None));
+            return Ok((StartCondition::Clock { first, every: every.transpose()? }, None));
         };
-        Ok((Start::Cue(cue), by))
+        Ok((StartCondition::Cue(cue), by))
     }
 
     fn action(

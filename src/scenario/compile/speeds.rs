@@ -44,7 +44,7 @@ pub(super) fn check(
         }
 
         let (step, count) = (most / scenario.tick_rate, count as f64);
-        let (each, in_all) = if let GroupKind::Agent { .. } = group.traits {
+        let (each, in_all) = if let GroupKind::Agent { .. } = group.params {
             agent_points += step * density_sum.min(count * densest);
             (step * densest, agent_points)
         } else {
@@ -91,7 +91,7 @@ fn nested_spheres(course: &Course) -> usize {
 }
 
 fn speeds(group: &Group) -> Option<[f64; 2]> {
-    match group.traits {
+    match group.params {
         GroupKind::Agent { speed, .. }
         | GroupKind::Vehicle { control: Control::Driver { speed, .. }, .. } => Some(speed),
         _ => None,

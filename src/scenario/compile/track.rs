@@ -17,7 +17,7 @@ pub(super) struct Track {
 
 /// A cross-section of the track.
 #[derive(Clone, Copy)]
-pub(super) struct Section {
+pub(super) struct CrossSection {
     pub centre: DVec3,
     /// A unit vector along the track.
     pub along: DVec3,
@@ -53,15 +53,15 @@ impl Track {
     }
 
     /// One for each point, in order.
-    pub fn sections(&self) -> impl Iterator<Item = Section> {
+    pub fn sections(&self) -> impl Iterator<Item = CrossSection> {
         (0..self.points.len()).map(|index| self.at_point(index))
     }
 
     /// The section at a point. Its direction bisects the two segments that meet there.
-    fn at_point(&self, index: usize) -> Section {
+    fn at_point(&self, index: usize) -> CrossSection {
         let (point, count) = (&self.points[index], self.points.len());
         let (before, after) = (self.direction((index + count - 1) % count), self.direction(index));
-        Section {
+        CrossSection {
             centre: point.at,
             along: (before + after).try_normalize().unwrap_or(before),
             left: point.left.unwrap_or(DEFAULT_WIDTH),
@@ -71,7 +71,7 @@ impl Track {
     }
 
     /// Gate `number`, from 1, of `gates`. The last is on the first point.
-    pub fn gate(&self, number: u32, gates: u32) -> Section {
+    pub fn gate(&self, number: u32, gates: u32) -> CrossSection {
         let distance = self.length() * f64::from(number % gates) / f64::from(gates);
         let slack = self.length() * 1e-12;
         let index = self.distances.partition_point(|&start| start <= distance + slack) - 1;
@@ -82,7 +82,7 @@ impl Track {
         }
         let to = self.at_point(from.next);
         let fraction = beyond / (self.distances[index + 1] - self.distances[index]);
-        Section {
+        CrossSection {
             centre: from.centre.lerp(to.centre, fraction),
             along: self.direction(index),
             left: from.left + (to.left - from.left) * fraction,

@@ -41,8 +41,8 @@ impl<'a> Compiler<'a> {
         let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
         let wheels = wheels(spec, key)?;
         let reach = wheels.iter().map(|wheel| wheel.length()).fold(0.0, f32::max);
-        let traits = GroupKind::Vehicle { wheels, reach, control };
-        self.add_group(spec.status(), placement, traits, member_names, key)
+        let params = GroupKind::Vehicle { wheels, reach, control };
+        self.add_group(spec.status(), placement, params, member_names, key)
     }
 }
 

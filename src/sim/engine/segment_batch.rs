@@ -77,11 +77,11 @@ impl SegmentBatch {
         for &row in due {
             if let Controller::Driver(driver) = &controllers[row as usize]
                 && driver.is_cruising()
-                && let goal = next[driver.aim as usize]
+                && let goal = next[driver.next_point as usize]
                 && goal != FORK
             {
                 let slot = count % BATCH;
-                self.segment[slot] = 2 * driver.aim + u32::from(driver.side < 0.0);
+                self.segment[slot] = 2 * driver.next_point + u32::from(driver.side < 0.0);
                 prefetch_index(sides, self.segment[slot] as usize);
                 (self.side[slot], self.speed[slot]) = (driver.side.abs(), driver.locomotion.speed);
                 (self.row[slot], self.goal[slot]) = (row, goal);
@@ -161,7 +161,7 @@ impl SegmentBatch {
             if let Controller::Driver(driver) = &mut controllers[row]
                 && self.ticks[slot] >= 1.0
             {
-                (driver.aim, driver.locomotion.fraction) = (self.goal[slot], fraction);
+                (driver.next_point, driver.locomotion.fraction) = (self.goal[slot], fraction);
                 let step = f64x4::load_array_ref(simd, &self.delta[slot]) * self.scale[slot];
                 let anchor = f64x4::load_array_ref(simd, &self.to[slot]) - step * fraction;
                 [ax[row], ay[row], az[row], _, sx[row], sy[row], sz[row], _] =

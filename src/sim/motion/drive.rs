@@ -125,9 +125,9 @@ impl MoveContext<'_> {
     pub fn goal(&self, driver: &Driver) -> Vec3 {
         match driver.locomotion.order {
             MoveOrder::Going(waypoint) => {
-                self.map.waypoint_position(waypoint).expect("a change of map ends every errand")
+                self.map.waypoint_position(waypoint).expect("a change of map ends every move order")
             }
-            _ => self.scenario.race().line[driver.aim as usize].at(driver.side),
+            _ => self.scenario.race().line[driver.next_point as usize].at(driver.side),
         }
     }
 
@@ -135,10 +135,10 @@ impl MoveContext<'_> {
     #[inline(always)]
     pub(super) fn pass_point(&self, id: EntityId, driver: &mut Driver) -> bool {
         let course = self.scenario.race();
-        let ends_lap = course.ends_lap_at(driver.aim);
+        let ends_lap = course.ends_lap_at(driver.next_point);
         driver.laps = driver.laps.saturating_add(ends_lap.into());
-        driver.aim = match course.line[driver.aim as usize].next {
-            FORK => self.next_node(id, driver.laps, driver.aim),
+        driver.next_point = match course.line[driver.next_point as usize].next {
+            FORK => self.next_node(id, driver.laps, driver.next_point),
             next => next,
         };
         ends_lap && driver.laps == course.laps

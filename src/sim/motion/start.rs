@@ -20,7 +20,7 @@ impl MoveContext<'_> {
     ) -> EntityRecord {
         let (scenario, index) = (self.scenario, member.index);
         let group = scenario.group(member.group);
-        let place = group.place(index, placement, self.map);
+        let place = group.start_position(index, placement, self.map);
         let at = place.map(|at| scenario.space.to_simulation(at));
         let role = match group.kind() {
             EntityKind::Agent => {
@@ -51,10 +51,10 @@ impl MoveContext<'_> {
             (pose.position, pose.rotation, Controller::Recording { index, start: tick }, tick)
         } else {
             let (speed, side) = group.driver(index).unwrap_or_default();
-            let (position, aim) = self.start_point(id, group, side, at);
+            let (position, next_point) = self.start_point(id, group, side, at);
             let driver = Driver {
                 locomotion: Locomotion { starting: true, ..Locomotion::new(speed) },
-                aim,
+                next_point,
                 laps: 0,
                 side,
             };

@@ -22,9 +22,8 @@ pub(super) fn header(has_sections: bool, length: u64, hash: u64) -> Vec<u8> {
 pub(crate) fn create_snapshot_file(path: &Path) -> Result<AtomicFile, Error> {
     let is_taken = path.metadata().is_ok_and(|file| !file.is_file() || file.len() > 0);
     if is_taken && read_magic(path).is_none() {
-        let error = InputError::new("this is there already, and is not a snapshot")
-            .with_help("save under another name");
-        return Err(error.in_file(path.display().to_string()).into());
+        let cause = "this is there already, and is not a snapshot";
+        return Err(InputError::about(path, cause, "save under another name").into());
     }
     AtomicFile::create(path)
 }

@@ -80,7 +80,7 @@ structs! {
     Locomotion { speed, fraction, starting, order }
     Agent { locomotion, task, until, hold, rest }
     Vehicle { position, rotation, home, leg, controller, progress, choices }
-    Driver { locomotion, aim, laps, side }
+    Driver { locomotion, next_point, laps, side }
     Progress {
         node, laps, cur, finished, lap_tick, uncredited_since, clock_start, lap_start, best_lap,
         last_credit

@@ -86,7 +86,7 @@ fn vehicle_fits(cx: &TickContext, vehicle: &Vehicle, group: &Group, own_tick: u3
     let is_node = |&node: &u32| (node as usize) < course.nodes.len();
     let controller_fits = match vehicle.controller {
         Controller::Driver(driver) => {
-            (driver.aim as usize) < course.line.len()
+            (driver.next_point as usize) < course.line.len()
                 && driver.side.abs() <= 1.0
                 && locomotion_fits(cx, &driver.locomotion)
         }

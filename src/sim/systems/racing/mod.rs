@@ -202,7 +202,7 @@ impl Racing {
         let (context, tick) = (self.move_context(cx, cx.now()), entities.local_tick(id, cx.tick));
         let driver = Driver {
             locomotion: Locomotion { starting: true, ..driver.locomotion },
-            aim: context.next_node(id, progress.laps, progress.node),
+            next_point: context.next_node(id, progress.laps, progress.node),
             laps: progress.laps,
             ..driver
         };

@@ -54,7 +54,8 @@ impl Racing {
         }
         let (course, progress) = (cx.scenario.race(), entities.progress(id));
         let target = self.move_context(cx, cx.now()).next_node(id, progress.laps, progress.node);
-        let gone_past = !course.is_track() && (driver.laps, driver.aim) > (progress.laps, target);
+        let gone_past =
+            !course.is_track() && (driver.laps, driver.next_point) > (progress.laps, target);
         // Within `reach` of the checkpoint, the rear wheels may not have crossed it yet.
         let away = course.line[target as usize].at(driver.side).distance(entities.position(id));
         gone_past && cx.group(id).reach() < away || !self.closed && has_given_up(cx, entities, id)

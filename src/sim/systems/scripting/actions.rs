@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Shared;
+use super::ScriptState;
 use crate::model::{
     Agent, Controller, EntityId, EventKind, InputError, Locomotion, MoveOrder, Presence,
     ReleaseReason, ScriptRun, Status, Task, Volume, WaypointId,
@@ -17,7 +17,7 @@ use crate::sim::systems::triggers::is_ignored;
 /// Carries out one tick's actions.
 pub(super) struct Executor<'a> {
     pub state: &'a mut SimState,
-    pub shared: &'a mut Shared,
+    pub shared: &'a mut ScriptState,
     /// How many entities this tick's actions have changed or examined.
     pub work: u64,
 }
@@ -243,7 +243,7 @@ impl Executor<'_> {
             EntityKind::Agent => self.restart_walk(id, Some(at)),
             EntityKind::Vehicle => racing.redirect(cx, entities, id, Some(at)),
             EntityKind::Trigger => {
-                let at = cx.group(id).place(0, Placement::Waypoint(waypoint), cx.map());
+                let at = cx.group(id).start_position(0, Placement::Waypoint(waypoint), cx.map());
                 *entities.get::<&mut Volume>(id) = cx.scenario.volume(cx.group(id), at);
                 triggers.on_changed();
             }

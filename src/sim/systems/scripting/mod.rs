@@ -16,11 +16,11 @@ pub(in crate::sim) struct Scripting {
     runs: Vec<ScriptRun>,
     /// The entities that the current action applies to.
     selected: Vec<EntityId>,
-    shared: Shared,
+    shared: ScriptState,
 }
 
 /// What actions read and write.
-struct Shared {
+struct ScriptState {
     /// The scripts that start in the next tick, and who started each.
     cued: Vec<(u32, Option<EntityId>)>,
     /// By script and action: why it was first skipped, and how often it has been.
@@ -34,7 +34,7 @@ struct Shared {
 impl Scripting {
     pub fn new(scenario: &Scenario) -> Self {
         const CAPACITY: usize = 4096;
-        let mut shared = Shared {
+        let mut shared = ScriptState {
             cued: Vec::with_capacity(CAPACITY),
             skipped: BTreeMap::new(),
             flagged: vec![Vec::new(); scenario.flag_names.len()],
@@ -102,7 +102,7 @@ impl Scripting {
 
     /// Schedules, for the next tick, the scripts that wait for these events.
     pub fn cue(&mut self, TickContext { scenario, roster, .. }: &TickContext, events: &[Event]) {
-        if !scenario.scripts.listen() {
+        if !scenario.scripts.has_cues() {
             return;
         }
         for event in events {

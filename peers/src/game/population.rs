@@ -15,7 +15,7 @@ use crate::workloads;
 pub type Agent = (Position, Target, Patrol);
 pub type Vehicle = (Position, Target, Driver, Heading, Corners, NextGate);
 
-pub struct Cast {
+pub struct Population {
     pub level: Arc<Level>,
     pub agents: Vec<Agent>,
     pub vehicles: Vec<Vehicle>,
@@ -25,7 +25,7 @@ pub struct Cast {
     pub origin: DVec3,
 }
 
-impl Cast {
+impl Population {
     /// Takes the starting places, speeds and grants from waybench, then runs to `tick` by itself.
     pub fn new(scenario: &Arc<Scenario>, tick: u32) -> Self {
         let mut ours = Simulation::new(Arc::clone(scenario), &Options::default()).unwrap();
@@ -56,10 +56,10 @@ impl Cast {
             (position, target, Driver(1), heading, Corners::of(position, heading), next)
         });
         let vehicles = vehicles.collect();
-        let mut cast =
+        let mut population =
             Self { level: Arc::new(Level { routes, track }), agents, vehicles, tick, origin };
-        cast.settle();
-        cast
+        population.settle();
+        population
     }
 
     /// A few entities at a time, which stay in the cache: this is not what is measured.
