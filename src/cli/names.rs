@@ -4,18 +4,18 @@ use clap::{Arg, Command};
 
 use crate::plugin::{Claims, Detection, Registry};
 
-/// Fills in `{claims}`, `{default_for_stress}` and `{detectors}` in the help of every command's options.
+/// Fills in `{claims}`, `{stress_claims}` and `{detectors}` in the help of every command's options.
 pub(super) fn with_names(command: Command, registry: &Registry) -> Command {
     let claims: Vec<&str> = registry.claims.iter().map(Claims::name).collect();
     let detectors: Vec<&str> = registry.detections.iter().map(Detection::name).collect();
-    let default_for_stress = registry.default_for_stress();
-    let default_for_stress: Vec<&str> = default_for_stress.iter().map(Claims::name).collect();
+    let stress_claims = registry.stress_claims();
+    let stress_claims: Vec<&str> = stress_claims.iter().map(Claims::name).collect();
     let choice = |default: &[&str], all: &[&str]| {
         format!("[default: {}] [possible values: {}]", default.join(","), all.join(", "))
     };
     let placeholders = [
         ("{claims}", choice(&claims[..1], &claims)),
-        ("{default_for_stress}", choice(&default_for_stress, &claims)),
+        ("{stress_claims}", choice(&stress_claims, &claims)),
         ("{detectors}", choice(&detectors[..1], &detectors)),
     ];
     let fill = |option: Arg| {

@@ -35,7 +35,7 @@ const MAX_PAIRS_TO_SCAN: u64 = 25_000_000;
 pub(super) struct Arguments {
     /// A Tiled map or scenario whose routes to use [default: generated routes]
     input: Option<PathBuf>,
-    /// The strategies to run {stressed}
+    /// The strategies to run {stress_claims}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     claims: Vec<String>,
     /// The thread counts to run; more than the cores is allowed [default: 1, 2 and the cores]
@@ -174,7 +174,7 @@ fn or_defaults<T: std::hash::Hash + Eq>(given: Vec<T>, defaults: impl Into<Vec<T
 }
 
 fn default_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
-    let mut claims = registry.default_for_stress();
+    let mut claims = registry.stress_claims();
     let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MAX_PAIRS_TO_SCAN;
     if registry.user_claims().is_empty() && campaign.patterns.iter().any(too_many) {
         claims.retain(|claims| claims.name() != "scan");

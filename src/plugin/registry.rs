@@ -29,7 +29,7 @@ impl Registry {
     }
 
     /// What `stress` runs by default: the user's own strategies, or else the sound built-in ones.
-    pub fn default_for_stress(&self) -> Vec<Claims> {
+    pub fn stress_claims(&self) -> Vec<Claims> {
         match self.user_claims() {
             [] => Claims::sound().collect(),
             own => own.to_vec(),

@@ -203,13 +203,8 @@ impl<'a> Sweep<'a> {
             log(EventKind::Finish(checkpoint));
         }
         if finishes || course.ends_first || !node.enters.is_empty() {
-            self.credits.push(Credit {
-                vehicle: self.vehicle,
-                time,
-                node: target.node,
-                before,
-                finishes,
-            });
+            let (vehicle, node) = (self.vehicle, target.node);
+            self.credits.push(Credit { vehicle, time, node, before, finishes });
         }
         true
     }

@@ -141,20 +141,13 @@ impl Entities {
     /// Reserves in one step: growing by doubling would briefly hold two copies of the world.
     pub fn reserve(&mut self, kind: EntityKind, count: u32) {
         self.rows.reserve_exact(self.rows.capacity() - self.rows.len() + count as usize);
+        let keep = &self.keep_previous;
         match kind {
             EntityKind::Agent => {
-                with_row!(
-                    self.keep_previous.agents,
-                    LegColumns = AgentRow,
-                    self.world.reserve::<LegColumns>(count)
-                )
+                with_row!(keep.agents, Row = AgentRow, self.world.reserve::<Row>(count))
             }
             EntityKind::Vehicle => {
-                with_row!(
-                    self.keep_previous.vehicles,
-                    LegColumns = VehicleRow,
-                    self.world.reserve::<LegColumns>(count)
-                )
+                with_row!(keep.vehicles, Row = VehicleRow, self.world.reserve::<Row>(count))
             }
             EntityKind::Trigger => self.world.reserve::<TriggerRow>(count),
         }
@@ -166,9 +159,8 @@ impl Entities {
         match role {
             &Role::Agent { position, leg, agent } => {
                 self.is_flat &= is_flat([position, leg.anchor, leg.step]);
-                with_row!(self.keep_previous.agents, LegColumns = AgentRow, {
-                    self.world
-                        .spawn_at(handle(id), LegColumns::new(presence, position, leg, (agent,)))
+                with_row!(self.keep_previous.agents, Row = AgentRow, {
+                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
                 })
             }
             Role::Vehicle(vehicle) => {
@@ -177,8 +169,8 @@ impl Entities {
                 let orientation = Orientation::new(rotation);
                 let race_state = RaceState { vehicle: id, group: presence.group, progress };
                 let own = (controller, orientation, race_state, Home(home), NextTestTick(0));
-                with_row!(self.keep_previous.vehicles, LegColumns = VehicleRow, {
-                    self.world.spawn_at(handle(id), LegColumns::new(presence, position, leg, own))
+                with_row!(self.keep_previous.vehicles, Row = VehicleRow, {
+                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
                 })
             }
             &Role::Trigger(volume) => {

@@ -30,17 +30,12 @@ pub(in crate::sim) fn steer(
             ((leg, facing(leg.step).or_else(|| facing(dir)).unwrap_or(orientation.rotation)), false)
         }
         &mut Controller::Recording { index, start } => {
-            let recording = context
-                .scenario
-                .group(context.roster.member(id).group)
-                .recording(index)
-                .expect("it is recorded");
+            let group = context.scenario.group(context.roster.member(id).group);
+            let recording = group.recording(index).expect("it is recorded");
             let played = tick - start;
             let due = if played + 1 < recording.ticks() { tick + 1 } else { NEVER };
-            (
-                standing(recording.pose(played + 1, &context.scenario.space), due),
-                recording.jumps_after(played),
-            )
+            let pose = recording.pose(played + 1, &context.scenario.space);
+            (standing(pose, due), recording.jumps_after(played))
         }
         Controller::Caller(supplied) => {
             let unmoved = Pose { position: leg.anchor, rotation: orientation.rotation };
@@ -71,11 +66,8 @@ fn drive(
             from = context.goal(driver);
             if let MoveOrder::Going(waypoint) = driver.locomotion.order {
                 driver.locomotion.order = MoveOrder::Staying;
-                events.push(context.now.event(
-                    driver.locomotion.fraction,
-                    id,
-                    EventKind::Arrive(waypoint),
-                ));
+                let arrival = EventKind::Arrive(waypoint);
+                events.push(context.now.event(driver.locomotion.fraction, id, arrival));
                 return (Leg::standing(from), dir);
             }
             // No time is left in the tick, so the driver keeps its facing and turns in the next.

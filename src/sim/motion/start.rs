@@ -8,7 +8,7 @@ use crate::model::{
     Role, Task, Vehicle,
 };
 use crate::race::facing;
-use crate::scenario::{Control, EntityKind, Group, Member, Placement, START};
+use crate::scenario::{AgentParams, Control, EntityKind, Group, Member, Placement, START};
 
 impl MoveContext<'_> {
     /// The record of a new entity, which must already be on the roster.
@@ -24,16 +24,10 @@ impl MoveContext<'_> {
         let at = place.map(|at| scenario.space.to_simulation(at));
         let role = match group.kind() {
             EntityKind::Agent => {
-                let (params, position) =
-                    (group.agent(index, scenario.tick_rate), at.unwrap_or_default());
-                let locomotion = Locomotion::new(params.speed);
-                let agent = Agent {
-                    locomotion,
-                    task: Task::Idle,
-                    until: self.now.tick,
-                    hold: params.hold,
-                    rest: params.rest,
-                };
+                let AgentParams { speed, hold, rest } = group.agent(index, scenario.tick_rate);
+                let (locomotion, position) = (Locomotion::new(speed), at.unwrap_or_default());
+                let agent =
+                    Agent { locomotion, task: Task::Idle, until: self.now.tick, hold, rest };
                 Role::Agent { position, leg: Leg::standing(position), agent }
             }
             EntityKind::Vehicle => Role::Vehicle(Box::new(self.new_vehicle(id, group, index, at))),
@@ -67,15 +61,8 @@ impl MoveContext<'_> {
             }
         };
         let choices = self.scenario.race().branching.then(Choices::default);
-        Vehicle {
-            position,
-            rotation,
-            home: position,
-            leg: Leg::standing_until(position, due),
-            controller,
-            progress,
-            choices,
-        }
+        let leg = Leg::standing_until(position, due);
+        Vehicle { position, rotation, home: position, leg, controller, progress, choices }
     }
 
     /// Where a driver starts, and the point that it heads for.
