@@ -82,9 +82,9 @@ pub(super) fn check_paths(shadow: &ShadowWorld, sample: &Sample, findings: &mut 
     }
 }
 
-type Finding = Option<(Rule, String)>;
+type MoveViolation = Option<(Rule, String)>;
 
-fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Finding {
+fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> MoveViolation {
     let agent = shadow.agent(mover.id);
     let goal = match agent.task {
         Task::Patrolling { route, node } => {
@@ -96,7 +96,7 @@ fn check_agent(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Finding 
     check_walk(shadow, mover, events, goal, speed)
 }
 
-fn check_vehicle(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> Finding {
+fn check_vehicle(shadow: &ShadowWorld, mover: &Move, events: &[Event]) -> MoveViolation {
     let (vehicle, (group, index)) = (shadow.vehicle(mover.id), shadow.group(mover.id));
     if !shadow.is_active(vehicle.id) || !shadow.is_racing(vehicle.id) {
         return check_walk(shadow, mover, &[], None, 0.0);
@@ -128,7 +128,7 @@ fn check_walk(
     events: &[Event],
     goal: Option<Vec3>,
     speed: f32,
-) -> Finding {
+) -> MoveViolation {
     let [mut at, end] = mover.path();
     let step = f64::from(speed) / shadow.scenario.tick_rate;
     let slack = shadow.rounding(end) + step * 1e-6;
@@ -176,7 +176,7 @@ pub(super) fn arrivals(
     })
 }
 
-fn too_fast(moved: f64, step: f64, slack: f64) -> Finding {
+fn too_fast(moved: f64, step: f64, slack: f64) -> MoveViolation {
     let within = moved <= step * (1.0 + 1e-6) + slack;
     (!within)
         .then(|| (Rule::TooFast, format!("it went {moved:.6} in a tick, and may go {step:.6}")))

@@ -12,7 +12,7 @@ use crate::results::{ResultKind, Stored, save_report};
 
 /// Draw a folder of results as one offline report.html, in that folder
 ///
-/// It exits 0 once the page is file_line, whatever the verdict on it.
+/// It exits 0 once the page is written, whatever the verdict on it.
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench report results/default-001    plots of a run, a stress campaign, a sweep or a comparison

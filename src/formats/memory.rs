@@ -42,7 +42,7 @@ fn free_memory() -> Option<u64> {
     system.refresh_memory();
     let nothing = ProcessRefreshKind::nothing().without_tasks();
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[own]), false, nothing);
-    // A cgroup's free memory leaves out its page cache, which can be reclaimed.
+    // Not the cgroup's own free figure, which counts its page cache as used.
     let cap = system.process(own)?.cgroup_limits().map(|it| it.total_memory.saturating_sub(it.rss));
     let free = system.available_memory().min(cap.unwrap_or(u64::MAX));
     (system.total_memory() > 0).then(|| free + system.free_swap())

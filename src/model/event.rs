@@ -6,7 +6,7 @@ use super::id::{BranchId, CheckpointId, EntityId, RouteId, Subject, WaypointId};
 use super::stats::Phase;
 
 /// One thing that happened to one entity.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Event {
     /// The tick in which it happened.
@@ -18,7 +18,6 @@ pub struct Event {
     /// What happened.
     pub kind: EventKind,
     /// Scratch space that makes a sort stable without allocating. 0 outside that sort.
-    #[serde(skip)]
     pub(crate) order: u32,
 }
 
@@ -91,7 +90,7 @@ pub(crate) struct EventInfo {
     pub name: &'static str,
     /// Its number in the digest. It never changes.
     pub code: u32,
-    /// The phase that logs it. This orders events that have the same time.
+    /// Of events that have the same time, those of `Trigger` come last, and of `Detect` before them.
     pub phase: Phase,
     pub target: Subject,
     pub detail: Detail,
@@ -153,7 +152,7 @@ impl EventKind {
     }
 }
 
-/// Why an agent gave up its route. Where several apply at once, the first listed is given.
+/// Why an agent gave up its route. `Hold` is given only if no other reason applies.
 // A variant's position is its number in the digest, so add new ones at the end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -1,12 +1,11 @@
 //! Shapes in simulation space, as plain data. The engines and the audit each have their own geometry.
 
 use glam::{Quat, Vec3};
-use serde::{Deserialize, Serialize};
 
 use super::id::CheckpointId;
 
 /// Where a vehicle is and how it is turned, in simulation space: f32, around the world's centre.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {
     /// Its centre.

@@ -111,8 +111,8 @@ fn reason(compared: &ScenarioResult) -> Option<String> {
     Some(match (&compared.work, compared.verdict) {
         (_, SpeedVerdict::Pass) => return None,
         (WorkProof::Different(why), _) => why.clone(),
-        (_, SpeedVerdict::Regression) => match compared.culprit() {
-            Some(culprit) => format!("{listed}; the most time was lost in {}", culprit.measure),
+        (_, SpeedVerdict::Regression) => match compared.worst_phase() {
+            Some(worst) => format!("{listed}; the most time was lost in {}", worst.measure),
             None => listed,
         },
         _ if compared.changes.is_empty() => {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::scenario::{Course, Scenario};
 
 /// The most points drawn of a line or list. A longer one is thinned.
-const MOST_POINTS: usize = 4000;
+const MAX_POINTS: usize = 4000;
 
 /// Positions are relative to `origin`, so that survey coordinates keep their precision.
 #[derive(Debug, Serialize, Deserialize)]
@@ -77,10 +77,10 @@ fn links(course: &Course) -> Vec<[usize; 2]> {
     let links = (1..course.nodes.len() as u32).flat_map(|from| {
         course.node(from).targets.iter().map(move |&to| [checkpoint(from), checkpoint(to)])
     });
-    links.collect::<BTreeSet<_>>().into_iter().take(MOST_POINTS).collect()
+    links.collect::<BTreeSet<_>>().into_iter().take(MAX_POINTS).collect()
 }
 
-/// All of `items`, or every nth if there are more than [`MOST_POINTS`].
+/// All of `items`, or every nth if there are more than [`MAX_POINTS`].
 pub(crate) fn thinned<T>(items: &[T]) -> impl Iterator<Item = &T> {
-    items.iter().step_by(items.len().div_ceil(MOST_POINTS).max(1))
+    items.iter().step_by(items.len().div_ceil(MAX_POINTS).max(1))
 }

@@ -84,7 +84,7 @@ pub(crate) struct ScenarioResult {
 
 impl ScenarioResult {
     /// In a regression, the phase whose time grew the most.
-    pub fn culprit(&self) -> Option<&Change> {
+    pub fn worst_phase(&self) -> Option<&Change> {
         let gained = |change: &Change| change.old_ns * change.change;
         let phases = self.changes.iter().filter(|row| ![TOTAL, HEAVY].contains(&&*row.measure));
         let most = phases.max_by(|one, other| gained(one).total_cmp(&gained(other)));

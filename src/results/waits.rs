@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::nearest_rank;
 
-const MOST_BINS: u32 = 60;
+const MAX_BINS: u32 = 60;
 
 /// A running count of waits, by their length in ticks.
 #[derive(Debug, Default)]
@@ -43,7 +43,7 @@ impl WaitCounts {
         let (&max, _) = self.by_length.last_key_value()?;
         let count: u64 = self.by_length.values().sum();
         let lengths = self.by_length.iter().map(|(&ticks, &waits)| (ticks, waits));
-        let bin_ticks = max / MOST_BINS + 1;
+        let bin_ticks = max / MAX_BINS + 1;
         let mut bins = vec![0; (max / bin_ticks) as usize + 1];
         for (ticks, waits) in &self.by_length {
             bins[(ticks / bin_ticks) as usize] += waits;

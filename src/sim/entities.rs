@@ -125,7 +125,7 @@ pub(super) struct Entities {
     /// Each entity's row in its archetype.
     pub rows: Vec<u32>,
     keep_previous: KeepPrevious,
-    /// Whether every leg's z is always +0, so that the batch engine may skip that axis.
+    /// Whether agents and built-in drivers always have a z of +0, so that the batch engine may skip it.
     pub is_flat: bool,
 }
 

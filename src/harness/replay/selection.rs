@@ -17,7 +17,7 @@ const MAX_NODES: usize = 60_000;
 /// A limit on entities times ticks, which keeps the second pass of a long run short.
 const MAX_POSES: usize = 12_000_000;
 /// This many entities, and routes, from the first violations get a whole track as well as clips.
-const CULPRITS: usize = 50;
+const VIOLATORS: usize = 50;
 /// The most frames in one clip, and in all clips together.
 const CLIP_FRAMES: usize = 240;
 const ALL_CLIP_FRAMES: usize = 80_000;
@@ -38,11 +38,11 @@ impl ReplaySelection {
         let involved: Vec<_> = violations.iter().map(involved).collect();
         let named = |name: &str| roster.id(scenario.member_named(name)?);
         let observed = scenario.observers.iter().filter_map(|it| roster.id(it.follow?));
-        let culprits = involved.iter().flat_map(|it| &it.entities).map(|&id| EntityId(id));
+        let violators = involved.iter().flat_map(|it| &it.entities).map(|&id| EntityId(id));
         let podium = summary.podium.iter().filter_map(|placing| named(&placing.vehicle));
 
         let limit = (MAX_POSES / (frames[1] - frames[0]).max(1) as usize).clamp(100, MAX_ENTITIES);
-        let wanted = observed.chain(culprits.take(CULPRITS)).chain(podium);
+        let wanted = observed.chain(violators.take(VIOLATORS)).chain(podium);
         let mut entities: IndexSet<_> = wanted.chain(sample(scenario, roster)).collect();
         entities.truncate(limit);
         let routes = routes(scenario, &entities, &involved, grants, 6 * limit);
@@ -84,7 +84,7 @@ fn routes(
     let mut want = |route, rank: usize| {
         ranks.entry(route).and_modify(|best| *best = rank.min(*best)).or_insert(rank);
     };
-    involved.iter().flat_map(|it| &it.routes).take(CULPRITS).for_each(|&id| want(RouteId(id), 0));
+    involved.iter().flat_map(|it| &it.routes).take(VIOLATORS).for_each(|&id| want(RouteId(id), 0));
     for map in &scenario.maps {
         let all = evenly(map.routes.len() as u32).take(MAX_ROUTES);
         all.enumerate().for_each(|(rank, route)| want(map.route_id(route), 2 * rank));

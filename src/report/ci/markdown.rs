@@ -6,7 +6,7 @@ use crate::results::{Scorecard, ScorecardRow, Verdict};
 
 pub(super) const HEADING: &str = "### waybench";
 /// GitHub drops a step's summary of over 1 MiB, and a step may run several commands.
-const MOST_BYTES: usize = 256 << 10;
+const MAX_BYTES: usize = 256 << 10;
 const LINE_CHARS: usize = 500;
 
 pub(super) fn render(scorecard: &Scorecard) -> String {
@@ -14,12 +14,12 @@ pub(super) fn render(scorecard: &Scorecard) -> String {
     let mut page = format!("\n{HEADING} {}: {}\n\n", scorecard.command, word(scorecard.verdict()));
     page += "| Scenario | Case | Verdict | Result |\n|---|---|---|---|\n";
     let mut rows: Vec<_> = scorecard.cases.iter().map(|case| (case.verdict, row(case))).collect();
-    if rows.iter().map(|(_, row)| row.len()).sum::<usize>() > MOST_BYTES {
+    if rows.iter().map(|(_, row)| row.len()).sum::<usize>() > MAX_BYTES {
         // Not all rows will fit, so the most severe go first.
         rows.sort_by_key(|&(verdict, _)| std::cmp::Reverse(verdict));
     }
     for (shown, (_, row)) in rows.iter().enumerate() {
-        if page.len() > MOST_BYTES {
+        if page.len() > MAX_BYTES {
             page += &format!("\nLeft out: {}.\n", counted((rows.len() - shown) as u64, "row"));
             break;
         }

@@ -9,18 +9,18 @@ use crate::results::{Backdrop, DrawnCheckpoint, thinned};
 use crate::scenario::{Control, EntityKind, Recording, Scenario};
 
 /// The most routes, and the most triggers, that are drawn. Beyond this, every nth is drawn.
-const MOST_SHAPES: usize = 10_000;
+const MAX_SHAPES: usize = 10_000;
 /// More routes than this are drawn thin, with no arrows or names.
 const FEW_ROUTES: usize = 300;
 const DRIVE_POINTS: u32 = 2000;
-const MOST_DRIVES: usize = 50;
+const MAX_DRIVES: usize = 50;
 /// A trigger over this many times as wide as the rest of the map is cut off, not fitted in.
 const MAX_TRIGGER_RATIO: f32 = 20.0;
 
 /// The first map, and the course.
 pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
     let (backdrop, map) = (Backdrop::of(scenario, y_down), &scenario.maps[0]);
-    let (drives, triggers) = (recordings(scenario).take(MOST_DRIVES), fixed_triggers(scenario));
+    let (drives, triggers) = (recordings(scenario).take(MAX_DRIVES), fixed_triggers(scenario));
     let drives: Vec<_> = drives.map(|(name, drive)| (name, path(scenario, drive))).collect();
     let discs = backdrop.checkpoints.iter().flat_map(|it| [it.at - it.radius, it.at + it.radius]);
     let points = (map.routes.all_nodes().iter().map(|node| node.truncate()))
@@ -110,7 +110,7 @@ fn subtitle(
 }
 
 fn sampled(count: usize) -> impl Iterator<Item = usize> {
-    (0..count).step_by(count.div_ceil(MOST_SHAPES).max(1))
+    (0..count).step_by(count.div_ceil(MAX_SHAPES).max(1))
 }
 
 fn draw_course(canvas: &mut Canvas, backdrop: &Backdrop) {
@@ -193,7 +193,7 @@ fn draw_checkpoints_and_waypoints(canvas: &mut Canvas, backdrop: &Backdrop) {
         labels.push((true, at, 9.0, &waypoint.name));
     }
     labels.sort_by_key(|&(is_minor, ..)| is_minor);
-    labels.truncate(MOST_SHAPES / 10);
+    labels.truncate(MAX_SHAPES / 10);
     labels.iter().for_each(|&(_, at, ..)| canvas.reserve(at, 6.0));
     labels.into_iter().for_each(|(_, at, gap, name)| canvas.label(at, gap, name));
 
@@ -217,7 +217,7 @@ fn outline(canvas: &Canvas, Area { min, max }: Area) -> [DVec2; 5] {
 fn fixed_triggers(scenario: &Scenario) -> Vec<(String, Area)> {
     let groups = scenario.groups.iter().filter(|group| group.kind() == EntityKind::Trigger);
     let members = groups.flat_map(|group| (0..group.count).map(move |index| (group, index)));
-    let members = members.step_by(scenario.count(EntityKind::Trigger).div_ceil(MOST_SHAPES).max(1));
+    let members = members.step_by(scenario.count(EntityKind::Trigger).div_ceil(MAX_SHAPES).max(1));
     let fixed = members.filter(|(group, index)| group.followed(*index).is_none());
     let placed = fixed.map(|(group, index)| {
         let at = group.start_position(index, group.placement, &scenario.maps[0]);

@@ -10,7 +10,7 @@ use crate::model::InputError;
 
 const LEADERS: usize = 200;
 /// Only this many of each leader's first laps are timed.
-const MOST_LAPS: u32 = 200;
+const MAX_LAPS: u32 = 200;
 const BINS: usize = 40;
 
 #[derive(Serialize)]
@@ -73,14 +73,14 @@ fn add_lap_times(
     let names = leaders.iter().map(|row| (row.vehicle.clone(), BTreeMap::from([(0, 0.0)])));
     let mut ends: HashMap<Name, BTreeMap<u32, f64>> = names.collect();
     let count = rows::each(splits, |SplitRow { vehicle, lap, time }| {
-        if let Some(ends) = ends.get_mut(&vehicle).filter(|_| lap <= MOST_LAPS) {
+        if let Some(ends) = ends.get_mut(&vehicle).filter(|_| lap <= MAX_LAPS) {
             ends.insert(lap, time);
         }
     })?;
     rows::check_count(splits, count, credits)?;
     for row in leaders {
         let ends = &ends[&row.vehicle];
-        let laps = 1..=row.laps.min(MOST_LAPS);
+        let laps = 1..=row.laps.min(MAX_LAPS);
         row.lap_times =
             laps.filter_map(|lap| Some((lap, ends.get(&lap)? - ends.get(&(lap - 1))?))).collect();
     }

@@ -11,7 +11,7 @@ use crate::audit::DESCRIBED_EACH_TICK;
 use crate::model::{InputError, TickStats};
 use crate::results::waits::{WaitCounts, Waits};
 
-const MOST_BUCKETS: u32 = 4096;
+const MAX_BUCKETS: u32 = 4096;
 const BINS_A_DECADE: f64 = 16.0;
 /// One frame at 60 Hz.
 const BUDGET_NS: u64 = 16_666_667;
@@ -62,7 +62,7 @@ impl Timeline {
         let mut timeline = Self {
             phases: TickStats::default().phases().map(|(name, _)| name).collect(),
             phase_ns: TickStats::default().phases().map(|_| 0.0).collect(),
-            bucket_ticks: ticks.div_ceil(MOST_BUCKETS).max(1),
+            bucket_ticks: ticks.div_ceil(MAX_BUCKETS).max(1),
             bins_a_decade: BINS_A_DECADE,
             budget_ns: BUDGET_NS,
             ..Self::default()

@@ -86,7 +86,7 @@ fn drive_chunk<'a>(
         let (leg, jumped) =
             steer(EntityId(ids[row]), controller, orientation, old, context, &mut out.events);
         motion.set_leg(row, leg);
-        // A supplied pose can leave the plane of a flat world.
+        // A recorded or supplied pose can leave the plane of a flat world.
         motion.position[2][row] = leg.after(now.tick).z;
         if let Some(previous) = motion.previous.as_mut().filter(|_| jumped) {
             store(previous, row, leg.after(now.tick));

@@ -9,8 +9,8 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::model::{
-    Agent, Area, Choices, Controller, Driver, EntityRecord, IdRange, Leg, Locomotion, MoveOrder,
-    Presence, Progress, Role, ScriptRun, Task, Vehicle, Volume, WorldRecord,
+    Agent, Area, Choices, Controller, Driver, EntityRecord, Event, IdRange, Leg, Locomotion,
+    MoveOrder, Pose, Presence, Progress, Role, ScriptRun, Task, Vehicle, Volume, WorldRecord,
 };
 
 /// A struct is stored as a tuple of the listed fields.
@@ -88,6 +88,8 @@ structs! {
     Choices { taken, laps, preferred }
     Volume { area, origin }
     Area { min, max }
+    Pose { position, rotation }
+    Event { tick, time, entity, kind; order }
 }
 
 enums! {

@@ -1,7 +1,7 @@
 // Draws agents, vehicles, triggers and observers, and highlights the selection and violations.
 
 import { clamp } from "../numbers.js";
-import { MOST_NAMES, traceCheckpoint, traceRoute } from "./draw-map.js";
+import { MAX_NAMES, traceCheckpoint, traceRoute } from "./draw-map.js";
 
 const TRAIL_FRAMES = 180;
 
@@ -31,7 +31,7 @@ export function drawTriggers(painter, triggers) {
     painter.path(rectangle(trigger.entity.outline, trigger), true);
     const alpha = alphaOf(trigger);
     painter.paint({ fill: "green", fillAlpha: 0.2 * alpha, stroke: "green", alpha });
-    if (triggers.length > MOST_NAMES) continue;
+    if (triggers.length > MAX_NAMES) continue;
     const gap = Math.min(pixelRadius(trigger, painter.camera), 30) + 4;
     painter.label(painter.camera.pixel(trigger.x, trigger.y), trigger.entity.name, {
       colour: "pass",
@@ -125,7 +125,7 @@ export function drawSelected(painter, selected, frame) {
 
 /** Rings each entity that is in a violation. The rings are fainter if there are many. */
 export function drawViolationRings(painter, violators) {
-  const isMany = violators.length > MOST_NAMES;
+  const isMany = violators.length > MAX_NAMES;
   for (const violator of violators) {
     const reach = violator.entity.kind === "vehicle" ? pixelRadius(violator, painter.camera) : 0;
     painter.circle(

@@ -5,7 +5,7 @@ import { counted } from "../format.js";
 import { clamp } from "../numbers.js";
 
 /** With more items of a kind than this in view, none is labelled. */
-export const MOST_NAMES = 30;
+export const MAX_NAMES = 30;
 
 const MARKER_HUES = {
   start: "green",
@@ -96,7 +96,7 @@ export function drawRoutes(painter, { routes }, frame, map) {
     for (const route of byHolders.get(holders) ?? []) {
       traceRoute(painter, route);
       painter.paint({ ...style, ...faint });
-      if (visible.length <= MOST_NAMES && !route.isPost)
+      if (visible.length <= MAX_NAMES && !route.isPost)
         painter.label(painter.camera.pixel(...route.nodes[0]), route.name);
     }
   }
@@ -114,7 +114,7 @@ export function drawWaypoints(painter, waypoints) {
       [x, y - 4],
       [x, y + 4],
     ]);
-    if (visible.length <= MOST_NAMES) painter.label([x, y], name, { rank: 1, colour: "ink" });
+    if (visible.length <= MAX_NAMES) painter.label([x, y], name, { rank: 1, colour: "ink" });
   }
   painter.paint({ stroke: "ink", width: 1.5, alpha: 0.7 });
 }
@@ -145,7 +145,7 @@ export function drawCheckpoints(painter, checkpoints, markers) {
     painter.paint(
       checkpoint.ends_lap ? { stroke: "ink", width: 3 } : { stroke: "faint", width: 1.5 },
     );
-    if (visible.length <= MOST_NAMES) painter.label(at, checkpoint.name, { rank: 1, gap: 6 });
+    if (visible.length <= MAX_NAMES) painter.label(at, checkpoint.name, { rank: 1, gap: 6 });
   }
   for (const [checkpoint, marker] of markers) {
     const at = traceCheckpoint(painter, checkpoints[checkpoint], 10);

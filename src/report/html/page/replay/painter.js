@@ -1,5 +1,5 @@
 const FONT = '500 11.5px Inter, system-ui, "Segoe UI", sans-serif';
-const MOST_LABELS = 70;
+const MAX_LABELS = 70;
 
 /** Draws on the canvas in the page's colours. Shapes are traced, then stroked or filled together. */
 export class Painter {
@@ -99,7 +99,7 @@ export class Painter {
     context.setLineDash([]);
     const taken = [];
     const labels = this.#labels.splice(0).sort((a, b) => b.rank - a.rank);
-    for (const { at, text, colour, gap } of labels.slice(0, MOST_LABELS)) {
+    for (const { at, text, colour, gap } of labels.slice(0, MAX_LABELS)) {
       const { width } = context.measureText(text);
       const offsets = [
         [gap, -9],
