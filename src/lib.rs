@@ -4,6 +4,7 @@
 //! |---|---|
 //! | load a scenario, or build one in code | [`Scenario::load`], [`Blueprint`] |
 //! | step it, and read its events and state | [`Simulation`] |
+//! | step it under the audit | [`AuditedSimulation`] |
 //! | run it to its end, audited, with CSV files | [`Run`] |
 //! | try your own claim algorithm or checkpoint detector | [`ClaimStrategy`], [`Detector`] |
 //!
@@ -43,7 +44,9 @@ pub use criterion;
 /// The vector types of the plug-in traits.
 #[doc(no_inline)]
 pub use glam::{Quat, Vec3};
-pub use harness::{Run, assert_sound_claims, assert_sound_detection};
+pub use harness::{
+    AuditedSimulation, AuditedTick, Run, assert_sound_claims, assert_sound_detection,
+};
 #[cfg(feature = "criterion")]
 pub use harness::{bench_claims, bench_detection};
 pub use model::{

@@ -13,6 +13,8 @@ pub(crate) const DESCRIBED_EACH_TICK: usize = 1000;
 pub(super) struct Findings {
     count: u64,
     described: Vec<Violation>,
+    /// The sum of the counts already taken.
+    earlier: u64,
 }
 
 impl Findings {
@@ -39,7 +41,19 @@ impl Findings {
         }
     }
 
+    pub fn append(&mut self, later: Self) {
+        self.count += later.count;
+        let space = DESCRIBED_EACH_TICK - self.described.len();
+        self.described.extend(later.described.into_iter().take(space));
+    }
+
+    /// Whether nothing has been found in the whole run.
+    pub fn is_clean(&self) -> bool {
+        self.earlier + self.count == 0
+    }
+
     pub fn take(&mut self) -> (u64, Vec<Violation>) {
+        self.earlier += self.count;
         (take(&mut self.count), take(&mut self.described))
     }
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use super::claims::ClaimChecker;
 use super::findings::Findings;
+use super::movement::{Doubt, Movers, check_arrivals};
 use super::sample::Sample;
-use super::scripts::ScriptChecker;
+use super::scripts::{LibraryCall, ScriptChecker};
 use super::shadow::ShadowWorld;
 use super::triggers::TriggerChecker;
-use super::{crossings, laps, movement, status};
-use crate::model::{Coverage, EntityId, EntityRecord, TickView, Violation, WorldRecord};
+use super::{race, status};
+use crate::model::{Coverage, EntityId, EventKind, TickView, Violation, Workers, WorldRecord};
 use crate::scenario::Scenario;
 
 /// How much of a run is checked. None of it is ever timed.
@@ -18,9 +19,9 @@ use crate::scenario::Scenario;
 #[non_exhaustive]
 pub enum AuditLevel {
     /// Every rule, on every entity and grant in every tick.
+    #[default]
     Full,
     /// Bookkeeping on every event; the costly rules on a seeded sample, under a fixed budget a tick.
-    #[default]
     Sampled,
     /// Nothing: the run has no verdict.
     Off,
@@ -42,72 +43,89 @@ pub(crate) struct Audit {
     claims: ClaimChecker,
     scripts: ScriptChecker,
     sample: Sample,
+    movers: Movers,
     triggers: TriggerChecker,
     findings: Findings,
     coverage: Coverage,
 }
 
 impl Audit {
-    /// For a run from tick 0. `exact` is what the claim strategy promises. `None` if `level` is off.
-    pub fn new(scenario: Arc<Scenario>, level: AuditLevel, exact: bool) -> Option<Self> {
-        (level != AuditLevel::Off)
-            .then(|| Self::of(ShadowWorld::new(scenario), ScriptChecker::default(), level, exact))
-    }
-
-    /// For a run resumed from a snapshot. The snapshot's state is assumed to be right.
-    pub fn resumed(
+    /// `exact` is what the claim strategy promises. `resumed` is the state of a run that does not
+    /// start from tick 0, which is assumed to be right.
+    pub fn new(
         scenario: Arc<Scenario>,
+        workers: Workers,
         level: AuditLevel,
         exact: bool,
-        world: WorldRecord,
-        record: impl Fn(EntityId) -> EntityRecord,
-    ) -> Option<Self> {
-        (level != AuditLevel::Off).then(|| {
-            let shadow = ShadowWorld::resumed(scenario, &world, record);
-            Self::of(shadow, ScriptChecker::resumed(world), level, exact)
-        })
+        resumed: Option<(WorldRecord, &dyn TickView)>,
+    ) -> Self {
+        let (mut shadow, mut scripts) =
+            (ShadowWorld::new(scenario, workers), ScriptChecker::default());
+        if let Some((world, view)) = resumed {
+            shadow.resume(&world, view);
+            scripts = ScriptChecker::resumed(world);
+        }
+        let (movers, triggers, findings, coverage) = Default::default();
+        let claims = ClaimChecker::new(&shadow, exact);
+        let sample = Sample::new(shadow.scenario.seed, level == AuditLevel::Full);
+        Self { shadow, claims, scripts, sample, movers, triggers, findings, coverage }
     }
 
-    fn of(shadow: ShadowWorld, scripts: ScriptChecker, level: AuditLevel, exact: bool) -> Self {
-        Self {
-            claims: ClaimChecker::new(&shadow, exact),
-            sample: Sample::new(shadow.scenario.seed, level == AuditLevel::Full),
-            shadow,
-            scripts,
-            triggers: TriggerChecker::default(),
-            findings: Findings::default(),
-            coverage: Coverage::default(),
-        }
+    /// Notes a call that the simulation has accepted since the last tick.
+    pub fn on_call(&mut self, vehicle: EntityId, call: LibraryCall) {
+        self.scripts.calls.push((vehicle, call));
     }
 
     /// Judges a tick's scripts, status changes, releases and claims, before anything has moved.
     pub fn before_movement(&mut self, view: &dyn TickView) {
-        let Self { shadow, claims, scripts, sample, triggers, findings, coverage } = self;
-        let changes = scripts.check(shadow, claims, view, findings);
-        sample.choose(shadow, view);
-        movement::check_placements(shadow, sample, &changes.placed, view, findings);
-        status::check(shadow, claims, sample, &changes.touched, view, findings);
-        claims.check_releases(shadow, &changes.touched, view, findings);
+        let Self { shadow, claims, scripts, sample, movers, triggers, findings, coverage } = self;
+        let touched = scripts.check(shadow, claims, view, findings);
+        movers.open(shadow, sample, view, findings);
+        status::check(shadow, claims, sample, movers, &touched, view, findings);
+        claims.check_releases(shadow, &touched, view, findings);
         claims.check_grants(shadow, sample, view, findings, coverage);
         triggers.note_origins(shadow, view);
+
+        let logged = view.events().iter().map(|event| event.entity);
+        touched.into_iter().chain(logged).for_each(|id| movers.on_changed(shadow, id));
+        // The events of scripts come first, in id order.
+        let jumps = view
+            .events()
+            .iter()
+            .filter(|it| matches!(it.kind, EventKind::Teleport(_) | EventKind::Reset(_)));
+        let jumped: Vec<EntityId> = jumps.map(|event| event.entity).collect();
+        let has_jumped = |id| jumped.binary_search(&id).is_ok();
+        movers.drop_doubts(|mover, doubt| match doubt {
+            Doubt::Trigger(trigger) => {
+                has_jumped(mover)
+                    || has_jumped(trigger)
+                    || shadow.followed(trigger).is_some_and(has_jumped)
+            }
+            Doubt::Gate { .. } => has_jumped(mover),
+        });
     }
 
-    /// Judges the rest of the tick.
-    pub fn after_movement(&mut self, view: &dyn TickView) {
-        let Self { shadow, scripts, sample, triggers, findings, coverage, .. } = self;
-        sample.record_moves(shadow, view);
-        let end = laps::race_end(shadow, view.events());
-        crossings::check(shadow, sample, end, findings);
-        movement::check_arrivals(shadow, view.events(), findings);
-        movement::check_paths(shadow, sample, findings);
-        triggers.check(shadow, sample, view, findings);
-        laps::check(shadow, view.events(), end, findings);
+    /// Judges the rest of the tick. In the run's last tick, it judges the standings too.
+    pub fn after_movement(&mut self, view: &dyn TickView, is_last: bool) {
+        let Self { shadow, scripts, movers, triggers, findings, coverage, .. } = self;
+        let race_end = race::race_end(shadow, view.events());
+        check_arrivals(shadow, view.events(), findings);
+        triggers.note_ends(shadow, view);
+        movers.check(shadow, triggers, race_end, view, findings);
+        race::check_laps(shadow, view, race_end, findings);
+        if race_end.is_some() {
+            movers.on_race_closed();
+        }
+        // After a wrong credit, the audit's times need not be the engine's.
+        if is_last && findings.is_clean() {
+            race::check_standings(shadow, view, findings);
+        }
         scripts.collect_cues(shadow, view.events());
 
         coverage.events += view.events().len() as u64;
         coverage.moves += (shadow.agents.len() + shadow.vehicles.len()) as u64;
-        coverage.moves_checked += sample.movers().count() as u64;
-        shadow.tick += 1;
+        coverage.moves_checked += movers.len() as u64;
+        shadow.end_tick();
     }
 
     /// The number of violations since the last call, and descriptions of the earliest ones.

@@ -5,14 +5,12 @@
 //! checked on everything or on a sample, by [`AuditLevel`]. Each file here checks one property.
 
 mod claims;
-mod crossings;
 mod findings;
 mod judge;
-mod laps;
 #[cfg(feature = "cli")]
 mod log;
 mod movement;
-mod nearest;
+mod race;
 mod sample;
 mod scripts;
 mod shadow;
@@ -21,6 +19,7 @@ mod triggers;
 
 pub(crate) use judge::Audit;
 pub use judge::AuditLevel;
+pub(crate) use scripts::LibraryCall;
 #[cfg(feature = "cli")]
 pub(crate) use {
     findings::DESCRIBED_EACH_TICK,

@@ -4,17 +4,18 @@
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Quat, Vec3};
 
 use super::claims::ClaimChecker;
 use super::findings::Findings;
-use super::laps;
+use super::movement::{Placed, ShadowDriver};
+use super::race;
 use super::shadow::ShadowWorld;
 use crate::model::{
-    EntityId, Event, EventKind, MoveOrder, ReleaseReason, Rule, ScriptRun, TickView, WaypointId,
-    WorldRecord,
+    BranchId, CheckpointId, EntityId, Event, EventKind, MoveOrder, Pose, ReleaseReason, Rule,
+    ScriptRun, TickView, WaypointId, WorldRecord,
 };
-use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, START, Selector};
+use crate::scenario::{Action, Control, Cue, EntityAction, EntityKind, Placement, START, Selector};
 
 #[derive(Default)]
 pub(super) struct ScriptChecker {
@@ -22,15 +23,15 @@ pub(super) struct ScriptChecker {
     cued: Vec<(u32, Option<EntityId>)>,
     /// The events of library calls made just before a snapshot.
     pending: Vec<Event>,
+    /// The library calls since the last tick.
+    pub calls: Vec<(EntityId, LibraryCall)>,
 }
 
-/// What one tick's scripts have done.
-#[derive(Default)]
-pub(super) struct Changes {
-    /// Entities whose status may have to change.
-    pub touched: Vec<EntityId>,
-    /// Where each entity that was moved ended up, in id order.
-    pub placed: Vec<(EntityId, Option<Vec3>)>,
+/// What a library user can do to a vehicle between ticks.
+pub(crate) enum LibraryCall {
+    Reset(Option<CheckpointId>),
+    ChooseBranches(Vec<BranchId>),
+    Supply { position: DVec3, rotation: Quat, jumps: bool },
 }
 
 struct Interpreter<'a> {
@@ -38,7 +39,8 @@ struct Interpreter<'a> {
     claims: &'a mut ClaimChecker,
     cued: &'a mut Vec<(u32, Option<EntityId>)>,
     view: &'a dyn TickView,
-    changes: Changes,
+    /// Entities whose status or movement may have to change.
+    touched: Vec<EntityId>,
     /// The events that the engine must have logged. `None` is an interaction whose target, if
     /// there is one, the audit cannot determine.
     expected: Vec<(EntityId, Option<EventKind>)>,
@@ -46,16 +48,17 @@ struct Interpreter<'a> {
 
 impl ScriptChecker {
     pub fn resumed(world: WorldRecord) -> Self {
-        Self { runs: world.runs, cued: world.cued, pending: world.pending }
+        Self { runs: world.runs, cued: world.cued, pending: world.pending, calls: Vec::new() }
     }
 
+    /// Returns the entities that were acted on.
     pub fn check(
         &mut self,
         shadow: &mut ShadowWorld,
         claims: &mut ClaimChecker,
         view: &dyn TickView,
         findings: &mut Findings,
-    ) -> Changes {
+    ) -> Vec<EntityId> {
         let (scenario, tick) = (Arc::clone(&shadow.scenario), shadow.tick);
         let mut starting = take(&mut self.cued);
         let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
@@ -68,8 +71,9 @@ impl ScriptChecker {
 
         let expected =
             self.pending.drain(..).map(|event| (event.entity, Some(event.kind))).collect();
-        let (cued, changes) = (&mut self.cued, Changes::default());
-        let mut interpreter = Interpreter { shadow, claims, cued, view, changes, expected };
+        let (cued, touched) = (&mut self.cued, Vec::new());
+        let mut interpreter = Interpreter { shadow, claims, cued, view, touched, expected };
+        self.calls.drain(..).for_each(|(id, call)| interpreter.call(id, call));
         self.runs.retain_mut(|run| {
             let actions = &scenario.scripts.list[run.script as usize].actions[run.step as usize..];
             let completes = |&&action: &&Action| run.wakes <= tick && interpreter.act(action, run);
@@ -93,6 +97,23 @@ impl ScriptChecker {
 }
 
 impl Interpreter<'_> {
+    fn call(&mut self, id: EntityId, call: LibraryCall) {
+        self.touched.push(id);
+        match call {
+            LibraryCall::Reset(checkpoint) => self.apply(EntityAction::Reset(checkpoint), id),
+            LibraryCall::ChooseBranches(branches) if self.shadow.scenario.race().branching => {
+                self.shadow.preferred.insert(id, branches);
+                ShadowDriver::redirect(self.shadow, id);
+            }
+            LibraryCall::ChooseBranches(_) => {}
+            LibraryCall::Supply { position, rotation, jumps } => {
+                let position = self.shadow.scenario.space.to_simulation(position);
+                let pose = Pose { position, rotation: rotation.normalize() };
+                self.shadow.supplied.insert(id, (pose, jumps || self.shadow.jumps(id)));
+            }
+        }
+    }
+
     /// Returns false if the script must wait at this action.
     fn act(&mut self, action: Action, run: &mut ScriptRun) -> bool {
         match action {
@@ -107,7 +128,7 @@ impl Interpreter<'_> {
                 if self.shadow.map().waypoint_position(waypoint).is_none() => {}
             Action::Spawn { group, count, placement } => {
                 for (id, _) in self.shadow.spawn(group, count, placement).members() {
-                    self.changes.touched.push(id);
+                    self.touched.push(id);
                     self.expected.push((id, Some(EventKind::Spawn)));
                 }
             }
@@ -132,7 +153,7 @@ impl Interpreter<'_> {
         }
         for (number, group) in (0..).zip(&scenario.groups) {
             if group.existence_flag == Some(flag) {
-                self.changes.touched.extend(roster.ids(Selector::Group(number)));
+                self.touched.extend(roster.ids(Selector::Group(number)));
             }
         }
         let scripts =
@@ -146,6 +167,7 @@ impl Interpreter<'_> {
         for id in (0..self.shadow.roster.len()).map(EntityId) {
             if let Some(order @ MoveOrder::Going(_)) = self.shadow.order(id) {
                 *order = MoveOrder::Staying;
+                self.touched.push(id);
             }
         }
         self.shadow.map = map;
@@ -177,13 +199,18 @@ impl Interpreter<'_> {
         if skipped || action.refusal(self.shadow.group(id).0).is_some() {
             return;
         }
-        self.changes.touched.push(id);
+        self.touched.push(id);
         let entry = &mut self.shadow.entities[id.index()];
         match action {
             EntityAction::SetHidden(hidden) => entry.hidden = hidden,
             EntityAction::SetUncollidable(uncollidable) => entry.uncollidable = uncollidable,
             EntityAction::Remove => entry.removed = true,
-            EntityAction::Resume => _ = self.shadow.set_order(id, MoveOrder::None),
+            EntityAction::Resume => {
+                let was = self.shadow.set_order(id, MoveOrder::None);
+                if kind == EntityKind::Vehicle && was != Some(MoveOrder::None) {
+                    ShadowDriver::redirect(self.shadow, id);
+                }
+            }
             EntityAction::MoveTo(waypoint) => {
                 self.shadow.set_order(id, MoveOrder::Going(waypoint));
                 if kind == EntityKind::Agent {
@@ -197,22 +224,38 @@ impl Interpreter<'_> {
                     let at =
                         group.start_position(0, Placement::Waypoint(waypoint), self.shadow.map());
                     self.shadow.triggers[slot].area = self.shadow.scenario.volume(group, at).area;
-                } else {
-                    self.changes.placed.push((id, self.shadow.map().waypoint_position(waypoint)));
+                } else if let Some(at) = self.shadow.map().waypoint_position(waypoint) {
+                    self.place(id, at);
                 }
                 self.expected.push((id, Some(EventKind::Teleport(waypoint))));
             }
             EntityAction::Reset(checkpoint) => {
                 if let Some(checkpoint) = checkpoint {
-                    laps::reset(self.shadow, id, checkpoint);
+                    race::reset(self.shadow, id, checkpoint);
                 }
                 let node = Some(self.shadow.vehicle(id).node).filter(|&node| node != START);
                 let last = node.map(|node| self.shadow.scenario.race().node(node).checkpoint);
-                self.changes.placed.push((id, last.map(|last| last.centre)));
+                self.place(id, last.map_or(self.shadow.vehicle(id).home, |last| last.centre));
                 self.expected.push((id, Some(EventKind::Reset(last.map(|last| last.id)))));
             }
             EntityAction::Interact { reach } => self.interact(id, reach.into()),
         }
+    }
+
+    fn place(&mut self, id: EntityId, at: Vec3) {
+        let (shadow, mut faces) = (&mut *self.shadow, None);
+        shadow.supplied.remove(&id);
+        if let Some(Control::Driver { .. }) = shadow.group(id).0.control()
+            && shadow.is_racing(id)
+        {
+            ShadowDriver::redirect(shadow, id);
+            faces = match shadow.vehicle(id).order {
+                MoveOrder::None => shadow.drivers[shadow.slot(id)].goal(shadow),
+                MoveOrder::Going(waypoint) => shadow.map().waypoint_position(waypoint),
+                MoveOrder::Staying => None,
+            };
+        }
+        shadow.placed.push(Placed { id, at, faces });
     }
 
     fn interact(&mut self, id: EntityId, reach: f64) {
@@ -258,7 +301,7 @@ impl Interpreter<'_> {
         }
     }
 
-    fn compare(mut self, findings: &mut Findings) -> Changes {
+    fn compare(mut self, findings: &mut Findings) -> Vec<EntityId> {
         use EventKind::{Interact, Release, Reset, Spawn, Teleport};
         self.expected.sort_by_key(|&(id, _)| id);
         let unsure: Vec<EntityId> =
@@ -285,11 +328,6 @@ impl Interpreter<'_> {
             let detail = format_args!("its scripts call for {expected}, and the run has {logged}");
             findings.add(self.shadow, Rule::Script, id, &[], detail);
         }
-
-        // Keep only the last placement of each entity.
-        self.changes.placed.reverse();
-        self.changes.placed.sort_by_key(|&(id, _)| id);
-        self.changes.placed.dedup_by_key(|&mut (id, _)| id);
-        self.changes
+        self.touched
     }
 }

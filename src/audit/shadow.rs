@@ -3,9 +3,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::movement::{Placed, ShadowDriver};
 use crate::model::{
-    Agent, Area, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER, Progress,
-    ReleaseReason, Role, Status, Subject, Task, WorldRecord,
+    Agent, Area, BranchId, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER,
+    Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView, Workers, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
@@ -13,6 +17,7 @@ use crate::scenario::{
 
 pub(super) struct ShadowWorld {
     pub scenario: Arc<Scenario>,
+    pub workers: Workers,
     /// The tick being judged.
     pub tick: u32,
     pub map: u32,
@@ -27,6 +32,16 @@ pub(super) struct ShadowWorld {
     pub triggers: Vec<ShadowTrigger>,
     /// The course nodes that each vehicle has taken at forks in its current lap.
     pub forks: HashMap<EntityId, Vec<u32>>,
+    /// Indexed like `vehicles`.
+    pub drivers: Vec<ShadowDriver>,
+    /// The branches that the caller has chosen for a driver.
+    pub preferred: HashMap<EntityId, Vec<BranchId>>,
+    /// The pose that the caller has supplied for a vehicle's next move, and whether it is a jump.
+    pub supplied: HashMap<EntityId, (Pose, bool)>,
+    /// This tick's starts, teleports and resets, in order.
+    pub placed: Vec<Placed>,
+    /// The largest coordinate of the course's centre line, and of an offset from it to an edge.
+    pub line_extent: [f64; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -63,6 +78,24 @@ pub(super) struct ShadowVehicle {
     pub start: u32,
     pub inactive_since: u32,
     pub order: MoveOrder,
+    /// Where it started.
+    pub home: Vec3,
+    pub clock: RaceClock,
+}
+
+/// In seconds from the start of the run, but for `best_lap`.
+#[derive(Clone, Copy)]
+pub(super) struct RaceClock {
+    pub start: f64,
+    pub lap_start: f64,
+    pub last_credit: f64,
+    pub best_lap: Option<f64>,
+}
+
+impl RaceClock {
+    pub fn restart(&mut self, time: f64) {
+        (self.start, self.lap_start) = (time, time);
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -80,9 +113,18 @@ impl ShadowAgent {
 }
 
 impl ShadowWorld {
-    pub fn new(scenario: Arc<Scenario>) -> Self {
-        let roster = scenario.roster();
+    pub fn new(scenario: Arc<Scenario>, workers: Workers) -> Self {
+        let (roster, line) = (scenario.roster(), scenario.course.iter().flat_map(|it| &it.line));
+        let sizes = line.map(|point| [point.centre.abs(), point.left.abs().max(point.right.abs())]);
+        let largest =
+            |side: usize| sizes.clone().fold(0.0, |all, it| it[side].max_element().max(all));
         let mut shadow = Self {
+            workers,
+            line_extent: [largest(0).into(), largest(1).into()],
+            drivers: Vec::with_capacity(scenario.count(EntityKind::Vehicle)),
+            preferred: HashMap::new(),
+            supplied: HashMap::new(),
+            placed: Vec::new(),
             tick: 0,
             map: 0,
             flags: vec![false; scenario.flag_names.len()],
@@ -101,51 +143,49 @@ impl ShadowWorld {
         shadow
     }
 
-    pub fn resumed(
-        scenario: Arc<Scenario>,
-        world: &WorldRecord,
-        record: impl Fn(EntityId) -> EntityRecord,
-    ) -> Self {
-        let mut shadow = Self::new(scenario);
-        for ids in &world.ranges[shadow.roster.ranges().len()..] {
-            shadow.spawn(ids.group, ids.count, Placement::Usual);
+    /// Takes on the state of a run that has been resumed.
+    pub fn resume(&mut self, world: &WorldRecord, view: &dyn TickView) {
+        for ids in &world.ranges[self.roster.ranges().len()..] {
+            self.spawn(ids.group, ids.count, Placement::Usual);
         }
-        (shadow.tick, shadow.map, shadow.race_closed) = (world.tick, world.map, world.race_closed);
-        shadow.flags.clone_from(&world.flags);
-        for id in (0..shadow.roster.len()).map(EntityId) {
-            shadow.restore(id, record(id));
+        (self.tick, self.map, self.race_closed) = (world.tick, world.map, world.race_closed);
+        (self.flags, self.placed) = (world.flags.clone(), Vec::new());
+        (0..self.roster.len()).map(EntityId).for_each(|id| self.restore(id, view.record(id)));
+    }
+
+    pub fn end_tick(&mut self) {
+        self.tick += 1;
+        // An inactive vehicle keeps its supplied pose until it next moves.
+        self.supplied.retain(|id, _| self.entities[id.index()].status != Status::Active);
+    }
+
+    /// Does `work` on each of `parts`, on all threads if there are several. Keeps their order.
+    pub fn in_parallel<T: Send, R: Send>(
+        &self,
+        parts: Vec<T>,
+        work: &(dyn Fn(T) -> R + Sync),
+    ) -> Vec<R> {
+        match parts.len() > 2 && self.workers.threads() > 1 {
+            true => self.workers.install(|| parts.into_par_iter().map(work).collect()),
+            false => parts.into_iter().map(work).collect(),
         }
-        shadow
     }
 
     pub fn spawn(&mut self, group: u32, count: u32, placement: Placement) -> IdRange {
         let (ids, scenario) = (self.roster.add(group, count), Arc::clone(&self.scenario));
         let (group, tick, order) = (scenario.group(group), self.tick, MoveOrder::None);
         for (id, index) in ids.members() {
-            let kind = group.kind();
+            let (kind, place) = (group.kind(), group.start_position(index, placement, self.map()));
+            let at = place.map(|at| scenario.space.to_simulation(at));
             let len = match kind {
                 EntityKind::Agent => {
+                    self.placed.push(Placed { id, at: at.unwrap_or_default(), faces: None });
                     self.agents.push(ShadowAgent { id, task: Task::Idle, until: tick, order });
                     self.agents.len()
                 }
-                EntityKind::Vehicle => {
-                    self.vehicles.push(ShadowVehicle {
-                        id,
-                        node: START,
-                        laps: 0,
-                        cur: 0,
-                        finished: false,
-                        lap_tick: NEVER,
-                        start: tick,
-                        inactive_since: 0,
-                        order,
-                    });
-                    self.vehicles.len()
-                }
+                EntityKind::Vehicle => self.spawn_vehicle(id, at),
                 EntityKind::Trigger => {
-                    let area = scenario
-                        .volume(group, group.start_position(index, placement, self.map()))
-                        .area;
+                    let area = scenario.volume(group, place).area;
                     self.triggers.push(ShadowTrigger { id, area, follows: group.followed(index) });
                     self.triggers.len()
                 }
@@ -157,7 +197,39 @@ impl ShadowWorld {
         ids
     }
 
-    fn restore(&mut self, id: EntityId, EntityRecord { presence, role }: EntityRecord) {
+    /// Returns how many vehicles there are now.
+    fn spawn_vehicle(&mut self, id: EntityId, at: Option<Vec3>) -> usize {
+        let ((driver, start), (group, index)) = (ShadowDriver::start(self, id, at), self.group(id));
+        let recorded = group.recording(index).map(|it| it.pose(0, &self.scenario.space).position);
+        let (home, time) =
+            (recorded.unwrap_or(start), f64::from(self.tick) / self.scenario.tick_rate);
+        self.placed.push(Placed {
+            id,
+            at: home,
+            faces: driver.goal(self).filter(|_| recorded.is_none()),
+        });
+        self.drivers.push(driver);
+        self.vehicles.push(ShadowVehicle {
+            id,
+            node: START,
+            laps: 0,
+            cur: 0,
+            finished: false,
+            lap_tick: NEVER,
+            start: self.tick,
+            inactive_since: 0,
+            order: MoveOrder::None,
+            home,
+            clock: RaceClock { start: time, lap_start: time, last_credit: time, best_lap: None },
+        });
+        self.vehicles.len()
+    }
+
+    fn restore(&mut self, id: EntityId, record: EntityRecord) {
+        if let Role::Vehicle(_) = record.role {
+            self.drivers[self.entities[id.index()].slot as usize].restore(&record);
+        }
+        let EntityRecord { presence, role } = record;
         let entry = &mut self.entities[id.index()];
         (entry.status, entry.hidden) = (presence.status, presence.hidden);
         (entry.uncollidable, entry.removed) = (presence.uncollidable, presence.removed);
@@ -168,14 +240,24 @@ impl ShadowWorld {
             }
             Role::Vehicle(saved) => {
                 let vehicle = &mut self.vehicles[slot];
-                let Progress { node, laps, cur, finished, .. } = saved.progress;
-                let inactive_since = presence.inactive_since;
-                *vehicle = ShadowVehicle { node, laps, cur, finished, inactive_since, ..*vehicle };
+                let Progress { node, laps, cur, finished, lap_start, last_credit, .. } =
+                    saved.progress;
+                let best_lap = Some(saved.progress.best_lap).filter(|best| best.is_finite());
+                let clock = RaceClock {
+                    start: saved.progress.clock_start,
+                    lap_start,
+                    last_credit,
+                    best_lap,
+                };
+                (vehicle.inactive_since, vehicle.home) = (presence.inactive_since, saved.home);
+                *vehicle = ShadowVehicle { node, laps, cur, finished, clock, ..*vehicle };
                 match saved.controller {
                     Controller::Driver(driver) => vehicle.order = driver.locomotion.order,
                     Controller::Recording { start, .. } => vehicle.start = start,
-                    Controller::Caller(_) => {}
+                    Controller::Caller(pose) => self.supplied.extend(pose.map(|pose| (id, pose))),
                 }
+                let preferred = saved.choices.as_ref().and_then(|it| it.preferred.clone());
+                self.preferred.extend(preferred.map(|branches| (id, branches)));
                 let choices = saved.choices.filter(|choices| choices.laps == laps);
                 self.forks.extend(choices.map(|choices| (id, choices.taken)));
             }
@@ -183,6 +265,7 @@ impl ShadowWorld {
         }
     }
 
+    #[inline]
     pub fn map(&self) -> &Map {
         &self.scenario.maps[self.map as usize]
     }
@@ -196,14 +279,17 @@ impl ShadowWorld {
         self.roster.name(&self.scenario.groups, id)
     }
 
+    #[inline]
     pub fn entry(&self, id: EntityId) -> ShadowEntity {
         self.entities[id.index()]
     }
 
+    #[inline]
     pub fn slot(&self, id: EntityId) -> usize {
         self.entry(id).slot as usize
     }
 
+    #[inline]
     pub fn agent(&self, id: EntityId) -> &ShadowAgent {
         &self.agents[self.slot(id)]
     }
@@ -213,11 +299,13 @@ impl ShadowWorld {
         &mut self.agents[slot]
     }
 
+    #[inline]
     pub fn vehicle(&self, id: EntityId) -> &ShadowVehicle {
         &self.vehicles[self.slot(id)]
     }
 
     /// An entity's group, and its index there.
+    #[inline]
     pub fn group(&self, id: EntityId) -> (&Group, u32) {
         let member = self.roster.member(id);
         (self.scenario.group(member.group), member.index)
@@ -228,6 +316,7 @@ impl ShadowWorld {
         group.agent(index, self.scenario.tick_rate)
     }
 
+    #[inline]
     pub fn is_active(&self, id: EntityId) -> bool {
         self.entry(id).status == Status::Active
     }
@@ -259,15 +348,22 @@ impl ShadowWorld {
     }
 
     /// Whether a vehicle can still be credited, when it is active.
+    #[inline]
     pub fn is_racing(&self, vehicle: EntityId) -> bool {
         !self.race_closed && !self.vehicle(vehicle).finished
     }
 
-    /// Whether a mover follows a recording that jumps in this tick. A jump is not swept.
+    /// Whether a mover's recording, or the caller, has it jump in this tick. A jump is not swept.
     pub fn jumps(&self, mover: EntityId) -> bool {
         let (group, index) = self.group(mover);
         let played = || self.tick - self.vehicle(mover).start;
         group.recording(index).is_some_and(|recording| recording.jumps_after(played()))
+            || self.supplied.get(&mover).is_some_and(|&(_, jumps)| jumps)
+    }
+
+    /// The entity that a trigger follows, once that has been spawned.
+    pub fn followed(&self, trigger: EntityId) -> Option<EntityId> {
+        self.roster.id(self.triggers[self.slot(trigger)].follows?)
     }
 
     /// Whether a trigger is uncollidable, or follows an uncollidable, removed or unspawned entity.
@@ -281,12 +377,14 @@ impl ShadowWorld {
     }
 
     /// How far through the tick an event is.
+    #[inline]
     pub fn fraction(&self, event: &Event) -> f64 {
         event.time * self.scenario.tick_rate - f64::from(self.tick)
     }
 
     /// The largest rounding error to allow in a position near `at`.
-    pub fn rounding(&self, at: glam::DVec3) -> f64 {
+    #[inline]
+    pub fn rounding(&self, at: DVec3) -> f64 {
         let f32_error = f64::from(f32::EPSILON) * at.abs().max_element() / 2.0;
         16.0 * self.scenario.space.spacing.max(f32_error)
     }

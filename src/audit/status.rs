@@ -1,19 +1,24 @@
 //! Checks that each entity has the status that its flags and the observers give it.
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use super::claims::ClaimChecker;
 use super::findings::Findings;
+use super::movement::Movers;
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use crate::model::{Area, EntityId, EventKind, ReleaseReason, Rule, Status, TickView};
 use crate::scenario::{EntityKind, Member};
+
+/// The rows that a thread takes at a time.
+const CHUNK: usize = 4096;
 
 /// Checks every status change, every entity that a script has `touched`, and the sample.
 pub(super) fn check(
     shadow: &mut ShadowWorld,
     claims: &mut ClaimChecker,
     sample: &Sample,
+    movers: &Movers,
     touched: &[EntityId],
     view: &dyn TickView,
     findings: &mut Findings,
@@ -29,18 +34,37 @@ pub(super) fn check(
         change(shadow, claims, event.entity, status);
         to_check.push(event.entity);
     }
-    to_check.extend(sample.movers().map(|(mover, _)| mover.id));
-    to_check.extend(shadow.triggers[sample.triggers.clone()].iter().map(|trigger| trigger.id));
-    to_check.sort();
-    to_check.dedup();
 
-    let observers = shadow.scenario.observers.iter();
+    let (shadow, observers) = (&*shadow, shadow.scenario.observers.iter());
     let ranges: Vec<_> = observers
         .filter_map(|observer| corners(shadow, view, observer.area, observer.follow))
         .collect();
+    // With no observer, only a script can change a status.
+    if !shadow.scenario.observers.is_empty() {
+        let windows = [&movers.agents, &movers.vehicles].into_iter();
+        let chunks = windows.flat_map(|it| it.ids.chunks(CHUNK).zip(it.positions.chunks(CHUNK)));
+        let suspects = shadow.in_parallel(chunks.collect(), &|(ids, positions)| {
+            let is_suspect = |&(&id, at): &(&EntityId, &Vec3)| {
+                due_status(shadow, &ranges, id, || Some([at.as_dvec3(); 2]))
+                    != Some(shadow.entry(id).status)
+            };
+            ids.iter().zip(positions).filter(is_suspect).map(|(&id, _)| id).collect::<Vec<_>>()
+        });
+        let triggers = &shadow.triggers[sample.window(shadow.tick, shadow.triggers.len())];
+        to_check.extend(suspects.into_iter().flatten().chain(triggers.iter().map(|it| it.id)));
+    }
+    to_check.sort();
+    to_check.dedup();
     for id in to_check {
         let status = shadow.entry(id).status;
-        if let Some(due) = due_status(shadow, view, &ranges, id).filter(|&due| due != status) {
+        let bounds = || match shadow.entry(id).kind {
+            EntityKind::Trigger => {
+                let trigger = shadow.triggers[shadow.slot(id)];
+                corners(shadow, view, trigger.area, trigger.follows)
+            }
+            _ => Some([view.pose(id).position.as_dvec3(); 2]),
+        };
+        if let Some(due) = due_status(shadow, &ranges, id, bounds).filter(|&due| due != status) {
             let detail = format_args!("it is {}, and should be {}", status.name(), due.name());
             findings.add(shadow, Rule::WrongStatus, id, &[], detail);
         }
@@ -65,9 +89,9 @@ fn change(shadow: &mut ShadowWorld, claims: &mut ClaimChecker, id: EntityId, sta
 /// `None` for an entity that is within rounding error of a range's edge.
 fn due_status(
     shadow: &ShadowWorld,
-    view: &dyn TickView,
     ranges: &[[DVec3; 2]],
     id: EntityId,
+    bounds: impl Fn() -> Option<[DVec3; 2]>,
 ) -> Option<Status> {
     match shadow.absence(id) {
         Some(ReleaseReason::Removed) => return Some(Status::Removed),
@@ -77,12 +101,7 @@ fn due_status(
         }
         None => {}
     }
-    let [min, max] = if shadow.entry(id).kind == EntityKind::Trigger {
-        let trigger = shadow.triggers[shadow.slot(id)];
-        corners(shadow, view, trigger.area, trigger.follows)?
-    } else {
-        [view.pose(id).position.as_dvec3(); 2]
-    };
+    let [min, max] = bounds()?;
     // The gap to the nearest range, along the axis that separates most. Negative for an overlap.
     let gap = ranges
         .iter()

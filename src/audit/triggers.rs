@@ -1,22 +1,33 @@
-//! Recomputes, in f64, which triggers each sampled mover entered. As with checkpoints, what lies
-//! within rounding error passes either way.
+//! Recomputes, in f64, which triggers a mover entered. As with checkpoints, rounding may excuse a
+//! graze, or the tick in which an entry falls.
 
-use glam::DVec3;
+use glam::{DVec3, Vec2, Vec3};
 
-use super::findings::Findings;
-use super::movement::arrivals;
-use super::sample::{Move, Sample};
+use super::movement::{Doubt, Move, Outcome, arrivals};
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, Rule, Subject, TickView};
 use crate::scenario::EntityKind;
 
 /// The error allowed in an instant recovered from an event's time, as a fraction of a tick.
 const INSTANT_ERROR: f64 = 1e-7;
+/// The side of the grid that tells whether any trigger is near.
+const CELLS: usize = 512;
 
 /// The triggers that can fire in this tick.
 #[derive(Default)]
-pub(super) struct TriggerChecker(Vec<SweptTrigger>);
+pub(super) struct TriggerChecker {
+    /// In id order.
+    armed: Vec<SweptTrigger>,
+    /// `armed` as it was when the rest was last built.
+    indexed: Vec<SweptTrigger>,
+    /// Each trigger's lowest x, the highest x of it or any before it, and its index in `armed`.
+    by_x: Vec<(f64, f64, usize)>,
+    /// A bit for each cell that a trigger touches, row by row.
+    occupied: Vec<[u64; CELLS / 64]>,
+    cells_per_unit: f32,
+}
 
+#[derive(Clone, PartialEq)]
 struct SweptTrigger {
     id: EntityId,
     min: DVec3,
@@ -24,126 +35,194 @@ struct SweptTrigger {
     follows: Option<EntityId>,
     /// What `min` and `max` are relative to, at the start and at the end of the tick.
     origin: [DVec3; 2],
-    /// The largest x that this trigger, or any before it in the sorted list, reaches.
-    max_x: f64,
 }
 
 impl TriggerChecker {
+    /// Call it before anything moves.
     pub fn note_origins(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
         let can_fire = |id| shadow.is_active(id) && !shadow.is_ignored(id);
         let armed = shadow.triggers.iter().filter(|trigger| can_fire(trigger.id));
-        self.0.clear();
-        self.0.extend(armed.map(|trigger| {
-            let follows = trigger.follows.and_then(|member| shadow.roster.id(member));
+        self.armed.clear();
+        self.armed.extend(armed.map(|trigger| {
+            let follows = shadow.followed(trigger.id);
             let origin = follows.map_or(DVec3::ZERO, |id| view.pose(id).position.as_dvec3());
             let (min, max) = (trigger.area.min.as_dvec3(), trigger.area.max.as_dvec3());
-            SweptTrigger { id: trigger.id, min, max, follows, origin: [origin; 2], max_x: 0.0 }
+            SweptTrigger { id: trigger.id, min, max, follows, origin: [origin; 2] }
         }));
     }
 
-    pub fn check(
-        &mut self,
-        shadow: &ShadowWorld,
-        sample: &Sample,
-        view: &dyn TickView,
-        findings: &mut Findings,
-    ) {
-        if shadow.triggers.is_empty() {
-            return;
-        }
-        for armed in &mut self.0 {
+    /// Call it once everything has moved.
+    pub fn note_ends(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
+        for armed in &mut self.armed {
             if let Some(followed) = armed.follows {
                 let path = [armed.origin[0], view.pose(followed).position.as_dvec3()];
                 armed.origin = swept(shadow, followed, path);
             }
         }
-        // Sort by lowest x, so that the triggers near a mover are consecutive.
-        self.0.sort_unstable_by(|one, other| one.min_x().total_cmp(&other.min_x()));
-        let mut max_x = f64::NEG_INFINITY;
-        for armed in &mut self.0 {
-            max_x = max_x.max(armed.max.x + armed.origin[0].x.max(armed.origin[1].x));
-            armed.max_x = max_x;
-        }
-        for (sampled, events) in sample.movers() {
-            self.check_mover(shadow, sampled, events, findings);
+        if self.armed != self.indexed {
+            self.indexed.clone_from(&self.armed);
+            self.build_index(shadow);
         }
     }
 
-    fn check_mover(
-        &self,
-        shadow: &ShadowWorld,
-        sampled: &Move,
-        events: &[Event],
-        findings: &mut Findings,
-    ) {
-        let mover = sampled.id;
-        let [from, to] = swept(shadow, mover, sampled.path());
+    fn build_index(&mut self, shadow: &ShadowWorld) {
+        // The world's edge is at most 2^24 spacings from its centre.
+        self.cells_per_unit =
+            (CELLS as f64 / 2.0 / (shadow.scenario.space.spacing * 16_777_216.0)) as f32;
+        self.occupied = vec![Default::default(); CELLS];
+        self.by_x.clear();
+        for (index, armed) in self.armed.iter().enumerate() {
+            let [low, high] = armed.bounds();
+            self.by_x.push((low.x, high.x, index));
+            let slack = 2.0 * shadow.rounding(low.abs().max(high.abs()).with_z(0.0));
+            let [[left, bottom], [right, top]] =
+                [low - slack, high + slack].map(|at| self.cell(at.as_vec3()));
+            for row in &mut self.occupied[bottom..=top] {
+                for word in left / 64..=right / 64 {
+                    let [from, to] =
+                        [left.max(word * 64), right.min(word * 64 + 63)].map(|x| x % 64);
+                    row[word] |= u64::MAX >> (63 - to + from) << from;
+                }
+            }
+        }
+        self.by_x.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
+        let mut highest = f64::NEG_INFINITY;
+        for (_, high, _) in &mut self.by_x {
+            highest = highest.max(*high);
+            *high = highest;
+        }
+    }
+
+    #[inline]
+    fn cell(&self, at: Vec3) -> [usize; 2] {
+        let Vec2 { x, y } = at.truncate() * self.cells_per_unit + CELLS as f32 / 2.0;
+        [(x as usize).min(CELLS - 1), (y as usize).min(CELLS - 1)]
+    }
+
+    /// False only if a straight path comes near no trigger.
+    #[inline]
+    pub fn is_near(&self, from: Vec3, to: Vec3) -> bool {
+        let cell @ [x, y] = self.cell(to);
+        !self.armed.is_empty()
+            && (cell != self.cell(from) || self.occupied[y][x / 64] >> (x % 64) & 1 == 1)
+    }
+
+    pub fn check(&self, shadow: &ShadowWorld, mover: &Move<'_>, outcome: &mut Outcome) {
+        if shadow.triggers.is_empty() {
+            return;
+        }
+        let [from, to] = swept(shadow, mover.id, mover.path());
         let firing = |event: &Event| match event.kind {
             EventKind::Trigger(trigger) => Some((trigger, shadow.fraction(event))),
             _ => None,
         };
-        let mut fired: Vec<_> = events.iter().filter_map(firing).collect();
+        let doubts = mover.doubts.iter().filter_map(|&(_, doubt)| match doubt {
+            Doubt::Trigger(trigger) if !shadow.jumps(mover.id) => Some(trigger),
+            _ => None,
+        });
+        let fired = mover.events.iter().filter_map(firing).collect();
+        let mut entries =
+            Entries { shadow, mover: mover.id, fired, doubts: doubts.collect(), outcome };
         // An agent's path turns at each place that it reaches. A vehicle's path is one segment.
-        let walks = shadow.entry(mover).kind == EntityKind::Agent;
-        let turns = arrivals(shadow, events).filter(|_| walks);
+        let walks = shadow.entry(mover.id).kind == EntityKind::Agent;
+        let turns = arrivals(shadow, mover.events).filter(|_| walks);
         let mut last = (from, 0.0);
-        for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover)) {
-            self.check_segment(shadow, mover, [last, next], &mut fired, findings);
+        for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover.id)) {
+            let slack = shadow.rounding(next.0);
+            let (low, high) = (last.0.min(next.0) - slack, last.0.max(next.0) + slack);
+            let end = self.by_x.partition_point(|&(lowest, ..)| lowest <= high.x);
+            let near =
+                self.by_x[..end].iter().rev().take_while(|&&(_, highest, _)| highest >= low.x);
+            let near = near.map(|&(.., index)| &self.armed[index]).filter(|armed| {
+                let [min, max] = armed.bounds();
+                min.cmple(high).all() && max.cmpge(low).all() && armed.follows != Some(mover.id)
+            });
+            let earlier = std::mem::take(&mut entries.doubts);
+            near.for_each(|armed| {
+                entries.check(armed, [last, next], earlier.contains(&armed.id), slack)
+            });
             last = next;
         }
-        for (trigger, at) in fired {
+        for &(trigger, at) in &entries.fired {
             let detail =
                 format_args!("it did not enter a live trigger {at:.6} of the way through the tick");
-            findings.add(shadow, Rule::PhantomTrigger, mover, &[Subject::Entity(trigger)], detail);
+            entries.outcome.findings.add(
+                shadow,
+                Rule::PhantomTrigger,
+                mover.id,
+                &[Subject::Entity(trigger)],
+                detail,
+            );
         }
+        let doubts = entries.doubts.into_iter().filter(|_| shadow.is_active(mover.id));
+        outcome.doubts.extend(doubts.map(|trigger| (mover.id, Doubt::Trigger(trigger))));
     }
+}
 
-    /// Removes from `fired` the entries that one straight segment explains, and reports missing ones.
+/// One mover's entries, as its path is checked segment by segment.
+struct Entries<'a> {
+    shadow: &'a ShadowWorld,
+    mover: EntityId,
+    /// The logged entries that no segment has explained yet, with their fractions of the tick.
+    fired: Vec<(EntityId, f64)>,
+    /// The triggers on whose edge the latest segment ends, having come from outside.
+    doubts: Vec<EntityId>,
+    outcome: &'a mut Outcome,
+}
+
+impl Entries<'_> {
     /// Each end of the segment is a position and a fraction of the tick.
-    fn check_segment(
-        &self,
-        shadow: &ShadowWorld,
-        mover: EntityId,
+    fn check(
+        &mut self,
+        armed: &SweptTrigger,
         [(from, start), (to, end)]: [(DVec3, f64); 2],
-        fired: &mut Vec<(EntityId, f64)>,
-        findings: &mut Findings,
+        was_in_doubt: bool,
+        slack: f64,
     ) {
-        let slack = shadow.rounding(to);
-        let (low, high) = (from.x.min(to.x) - slack, from.x.max(to.x) + slack);
-        let end_of_near = self.0.partition_point(|armed| armed.min_x() <= high);
-        let near = self.0[..end_of_near].iter().rev().take_while(|armed| armed.max_x >= low);
-        for armed in near.filter(|armed| armed.follows != Some(mover)) {
-            let origin = |at| armed.origin[0].lerp(armed.origin[1], at);
-            let (from, to) = (from - origin(start), to - origin(end));
-            let certain = armed.entry(from, to, slack);
-            let during = |&(trigger, at): &(EntityId, f64)| {
-                trigger == armed.id && (start - INSTANT_ERROR..=end + INSTANT_ERROR).contains(&at)
-            };
-            let right = |&(_, at): &(EntityId, f64)| {
-                let part =
-                    if end > start { ((at - start) / (end - start)).clamp(0.0, 1.0) } else { 0.0 };
-                let there =
-                    armed.depth(from.lerp(to, part)) >= -slack && armed.depth(from) <= slack;
-                there && certain.is_none_or(|certain| part <= certain)
-            };
-            if let Some(place) = fired.iter().position(|entry| during(entry) && right(entry)) {
-                fired.remove(place);
-            } else if certain.is_some() && !fired.iter().any(during) {
-                let about = [Subject::Entity(armed.id)];
-                findings.add(shadow, Rule::MissedTrigger, mover, &about, "it entered the area");
-            }
+        let origin = |at| armed.origin[0].lerp(armed.origin[1], at);
+        let (from, to) = (from - origin(start), to - origin(end));
+        let jumps = armed.follows.is_some_and(|followed| self.shadow.jumps(followed));
+        let was_outside = was_in_doubt && !jumps || armed.depth(from) < -slack;
+        let certain = armed.entry(from, to, slack).filter(|_| was_outside);
+        let during = |&(trigger, at): &(EntityId, f64)| {
+            trigger == armed.id && (start - INSTANT_ERROR..=end + INSTANT_ERROR).contains(&at)
+        };
+        let right = |&(_, at): &(EntityId, f64)| {
+            let part =
+                if end > start { ((at - start) / (end - start)).clamp(0.0, 1.0) } else { 0.0 };
+            let there = armed.depth(from.lerp(to, part)) >= -slack && armed.depth(from) <= slack;
+            there && certain.is_none_or(|certain| part <= certain)
+        };
+        if let Some(place) = self.fired.iter().position(|entry| during(entry) && right(entry)) {
+            self.fired.remove(place);
+        } else if self.fired.iter().any(during) {
+            // It is reported as a phantom.
+        } else if certain.is_some() {
+            let (findings, about) = (&mut self.outcome.findings, [Subject::Entity(armed.id)]);
+            findings.add(
+                self.shadow,
+                Rule::MissedTrigger,
+                self.mover,
+                &about,
+                "it entered the area",
+            );
+        } else if was_outside && armed.depth(to).abs() <= slack {
+            self.doubts.push(armed.id);
         }
     }
 }
 
-/// The path that a mover sweeps: only the end point, if its recording jumps.
+/// The path that a mover sweeps: only the end point, if it jumps.
 fn swept(shadow: &ShadowWorld, mover: EntityId, [from, to]: [DVec3; 2]) -> [DVec3; 2] {
     [if shadow.jumps(mover) { to } else { from }, to]
 }
 
 impl SweptTrigger {
-    fn min_x(&self) -> f64 {
-        self.min.x + self.origin[0].x.min(self.origin[1].x)
+    /// The corners of a box round all that it covers in the tick.
+    #[inline]
+    fn bounds(&self) -> [DVec3; 2] {
+        let [from, to] = self.origin;
+        [self.min + from.min(to), self.max + from.max(to)]
     }
 
     /// How far inside a point is; below 0 it is outside.
@@ -151,7 +230,7 @@ impl SweptTrigger {
         (point - self.min).min(self.max - point).min_element()
     }
 
-    /// The instant by which a point that starts `margin` outside has got `margin` inside.
+    /// The instant by which a point has got `margin` inside.
     fn entry(&self, from: DVec3, to: DVec3, margin: f64) -> Option<f64> {
         let (mut enters, mut leaves) = (0.0_f64, 1.0_f64);
         for axis in 0..3 {
@@ -166,6 +245,6 @@ impl SweptTrigger {
                 leaves = leaves.min((low / delta).max(high / delta));
             }
         }
-        (self.depth(from) < -margin && enters <= leaves).then_some(enters)
+        (enters <= leaves).then_some(enters)
     }
 }

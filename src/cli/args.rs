@@ -1,9 +1,13 @@
 //! The options that several commands share.
 
 use std::path::{Path, PathBuf};
+use std::process;
+use std::time::Duration;
 
 use clap::Args;
 
+use super::console::Console;
+use crate::harness::HangPolicy;
 use crate::model::{InputError, Simd};
 use crate::plugin::Registry;
 use crate::results::Output;
@@ -138,4 +142,24 @@ impl OutputArgs {
     pub fn output(&self) -> Output {
         Output { folder: self.out.clone(), force: self.force }
     }
+}
+
+#[derive(Args)]
+pub(super) struct HangArgs {
+    /// Seconds after which one call of a plug-in counts as a hang [default: 10, more on a large map]
+    #[arg(long, value_name = "S", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+impl HangArgs {
+    /// A hung thread cannot be stopped, so the process ends.
+    pub fn policy(&self) -> HangPolicy {
+        let exit = |error: &_| process::exit(Console { quiet: false }.fail(error) as i32);
+        HangPolicy { timeout: self.timeout, exit }
+    }
+}
+
+pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a number above 0")
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::args::{ScenarioArgs, SimulationArgs};
+use super::args::{HangArgs, ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
 use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
@@ -38,6 +38,8 @@ pub(super) struct Arguments {
     #[arg(long, value_enum, default_value_t)]
     audit: AuditLevel,
     #[command(flatten)]
+    hang: HangArgs,
+    #[command(flatten)]
     scenario: ScenarioArgs,
     #[command(flatten)]
     simulation: SimulationArgs,
@@ -61,7 +63,8 @@ impl Arguments {
         }
         self.ci.prepare()?;
 
-        let check = Check { baseline, bless, audit, options, interrupt: signals::defer() };
+        let on_hang = self.hang.policy();
+        let check = Check { baseline, bless, audit, options, on_hang, interrupt: signals::defer() };
         let bar = console.progress(None, "ticks");
         let runs = check.execute(inputs, move |input| {
             if bar.elapsed() > PROGRESS_DELAY {

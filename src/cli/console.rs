@@ -85,7 +85,7 @@ impl Console {
             Error::Input(error) => to_stderr(&render_input_error(error)),
             other => to_stderr(&format!("{BAD}error{BAD:#}: {}", printable(&other.to_string()))),
         }
-        Exit::CouldNotRun
+        if matches!(error, Error::PlugIn(_)) { Exit::Found } else { Exit::CouldNotRun }
     }
 }
 

@@ -18,6 +18,7 @@ mod run;
 mod schema;
 mod signals;
 mod stress;
+mod stress_selection;
 mod sweep;
 
 pub use app::Cli;

@@ -6,12 +6,12 @@ use std::time::Instant;
 
 use clap::Parser;
 
-use super::args::{OutputArgs, ScenarioArgs, SimulationArgs};
+use super::args::{HangArgs, OutputArgs, ScenarioArgs, SimulationArgs};
 use super::ci::CiArgs;
 use super::console::{Console, Exit, PROGRESS_DELAY};
 use super::signals;
 use crate::audit::AuditLevel;
-use crate::harness::{Recorder, Run, Unrecorded};
+use crate::harness::{Observed, Recorder, Run, Unrecorded};
 use crate::model::Error;
 use crate::plugin::Registry;
 use crate::report::{run_scorecard, run_summary};
@@ -26,7 +26,7 @@ use crate::scenario::BUILT_IN;
   waybench run Monza.csv --vehicles 1000       a race on a track's centre line
   waybench run level.tmx --agents 500          patrols on a Tiled map
   waybench run village --report                plots and a replay, in report.html
-  waybench run my.toml --audit full --trace    check everything, and log every event")]
+  waybench run my.toml --trace                 log every event")]
 pub(super) struct Arguments {
     /// A scenario file, a built-in scenario's name, a Tiled map or a track CSV
     #[arg(default_value = "default")]
@@ -43,6 +43,8 @@ pub(super) struct Arguments {
     /// Write a snapshot when the run ends
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,
+    #[command(flatten)]
+    hang: HangArgs,
     #[command(flatten)]
     scenario: ScenarioArgs,
     #[command(flatten)]
@@ -85,9 +87,12 @@ impl Arguments {
         run = self.resume.into_iter().fold(run, Run::resume);
         run = self.save.into_iter().fold(run, Run::save);
         let started = Instant::now();
-        let summary = run.observe(&mut |simulation, tick| {
-            recorder.iter_mut().for_each(|recorder| recorder.note(simulation, &tick.described));
-            if started.elapsed() > PROGRESS_DELAY {
+        run.on_hang = Some(self.hang.policy());
+        let summary = run.observe(&mut |observed| {
+            recorder.iter_mut().for_each(|recorder| recorder.note(&observed));
+            if let Observed::Tick(simulation, _) = observed
+                && started.elapsed() > PROGRESS_DELAY
+            {
                 bar.set_position(simulation.tick().into());
             }
         })?;

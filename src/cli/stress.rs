@@ -8,28 +8,26 @@ use std::{env, panic};
 
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, value_parser};
-use indexmap::IndexSet;
 
-use super::args::{OutputArgs, ScenarioArgs, SetupArgs, amount};
+use super::args::{HangArgs, OutputArgs, ScenarioArgs, SetupArgs, amount, seconds};
 use super::console::{Console, Exit};
 use super::signals;
+use super::stress_selection::{Selection, or_defaults};
 use crate::audit::AuditLevel;
 use crate::harness::{Campaign, Length, Pattern, WorkloadOptions};
 use crate::model::{Error, InputError, cores};
-use crate::plugin::{Claims, Registry};
+use crate::plugin::Registry;
 use crate::report::stress_summary;
 use crate::results::{ResultKind, Shard};
 use crate::scenario::{Amount, limits};
 
-/// Above this many agent-route pairs, `scan` would take most of a campaign's time.
-const MAX_PAIRS_TO_SCAN: u64 = 25_000_000;
-
-/// Race claim strategies under contention: rank them, or shrink a failure to a small scenario
+/// Hunt for bugs in claim strategies and detectors, and rank the strategies under contention
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench stress                                         every sound strategy on every pattern
   waybench stress --claims mutex,atomic --threads 1,2,8   how do these two scale?
   waybench stress --claims faulty-race                    watch a planted fault being caught
+  waybench stress --detector mine                         aim wheels at the edges of checkpoints
   waybench stress level.tmx --agents 50000                the patterns on your own routes
   waybench stress --pattern swarm --seconds 600           hunt for a rare failure")]
 pub(super) struct Arguments {
@@ -38,11 +36,14 @@ pub(super) struct Arguments {
     /// The strategies to run {stress_claims}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     claims: Vec<String>,
+    /// The detectors to run [default: your own, unless --claims is given]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    detector: Vec<String>,
     /// The thread counts to run; more than the cores is allowed [default: 1, 2 and the cores]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = RangedU64ValueParser::<usize>::from(1..=limits::THREADS as u64))]
     threads: Vec<usize>,
-    /// The patterns to run [default: all]
+    /// The patterns to run [default: all; with INPUT or a Scenario option, not `mixed` or `sizes`]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', value_enum)]
     pattern: Vec<Pattern>,
     /// How many seeds to run everything with
@@ -63,9 +64,8 @@ pub(super) struct Arguments {
     /// Count the ticks that take more milliseconds than this
     #[arg(long, value_name = "MS", default_value = "16.7", value_parser = seconds)]
     budget_ms: Duration,
-    /// Seconds after which one call of a strategy counts as a hang
-    #[arg(long, value_name = "S", default_value = "10", value_parser = seconds)]
-    timeout: Duration,
+    #[command(flatten)]
+    hang: HangArgs,
     #[command(flatten)]
     workloads: WorkloadArgs,
     #[command(flatten)]
@@ -73,7 +73,9 @@ pub(super) struct Arguments {
 }
 
 #[derive(Args)]
-#[command(next_help_heading = "Scenario (each pattern has its own defaults)")]
+#[command(
+    next_help_heading = "Scenario (for the patterns `scarce` to `swarm`, each of which has its own defaults)"
+)]
 struct WorkloadArgs {
     /// Agents in all
     #[arg(long, value_name = "N", value_parser = value_parser!(u64).range(..=limits::ENTITIES))]
@@ -98,37 +100,31 @@ struct WorkloadArgs {
     layers: Vec<String>,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
-    seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a number above 0")
-}
-
 impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
-        let names: IndexSet<&String> = self.claims.iter().collect();
-        let claims = names.into_iter().map(|name| registry.claims(Some(name)));
+        let workloads = self.workloads.load(self.input, console)?;
+        let named =
+            Selection { claims: self.claims, detectors: self.detector, patterns: self.pattern };
+        let (plug_ins, patterns) = named.resolve(registry, &workloads, console)?;
         // Every shard must number the runs alike, whatever its machine's core count.
         let max_threads = if self.shard.is_some() { 8 } else { cores() };
         let program = env::args_os().next().unwrap_or_else(|| "waybench".into());
-        let mut campaign = Campaign {
-            claims: claims.collect::<Result<_, _>>()?,
-            patterns: or_defaults(self.pattern, Pattern::ALL),
+        let campaign = Campaign {
+            plug_ins,
+            patterns,
             // A thread race needs two threads, even on one core.
             threads: or_defaults(self.threads, [1, 2, max_threads]),
             first_seed: self.seed,
             length: self.seconds.map_or(Length::Seeds(self.seeds), Length::Time),
-            workloads: self.workloads.load(self.input, console)?,
+            workloads,
             audit: self.audit,
             budget: self.budget_ms / 1000,
-            timeout: self.timeout,
+            timeout: self.hang.policy().timeout,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             output: self.output.output(),
             program: program.to_string_lossy().into(),
             interrupt: signals::defer(),
         };
-        if campaign.claims.is_empty() {
-            campaign.claims = default_claims(registry, &campaign, console);
-        }
         if campaign.runs() == Some(0) {
             console.warn_of_empty_shard(campaign.shard);
         }
@@ -152,8 +148,7 @@ impl Arguments {
 impl WorkloadArgs {
     fn load(self, input: Option<PathBuf>, console: Console) -> Result<WorkloadOptions, InputError> {
         let Self { agents, routes, ticks, hold, rest, spawn, layers } = self;
-        let workloads =
-            WorkloadOptions { agents, routes, ticks, hold, rest, map: None, spawn: None };
+        let workloads = WorkloadOptions { agents, routes, ticks, hold, rest, ..Default::default() };
         let Some(input) = input else { return Ok(workloads) };
         let setup = SetupArgs { layers, ..Default::default() };
         let map = ScenarioArgs { routes, setup, ..Default::default() }.open(&input)?.build()?;
@@ -167,24 +162,7 @@ impl WorkloadArgs {
     }
 }
 
-/// The given values, or else the defaults, in order and without repeats.
-fn or_defaults<T: std::hash::Hash + Eq>(given: Vec<T>, defaults: impl Into<Vec<T>>) -> Vec<T> {
-    let all = if given.is_empty() { defaults.into() } else { given };
-    all.into_iter().collect::<IndexSet<T>>().into_iter().collect()
-}
-
-fn default_claims(registry: &Registry, campaign: &Campaign, console: Console) -> Vec<Claims> {
-    let mut claims = registry.stress_claims();
-    let too_many = |&pattern| campaign.workloads.pairs(pattern, 0) > MAX_PAIRS_TO_SCAN;
-    if registry.user_claims().is_empty() && campaign.patterns.iter().any(too_many) {
-        claims.retain(|claims| claims.name() != "scan");
-        console
-            .warn(&["`scan` is too slow at this size, and runs only if --claims names it".into()]);
-    }
-    claims
-}
-
-/// Shrinking makes a strategy panic at the same line hundreds of times.
+/// Shrinking makes a plug-in panic at the same line hundreds of times.
 fn show_each_panic_once() {
     let (show, shown) = (panic::take_hook(), Mutex::new(HashSet::new()));
     panic::set_hook(Box::new(move |panic| {

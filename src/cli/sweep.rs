@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::args::{OutputArgs, ScenarioArgs, SetupArgs};
+use super::args::{HangArgs, OutputArgs, ScenarioArgs, SetupArgs};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
@@ -34,6 +34,8 @@ pub(super) struct Arguments {
     /// How much to check
     #[arg(long, value_enum, default_value_t)]
     audit: AuditLevel,
+    #[command(flatten)]
+    hang: HangArgs,
     #[command(flatten)]
     axes: GridArgs,
     #[command(flatten)]
@@ -149,6 +151,7 @@ impl Arguments {
             seeds: if seed.is_empty() { Seeds::Counted(seeds) } else { Seeds::Listed(seed) },
             detection: registry.detection(detector.as_deref())?,
             audit: self.audit,
+            on_hang: self.hang.policy(),
         })
     }
 }

@@ -1,15 +1,11 @@
-//! One-line checks of a plug-in, for its author's `cargo test`.
+//! One-line checks of a plug-in, for its author's `cargo test`: short stress campaigns.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::run::Run;
-use super::stress::{Pattern, Trial, WorkloadOptions, reproduce};
+use super::stress::{Pattern, PlugIn, Trial, WorkloadOptions, reproduce};
 use crate::audit::AuditLevel;
-use crate::model::Violation;
 use crate::plugin::{Claims, Detection};
-use crate::results::Repro;
-use crate::scenario::Blueprint;
-use crate::sim::Options;
 
 /// Stresses a claim strategy on every pattern, on one thread and on four, under the full audit.
 ///
@@ -23,72 +19,52 @@ use crate::sim::Options;
 /// If the strategy breaks a rule, panics or hangs. The message includes a scenario that shows it.
 #[track_caller]
 pub fn assert_sound_claims(claims: Claims) {
-    let workloads = WorkloadOptions { agents: Some(300), ticks: Some(20), ..Default::default() };
-    let (audit, budget, timeout) = (AuditLevel::Full, Duration::MAX, Duration::from_secs(30));
-    let mut trial =
-        Trial { claims, threads: 1, audit, budget, timeout, interrupt: Default::default() };
-    for (seed, pattern) in (0..2).flat_map(|seed| Pattern::ALL.map(|pattern| (seed, pattern))) {
-        let workload = workloads.workload(pattern, seed).expect("the pattern is valid");
-        for threads in [1, 4] {
-            trial.threads = threads;
-            let result = trial.run(&workload.scenario).expect("the pattern can be simulated");
-            let Some(failure) = result.failure else { continue };
-            let (repro, _) = reproduce(&trial, &workload, &failure, None);
-            let Repro { claims, threads, failure, scenario, .. } = repro;
-            panic!(
-                "claim strategy `{claims}` has a {} failure: {failure}\n\
-                 To replay it, run this scenario with --threads {threads} --audit full:\n\n{scenario}",
-                failure.kind()
-            );
-        }
-    }
+    assert_sound(PlugIn::Claims(claims));
 }
 
-/// Runs a checkpoint detector on a hard course under the full audit: small spheres and gates, a
-/// fork, wheels that only clip, and vehicles that pass several checkpoints in one tick.
+/// Stresses a checkpoint detector as [`assert_sound_claims`] does a strategy.
 ///
 /// ```
 /// waybench::assert_sound_detection(waybench::Detection::default());
 /// ```
 ///
 /// # Panics
-/// If the detector misses, invents or mistimes a hit. The message includes the scenario.
+/// If the detector misses, invents or mistimes a hit, panics or hangs. The message includes a
+/// scenario that shows it.
 #[track_caller]
 pub fn assert_sound_detection(detection: Detection) {
-    let name = detection.name().to_owned();
-    let scenario = Blueprint::from_toml(COURSE).and_then(|course| course.build());
-    let run = Run::new(scenario.expect("the course is valid")).audit(AuditLevel::Full);
-    let summary = run.options(Options { detection, ..Options::default() }).execute();
-    let summary = summary.expect("the course can be simulated");
-    let first = summary.first_violations.first();
-    if let Some(Violation { tick, rule, entity, target, detail, .. }) = first {
-        panic!(
-            "detector `{name}` failed: tick {tick} {} {entity}, {target}: {detail}\n\
-             To replay it, run this scenario with --audit full:\n\n{COURSE}",
-            rule.name()
-        );
-    }
-    assert!(summary.totals.laps > 0, "detector `{name}` credited no lap");
+    assert_sound(PlugIn::Detector(detection));
 }
 
-const COURSE: &str = r#"ticks = 300
-checkpoints = [
-  { name = "line", at = [0, 0], radius = 4, normal = [1, 0] },
-  { name = "near", at = [8, 0], radius = 2 },
-  { name = "nearer", at = [13, 0], radius = 2 },
-  { name = "gate", at = [18, 0], radius = 3, normal = [1, 0] },
-  { name = "high", at = [40, 10, 4], radius = 3 },
-  { name = "low", at = [40, -10], radius = 3, normal = [1, 0] },
-  { name = "turn", at = [60, 30], radius = 5 },
-  { name = "back", at = [-20, 20], radius = 4, normal = [-1, 0] },
-]
-vehicles = [
-  { name = "slow", count = 40, speed = [30, 90], spread = 1 },
-  { name = "fast", count = 40, speed = [300, 1500], spread = 1 },
-]
-
-[race]
-lap = ["near", "nearer", "gate", ["left", "right"], "turn", "back", "line"]
-branches = { left = ["high"], right = ["low"] }
-laps = 0
-"#;
+#[track_caller]
+fn assert_sound(plug_in: PlugIn) {
+    let workloads = WorkloadOptions {
+        agents: Some(300),
+        ticks: Some(20),
+        is_short: true,
+        ..Default::default()
+    };
+    let (name, timeout) = (plug_in.name(), Some(Duration::from_secs(30)));
+    let (audit, budget, interrupt) = (AuditLevel::Full, Duration::MAX, Default::default());
+    let mut trial = Trial { plug_in, threads: 1, audit, budget, timeout, interrupt };
+    for (seed, threads) in [(0, 1), (1, 4)] {
+        for pattern in Pattern::ALL.into_iter().filter(|pattern| pattern.kind() == name.kind) {
+            trial.threads = threads;
+            let cases: Arc<[_]> =
+                workloads.cases(pattern, seed).expect("the pattern is valid").into();
+            let Some(failed) = trial.run(&cases).expect("it can be simulated").failed else {
+                continue;
+            };
+            let (repro, _) = reproduce(&trial, &cases, failed);
+            panic!(
+                "{} `{}` has a {} failure: {}\nTo replay it: {}\n\n{}",
+                name.kind.noun(),
+                name.name,
+                repro.failure.kind(),
+                repro.failure,
+                repro.command("waybench", "repro.toml"),
+                repro.scenario
+            );
+        }
+    }
+}

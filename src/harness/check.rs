@@ -5,7 +5,8 @@ use std::path::{self, Path, PathBuf};
 use std::sync::Arc;
 
 use super::interrupt::Interrupt;
-use super::run::Run;
+use super::run::{HangPolicy, Run};
+use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
 use crate::model::{Error, InputError, suggest};
@@ -24,6 +25,7 @@ pub(crate) struct Check {
     pub options: Options,
     pub audit: AuditLevel,
     pub interrupt: Interrupt,
+    pub on_hang: HangPolicy,
 }
 
 impl Check {
@@ -38,6 +40,9 @@ impl Check {
         inputs: Vec<(PathBuf, Scenario)>,
         on_tick: impl Fn(&str) + Sync,
     ) -> Result<Option<Vec<CheckResult>>, Error> {
+        let watchdog = Watchdog::new(&self.options, None);
+        let promise = watchdog.catch(|| Ok(watchdog.guard(&self.options).claims.make().promise()));
+        let is_exact = promise.map_err(|error| watchdog.explain(error))? == Promise::Exact;
         // Look up every input first, so that a missing entry fails before any run.
         let shipped = self.shipped_for(&inputs);
         let is_shipped = shipped.is_some();
@@ -46,14 +51,14 @@ impl Check {
         for (path, scenario) in inputs {
             let input = name_of(&path);
             if planned.iter().all(|(earlier, ..)| *earlier != input) {
-                let blessed = self.look_up(&baseline, &input, &scenario)?;
+                let blessed = self.look_up(&baseline, &input, &scenario, is_exact)?;
                 planned.push((input, scenario, blessed));
             }
         }
 
         let mut runs = Vec::new();
         for (input, scenario, blessed) in planned {
-            let (summary, now) = self.record(scenario.into(), || on_tick(&input))?;
+            let (summary, now) = self.record(scenario.into(), is_exact, || on_tick(&input))?;
             if self.interrupt.is_raised() {
                 return Ok(None);
             }
@@ -93,6 +98,7 @@ impl Check {
         baseline: &Baseline,
         input: &str,
         scenario: &Scenario,
+        is_exact: bool,
     ) -> Result<Option<Behaviour>, InputError> {
         if self.bless {
             return Ok(baseline.get(input).cloned());
@@ -106,7 +112,7 @@ impl Check {
         };
         let version = Digest::version();
         let cause = match blessed.digest_version() {
-            _ if !self.is_exact() => return Ok(Some(blessed.clone())),
+            _ if !is_exact => return Ok(Some(blessed.clone())),
             Some(found) if found == version => return Ok(Some(blessed.clone())),
             Some(found) => format!("`{input}` has {found} digests, and this build makes {version}"),
             None => {
@@ -120,17 +126,16 @@ impl Check {
         InputError::about(self.baseline(), cause, help)
     }
 
-    fn is_exact(&self) -> bool {
-        self.options.claims.make().promise() == Promise::Exact
-    }
-
     fn record(
         &self,
         scenario: Arc<Scenario>,
+        is_exact: bool,
         on_tick: impl Fn() + Sync,
     ) -> Result<(Summary, Behaviour), Error> {
-        let (is_exact, mut recorder) = (self.is_exact(), SpanRecorder::default());
-        let run = Run::new(Arc::clone(&scenario)).options(self.options.clone()).audit(self.audit);
+        let mut recorder = SpanRecorder::default();
+        let mut run =
+            Run::new(Arc::clone(&scenario)).options(self.options.clone()).audit(self.audit);
+        (run.is_timed, run.on_hang) = (false, Some(self.on_hang));
         let summary = run.stop_on(self.interrupt.0.clone()).watch(|simulation, _| {
             on_tick();
             if !is_exact {

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::audit::{ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
+use super::audited::AuditedSimulation;
+use crate::audit::{AuditLevel, ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
 use crate::formats::{Source, read_event_log};
 use crate::model::{Error, InputError, Logged};
 use crate::results::{LogReport, check_log_format};
 use crate::scenario::{Control, EntityKind, GroupKind, Recording, Scenario};
-use crate::sim::{Options, Simulation};
+use crate::sim::Options;
 
 /// `race` gives the scenario against whose drives the log's vehicles are checked.
 pub(crate) fn audit_log(
@@ -43,17 +44,27 @@ fn simulate(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>
         let error = InputError::new(format!("scenario `{}` has no vehicles", scenario.name()));
         return Err(error.with_help("claims are judged without --scenario").into());
     }
-    let mut simulation = Simulation::new(Arc::clone(scenario), &Options::default())?;
+    let mut audited =
+        AuditedSimulation::new(Arc::clone(scenario), &Options::default(), AuditLevel::Full)?;
     let mut crossings = BTreeMap::<_, Vec<_>>::new();
     let (mut run_ends, drives_end) = (None, longest_drive(scenario));
     // A run of an endless race stops after a few seconds, but a game's log may go on for longer.
-    while run_ends.is_none() || simulation.tick() < drives_end {
-        simulation.step()?;
+    while run_ends.is_none() || audited.simulation.tick() < drives_end {
+        if let Some(violation) = audited.step()?.first_violations.first() {
+            let cause = format!(
+                "waybench's own replay of `{}` fails its audit: {violation}",
+                scenario.name()
+            );
+            let help = "the log cannot be judged against it; `waybench run` lists the violations";
+            return Err(InputError::new(cause).with_help(help).into());
+        }
+        let simulation = audited.simulation();
         for event in simulation.events().iter().filter(|event| event.kind.is_crossing()) {
             crossings.entry(event.entity).or_default().push(*event);
         }
         run_ends = run_ends.or(simulation.is_over().then(|| simulation.tick()));
     }
+    let simulation = audited.simulation();
     let vehicles = simulation
         .entities()
         .filter(|&id| simulation.state(id).kind == EntityKind::Vehicle)

@@ -17,17 +17,21 @@ mod interrupt;
 mod log_audit;
 #[cfg(feature = "cli")]
 mod merge;
+mod playback;
 #[cfg(feature = "cli")]
 mod replay;
 mod run;
 mod stress;
 #[cfg(feature = "cli")]
 mod sweep;
+mod timed;
+mod watchdog;
 
 #[cfg(test)]
 mod planted;
 
 pub use assert::{assert_sound_claims, assert_sound_detection};
+pub use audited::{AuditedSimulation, AuditedTick};
 #[cfg(feature = "criterion")]
 pub use bench::{bench_claims, bench_detection};
 pub use run::Run;
@@ -39,6 +43,7 @@ pub(crate) use {
     log_audit::audit_log,
     merge::merge,
     replay::{Recorder, Unrecorded},
-    stress::{Campaign, Length, Pattern, WorkloadOptions},
+    run::{HangPolicy, Observed},
+    stress::{Campaign, Length, Pattern, PlugIn, WorkloadOptions},
     sweep::{Seeds, SweepGrid, SweepPlan},
 };

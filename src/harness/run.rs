@@ -1,13 +1,17 @@
 //! One run from start to end: simulate, audit, write.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, mpsc};
+use std::thread;
+use std::time::Duration;
 
-use super::audited::{Audited, AuditedTick};
+use super::audited::AuditedTick;
 use super::interrupt::Interrupt;
+use super::timed::{Audited, TimedSimulation};
+use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
-use crate::model::{Coverage, Error, InputError, TickStats, Violation, percentile};
+use crate::model::{Coverage, Error, InputError, TickError, TickStats, Violation, percentile};
 use crate::race::VehicleProgress;
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
 use crate::scenario::{EntityKind, Scenario};
@@ -15,14 +19,32 @@ use crate::sim::{Options, Simulation, Standing, create_snapshot_file};
 
 /// The most violations that a summary describes, and the most vehicles that owe a checkpoint.
 const MAX_DESCRIBED: usize = 5;
+/// A larger world outgrows the caches in every tick, so an audit between its ticks moves no timing.
+const MAX_ENTITIES_AUDITED_APART: u32 = 500_000;
+
+/// What a command does about a plug-in that hangs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HangPolicy {
+    /// For one call. `None` for a default that grows with the size of the round.
+    pub timeout: Option<Duration>,
+    /// The hung thread cannot be killed, so this must end the process.
+    pub exit: fn(&Error) -> !,
+}
+
+/// What [`Run::observe`] reports. The violations of a tick may come many ticks later.
+pub(crate) enum Observed<'a> {
+    Tick(&'a Simulation, &'a TickStats),
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only the replay reads them"))]
+    Violations(&'a [Violation]),
+}
 
 /// What `waybench run` does: a scenario simulated to its end, audited, and perhaps written to CSV.
 ///
 /// ```
-/// use waybench::{AuditLevel, Blueprint, Run};
+/// use waybench::{Blueprint, Run};
 ///
 /// let scenario = Blueprint::open("patrol")?.agent_count(200).ticks(60).build()?;
-/// let summary = Run::new(scenario).audit(AuditLevel::Full).execute()?;
+/// let summary = Run::new(scenario).execute()?;
 /// assert_eq!(summary.violations, Some(0));
 /// # Ok::<(), waybench::Error>(())
 /// ```
@@ -37,13 +59,16 @@ pub struct Run {
     resume: Option<PathBuf>,
     save: Option<PathBuf>,
     interrupt: Interrupt,
+    pub(super) is_timed: bool,
+    pub(crate) on_hang: Option<HangPolicy>,
 }
 
 impl Run {
-    /// With the default options and a sampled audit, writing nothing.
+    /// With the default options and the full audit, writing nothing.
     pub fn new(scenario: impl Into<Arc<Scenario>>) -> Self {
-        let (options, audit, output, trace, resume, save, interrupt) = Default::default();
-        Self { scenario: scenario.into(), options, audit, output, trace, resume, save, interrupt }
+        let (options, audit, output, trace, resume, save, interrupt, on_hang) = Default::default();
+        let (scenario, is_timed) = (scenario.into(), true);
+        Self { scenario, options, audit, output, trace, resume, save, interrupt, is_timed, on_hang }
     }
 
     /// Sets the engine, threads, strategy and detector.
@@ -83,7 +108,8 @@ impl Run {
         Self { interrupt: Interrupt(flag), ..self }
     }
 
-    /// Runs the scenario. A violation is not an error: see [`Summary::violations`].
+    /// Runs the scenario. A violation is not an error: see [`Summary::violations`]. A plug-in's panic is
+    /// an [`Error::PlugIn`].
     pub fn execute(&self) -> Result<Summary, Error> {
         self.watch(|_, _| {})
     }
@@ -93,35 +119,66 @@ impl Run {
         &self,
         mut on_tick: impl FnMut(&Simulation, &TickStats) + Send,
     ) -> Result<Summary, Error> {
-        self.observe(&mut |simulation, tick| on_tick(simulation, &tick.stats))
+        self.observe(&mut |observed| {
+            if let Observed::Tick(simulation, stats) = observed {
+                on_tick(simulation, stats);
+            }
+        })
     }
 
-    /// As [`watch`](Self::watch), with each tick's violations too.
+    /// As [`watch`](Self::watch), with the violations too.
     pub(crate) fn observe(
         &self,
-        on_tick: &mut (dyn FnMut(&Simulation, &AuditedTick) + Send),
+        observer: &mut (dyn FnMut(Observed<'_>) + Send),
     ) -> Result<Summary, Error> {
-        let mut run = self.start()?;
-        let create_files = |output| RunFiles::create(output, &run.simulation, self.trace);
+        let watchdog = &Watchdog::new(&self.options, self.on_hang.and_then(|it| it.timeout));
+        let (running, until_done) = mpsc::channel();
+        thread::scope(|scope| {
+            if let Some(HangPolicy { exit, .. }) = self.on_hang {
+                scope.spawn(move || {
+                    let hang = watchdog.wait(&until_done).map_err(TickError::PlugIn);
+                    hang.unwrap_or_else(|hang| exit(&watchdog.explain(hang)));
+                });
+            }
+            let _running = running;
+            self.simulate(watchdog, observer).map_err(|error| watchdog.explain(error))
+        })
+    }
+
+    fn simulate(
+        &self,
+        watchdog: &Arc<Watchdog>,
+        observer: &mut (dyn FnMut(Observed<'_>) + Send),
+    ) -> Result<Summary, TickError> {
+        let mut run = self.start(watchdog)?;
+        let create_files = |output| RunFiles::create(output, run.simulation(), self.trace);
         let mut files = self.output.as_ref().map(create_files).transpose()?;
         let snapshot = self.save.as_deref().map(create_snapshot_file).transpose()?;
 
-        let mut tally = RunTotals { first_tick: run.simulation.tick(), ..RunTotals::default() };
-        run.simulation.workers().clone().install(|| {
-            while !run.simulation.is_over() && !self.interrupt.is_raised() {
-                let tick = run.step()?;
-                let AuditedTick { stats, violations, described } = &tick;
-                if let Some(files) = &mut files {
-                    files.add_tick(&run.simulation, stats, *violations, described)?;
+        let mut tally = RunTotals { first_tick: run.simulation().tick(), ..RunTotals::default() };
+        run.simulation().workers().clone().install(|| {
+            loop {
+                let has_ended = run.simulation().is_over() || self.interrupt.is_raised();
+                if has_ended || run.is_audit_due() {
+                    while let Some(tick) = run.judge_next()? {
+                        let AuditedTick { stats, violations, first_violations: first } = &tick;
+                        files
+                            .iter_mut()
+                            .try_for_each(|it| it.add_tick(stats, *violations, first))?;
+                        observer(Observed::Violations(first));
+                        tally.add(tick);
+                    }
                 }
-                on_tick(&run.simulation, &tick);
-                tally.add(tick);
+                if has_ended {
+                    return Ok::<(), TickError>(());
+                }
+                let stats = run.step()?;
+                files.iter_mut().try_for_each(|files| files.add_events(run.simulation()))?;
+                observer(Observed::Tick(run.simulation(), &stats));
             }
-            Ok::<(), Error>(())
         })?;
 
-        // Free the audit's memory before the standings are allocated.
-        let (coverage, simulation) = (run.coverage(), run.into_simulation());
+        let (coverage, simulation) = (run.audited().coverage(), run.into_simulation());
         let mut summary = tally.finish(&simulation, self.audit, coverage);
         summary.folder = files.as_ref().map(|files| files.path().into());
         files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
@@ -142,10 +199,20 @@ impl Run {
         path.canonicalize().is_ok_and(|earlier| Some(earlier) != resumed)
     }
 
-    fn start(&self) -> Result<Audited, Error> {
+    fn start(&self, watchdog: &Arc<Watchdog>) -> Result<TimedSimulation, TickError> {
         let (scenario, snapshot) = (Arc::clone(&self.scenario), self.resume.as_deref());
-        let run = Audited::new(scenario, &self.options, self.audit, snapshot)?;
-        let (tick, ticks) = (run.simulation.tick(), self.scenario.most_ticks());
+        let is_small = scenario.roster().len() <= MAX_ENTITIES_AUDITED_APART;
+        let apart = self.is_timed && is_small && self.audit != AuditLevel::Off;
+        let audited = if apart { Audited::Apart(None) } else { Audited::InLine };
+        let run = TimedSimulation::start(
+            scenario,
+            &self.options,
+            self.audit,
+            snapshot,
+            audited,
+            watchdog,
+        )?;
+        let (tick, ticks) = (run.simulation().tick(), self.scenario.most_ticks());
         if let Some(snapshot) = snapshot.filter(|_| tick > ticks) {
             let cause = format!("the snapshot is at tick {tick}, and the run ends at tick {ticks}");
             let help = "raise --ticks, which counts from tick 0";
@@ -166,12 +233,12 @@ struct RunTotals {
 }
 
 impl RunTotals {
-    fn add(&mut self, AuditedTick { stats, violations, described }: AuditedTick) {
+    fn add(&mut self, AuditedTick { stats, violations, first_violations }: AuditedTick) {
         self.totals.add(&stats);
         self.tick_times.push(stats.total_ns);
         self.waiting = stats.waiting;
         self.violations += violations.unwrap_or(0);
-        self.first_violations.extend(described);
+        self.first_violations.extend(first_violations);
         self.first_violations.truncate(MAX_DESCRIBED);
     }
 

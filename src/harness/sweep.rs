@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use super::grid::{axis_indices, axis_text};
 use super::inputs::ScenarioNames;
 use super::interrupt::Interrupt;
-use super::run::Run;
+use super::run::{HangPolicy, Run};
 use crate::audit::AuditLevel;
 use crate::model::{Error, InputError, Simd};
 use crate::plugin::{Claims, Detection};
@@ -30,6 +30,7 @@ pub(crate) struct SweepGrid {
     pub seeds: Seeds,
     pub detection: Detection,
     pub audit: AuditLevel,
+    pub on_hang: HangPolicy,
 }
 
 pub(crate) enum Seeds {
@@ -125,7 +126,9 @@ impl SweepPlan {
         };
         let scenario = blueprint.clone().seed(seed).build()?;
         let routes = scenario.maps[0].routes.len();
-        Ok((Run::new(scenario).options(options).audit(grid.audit), routes))
+        let mut run = Run::new(scenario).options(options).audit(grid.audit);
+        run.on_hang = Some(grid.on_hang);
+        Ok((run, routes))
     }
 }
 

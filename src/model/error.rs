@@ -20,7 +20,8 @@ pub enum Error {
         /// What the system said.
         source: io::Error,
     },
-    /// A plug-in gave an answer that cannot be simulated, such as a route that does not exist.
+    /// A plug-in gave an answer that cannot be simulated, such as a route that does not exist. In a
+    /// [`Run`](crate::Run), also a plug-in's panic.
     #[error("{0}")]
     PlugIn(String),
 }
@@ -40,23 +41,29 @@ pub(crate) enum PlugInFault {
     BadAnswer(String),
     #[error("{0}")]
     Panic(String),
-    #[error("the strategy did not return in {} s", .0.as_secs_f64())]
+    #[error("a call did not return in {} s", .0.as_secs_f64())]
     Hang(Duration),
 }
 
 /// Why a tick could not be finished.
 #[derive(Debug)]
 pub(crate) enum TickError {
-    /// Scripts or triggers exceeded a limit.
-    Limit(InputError),
+    /// Such as scripts or triggers that exceed a limit.
+    Other(Error),
     PlugIn(PlugInFault),
 }
 
-impl From<TickError> for Error {
-    fn from(error: TickError) -> Self {
-        match error {
-            TickError::Limit(error) => Self::Input(error),
-            TickError::PlugIn(fault) => Self::PlugIn(fault.to_string()),
+impl<E: Into<Error>> From<E> for TickError {
+    fn from(error: E) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+impl TickError {
+    pub fn into_error(self) -> Error {
+        match self {
+            Self::Other(error) => error,
+            Self::PlugIn(fault) => Error::PlugIn(fault.to_string()),
         }
     }
 }

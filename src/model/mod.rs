@@ -32,7 +32,7 @@ pub(crate) use state::{
 };
 pub(crate) use stats::Phase;
 pub use stats::TickStats;
-pub(crate) use view::TickView;
+pub(crate) use view::{LapTimes, PoseColumns, TickView};
 pub use violation::{Coverage, Rule, Violation};
 pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};

@@ -1,8 +1,11 @@
 //! All that the audit sees of a simulation.
 
+use glam::{Quat, Vec3};
+
 use super::event::Event;
 use super::id::EntityId;
 use super::shapes::Pose;
+use super::state::EntityRecord;
 
 /// A tick, either half way (before anything moves) or at its end.
 pub(crate) trait TickView {
@@ -11,4 +14,32 @@ pub(crate) trait TickView {
 
     /// Where an agent or vehicle is now. An agent's rotation is always the identity.
     fn pose(&self, mover: EntityId) -> Pose;
+
+    /// Lends every pose at once, in a form that threads can share.
+    fn with_columns(&self, read: &mut dyn FnMut(&dyn PoseColumns));
+
+    /// For state that the audit has not followed, and so must take on trust.
+    fn record(&self, id: EntityId) -> EntityRecord;
+
+    /// A vehicle's times, as the user is told them.
+    fn lap_times(&self, vehicle: EntityId) -> LapTimes;
+
+    /// The vehicles in the order of the standings.
+    fn ranking(&self) -> Vec<EntityId>;
+}
+
+/// Each method fills `out` with a value for each id.
+pub(crate) trait PoseColumns: Sync {
+    fn positions(&self, movers: &[EntityId], out: &mut [Vec3]);
+    fn rotations(&self, vehicles: &[EntityId], out: &mut [Quat]);
+}
+
+/// The fields of the same names in `VehicleProgress`.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LapTimes {
+    pub laps: u32,
+    pub cur: i32,
+    pub clock_start: Option<f64>,
+    pub total_time: Option<f64>,
+    pub best_lap: Option<f64>,
 }

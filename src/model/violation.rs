@@ -1,5 +1,7 @@
 //! What the audit finds, and how much it looked at.
 
+use std::fmt;
+
 use super::id::Subject;
 
 /// One breach of one rule.
@@ -18,6 +20,14 @@ pub struct Violation {
     pub detail: String,
     /// The entity, the target, and whatever else `detail` names.
     pub(crate) subjects: Vec<Subject>,
+}
+
+impl fmt::Display for Violation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { tick, rule, entity, target, detail, .. } = self;
+        let comma = if target.is_empty() { "" } else { ", " };
+        write!(f, "tick {tick} {} {entity}{comma}{target}: {detail}", rule.name())
+    }
 }
 
 /// The ways in which a run can be wrong.
@@ -44,7 +54,7 @@ pub enum Rule {
     NodeOrder,
     /// An entity moved faster than its speed, or moved when it should have stood still.
     TooFast,
-    /// An entity is not where its route, its recording or a script should have brought it.
+    /// An entity is not where its start, its way, its recording or a script should have brought it.
     OffPath,
     /// A wheel hit a target and nothing was credited.
     MissedCheckpoint,
@@ -64,6 +74,12 @@ pub enum Rule {
     PhantomTrigger,
     /// A script's action was left out, or done when it should not have been.
     Script,
+    /// A vehicle is not turned as its driver, its recording or the caller would have it.
+    WrongRotation,
+    /// A vehicle's laps, total time or best lap do not follow from its credits.
+    LapTime,
+    /// The standings are out of order.
+    Standings,
 }
 
 impl Rule {
@@ -90,6 +106,9 @@ impl Rule {
             Self::MissedTrigger => "missed-trigger",
             Self::PhantomTrigger => "phantom-trigger",
             Self::Script => "script",
+            Self::WrongRotation => "wrong-rotation",
+            Self::LapTime => "lap-time",
+            Self::Standings => "standings",
         }
     }
 

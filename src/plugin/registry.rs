@@ -36,6 +36,10 @@ impl Registry {
         }
     }
 
+    pub fn user_detections(&self) -> &[Detection] {
+        &self.detections[..self.detections.len() - Self::default().detections.len()]
+    }
+
     pub fn detection(&self, name: Option<&str>) -> Result<Detection, InputError> {
         Detection::find(name.unwrap_or(self.detections[0].name()), &self.detections)
     }

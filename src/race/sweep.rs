@@ -60,10 +60,11 @@ pub(crate) struct RaceState {
 }
 
 /// A credit that needs handling after detection: a fork, a finish, or a credit that another
-/// vehicle's earlier finish may cancel.
+/// vehicle's earlier finish may cancel. Every credit of a plug-in is kept too, to be played back.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Credit {
     pub vehicle: EntityId,
+    pub at: f32,
     pub time: f64,
     pub node: u32,
     pub before: Progress,
@@ -77,6 +78,7 @@ pub(crate) struct DetectContext<'a> {
     pub now: Now,
     pub events: &'a mut Vec<Event>,
     pub credits: &'a mut Vec<Credit>,
+    pub is_plug_in: bool,
 }
 
 impl DetectContext<'_> {
@@ -98,6 +100,7 @@ impl DetectContext<'_> {
             now: self.now,
             events: self.events,
             credits: self.credits,
+            is_plug_in: self.is_plug_in,
         }
     }
 }
@@ -123,6 +126,7 @@ pub struct Sweep<'a> {
     now: Now,
     events: &'a mut Vec<Event>,
     credits: &'a mut Vec<Credit>,
+    is_plug_in: bool,
 }
 
 impl<'a> Sweep<'a> {
@@ -173,23 +177,33 @@ impl<'a> Sweep<'a> {
         targets.iter().map(|&node| Target { checkpoint: course.node(node).checkpoint, node })
     }
 
+    pub(crate) fn is_jump(&self) -> bool {
+        !self.swept
+    }
+
     /// Credits `target` at the instant `at`, which is kept within the tick.
     ///
     /// Returns false, crediting nothing, if that would end a second lap in this tick or the vehicle
     /// has finished. Detection for the vehicle should then stop.
     #[inline(always)]
     pub fn credit(&mut self, target: Target, at: f32) -> bool {
-        let (course, node, before) = (self.course, self.course.node(target.node), *self.progress);
+        self.credit_node(target.node, at)
+    }
+
+    /// [`Self::credit`], for the course node at `index`.
+    #[inline(always)]
+    pub(crate) fn credit_node(&mut self, index: u32, at: f32) -> bool {
+        let (course, node, before) = (self.course, self.course.node(index), *self.progress);
         if before.finished || node.ends_lap && before.lap_tick == self.now.tick {
             return false;
         }
-        let at = if at > 0.0 { f64::from(at.min(1.0)) } else { 0.0 };
-        let (time, checkpoint) = (self.now.time(at), node.checkpoint.id);
-        self.progress.advance(course, target.node, self.now.tick, time);
+        let at = if at > 0.0 { at.min(1.0) } else { 0.0 };
+        let (time, checkpoint) = (self.now.time(at.into()), node.checkpoint.id);
+        self.progress.advance(course, index, self.now.tick, time);
 
-        let mut log = |kind| self.events.push(self.now.event(at, self.vehicle, kind));
+        let mut log = |kind| self.events.push(self.now.event(at.into(), self.vehicle, kind));
         let lap = before.laps + 1;
-        if course.is_rolling_line(target.node) {
+        if course.is_rolling_line(index) {
             log(EventKind::Start(checkpoint));
         } else {
             node.enters.iter().for_each(|&branch| log(EventKind::Branch(branch)));
@@ -202,9 +216,9 @@ impl<'a> Sweep<'a> {
         if finishes {
             log(EventKind::Finish(checkpoint));
         }
-        if finishes || course.ends_first || !node.enters.is_empty() {
-            let (vehicle, node) = (self.vehicle, target.node);
-            self.credits.push(Credit { vehicle, time, node, before, finishes });
+        if self.is_plug_in || finishes || course.ends_first || !node.enters.is_empty() {
+            let (vehicle, node) = (self.vehicle, index);
+            self.credits.push(Credit { vehicle, at, time, node, before, finishes });
         }
         true
     }

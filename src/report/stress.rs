@@ -1,15 +1,32 @@
 //! The terminal summary of a stress campaign.
 
+use indexmap::IndexSet;
+
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
-use crate::results::{RankingRow, Repro, ShardVerdict, StressRun, StressSummary, ranking};
+use crate::results::PlugInKind::{Claims, Detector};
+use crate::results::{
+    RankingRow, Repro, ShardVerdict, Situation, StressRun, StressSummary, ranking,
+};
+
+const LIST_WIDTH: usize = 84;
 
 pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     let runs = counted(summary.runs.len() as u64, "run");
-    let grants = counted(summary.runs.iter().map(StressRun::grants).sum(), "grant");
+    let made = [
+        (StressRun::grants as fn(&StressRun) -> u64, Claims, "grant"),
+        (StressRun::credits, Detector, "credit"),
+    ];
+    let made = made
+        .into_iter()
+        .filter(|(_, kind, _)| summary.runs.iter().any(|run| run.plug_in.kind == *kind));
+    let made = made.map(|(count, _, noun)| {
+        format!("{} · ", counted(summary.runs.iter().map(count).sum(), noun))
+    });
+    let made: String = made.collect();
     let elapsed = duration(summary.elapsed.as_nanos() as f64);
-    let mut page = Page::new("stress", format!("{runs} · {grants} · {elapsed}"));
+    let mut page = Page::new("stress", format!("{runs} · {made}{elapsed}"));
     page.gap();
     let ranking = ranking(&summary.runs.iter().map(StressRun::ranked).collect::<Vec<_>>());
     if let Some(best) = ranking.first() {
@@ -20,6 +37,7 @@ pub(crate) fn stress_summary(summary: &StressSummary) -> String {
             page.gap();
         }
     }
+    situations(&mut page, &summary.runs);
     verdict(&mut page, summary);
     if let Some(repro) = &summary.repro {
         page.lines("Reproducer", reproducer(repro));
@@ -53,7 +71,7 @@ fn ranked(ranking: &[RankingRow], summary: &StressSummary) -> Vec<String> {
 
 fn by_pattern(ranking: &[RankingRow]) -> Vec<String> {
     let patterns = ranking.iter().flat_map(|it| it.by_pattern.keys().map(String::as_str));
-    let patterns: indexmap::IndexSet<&str> = patterns.collect();
+    let patterns: IndexSet<&str> = patterns.collect();
     let header = ["claims", "threads"].into_iter().chain(patterns.iter().copied());
     let rows = ranking.iter().map(|it| {
         let rates = patterns.iter().map(|pattern| it.by_pattern.get(*pattern));
@@ -63,6 +81,55 @@ fn by_pattern(ranking: &[RankingRow]) -> Vec<String> {
     table(header.map(String::from).collect(), rows)
 }
 
+/// What a pass covers. A situation counts as reached if every plug-in that passed met it.
+fn situations(page: &mut Page, runs: &[StressRun]) {
+    let failed: Vec<_> =
+        runs.iter().filter(|run| run.failure.is_some()).map(|run| &run.plug_in).collect();
+    for kind in [Claims, Detector] {
+        let passed = || {
+            runs.iter().filter(|run| run.plug_in.kind == kind && !failed.contains(&&run.plug_in))
+        };
+        let names: IndexSet<&str> = passed().map(|run| run.plug_in.name.as_str()).collect();
+        let (mut reached, mut missed) = (Vec::new(), Vec::new());
+        for &(situation, text) in Situation::all(kind).iter().filter(|_| !names.is_empty()) {
+            let met = |name: &str| {
+                passed().any(|run| run.plug_in.name == name && run.reached.contains(situation))
+            };
+            let without: Vec<_> =
+                names.iter().filter(|name| !met(name)).map(|name| printable(name)).collect();
+            match without.len() {
+                0 => reached.push(text.to_owned()),
+                all if all == names.len() => missed.push(text.to_owned()),
+                _ => missed.push(format!("{text} (by {})", without.join(" and "))),
+            }
+        }
+        if !names.is_empty() {
+            let all = Situation::all(kind).len();
+            let count = format!("{} of the {all} situations of a {}", reached.len(), kind.noun());
+            let listed =
+                wrapped(&reached).into_iter().map(|line| format!("{FAINT}{line}{FAINT:#}"));
+            page.lines("Reached", [count].into_iter().chain(listed));
+            page.lines("Not reached", wrapped(&missed));
+            page.gap();
+        }
+    }
+}
+
+/// Joins items with commas, breaking lines only between them.
+fn wrapped(items: &[String]) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for (index, item) in items.iter().enumerate() {
+        let item = format!("{item}{}", if index + 1 < items.len() { "," } else { "" });
+        match lines.last_mut() {
+            Some(line) if line.chars().count() + item.chars().count() < LIST_WIDTH => {
+                line.extend([" ", &item])
+            }
+            _ => lines.push(item),
+        }
+    }
+    lines
+}
+
 fn verdict(page: &mut Page, summary: &StressSummary) {
     let runs = &summary.runs;
     let audit = runs.first().map(|run| run.audit);
@@ -70,19 +137,27 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
     for run in runs {
         let Some(failure) = &run.failure else { continue };
         let StressRun { pattern, seed, .. } = run;
-        let (claims, threads) = (printable(&run.claims), counted(run.threads as u64, "thread"));
+        let (name, threads) = (printable(&run.plug_in.name), counted(run.threads as u64, "thread"));
         let kind = failure.kind();
         lines.push(format!(
-            "{BAD}✗ {claims}: {kind} failure{BAD:#} on {pattern}, {threads}, seed {seed}"
+            "{BAD}✗ {name}: {kind} failure{BAD:#} on {pattern}, {threads}, seed {seed}"
         ));
         lines.push(printable(&failure.to_string()));
         if failure.is_hang() {
             lines.push("the campaign stopped here; if it is only slow, raise --timeout".into());
         }
     }
-    let idle = runs.iter().filter(|run| run.failure.is_none() && run.grants() == 0).count() as u64;
+    let idle = |kind, noun| {
+        let idle = runs
+            .iter()
+            .filter(|run| run.plug_in.kind == kind && run.failure.is_none() && run.is_idle());
+        Some(idle.count() as u64)
+            .filter(|&idle| idle > 0)
+            .map(|idle| format!("{} made no {noun}", counted(idle, "run")))
+    };
     let reasons = [
-        (idle > 0).then(|| format!("{} made no grant", counted(idle, "run"))),
+        idle(Claims, "grant"),
+        idle(Detector, "credit"),
         (audit == Some(AuditLevel::Off)).then(|| "the audit was off".into()),
         (audit.is_none() && summary.untried.is_empty()).then(|| "nothing was run".into()),
     ];
@@ -106,7 +181,7 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
 
 fn reproducer(repro: &Repro) -> [String; 3] {
     let Repro { hits, replays, .. } = *repro;
-    let size = [(repro.agents, "agent"), (repro.routes, "route"), (repro.ticks.into(), "tick")];
+    let size = [repro.size[0], repro.size[1], (repro.ticks.into(), "tick")];
     let size = size.map(|(count, noun)| counted(count, noun)).join(", ");
     let rate = match (replays, repro.threads) {
         (0, _) => "not shrunk or replayed, since each try would hang".into(),
@@ -115,6 +190,6 @@ fn reproducer(repro: &Repro) -> [String; 3] {
             format!("not seen on one thread; on {threads}, {hits} of {replays} replays hit it")
         }
     };
-    let title = format!("{STRONG}{size}{STRONG:#}, for {}", printable(&repro.claims));
+    let title = format!("{STRONG}{size}{STRONG:#}, for {}", printable(&repro.plug_in.name));
     [title, printable(&repro.failure.to_string()), rate]
 }

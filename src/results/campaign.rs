@@ -4,28 +4,32 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use super::shard::ShardVerdict;
-use super::stress::{Failure, Measures, Repro};
+use super::situation::Situations;
+use super::stress::{Failure, Measures, PlugInKind, PlugInName, Repro};
 use crate::audit::AuditLevel;
 
 /// One row of `stress.csv`.
 #[derive(Clone, Debug)]
 pub(crate) struct StressRun {
-    pub claims: String,
+    pub plug_in: PlugInName,
     pub pattern: &'static str,
     pub threads: usize,
     pub seed: u64,
+    /// These three are the most that any of its cases starts with.
     pub agents: u64,
     pub routes: u64,
+    pub vehicles: u64,
     pub audit: AuditLevel,
-    /// `None` if the strategy panicked or hung.
+    /// `None` if the plug-in panicked or hung.
     pub measures: Option<Measures>,
+    pub reached: Situations,
     pub failure: Option<Failure>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct StressSummary {
     pub runs: Vec<StressRun>,
-    /// Strategies that were never run.
+    /// Plug-ins that were never run.
     pub untried: Vec<String>,
     pub interrupted: bool,
     /// The reproducer of the first failure.
@@ -44,12 +48,22 @@ impl StressRun {
         self.measures.map_or(0, |measures| measures.grants)
     }
 
+    pub fn credits(&self) -> u64 {
+        self.measures.map_or(0, |measures| measures.credits)
+    }
+
+    /// Whether the plug-in made no grant or credit, so that a pass would mean nothing.
+    pub fn is_idle(&self) -> bool {
+        match self.plug_in.kind {
+            PlugInKind::Claims => self.grants() == 0,
+            PlugInKind::Detector => self.credits() == 0,
+        }
+    }
+
     pub fn verdict(&self) -> ShardVerdict {
         match self.failure {
             Some(_) => ShardVerdict::Failed,
-            None if self.grants() == 0 || self.audit == AuditLevel::Off => {
-                ShardVerdict::Inconclusive
-            }
+            None if self.is_idle() || self.audit == AuditLevel::Off => ShardVerdict::Inconclusive,
             None => ShardVerdict::Passed,
         }
     }

@@ -25,6 +25,7 @@ mod run_files;
 mod scorecard;
 #[cfg(feature = "cli")]
 mod shard;
+mod situation;
 mod splits;
 #[cfg(feature = "cli")]
 mod stored;
@@ -41,7 +42,8 @@ pub(crate) use csv_file::Decimal;
 pub use folder::Output;
 pub use machine::machine;
 pub(crate) use run_files::RunFiles;
-pub(crate) use stress::{Failure, Measures, Repro};
+pub(crate) use situation::{Situation, Situations};
+pub(crate) use stress::{Failure, Measures, PlugInKind, PlugInName, Repro};
 pub use summary::{Placing, Summary};
 #[cfg(feature = "cli")]
 pub(crate) use {
@@ -64,7 +66,8 @@ pub(crate) use {
     scorecard::{Measure, Metric, Scorecard, ScorecardRow, Verdict},
     shard::{Manifest, Merged, Shard, ShardVerdict},
     stored::{ResultKind, Stored, ViolationFilter, save_report},
-    stress_files::{StressFiles, shell_word},
+    stress::shell_word,
+    stress_files::StressFiles,
     sweep_file::{SweepFile, SweepRow},
     waits::{WaitCounts, Waits},
 };

@@ -4,11 +4,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::campaign::StressRun;
-use super::stress::Measures;
+use super::stress::{Measures, PlugInKind};
 use crate::model::median;
 
 /// This pattern's size and shape vary with the seed, so it is left out of the spread.
 const VARYING_PATTERN: &str = "swarm";
+/// These hunt for bugs in odd worlds, whose timings say little about a game.
+const UNRANKED_PATTERNS: [&str; 2] = ["mixed", "sizes"];
 
 /// What the ranking needs of a run, whether it has just ended or was read from `stress.csv`.
 pub(crate) struct RankedRun<'a> {
@@ -21,7 +23,8 @@ pub(crate) struct RankedRun<'a> {
 
 impl StressRun {
     pub fn ranked(&self) -> RankedRun<'_> {
-        let Self { ref claims, pattern, threads, measures, .. } = *self;
+        let Self { pattern, threads, measures, .. } = *self;
+        let claims = self.plug_in.name_if(PlugInKind::Claims);
         RankedRun { claims, pattern, threads, failed: self.failure.is_some(), measures }
     }
 }
@@ -49,7 +52,10 @@ pub(crate) struct RankingRow {
 pub(crate) fn ranking(runs: &[RankedRun<'_>]) -> Vec<RankingRow> {
     let failed: Vec<&str> = runs.iter().filter(|run| run.failed).map(|run| run.claims).collect();
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for run in runs.iter().filter(|run| !failed.contains(&run.claims)) {
+    for run in runs
+        .iter()
+        .filter(|run| !failed.contains(&run.claims) && !UNRANKED_PATTERNS.contains(&run.pattern))
+    {
         if let Some(measures) = run.measures.filter(|measures| measures.grants > 0) {
             groups.entry((run.claims, run.threads)).or_default().push((run, measures));
         }

@@ -74,7 +74,6 @@ impl RunFiles {
     /// `count` is the tick's total, or `None` with no audit. `violations` may describe only some.
     pub fn add_tick(
         &mut self,
-        simulation: &Simulation,
         stats: &TickStats,
         count: Option<u64>,
         violations: &[Violation],
@@ -88,6 +87,11 @@ impl RunFiles {
             self.violations.row(&[tick, &rule.name(), &entity, &target, &detail])?;
             self.violation_rows += 1;
         }
+        Ok(())
+    }
+
+    /// Writes what follows from the events of the tick that has just run.
+    pub fn add_events(&mut self, simulation: &Simulation) -> Result<(), Error> {
         if let Some(file) = &mut self.events {
             write_events(file, simulation, simulation.events())?;
         }

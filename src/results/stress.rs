@@ -3,10 +3,47 @@
 #![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 
 use std::fmt::{self, Display};
+use std::path::Path;
 
 use serde::Deserialize;
 
 use crate::model::{PlugInFault, Violation};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PlugInKind {
+    Claims,
+    Detector,
+}
+
+impl PlugInKind {
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::Claims => "claim strategy",
+            Self::Detector => "detector",
+        }
+    }
+
+    /// The option that chooses one.
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Claims => "--claims",
+            Self::Detector => "--detector",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct PlugInName {
+    pub kind: PlugInKind,
+    pub name: String,
+}
+
+impl PlugInName {
+    /// Empty if it is of the other kind.
+    pub fn name_if(&self, kind: PlugInKind) -> &str {
+        if self.kind == kind { &self.name } else { "" }
+    }
+}
 
 /// One run's measurements. Field names match the columns of `stress.csv`.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -25,6 +62,8 @@ pub(crate) struct Measures {
     pub fairness: Option<f64>,
     pub mean_distance: Option<f64>,
     pub grants_checked: u64,
+    #[serde(default)]
+    pub credits: u64,
 }
 
 #[derive(Clone, Debug)]
@@ -43,17 +82,35 @@ pub(crate) enum Failure {
 /// A scenario that reproduces a run's failure.
 #[derive(Clone, Debug)]
 pub(crate) struct Repro {
-    pub claims: String,
+    pub plug_in: PlugInName,
     /// Above 1 only if the failure does not occur on one thread.
     pub threads: usize,
-    pub agents: u64,
-    pub routes: u64,
+    /// How many agents and routes, or vehicles and checkpoints.
+    pub size: [(u64, &'static str); 2],
     pub ticks: u32,
+    /// The run must be saved and resumed before this tick.
+    pub resume_at: Option<u32>,
     pub failure: Failure,
     pub hits: u32,
     pub replays: u32,
     /// As TOML.
     pub scenario: String,
+}
+
+impl Repro {
+    /// The shell command that replays it from `file`.
+    pub fn command(&self, program: &str, file: &str) -> String {
+        let snapshot = shell_word(&Path::new(file).with_extension("snap").to_string_lossy());
+        let [program, file, name] = [program, file, &self.plug_in.name].map(shell_word);
+        let (flag, threads) = (self.plug_in.kind.flag(), self.threads);
+        let run = format!("{program} run {file} {flag} {name} --threads {threads} --audit full");
+        match self.resume_at {
+            Some(tick) => {
+                format!("{run} --ticks {tick} --save {snapshot} && {run} --resume {snapshot}")
+            }
+            None => run,
+        }
+    }
 }
 
 impl Failure {
@@ -99,5 +156,15 @@ impl Display for Failure {
             }
             Self::PlugIn { fault, .. } => write!(f, ": {fault}"),
         }
+    }
+}
+
+/// Quotes `word` for a shell, if it needs quoting.
+pub(crate) fn shell_word(word: &str) -> String {
+    let plain = |letter: char| letter.is_alphanumeric() || "/._-+:".contains(letter);
+    match word.chars().all(plain) {
+        true => word.into(),
+        false if cfg!(windows) => format!("\"{word}\""),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

@@ -11,7 +11,7 @@ use super::folder::{Folder, Output};
 use super::machine::machine;
 use super::run_files::{EVENT_COLUMNS, write_events};
 use super::shard::Manifest;
-use super::stress::{Failure, Repro};
+use super::stress::{Failure, PlugInKind, Repro};
 use crate::audit::AuditLevel;
 use crate::formats::AtomicFile;
 use crate::model::{Error, Event};
@@ -22,7 +22,8 @@ const REPRO: &str = "repro.toml";
 const EVENTS: &str = "repro-events.csv";
 const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
-    violations,outcome,rule,ticks,audit,grants_checked,version,machine,format";
+    violations,outcome,rule,ticks,audit,grants_checked,version,machine,format,\
+    detector,vehicles,credits";
 
 pub(crate) struct StressFiles {
     rows: File,
@@ -55,7 +56,7 @@ impl StressFiles {
             None => (run.audit != AuditLevel::Off).then_some(0),
         };
         let cells: &[&dyn Display] = &[
-            &Text(&run.claims),
+            &Text(run.plug_in.name_if(PlugInKind::Claims)),
             &run.pattern,
             &run.threads,
             &run.seed,
@@ -80,6 +81,9 @@ impl StressFiles {
             &env!("CARGO_PKG_VERSION"),
             &Text(&self.machine),
             &FORMAT,
+            &Text(run.plug_in.name_if(PlugInKind::Detector)),
+            &run.vehicles,
+            &Maybe(measures.map(|it| it.credits)),
         ];
         append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }
@@ -90,11 +94,7 @@ impl StressFiles {
         events: Option<(&Simulation, &[Event])>,
     ) -> Result<(), Error> {
         let path = self.folder.path().join(REPRO);
-        let replay = |file: &str| {
-            let [program, file, claims] = [&self.program, file, &repro.claims].map(shell_word);
-            let threads = repro.threads;
-            format!("{program} run {file} --claims {claims} --threads {threads} --audit full")
-        };
+        let replay = |file: &str| repro.command(&self.program, file);
         let [failure, command] = [repro.failure.to_string(), replay(REPRO)]
             .map(|comment| comment.replace(char::is_control, " "));
         AtomicFile::save(&path, &format!("# {failure}\n# {command}\n\n{}", repro.scenario))?;
@@ -116,15 +116,5 @@ impl StressFiles {
             true => Ok(()),
             false => self.manifest.finish(self.folder.path(), summary.verdict()),
         }
-    }
-}
-
-/// Quotes `word` for a shell, if it needs quoting.
-pub(crate) fn shell_word(word: &str) -> String {
-    let plain = |letter: char| letter.is_alphanumeric() || "/._-+:".contains(letter);
-    match word.chars().all(plain) {
-        true => word.into(),
-        false if cfg!(windows) => format!("\"{word}\""),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

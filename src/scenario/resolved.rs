@@ -13,7 +13,8 @@ use super::script::Scripts;
 use super::space::Space;
 use super::waypoints::Waypoints;
 use crate::model::{
-    Area, BranchId, Checkpoint, CheckpointId, RouteId, Subject, Volume, WaypointId,
+    Area, BranchId, Checkpoint, CheckpointId, InputError, RouteId, Subject, Volume, WaypointId,
+    suggest,
 };
 
 /// A world that has been checked and can be simulated. It never changes.
@@ -120,6 +121,17 @@ impl Scenario {
         &self.waypoint_names[waypoint.index()]
     }
 
+    /// The checkpoint of this name, if the race uses it.
+    pub(crate) fn checkpoint_on_course(&self, name: &str) -> Result<CheckpointId, InputError> {
+        let on_course = self.race().nodes[1..].iter().map(|node| node.checkpoint.id);
+        find("the race has no checkpoint", name, on_course.map(|id| (id, self.checkpoint_name(id))))
+    }
+
+    pub(crate) fn branches_named(&self, names: &[&str]) -> Result<Vec<BranchId>, InputError> {
+        let known = (0..).map(BranchId).zip(self.race().branch_names.iter().map(|it| &**it));
+        names.iter().map(|name| find("there is no branch", name, known.clone())).collect()
+    }
+
     /// Empty for a subject that has no name.
     pub(crate) fn subject_name(&self, roster: &Roster, subject: Subject) -> String {
         match subject {
@@ -199,4 +211,15 @@ impl Scenario {
         let hour = (limits::RACE_SECONDS * self.tick_rate).ceil().min(limits::TICKS as f64) as u32;
         self.ticks.unwrap_or(if self.ends_with_race() { hour } else { limits::DEFAULT_TICKS })
     }
+}
+
+fn find<'a, Id>(
+    prefix: &str,
+    name: &str,
+    known: impl Iterator<Item = (Id, &'a str)> + Clone,
+) -> Result<Id, InputError> {
+    known.clone().find(|&(_, known)| known == name).map(|(id, _)| id).ok_or_else(|| {
+        let help = suggest(name, known.map(|(_, name)| name));
+        InputError::new(format!("{prefix} `{name}`")).with_help(help)
+    })
 }

@@ -5,7 +5,7 @@ use glam::{DVec3, Quat};
 use super::columns::Due;
 use super::simulation::Simulation;
 use super::state::SimState;
-use crate::model::{BranchId, Controller, EntityId, InputError, Pose, suggest};
+use crate::model::{Controller, EntityId, InputError, Pose};
 use crate::scenario::{EntityAction, limits};
 
 impl Simulation {
@@ -23,9 +23,7 @@ impl Simulation {
         if !racing.is_racing(entities, vehicle) {
             return Err(self.refuse(vehicle, "is no longer racing"));
         }
-        let on_course = cx.scenario.race().nodes[1..].iter().map(|node| node.checkpoint.id);
-        let names = on_course.map(|id| (id, cx.scenario.checkpoint_name(id)));
-        let checkpoint = checkpoint.map(|name| find("the race has no checkpoint", name, names));
+        let checkpoint = checkpoint.map(|name| cx.scenario.checkpoint_on_course(name));
         self.pending.push(racing.reset(cx, entities, vehicle, checkpoint.transpose()?));
         self.over = self.has_ended();
         Ok(())
@@ -42,9 +40,7 @@ impl Simulation {
         let Some(Controller::Driver(_)) = entities.try_read(vehicle) else {
             return Err(self.refuse(vehicle, "has no built-in driver"));
         };
-        let names = (0..).map(BranchId).zip(cx.scenario.race().branch_names.iter().map(|it| &**it));
-        let preferred = branches.iter().map(|name| find("there is no branch", name, names.clone()));
-        racing.prefer(cx, entities, vehicle, preferred.collect::<Result<_, _>>()?);
+        racing.prefer(cx, entities, vehicle, cx.scenario.branches_named(branches)?);
         Ok(())
     }
 
@@ -105,15 +101,4 @@ impl Simulation {
     fn refuse(&self, id: EntityId, reason: &str) -> InputError {
         InputError::new(format!("`{}` {reason}", self.name(id)))
     }
-}
-
-fn find<'a, Id>(
-    prefix: &str,
-    name: &str,
-    known: impl Iterator<Item = (Id, &'a str)> + Clone,
-) -> Result<Id, InputError> {
-    known.clone().find(|&(_, known)| known == name).map(|(id, _)| id).ok_or_else(|| {
-        let help = suggest(name, known.map(|(_, name)| name));
-        InputError::new(format!("{prefix} `{name}`")).with_help(help)
-    })
 }

@@ -67,7 +67,8 @@ impl Outbox {
 
     #[inline]
     pub fn detect_context<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> DetectContext<'a> {
-        DetectContext { scenario, now, events: &mut self.events, credits: &mut self.credits }
+        let Self { events, credits, .. } = self;
+        DetectContext { scenario, now, events, credits, is_plug_in: false }
     }
 }
 

@@ -5,10 +5,8 @@ use super::simulation::Simulation;
 use super::state::SimState;
 use super::systems::Standing;
 use crate::claim::Promise;
-use crate::model::{
-    Agent, Controller, EntityId, Event, Pose, Presence, RouteId, Status, TickView, Volume,
-};
-use crate::race::{RaceState, VehicleProgress};
+use crate::model::{Agent, Controller, EntityId, Event, Presence, RouteId, Status, Volume};
+use crate::race::{Credit, RaceState, VehicleProgress};
 use crate::scenario::{EntityKind, Roster, Scenario, Waypoints};
 
 /// One entity as it is now.
@@ -129,6 +127,16 @@ impl Simulation {
         self.state.entities.progress(vehicle).clock_start
     }
 
+    /// A hash of every event so far.
+    pub(crate) fn events_hash(&self) -> u64 {
+        self.events_hash
+    }
+
+    /// All that a plug-in detector credited in the last tick. Empty with the built-in one.
+    pub(crate) fn plug_in_credits(&self) -> &[Credit] {
+        self.options.detection.detector().map_or(&[], |_| &self.state.out.credits)
+    }
+
     pub(crate) fn roster(&self) -> &Roster {
         &self.state.cx.roster
     }
@@ -139,16 +147,5 @@ impl Simulation {
 
     pub(crate) fn promise(&self) -> Promise {
         self.state.claiming.promise()
-    }
-}
-
-impl TickView for Simulation {
-    fn events(&self) -> &[Event] {
-        &self.state.out.events
-    }
-
-    fn pose(&self, mover: EntityId) -> Pose {
-        let entities = &self.state.entities;
-        Pose { position: entities.position(mover), rotation: entities.rotation(mover) }
     }
 }

@@ -20,6 +20,7 @@ mod simulation;
 mod snapshot;
 mod state;
 mod systems;
+mod view;
 
 pub use inspect::EntityState;
 pub use options::{Engine, Options};

@@ -21,6 +21,8 @@ pub struct Options {
     /// The rows that a thread takes at a time. Tests make it small, to share out a small world.
     #[doc(hidden)]
     pub chunk_rows: usize,
+    /// Another simulation's threads, to share in place of starting more.
+    pub(crate) workers: Option<Workers>,
 }
 
 impl Default for Options {
@@ -32,12 +34,16 @@ impl Default for Options {
             claims: Claims::default(),
             detection: Detection::default(),
             chunk_rows: 4096,
+            workers: None,
         }
     }
 }
 
 impl Options {
-    pub(super) fn workers(&self) -> Result<Workers, InputError> {
+    pub(crate) fn workers(&self) -> Result<Workers, InputError> {
+        if let Some(shared) = &self.workers {
+            return Ok(shared.clone());
+        }
         let threads = if self.threads == 0 { cores().min(limits::THREADS) } else { self.threads };
         let refusal =
             |why: String| InputError::new(format!("cannot start {threads} threads")).with_help(why);

@@ -27,10 +27,11 @@ impl Simulation {
         let step =
             |simulation: &mut Self| simulation.begin_tick().and_then(|()| simulation.end_tick());
         // Enter the thread pool once for the tick, rather than once for each pass.
-        Ok(match self.state.cx.chunks.is_parallel(self.state.entities.len()) {
+        let stepped = match self.state.cx.chunks.is_parallel(self.state.entities.len()) {
             true => self.workers().clone().install(|| step(self)),
             false => step(self),
-        }?)
+        };
+        stepped.map_err(TickError::into_error)
     }
 
     /// The simulation's own threads. Many steps inside one [`Workers::install`] are quicker than
@@ -44,6 +45,7 @@ impl Simulation {
         let Self { state, scripting, pending, stats, .. } = self;
         *stats = TickStats { tick: state.cx.tick, ..TickStats::default() };
         state.out.events.clear();
+        state.out.credits.clear();
         // Every agent claims in tick 0. Few later ticks need buffers so large, so free their pages.
         if state.cx.tick == 1 {
             state.out.events = Vec::new();
@@ -54,7 +56,7 @@ impl Simulation {
         let mut stopwatch = Stopwatch(Instant::now());
 
         if !state.cx.scenario.scripts.list.is_empty() || !state.out.events.is_empty() {
-            scripting.run(state).map_err(TickError::Limit)?;
+            scripting.run(state)?;
             events::sort_by_id(&mut state.out.events);
             stopwatch.lap(stats, Phase::Script);
         }
@@ -93,7 +95,7 @@ impl Simulation {
             stopwatch.lap(stats, Phase::Detect);
         }
         if !triggers.is_empty() {
-            triggers.fire(cx, entities, out, now, arrivals).map_err(TickError::Limit)?;
+            triggers.fire(cx, entities, out, now, arrivals)?;
             stopwatch.lap(stats, Phase::Trigger);
         }
         out.sort_by_time(first_moved, now);

@@ -1,6 +1,7 @@
 //! A scenario being simulated, and how one is started.
 
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use super::options::Options;
@@ -34,13 +35,20 @@ impl fmt::Debug for Simulation {
 impl Simulation {
     /// Spawns the scenario's entities, ready for tick 0.
     pub fn new(scenario: impl Into<Arc<Scenario>>, options: &Options) -> Result<Self, Error> {
-        Self::start(&scenario.into(), options)
+        Self::start(scenario.into(), options, None)
     }
 
-    /// Not generic, so that it is compiled once, in this crate.
-    fn start(scenario: &Arc<Scenario>, options: &Options) -> Result<Self, Error> {
+    /// Starts from `snapshot`, or else from tick 0.
+    pub(crate) fn start(
+        scenario: Arc<Scenario>,
+        options: &Options,
+        snapshot: Option<&Path>,
+    ) -> Result<Self, Error> {
+        if let Some(snapshot) = snapshot {
+            return Self::load(scenario, options, snapshot);
+        }
         let roster = scenario.roster();
-        let mut simulation = Self::empty(Arc::clone(scenario), roster.clone(), options)?;
+        let mut simulation = Self::empty(Arc::clone(&scenario), roster.clone(), options)?;
         for &ids in roster.ranges() {
             simulation.state.populate(ids, scenario.group(ids.group).placement);
         }

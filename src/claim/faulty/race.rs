@@ -1,15 +1,12 @@
 //! `faulty-race`: threads check that a route is free, then mark it taken, as two steps.
 //!
-//! The gap between the steps is a few nanoseconds, and on a busy machine the threads may not even
-//! run together. So the first waiter of each batch sleeps in the gap, as if pre-empted.
+//! The gap between the steps is a few nanoseconds, as in a real bug of this kind.
 //! On one thread there is no race, and the result is right.
 
 use std::ops::Range;
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::thread;
-use std::time::Duration;
 
 use rayon::prelude::*;
 
@@ -20,7 +17,6 @@ use crate::model::{Routes, Workers};
 
 /// How many waiters race before their routes are hidden.
 const BATCH: usize = 256;
-const SLEEP: Duration = Duration::from_micros(200);
 
 #[derive(Default)]
 pub(in crate::claim) struct CheckThenSet {
@@ -38,9 +34,6 @@ impl CheckThenSet {
                 && waiter < waiters.end
                 && let Some(route) = self.nearest_free(round, waiter)
             {
-                if threads > 1 && waiter == waiters.start {
-                    thread::sleep(SLEEP);
-                }
                 self.free[route].store(false, Relaxed);
                 grants.lock().unwrap().push(Grant::new(waiter, route, 0));
             }

@@ -9,7 +9,7 @@ use std::{io, process, thread};
 use super::protocol::{MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
-use crate::harness::audited::Audited;
+use crate::harness::audited::AuditedSimulation;
 use crate::model::{Error, InputError, TickStats};
 use crate::scenario::Scenario;
 use crate::sim::Options;
@@ -57,9 +57,9 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
     };
     let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MAX_PADDING)));
     let (scenario, options) = load(&start.arguments)?;
-    let audit = if start.audit { AuditLevel::Sampled } else { AuditLevel::Off };
+    let audit = if start.audit { AuditLevel::Full } else { AuditLevel::Off };
     let mut server = Server {
-        run: Audited::new(scenario.into(), &options, audit, None)?,
+        run: AuditedSimulation::new(scenario, &options, audit)?,
         violations: start.audit.then_some(0),
         handicaps: TickStats::default().phases().map(|_| Handicap::new(start.handicap)).collect(),
     };
@@ -77,7 +77,7 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
 }
 
 struct Server {
-    run: Audited,
+    run: AuditedSimulation,
     violations: Option<u64>,
     /// One for each phase.
     handicaps: Vec<Handicap>,

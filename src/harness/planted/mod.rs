@@ -9,11 +9,14 @@ mod worlds;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Quat, Vec3};
 
 use crate::audit::{Audit, AuditLevel};
 use crate::claim::Promise;
-use crate::model::{Coverage, EntityId, Event, EventKind, Now, Pose, Rule, TickView};
+use crate::model::{
+    Coverage, EntityId, EntityRecord, Event, EventKind, LapTimes, Now, Pose, PoseColumns, Rule,
+    TickView,
+};
 use crate::scenario::Blueprint;
 use crate::sim::{Options, Simulation};
 
@@ -25,12 +28,24 @@ struct TamperedTick<'a> {
     moved: bool,
     events: Vec<Event>,
     shifted: Option<(EntityId, Vec3)>,
+    turned: Option<(EntityId, Quat)>,
+    change_lap_times: fn(&mut LapTimes),
+    change_ranking: fn(&mut [EntityId]),
 }
 
 impl<'a> TamperedTick<'a> {
     fn new(simulation: &'a Simulation, now: Now, moved: bool, tamper: impl Fn(&mut Self)) -> Self {
         let events = simulation.events().to_vec();
-        let mut tick = Self { simulation, now, moved, events, shifted: None };
+        let mut tick = Self {
+            simulation,
+            now,
+            moved,
+            events,
+            shifted: None,
+            turned: None,
+            change_lap_times: |_| {},
+            change_ranking: |_| {},
+        };
         tamper(&mut tick);
         tick
     }
@@ -63,7 +78,52 @@ impl TickView for TamperedTick<'_> {
         if let Some((_, by)) = self.shifted.filter(|&(id, _)| id == mover) {
             pose.position += by;
         }
+        if let Some((_, by)) = self.turned.filter(|&(id, _)| id == mover) {
+            pose.rotation = by * pose.rotation;
+        }
         pose
+    }
+
+    fn with_columns(&self, read: &mut dyn FnMut(&dyn PoseColumns)) {
+        self.simulation.with_columns(&mut |columns| {
+            read(&TamperedColumns { columns, shifted: self.shifted, turned: self.turned });
+        });
+    }
+
+    fn record(&self, entity: EntityId) -> EntityRecord {
+        self.simulation.record(entity)
+    }
+
+    fn lap_times(&self, vehicle: EntityId) -> LapTimes {
+        let mut times = TickView::lap_times(self.simulation, vehicle);
+        (self.change_lap_times)(&mut times);
+        times
+    }
+
+    fn ranking(&self) -> Vec<EntityId> {
+        let mut ranking = self.simulation.ranking();
+        (self.change_ranking)(&mut ranking);
+        ranking
+    }
+}
+
+struct TamperedColumns<'a> {
+    columns: &'a dyn PoseColumns,
+    shifted: Option<(EntityId, Vec3)>,
+    turned: Option<(EntityId, Quat)>,
+}
+
+impl PoseColumns for TamperedColumns<'_> {
+    fn positions(&self, ids: &[EntityId], out: &mut [Vec3]) {
+        self.columns.positions(ids, out);
+        let Some((id, by)) = self.shifted else { return };
+        ids.iter().zip(out).filter(|&(&it, _)| it == id).for_each(|(_, at)| *at += by);
+    }
+
+    fn rotations(&self, ids: &[EntityId], out: &mut [Quat]) {
+        self.columns.rotations(ids, out);
+        let Some((id, by)) = self.turned else { return };
+        ids.iter().zip(out).filter(|&(&it, _)| it == id).for_each(|(_, it)| *it = by * *it);
     }
 }
 
@@ -85,13 +145,17 @@ fn judge(
     let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
     let scenario = Arc::new(scenario);
     let mut simulation = Simulation::new(Arc::clone(&scenario), options).unwrap();
-    let mut audit = Audit::new(scenario, level, simulation.promise() == Promise::Exact).unwrap();
+    let exact = simulation.promise() == Promise::Exact;
+    let mut audit = Audit::new(scenario, simulation.workers().clone(), level, exact, None);
     loop {
         let now = Now { tick: simulation.tick(), rate: 1.0 };
         simulation.begin_tick().unwrap();
         audit.before_movement(&TamperedTick::new(&simulation, now, false, &tamper));
         simulation.end_tick().unwrap();
-        audit.after_movement(&TamperedTick::new(&simulation, now, true, &tamper));
+        audit.after_movement(
+            &TamperedTick::new(&simulation, now, true, &tamper),
+            simulation.tick() == ticks,
+        );
         let rules: BTreeSet<Rule> =
             audit.take_findings().1.iter().map(|found| found.rule).collect();
         if !rules.is_empty() || simulation.tick() == ticks {

@@ -2,12 +2,10 @@
 //!
 //! Which entities to record depends on the violations, which are known only at the end, and reading
 //! thousands of poses between ticks would disturb the timings. So the timed run only notes its
-//! grants. A second, untimed pass replays those grants in place of the strategy, so that even a
-//! racing strategy repeats. The digest proves that both passes were the same run.
+//! plug-ins' answers, and a second, untimed pass plays them back.
 
 mod buffer;
 mod encode;
-mod playback;
 mod poses;
 mod selection;
 mod track;
@@ -15,25 +13,29 @@ mod track;
 #[cfg(test)]
 mod tests;
 
+use std::mem::take;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use self::buffer::ReplayBuffer;
-use self::playback::{Playback, RecordedGrant};
 use self::selection::ReplaySelection;
+use super::playback::{Answers, CallObserver, Playback, UNPOISONED, waits_ended};
+use super::run::Observed;
+use crate::claim::{Grant, Promise, Round};
 use crate::model::{Error, Violation};
-use crate::results::{Replay, Summary, ViolationFilter};
+use crate::results::{Replay, Summary, ViolationFilter, WaitCounts};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// This many grants take a gigabyte.
-const MAX_GRANTS: usize = 1 << 26;
+/// This many grants and credits take a gigabyte.
+const MAX_ANSWERS: usize = 1 << 26;
 
 pub(crate) struct Recorder {
     scenario: Arc<Scenario>,
     options: Options,
     y_down: bool,
     playback: Playback,
+    waits: Arc<Mutex<Waits>>,
     /// Loaded before the run, which may save over the snapshot.
     resumed: Option<Simulation>,
     notes: RunNotes,
@@ -44,19 +46,32 @@ pub(crate) struct Recorder {
 /// What is collected during the timed run.
 #[derive(Default)]
 struct RunNotes {
-    grants: Vec<RecordedGrant>,
+    answers: Answers,
     listing: ViolationFilter,
     /// The violations that the report lists, each with its row in `violations.csv`.
     violations: Vec<(u64, Violation)>,
 }
 
+#[derive(Default)]
+struct Waits {
+    /// The tick after the run's last.
+    end: u32,
+    counts: WaitCounts,
+}
+
+impl CallObserver for Waits {
+    fn on_round(&mut self, tick: u32, round: &Round<'_>, grants: &[Grant]) {
+        for (ticks, served) in waits_ended(tick, tick + 1 == self.end, round, grants) {
+            if served { self.counts.add(ticks, 1) } else { self.counts.add_unended(ticks, 1) }
+        }
+    }
+}
+
 /// Why a run has no replay.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Unrecorded {
-    #[error("the run made too many grants to keep; lower --ticks")]
-    TooManyGrants,
-    #[error("the same ticks gave another digest the second time, so the detector does not repeat")]
-    Diverged,
+    #[error("the run made too many grants and credits to keep; lower --ticks")]
+    TooLong,
     #[error("its recording was stopped")]
     Stopped,
 }
@@ -68,24 +83,30 @@ impl Recorder {
         snapshot: Option<&Path>,
         y_down: bool,
     ) -> Result<Self, Error> {
-        let playback = Playback::new(Arc::clone(&scenario));
-        let options = Options { claims: playback.claims(), ..options.clone() };
+        let waits = Arc::new(Mutex::new(Waits::default()));
+        let playback = Playback::new(Arc::clone(&scenario), Promise::Racing, Some(waits.clone()));
+        let options = playback.replace_plug_ins(options);
         let resumed = snapshot.map(|it| Simulation::resume(Arc::clone(&scenario), &options, it));
         let resumed = resumed.transpose()?;
         let roster = resumed.as_ref().map_or_else(|| scenario.roster(), |it| it.roster().clone());
         let notes = RunNotes::default();
-        Ok(Self { scenario, options, y_down, playback, resumed, notes, roster })
+        Ok(Self { scenario, options, y_down, playback, waits, resumed, notes, roster })
     }
 
-    /// Call it after each tick of the run.
-    pub fn note(&mut self, simulation: &Simulation, found: &[Violation]) {
-        let RunNotes { grants, listing, violations } = &mut self.notes;
-        let space = MAX_GRANTS - grants.len();
-        grants.extend(simulation.events().iter().filter_map(RecordedGrant::of).take(space));
-        let listed = |found: &Violation| Some((listing.next(found.rule.name())?, found.clone()));
-        violations.extend(found.iter().filter_map(listed));
-        if simulation.is_over() {
-            self.roster = simulation.roster().clone();
+    pub fn note(&mut self, observed: &Observed<'_>) {
+        let RunNotes { answers, listing, violations } = &mut self.notes;
+        match *observed {
+            Observed::Tick(simulation, _) if answers.len() < MAX_ANSWERS => {
+                answers.note(simulation);
+                if simulation.is_over() {
+                    self.roster = simulation.roster().clone();
+                }
+            }
+            Observed::Tick(..) => {}
+            Observed::Violations(found) => {
+                let listed = |it: &Violation| Some((listing.next(it.rule.name())?, it.clone()));
+                violations.extend(found.iter().filter_map(listed));
+            }
         }
     }
 
@@ -95,9 +116,9 @@ impl Recorder {
         summary: &Summary,
         mut keep_going: impl FnMut(u32) -> bool + Send,
     ) -> Result<Result<Replay, Unrecorded>, Error> {
-        let Self { scenario, options, y_down, playback, resumed, notes, roster } = self;
-        if notes.grants.len() == MAX_GRANTS {
-            return Ok(Err(Unrecorded::TooManyGrants));
+        let Self { scenario, options, y_down, playback, waits, resumed, notes, roster } = self;
+        if notes.answers.len() >= MAX_ANSWERS {
+            return Ok(Err(Unrecorded::TooLong));
         }
         let start = || Simulation::new(Arc::clone(&scenario), &options);
         let mut simulation = resumed.map_or_else(start, Ok)?;
@@ -105,22 +126,19 @@ impl Recorder {
         let selection = ReplaySelection::new(&scenario, &roster, summary, &notes);
         let mut buffer = ReplayBuffer::new(&simulation, &selection, frames);
 
-        let mut grants = &notes.grants[..];
+        waits.lock().expect(UNPOISONED).end = summary.ticks;
         simulation.workers().clone().install(|| {
             for tick in frames[0]..frames[1] {
-                let (due, later) = grants.split_at(grants.partition_point(|it| it.tick == tick));
-                playback.set_tick(tick, due, tick + 1 == frames[1]);
-                grants = later;
+                playback.set_tick(tick, &notes.answers);
                 simulation.step()?;
                 buffer.add_tick(&simulation);
                 if !keep_going(tick) {
                     return Ok(Err(Unrecorded::Stopped));
                 }
             }
-            if simulation.digest() != summary.digest {
-                return Ok(Err(Unrecorded::Diverged));
-            }
-            Ok(Ok(encode::replay(&simulation, buffer, selection, y_down, playback.waits())))
+            assert_eq!(simulation.digest(), summary.digest, "the second pass repeats the run");
+            let waits = take(&mut waits.lock().expect(UNPOISONED).counts);
+            Ok(Ok(encode::replay(&simulation, buffer, selection, y_down, waits.distribution())))
         })
     }
 }

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 
 use super::RunNotes;
-use super::playback::RecordedGrant;
 use super::track::Tracked;
+use crate::harness::playback::RecordedGrant;
 use crate::model::{EntityId, RouteId, Subject, Violation};
 use crate::results::{Summary, ViolationSubjects, thinned};
 use crate::scenario::{EntityKind, Member, Roster, Scenario};
@@ -33,7 +33,7 @@ pub(super) struct ReplaySelection {
 
 impl ReplaySelection {
     pub fn new(scenario: &Scenario, roster: &Roster, summary: &Summary, notes: &RunNotes) -> Self {
-        let RunNotes { grants, violations, .. } = notes;
+        let (grants, violations) = (&notes.answers.grants, &notes.violations);
         let frames = [summary.first_tick, summary.ticks];
         let involved: Vec<_> = violations.iter().map(involved).collect();
         let named = |name: &str| roster.id(scenario.member_named(name)?);

@@ -30,14 +30,14 @@ fn why_unrecorded(diverges: bool, last_tick: u32) -> Option<Unrecorded> {
     let options = Options { detection, ..Options::default() };
     let mut recorder = Recorder::new(Arc::clone(&scenario), &options, None, false).unwrap();
     let run = Run::new(scenario).options(options);
-    let summary = run.watch(|simulation, _| recorder.note(simulation, &[])).unwrap();
+    let summary = run.observe(&mut |observed| recorder.note(&observed)).unwrap();
     flag.store(diverges, Ordering::Relaxed);
     recorder.record(&summary, |tick| tick < last_tick).unwrap().err()
 }
 
 #[test]
-fn a_second_pass_that_diverges_or_stops_gives_no_replay() {
+fn the_second_pass_never_asks_the_plug_ins_again_and_can_be_stopped() {
     assert_eq!(why_unrecorded(false, 9), None);
-    assert_eq!(why_unrecorded(true, 9), Some(Unrecorded::Diverged));
+    assert_eq!(why_unrecorded(true, 9), None);
     assert_eq!(why_unrecorded(false, 2), Some(Unrecorded::Stopped));
 }

@@ -1,22 +1,24 @@
-//! Many runs in a fixed order: by seed, then pattern, thread count and strategy.
+//! Many runs in a fixed order: by seed, then pattern, thread count and plug-in.
 //!
-//! Strategies are the innermost loop, so that machine noise affects all of them alike.
+//! Plug-ins are the innermost loop, so that machine noise affects all of them alike.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
 use super::pattern::Pattern;
 use super::repro::reproduce;
-use super::trial::{Trial, TrialResult};
-use super::workload::WorkloadOptions;
+use super::trial::{PlugIn, Trial, TrialResult};
+use super::workload::{Case, WorkloadOptions};
 use crate::audit::AuditLevel;
-use crate::harness::grid::{axis_indices, axis_text};
+use crate::harness::grid::axis_text;
 use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
-use crate::plugin::Claims;
-use crate::results::{Manifest, Output, Shard, StressFiles, StressRun, StressSummary};
-use crate::scenario::EntityKind;
+use crate::results::{
+    Manifest, Output, PlugInKind, PlugInName, Shard, StressFiles, StressRun, StressSummary,
+};
+use crate::scenario::{EntityKind, Scenario};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Length {
@@ -27,7 +29,8 @@ pub(crate) enum Length {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Campaign {
-    pub claims: Vec<Claims>,
+    /// Each runs on the patterns of its kind.
+    pub plug_ins: Vec<PlugIn>,
     pub patterns: Vec<Pattern>,
     pub threads: Vec<usize>,
     pub first_seed: u64,
@@ -36,8 +39,8 @@ pub(crate) struct Campaign {
     pub audit: AuditLevel,
     /// The time budget for one tick.
     pub budget: Duration,
-    /// The time limit for one call of a strategy.
-    pub timeout: Duration,
+    /// The time limit for one call of a plug-in.
+    pub timeout: Option<Duration>,
     pub shard: Shard,
     pub output: Output,
     /// The program name for the command that replays a reproducer.
@@ -50,7 +53,7 @@ struct Job<'a> {
     seed: u64,
     pattern: Pattern,
     threads: usize,
-    claims: &'a Claims,
+    plug_in: &'a PlugIn,
 }
 
 impl Campaign {
@@ -62,53 +65,57 @@ impl Campaign {
 
     fn all_runs(&self) -> Option<u64> {
         let Length::Seeds(seeds) = self.length else { return None };
-        let each = self.patterns.len() * self.threads.len() * self.claims.len();
-        Some(seeds.saturating_mul(each as u64))
+        Some(seeds.saturating_mul(self.jobs_of_first_seed().len() as u64))
     }
 
-    /// A strategy that fails runs no more, and the first failure gets a reproducer. A run that is
+    /// A plug-in that fails runs no more, and the first failure gets a reproducer. A run that is
     /// interrupted gets no row.
     pub fn execute(&self, mut on_run: impl FnMut()) -> Result<StressSummary, Error> {
         let started = Instant::now();
         let mut summary = StressSummary { budget: self.budget, ..StressSummary::default() };
-        let mut remaining: Vec<&str> = self.claims.iter().map(Claims::name).collect();
-        // Build a workload before opening the folder, so that bad input destroys no earlier result.
+        let mut remaining: Vec<PlugInName> = self.plug_ins.iter().map(PlugIn::name).collect();
+        // Build some cases before opening the folder, so that bad input destroys no earlier result.
         let mut built = (self.patterns[0], self.first_seed);
-        let mut workload = self.workloads.workload(built.0, built.1)?;
+        let mut cases: Arc<[Case]> = self.workloads.cases(built.0, built.1)?.into();
         let mut files = StressFiles::create(&self.output, &self.program, self.manifest())?;
 
         for job in self.jobs() {
             let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
             // Finish a pattern and seed once begun, or strategies would be ranked on unequal work.
-            let case = (job.pattern.name(), job.seed);
-            let begun = summary.runs.last().is_some_and(|run| (run.pattern, run.seed) == case);
+            let next = (job.pattern.name(), job.seed);
+            let begun = summary.runs.last().is_some_and(|run| (run.pattern, run.seed) == next);
             if late && !begun || remaining.is_empty() {
                 break;
-            } else if !remaining.contains(&job.claims.name()) {
+            } else if !remaining.contains(&job.plug_in.name()) {
                 continue;
             } else if built != (job.pattern, job.seed) {
                 built = (job.pattern, job.seed);
-                workload = self.workloads.workload(job.pattern, job.seed)?;
+                cases = self.workloads.cases(job.pattern, job.seed)?.into();
             }
             let trial = self.trial(job);
-            let TrialResult { measures, failure, evidence } = trial.run(&workload.scenario)?;
-            if failure.is_none() && self.interrupt.is_raised() {
+            let TrialResult { measures, reached, failed } = trial.run(&cases)?;
+            if failed.is_none() && self.interrupt.is_raised() {
                 break;
             }
+            let most = |count: fn(&Scenario) -> usize| {
+                cases.iter().map(|case| count(&case.scenario) as u64).max().unwrap_or(0)
+            };
             let run = StressRun {
-                claims: job.claims.name().into(),
+                plug_in: job.plug_in.name(),
                 pattern: job.pattern.name(),
                 threads: job.threads,
                 seed: job.seed,
-                agents: workload.scenario.count(EntityKind::Agent) as u64,
-                routes: workload.scenario.maps[0].routes.len() as u64,
+                agents: most(|scenario| scenario.count(EntityKind::Agent)),
+                routes: most(|scenario| scenario.maps[0].routes.len()),
+                vehicles: most(|scenario| scenario.count(EntityKind::Vehicle)),
                 audit: self.audit,
                 measures,
-                failure,
+                reached,
+                failure: failed.as_ref().map(|failed| failed.failure.clone()),
             };
             files.add(&run)?;
-            if let (Some(failure), None) = (&run.failure, &summary.repro) {
-                let (repro, evidence) = reproduce(&trial, &workload, failure, evidence);
+            if let (Some(failed), None) = (failed, &summary.repro) {
+                let (repro, evidence) = reproduce(&trial, &cases, failed);
                 let events = evidence.as_ref().map(|found| (&found.simulation, &found.events[..]));
                 files.add_repro(&repro, events)?;
                 summary.repro = Some(repro);
@@ -116,17 +123,17 @@ impl Campaign {
             match &run.failure {
                 // The hung thread may still be spinning, and would spoil every later timing.
                 Some(failure) if failure.is_hang() => remaining.clear(),
-                Some(_) => remaining.retain(|&name| name != run.claims),
+                Some(_) => remaining.retain(|name| *name != run.plug_in),
                 None => {}
             }
             on_run();
             summary.runs.push(run);
         }
 
-        // Every strategy that this shard would ever run is among its first `claims.len()` jobs.
-        let due = self.jobs().take(self.claims.len()).map(|job| job.claims.name());
-        let untried = due.filter(|name| summary.runs.iter().all(|run| run.claims != *name));
-        summary.untried = untried.collect::<IndexSet<_>>().into_iter().map(String::from).collect();
+        // After this many jobs, the shard's choice among each seed's jobs repeats.
+        let due = self.jobs().take(self.jobs_of_first_seed().len()).map(|job| job.plug_in.name());
+        let untried = due.filter(|name| summary.runs.iter().all(|run| run.plug_in != *name));
+        summary.untried = untried.map(|it| it.name).collect::<IndexSet<_>>().into_iter().collect();
         summary.interrupted = self.interrupt.is_raised();
         summary.elapsed = started.elapsed();
         files.finish(&mut summary)?;
@@ -135,31 +142,48 @@ impl Campaign {
 
     /// This shard's jobs.
     fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        let axes = [self.claims.len(), self.threads.len(), self.patterns.len()].map(|n| n as u64);
-        self.shard.jobs(self.all_runs().unwrap_or(u64::MAX)).map(move |job| {
-            let ([claims, threads, pattern], seed) = axis_indices(job, axes);
-            Job {
-                seed: self.first_seed.wrapping_add(seed),
-                pattern: self.patterns[pattern],
-                threads: self.threads[threads],
-                claims: &self.claims[claims],
-            }
+        let first = self.jobs_of_first_seed();
+        self.shard.jobs(self.all_runs().unwrap_or(u64::MAX)).map(move |index| {
+            let (seeds, job) =
+                (index / first.len() as u64, first[(index % first.len() as u64) as usize]);
+            Job { seed: job.seed.wrapping_add(seeds), ..job }
         })
     }
 
-    fn trial(&self, Job { threads, claims, .. }: Job<'_>) -> Trial {
+    fn jobs_of_first_seed(&self) -> Vec<Job<'_>> {
+        let mut jobs = Vec::new();
+        for &pattern in &self.patterns {
+            for &threads in &self.threads {
+                let suited = self.plug_ins.iter().filter(|it| it.name().kind == pattern.kind());
+                jobs.extend(suited.map(|plug_in| Job {
+                    seed: self.first_seed,
+                    pattern,
+                    threads,
+                    plug_in,
+                }));
+            }
+        }
+        jobs
+    }
+
+    fn trial(&self, Job { threads, plug_in, .. }: Job<'_>) -> Trial {
         let Self { audit, budget, timeout, .. } = *self;
-        let (claims, interrupt) = (claims.clone(), self.interrupt.clone());
-        Trial { claims, threads, audit, budget, timeout, interrupt }
+        let (plug_in, interrupt) = (plug_in.clone(), self.interrupt.clone());
+        Trial { plug_in, threads, audit, budget, timeout, interrupt }
     }
 
     fn manifest(&self) -> Manifest {
-        let WorkloadOptions { map, agents, routes, ticks, hold, rest, spawn } = &self.workloads;
+        let WorkloadOptions { map, agents, routes, ticks, hold, rest, spawn, .. } = &self.workloads;
+        let names = |kind| {
+            let names = self.plug_ins.iter().map(PlugIn::name).filter(|it| it.kind == kind);
+            Some(axis_text(names.map(|it| it.name))).filter(|names| !names.is_empty())
+        };
         let length = match self.length {
             Length::Seeds(seeds) => ("seeds", Some(seeds.to_string())),
             Length::Time(time) => ("seconds", Some(time.as_secs_f64().to_string())),
         };
         let optional = [
+            ("detector", names(PlugInKind::Detector)),
             length,
             ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint))),
             ("agents", agents.map(|agents| agents.to_string())),
@@ -170,7 +194,7 @@ impl Campaign {
             ("spawn", spawn.map(|spawn| spawn.to_string())),
         ];
         let manifest = Manifest::new("stress", self.shard)
-            .with("claims", axis_text(self.claims.iter().map(Claims::name)))
+            .with("claims", names(PlugInKind::Claims).unwrap_or_default())
             .with("pattern", axis_text(self.patterns.iter().map(|pattern| pattern.name())))
             .with("threads", axis_text(&self.threads))
             .with("seed", self.first_seed)

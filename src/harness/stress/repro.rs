@@ -1,88 +1,163 @@
-//! From a failed run to a small scenario that fails the same way.
+//! From a failed case to a small scenario that fails the same way.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::case::Case;
+use toml::Value;
+
+use super::expand;
 use super::shrink::shrink;
-use super::trial::{Evidence, Trial, TrialResult};
-use super::workload::Workload;
+use super::trial::{Evidence, FailedCase, Trial};
+use super::workload::Case;
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
-use crate::results::{Failure, Repro};
+use crate::results::{Failure, PlugInKind, Repro};
+use crate::scenario::{Blueprint, EntityKind, Scenario};
 
-/// After this long, shrinking stops at the smallest case so far.
-const SHRINK_TIME: Duration = Duration::from_secs(10);
+/// After this long, each stage of shrinking stops at the smallest case so far.
+const SHRINK_TIME: Duration = Duration::from_secs(4);
 const REPLAY_TIME: Duration = Duration::from_secs(3);
 const MAX_REPLAYS: u32 = 20;
 /// A smaller case of a thread race must fail twice in this many tries. If once were enough, the
 /// search would drift to cases that hardly ever fail.
 const RACE_TRIES: usize = 5;
+/// If a failure needs more agents or routes than this, they stay a group with a `count`.
+const MAX_LISTED: usize = 32;
+/// No scenario has this key. It lets the shrinker treat a case's resume like the rest.
+const RESUME_AT: &str = "resume_at";
 
-/// `evidence` comes from the failed run, and is returned if no replay fails.
+/// The evidence is that of the latest replay that failed, or else that of `failed` itself.
 pub(crate) fn reproduce(
     trial: &Trial,
-    workload: &Workload,
-    failure: &Failure,
-    evidence: Option<Evidence>,
+    cases: &[Case],
+    failed: FailedCase,
 ) -> (Repro, Option<Evidence>) {
-    let mut case = Case::of(workload, failure.tick() + 1);
-    let (threads, interrupt) = (trial.threads, &trial.interrupt);
-    let within = |time, since: Instant| since.elapsed() < time && !interrupt.is_raised();
-    // Check for an interrupt only between tries: a try that was cut short would count as a pass.
-    let trial = Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() };
-    let mut reproducer = Reproducer { trial, failure: failure.clone(), evidence };
+    let FailedCase { index, failure, evidence } = failed;
+    let Case { blueprint, scenario, resume_at, .. } = &cases[index];
+    let mut toml = blueprint.clone().ticks(u64::from(failure.tick()) + 1).to_table();
+    toml.extend(resume_at.map(|tick| (RESUME_AT.into(), tick.into())));
+    let mut toml = Value::Table(toml);
+    let mut reproducer = Reproducer {
+        // A try that an interrupt cut short would count as a pass.
+        trial: Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() },
+        interrupt: &trial.interrupt,
+        failure,
+        evidence,
+    };
     let (mut hits, mut replays) = (0, 0);
     // Each further hang would cost a timeout and a thread.
-    if !failure.is_hang() {
+    if !reproducer.failure.is_hang() {
         reproducer.trial.threads = 1;
-        if reproducer.fails(&case, 1, 1).is_none() {
-            reproducer.trial.threads = threads;
+        if reproducer.fails(&toml, 1, 1).is_none() {
+            reproducer.trial.threads = trial.threads;
         }
-        let (needed, tries) = if reproducer.trial.threads > 1 { (2, RACE_TRIES) } else { (1, 1) };
+        toml = reproducer.minimise(toml, scenario);
         let started = Instant::now();
-        let keep_going = || within(SHRINK_TIME, started);
-        case = shrink(case, |case| reproducer.fails(case, needed, tries), keep_going);
-
-        let started = Instant::now();
-        while replays == 0 || replays < MAX_REPLAYS && within(REPLAY_TIME, started) {
-            hits += u32::from(reproducer.fails(&case, 1, 1).is_some());
+        while replays == 0 || replays < MAX_REPLAYS && reproducer.has_time(REPLAY_TIME, started) {
+            hits += u32::from(reproducer.fails(&toml, 1, 1).is_some());
             replays += 1;
         }
     }
+    let Case { blueprint, scenario, resume_at, .. } = case_of(&toml).expect("it has been run");
+    let plug_in = trial.plug_in.name();
+    let count = |kind| scenario.count(kind) as u64;
     let repro = Repro {
-        claims: reproducer.trial.claims.name().into(),
+        size: match plug_in.kind {
+            PlugInKind::Claims => [
+                (count(EntityKind::Agent), "agent"),
+                (scenario.maps[0].routes.len() as u64, "route"),
+            ],
+            PlugInKind::Detector => [
+                (count(EntityKind::Vehicle), "vehicle"),
+                (scenario.checkpoints.len() as u64, "checkpoint"),
+            ],
+        },
+        plug_in,
         threads: reproducer.trial.threads,
-        agents: case.agents.len() as u64,
-        routes: case.routes.len() as u64,
-        ticks: case.ticks,
+        ticks: scenario.ticks.unwrap_or_default(),
+        resume_at: resume_at.filter(|&tick| Some(tick) < scenario.ticks),
         failure: reproducer.failure,
         hits,
         replays,
-        scenario: case.blueprint().to_toml(),
+        scenario: blueprint.to_toml(),
     };
     (repro, reproducer.evidence)
 }
 
+fn case_of(toml: &Value) -> Option<Case> {
+    let mut toml = toml.clone();
+    expand::prune(&mut toml);
+    let keys = toml.as_table_mut()?;
+    let resume_at = keys.remove(RESUME_AT).and_then(|tick| tick.try_into().ok());
+    // A run of no ticks cannot be saved from the command line.
+    Case::new(Blueprint::from_toml(&keys.to_string()).ok()?, resume_at.filter(|&tick| tick > 0))
+        .ok()
+}
+
 /// Runs cases again, and keeps the most recent failure of the original kind.
-struct Reproducer {
+struct Reproducer<'a> {
     trial: Trial,
+    interrupt: &'a Interrupt,
     failure: Failure,
     evidence: Option<Evidence>,
 }
 
-impl Reproducer {
-    /// The latest tick in which `case` failed, if it did so `needed` times in `tries`.
-    fn fails(&mut self, case: &Case, needed: usize, tries: usize) -> Option<u32> {
-        let scenario = Arc::new(case.blueprint().build().ok()?);
-        let hits = (0..tries).filter_map(|_| {
-            let TrialResult { failure, evidence, .. } = self.trial.run(&scenario).ok()?;
-            Some((failure.filter(|failure| failure.name() == self.failure.name())?, evidence))
-        });
-        let hits: Vec<_> = hits.take(needed).collect();
+impl Reproducer<'_> {
+    /// Shrinks the groups' counts first. Then it writes out their members, to pick among those.
+    fn minimise(&mut self, toml: Value, scenario: &Scenario) -> Value {
+        let mut toml = self
+            .rewrite_and_shrink(&toml, scenario, expand::add_frame)
+            .unwrap_or_else(|| self.shrink(toml));
+        let expansions: [(_, fn(&mut Value, &Scenario)); 2] =
+            [("agents", expand::agents), ("routes", expand::routes)];
+        for (kind, expansion) in expansions.repeat(2) {
+            let is_group = |it: &Value| it.get("count").and_then(Value::as_integer) > Some(0);
+            if expand::list(&mut toml, kind).iter().any(is_group)
+                && let Some(case) = case_of(&toml)
+                && let Some(mut listed) = self.rewrite_and_shrink(&toml, &case.scenario, expansion)
+                && expand::list(&mut listed, kind).len() <= MAX_LISTED
+            {
+                toml = listed;
+            }
+        }
+        toml
+    }
+
+    fn rewrite_and_shrink(
+        &mut self,
+        toml: &Value,
+        scenario: &Scenario,
+        rewrite: fn(&mut Value, &Scenario),
+    ) -> Option<Value> {
+        let mut toml = toml.clone();
+        rewrite(&mut toml, scenario);
+        self.fails_reliably(&toml).map(|_| self.shrink(toml))
+    }
+
+    fn shrink(&mut self, toml: Value) -> Value {
+        let (started, interrupt) = (Instant::now(), self.interrupt);
+        let keep_going = || started.elapsed() < SHRINK_TIME && !interrupt.is_raised();
+        shrink(toml, &mut |toml| self.fails_reliably(toml), &keep_going)
+    }
+
+    fn has_time(&self, time: Duration, since: Instant) -> bool {
+        since.elapsed() < time && !self.interrupt.is_raised()
+    }
+
+    fn fails_reliably(&mut self, toml: &Value) -> Option<u32> {
+        let (needed, tries) = if self.trial.threads > 1 { (2, RACE_TRIES) } else { (1, 1) };
+        self.fails(toml, needed, tries)
+    }
+
+    /// The latest tick in which the scenario failed, if it did so `needed` times in `tries`.
+    fn fails(&mut self, toml: &Value, needed: usize, tries: usize) -> Option<u32> {
+        let cases: Arc<[Case]> = Arc::new([case_of(toml)?]);
+        let hits = (0..tries).filter_map(|_| self.trial.run(&cases).ok()?.failed);
+        let hits: Vec<_> =
+            hits.filter(|it| it.failure.name() == self.failure.name()).take(needed).collect();
         let enough = hits.len() == needed;
-        let latest = hits.into_iter().max_by_key(|(failure, _)| failure.tick());
-        (self.failure, self.evidence) = latest.filter(|_| enough)?;
+        let latest = hits.into_iter().max_by_key(|it| it.failure.tick()).filter(|_| enough)?;
+        (self.failure, self.evidence) = (latest.failure, latest.evidence);
         Some(self.failure.tick())
     }
 }

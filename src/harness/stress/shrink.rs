@@ -1,92 +1,134 @@
-//! Makes a failing case small and plain, keeping each change after which it still fails.
+//! Makes a failing scenario small and plain, keeping each change after which it still fails.
+//!
+//! It works on the TOML and knows almost nothing of what the keys mean. A change that makes the
+//! scenario invalid simply does not fail.
 
-use glam::DVec3;
+use std::collections::VecDeque;
 
-use super::case::{Case, CaseAgent};
+use toml::Value;
 
-/// Changes that make a case easier to read, the most drastic of each kind first.
-const SIMPLIFICATIONS: &[fn(&mut Case)] = &[
-    |case| case.bounds = None,
-    |case| each_agent(case, |agent| agent.absence = None),
-    |case| each_agent(case, |agent| agent.speed = 0.0),
-    |case| each_agent(case, |agent| agent.speed = agent.speed.round()),
-    |case| each_agent(case, |agent| agent.rest = 0),
-    |case| each_agent(case, |agent| agent.hold = 1),
-    |case| case.routes.iter_mut().for_each(|(_, nodes)| nodes.truncate(1)),
-    |case| case.routes.iter_mut().for_each(|(_, nodes)| nodes.truncate(2)),
-    |case| round(case, 1.0),
-    |case| round(case, 100.0),
-];
+/// Delta debugging gives up on a list when it needs every one of this many pieces.
+const MAX_PIECES: usize = 128;
+/// `ticks` follows the failure, and smaller values of the others are no simpler.
+const LEFT_ALONE: [&str; 3] = ["ticks", "version", "tick_rate"];
 
-/// `fails` gives the tick in which a case fails, if it does. `keep_going` is asked before each try.
+/// `fails` gives the tick in which a scenario fails, if it does. `keep_going` is asked before each try.
 pub(super) fn shrink(
-    case: Case,
-    fails: impl FnMut(&Case) -> Option<u32>,
-    keep_going: impl Fn() -> bool,
-) -> Case {
-    let mut search = Search { case, fails, keep_going };
+    scenario: Value,
+    fails: &mut dyn FnMut(&Value) -> Option<u32>,
+    keep_going: &dyn Fn() -> bool,
+) -> Value {
+    let mut search = Search { scenario, fails, keep_going };
     loop {
-        search.drop_unneeded();
-        let simpler = SIMPLIFICATIONS.iter().filter(|change| search.try_change(change)).count();
-        if simpler == 0 {
-            return search.case;
+        let before = search.scenario.clone();
+        // Breadth first, so that what can go whole goes before its parts are tried.
+        let mut paths = VecDeque::from([Vec::new()]);
+        while let Some(path) = paths.pop_front().filter(|_| keep_going()) {
+            search.simplify(&path);
+            let inner = children(find(&mut search.scenario, &path), path.is_empty());
+            paths.extend(inner.into_iter().map(|step| [&path[..], &[step]].concat()));
+        }
+        if search.scenario == before {
+            return search.scenario;
         }
     }
 }
 
-struct Search<F, K> {
-    case: Case,
-    fails: F,
-    keep_going: K,
+#[derive(Clone)]
+enum Step {
+    Key(String),
+    Index(usize),
 }
 
-impl<F: FnMut(&Case) -> Option<u32>, K: Fn() -> bool> Search<F, K> {
-    /// Delta debugging. It alternates between routes and agents, because with fewer of one kind,
-    /// more of the other can often be removed.
-    fn drop_unneeded(&mut self) {
-        let mut pieces = 2;
-        while (self.keep_going)() {
-            let dropped = self.drop_pieces(pieces, |case| &mut case.routes)
-                | self.drop_pieces(pieces, |case| &mut case.agents);
-            if dropped {
-                pieces = (pieces / 2).max(2);
-            } else if pieces < self.case.routes.len().max(self.case.agents.len()) {
-                pieces *= 2;
-            } else {
-                return;
+fn find<'a>(root: &'a mut Value, path: &[Step]) -> &'a mut Value {
+    path.iter().fold(root, |value, step| match step {
+        Step::Key(key) => &mut value[key],
+        Step::Index(index) => &mut value[*index],
+    })
+}
+
+fn children(value: &Value, is_root: bool) -> Vec<Step> {
+    match value {
+        Value::Table(table) => {
+            let keys = table.keys().filter(|key| !(is_root && LEFT_ALONE.contains(&key.as_str())));
+            keys.cloned().map(Step::Key).collect()
+        }
+        Value::Array(items) => (0..items.len()).map(Step::Index).collect(),
+        _ => Vec::new(),
+    }
+}
+
+struct Search<'a> {
+    scenario: Value,
+    fails: &'a mut dyn FnMut(&Value) -> Option<u32>,
+    keep_going: &'a dyn Fn() -> bool,
+}
+
+impl Search<'_> {
+    fn simplify(&mut self, path: &[Step]) {
+        match find(&mut self.scenario, path).clone() {
+            Value::Table(mut table) => {
+                for step in children(&Value::Table(table.clone()), path.is_empty()) {
+                    let Step::Key(key) = step else { continue };
+                    let mut fewer = table.clone();
+                    fewer.remove(&key);
+                    if key != "name" && self.try_value(path, fewer.clone()) {
+                        table = fewer;
+                    }
+                }
             }
+            Value::Array(numbers) if numbers.first().is_some_and(Value::is_float) => {
+                if numbers.len() == 3 {
+                    self.try_value(path, numbers[..2].to_vec());
+                }
+            }
+            Value::Array(items) => self.drop_items(path, items),
+            Value::Integer(number) => self.lower(path, number),
+            Value::Float(number) => {
+                // Adding zero turns -0 into 0.
+                let rounded =
+                    [1.0, 10.0, 1e3, 1e6].map(|steps| (number * steps).round() / steps + 0.0);
+                let mut plainer = [0.0].into_iter().chain(rounded).take_while(|&it| it != number);
+                plainer.any(|plain| self.try_value(path, plain));
+            }
+            _ => {}
         }
     }
 
-    /// Works from the back, so that removing a piece does not shift those still to be tried.
-    fn drop_pieces<T>(&mut self, pieces: usize, list: fn(&mut Case) -> &mut Vec<T>) -> bool {
-        let before = list(&mut self.case).len();
-        let size = before.div_ceil(pieces).max(1);
-        for start in (0..before).step_by(size).rev() {
-            self.try_change(|case| drop(list(case).drain(start..before.min(start + size))));
+    /// Delta debugging. It works from the back, so that a removal does not shift the pieces still to try.
+    fn drop_items(&mut self, path: &[Step], mut items: Vec<Value>) {
+        let mut size = items.len();
+        while size > 0 && items.len() / size <= MAX_PIECES {
+            for start in (0..items.len()).step_by(size).rev() {
+                let end = items.len().min(start + size);
+                let fewer = [&items[..start], &items[end..]].concat();
+                if self.try_value(path, fewer.clone()) {
+                    items = fewer;
+                }
+            }
+            size = if size == 1 { 0 } else { size.div_ceil(2) };
         }
-        list(&mut self.case).len() < before
     }
 
-    fn try_change(&mut self, change: impl FnOnce(&mut Case)) -> bool {
+    /// A binary search for the least value that fails.
+    fn lower(&mut self, path: &[Step], mut failing: i64) {
+        let mut passing = -1;
+        while passing + 1 < failing {
+            let middle = if passing < 1 { passing + 1 } else { passing.midpoint(failing) };
+            *(if self.try_value(path, middle) { &mut failing } else { &mut passing }) = middle;
+        }
+    }
+
+    fn try_value(&mut self, path: &[Step], value: impl Into<Value>) -> bool {
         if !(self.keep_going)() {
             return false;
         }
-        let mut case = self.case.clone();
-        change(&mut case);
-        let tick = (case != self.case).then(|| (self.fails)(&case)).flatten();
-        tick.map(|tick| self.case = Case { ticks: tick + 1, ..case }).is_some()
-    }
-}
-
-fn each_agent(case: &mut Case, change: impl Fn(&mut CaseAgent)) {
-    case.agents.iter_mut().for_each(change);
-}
-
-fn round(case: &mut Case, steps_per_unit: f64) {
-    let nodes = case.routes.iter_mut().flat_map(|(_, nodes)| nodes);
-    for at in nodes.chain(case.agents.iter_mut().map(|agent| &mut agent.at)) {
-        // Adding zero turns -0 into 0.
-        *at = (*at * steps_per_unit).round() / steps_per_unit + DVec3::ZERO;
+        let mut scenario = self.scenario.clone();
+        *find(&mut scenario, path) = value.into();
+        scenario["ticks"] = self.scenario["ticks"].clone();
+        let Some(tick) = (self.fails)(&scenario) else { return false };
+        scenario["ticks"] = (tick + 1).into();
+        self.scenario = scenario;
+        true
     }
 }

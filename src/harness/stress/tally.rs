@@ -1,95 +1,102 @@
-//! Waits, fairness and distances, worked out from a run's events outside its timings.
+//! What a run's cases add up to. It watches the audited simulation, so it costs no timed work.
 
 use std::time::Duration;
 
-use super::groups::TICK_RATE;
-use crate::model::{
-    Coverage, Event, EventKind, ReleaseReason, Status, TickStats, TickView, nearest_rank,
-    percentile,
-};
-use crate::results::Measures;
-use crate::scenario::Scenario;
-use crate::sim::Simulation;
+use super::reached::Reached;
+use crate::claim::{Grant, Round};
+use crate::harness::playback::{CallObserver, waits_ended};
+use crate::model::{Coverage, Event, EventKind, Routes, TickStats, nearest_rank, percentile};
+use crate::race::Sweep;
+use crate::results::{Measures, Situations};
+use crate::scenario::{EntityKind, Scenario};
 
 #[derive(Default)]
 pub(super) struct Tally {
+    /// The index of the case under way.
+    pub case: usize,
+    /// How many ticks that case has, and whether it has a race.
+    ticks: Option<u32>,
+    has_race: bool,
+    /// Of this case, by id.
     agents: Vec<AgentTally>,
+    /// Of the cases before this one.
+    earlier_grants_by_agent: Vec<u64>,
+    /// In the cases before this one, and in this one.
+    grants_checked: [u64; 2],
     totals: TickStats,
+    credits: u64,
     tick_times: Vec<u64>,
     /// How many waits lasted each number of ticks.
     waits: Vec<u64>,
     distance: f64,
+    reached: Reached,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct AgentTally {
-    rest: u32,
-    /// The tick from which the agent waits, unless it holds a route or is inactive.
-    ready: u32,
-    inactive: bool,
     grants: u64,
     /// The grant that the agent has not yet released.
     claim: Option<Event>,
 }
 
 impl Tally {
-    pub fn new(scenario: &Scenario) -> Self {
-        let rests = (scenario.groups.iter())
-            .flat_map(|group| (0..group.count).map(|index| group.agent(index, TICK_RATE).rest));
-        let agents = rests.map(|rest| AgentTally { rest, ..AgentTally::default() }).collect();
-        Self { agents, ..Self::default() }
+    /// Returns the [`Self::claim_time`] so far.
+    pub fn begin_case(&mut self, index: usize, scenario: &Scenario) -> Duration {
+        (self.case, self.ticks, self.has_race) = (index, scenario.ticks, scenario.course.is_some());
+        self.earlier_grants_by_agent.extend(self.agents.drain(..).map(|agent| agent.grants));
+        self.agents.resize(scenario.count(EntityKind::Agent), AgentTally::default());
+        self.grants_checked = [self.grants_checked.iter().sum(), 0];
+        self.reached.begin_case(self.has_race);
+        self.claim_time()
     }
 
-    /// Call it before movement, while agents still stand where they were granted their routes.
-    pub fn add_distances(&mut self, simulation: &Simulation) {
-        let routes = &simulation.scenario().maps[0].routes;
-        for event in simulation.events() {
-            if let EventKind::Claim { route, node } = event.kind {
-                let node = routes.nodes(route.index())[node as usize];
-                self.distance += f64::from(simulation.pose(event.entity).position.distance(node));
-            }
-        }
+    pub fn claim_time(&self) -> Duration {
+        Duration::from_nanos(self.totals.claim_ns)
     }
 
-    pub fn add_tick(&mut self, stats: &TickStats, events: &[Event]) {
+    /// `coverage` is that of the case so far.
+    pub fn add_tick(&mut self, stats: &TickStats, events: &[Event], coverage: Coverage) {
         self.totals.add(stats);
         self.tick_times.push(stats.total_ns);
+        self.grants_checked[1] = coverage.grants_checked;
+        self.reached.on_events(events);
         for event in events {
-            let agent = &mut self.agents[event.entity.index()];
+            let id = event.entity.index();
             match event.kind {
                 EventKind::Claim { .. } => {
-                    (agent.claim, agent.grants) = (Some(*event), agent.grants + 1);
-                    count_wait(&mut self.waits, event.tick.saturating_sub(agent.ready));
+                    self.agents.resize(self.agents.len().max(id + 1), AgentTally::default());
+                    self.agents[id] =
+                        AgentTally { grants: self.agents[id].grants + 1, claim: Some(*event) };
                 }
-                EventKind::Release { reason, .. } => {
-                    let rest = if reason == ReleaseReason::Hold { agent.rest } else { 0 };
-                    (agent.claim, agent.ready) = (None, event.tick.saturating_add(rest));
-                }
-                EventKind::Status(status) => {
-                    agent.inactive = status != Status::Active;
-                    agent.ready = agent.ready.max(event.tick);
-                }
+                EventKind::Release { .. } => self.agents[id].claim = None,
+                EventKind::Checkpoint { .. } | EventKind::Start(_) => self.credits += 1,
                 _ => {}
             }
         }
     }
 
-    /// The grants still in force, oldest first.
-    pub fn claims(&self) -> Vec<Event> {
-        let mut claims: Vec<Event> = self.agents.iter().filter_map(|agent| agent.claim).collect();
-        claims.sort_by_key(|claim| claim.tick);
-        claims
+    pub fn note_resume(&mut self) {
+        self.reached.on_resume();
     }
 
-    pub fn measures(mut self, budget: Duration, coverage: Coverage) -> Measures {
+    /// The grants still in force, oldest first, and then the events of a tick not yet added.
+    pub fn evidence(&self, tick: &[Event]) -> Vec<Event> {
+        let mut events: Vec<Event> = self.agents.iter().filter_map(|agent| agent.claim).collect();
+        events.sort_by_key(|claim| claim.tick);
+        events.extend(tick.iter().filter(|event| !matches!(event.kind, EventKind::Node { .. })));
+        events
+    }
+
+    pub fn reached(&self) -> Situations {
+        self.reached.situations
+    }
+
+    pub fn measures(&mut self, budget: Duration) -> Measures {
         let (ticks, grants) = (self.tick_times.len() as u32, self.totals.grants);
-        // An unfinished wait counts with its length so far, or starvation would not show.
-        for agent in &self.agents {
-            if agent.claim.is_none() && !agent.inactive && agent.ready < ticks {
-                count_wait(&mut self.waits, ticks - agent.ready);
-            }
-        }
-        let squares: f64 = self.agents.iter().map(|agent| (agent.grants as f64).powi(2)).sum();
+        let by_agent =
+            self.agents.iter().map(|agent| &agent.grants).chain(&self.earlier_grants_by_agent);
+        let (agents, squares) =
+            by_agent.fold((0.0, 0.0), |(count, sum), &it| (count + 1.0, sum + (it as f64).powi(2)));
         self.tick_times.sort_unstable();
         let over_budget =
             self.tick_times.iter().filter(|&&time| Duration::from_nanos(time) > budget);
@@ -104,14 +111,40 @@ impl Tally {
             ticks_over_budget: over_budget.count() as u64,
             wait_p99_ticks: nearest_rank((0..).zip(self.waits.iter().copied()), 99),
             wait_max_ticks: self.waits.len().saturating_sub(1) as u64,
-            fairness: granted.map(|all| all * all / (self.agents.len() as f64 * squares)),
+            fairness: granted.map(|all| all * all / (agents * squares)),
             mean_distance: granted.map(|all| self.distance / all),
-            grants_checked: coverage.grants_checked,
+            grants_checked: self.grants_checked.iter().sum(),
+            credits: self.credits,
         }
     }
 }
 
-fn count_wait(waits: &mut Vec<u64>, ticks: u32) {
-    waits.resize(waits.len().max(ticks as usize + 1), 0);
-    waits[ticks as usize] += 1;
+impl CallObserver for Tally {
+    fn on_load(&mut self, routes: &Routes, free: &[bool]) {
+        self.reached.on_load(routes, free);
+    }
+
+    fn on_release(&mut self, route: usize) {
+        self.reached.on_release(route);
+    }
+
+    fn on_round(&mut self, tick: u32, round: &Round<'_>, grants: &[Grant]) {
+        for (ticks, _) in waits_ended(tick, self.ticks == Some(tick + 1), round, grants) {
+            self.waits.resize(self.waits.len().max(ticks as usize + 1), 0);
+            self.waits[ticks as usize] += 1;
+        }
+        for grant in grants {
+            let node = round.routes.nodes(grant.route as usize)[grant.node as usize];
+            self.distance += f64::from(round.queue[grant.waiter as usize].position.distance(node));
+        }
+        self.reached.on_round(tick, round, grants);
+    }
+
+    fn wants_sweeps(&self) -> bool {
+        self.has_race
+    }
+
+    fn on_sweep(&mut self, sweep: &Sweep<'_>) {
+        self.reached.on_sweep(sweep);
+    }
 }

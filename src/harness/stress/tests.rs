@@ -1,9 +1,9 @@
-//! Strategies that panic, hang or grant what does not exist, and the exactness of a `Case`.
+//! Strategies that panic, hang or grant what does not exist, and the exactness of expanded groups.
 
 use std::time::Duration;
 
-use super::case::Case;
-use super::{Campaign, Length, Pattern, WorkloadOptions};
+use super::claims::contention::Contention;
+use super::{Campaign, Length, Pattern, PlugIn, WorkloadOptions, expand};
 use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::harness::interrupt::Interrupt;
@@ -44,15 +44,15 @@ fn fails_as(name: &str, fault: fn(&mut Grants)) {
     let folder = tempfile::tempdir().unwrap();
     let broken = move || Broken { sound: Claims::default().make(), fault };
     let campaign = Campaign {
-        claims: vec![Claims::new("broken", broken)],
-        patterns: vec![Pattern::Spread],
+        plug_ins: vec![PlugIn::Claims(Claims::new("broken", broken))],
+        patterns: vec![Pattern::Contention(Contention::Spread)],
         threads: vec![1, 2],
         first_seed: 0,
         length: Length::Seeds(2),
         workloads: WorkloadOptions { agents: Some(8), ..WorkloadOptions::default() },
         audit: AuditLevel::Full,
         budget: Duration::MAX,
-        timeout: Duration::from_secs(if name == "hang" { 1 } else { 600 }),
+        timeout: Some(Duration::from_secs(if name == "hang" { 1 } else { 600 })),
         shard: Shard::WHOLE,
         output: Output::to(folder.path()),
         program: "mine".into(),
@@ -79,7 +79,7 @@ fn a_panic_a_hang_and_a_bad_grant_are_failures_that_keep_the_rows() {
 }
 
 #[test]
-fn a_case_in_toml_has_the_events_of_its_workload() {
+fn a_case_with_its_groups_written_out_has_the_same_events() {
     let events = |mut simulation: Simulation| {
         let tick = |_| simulation.step().map(|_| simulation.events().to_vec()).unwrap();
         (0..20).flat_map(tick).collect::<Vec<_>>()
@@ -87,11 +87,16 @@ fn a_case_in_toml_has_the_events_of_its_workload() {
     let options = Options { threads: 1, ..Options::default() };
     let workloads =
         WorkloadOptions { agents: Some(60), routes: Some(50), ..WorkloadOptions::default() };
-    for (pattern, seed) in Pattern::ALL.into_iter().chain([Pattern::Swarm; 8]).zip(0..) {
-        let workload = workloads.workload(pattern, seed).unwrap();
-        let case = Blueprint::from_toml(&Case::of(&workload, 20).blueprint().to_toml()).unwrap();
-        let written = events(Simulation::new(case.build().unwrap(), &options).unwrap());
-        let original = events(Simulation::new(workload.scenario, &options).unwrap());
+    let patterns = Pattern::ALL.into_iter().filter(|it| matches!(it, Pattern::Contention(_)));
+    for (pattern, seed) in patterns.chain([Pattern::Contention(Contention::Swarm); 8]).zip(0..) {
+        let case = workloads.cases(pattern, seed).unwrap().remove(0);
+        let mut toml = case.blueprint.to_table().into();
+        for rewrite in [expand::add_frame, expand::agents, expand::routes] {
+            rewrite(&mut toml, &case.scenario);
+        }
+        let written = Blueprint::from_toml(&toml.as_table().unwrap().to_string()).unwrap();
+        let written = events(Simulation::new(written.build().unwrap(), &options).unwrap());
+        let original = events(Simulation::new(case.scenario, &options).unwrap());
         assert!(!original.is_empty() && written == original, "{pattern:?}, seed {seed}");
     }
 }

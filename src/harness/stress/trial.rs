@@ -1,36 +1,62 @@
-//! One strategy on one scenario, to its end or to its first bad tick.
+//! One plug-in on a list of cases, to their end or to the first bad tick.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::panic::resume_unwind;
+use std::sync::mpsc::channel;
+use std::sync::{Arc, Mutex};
+use std::thread;
 use std::time::Duration;
 
 use super::tally::Tally;
-use super::watchdog::{Heartbeat, run_guarded};
+use super::workload::Case;
 use crate::audit::AuditLevel;
-use crate::harness::audited::Audited;
 use crate::harness::interrupt::Interrupt;
-use crate::model::{Error, Event, EventKind, TickError};
-use crate::plugin::Claims;
-use crate::results::{Failure, Measures};
-use crate::scenario::Scenario;
+use crate::harness::playback::UNPOISONED;
+use crate::harness::timed::{Audited, TimedSimulation};
+use crate::harness::watchdog::Watchdog;
+use crate::model::{Error, Event, TickError};
+use crate::plugin::{Claims, Detection};
+use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
 use crate::sim::{Options, Simulation};
+
+/// A heavy case is left out if claims took longer than this in the case before it.
+const SLOW_BEFORE_HEAVY: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Debug)]
+pub(crate) enum PlugIn {
+    Claims(Claims),
+    Detector(Detection),
+}
+
+impl PlugIn {
+    pub fn name(&self) -> PlugInName {
+        match self {
+            Self::Claims(it) => PlugInName { kind: PlugInKind::Claims, name: it.name().into() },
+            Self::Detector(it) => PlugInName { kind: PlugInKind::Detector, name: it.name().into() },
+        }
+    }
+}
 
 #[derive(Clone)]
 pub(crate) struct Trial {
-    pub claims: Claims,
+    pub plug_in: PlugIn,
     pub threads: usize,
     pub audit: AuditLevel,
     pub budget: Duration,
-    pub timeout: Duration,
+    pub timeout: Option<Duration>,
     pub interrupt: Interrupt,
 }
 
-#[derive(Default)]
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct TrialResult {
-    /// `None` if the strategy panicked or hung.
+    /// `None` if the plug-in panicked or hung.
     pub measures: Option<Measures>,
-    pub failure: Option<Failure>,
+    pub reached: Situations,
+    pub failed: Option<FailedCase>,
+}
+
+pub(crate) struct FailedCase {
+    pub index: usize,
+    pub failure: Failure,
     pub evidence: Option<Evidence>,
 }
 
@@ -43,53 +69,114 @@ pub(crate) struct Evidence {
 }
 
 impl Trial {
-    pub fn run(&self, scenario: &Arc<Scenario>) -> Result<TrialResult, Error> {
-        let (trial, scenario) = (self.clone(), Arc::clone(scenario));
-        let run = move |claims, heartbeat: &Heartbeat| trial.simulate(scenario, claims, heartbeat);
-        run_guarded(&self.claims, self.timeout, run).unwrap_or_else(|failure| {
-            Ok(TrialResult { failure: Some(failure), ..TrialResult::default() })
-        })
-    }
-
-    fn simulate(
-        &self,
-        scenario: Arc<Scenario>,
-        claims: Claims,
-        heartbeat: &Heartbeat,
-    ) -> Result<TrialResult, Error> {
-        let mut tally = Tally::new(&scenario);
-        let options = Options { claims, threads: self.threads, ..Options::default() };
-        let mut run = Audited::new(scenario, &options, self.audit, None)?;
-        let mut events = None;
-        let failure = run.simulation.workers().clone().install(|| {
-            while !run.simulation.is_over() && !self.interrupt.is_raised() {
-                let tick = run.simulation.tick();
-                heartbeat.tick.store(tick, Relaxed);
-                let judged = match run.step_with(|simulation| tally.add_distances(simulation)) {
-                    Err(TickError::PlugIn(fault)) => {
-                        return Ok(Some(Failure::PlugIn { tick, fault }));
-                    }
-                    judged => judged?,
-                };
-                let first = judged.described.into_iter().next();
-                events = first.is_some().then(|| evidence(&tally, run.simulation.events()));
-                tally.add_tick(&judged.stats, run.simulation.events());
-                if let (Some(first), Some(count)) = (first, judged.violations) {
-                    return Ok(Some(Failure::Violation { first, count }));
-                }
+    /// Runs on a thread of its own, which is left behind if the plug-in hangs.
+    pub fn run(&self, cases: &Arc<[Case]>) -> Result<TrialResult, Error> {
+        let mut options = Options { threads: self.threads, ..Options::default() };
+        match self.plug_in.clone() {
+            PlugIn::Claims(claims) => options.claims = claims,
+            PlugIn::Detector(detection) => options.detection = detection,
+        }
+        let workers = options.workers()?;
+        options.workers = Some(workers.clone());
+        let watchdog = Watchdog::new(&options, self.timeout);
+        let tally = Arc::new(Mutex::new(Tally::default()));
+        let runner = Runner {
+            trial: self.clone(),
+            options,
+            watchdog: watchdog.clone(),
+            tally: tally.clone(),
+        };
+        let (cases, (running, ended)) = (Arc::clone(cases), channel());
+        let thread = thread::spawn(move || {
+            let _running = running;
+            workers.install(|| runner.run_all(&cases))
+        });
+        let failed = match watchdog.wait(&ended) {
+            Ok(()) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            Err(hang) => Err(TickError::PlugIn(hang)),
+        };
+        let mut tally = tally.lock().expect(UNPOISONED);
+        let failed = match failed {
+            Err(TickError::PlugIn(fault)) => {
+                let failure = Failure::PlugIn { tick: watchdog.tick(), fault };
+                Some(FailedCase { index: tally.case, failure, evidence: None })
             }
-            Ok::<_, Error>(None)
-        })?;
-        Ok(TrialResult {
-            measures: Some(tally.measures(self.budget, run.coverage())),
-            failure,
-            evidence: events.map(|events| Evidence { events, simulation: run.simulation }),
-        })
+            failed => failed.map_err(TickError::into_error)?,
+        };
+        let crashed =
+            failed.as_ref().is_some_and(|it| matches!(it.failure.kind(), "panic" | "hang"));
+        let measures = (!crashed).then(|| tally.measures(self.budget));
+        Ok(TrialResult { measures, reached: tally.reached(), failed })
     }
 }
 
-fn evidence(before: &Tally, tick: &[Event]) -> Vec<Event> {
-    let mut events = before.claims();
-    events.extend(tick.iter().filter(|event| !matches!(event.kind, EventKind::Node { .. })));
-    events
+struct Runner {
+    trial: Trial,
+    options: Options,
+    watchdog: Arc<Watchdog>,
+    tally: Arc<Mutex<Tally>>,
+}
+
+impl Runner {
+    fn run_all(&self, cases: &[Case]) -> Result<Option<FailedCase>, TickError> {
+        let mut claim_time = Duration::ZERO;
+        for (index, case) in cases.iter().enumerate() {
+            if case.is_heavy && claim_time > SLOW_BEFORE_HEAVY || self.trial.interrupt.is_raised() {
+                continue;
+            }
+            let before = self.tally(|tally| tally.begin_case(index, &case.scenario));
+            if let Some((failure, evidence)) = self.run_case(case)? {
+                return Ok(Some(FailedCase { index, failure, evidence: Some(evidence) }));
+            }
+            claim_time = self.tally(|tally| tally.claim_time()) - before;
+        }
+        Ok(None)
+    }
+
+    fn run_case(&self, case: &Case) -> Result<Option<(Failure, Evidence)>, TickError> {
+        let (scenario, audited) =
+            (Arc::clone(&case.scenario), Audited::Apart(Some(self.tally.clone())));
+        let mut run = TimedSimulation::start(
+            scenario,
+            &self.options,
+            self.trial.audit,
+            None,
+            audited,
+            &self.watchdog,
+        )?;
+        let mut resume_at = case.resume_at;
+        loop {
+            let ended = run.simulation().is_over() || self.trial.interrupt.is_raised();
+            let resumes =
+                !ended && resume_at.take_if(|tick| *tick == run.simulation().tick()).is_some();
+            // A wrong answer may lead to a panic later, so the ticks before a fault are judged first.
+            let stepped = if ended || resumes { Ok(()) } else { run.step().map(drop) };
+            if ended || resumes || stepped.is_err() || run.is_audit_due() {
+                while let Some(tick) = run.judge_next()? {
+                    let (audited, first) =
+                        (run.audited(), tick.first_violations.into_iter().next());
+                    let events = audited.simulation().events();
+                    let shown = first.is_some().then(|| self.tally(|tally| tally.evidence(events)));
+                    self.tally(|tally| tally.add_tick(&tick.stats, events, audited.coverage()));
+                    if let (Some(first), Some(count), Some(events)) =
+                        (first, tick.violations, shown)
+                    {
+                        let evidence = Evidence { events, simulation: run.into_audited() };
+                        return Ok(Some((Failure::Violation { first, count }, evidence)));
+                    }
+                }
+            }
+            stepped?;
+            if ended {
+                return Ok(None);
+            } else if resumes {
+                self.tally(Tally::note_resume);
+                run.save_and_resume()?;
+            }
+        }
+    }
+
+    fn tally<R>(&self, work: impl FnOnce(&mut Tally) -> R) -> R {
+        work(&mut self.tally.lock().expect(UNPOISONED))
+    }
 }

@@ -1,16 +1,21 @@
-//! From a pattern and a seed to a scenario.
+//! From a pattern and a seed to the cases of one run.
 
 use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::groups::{Absence, assemble};
+use super::claims::contention::Contention;
+use super::claims::groups::assemble;
+use super::claims::route_set::RouteSet;
+use super::claims::{mixed, sizes};
+use super::detectors::{edges, forks, grazes, laps};
+use super::draft::Draft;
+use super::draw::Draw;
 use super::pattern::Pattern;
-use super::route_set::RouteSet;
 use crate::model::InputError;
 use crate::scenario::{Amount, Blueprint, RandomStream, Scenario};
 
-/// The values that the user set for every pattern. Each pattern has its own defaults for the rest.
+/// The values that the user set for every contention pattern. Each has its own defaults for the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WorkloadOptions {
     /// The scenario whose routes are used, in place of generated ones.
@@ -21,44 +26,89 @@ pub(crate) struct WorkloadOptions {
     pub hold: Option<Amount>,
     pub rest: Option<Amount>,
     pub spawn: Option<DVec3>,
+    /// Makes the other patterns fewer and smaller, for a debug build.
+    pub is_short: bool,
 }
 
-pub(crate) struct Workload {
+pub(crate) struct Case {
+    pub(super) blueprint: Blueprint,
     pub scenario: Arc<Scenario>,
-    /// One for each agent group.
-    pub(super) absences: Vec<Option<Absence>>,
+    /// See [`Draft`] for these two.
+    pub(super) resume_at: Option<u32>,
+    pub(super) is_heavy: bool,
+}
+
+impl Case {
+    pub(super) fn new(blueprint: Blueprint, resume_at: Option<u32>) -> Result<Self, InputError> {
+        let scenario = Arc::new(blueprint.clone().build()?);
+        Ok(Self { blueprint, scenario, resume_at, is_heavy: false })
+    }
 }
 
 impl WorkloadOptions {
-    pub fn workload(&self, pattern: Pattern, seed: u64) -> Result<Workload, InputError> {
+    pub fn cases(&self, pattern: Pattern, seed: u64) -> Result<Vec<Case>, InputError> {
+        let mut draw = Draw(stream(pattern, seed));
+        let (share, most) = if self.is_short { (4, 1 << 8) } else { (1, 1 << 16) };
+        let mut several = |count: usize, case: fn(&mut Draw) -> Draft| -> Vec<Draft> {
+            (0..count / share).map(|_| case(&mut draw)).collect()
+        };
+        let drafts = match pattern {
+            Pattern::Contention(contention) => return Ok(vec![self.contention(contention, seed)?]),
+            Pattern::Mixed => several(600, mixed::case),
+            Pattern::Grazes => several(600, grazes::case),
+            Pattern::Edges => several(200, edges::case),
+            Pattern::Forks => several(400, forks::case),
+            Pattern::Laps => several(120, laps::case),
+            Pattern::Sizes => sizes::cases(most, &mut draw),
+            Pattern::Fleet => laps::fleets(most, &mut draw),
+        };
+        let case = |draft: Draft| {
+            let blueprint = Blueprint::from_toml(&draft.text(draw.0.below(1000) as u64))?;
+            Ok(Case { is_heavy: draft.is_heavy, ..Case::new(blueprint, draft.resume_at)? })
+        };
+        drafts.into_iter().map(case).collect()
+    }
+
+    fn contention(&self, pattern: Contention, seed: u64) -> Result<Case, InputError> {
         let (mut stream, agents, routes) = self.stream_and_size(pattern, seed);
         let route_set = match (&self.map, pattern) {
             (Some(map), _) => RouteSet::of(map, seed),
-            (None, Pattern::Swarm) => RouteSet::random(routes, seed, &mut stream),
+            (None, Contention::Swarm) => RouteSet::random(routes, seed, &mut stream),
             (None, _) => RouteSet::scattered(routes, seed),
         }?;
         let groups = pattern.groups(agents, &route_set, self.spawn, &mut stream)?;
-        let absences = groups.iter().map(|group| group.absence).collect();
         let mut blueprint = assemble(route_set.blueprint_routes, groups)
             .set_by_flags()
             .seed(seed)
             .ticks(self.ticks.unwrap_or(pattern.ticks()));
         blueprint = self.hold.into_iter().fold(blueprint, Blueprint::hold);
         blueprint = self.rest.into_iter().fold(blueprint, Blueprint::rest);
-        Ok(Workload { scenario: Arc::new(blueprint.build()?), absences })
+        Case::new(blueprint, None)
+    }
+
+    /// Whether the user set anything, which only the contention patterns would follow.
+    #[cfg(feature = "cli")]
+    pub fn is_set(&self) -> bool {
+        let counts = [self.agents, self.routes, self.ticks];
+        self.map.is_some() || self.hold.or(self.rest).is_some() || counts != [None; 3]
     }
 
     /// How many agent-route pairs a strategy with no index tests when every agent claims at once.
     #[cfg(feature = "cli")]
     pub fn pairs(&self, pattern: Pattern, seed: u64) -> u64 {
+        let Pattern::Contention(pattern) = pattern else { return 0 };
         let (_, agents, routes) = self.stream_and_size(pattern, seed);
         agents.min(routes).saturating_mul(routes)
     }
 
-    fn stream_and_size(&self, pattern: Pattern, seed: u64) -> (RandomStream, u64, u64) {
-        let mut stream = RandomStream::new(RandomStream::salt(seed, "stress", pattern.name()), 0);
+    fn stream_and_size(&self, pattern: Contention, seed: u64) -> (RandomStream, u64, u64) {
+        let mut stream = stream(Pattern::Contention(pattern), seed);
         let own_routes = self.map.as_ref().map(|map| map.maps[0].routes.len() as u64);
         let (agents, routes) = pattern.size(self.agents, own_routes.or(self.routes), &mut stream);
         (stream, agents, routes)
     }
+}
+
+fn stream(pattern: Pattern, seed: u64) -> RandomStream {
+    RandomStream::new(RandomStream::salt(seed, "stress", pattern.name()), 0)
 }

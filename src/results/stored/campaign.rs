@@ -38,6 +38,10 @@ pub(crate) struct StressRow {
     rule: String,
     audit: String,
     machine: Name,
+    /// Files of the first release have none of these.
+    detector: Option<Name>,
+    vehicles: Option<u64>,
+    credits: Option<u64>,
 }
 
 impl<Row: DeserializeOwned> StoredCampaign<Row> {

@@ -182,10 +182,14 @@ impl Blueprint {
 
     /// The scenario as a file. What was set for all groups at once, such as a count, is left out.
     pub(crate) fn to_toml(&self) -> String {
+        self.to_table().to_string()
+    }
+
+    pub(crate) fn to_table(&self) -> toml::Table {
         let spec = Spec { version: Some(VERSION), ..self.spec.clone() };
         let mut table = toml::Table::try_from(spec).expect("it is all text and numbers");
         table.retain(|_, value| !is_empty(value));
-        table.to_string()
+        table
     }
 
     /// Makes errors name the command line's options, rather than these methods.

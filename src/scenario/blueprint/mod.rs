@@ -13,10 +13,10 @@ pub use builder::Blueprint;
 pub(super) use builder::Preset;
 pub(super) use origin::Key;
 pub(crate) use script_spec::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};
-pub(super) use script_spec::{SpawnSpec, Which};
+pub(super) use script_spec::{ChangeMapSpec, SpawnSpec, Which};
 pub use spec::{AgentGroup, RouteGroup, VehicleGroup};
 pub(super) use spec::{
-    CheckpointSpec, Ends, MapSpec, ObserverSpec, RaceSpec, Spec, StatusSpec, TriggerSpec,
+    CheckpointSpec, Ends, MapSpec, ObserverSpec, PoseSpec, RaceSpec, Spec, StatusSpec, TriggerSpec,
 };
 pub use values::{Amount, Place};
 pub(super) use values::{Corners, LapItem, TickRate, is_empty};

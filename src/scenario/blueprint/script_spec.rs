@@ -1,7 +1,9 @@
 //! The scenario file's `[[scripts]]` tables, key for key.
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
+use super::spec::RouteGroup;
 use super::values::{Amount, Corners, Place};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -82,14 +84,7 @@ pub(crate) enum ActionSpec {
     /// Puts a vehicle at a checkpoint, by default the last that it was credited.
     ResetVehicle { entity: Option<String>, checkpoint: Option<String> },
     /// Replaces the waypoints and routes, and puts every agent at `spawn_waypoint`.
-    ChangeMap {
-        #[serde(alias = "map")]
-        file: String,
-        spawn_waypoint: String,
-        layers: Option<Vec<String>>,
-        tile_size: Option<Amount>,
-        flip_y: Option<bool>,
-    },
+    ChangeMap(Box<ChangeMapSpec>),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -122,4 +117,28 @@ pub(crate) struct SpawnSpec {
     pub hold: Option<Amount>,
     /// Seconds from a release to joining the queue again. Default: 0.
     pub rest: Option<Amount>,
+}
+
+/// A map from a file, or written out here, or both.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ChangeMapSpec {
+    /// A Tiled map or a waypoint CSV.
+    #[serde(alias = "map")]
+    pub file: Option<String>,
+    /// The waypoint of the new map at which every agent is put.
+    pub spawn_waypoint: String,
+    /// As in `[map]`.
+    pub layers: Option<Vec<String>>,
+    /// As in `[map]`.
+    pub tile_size: Option<Amount>,
+    /// As in `[map]`.
+    pub flip_y: Option<bool>,
+    /// As the scenario's own `[waypoints]`.
+    #[serde(default)]
+    pub waypoints: IndexMap<String, Vec<f64>>,
+    /// As the scenario's own `[[routes]]`.
+    #[serde(default)]
+    pub routes: Vec<RouteGroup>,
 }

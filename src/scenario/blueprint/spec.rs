@@ -34,7 +34,7 @@ pub(in crate::scenario) struct Spec {
     pub checkpoints: Vec<CheckpointSpec>,
     /// The course, and how it is raced.
     pub race: Option<RaceSpec>,
-    /// Entities that race. Each has one of `speed`, `drive` and `external`.
+    /// Entities that race. Each has one of `speed`, `drive`, `poses` and `external`.
     pub vehicles: Vec<VehicleGroup>,
     /// If there is any, only the entities that one of them sees are active.
     pub observers: Vec<ObserverSpec>,
@@ -160,6 +160,8 @@ entity_table! {
         vehicle: String,
         /// How to read a game's own columns, axes and units.
         telemetry: Telemetry,
+        /// A short drive written out: the pose at the start of each tick, from tick 0.
+        poses: Vec<PoseSpec>,
         /// It moves only by poses from your code.
         external: bool,
         /// From the front wheels to the rear ones. Default: 2.8.
@@ -170,6 +172,19 @@ entity_table! {
         #[cfg_attr(test, schemars(length(equal = 4)))]
         wheels: Vec<Vec<f64>>,
     }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(in crate::scenario) struct PoseSpec {
+    /// The vehicle's centre.
+    #[cfg_attr(test, schemars(length(min = 2, max = 3)))]
+    pub at: Vec<f64>,
+    /// A quaternion, `[x, y, z, w]`. Default: that of the pose before, and at first facing along x.
+    pub rotation: Option<[f64; 4]>,
+    /// It jumps here, and hits nothing on the way.
+    pub teleport: Option<bool>,
 }
 
 entity_table! {

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
+use glam::{DQuat, DVec4};
+
 use super::Compiled;
-use crate::formats::{Drive, Telemetry, read_drives};
+use crate::formats::{Drive, DriveRow, Telemetry, read_drives};
 use crate::model::{percentile, suggest};
-use crate::scenario::blueprint::{Key, Spec, TickRate, VehicleGroup};
+use crate::scenario::blueprint::{Key, PoseSpec, Spec, TickRate, VehicleGroup};
 use crate::scenario::limits;
 use crate::scenario::recording::Recording;
 
@@ -66,6 +68,20 @@ impl Drives {
         let (least, most) = (1.0 / limits::TICK_RATE, limits::TICK_RATE);
         if !(least..=most).contains(&drives.tick_rate) {
             return key.cannot_be(drives.tick_rate, &format!("the limits are {least} and {most}"));
+        }
+        for (group, (key, vehicles)) in root.items("vehicles", &spec.vehicles).enumerate() {
+            let Some(poses) = &vehicles.poses else { continue };
+            key.excludes(
+                "poses",
+                &[
+                    ("drive", vehicles.drive.is_some()),
+                    ("vehicle", vehicles.vehicle.is_some()),
+                    ("telemetry", vehicles.telemetry.is_some()),
+                ],
+            )?;
+            drives.groups[group] =
+                Some(GroupDrives { drives: vec![drives.all.len()], named: false });
+            drives.all.push(written_drive(poses, drives.tick_rate, &key)?);
         }
         Ok(drives)
     }
@@ -153,6 +169,34 @@ impl Drives {
         (self.tick_rate, self.snap) = (rate, snap);
         Ok(())
     }
+}
+
+fn written_drive(poses: &[PoseSpec], tick_rate: f64, key: &Key<'_>) -> Compiled<Drive> {
+    if poses.is_empty() {
+        return key
+            .field("poses")
+            .fail("`poses` is empty", "give at least one, as { at = [x, y] }");
+    }
+    let (mut rows, mut facing) = (Vec::new(), DQuat::IDENTITY);
+    for (key, pose) in key.items("poses", poses) {
+        if let Some(parts) = pose.rotation {
+            let unit = DVec4::from(parts).try_normalize().map(DQuat::from_vec4);
+            let Some(unit) = unit else {
+                return key
+                    .field("rotation")
+                    .cannot_be(format!("{parts:?}"), "give a quaternion of length 1");
+            };
+            facing = unit;
+        }
+        let (time, at) = (rows.len() as f64 / tick_rate, key.field("at").point(&pose.at)?);
+        rows.push(DriveRow {
+            time,
+            at,
+            facing: Some(facing),
+            teleport: pose.teleport == Some(true),
+        });
+    }
+    Ok(Drive { vehicle: None, rows })
 }
 
 /// Rows a second, allowing for dropped rows and rounded times.

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
+use indexmap::IndexMap;
 
 use super::Compiled;
 use crate::formats::{read_tiled, read_waypoints};
 use crate::model::Routes;
-use crate::scenario::blueprint::{Amount, Key, MapSpec, RouteGroup, Spec};
+use crate::scenario::blueprint::{Amount, ChangeMapSpec, Key, MapSpec, RouteGroup, Spec};
 use crate::scenario::group::split_numbered;
 use crate::scenario::limits;
 use crate::scenario::map::{Map, RouteNames};
@@ -17,8 +18,8 @@ use crate::scenario::waypoints::{DEFAULT_TILE_SIZE, Waypoints, is_tiled};
 
 #[derive(Debug, Default)]
 pub(super) struct RawMap {
-    /// The settings that the map was read with.
-    pub spec: MapSpec,
+    /// The settings of a later map that is a file and nothing more. Scripts share such a map.
+    pub only_file: Option<MapSpec>,
     pub waypoints: Waypoints,
     pub routes: Vec<(String, RawRoute)>,
     pub tile_size: DVec2,
@@ -51,7 +52,7 @@ impl RawMap {
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let map = spec.map.clone().unwrap_or_default();
-        let mut raw_map = Self::read(map, &root.field("map"), warnings)?;
+        let mut raw_map = Self::read(&map, &root.field("map"), warnings)?;
         if spec.routes.is_empty() {
             raw_map.add_posts_if_no_routes();
         }
@@ -59,23 +60,41 @@ impl RawMap {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
             raw_map.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
         }
-        for (name, at) in &spec.waypoints {
-            let at = root.field("waypoints").field(name).point(at)?;
-            raw_map.waypoints.push(name.clone(), at, at.truncate() / raw_map.tile_size);
-        }
+        raw_map.add_waypoints(&spec.waypoints, root)?;
         raw_map.warn_of_repeats(warnings);
         Ok(raw_map)
     }
 
     /// A map that a script changes to.
-    pub fn later(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
+    pub fn later(
+        spec: &MapSpec,
+        change: &ChangeMapSpec,
+        key: &Key<'_>,
+        warnings: &mut Vec<String>,
+    ) -> Compiled<Self> {
         let mut raw_map = Self::read(spec, key, warnings)?;
-        raw_map.add_posts_if_no_routes();
+        if change.routes.is_empty() {
+            raw_map.add_posts_if_no_routes();
+        }
+        raw_map.add_waypoints(&change.waypoints, key)?;
         raw_map.warn_of_repeats(warnings);
+        raw_map.add_routes(&change.routes, key)?;
         Ok(raw_map)
     }
 
-    fn read(spec: MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
+    fn add_waypoints(
+        &mut self,
+        waypoints: &IndexMap<String, Vec<f64>>,
+        key: &Key<'_>,
+    ) -> Compiled<()> {
+        for (name, at) in waypoints {
+            let at = key.field("waypoints").field(name).point(at)?;
+            self.waypoints.push(name.clone(), at, at.truncate() / self.tile_size);
+        }
+        Ok(())
+    }
+
+    fn read(spec: &MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
         let file_key = key.field("file");
         let source = spec.file.as_deref().map(|file| key.file(file));
         let blame = |error| file_key.blame_file(error);
@@ -104,7 +123,7 @@ impl RawMap {
             let at = file_key.point(&at.to_array())?;
             Ok(if flip_y { at.with_y(0.0 - at.y) } else { at })
         };
-        let mut raw_map = Self { spec, tile_size, ..Self::default() };
+        let mut raw_map = Self { tile_size, ..Self::default() };
         for (name, at) in waypoints {
             raw_map.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
         }

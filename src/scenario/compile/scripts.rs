@@ -4,7 +4,7 @@ use super::course::CourseLayout;
 use super::raw_map::RawMap;
 use super::{Compiled, Compiler};
 use crate::scenario::blueprint::{
-    ActionSpec, EntitySpec, Key, MapSpec, SpawnSpec, Spec, StartSpec, Which,
+    ActionSpec, ChangeMapSpec, EntitySpec, Key, MapSpec, SpawnSpec, Spec, StartSpec, Which,
 };
 use crate::scenario::group::{Control, EntityKind, Placement, Selector, whole_ticks};
 use crate::scenario::limits;
@@ -124,11 +124,7 @@ impl<'a> Compiler<'a> {
                 return Ok(Action::WaitForMovement(self.entity(entity.as_deref(), key)?));
             }
             ActionSpec::Spawn(spawn) => return self.spawn(spawn, key),
-            ActionSpec::ChangeMap { file, spawn_waypoint, layers, tile_size, flip_y } => {
-                let (file, layers) = (Some(file.clone()), layers.clone());
-                let map = MapSpec { file, layers, tile_size: *tile_size, flip_y: *flip_y };
-                return self.change_map(map, spawn_waypoint, key);
-            }
+            ActionSpec::ChangeMap(change) => return self.change_map(change, key),
             ActionSpec::Hide(EntitySpec { entity }) => (entity, EntityAction::SetHidden(true)),
             ActionSpec::Show(EntitySpec { entity }) => (entity, EntityAction::SetHidden(false)),
             ActionSpec::Remove(EntitySpec { entity }) => (entity, EntityAction::Remove),
@@ -185,17 +181,33 @@ impl<'a> Compiler<'a> {
         Ok(Action::Spawn { group: number, count, placement })
     }
 
-    fn change_map(&mut self, spec: MapSpec, spawn: &str, key: &Key<'a>) -> Compiled<Action> {
-        // Never reuse map 0, even for the same file: it also has the scenario's own routes.
-        let known = self.raw_maps.iter().skip(1).position(|raw_map| raw_map.spec == spec);
+    fn change_map(&mut self, change: &ChangeMapSpec, key: &Key<'a>) -> Compiled<Action> {
+        let ChangeMapSpec {
+            file,
+            spawn_waypoint: spawn,
+            layers,
+            tile_size,
+            flip_y,
+            waypoints,
+            routes,
+        } = change;
+        let only_file = waypoints.is_empty() && routes.is_empty();
+        if only_file {
+            key.needs(file.as_ref(), "`file`", "name a map, or list its `waypoints` and `routes`")?;
+        }
+        let (file, layers) = (file.clone(), layers.clone());
+        let spec = MapSpec { file, layers, tile_size: *tile_size, flip_y: *flip_y };
+        let is_same = |raw_map: &RawMap| only_file && raw_map.only_file.as_ref() == Some(&spec);
+        let known = self.raw_maps.iter().position(is_same);
         if known.is_none() {
             if self.raw_maps.len() > limits::MAPS {
                 let help = format!("the limit is {}", limits::MAPS);
                 return key.field("file").fail("scripts change to too many different maps", &help);
             }
-            self.raw_maps.push(RawMap::later(spec, key, &mut self.warnings)?);
+            let raw_map = RawMap::later(&spec, change, key, &mut self.warnings)?;
+            self.raw_maps.push(RawMap { only_file: only_file.then_some(spec), ..raw_map });
         }
-        let map = known.map_or(self.raw_maps.len() - 1, |later| later + 1);
+        let map = known.unwrap_or(self.raw_maps.len() - 1);
         let key = key.field("spawn_waypoint");
         key.waypoint(spawn, &self.raw_maps[map].waypoints)?;
         Ok(Action::ChangeMap { map: map as u32, spawn: self.names.waypoint(spawn, &key) })

@@ -27,9 +27,10 @@ impl<'a> Compiler<'a> {
         let external = spec.external == Some(true);
         let mut member_names = Vec::new();
         let control = if let Some(drives) = drives {
-            key.excludes("drive", &driving)?;
-            key.excludes("drive", &[("at", spec.at.is_some()), ("area", spec.area.is_some())])?;
-            key.excludes("drive", &[("external", external)])?;
+            let source = if spec.poses.is_some() { "poses" } else { "drive" };
+            key.excludes(source, &driving)?;
+            key.excludes(source, &[("at", spec.at.is_some()), ("area", spec.area.is_some())])?;
+            key.excludes(source, &[("external", external)])?;
             member_names = drives.names;
             Control::Recorded(drives.recordings)
         } else if external {

@@ -2,7 +2,7 @@
 
 use super::Pass;
 use crate::model::Now;
-use crate::race::{Detector, Orientation, RaceState, Sweeps};
+use crate::race::{DetectContext, Detector, Orientation, RaceState, Sweeps};
 use crate::scenario::Scenario;
 use crate::sim::columns::{POSITION, PREVIOUS};
 use crate::sim::rows::{Vectors, active, column, column_mut};
@@ -21,7 +21,8 @@ pub(in crate::sim) fn detect_with(
             (column::<Orientation>(archetype), column_mut::<RaceState>(archetype));
         let rows = (&orientation[..], previous.axes(len), position.axes(len), &mut race_states[..]);
         chunks.each(rows, len, out, |(orientation, before, after, race_states), scratch| {
-            let context = scratch.out.detect_context(scenario, now);
+            let context =
+                DetectContext { is_plug_in: true, ..scratch.out.detect_context(scenario, now) };
             detector.detect(&mut Sweeps { before, after, orientation, race_states, context });
         });
     }

@@ -24,7 +24,7 @@ use super::options::Options;
 use super::simulation::Simulation;
 use super::state::SimState;
 use crate::formats::AtomicFile;
-use crate::model::{EntityId, EntityRecord, Error, InputError, WorldRecord};
+use crate::model::{Error, InputError, TickView, WorldRecord};
 use crate::scenario::{Roster, Scenario};
 
 /// Must never change: `check` and `compare` cannot compare digests of different versions.
@@ -108,10 +108,30 @@ impl Simulation {
         Self::load(scenario.into(), options, snapshot.as_ref())
     }
 
-    fn load(scenario: Arc<Scenario>, options: &Options, path: &Path) -> Result<Self, Error> {
+    pub(super) fn load(
+        scenario: Arc<Scenario>,
+        options: &Options,
+        path: &Path,
+    ) -> Result<Self, Error> {
         let in_file = |error: InputError| error.in_file(path.display().to_string());
-        let bytes = file::read(path).map_err(in_file)?;
-        let mut body = file::body(&bytes).map_err(in_file)?;
+        Self::decode(scenario, options, &file::read(path).map_err(in_file)?, &in_file)
+    }
+
+    /// What saving and resuming would give, on the same threads.
+    pub(crate) fn reloaded(&self) -> Result<Self, Error> {
+        let mut bytes = io::Cursor::new(Vec::new());
+        self.write_snapshot(&mut bytes).expect("memory can be written");
+        let options = Options { workers: Some(self.workers().clone()), ..self.options.clone() };
+        Self::decode(Arc::clone(&self.state.cx.scenario), &options, bytes.get_ref(), &|error| error)
+    }
+
+    fn decode(
+        scenario: Arc<Scenario>,
+        options: &Options,
+        bytes: &[u8],
+        in_file: &dyn Fn(InputError) -> InputError,
+    ) -> Result<Self, Error> {
+        let mut body = file::body(bytes).map_err(in_file)?;
         let (provenance, world): (Provenance, WorldRecord) = decode(&mut body).map_err(in_file)?;
         provenance.check(&scenario).map_err(in_file)?;
         if !world_fits(&world, &scenario, body.len()) {
@@ -156,10 +176,6 @@ impl Simulation {
             events_hash: self.events_hash,
             pending: self.pending.clone(),
         }
-    }
-
-    pub(crate) fn record(&self, id: EntityId) -> EntityRecord {
-        self.state.record(id)
     }
 }
 

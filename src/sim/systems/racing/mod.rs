@@ -115,12 +115,13 @@ impl Racing {
         let course = cx.scenario.race();
         let finishes = out.credits.iter().filter(|credit| credit.finishes);
         let first_finish = finishes.map(|credit| credit.time).reduce(f64::min);
-        if let Some(end) = first_finish.filter(|_| course.ends_first) {
+        let end = first_finish.filter(|_| course.ends_first);
+        if let Some(end) = end {
             self.close(entities, out, end);
         }
-        for credit in out.credits.drain(..) {
+        for credit in out.credits.iter().filter(|credit| end.is_none_or(|end| credit.time <= end)) {
             if !course.node(credit.node).enters.is_empty() {
-                self.take_fork(cx, entities, &credit);
+                self.take_fork(cx, entities, credit);
             }
             if credit.finishes {
                 entities.stop(credit.vehicle, None);
@@ -133,7 +134,6 @@ impl Racing {
         for credit in out.credits.iter().rev().filter(|credit| credit.time > end) {
             entities.get::<&mut RaceState>(credit.vehicle).progress = credit.before;
         }
-        out.credits.retain(|credit| credit.time <= end);
         out.events.retain(|event| event.time <= end || !event.kind.is_crossing());
         self.closed = true;
         self.vehicles.iter().for_each(|&vehicle| entities.stop(vehicle, None));

@@ -25,14 +25,18 @@ pub struct Standing {
 }
 
 impl Racing {
+    pub fn ranking(&self, cx: &TickContext, entities: &Entities) -> Vec<EntityId> {
+        let mut order = self.vehicles.clone();
+        order.sort_by_cached_key(|&id| entities.progress(id).rank_key(cx.scenario.race()));
+        order
+    }
+
     pub fn standings(
         &self,
         cx: &TickContext,
         entities: &Entities,
     ) -> impl ExactSizeIterator<Item = Standing> {
-        let mut order = self.vehicles.clone();
-        order.sort_by_cached_key(|&id| entities.progress(id).rank_key(cx.scenario.race()));
-        order.into_iter().enumerate().map(move |(index, vehicle)| {
+        self.ranking(cx, entities).into_iter().enumerate().map(move |(index, vehicle)| {
             let (course, progress) = (cx.scenario.race(), entities.progress(vehicle));
             let owed =
                 progress.targets(course).iter().map(|&target| course.node(target).checkpoint.id);

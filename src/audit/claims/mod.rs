@@ -1,9 +1,13 @@
 //! Checks claims: releases, leaks, the queue's order and the choice of route.
 
+mod choice;
+mod nearest;
+
 use std::collections::{BTreeMap, VecDeque};
 
+use self::choice::Choice;
+use self::nearest::FreeNodes;
 use super::findings::Findings;
-use super::nearest::{FreeNodes, nearness};
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use crate::model::{
@@ -23,6 +27,8 @@ pub(super) struct ClaimChecker {
     holders: Vec<EntityId>,
     free_routes: usize,
     free_nodes: FreeNodes,
+    /// How many grants there have been.
+    grants: u64,
     /// Pairs of joining tick and agent. Stale entries stay, and are skipped.
     queue: VecDeque<(u32, EntityId)>,
     waiting: usize,
@@ -43,7 +49,7 @@ impl ClaimChecker {
                 checker.wake_at(agent.until.max(shadow.tick), agent.id);
             }
             if let Some(route) = agent.task.route() {
-                checker.set_holder(shadow, route, agent.id);
+                checker.set_holder(shadow, route, agent.id, 0);
             }
         }
         checker.queue.make_contiguous().sort_unstable();
@@ -56,15 +62,18 @@ impl ClaimChecker {
         let routes = &shadow.map().routes;
         (self.holders, self.free_routes) = (vec![NOBODY; routes.len()], routes.len());
         if shadow.scenario.has(EntityKind::Agent) {
-            self.free_nodes = FreeNodes::new(routes);
+            self.free_nodes = shadow.workers.install(|| FreeNodes::new(routes));
         }
     }
 
-    fn set_holder(&mut self, shadow: &ShadowWorld, route: u32, holder: EntityId) {
+    /// `free_until` is the number of the first grant for which the route is not free.
+    fn set_holder(&mut self, shadow: &ShadowWorld, route: u32, holder: EntityId, free_until: u64) {
         let before = std::mem::replace(&mut self.holders[route as usize], holder);
         self.free_routes =
             self.free_routes + usize::from(holder == NOBODY) - usize::from(before == NOBODY);
-        self.free_nodes.set_free(&shadow.map().routes, route as usize, holder == NOBODY);
+        if before == NOBODY || holder == NOBODY {
+            self.free_nodes.set_free_until(&shadow.map().routes, route, free_until);
+        }
     }
 
     fn wake_at(&mut self, tick: u32, agent: EntityId) {
@@ -90,7 +99,7 @@ impl ClaimChecker {
             self.joining.push(agent)
         }
         if self.holders[route as usize] == agent {
-            self.set_holder(shadow, route, NOBODY);
+            self.set_holder(shadow, route, NOBODY, u64::MAX);
         }
         Some(route)
     }
@@ -165,21 +174,31 @@ impl ClaimChecker {
             EventKind::Claim { route, node } => Some((event.entity, route.0 - first_route, node)),
             _ => None,
         });
-        let mut to_check_after = Vec::new();
-        for (grant, checked) in grants.clone().zip(sample.grants(shadow.tick, grants.count())) {
+        let (grants, first): (Vec<LoggedGrant>, _) = (grants.collect(), self.grants);
+        self.grants += grants.len() as u64;
+        let mut sampled = sample.grants(shadow.tick, grants.len()).peekable();
+        let mut choices = Vec::new();
+        for (index, &grant) in grants.iter().enumerate() {
+            let ((agent, route, node), number) = (grant, first + index as u64);
+            let is_sampled = sampled.next_if_eq(&index).is_some();
+            let choice = || Choice { agent, from: view.pose(agent).position, route, node, number };
+            choices.extend(is_sampled.then(choice));
             self.check_grant(shadow, grant, findings);
-            match (checked, self.exact) {
-                (true, true) => self.check_choice(shadow, grant, view, findings),
-                (true, false) => to_check_after.push(grant),
-                (false, _) => {}
-            }
-            self.grant(shadow, grant);
-            coverage.grants += 1;
-            coverage.grants_checked += u64::from(checked);
+            let free_until = match (self.exact, is_sampled) {
+                (true, _) => number + 1,
+                (false, true) => self.grants + 1,
+                (false, false) => 0,
+            };
+            self.grant(shadow, grant, free_until);
         }
-        to_check_after
-            .into_iter()
-            .for_each(|grant| self.check_choice(shadow, grant, view, findings));
+        coverage.grants += grants.len() as u64;
+        coverage.grants_checked += choices.len() as u64;
+        match self.exact {
+            true => choice::check_exact(shadow, &self.free_nodes, &choices, findings),
+            false => {
+                choice::check_racing(shadow, &mut self.free_nodes, &choices, self.grants, findings)
+            }
+        }
 
         if let (Some(agent), 1..) = (self.first_in_line(shadow), self.free_routes) {
             let route =
@@ -234,39 +253,15 @@ impl ClaimChecker {
         }
     }
 
-    /// An exact grant must be nearer than every free node, or win the tie. A racing grant is checked
-    /// after the tick's claims, and must be no further than any node that is still free.
-    fn check_choice(
-        &self,
-        shadow: &ShadowWorld,
-        (agent, route, node): LoggedGrant,
-        view: &dyn TickView,
-        findings: &mut Findings,
-    ) {
-        let (routes, from) = (&shadow.map().routes, view.pose(agent).position);
-        let near = |index: usize| nearness(from, routes.all_nodes()[index], index);
-        let granted = near(routes.span(route as usize).start + node as usize);
-        let bound = if self.exact { granted } else { (granted.0, 0) };
-        let own = routes.span(route as usize).map(near).min().filter(|&own| own < bound);
-        let Some(nearer) = self.free_nodes.nearer(routes, from, bound).into_iter().chain(own).min()
-        else {
-            return;
-        };
-        let (other, other_node) = routes.locate(nearer.1 as usize);
-        let [granted, nearer] =
-            [granted, nearer].map(|(squared, _)| f32::from_bits(squared).sqrt());
-        let name = shadow.map().route_name(other as u32);
-        let detail = format_args!(
-            "node {node} is {granted} away, and node {other_node} of `{name}` was free at {nearer}"
-        );
-        let about = [route, other as u32].map(|route| shadow.route(route));
-        findings.add(shadow, Rule::NotNearest, agent, &about, detail);
-    }
-
     /// Applies a grant even if it is wrong, as the engine does.
-    fn grant(&mut self, shadow: &mut ShadowWorld, (agent, route, node): LoggedGrant) {
+    fn grant(
+        &mut self,
+        shadow: &mut ShadowWorld,
+        (agent, route, node): LoggedGrant,
+        free_until: u64,
+    ) {
         self.leave_queue(shadow, agent);
-        self.set_holder(shadow, route, agent);
+        self.set_holder(shadow, route, agent, free_until);
         let until = shadow.tick.saturating_add(shadow.params(agent).hold);
         shadow.agent_mut(agent).set_task(Task::Patrolling { route, node }, until);
         self.wake_at(until, agent);

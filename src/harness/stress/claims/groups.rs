@@ -5,13 +5,13 @@ use crate::scenario::{
 };
 
 /// At this rate a tick is a short decimal of a second, which keeps a reproducer readable.
-pub(super) const TICK_RATE: f64 = 50.0;
+pub(in crate::harness::stress) const TICK_RATE: f64 = 50.0;
 
-pub(super) fn seconds(ticks: u64) -> f64 {
+pub(in crate::harness::stress) fn seconds(ticks: u64) -> f64 {
     ticks as f64 / TICK_RATE
 }
 
-pub(super) struct StressGroup {
+pub(in crate::harness::stress) struct StressGroup {
     pub group: AgentGroup,
     pub absence: Option<Absence>,
 }
@@ -24,13 +24,13 @@ impl From<AgentGroup> for StressGroup {
 
 /// When a group is removed, or repeatedly hidden. All values are in ticks.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Absence {
+pub(in crate::harness::stress) enum Absence {
     Removed { tick: u64 },
     Hidden { tick: u64, every: u64, ticks: u64 },
 }
 
 /// Builds a scenario of these routes and groups, with a script for each absence.
-pub(super) fn assemble(
+pub(in crate::harness::stress) fn assemble(
     routes: impl IntoIterator<Item = RouteGroup>,
     groups: impl IntoIterator<Item = StressGroup>,
 ) -> Blueprint {

@@ -10,7 +10,7 @@ use crate::scenario::{Blueprint, RandomStream, RouteGroup, Scenario};
 /// The distance from one generated route to the next, on average.
 const GAP: f64 = 10.0;
 
-pub(super) struct RouteSet {
+pub(in crate::harness::stress) struct RouteSet {
     pub blueprint_routes: Vec<RouteGroup>,
     /// A scenario with those routes and no agents.
     empty: Scenario,
@@ -93,7 +93,9 @@ impl RouteSet {
 }
 
 /// Each route's name and nodes, in the user's coordinates.
-pub(super) fn routes_of(scenario: &Scenario) -> impl Iterator<Item = (String, Vec<DVec3>)> {
+pub(in crate::harness::stress) fn routes_of(
+    scenario: &Scenario,
+) -> impl Iterator<Item = (String, Vec<DVec3>)> {
     let map = &scenario.maps[0];
     (0..).zip(map.routes.iter()).map(|(route, nodes)| {
         let generated = || nodes.iter().map(|&node| scenario.space.to_user(node)).collect();

@@ -2,9 +2,11 @@
 
 use std::iter::successors;
 
-use super::findings::Findings;
-use super::shadow::{ShadowVehicle, ShadowWorld};
-use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule, Subject};
+use super::standings::check_times;
+use crate::audit::findings::Findings;
+use crate::audit::movement::ShadowDriver;
+use crate::audit::shadow::{ShadowVehicle, ShadowWorld};
+use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule, Subject, TickView};
 use crate::scenario::{Course, START};
 
 /// The checkpoint that an event credits.
@@ -16,7 +18,7 @@ pub(super) fn credited(event: &Event) -> Option<CheckpointId> {
 }
 
 /// The time at which a finish in this tick ends the race for all.
-pub(super) fn race_end(shadow: &ShadowWorld, events: &[Event]) -> Option<f64> {
+pub(in crate::audit) fn race_end(shadow: &ShadowWorld, events: &[Event]) -> Option<f64> {
     let finishes = events.iter().filter(|event| matches!(event.kind, EventKind::Finish(_)));
     finishes.map(|event| event.time).reduce(f64::min).filter(|_| shadow.scenario.race().ends_first)
 }
@@ -37,11 +39,13 @@ impl ShadowVehicle {
         course: &Course,
         node: u32,
         tick: u32,
+        time: f64,
         mut expect: impl FnMut(EventKind),
     ) {
-        self.node = node;
+        (self.node, self.clock.last_credit) = (node, time);
         let (checkpoint, lap) = (course.node(node).checkpoint.id, self.laps + 1);
         if course.is_rolling_line(node) {
+            self.clock.restart(time);
             return expect(EventKind::Start(checkpoint));
         }
         self.cur = self.cur.saturating_add(1);
@@ -50,6 +54,8 @@ impl ShadowVehicle {
         if course.node(node).ends_lap {
             (self.laps, self.cur, self.lap_tick, self.finished) =
                 (lap, 0, tick, lap == course.laps);
+            let taken = time - std::mem::replace(&mut self.clock.lap_start, time);
+            self.clock.best_lap = Some(self.clock.best_lap.map_or(taken, |best| best.min(taken)));
             expect(EventKind::Lap { checkpoint, lap });
             if self.finished {
                 expect(EventKind::Finish(checkpoint));
@@ -58,13 +64,13 @@ impl ShadowVehicle {
     }
 }
 
-pub(super) fn check(
+pub(in crate::audit) fn check_laps(
     shadow: &mut ShadowWorld,
-    events: &[Event],
+    view: &dyn TickView,
     end: Option<f64>,
     findings: &mut Findings,
 ) {
-    let mut expected = Vec::new();
+    let (events, mut expected, mut strayed) = (view.events(), Vec::new(), Vec::new());
     for instant in events.chunk_by(|a, b| (a.entity, a.time) == (b.entity, b.time)) {
         let (vehicle, time) = (instant[0].entity, instant[0].time);
         let logged = instant.iter().map(|event| event.kind).filter(|kind| kind.is_crossing());
@@ -72,7 +78,15 @@ pub(super) fn check(
         let late = end.is_some_and(|end| time > end);
         let mut in_order = true;
         for checkpoint in instant.iter().filter_map(credited) {
-            in_order &= check_credit(shadow, vehicle, checkpoint, late, &mut expected, findings);
+            let ShadowVehicle { laps, node, .. } = *shadow.vehicle(vehicle);
+            in_order &=
+                check_credit(shadow, &instant[0], checkpoint, late, &mut expected, findings);
+            let taken = shadow.vehicle(vehicle).node;
+            if !shadow.scenario.race().node(taken).enters.is_empty()
+                && taken != ShadowDriver::choose(shadow, vehicle, laps, node)
+            {
+                strayed.push(vehicle);
+            }
         }
         if in_order && !logged.clone().eq(expected.iter().copied()) {
             let (logged, expected) = (list(logged), list(expected.iter().copied()));
@@ -81,12 +95,19 @@ pub(super) fn check(
         }
     }
     shadow.race_closed |= end.is_some();
+    strayed.into_iter().for_each(|vehicle| ShadowDriver::redirect(shadow, vehicle));
+    // After a wrong credit, the audit's times need not be the engine's.
+    for event in events.iter().filter(|event| matches!(event.kind, EventKind::Lap { .. })) {
+        if findings.is_clean() {
+            check_times(shadow, shadow.vehicle(event.entity), view, findings);
+        }
+    }
 }
 
 /// Checks one credit and applies it. Returns false if the checkpoint was not a target.
 fn check_credit(
     shadow: &mut ShadowWorld,
-    vehicle: EntityId,
+    &Event { entity: vehicle, time, .. }: &Event,
     checkpoint: CheckpointId,
     too_late: bool,
     expected: &mut Vec<EventKind>,
@@ -109,7 +130,7 @@ fn check_credit(
     }
     // Apply a wrong credit too, so that one fault is not reported again at every later gate.
     let Some(node) = target.or_else(|| first_node(course, checkpoint)) else { return false };
-    state.credit(course, node, tick, |kind| expected.push(kind));
+    state.credit(course, node, tick, time, |kind| expected.push(kind));
     if course.branching && course.node(node).ends_lap {
         shadow.forks.remove(&vehicle);
     } else if !course.node(node).enters.is_empty() {
@@ -130,7 +151,11 @@ fn first_node(course: &Course, checkpoint: CheckpointId) -> Option<u32> {
 }
 
 /// Makes `checkpoint` a vehicle's last credited one, as a script's `reset_vehicle` must.
-pub(super) fn reset(shadow: &mut ShadowWorld, vehicle: EntityId, checkpoint: CheckpointId) {
+pub(in crate::audit) fn reset(
+    shadow: &mut ShadowWorld,
+    vehicle: EntityId,
+    checkpoint: CheckpointId,
+) {
     let (course, slot) = (shadow.scenario.race(), shadow.slot(vehicle));
     let (state, forks) = (&mut shadow.vehicles[slot], shadow.forks.entry(vehicle).or_default());
     let mut driven = Vec::new();
@@ -149,6 +174,9 @@ pub(super) fn reset(shadow: &mut ShadowWorld, vehicle: EntityId, checkpoint: Che
     let in_lap = Some(node).filter(|&node| !course.node(node).ends_lap);
     let path: Vec<_> =
         successors(in_lap, previous).take_while(|&node| node > course.origin()).collect();
+    if course.rolling && state.node == START {
+        state.clock.restart(f64::from(shadow.tick) / shadow.scenario.tick_rate);
+    }
     (state.node, state.cur) = (node, path.len() as u16);
     *forks = path.into_iter().filter(|&node| !course.node(node).enters.is_empty()).collect();
 }

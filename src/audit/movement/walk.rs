@@ -1,0 +1,139 @@
+//! Checks walks: that nodes and waypoints are reached in order, in a straight line and on time.
+
+use glam::{DVec3, Vec3};
+
+use super::forecast::{Forecast, Heading};
+use super::{Move, MoveViolation};
+use crate::audit::findings::Findings;
+use crate::audit::shadow::ShadowWorld;
+use crate::model::{Event, EventKind, MoveOrder, Rule, Task};
+
+/// Checks that every arrival is at the node or waypoint that was next.
+pub(in crate::audit) fn check_arrivals(
+    shadow: &mut ShadowWorld,
+    events: &[Event],
+    findings: &mut Findings,
+) {
+    for &Event { entity: id, kind, .. } in events {
+        match kind {
+            EventKind::Node { route, node } => {
+                let (route, task) = (route.0 - shadow.map().first_route, shadow.agent(id).task);
+                if task != (Task::Patrolling { route, node }) || !shadow.is_active(id) {
+                    let detail =
+                        format_args!("it reached node {node}, which is not where it was going");
+                    findings.add(shadow, Rule::NodeOrder, id, &[shadow.route(route)], detail);
+                }
+                let nodes = shadow.map().routes.nodes(route as usize);
+                let next = (node as usize + 1) % nodes.len();
+                let is_post = nodes[next] == nodes[0] && shadow.map().posts[route as usize];
+                if task.route() == Some(route) {
+                    shadow.agent_mut(id).task = if is_post {
+                        Task::Posted { route }
+                    } else {
+                        Task::Patrolling { route, node: next as u32 }
+                    };
+                }
+            }
+            EventKind::Arrive(waypoint) => {
+                let was = shadow.set_order(id, MoveOrder::Staying);
+                if was != Some(MoveOrder::Going(waypoint)) || !shadow.is_active(id) {
+                    let name = shadow.scenario.waypoint_name(waypoint);
+                    let detail =
+                        format_args!("it arrived at `{name}`, where no script had sent it");
+                    findings.add(shadow, Rule::NodeOrder, id, &[], detail);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Returns the next forecast.
+pub(super) fn check_agent(
+    shadow: &ShadowWorld,
+    mover: &Move<'_>,
+) -> Result<Forecast, MoveViolation> {
+    let agent = shadow.agent(mover.id);
+    let goal = match agent.task {
+        Task::Patrolling { route, node } => {
+            Some(shadow.map().routes.nodes(route as usize)[node as usize])
+        }
+        _ => order_goal(shadow, agent.order),
+    };
+    let speed = if shadow.is_active(mover.id) { shadow.params(mover.id).speed } else { 0.0 };
+    Ok(match check_walk(shadow, mover, goal, speed)? {
+        Some(heading) => Forecast::new(shadow.tick, mover.path()[1], heading, f64::INFINITY),
+        None => Forecast::standing(mover.after.position),
+    })
+}
+
+pub(super) fn order_goal(shadow: &ShadowWorld, order: MoveOrder) -> Option<Vec3> {
+    let MoveOrder::Going(waypoint) = order else { return None };
+    shadow.map().waypoint_position(waypoint)
+}
+
+/// Retraces one tick's walk: through each place that the events name, then straight towards `goal`.
+/// Returns the heading, if the walk goes on.
+pub(super) fn check_walk(
+    shadow: &ShadowWorld,
+    mover: &Move<'_>,
+    goal: Option<Vec3>,
+    speed: f32,
+) -> Result<Option<Heading>, MoveViolation> {
+    let [mut at, end] = mover.path();
+    let step = f64::from(speed) / shadow.scenario.tick_rate;
+    let slack = shadow.rounding(end) + step * 1e-6;
+    let goal = goal.filter(|_| step > 0.0).map(|goal| goal.as_dvec3());
+    let mut moved = 0.0;
+    let mut arrivals = arrivals(shadow, mover.events).peekable();
+    if arrivals.peek().is_none() && goal.is_none() {
+        return too_fast(at.distance(end), 0.0, 0.0).map(|()| None);
+    }
+    for (place, fraction) in arrivals {
+        (moved, at) = (moved + at.distance(place), place);
+        let allowed = step * fraction;
+        if (moved - allowed).abs() > slack {
+            let rule = if moved > allowed { Rule::TooFast } else { Rule::OffPath };
+            let detail =
+                format!("it arrived {moved:.6} along its way when it could have gone {allowed:.6}");
+            return Err((rule, detail));
+        }
+    }
+    too_fast(moved + at.distance(end), step, slack)?;
+    let to_goal = goal.map_or(DVec3::ZERO, |goal| goal - at);
+    let off = end.distance(at + to_goal.clamp_length_max((step - moved).max(0.0)));
+    if goal.is_some() && to_goal.length() < step - moved - slack {
+        Err((Rule::OffPath, "it should have arrived in this tick".into()))
+    } else if off > 2.0 * slack {
+        Err((Rule::OffPath, format!("it is {off:.6} from where its way should have brought it")))
+    } else {
+        Ok(goal.map(|goal| Heading { goal, step, slack }))
+    }
+}
+
+/// The position of each node or waypoint that `events` reach, and the fraction of the tick.
+pub(in crate::audit) fn arrivals(
+    shadow: &ShadowWorld,
+    events: &[Event],
+) -> impl Iterator<Item = (DVec3, f64)> {
+    let map = shadow.map();
+    events.iter().filter_map(|event| {
+        let place = match event.kind {
+            EventKind::Node { route, node } => {
+                map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
+            }
+            EventKind::Arrive(waypoint) => map.waypoint_position(waypoint)?,
+            _ => return None,
+        };
+        Some((place.as_dvec3(), shadow.fraction(event)))
+    })
+}
+
+pub(super) fn too_fast(moved: f64, step: f64, slack: f64) -> Result<(), MoveViolation> {
+    match moved <= step * (1.0 + 1e-6) + slack {
+        true => Ok(()),
+        false => {
+            Err((Rule::TooFast, format!("it went {moved:.6} in a tick, and may go {step:.6}")))
+        }
+    }
+}

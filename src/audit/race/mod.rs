@@ -1,0 +1,10 @@
+//! Checks a race: what the wheels hit, the order of credits, and the times that follow.
+
+mod crossings;
+mod laps;
+mod standings;
+mod wheels;
+
+pub(super) use crossings::check_crossings;
+pub(super) use laps::{check_laps, race_end, reset};
+pub(super) use standings::check_standings;

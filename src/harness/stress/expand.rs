@@ -1,0 +1,130 @@
+//! Rewrites of a scenario's TOML that keep its events, and give the shrinker more to remove.
+
+use std::collections::HashSet;
+
+use glam::{DVec3, Vec3};
+use toml::{Table, Value};
+
+use super::claims::route_set::routes_of;
+use super::draft::FRAME;
+use crate::scenario::Scenario;
+
+/// More agents or nodes than this are not written out.
+const MAX_WRITTEN: usize = 40_000;
+
+/// Adds an empty group that keeps the world's centre, and so every rounding, as things are removed.
+pub(super) fn add_frame(toml: &mut Value, scenario: &Scenario) {
+    if !list(toml, "agents").iter().any(|agent| text(agent, "name") == FRAME) {
+        // The largest f32 that has the spacing of the world's edge.
+        let half = DVec3::splat(scenario.space.spacing * f64::from((1 << 24) - 1));
+        let centre = scenario.space.to_user(Vec3::ZERO);
+        let area = vec![place(centre - half), place(centre + half)];
+        let frame = table([
+            ("name", FRAME.into()),
+            ("count", 0.into()),
+            ("speed", 0.0.into()),
+            ("area", area.into()),
+        ]);
+        list(toml, "agents").push(frame.into());
+    }
+}
+
+/// Writes out each member of each group of agents, and each action on a group for each member.
+pub(super) fn agents(toml: &mut Value, scenario: &Scenario) {
+    let (mut agents, rate) = (Vec::new(), scenario.tick_rate);
+    for written in list(toml, "agents").split_off(0) {
+        let group = scenario.groups.iter().find(|group| group.name == text(&written, "name"));
+        let (Value::Table(keys), Some(group)) = (&written, group) else { continue };
+        if !keys.contains_key("count") || !(1..=MAX_WRITTEN).contains(&(group.count as usize)) {
+            agents.push(written);
+            continue;
+        }
+        let names: Vec<String> = (0..group.count).map(|index| group.member_name(index)).collect();
+        for (index, name) in (0..).zip(&names) {
+            let (draw, mut keys) = (group.agent(index, rate), keys.clone());
+            let at = group
+                .start_position(index, group.placement, &scenario.maps[0])
+                .expect("agents have a place");
+            keys.retain(|key, _| !["count", "area"].contains(&key));
+            keys.extend(table([
+                ("name", name.as_str().into()),
+                ("at", place(at)),
+                ("speed", f64::from(draw.speed).into()),
+            ]));
+            for (key, ticks) in [("hold", draw.hold), ("rest", draw.rest)] {
+                keys.get_mut(key)
+                    .into_iter()
+                    .for_each(|seconds| *seconds = (f64::from(ticks) / rate).into());
+            }
+            agents.push(keys.into());
+        }
+        rewrite_actions(toml, |action| {
+            let for_member = |name: &String| {
+                let mut action = action.clone();
+                action["entity"] = name.as_str().into();
+                action
+            };
+            if text(&action, "entity") == group.name {
+                names.iter().map(for_member).collect()
+            } else {
+                vec![action]
+            }
+        });
+    }
+    *list(toml, "agents") = agents;
+}
+
+/// Writes out each generated route of the first map.
+pub(super) fn routes(toml: &mut Value, scenario: &Scenario) {
+    if scenario.maps[0].routes.all_nodes().len() <= MAX_WRITTEN {
+        let route = |(name, nodes): (String, Vec<DVec3>)| {
+            table([
+                ("name", name.into()),
+                ("nodes", Value::Array(nodes.into_iter().map(place).collect())),
+            ])
+            .into()
+        };
+        *list(toml, "routes") = routes_of(scenario).map(route).collect();
+    }
+}
+
+/// Drops the actions on entities that the shrinker has removed, and what is left empty.
+pub(super) fn prune(toml: &mut Value) {
+    let mut names = HashSet::from([String::new()]);
+    for kind in ["agents", "vehicles"] {
+        names.extend(list(toml, kind).iter().map(|entity| text(entity, "name").to_owned()));
+    }
+    rewrite_actions(toml, |action| {
+        Vec::from_iter(names.contains(text(&action, "entity")).then_some(action))
+    });
+    list(toml, "scripts").retain_mut(|script| !list(script, "do").is_empty());
+    if let Value::Table(keys) = toml {
+        keys.retain(|_, value| value.as_array().is_none_or(|items| !items.is_empty()));
+    }
+}
+
+fn rewrite_actions(toml: &mut Value, rewrite: impl Fn(Value) -> Vec<Value>) {
+    for script in list(toml, "scripts") {
+        let actions = list(script, "do");
+        *actions = actions.drain(..).flat_map(&rewrite).collect();
+    }
+}
+
+/// The array under `key`, which is added if it is missing.
+pub(super) fn list<'a>(table: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
+    let entry =
+        table.as_table_mut().map(|table| table.entry(key).or_insert(Value::Array(Vec::new())));
+    entry.and_then(Value::as_array_mut).expect("a scenario's lists are arrays")
+}
+
+fn text<'a>(table: &'a Value, key: &str) -> &'a str {
+    table.get(key).and_then(Value::as_str).unwrap_or_default()
+}
+
+fn table<const N: usize>(entries: [(&str, Value); N]) -> Table {
+    entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
+}
+
+fn place(at: DVec3) -> Value {
+    at.to_array().to_vec().into()
+}

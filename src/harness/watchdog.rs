@@ -1,0 +1,177 @@
+//! Turns a plug-in's panic or hang into a fault that names the plug-in and the tick.
+//!
+//! Only time spent inside a plug-in counts, so a slow audit is never taken for a hang.
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
+use std::time::Duration;
+
+use crate::claim::{ClaimStrategy, Grants, Promise, Round};
+use crate::model::{Error, PlugInFault, Routes, TickError, Workers};
+use crate::plugin::{Claims, Detection};
+use crate::race::{Detector, Sweeps};
+use crate::sim::Options;
+
+/// With no timeout given, a call may take this long, and `NS_EACH_PAIR` for each waiter and node. So
+/// even a slow scan of a large map is no hang.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const NS_EACH_PAIR: u64 = 100;
+/// Loading a map counts as a round of this many waiters.
+const LOAD_AS_WAITERS: usize = 100;
+
+pub(super) struct Watchdog {
+    timeout: Option<Duration>,
+    tick: AtomicU32,
+    strategy: Heartbeat,
+    detector: Heartbeat,
+    /// The waiters times the nodes of the strategy's latest round.
+    pairs: AtomicU64,
+}
+
+/// Counts the calls of one plug-in. A panic or a hang leaves the counts unequal.
+#[derive(Default)]
+struct Heartbeat {
+    name: String,
+    entered: AtomicU64,
+    left: AtomicU64,
+}
+
+impl Heartbeat {
+    /// For a plug-in that one thread calls at a time. An atomic increment would add to its timings.
+    #[inline]
+    fn during<R>(&self, call: impl FnOnce() -> R) -> R {
+        let calls = self.entered.load(Relaxed) + 1;
+        self.entered.store(calls, Relaxed);
+        let result = call();
+        self.left.store(calls, Relaxed);
+        result
+    }
+
+    /// How many calls have returned, if one is under way.
+    fn in_call(&self) -> Option<u64> {
+        let left = self.left.load(Relaxed);
+        (self.entered.load(Relaxed) > left).then_some(left)
+    }
+}
+
+impl Watchdog {
+    /// `timeout` is for one call.
+    pub fn new(options: &Options, timeout: Option<Duration>) -> Arc<Self> {
+        let named = |name: String| Heartbeat { name, ..Heartbeat::default() };
+        let strategy = named(format!("claim strategy `{}`", options.claims.name()));
+        let detector = named(format!("detector `{}`", options.detection.name()));
+        Arc::new(Self { timeout, tick: 0.into(), strategy, detector, pairs: 0.into() })
+    }
+
+    /// The same options, with plug-ins that report their calls to this watchdog.
+    pub fn guard(self: &Arc<Self>, options: &Options) -> Options {
+        let (mut guarded, claims, watchdog) =
+            (options.clone(), options.claims.clone(), Arc::clone(self));
+        guarded.claims = Claims::new(options.claims.name(), move || {
+            Guarded(watchdog.strategy.during(|| claims.make()), Arc::clone(&watchdog))
+        });
+        if options.detection.detector().is_some() {
+            let detector = Guarded(options.detection.clone(), Arc::clone(self));
+            guarded.detection = Detection::new(options.detection.name(), detector);
+        }
+        guarded
+    }
+
+    pub fn tick(&self) -> u32 {
+        self.tick.load(Relaxed)
+    }
+
+    pub fn set_tick(&self, tick: u32) {
+        self.tick.store(tick, Relaxed);
+    }
+
+    /// Runs `work`. A panic that does not come from a guarded plug-in goes on unwinding.
+    pub fn catch<R>(&self, work: impl FnOnce() -> Result<R, TickError>) -> Result<R, TickError> {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| match self.call() {
+            Some(_) => Err(TickError::PlugIn(PlugInFault::Panic(message(&*panic)))),
+            None => resume_unwind(panic),
+        })
+    }
+
+    /// Waits until the sender of `running` is dropped, or a plug-in hangs. A hung thread cannot be
+    /// killed, so the caller must leave it running or end the process.
+    pub fn wait(&self, running: &Receiver<()>) -> Result<(), PlugInFault> {
+        let poll = self.timeout.unwrap_or(DEFAULT_TIMEOUT).min(DEFAULT_TIMEOUT) / 20;
+        let (mut last_call, mut stuck) = (None, Duration::ZERO);
+        // Polls are counted, and not the clock, so that a process that was suspended has not hung.
+        while running.recv_timeout(poll) == Err(RecvTimeoutError::Timeout) {
+            let call = self.call().map(|(heartbeat, left)| (&heartbeat.name, left));
+            stuck = if call.is_some() && call == last_call { stuck + poll } else { Duration::ZERO };
+            last_call = call;
+            let pairs = self.strategy.in_call().map_or(0, |_| self.pairs.load(Relaxed));
+            let extra = Duration::from_secs(pairs.saturating_mul(NS_EACH_PAIR) / 1_000_000_000);
+            let limit = self.timeout.unwrap_or(DEFAULT_TIMEOUT + extra);
+            if stuck >= limit {
+                return Err(PlugInFault::Hang(limit));
+            }
+        }
+        Ok(())
+    }
+
+    /// Names the plug-in and the tick of a fault.
+    pub fn explain(&self, error: TickError) -> Error {
+        let (tick, name) = (self.tick(), self.call().map_or("a plug-in", |(it, _)| &it.name));
+        match error {
+            TickError::PlugIn(PlugInFault::Panic(message)) => {
+                Error::PlugIn(format!("in tick {tick}, {name} panicked: {message}"))
+            }
+            TickError::PlugIn(PlugInFault::Hang(limit)) => Error::PlugIn(format!(
+                "in tick {tick}, {name} hung: a call did not return in {} s; if it is only slow, \
+                 raise --timeout",
+                limit.as_secs_f64()
+            )),
+            other => other.into_error(),
+        }
+    }
+
+    /// The plug-in that is being called, and how many of its calls have returned.
+    fn call(&self) -> Option<(&Heartbeat, u64)> {
+        [&self.strategy, &self.detector].into_iter().find_map(|it| Some((it, it.in_call()?)))
+    }
+}
+
+struct Guarded<T>(T, Arc<Watchdog>);
+
+impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
+    fn promise(&self) -> Promise {
+        self.1.strategy.during(|| self.0.promise())
+    }
+
+    fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
+        self.1.pairs.store(routes.all_nodes().len() as u64 * LOAD_AS_WAITERS as u64, Relaxed);
+        self.1.strategy.during(|| self.0.load(routes, free, workers));
+    }
+
+    fn release(&mut self, routes: &Routes, route: usize) {
+        self.1.strategy.during(|| self.0.release(routes, route));
+    }
+
+    fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
+        self.1
+            .pairs
+            .store(round.routes.all_nodes().len() as u64 * round.queue.len() as u64, Relaxed);
+        self.1.strategy.during(|| self.0.claim(round, grants));
+    }
+}
+
+impl Detector for Guarded<Detection> {
+    fn detect(&self, chunk: &mut Sweeps<'_>) {
+        self.1.detector.entered.fetch_add(1, Relaxed);
+        self.0.detector().into_iter().for_each(|detector| detector.detect(chunk));
+        self.1.detector.left.fetch_add(1, Relaxed);
+    }
+}
+
+fn message(panic: &(dyn Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("with no message").into()
+}

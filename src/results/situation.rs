@@ -1,0 +1,102 @@
+//! The situations that the rules and the plug-in traits tell apart, which `stress` sets out to reach.
+
+#![cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
+
+use super::stress::PlugInKind;
+
+macro_rules! situations {
+    ($($kind:ident { $($situation:ident: $text:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) enum Situation {
+            $($($situation,)*)*
+        }
+
+        impl Situation {
+            /// Each with the words for it.
+            pub fn all(kind: PlugInKind) -> &'static [(Self, &'static str)] {
+                match kind {
+                    $(PlugInKind::$kind => &[$((Self::$situation, $text),)*],)*
+                }
+            }
+        }
+    };
+}
+
+situations! {
+    Claims {
+        TooFewRoutes: "too few routes",
+        NoFreeRoute: "no free route",
+        Regrant: "release and grant in one tick",
+        RouteTie: "tied routes",
+        NodeTie: "tied nodes",
+        OnNode: "agent on a node",
+        Post: "one-node route",
+        RoundNumbers: "round coordinates",
+        NegativePosition: "negative coordinates",
+        FarPosition: "far-off coordinates",
+        Heights: "heights",
+        OutsideMap: "agent outside the map",
+        HolderHidden: "holder hidden",
+        HolderRemoved: "holder removed",
+        HolderSentAway: "holder sent away",
+        AgentSpawned: "spawn",
+        LargerMap: "change to a larger map",
+        SmallerMap: "to a smaller map",
+        EmptyMap: "to an empty map",
+        ResumeWithHolders: "resume with routes held",
+        HighRoute: "2¹⁶ routes",
+        HighNode: "2¹⁶ nodes in a route",
+        HighAgent: "2¹⁶ agents",
+        LongQueue: "2¹⁶ waiters",
+        ManyGrants: "2¹⁶ grants",
+        ManyGrantsInTick: "2¹⁶ grants in a tick",
+        LongRun: "2¹⁶ ticks",
+        LongWait: "2¹⁶ ticks of waiting",
+    }
+    Detector {
+        InsideSphere: "just inside a sphere",
+        OutsideSphere: "just outside a sphere",
+        TouchesSphere: "touching a sphere",
+        InsideGate: "just inside a gate",
+        OutsideGate: "just outside a gate",
+        TouchesGate: "touching a gate's rim",
+        EndsInPlane: "crossing on a tick's boundary",
+        StartsInside: "starting inside",
+        WrongWay: "wrong way",
+        Shallow: "shallow crossing",
+        WheelOnly: "wheel hits and centre misses",
+        Standing: "standing",
+        Creeping: "creeping",
+        Speeding: "over 10 radii a tick",
+        Spinning: "turning on the spot",
+        Reversing: "reversing",
+        Tilted: "tilted",
+        LargeVehicle: "vehicle larger than the checkpoint",
+        FarCheckpoint: "far-off coordinates",
+        Fork: "fork",
+        Overlap: "two branches hit",
+        SeveralCredits: "several credits in a tick",
+        RollingStart: "rolling start",
+        Lap: "lap",
+        Finish: "finish",
+        Teleport: "teleport",
+        Reset: "reset",
+        VehicleSpawned: "spawn",
+        HighVehicle: "2¹⁶ vehicles",
+    }
+}
+
+/// A set of them.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Situations(u128);
+
+impl Situations {
+    #[inline]
+    pub fn insert(&mut self, situation: Situation) {
+        self.0 |= 1 << situation as u32;
+    }
+
+    pub fn contains(self, situation: Situation) -> bool {
+        self.0 & 1 << situation as u32 != 0
+    }
+}
