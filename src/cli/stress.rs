@@ -74,7 +74,7 @@ pub(super) struct Arguments {
 
 #[derive(Args)]
 #[command(
-    next_help_heading = "Scenario (for the patterns `scarce` to `swarm`, each of which has its own defaults)"
+    next_help_heading = "Scenario (for the ranked patterns, each of which has its own defaults)"
 )]
 struct WorkloadArgs {
     /// Agents in all

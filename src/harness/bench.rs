@@ -11,8 +11,8 @@ use crate::plugin::{Claims, Detection};
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// Benchmarks each strategy at each thread count on the patterns of `waybench stress` from `scarce` to
-/// `churn`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.
+/// Benchmarks each strategy at each thread count on the ranked patterns of `waybench stress`, except
+/// `swarm`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.
 ///
 /// # Panics
 /// If a strategy grants what does not exist, or the threads cannot be started.

@@ -90,7 +90,9 @@ pub(super) fn waits_ended<'a>(
     grants: &'a [Grant],
 ) -> impl Iterator<Item = (u32, bool)> + 'a {
     let queue = round.queue;
-    let served = grants.iter().map(move |it| (tick - queue[it.waiter as usize].since, true));
+    // A faulty strategy may give one waiter several routes.
+    let served = grants.chunk_by(|one, next| one.waiter == next.waiter);
+    let served = served.map(move |own| (tick - queue[own[0].waiter as usize].since, true));
     let unserved = (0..).zip(if is_last { queue } else { &[] });
     let unserved =
         unserved.filter(|(turn, _)| grants.binary_search_by_key(turn, |it| it.waiter).is_err());

@@ -148,13 +148,9 @@ impl Failure {
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "tick {} {}", self.tick(), self.name())?;
         match self {
-            Self::Violation { first: Violation { entity, target, detail, .. }, .. } => {
-                let comma = if target.is_empty() { "" } else { ", " };
-                write!(f, " {entity}{comma}{target}: {detail}")
-            }
-            Self::PlugIn { fault, .. } => write!(f, ": {fault}"),
+            Self::Violation { first, .. } => first.fmt(f),
+            Self::PlugIn { tick, fault } => write!(f, "tick {tick} {}: {fault}", self.name()),
         }
     }
 }

@@ -152,10 +152,8 @@ fn a_racing_strategy_is_gated_by_its_audit() {
     assert_eq!(baseline(&sandbox), before, "the exact digests are kept");
     sandbox.write(BASELINE, before.replace("claim=", "claim=9"));
     says(sandbox.waybench("check yard.toml --claims atomic --threads 2").exits(0), &["racing"]);
-    // On a busy machine its two threads may never meet.
-    let mut races =
-        (0..50).map(|_| sandbox.waybench("check yard.toml --claims faulty-race --threads 2"));
-    says(races.find(|race| race.status != 0).unwrap().exits(1), &["double-claim"]);
+    let idle = sandbox.waybench("check yard.toml --claims faulty-idle --threads 2");
+    says(idle.exits(1), &["idle-route"]);
 
     sandbox.waybench("check yard.toml --claims atomic --bless --baseline b.csv").exits(0);
     let rows = sandbox.csv("b.csv");

@@ -67,17 +67,59 @@ fn each_deterministic_fault_shrinks_to_a_scenario_that_fails_again() {
 }
 
 #[test]
-fn a_race_keeps_its_events_and_the_other_strategies_go_on() {
+fn a_race_is_caught_and_keeps_its_events() {
+    if std::thread::available_parallelism().unwrap().get() < 2 {
+        return eprintln!("skipped: a race of a few nanoseconds needs two cores");
+    }
     let sandbox = Sandbox::new();
-    let command = "stress --claims faulty-race,indexed --pattern spawn --agents 200 --seeds 5";
-    let ended = sandbox.waybench(&format!("{command} --out out")).exits(1);
+    // It stops at the first failure.
+    let command = "stress --claims faulty-race --pattern spawn --threads 2 --seconds 300";
+    let ended = sandbox.waybench(&format!("{command} --agents 500 --out out")).exits(1);
     assert!(ended.stdout.contains("not seen on one thread"), "{}", ended.stdout);
     let events = sandbox.csv("out/repro-events.csv");
     let claims = events.iter().filter(|event| event["event"] == "claim");
     let routes: Vec<_> = claims.map(|claim| &claim["target"]).collect();
     assert!((1..routes.len()).any(|later| routes[..later].contains(&routes[later])));
+}
+
+#[test]
+fn the_other_strategies_go_on_after_a_failure() {
+    let sandbox = Sandbox::new();
+    let command = "stress --claims faulty-idle,indexed --pattern spawn --agents 20 --seeds 5";
+    sandbox.waybench(&format!("{command} --out out")).exits(1);
     let last = sandbox.csv("out/stress.csv").pop().unwrap();
     assert_eq!([&last["claims"], &last["seed"]], ["indexed", "4"]);
+}
+
+#[test]
+fn a_default_campaign_reaches_every_situation_and_a_narrow_one_says_what_it_missed() {
+    let stress = |options: &str| {
+        let command = format!("stress --seeds 1 --threads 2 {options}");
+        Sandbox::new().waybench(&command).exits(0).stdout
+    };
+    let all = stress("--claims indexed --detector swept");
+    // A busy machine may leave out the case that takes longest.
+    let missed = all.lines().filter(|line| line.contains("Not reached"));
+    assert!(missed.clone().all(|line| line.ends_with("reached 2¹⁶ grants in a tick")), "{all}");
+    assert_eq!(all.matches("situations of a").count(), 2, "{all}");
+    let narrow = stress("--claims indexed --pattern herd --agents 9");
+    assert!(narrow.split_once("Not reached").unwrap().1.contains("resume"), "{narrow}");
+}
+
+#[test]
+fn a_detectors_fault_shrinks_to_one_vehicle_and_names_the_wheel() {
+    for fault in ["faulty-centre", "faulty-unswept", "faulty-once"] {
+        let sandbox = Sandbox::new();
+        let ended =
+            sandbox.waybench(&format!("stress --detector {fault} --pattern forks --out out"));
+        let shown = ended.exits(1).stdout;
+        assert!(shown.contains("Reproducer  1 vehicle") && shown.contains("wheel "), "{shown}");
+        let row = sandbox.csv("out/stress.csv").pop().unwrap();
+        assert_eq!([&row["claims"], &row["detector"]], ["", fault]);
+        sandbox.waybench(&format!("run out/repro.toml --detector {fault}")).exits(1);
+        sandbox.waybench("run out/repro.toml").exits(0);
+        sandbox.waybench("report out").exits(0);
+    }
 }
 
 #[test]
@@ -128,7 +170,16 @@ fn bad_input_costs_no_earlier_result() {
     let sandbox = Sandbox::new();
     sandbox.waybench("stress --claims scan --pattern herd --agents 5 --out out").exits(0);
     let rows = sandbox.csv("out/stress.csv");
-    for bad in ["--claims scna", "--threads 0", "--ticks 0", "--hold=-1", "--seconds nan", "race"] {
+    for bad in [
+        "--claims scna",
+        "--threads 0",
+        "--ticks 0",
+        "--hold=-1",
+        "--seconds nan",
+        "race",
+        "--detector swpt",
+        "--detector swept --pattern herd",
+    ] {
         sandbox.waybench(&format!("stress {bad} --out out --force")).exits(2);
     }
     sandbox.waybench("stress --out out").exits(2);

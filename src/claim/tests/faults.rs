@@ -1,11 +1,13 @@
 //! Each planted fault is caught, on the smallest scenario that can show it.
 
+use std::collections::HashSet;
+
 use glam::Vec3;
 
 use super::drive::{Distribution, Exercise, claim, queue, strategy};
 use super::judge::Breach;
 use crate::claim::Round;
-use crate::model::{Routes, Simd, Workers};
+use crate::model::{Routes, Simd, Workers, cores};
 
 #[test]
 fn the_deterministic_faults_show_on_tiny_maps() {
@@ -27,17 +29,20 @@ fn the_deterministic_faults_show_on_tiny_maps() {
 
 #[test]
 fn the_race_gives_one_route_to_two_agents_and_carries_on() {
-    let mut routes = Routes::with_capacity(1, 1);
-    routes.push([Vec3::ZERO]);
-    let (routes, queue) = (&routes, &queue([Vec3::ONE; 2]));
+    if cores() < 2 {
+        return eprintln!("skipped: a race of a few nanoseconds needs two cores");
+    }
+    let mut routes = Routes::with_capacity(200, 200);
+    (0..200).for_each(|_| routes.push([Vec3::ZERO]));
+    let (routes, queue) = (&routes, &queue([Vec3::ONE; 200]));
     let workers = &Workers::new(2, Simd::Auto).unwrap();
     let mut race = strategy("faulty-race");
-    race.load(routes, &[true], workers);
+    race.load(routes, &[true; 200], workers);
 
-    let double_claims = (0..5000).filter(|_| {
+    let double_claims = (0..500_000).filter(|_| {
         let grants = claim(&mut *race, &Round { routes, queue, workers }).list;
         grants.iter().for_each(|grant| race.release(routes, grant.route as usize));
-        grants.len() == 2
+        grants.iter().map(|grant| grant.route).collect::<HashSet<_>>().len() < grants.len()
     });
     assert_eq!(double_claims.take(3).count(), 3);
 }

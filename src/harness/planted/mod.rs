@@ -2,8 +2,10 @@
 //! rule, and no other, to be reported.
 
 mod patrols;
+mod poses;
 mod races;
 mod sampling;
+mod ties;
 mod worlds;
 
 use std::collections::BTreeSet;
@@ -154,7 +156,7 @@ fn judge(
         simulation.end_tick().unwrap();
         audit.after_movement(
             &TamperedTick::new(&simulation, now, true, &tamper),
-            simulation.tick() == ticks,
+            simulation.is_over(),
         );
         let rules: BTreeSet<Rule> =
             audit.take_findings().1.iter().map(|found| found.rule).collect();

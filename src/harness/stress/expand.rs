@@ -34,11 +34,12 @@ pub(super) fn agents(toml: &mut Value, scenario: &Scenario) {
     let (mut agents, rate) = (Vec::new(), scenario.tick_rate);
     for written in list(toml, "agents").split_off(0) {
         let group = scenario.groups.iter().find(|group| group.name == text(&written, "name"));
-        let (Value::Table(keys), Some(group)) = (&written, group) else { continue };
-        if !keys.contains_key("count") || !(1..=MAX_WRITTEN).contains(&(group.count as usize)) {
+        let group = group.filter(|group| (1..=MAX_WRITTEN).contains(&(group.count as usize)));
+        let (Some(keys), Some(group), Some(_)) = (written.as_table(), group, written.get("count"))
+        else {
             agents.push(written);
             continue;
-        }
+        };
         let names: Vec<String> = (0..group.count).map(|index| group.member_name(index)).collect();
         for (index, name) in (0..).zip(&names) {
             let (draw, mut keys) = (group.agent(index, rate), keys.clone());

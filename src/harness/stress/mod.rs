@@ -22,5 +22,7 @@ mod workload;
 
 #[cfg(feature = "cli")]
 pub(crate) use campaign::{Campaign, Length};
-pub(super) use {claims::contention::Contention, repro::reproduce, trial::Trial};
+#[cfg(feature = "criterion")]
+pub(super) use claims::contention::Contention;
 pub(crate) use {pattern::Pattern, trial::PlugIn, workload::WorkloadOptions};
+pub(super) use {repro::reproduce, trial::Trial};

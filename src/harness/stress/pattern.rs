@@ -17,14 +17,15 @@ pub(crate) enum Pattern {
 }
 
 impl Pattern {
-    /// Those with small cases come first, since their failures shrink best.
+    /// `scarce` is first: starvation is reported as such only when waiters outnumber the routes.
+    /// Small cases come next, since their failures shrink best.
     pub const ALL: [Self; 16] = {
         use Contention::*;
         let on = Self::Contention;
         [
+            on(Scarce),
             Self::Mixed,
             Self::Sizes,
-            on(Scarce),
             on(Spread),
             on(Spawn),
             on(Cluster),

@@ -18,9 +18,10 @@ use crate::scenario::{Blueprint, EntityKind, Scenario};
 const SHRINK_TIME: Duration = Duration::from_secs(4);
 const REPLAY_TIME: Duration = Duration::from_secs(3);
 const MAX_REPLAYS: u32 = 20;
-/// A smaller case of a thread race must fail twice in this many tries. If once were enough, the
-/// search would drift to cases that hardly ever fail.
-const RACE_TRIES: usize = 5;
+/// A smaller case of a thread race must fail this many times, in about as many tries as the original
+/// needed. If once were enough, the search would drift to cases that hardly ever fail.
+const RACE_HITS: usize = 4;
+const MAX_RACE_TRIES: usize = 64;
 /// If a failure needs more agents or routes than this, they stay a group with a `count`.
 const MAX_LISTED: usize = 32;
 /// No scenario has this key. It lets the shrinker treat a case's resume like the rest.
@@ -41,6 +42,7 @@ pub(crate) fn reproduce(
         // A try that an interrupt cut short would count as a pass.
         trial: Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() },
         interrupt: &trial.interrupt,
+        quota: (1, 1),
         failure,
         evidence,
     };
@@ -50,6 +52,7 @@ pub(crate) fn reproduce(
         reproducer.trial.threads = 1;
         if reproducer.fails(&toml, 1, 1).is_none() {
             reproducer.trial.threads = trial.threads;
+            reproducer.measure_race(&toml);
         }
         toml = reproducer.minimise(toml, scenario);
         let started = Instant::now();
@@ -98,6 +101,8 @@ fn case_of(toml: &Value) -> Option<Case> {
 struct Reproducer<'a> {
     trial: Trial,
     interrupt: &'a Interrupt,
+    /// A smaller case is kept if it fails the first number of times in the second number of tries.
+    quota: (usize, usize),
     failure: Failure,
     evidence: Option<Evidence>,
 }
@@ -144,8 +149,17 @@ impl Reproducer<'_> {
         since.elapsed() < time && !self.interrupt.is_raised()
     }
 
+    fn measure_race(&mut self, toml: &Value) {
+        let (started, mut hits, mut tries) = (Instant::now(), 0, 0);
+        while hits < RACE_HITS && tries < MAX_RACE_TRIES && self.has_time(REPLAY_TIME, started) {
+            hits += usize::from(self.fails(toml, 1, 1).is_some());
+            tries += 1;
+        }
+        self.quota = (RACE_HITS, tries.max(2 * RACE_HITS));
+    }
+
     fn fails_reliably(&mut self, toml: &Value) -> Option<u32> {
-        let (needed, tries) = if self.trial.threads > 1 { (2, RACE_TRIES) } else { (1, 1) };
+        let (needed, tries) = self.quota;
         self.fails(toml, needed, tries)
     }
 

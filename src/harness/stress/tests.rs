@@ -97,6 +97,13 @@ fn a_case_with_its_groups_written_out_has_the_same_events() {
         let written = Blueprint::from_toml(&toml.as_table().unwrap().to_string()).unwrap();
         let written = events(Simulation::new(written.build().unwrap(), &options).unwrap());
         let original = events(Simulation::new(case.scenario, &options).unwrap());
-        assert!(!original.is_empty() && written == original, "{pattern:?}, seed {seed}");
+        assert!(
+            !original.is_empty() && written.len() == original.len(),
+            "{pattern:?}, seed {seed}"
+        );
+        written
+            .iter()
+            .zip(&original)
+            .for_each(|(one, other)| assert_eq!(one, other, "{pattern:?}"));
     }
 }

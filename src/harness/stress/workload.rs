@@ -48,17 +48,17 @@ impl Case {
 impl WorkloadOptions {
     pub fn cases(&self, pattern: Pattern, seed: u64) -> Result<Vec<Case>, InputError> {
         let mut draw = Draw(stream(pattern, seed));
-        let (share, most) = if self.is_short { (4, 1 << 8) } else { (1, 1 << 16) };
+        let (share, most) = if self.is_short { (10, 1 << 8) } else { (1, 1 << 16) };
         let mut several = |count: usize, case: fn(&mut Draw) -> Draft| -> Vec<Draft> {
             (0..count / share).map(|_| case(&mut draw)).collect()
         };
         let drafts = match pattern {
             Pattern::Contention(contention) => return Ok(vec![self.contention(contention, seed)?]),
-            Pattern::Mixed => several(600, mixed::case),
-            Pattern::Grazes => several(600, grazes::case),
-            Pattern::Edges => several(200, edges::case),
-            Pattern::Forks => several(400, forks::case),
-            Pattern::Laps => several(120, laps::case),
+            Pattern::Mixed => several(2000, mixed::case),
+            Pattern::Grazes => several(2000, grazes::case),
+            Pattern::Edges => several(600, edges::case),
+            Pattern::Forks => several(1200, forks::case),
+            Pattern::Laps => several(300, laps::case),
             Pattern::Sizes => sizes::cases(most, &mut draw),
             Pattern::Fleet => laps::fleets(most, &mut draw),
         };

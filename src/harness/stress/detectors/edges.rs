@@ -8,7 +8,7 @@ use crate::harness::stress::draft::{Draft, list};
 use crate::harness::stress::draw::Draw;
 
 pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
-    let shapes: Vec<_> = (0..draw.whole(1, 3))
+    let shapes: Vec<_> = (0..draw.whole(2, 3))
         .map(|_| Shape {
             centre: draw.lattice_point(4) * draw.pick(&[0.0, 1.0, 16.0]),
             radius: draw.pick(&[1.0, 2.0, 4.0, 5.0]),

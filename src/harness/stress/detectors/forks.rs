@@ -57,14 +57,15 @@ pub(super) fn course(mut names: &[String], draw: &mut Draw) -> String {
     let (mut lap, mut branches) = (Vec::new(), Vec::new());
     let fork_in = draw.pick(&[2, 4, 1000]);
     while let [first, rest @ ..] = names {
-        if rest.is_empty() || !draw.one_in(fork_in) {
-            lap.extend(vec![first.clone(); if draw.one_in(12) { 2 } else { 1 }]);
+        if rest.len() < 2 || !draw.one_in(fork_in) {
+            lap.push(first.clone());
             names = rest;
             continue;
         }
-        let (width, length) = ((1 + draw.count(20)).min(names.len()), draw.pick(&[1, 1, 2]));
+        // One is left over, since a checkpoint may not follow itself.
+        let (width, length) = ((1 + draw.count(20)).min(rest.len()), draw.pick(&[1, 1, 2]));
         let taken;
-        (taken, names) = names.split_at(names.len().min(width * length));
+        (taken, names) = names.split_at(rest.len().min(width * length));
         // In any order, so that the nearest branch is not always the first.
         let first_branch = draw.0.below(width);
         let choice = (0..width).map(|branch| {
@@ -74,5 +75,8 @@ pub(super) fn course(mut names: &[String], draw: &mut Draw) -> String {
         });
         lap.push(list(choice));
     }
+    // So that a lap may also end in a fork.
+    let turned = usize::from(draw.one_in(2));
+    lap.rotate_right(turned);
     format!("lap = {}, branches = {{ {} }}", list(lap), branches.join(", "))
 }

@@ -15,7 +15,7 @@ const TOP_SPEED_AT_GATE: f64 = 1000.0;
 pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
     let scale = draw.pick(&[0.02, 0.3, 1.0, 4.0, 4.0, 30.0, 500.0]);
     let middle = draw.point() * scale * draw.pick(&[0.0, 30.0, 1000.0]);
-    let shapes: Vec<_> = (0..draw.whole(1, 4))
+    let shapes: Vec<_> = (0..draw.whole(2, 4))
         .map(|_| Shape {
             centre: middle + draw.point() * 50.0 * scale,
             radius: scale * draw.log_uniform(0.5, 2.0),

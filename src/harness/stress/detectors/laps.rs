@@ -14,17 +14,14 @@ pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
     let mut draft = Draft::new(draw.whole(10, 50) as u32);
     draft.resume_at = draw.one_in(4).then(|| draw.whole(1, 9) as u32);
     let (scale, count) = (draw.pick(&[0.5, 3.0, 20.0]), 2 + draw.count(12));
-    let shapes = ring(count, scale, draw);
+    let shapes = ring(count + 1, scale, draw);
     let names = add_checkpoints(&mut draft, &shapes);
-    let rolling = if draw.one_in(4) {
-        format!(", rolling_start = {}", names[count - 1])
-    } else {
-        String::new()
-    };
+    let rolling =
+        if draw.one_in(4) { format!(", rolling_start = {}", names[count]) } else { String::new() };
     let (laps, ends) = draw.pick(&[(0, "all"), (0, "all"), (1, "all"), (3, "all"), (2, "first")]);
     draft.set(format!(
         "race = {{ {}, laps = {laps}, ends = '{ends}'{rolling} }}",
-        course(&names, draw)
+        course(&names[..count], draw)
     ));
     draft.set(format!(
         "waypoints = {{ pit = {} }}",

@@ -29,27 +29,32 @@ import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbe
 import { numeric, table } from "./table.js";
 
 const claimsOf = (row) => row.claims;
+const plugInOf = (row) => row.claims || row.detector;
 const rateOf = (row) => row.grants_per_s;
+
+// These hunt for bugs in odd worlds, whose timings say little about a game.
+const UNRANKED = ["mixed", "sizes"];
 
 export function stressPage(campaign) {
   const { rows, manifest } = campaign;
   const failures = rows.filter(({ outcome }) => !["pass", "inconclusive"].includes(outcome));
   // A strategy that failed any run is left out of the charts.
   const failed = new Set(pluck(failures, "claims"));
-  const valid = rows.filter((row) => row.grants > 0 && !failed.has(row.claims));
+  const valid = rows.filter(
+    (row) => row.grants > 0 && !failed.has(row.claims) && !UNRANKED.includes(row.pattern),
+  );
   const styles = stylesFor(pluck(valid, "claims"));
   const ranked = campaign.ranking.map((row) => ({
     ...row,
     spread: row.spread !== null && `±${(100 * row.spread).toFixed(0)}%`,
     style: styles.find(({ name }) => name === row.claims),
   }));
-  const kinds = (key, noun, plural) => counted(distinct(pluck(rows, key)).length, noun, plural);
   return {
     title: "stress",
     subtitle: dotted(
       counted(rows.length, "run"),
-      kinds("claims", "strategy", "strategies"),
-      kinds("pattern", "pattern"),
+      ...plugInCounts(rows),
+      counted(distinct(pluck(rows, "pattern")).length, "pattern"),
       manifestNotes(manifest),
     ),
     head: [stressVerdict(campaign, failures), valid.length > 0 && stressFigures(rows, ranked)],
@@ -66,16 +71,28 @@ export function stressPage(campaign) {
   };
 }
 
+function plugInCounts(rows) {
+  const count = (key, noun, plural) => {
+    const names = distinct(pluck(rows, key).filter(Boolean));
+    return names.length > 0 && counted(names.length, noun, plural);
+  };
+  return [count("claims", "strategy", "strategies"), count("detector", "detector")].filter(Boolean);
+}
+
 function stressVerdict(campaign, failures) {
   const { rows } = campaign;
-  const idle = rows.filter(({ outcome, grants }) => outcome === "inconclusive" && !grants).length;
-  const names = distinct(pluck(failures, "claims"));
-  const failure = names.length > 0 && [
-    `${counted(names.length, "strategy", "strategies")} failed`,
-    ...distinct(failures.map(({ claims, rule }) => `${claims}: ${rule}`)),
+  const idle = (key, noun) => {
+    const runs = rows.filter((row) => row[key] && row.outcome === "inconclusive");
+    const count = runs.filter((row) => !row[`${noun}s`]).length;
+    return count > 0 && `${counted(count, "run")} made no ${noun}.`;
+  };
+  const failure = failures.length > 0 && [
+    `${plugInCounts(failures).join(" and ")} failed`,
+    ...distinct(failures.map((row) => `${plugInOf(row)}: ${row.rule}`)),
   ];
   const doubts = [
-    idle > 0 && `${counted(idle, "run")} made no grant.`,
+    idle("claims", "grant"),
+    idle("detector", "credit"),
     rows.some(({ audit }) => audit === "off") && UNAUDITED,
   ];
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
@@ -94,12 +111,12 @@ function stressFigures(rows, ranked) {
 
 function failureSection(failures) {
   const columns = [
-    ["Strategy", claimsOf],
+    ["Plug-in", plugInOf],
     ["Failure", (row) => toned("fail", row.outcome)],
     ["Rule", (row) => code(row.rule)],
     ["Pattern", (row) => row.pattern],
-    ...["threads", "agents", "routes"].map((key) =>
-      numeric(key[0].toUpperCase() + key.slice(1), (row) => grouped(row[key])),
+    ...["threads", "agents", "routes", "vehicles"].map((key) =>
+      numeric(key[0].toUpperCase() + key.slice(1), (row) => grouped(row[key] ?? 0)),
     ),
     numeric("Seed", (row) => row.seed),
   ];
