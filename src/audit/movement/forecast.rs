@@ -2,6 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
+use super::CHUNK;
 use crate::model::NEVER;
 
 /// Longer legs take several forecasts, so that a count of ticks is exact in f32.
@@ -62,5 +63,63 @@ impl Forecast {
     pub fn holds(&self, tick: u32, at: Vec3) -> bool {
         let (off, most) = ((at - self.position(tick)).abs(), self.tolerance);
         self.covers(tick) & (off.x <= most) & (off.y <= most) & (off.z <= most)
+    }
+}
+
+/// The forecasts of a chunk of rows, a column for each number, so that they are tested with SIMD.
+#[derive(Clone)]
+pub(super) struct Forecasts {
+    anchor: [[f32; CHUNK]; 3],
+    step: [[f32; CHUNK]; 3],
+    until: [u32; CHUNK],
+    tolerance: [f32; CHUNK],
+}
+
+impl Forecasts {
+    pub const NONE: Self = Self {
+        anchor: [[0.0; CHUNK]; 3],
+        step: [[0.0; CHUNK]; 3],
+        until: [0; CHUNK],
+        tolerance: [0.0; CHUNK],
+    };
+
+    #[inline(always)]
+    fn get(&self, row: usize) -> Forecast {
+        let vector = |[x, y, z]: &[[f32; CHUNK]; 3]| Vec3::new(x[row], y[row], z[row]);
+        Forecast {
+            anchor: vector(&self.anchor),
+            step: vector(&self.step),
+            until: self.until[row],
+            tolerance: self.tolerance[row],
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, row: usize, Forecast { anchor, step, until, tolerance }: Forecast) {
+        for axis in 0..3 {
+            (self.anchor[axis][row], self.step[axis][row]) = (anchor[axis], step[axis]);
+        }
+        (self.until[row], self.tolerance[row]) = (until, tolerance);
+    }
+
+    #[inline]
+    pub fn cancel(&mut self, row: usize) {
+        self.until[row] = 0;
+    }
+
+    #[inline]
+    pub fn take(&mut self, row: usize) -> Forecast {
+        let forecast = self.get(row);
+        self.cancel(row);
+        forecast
+    }
+
+    /// For each of `positions`, whether its forecast holds.
+    pub fn hold(&self, tick: u32, positions: &[Vec3]) -> [bool; CHUNK] {
+        let mut holds = [false; CHUNK];
+        for row in 0..positions.len().min(CHUNK) {
+            holds[row] = self.get(row).holds(tick, positions[row]);
+        }
+        holds
     }
 }

@@ -1,6 +1,6 @@
 //! The pass over every sampled agent and vehicle, on all threads.
 //!
-//! Nearly all of them go straight on in a tick. Those are compared with a [`Forecast`], which is
+//! Nearly all of them go straight on in a tick. Those are compared with a forecast, which is
 //! cheap. The others get the full checks, which also make the next forecast.
 
 mod driver;
@@ -15,7 +15,7 @@ use std::ops::Range;
 use glam::{DVec3, Quat, Vec3};
 
 pub(super) use self::driver::ShadowDriver;
-use self::forecast::Forecast;
+use self::forecast::Forecasts;
 pub(super) use self::placement::Placed;
 pub(super) use self::walk::{arrivals, check_arrivals};
 use super::findings::Findings;
@@ -27,6 +27,7 @@ use crate::scenario::EntityKind;
 
 /// The rows that a thread takes at a time.
 const CHUNK: usize = 1024;
+const BLOCK: usize = 16;
 
 /// One entity's movement in this tick.
 pub(super) struct Move<'a> {
@@ -80,7 +81,8 @@ pub(super) struct Window {
     pub positions: Vec<Vec3>,
     /// Empty for agents.
     rotations: Vec<Quat>,
-    forecasts: Vec<Forecast>,
+    /// One for each chunk.
+    forecasts: Vec<Forecasts>,
     /// Both are sorted by entity.
     events: Vec<Event>,
     doubts: Vec<(EntityId, Doubt)>,
@@ -110,8 +112,8 @@ impl Movers {
         for placed in placement::latest(take(&mut shadow.placed)) {
             let (pose, entry) = (placed.check(shadow, view, findings), shadow.entry(placed.id));
             if let Some((window, row)) = self.find(shadow, placed.id) {
-                (window.positions[row], window.forecasts[row]) =
-                    (pose.position, Default::default());
+                window.positions[row] = pose.position;
+                window.cancel_forecast(row);
                 if entry.kind == EntityKind::Vehicle {
                     window.rotations[row] = pose.rotation;
                 }
@@ -122,12 +124,12 @@ impl Movers {
     /// Has an entity checked in full in the next pass, because its state has changed.
     pub fn on_changed(&mut self, shadow: &ShadowWorld, id: EntityId) {
         if let Some((window, row)) = self.find(shadow, id) {
-            window.forecasts[row] = Forecast::default();
+            window.cancel_forecast(row);
         }
     }
 
     pub fn on_race_closed(&mut self) {
-        self.vehicles.forecasts.fill(Forecast::default());
+        self.vehicles.forecasts.fill(Forecasts::NONE);
     }
 
     /// Drops the doubts for which `is_void` is true, as after a teleport.
@@ -164,7 +166,7 @@ impl Movers {
                 && let Some((window, row)) = self.find(shadow, event.entity)
             {
                 window.events.push(*event);
-                window.forecasts[row] = Forecast::default();
+                window.cancel_forecast(row);
             }
         }
         let (mut drivers, mut outcomes) = (take(&mut shadow.drivers), Vec::new());
@@ -190,6 +192,10 @@ impl Movers {
 }
 
 impl Window {
+    fn cancel_forecast(&mut self, row: usize) {
+        self.forecasts[row / CHUNK].cancel(row % CHUNK);
+    }
+
     /// Moves the window to `slots`. Returns those that are new to it.
     fn open(
         &mut self,
@@ -205,7 +211,7 @@ impl Window {
         if !new.is_empty() {
             self.ids.extend(new.clone().map(id));
             self.positions.resize(slots.len(), Vec3::ZERO);
-            self.forecasts.resize(slots.len(), Forecast::default());
+            self.forecasts.resize(slots.len().div_ceil(CHUNK), Forecasts::NONE);
             view.with_columns(&mut |columns| {
                 columns.positions(&self.ids[old..], &mut self.positions[old..]);
                 if has_rotations {
@@ -226,7 +232,7 @@ impl Window {
         let (events, doubts) = (&self.events[..], &self.doubts[..]);
         let (mut rotations, mut drivers) =
             (self.rotations.chunks_mut(CHUNK), drivers.chunks_mut(CHUNK));
-        let rows = self.positions.chunks_mut(CHUNK).zip(self.forecasts.chunks_mut(CHUNK));
+        let rows = self.positions.chunks_mut(CHUNK).zip(&mut self.forecasts);
         self.ids.chunks(CHUNK).zip(rows).map(move |(ids, (positions, forecasts))| Chunk {
             ids,
             positions,
@@ -243,7 +249,7 @@ impl Window {
 struct Chunk<'a> {
     ids: &'a [EntityId],
     positions: &'a mut [Vec3],
-    forecasts: &'a mut [Forecast],
+    forecasts: &'a mut Forecasts,
     rotations: &'a mut [Quat],
     drivers: &'a mut [ShadowDriver],
     events: &'a [Event],
@@ -268,15 +274,26 @@ impl Pass<'_> {
             rotations.resize(rows, Quat::IDENTITY);
             self.columns.rotations(chunk.ids, &mut rotations);
         }
-        for row in 0..rows {
-            let (position, rotation) = (positions[row], rotations.get(row));
-            let is_as_forecast =
-                chunk.forecasts[row].holds(tick, position) && chunk.rotations.get(row) == rotation;
-            if !is_as_forecast
-                || has_triggers && self.triggers.is_near(chunk.positions[row], position)
-            {
-                let after = Pose { position, rotation: rotation.copied().unwrap_or_default() };
-                self.check_row(&mut chunk, row, after, is_as_forecast, &mut outcome);
+        let mut is_as_forecast = chunk.forecasts.hold(tick, positions);
+        for (row, (before, after)) in chunk.rotations.iter().zip(&rotations).enumerate() {
+            is_as_forecast[row] &= before == after;
+        }
+        // Nearly every block of rows needs no second look.
+        for (block, as_forecast) in is_as_forecast[..rows].chunks(BLOCK).enumerate() {
+            if !has_triggers && as_forecast.as_array() == Some(&[true; BLOCK]) {
+                continue;
+            }
+            for (row, &is_as_forecast) in (block * BLOCK..).zip(as_forecast) {
+                let position = positions[row];
+                if !is_as_forecast
+                    || has_triggers && self.triggers.is_near(chunk.positions[row], position)
+                {
+                    let after = Pose {
+                        position,
+                        rotation: rotations.get(row).copied().unwrap_or_default(),
+                    };
+                    self.check_row(&mut chunk, row, after, is_as_forecast, &mut outcome);
+                }
             }
         }
         chunk.positions.copy_from_slice(positions);
@@ -307,7 +324,7 @@ impl Pass<'_> {
                 None => walk::check_agent(shadow, mover),
                 Some(driver) => vehicle::check(shadow, mover, driver, self.race_end, outcome),
             };
-            let old = take(&mut chunk.forecasts[row]);
+            let old = chunk.forecasts.take(row);
             match next {
                 Err((rule, detail)) => outcome.findings.add(shadow, rule, id, &[], detail),
                 // Each step was within rounding error, but their sum is not.
@@ -316,7 +333,7 @@ impl Pass<'_> {
                     let detail = format_args!("it has drifted {off:.6} from where it should be");
                     outcome.findings.add(shadow, Rule::OffPath, id, &[], detail);
                 }
-                Ok(next) => chunk.forecasts[row] = next,
+                Ok(next) => chunk.forecasts.set(row, next),
             }
         }
         self.triggers.check(shadow, mover, outcome);
