@@ -51,7 +51,7 @@ fn main() {
     }
 }
 
-/// Peak resident megabytes for `waybench run million`: loading, the sampled audit and the files included.
+/// Peak resident megabytes for `waybench run million`: loading, the full audit and the files included.
 fn memory(name: &'static str) -> Option<Figure> {
     let folder = tempfile::tempdir().unwrap();
     Run::new(Scenario::load("million").unwrap())

@@ -1,6 +1,6 @@
 //! The whole command line, with a checkpoint detector of your own as its default.
 //!
-//! `cargo run --release --example custom_detector -- run rally --audit full`
+//! `cargo run --release --example custom_detector -- stress`
 
 use std::process::ExitCode;
 

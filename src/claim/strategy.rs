@@ -29,7 +29,8 @@ pub trait ClaimStrategy: Send {
 pub enum Promise {
     /// Each agent, in queue order, gets the nearest free route. Digests repeat.
     Exact,
-    /// Threads race, so winners may vary. No route that is left free was nearer than one granted.
+    /// Threads race, so winners may vary. In some order of the grants, each agent got the nearest
+    /// route then free.
     Racing,
 }
 

@@ -12,7 +12,7 @@ use clap::{Args, value_parser};
 use super::args::{HangArgs, OutputArgs, ScenarioArgs, SetupArgs, amount, seconds};
 use super::console::{Console, Exit};
 use super::signals;
-use super::stress_selection::{Selection, or_defaults};
+use super::stress_selection::{Selection, distinct};
 use crate::audit::AuditLevel;
 use crate::harness::{Campaign, Length, Pattern, WorkloadOptions};
 use crate::model::{Error, InputError, cores};
@@ -103,9 +103,10 @@ struct WorkloadArgs {
 impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let workloads = self.workloads.load(self.input, console)?;
-        let named =
-            Selection { claims: self.claims, detectors: self.detector, patterns: self.pattern };
-        let (plug_ins, patterns) = named.resolve(registry, &workloads, console)?;
+        let (claims, detectors, patterns) = (&self.claims, &self.detector, &self.pattern);
+        let selection =
+            Selection { claims, detectors, patterns, registry, workloads: &workloads, console };
+        let (plug_ins, patterns) = selection.resolve()?;
         // Every shard must number the runs alike, whatever its machine's core count.
         let max_threads = if self.shard.is_some() { 8 } else { cores() };
         let program = env::args_os().next().unwrap_or_else(|| "waybench".into());
@@ -113,7 +114,11 @@ impl Arguments {
             plug_ins,
             patterns,
             // A thread race needs two threads, even on one core.
-            threads: or_defaults(self.threads, [1, 2, max_threads]),
+            threads: distinct(if self.threads.is_empty() {
+                vec![1, 2, max_threads]
+            } else {
+                self.threads
+            }),
             first_seed: self.seed,
             length: self.seconds.map_or(Length::Seeds(self.seeds), Length::Time),
             workloads,

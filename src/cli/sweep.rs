@@ -32,7 +32,7 @@ pub(super) struct Arguments {
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     /// How much to check
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_enum, default_value = "sampled")]
     audit: AuditLevel,
     #[command(flatten)]
     hang: HangArgs,

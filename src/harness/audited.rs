@@ -132,7 +132,8 @@ impl AuditedSimulation {
         self.simulation.reset_vehicle(vehicle, checkpoint)?;
         let checkpoint =
             checkpoint.map(|name| self.simulation.scenario().checkpoint_on_course(name));
-        self.tell(vehicle, LibraryCall::Reset(checkpoint.transpose()?))
+        self.tell(vehicle, LibraryCall::Reset(checkpoint.transpose()?));
+        Ok(())
     }
 
     /// As [`Simulation::choose_branches`].
@@ -143,7 +144,8 @@ impl AuditedSimulation {
     ) -> Result<(), InputError> {
         self.simulation.choose_branches(vehicle, branches)?;
         let branches = self.simulation.scenario().branches_named(branches)?;
-        self.tell(vehicle, LibraryCall::ChooseBranches(branches))
+        self.tell(vehicle, LibraryCall::ChooseBranches(branches));
+        Ok(())
     }
 
     /// As [`Simulation::supply_pose`].
@@ -155,7 +157,8 @@ impl AuditedSimulation {
     ) -> Result<(), InputError> {
         self.simulation.supply_pose(vehicle, position, rotation)?;
         let (position, rotation) = (position.into(), Quat::from_array(rotation));
-        self.tell(vehicle, LibraryCall::Supply { position, rotation, jumps: false })
+        self.tell(vehicle, LibraryCall::Supply { position, rotation, jumps: false });
+        Ok(())
     }
 
     /// As [`Simulation::supply_jump`].
@@ -167,13 +170,13 @@ impl AuditedSimulation {
     ) -> Result<(), InputError> {
         self.simulation.supply_jump(vehicle, position, rotation)?;
         let (position, rotation) = (position.into(), Quat::from_array(rotation));
-        self.tell(vehicle, LibraryCall::Supply { position, rotation, jumps: true })
+        self.tell(vehicle, LibraryCall::Supply { position, rotation, jumps: true });
+        Ok(())
     }
 
-    fn tell(&mut self, vehicle: EntityId, call: LibraryCall) -> Result<(), InputError> {
+    fn tell(&mut self, vehicle: EntityId, call: LibraryCall) {
         if let Some(audit) = &mut self.audit {
             audit.on_call(vehicle, call);
         }
-        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use super::audited::AuditedTick;
 use super::interrupt::Interrupt;
-use super::timed::{Audited, TimedSimulation};
+use super::timed::{AuditMode, TimedSimulation};
 use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
 use crate::model::{Coverage, Error, InputError, TickError, TickStats, Violation, percentile};
@@ -156,7 +156,7 @@ impl Run {
         let snapshot = self.save.as_deref().map(create_snapshot_file).transpose()?;
 
         let mut tally = RunTotals { first_tick: run.simulation().tick(), ..RunTotals::default() };
-        run.simulation().workers().clone().install(|| {
+        let ended = run.simulation().workers().clone().install(|| {
             loop {
                 let has_ended = run.simulation().is_over() || self.interrupt.is_raised();
                 if has_ended || run.is_audit_due() {
@@ -172,10 +172,16 @@ impl Run {
                 if has_ended {
                     return Ok::<(), TickError>(());
                 }
-                let stats = run.step()?;
+                let Some(stats) = run.step() else { continue };
                 files.iter_mut().try_for_each(|files| files.add_events(run.simulation()))?;
                 observer(Observed::Tick(run.simulation(), &stats));
             }
+        });
+        ended.map_err(|error| match (watchdog.explain(error), tally.first_violations.first()) {
+            (Error::PlugIn(fault), Some(first)) => {
+                Error::PlugIn(format!("{fault}; the first violation was in {first}"))
+            }
+            (error, _) => error,
         })?;
 
         let (coverage, simulation) = (run.audited().coverage(), run.into_simulation());
@@ -203,7 +209,7 @@ impl Run {
         let (scenario, snapshot) = (Arc::clone(&self.scenario), self.resume.as_deref());
         let is_small = scenario.roster().len() <= MAX_ENTITIES_AUDITED_APART;
         let apart = self.is_timed && is_small && self.audit != AuditLevel::Off;
-        let audited = if apart { Audited::Apart(None) } else { Audited::InLine };
+        let audited = if apart { AuditMode::Apart(None) } else { AuditMode::InLine };
         let run = TimedSimulation::start(
             scenario,
             &self.options,

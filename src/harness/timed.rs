@@ -28,12 +28,15 @@ pub(super) struct TimedSimulation {
     audited: AuditedSimulation,
     /// Without a lead, the latest tick until it is taken.
     judged: Option<AuditedTick>,
+    /// A wrong answer may lead to a panic later, so an error waits until the ticks before it are judged.
+    error: Option<TickError>,
 }
 
 /// Which simulation is audited.
-pub(super) enum Audited {
+pub(super) enum AuditMode {
     /// The timed one, between its ticks.
     InLine,
+    /// A second one, whose calls of its plug-ins may be observed.
     Apart(Option<Arc<Mutex<dyn CallObserver>>>),
 }
 
@@ -53,14 +56,14 @@ impl TimedSimulation {
         options: &Options,
         level: AuditLevel,
         snapshot: Option<&Path>,
-        audited: Audited,
+        mode: AuditMode,
         watchdog: &Arc<Watchdog>,
     ) -> Result<Self, TickError> {
         let (watchdog, mut options) = (Arc::clone(watchdog), watchdog.guard(options));
         watchdog.set_tick(0);
         let (lead, audited) = watchdog.catch(|| {
             let mut lead = None;
-            if let Audited::Apart(observer) = audited {
+            if let AuditMode::Apart(observer) = mode {
                 let simulation = Simulation::start(Arc::clone(&scenario), &options, snapshot)?;
                 let playback = Playback::new(Arc::clone(&scenario), simulation.promise(), observer);
                 options = playback.replace_plug_ins(&options);
@@ -70,7 +73,7 @@ impl TimedSimulation {
             }
             Ok((lead, AuditedSimulation::start(scenario, &options, level, snapshot)?))
         })?;
-        Ok(Self { watchdog, lead, audited, judged: None })
+        Ok(Self { watchdog, lead, audited, judged: None, error: None })
     }
 
     /// The one that is timed.
@@ -83,8 +86,12 @@ impl TimedSimulation {
         &self.audited
     }
 
-    /// Call it inside the simulation's thread pool.
-    pub fn step(&mut self) -> Result<TickStats, TickError> {
+    /// Call it inside the simulation's thread pool. After `None`, [`Self::judge_next`] has the error.
+    pub fn step(&mut self) -> Option<TickStats> {
+        self.try_step().map_err(|error| self.error = Some(error)).ok()
+    }
+
+    fn try_step(&mut self) -> Result<TickStats, TickError> {
         self.watchdog.set_tick(self.simulation().tick());
         let Some(lead) = &mut self.lead else {
             let tick = self.watchdog.catch(|| self.audited.try_step())?;
@@ -110,18 +117,19 @@ impl TimedSimulation {
 
     /// Whether it is time to call [`Self::judge_next`] until that gives `None`.
     pub fn is_audit_due(&self) -> bool {
-        self.lead
-            .as_ref()
-            .is_none_or(|lead| lead.unjudged_ns >= LEAD_NS || lead.unjudged.len() >= LEAD_TICKS)
+        let is_far = |lead: &Lead| lead.unjudged_ns >= LEAD_NS || lead.unjudged.len() >= LEAD_TICKS;
+        self.error.is_some() || self.lead.as_ref().is_none_or(is_far)
     }
 
     /// The verdict on the earliest tick that has none yet.
     pub fn judge_next(&mut self) -> Result<Option<AuditedTick>, TickError> {
-        let Some(lead) = &mut self.lead else { return Ok(self.judged.take()) };
+        let Some(lead) = &mut self.lead else {
+            return self.error.take().map_or(Ok(self.judged.take()), Err);
+        };
         let Some((stats, events_hash)) = lead.unjudged.pop_front() else {
             lead.answers.clear();
             lead.unjudged_ns = 0;
-            return Ok(None);
+            return self.error.take().map_or(Ok(None), Err);
         };
         lead.playback.set_tick(stats.tick, &lead.answers);
         let tick = self.audited.try_step()?;

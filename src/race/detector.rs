@@ -9,6 +9,9 @@ use super::sweep::{DetectContext, RaceState, Sweep};
 ///
 /// It replaces the engine's own pass, so it must do its own culling, and test again after each
 /// credit. The engine logs whatever the detector credits, and the audit checks the result.
+///
+/// One detector serves every run of a command, and so many different worlds. Whatever it keeps from
+/// call to call must not assume that an id still means the same vehicle or checkpoint.
 pub trait Detector: Send + Sync {
     /// Credits the hits of a chunk of vehicles. Chunks run at the same time on several threads.
     fn detect(&self, chunk: &mut Sweeps<'_>);

@@ -16,6 +16,7 @@ mod interrupts;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;
+mod plug_ins;
 mod properties;
 mod races;
 mod report;

@@ -119,7 +119,9 @@ impl ShadowDriver {
             let finishes = ends_lap && course.is_last_lap(self.laps);
             if distance > left + if finishes { 2.0 * slack } else { 0.0 } {
                 let off = to.distance(at + (goal - at) * (left / distance));
-                if off > 2.0 * slack {
+                // A slow driver's whole step is within the slack, but it still shows.
+                let is_stalled = passed == 0 && to == from && step > slack / 2.0;
+                if off > 2.0 * slack || is_stalled {
                     let detail =
                         format!("it is {off:.6} from where its line should have brought it");
                     return Err((Rule::OffPath, detail));

@@ -10,6 +10,8 @@ use crate::scenario::Scenario;
 
 /// The error allowed in an f32 instant, as a fraction of a tick.
 pub(super) const INSTANT_ERROR: f64 = 1e-6;
+/// In radii. A formula that loses more than this of a sphere is too coarse for the speed.
+const MAX_CANCELLED: f64 = 0.005;
 
 /// A vehicle's wheels, at the start and at the end of the tick.
 pub(super) struct WheelPaths {
@@ -61,8 +63,12 @@ impl WheelPaths {
             nearby = nearby.max((from - centre).abs()).max((to - centre).abs());
         }
         let sizes = 2.0 * largest.max_element() + 32.0 * (nearby.max_element() + radius);
-        let (normal, rounding) =
-            (checkpoint.normal.map(|it| it.as_dvec3()), f64::from(f32::EPSILON) * sizes);
+        let (normal, epsilon) =
+            (checkpoint.normal.map(|it| it.as_dvec3()), f64::from(f32::EPSILON));
+        // The quadratic formula for a sphere subtracts squares of the wheel's distance.
+        let furthest = wheels.iter().fold(0.0, |most, (from, _)| from.length_squared().max(most));
+        let cancelled = (2.0 * epsilon * furthest / radius).min(MAX_CANCELLED * radius);
+        let rounding = epsilon * sizes + if normal.is_none() { cancelled } else { 0.0 };
         WheelTest { paths: self, centre, radius, normal, wheels, rounding }
     }
 }

@@ -2,7 +2,8 @@
 
 use glam::Vec3;
 
-use super::{planted, reported};
+use super::{TamperedTick, judge, planted, reported};
+use crate::audit::AuditLevel;
 use crate::model::{EventKind, ReleaseReason, RouteId, Rule};
 use crate::plugin::Claims;
 use crate::sim::Options;
@@ -126,4 +127,23 @@ fn moving_too_slowly_or_off_the_path() {
 #[test]
 fn rounding_error_is_no_fault() {
     assert_eq!(planted(WALK, 2, |tick| tick.shift(0, Vec3::splat(2e-6))), []);
+}
+
+#[test]
+fn racing_grants_that_use_up_every_route_and_fit_no_order() {
+    let crossed = r#"
+routes = [{ name = "west", nodes = [[0, 0]] }, { name = "east", nodes = [[10, 0]] }]
+agents = [{ name = "a", at = [1, 0], speed = 0 }, { name = "b", at = [AT, 0], speed = 0 }]
+"#;
+    let swapped = |at: &str| {
+        let options =
+            Options { claims: Claims::named("atomic").unwrap(), threads: 1, ..Options::default() };
+        let swap = |tick: &mut TamperedTick<'_>| {
+            tick.alter("claim", |event| event.kind = claim(1 - event.entity.0))
+        };
+        judge(&crossed.replace("AT", at), &options, AuditLevel::Full, 1, swap).rules
+    };
+    assert_eq!(swapped("9"), [Rule::NotNearest]);
+    // Here `b` may have come first, and taken `west`.
+    assert!(!swapped("2").contains(&Rule::NotNearest));
 }

@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 
 use super::{TamperedTick, judge, planted};
 use crate::audit::AuditLevel;
-use crate::model::{EntityId, Rule};
+use crate::model::{EntityId, Rule, TickView};
 use crate::sim::Options;
 
 /// Both cars lap once, `fast` first.
@@ -48,6 +48,16 @@ fn a_driver_that_stalls_or_lags() {
     for lag in [10.0, 0.01] {
         assert_eq!(planted(RACE, 1, |tick| tick.shift(0, Vec3::NEG_X * lag)), [Rule::OffPath]);
     }
+}
+
+#[test]
+fn a_driver_that_stands_when_its_step_is_a_few_f32_spacings() {
+    let slow = RACE.replace("speed = 10", "speed = 5e-5");
+    let frozen = always(&slow, |tick| {
+        let start = tick.simulation.scenario().space.to_simulation(glam::DVec3::ZERO);
+        tick.shift(0, start - tick.simulation.pose(EntityId(0)).position);
+    });
+    assert_eq!((always(&slow, |_| {}).1, frozen), (vec![], (0, vec![Rule::OffPath])));
 }
 
 #[test]

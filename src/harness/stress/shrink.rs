@@ -88,7 +88,9 @@ impl Search<'_> {
                 // Adding zero turns -0 into 0.
                 let rounded =
                     [1.0, 10.0, 1e3, 1e6].map(|steps| (number * steps).round() / steps + 0.0);
-                let mut plainer = [0.0].into_iter().chain(rounded).take_while(|&it| it != number);
+                // A coordinate of 0 would often turn the failure into a tie, which is another bug.
+                let zero = matches!(path.last(), Some(Step::Key(_))).then_some(0.0);
+                let mut plainer = zero.into_iter().chain(rounded).take_while(|&it| it != number);
                 plainer.any(|plain| self.try_value(path, plain));
             }
             _ => {}

@@ -1,5 +1,6 @@
 //! What a run's cases add up to. It watches the audited simulation, so it costs no timed work.
 
+use std::mem::take;
 use std::time::Duration;
 
 use super::reached::Reached;
@@ -14,6 +15,7 @@ use crate::scenario::{EntityKind, Scenario};
 pub(super) struct Tally {
     /// The index of the case under way.
     pub case: usize,
+    pub case_claim_time: Duration,
     /// How many ticks that case has, and whether it has a race.
     ticks: Option<u32>,
     has_race: bool,
@@ -21,8 +23,8 @@ pub(super) struct Tally {
     agents: Vec<AgentTally>,
     /// Of the cases before this one.
     earlier_grants_by_agent: Vec<u64>,
-    /// In the cases before this one, and in this one.
-    grants_checked: [u64; 2],
+    earlier_grants_checked: u64,
+    case_grants_checked: u64,
     totals: TickStats,
     credits: u64,
     tick_times: Vec<u64>,
@@ -40,25 +42,21 @@ struct AgentTally {
 }
 
 impl Tally {
-    /// Returns the [`Self::claim_time`] so far.
-    pub fn begin_case(&mut self, index: usize, scenario: &Scenario) -> Duration {
+    pub fn begin_case(&mut self, index: usize, scenario: &Scenario) {
         (self.case, self.ticks, self.has_race) = (index, scenario.ticks, scenario.course.is_some());
         self.earlier_grants_by_agent.extend(self.agents.drain(..).map(|agent| agent.grants));
         self.agents.resize(scenario.count(EntityKind::Agent), AgentTally::default());
-        self.grants_checked = [self.grants_checked.iter().sum(), 0];
+        self.earlier_grants_checked += take(&mut self.case_grants_checked);
+        self.case_claim_time = Duration::ZERO;
         self.reached.begin_case(self.has_race);
-        self.claim_time()
-    }
-
-    pub fn claim_time(&self) -> Duration {
-        Duration::from_nanos(self.totals.claim_ns)
     }
 
     /// `coverage` is that of the case so far.
     pub fn add_tick(&mut self, stats: &TickStats, events: &[Event], coverage: Coverage) {
         self.totals.add(stats);
         self.tick_times.push(stats.total_ns);
-        self.grants_checked[1] = coverage.grants_checked;
+        self.case_grants_checked = coverage.grants_checked;
+        self.case_claim_time += Duration::from_nanos(stats.claim_ns);
         self.reached.on_events(events);
         for event in events {
             let id = event.entity.index();
@@ -113,7 +111,7 @@ impl Tally {
             wait_max_ticks: self.waits.len().saturating_sub(1) as u64,
             fairness: granted.map(|all| all * all / (agents * squares)),
             mean_distance: granted.map(|all| self.distance / all),
-            grants_checked: self.grants_checked.iter().sum(),
+            grants_checked: self.earlier_grants_checked + self.case_grants_checked,
             credits: self.credits,
         }
     }

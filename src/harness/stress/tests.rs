@@ -1,5 +1,7 @@
 //! Strategies that panic, hang or grant what does not exist, and the exactness of expanded groups.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use super::claims::contention::Contention;
@@ -7,6 +9,7 @@ use super::{Campaign, Length, Pattern, PlugIn, WorkloadOptions, expand};
 use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::harness::interrupt::Interrupt;
+use crate::harness::run::{HangPolicy, Run};
 use crate::model::{Routes, Workers};
 use crate::plugin::Claims;
 use crate::results::{Output, Shard, ShardVerdict};
@@ -106,4 +109,23 @@ fn a_case_with_its_groups_written_out_has_the_same_events() {
             .zip(&original)
             .for_each(|(one, other)| assert_eq!(one, other, "{pattern:?}"));
     }
+}
+
+#[test]
+fn a_hang_in_a_run_names_the_plug_in_and_the_tick() {
+    static VERDICT: OnceLock<String> = OnceLock::new();
+    let hang = |_: &mut Grants| {
+        while VERDICT.get().is_none() {
+            std::thread::sleep(Duration::from_millis(10));
+        }
+    };
+    let claims =
+        Claims::new("broken", move || Broken { sound: Claims::default().make(), fault: hang });
+    let scenario = Blueprint::open("village").unwrap().ticks(1).build().unwrap();
+    let mut run = Run::new(scenario).options(Options { claims, threads: 2, ..Options::default() });
+    // A panic stands in for the end of the process.
+    let exit = |error: &_| panic!("{}", VERDICT.get_or_init(|| format!("{error}")));
+    run.on_hang = Some(HangPolicy { timeout: Some(Duration::from_millis(100)), exit });
+    assert!(catch_unwind(AssertUnwindSafe(|| run.execute())).is_err());
+    assert!(VERDICT.get().unwrap().starts_with("in tick 0, claim strategy `broken` hung"));
 }

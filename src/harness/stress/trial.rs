@@ -11,8 +11,9 @@ use super::workload::Case;
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
 use crate::harness::playback::UNPOISONED;
-use crate::harness::timed::{Audited, TimedSimulation};
+use crate::harness::timed::{AuditMode, TimedSimulation};
 use crate::harness::watchdog::Watchdog;
+use crate::model::PlugInFault::{Hang, Panic};
 use crate::model::{Error, Event, TickError};
 use crate::plugin::{Claims, Detection};
 use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
@@ -103,8 +104,9 @@ impl Trial {
             }
             failed => failed.map_err(TickError::into_error)?,
         };
-        let crashed =
-            failed.as_ref().is_some_and(|it| matches!(it.failure.kind(), "panic" | "hang"));
+        let crashed = failed.as_ref().is_some_and(|it| {
+            matches!(it.failure, Failure::PlugIn { fault: Panic(_) | Hang(_), .. })
+        });
         let measures = (!crashed).then(|| tally.measures(self.budget));
         Ok(TrialResult { measures, reached: tally.reached(), failed })
     }
@@ -119,23 +121,22 @@ struct Runner {
 
 impl Runner {
     fn run_all(&self, cases: &[Case]) -> Result<Option<FailedCase>, TickError> {
-        let mut claim_time = Duration::ZERO;
         for (index, case) in cases.iter().enumerate() {
-            if case.is_heavy && claim_time > SLOW_BEFORE_HEAVY || self.trial.interrupt.is_raised() {
+            let was_slow = self.tally(|tally| tally.case_claim_time) > SLOW_BEFORE_HEAVY;
+            if case.is_heavy && was_slow || self.trial.interrupt.is_raised() {
                 continue;
             }
-            let before = self.tally(|tally| tally.begin_case(index, &case.scenario));
+            self.tally(|tally| tally.begin_case(index, &case.scenario));
             if let Some((failure, evidence)) = self.run_case(case)? {
                 return Ok(Some(FailedCase { index, failure, evidence: Some(evidence) }));
             }
-            claim_time = self.tally(|tally| tally.claim_time()) - before;
         }
         Ok(None)
     }
 
     fn run_case(&self, case: &Case) -> Result<Option<(Failure, Evidence)>, TickError> {
         let (scenario, audited) =
-            (Arc::clone(&case.scenario), Audited::Apart(Some(self.tally.clone())));
+            (Arc::clone(&case.scenario), AuditMode::Apart(Some(self.tally.clone())));
         let mut run = TimedSimulation::start(
             scenario,
             &self.options,
@@ -149,9 +150,7 @@ impl Runner {
             let ended = run.simulation().is_over() || self.trial.interrupt.is_raised();
             let resumes =
                 !ended && resume_at.take_if(|tick| *tick == run.simulation().tick()).is_some();
-            // A wrong answer may lead to a panic later, so the ticks before a fault are judged first.
-            let stepped = if ended || resumes { Ok(()) } else { run.step().map(drop) };
-            if ended || resumes || stepped.is_err() || run.is_audit_due() {
+            if ended || resumes || run.is_audit_due() {
                 while let Some(tick) = run.judge_next()? {
                     let (audited, first) =
                         (run.audited(), tick.first_violations.into_iter().next());
@@ -166,12 +165,13 @@ impl Runner {
                     }
                 }
             }
-            stepped?;
             if ended {
                 return Ok(None);
             } else if resumes {
                 self.tally(Tally::note_resume);
                 run.save_and_resume()?;
+            } else {
+                run.step();
             }
         }
     }

@@ -9,11 +9,11 @@ use crate::scenario::resolved::Scenario;
 use crate::scenario::script::{Action, Scripts};
 
 // Bytes at the peak of a run with the default audit, measured with a million of each.
-const AGENT: u64 = 250;
-const VEHICLE: u64 = 300;
-const TRIGGER: u64 = 330;
+const AGENT: u64 = 340;
+const VEHICLE: u64 = 490;
+const TRIGGER: u64 = 470;
 const ROUTE: u64 = 10;
-const NODE: u64 = 50;
+const NODE: u64 = 75;
 // Address space that is reserved but not written: for each entity's events, and for the threads.
 const RESERVED_EACH: u64 = 200;
 const RESERVED: u64 = 320 << 20;
