@@ -190,6 +190,12 @@ fn reproducer(repro: &Repro) -> [String; 3] {
             format!("not seen on one thread; on {threads}, {hits} of {replays} replays hit it")
         }
     };
-    let title = format!("{STRONG}{size}{STRONG:#}, for {}", printable(&repro.plug_in.name));
-    [title, printable(&repro.failure.to_string()), rate]
+    let caveat = match repro.plug_in.kind {
+        Detector if replays > 0 => ", with any state that the detector kept from earlier cases",
+        _ => "",
+    };
+    let stopped = if repro.was_cut_short { "; shrinking ran out of time" } else { "" };
+    let title =
+        format!("{STRONG}{size}{STRONG:#}, for {}{stopped}", printable(&repro.plug_in.name));
+    [title, printable(&repro.failure.to_string()), rate + caveat]
 }

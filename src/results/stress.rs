@@ -91,6 +91,8 @@ pub(crate) struct Repro {
     /// The run must be saved and resumed before this tick.
     pub resume_at: Option<u32>,
     pub failure: Failure,
+    /// Whether shrinking ran out of time.
+    pub was_cut_short: bool,
     pub hits: u32,
     pub replays: u32,
     /// As TOML.

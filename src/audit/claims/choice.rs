@@ -39,8 +39,8 @@ impl Choice {
         findings: &mut Findings,
     ) {
         let (other, other_node) = shadow.map().routes.locate(nearer.1 as usize);
-        let [granted, nearer] =
-            [self.nearness(shadow), nearer].map(|(squared, _)| f32::from_bits(squared).sqrt());
+        let squares = [self.nearness(shadow), nearer].map(|(squared, _)| f32::from_bits(squared));
+        let [granted, nearer] = squares.map(f32::sqrt);
         let (node, name) = (self.node, shadow.map().route_name(other as u32));
         let mut detail = format!(
             "node {node} is {granted} away, and node {other_node} of `{name}` was free at {nearer}"
@@ -50,8 +50,10 @@ impl Choice {
             let name = shadow.name(rival);
             detail += &format!("; `{name}` got that, but in no order of the grants was it first");
             about.push(Subject::Entity(rival));
-        } else if granted == nearer {
+        } else if squares[0] == squares[1] {
             detail += "; a tie goes to the earlier route, then the earlier node";
+        } else if granted == nearer {
+            detail += &format!("; the squared distances decide: {} and {}", squares[0], squares[1]);
         }
         findings.add(shadow, Rule::NotNearest, self.agent, &about, detail);
     }

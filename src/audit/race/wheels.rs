@@ -73,6 +73,11 @@ impl WheelPaths {
     }
 }
 
+/// A detector may restart a wheel's path at its last credit, which rounds unless that instant is round.
+fn is_round(instant: f64) -> bool {
+    (instant * 2.0).fract() == 0.0
+}
+
 /// How far a point is from the gate's disc, or from the solid sphere.
 #[inline]
 pub(super) fn distance(checkpoint: &Checkpoint, point: DVec3) -> f64 {
@@ -107,7 +112,8 @@ impl WheelTest<'_> {
 
     /// [`Self::nominal_hit`], if f32 must give just that instant.
     pub fn exact_instant(&self, after: f64) -> Option<f64> {
-        self.nominal_hit(after).filter(|_| (0..4).all(|wheel| self.is_exact(wheel)))
+        self.nominal_hit(after)
+            .filter(|_| is_round(after) && (0..4).all(|wheel| self.is_exact(wheel)))
     }
 
     /// Whether a wheel is clearly inside the sphere at this instant.
@@ -211,7 +217,7 @@ impl WheelTest<'_> {
     }
 
     fn exact_hit(&self, wheel: usize, after: f64) -> Option<f64> {
-        self.is_exact(wheel).then(|| self.hit(wheel, after)).flatten()
+        (is_round(after) && self.is_exact(wheel)).then(|| self.hit(wheel, after)).flatten()
     }
 
     /// The first instant from `after` on at which a wheel is within `radius` of the centre.

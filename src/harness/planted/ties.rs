@@ -46,6 +46,17 @@ fn an_exact_touch_is_a_hit() {
 }
 
 #[test]
+fn a_touch_after_a_rounded_credit_passes_either_way() {
+    let scenario = drive("at = [-2, 5], radius = 1.5", &[[-4.0, 4.0], [4.0, 4.0]]);
+    let scenario = scenario.replace("at = [50, 50], radius = 1", "at = [2, 0], radius = 4");
+    let rules = planted(&scenario, 0, |tick| {
+        assert_eq!(tick.events.len(), if tick.moved { 4 } else { 0 });
+        tick.events.truncate(1);
+    });
+    assert!(!rules.contains(&Rule::MissedCheckpoint), "{rules:?}");
+}
+
+#[test]
 fn leaving_a_gates_plane_is_no_hit() {
     let credit = EventKind::Checkpoint { checkpoint: CheckpointId(0), lap: 1, place: 1 };
     let scenario = drive(GATE, &[[0.0, 0.0], [2.0, 0.0]]);

@@ -89,7 +89,7 @@ pub(super) fn routes(toml: &mut Value, scenario: &Scenario) {
     }
 }
 
-/// Drops the actions on entities that the shrinker has removed, and what is left empty.
+/// Drops what names an entity or checkpoint that the shrinker has removed, and what is left empty.
 pub(super) fn prune(toml: &mut Value) {
     let mut names = HashSet::from([String::new()]);
     for kind in ["agents", "vehicles"] {
@@ -99,9 +99,30 @@ pub(super) fn prune(toml: &mut Value) {
         Vec::from_iter(names.contains(text(&action, "entity")).then_some(action))
     });
     list(toml, "scripts").retain_mut(|script| !list(script, "do").is_empty());
+    prune_course(toml);
     if let Value::Table(keys) = toml {
         keys.retain(|_, value| value.as_array().is_none_or(|items| !items.is_empty()));
     }
+}
+
+fn prune_course(toml: &mut Value) {
+    let checkpoints: HashSet<String> =
+        list(toml, "checkpoints").iter().map(|it| text(it, "name").into()).collect();
+    let Some(race) = toml.get_mut("race") else { return };
+    // Whether a name is known, or a list of names has any left.
+    let keep = |item: &mut Value, known: &HashSet<String>| {
+        let is_known = |name: &Value| name.as_str().is_some_and(|name| known.contains(name));
+        let Value::Array(names) = item else { return is_known(item) };
+        names.retain(is_known);
+        !names.is_empty()
+    };
+    let mut branches = HashSet::new();
+    if let Some(Value::Table(table)) = race.get_mut("branches") {
+        table.retain(|_, own| keep(own, &checkpoints));
+        branches.extend(table.keys().cloned());
+    }
+    list(race, "lap")
+        .retain_mut(|item| keep(item, if item.is_array() { &branches } else { &checkpoints }));
 }
 
 fn rewrite_actions(toml: &mut Value, rewrite: impl Fn(Value) -> Vec<Value>) {

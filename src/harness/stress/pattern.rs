@@ -59,9 +59,7 @@ impl Pattern {
     fn describe(self) -> (&'static str, &'static str) {
         use Contention::*;
         match self {
-            Self::Mixed => {
-                ("mixed", "Hundreds of small worlds: ties, odd coordinates, scripts, resumes")
-            }
+            Self::Mixed => ("mixed", "Many small worlds: ties, odd coordinates, scripts, resumes"),
             Self::Sizes => ("sizes", "Counts of everything round the powers of two, past 65,536"),
             Self::Contention(Scarce) => ("scarce", "100 agents a route"),
             Self::Contention(Spread) => ("spread", "Agents all over the map"),

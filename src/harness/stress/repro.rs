@@ -15,7 +15,7 @@ use crate::results::{Failure, PlugInKind, Repro};
 use crate::scenario::{Blueprint, EntityKind, Scenario};
 
 /// After this long, each stage of shrinking stops at the smallest case so far.
-const SHRINK_TIME: Duration = Duration::from_secs(4);
+const SHRINK_TIME: Duration = Duration::from_secs(5);
 const REPLAY_TIME: Duration = Duration::from_secs(3);
 const MAX_REPLAYS: u32 = 20;
 /// A smaller case of a thread race must fail this many times, in about as many tries as the original
@@ -43,6 +43,7 @@ pub(crate) fn reproduce(
         trial: Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() },
         interrupt: &trial.interrupt,
         quota: (1, 1),
+        was_cut_short: false,
         failure,
         evidence,
     };
@@ -68,7 +69,7 @@ pub(crate) fn reproduce(
         size: match plug_in.kind {
             PlugInKind::Claims => [
                 (count(EntityKind::Agent), "agent"),
-                (scenario.maps[0].routes.len() as u64, "route"),
+                (scenario.maps.iter().map(|map| map.routes.len() as u64).sum(), "route"),
             ],
             PlugInKind::Detector => [
                 (count(EntityKind::Vehicle), "vehicle"),
@@ -80,6 +81,7 @@ pub(crate) fn reproduce(
         ticks: scenario.ticks.unwrap_or_default(),
         resume_at: resume_at.filter(|&tick| Some(tick) < scenario.ticks),
         failure: reproducer.failure,
+        was_cut_short: reproducer.was_cut_short,
         hits,
         replays,
         scenario: blueprint.to_toml(),
@@ -103,6 +105,7 @@ struct Reproducer<'a> {
     interrupt: &'a Interrupt,
     /// A smaller case is kept if it fails the first number of times in the second number of tries.
     quota: (usize, usize),
+    was_cut_short: bool,
     failure: Failure,
     evidence: Option<Evidence>,
 }
@@ -142,7 +145,9 @@ impl Reproducer<'_> {
     fn shrink(&mut self, toml: Value) -> Value {
         let (started, interrupt) = (Instant::now(), self.interrupt);
         let keep_going = || started.elapsed() < SHRINK_TIME && !interrupt.is_raised();
-        shrink(toml, &mut |toml| self.fails_reliably(toml), &keep_going)
+        let shrunk = shrink(toml, &mut |toml| self.fails_reliably(toml), &keep_going);
+        self.was_cut_short = !keep_going();
+        shrunk
     }
 
     fn has_time(&self, time: Duration, since: Instant) -> bool {

@@ -7,6 +7,8 @@ use std::collections::VecDeque;
 
 use toml::Value;
 
+use super::draft::FRAME;
+
 /// Delta debugging gives up on a list when it needs every one of this many pieces.
 const MAX_PIECES: usize = 128;
 /// `ticks` follows the failure, and smaller values of the others are no simpler.
@@ -49,7 +51,7 @@ fn find<'a>(root: &'a mut Value, path: &[Step]) -> &'a mut Value {
 
 fn children(value: &Value, is_root: bool) -> Vec<Step> {
     match value {
-        Value::Table(table) => {
+        Value::Table(table) if table.get("name").and_then(Value::as_str) != Some(FRAME) => {
             let keys = table.keys().filter(|key| !(is_root && LEFT_ALONE.contains(&key.as_str())));
             keys.cloned().map(Step::Key).collect()
         }

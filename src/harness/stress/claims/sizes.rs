@@ -24,7 +24,7 @@ pub(in crate::harness::stress) fn cases(most: u32, draw: &mut Draw) -> Vec<Draft
             long_queue(past),
             long_routes(2 * past, 1),
         ]);
-        cases.extend([many_grants(past), long_wait(past), all_granted(past / 4, past / 4, 1)]);
+        cases.extend([many_grants(past), long_wait(power), all_granted(past / 4, past / 4, 1)]);
         let mut heavy = all_granted(past, past, 1);
         heavy.is_heavy = true;
         cases.push(heavy);
@@ -99,20 +99,17 @@ fn many_grants(count: u32) -> Draft {
     draft
 }
 
-/// One route is held for `ticks`. One agent waits all that time, and another joins at its end.
+/// Routes are held for one tick less than `ticks`, as many, and one more. Others wait all that time,
+/// and then share a queue with the holders.
 fn long_wait(ticks: u32) -> Draft {
-    let mut draft = with_routes(ticks + 4, 1);
-    draft.add("agents", format!("name = 'holder', at = [0, 0], speed = 0, hold = {ticks}"));
-    for (name, tick) in [("late", ticks - 2), ("early", 5)] {
-        draft.add(
-            "agents",
-            format!("name = '{name}', at = [0, 0], speed = 0, hold = 1, hidden = true"),
-        );
-        draft.add(
-            "scripts",
-            format!("on = {{ tick = {tick} }}, do = [{{ action = 'show', entity = '{name}' }}]"),
-        );
+    let mut draft = with_routes(ticks + 12, 3);
+    for hold in ticks - 1..=ticks + 1 {
+        draft
+            .add("agents", format!("name = 'holder{hold}', at = [0, 0], speed = 0, hold = {hold}"));
     }
+    add_agents(&mut draft, 4);
+    draft.add("agents", "name = 'late', at = [0, 0], speed = 0, hold = 1, hidden = true");
+    draft.add("scripts", "on = { tick = 100 }, do = [{ action = 'show', entity = 'late' }]");
     draft
 }
 

@@ -63,7 +63,8 @@ pub(super) fn course(mut names: &[String], draw: &mut Draw) -> String {
             continue;
         }
         // One is left over, since a checkpoint may not follow itself.
-        let (width, length) = ((1 + draw.count(20)).min(rest.len()), draw.pick(&[1, 1, 2]));
+        let width = if draw.one_in(4) { rest.len() } else { (1 + draw.count(20)).min(rest.len()) };
+        let length = draw.pick(&[1, 1, 2]);
         let taken;
         (taken, names) = names.split_at(rest.len().min(width * length));
         // In any order, so that the nearest branch is not always the first.
