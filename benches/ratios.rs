@@ -8,8 +8,9 @@
 mod workloads;
 
 use std::fs;
+use std::time::Instant;
 
-use waybench::{Engine, Output, Run, Scenario, Simulation, TickStats};
+use waybench::{AuditLevel, Engine, Output, Run, Scenario, Simulation, TickStats};
 use workloads::{Settled, agents, mixed, peak_bytes, side, vehicles};
 
 const TURNS: usize = 41;
@@ -41,11 +42,13 @@ fn main() {
         ("triggers", triggers),
     ];
     let timing = arguments.iter().any(|argument| argument == "--bench");
-    let chosen = figures
-        .into_iter()
-        .filter(|(name, _)| timing && filter.is_none_or(|filter| name.contains(filter)));
-    let figures: Vec<Figure> =
-        chosen.filter_map(|(name, measure)| measure(name)).inspect(print).collect();
+    let is_chosen = |name: &str| timing && filter.is_none_or(|filter| name.contains(filter));
+    let figures = figures.into_iter().filter(|(name, _)| is_chosen(name));
+    let audits = [("default", 21), ("million", 7)].into_iter().filter(|_| is_chosen("audit"));
+    let figures: Vec<Figure> = (figures.filter_map(|(name, measure)| measure(name)))
+        .chain(audits.flat_map(|(scenario, turns)| audit(scenario, turns)))
+        .inspect(print)
+        .collect();
     if !figures.is_empty() {
         save(&figures);
     }
@@ -121,6 +124,25 @@ fn triggers(name: &'static str) -> Option<Figure> {
     Some(Figure { name, spread, detail })
 }
 
+/// A fully audited run over an unaudited one, on all threads: its wall time, from loading to the last
+/// file, and the tick time that it reports.
+fn audit(scenario: &str, turns: usize) -> [Figure; 2] {
+    let seconds = |level| {
+        let (folder, started) = (tempfile::tempdir().unwrap(), Instant::now());
+        let run = Run::new(Scenario::load(scenario).unwrap()).output(Output::to(folder.path()));
+        let reported = run.audit(level).execute().unwrap().totals.total_ns;
+        [started.elapsed().as_secs_f64(), reported as f64 / 1e9]
+    };
+    let turns: Vec<_> =
+        (0..turns).map(|_| [AuditLevel::Full, AuditLevel::Off].map(seconds)).collect();
+    [(0, "audit-wall"), (1, "audit-ticks")].map(|(time, name)| {
+        let [full, off] =
+            [0, 1].map(|side| percentiles(turns.iter().map(|turn| turn[side][time]))[1]);
+        let spread = percentiles(turns.iter().map(|[full, off]| full[time] / off[time]));
+        Figure { name, spread, detail: format!("{scenario}: full {full:.2} s over off {off:.2}") }
+    })
+}
+
 /// Returns the percentiles of the first side's time divided by the second's, each side's median
 /// tick time, and each side's last tick with `triggers` summed over all its ticks.
 fn take_turns(sides: &mut [Simulation; 2], phase: Phase) -> ([f64; 3], [f64; 2], [TickStats; 2]) {
@@ -136,20 +158,19 @@ fn take_turns(sides: &mut [Simulation; 2], phase: Phase) -> ([f64; 3], [f64; 2],
         time as f64 / f64::from(TICKS_PER_TURN)
     };
     let turns: Vec<[f64; 2]> = (0..TURNS).map(|_| [turn(0), turn(1)]).collect();
-    let percentiles = |value: &dyn Fn(&[f64; 2]) -> f64| {
-        let mut values: Vec<f64> = turns.iter().map(value).collect();
-        values.sort_by(f64::total_cmp);
-        [TURNS / 10, TURNS / 2, TURNS - 1 - TURNS / 10].map(|rank| values[rank])
-    };
-    (
-        percentiles(&|turn| turn[0] / turn[1]),
-        [0, 1].map(|side| percentiles(&|turn| turn[side])[1]),
-        last,
-    )
+    let median = |side: usize| percentiles(turns.iter().map(|turn| turn[side]))[1];
+    (percentiles(turns.iter().map(|turn| turn[0] / turn[1])), [0, 1].map(median), last)
+}
+
+fn percentiles(values: impl Iterator<Item = f64>) -> [f64; 3] {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    let count = values.len();
+    [count / 10, count / 2, count - 1 - count / 10].map(|rank| values[rank])
 }
 
 fn print(Figure { name, spread: [low, median, high], detail }: &Figure) {
-    println!("{name:<9}{median:>7.2}  ({low:.2} to {high:.2})  {detail}");
+    println!("{name:<12}{median:>7.2}  ({low:.2} to {high:.2})  {detail}");
 }
 
 fn save(figures: &[Figure]) {

@@ -78,10 +78,10 @@ impl TriggerChecker {
             let [[left, bottom], [right, top]] =
                 [low - slack, high + slack].map(|at| self.cell(at.as_vec3()));
             for row in &mut self.occupied[bottom..=top] {
-                for word in left / 64..=right / 64 {
+                for (word, bits) in (left / 64..).zip(&mut row[left / 64..=right / 64]) {
                     let [from, to] =
                         [left.max(word * 64), right.min(word * 64 + 63)].map(|x| x % 64);
-                    row[word] |= u64::MAX >> (63 - to + from) << from;
+                    *bits |= u64::MAX >> (63 - to + from) << from;
                 }
             }
         }

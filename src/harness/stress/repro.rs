@@ -27,6 +27,8 @@ const MAX_LISTED: usize = 32;
 /// No scenario has this key. It lets the shrinker treat a case's resume like the rest.
 const RESUME_AT: &str = "resume_at";
 
+type Rewrite = fn(&mut Value, &Scenario);
+
 /// The evidence is that of the latest replay that failed, or else that of `failed` itself.
 pub(crate) fn reproduce(
     trial: &Trial,
@@ -116,7 +118,7 @@ impl Reproducer<'_> {
         let mut toml = self
             .rewrite_and_shrink(&toml, scenario, expand::add_frame)
             .unwrap_or_else(|| self.shrink(toml));
-        let expansions: [(_, fn(&mut Value, &Scenario)); 2] =
+        let expansions: [(_, Rewrite); 2] =
             [("agents", expand::agents), ("routes", expand::routes)];
         for (kind, expansion) in expansions.repeat(2) {
             let is_group = |it: &Value| it.get("count").and_then(Value::as_integer) > Some(0);
@@ -135,7 +137,7 @@ impl Reproducer<'_> {
         &mut self,
         toml: &Value,
         scenario: &Scenario,
-        rewrite: fn(&mut Value, &Scenario),
+        rewrite: Rewrite,
     ) -> Option<Value> {
         let mut toml = toml.clone();
         rewrite(&mut toml, scenario);

@@ -79,11 +79,11 @@ impl Search<'_> {
                     }
                 }
             }
-            Value::Array(numbers) if numbers.first().is_some_and(Value::is_float) => {
-                if numbers.len() == 3 {
-                    self.try_value(path, numbers[..2].to_vec());
-                }
+            // A place may do without its height.
+            Value::Array(place) if place.len() == 3 && place[0].is_float() => {
+                self.try_value(path, place[..2].to_vec());
             }
+            Value::Array(numbers) if numbers.first().is_some_and(Value::is_float) => {}
             Value::Array(items) => self.drop_items(path, items),
             Value::Integer(number) => self.lower(path, number),
             Value::Float(number) => {
