@@ -4,6 +4,7 @@ mod choice;
 mod nearest;
 
 use std::collections::{BTreeMap, VecDeque};
+use std::mem::take;
 
 use self::choice::Choice;
 use self::nearest::FreeNodes;
@@ -182,8 +183,17 @@ impl ClaimChecker {
             let ((agent, route, node), number) = (grant, first + index as u64);
             let is_sampled = sampled.next_if_eq(&index).is_some();
             let choice = || Choice { agent, from: view.pose(agent).position, route, node, number };
+            let mut found = Findings::default();
+            self.check_grant(shadow, grant, &mut found);
+            if !found.is_clean() {
+                // Violations are listed in the order of the grants.
+                if self.exact {
+                    choice::check_exact(shadow, &self.free_nodes, &take(&mut choices), findings);
+                }
+                findings.append(found);
+            }
             choices.extend(is_sampled.then(choice));
-            self.check_grant(shadow, grant, findings);
+            coverage.grants_checked += u64::from(is_sampled);
             let free_until = match (self.exact, is_sampled) {
                 (true, _) => number + 1,
                 (false, true) => self.grants + 1,
@@ -192,7 +202,6 @@ impl ClaimChecker {
             self.grant(shadow, grant, free_until);
         }
         coverage.grants += grants.len() as u64;
-        coverage.grants_checked += choices.len() as u64;
         match self.exact {
             true => choice::check_exact(shadow, &self.free_nodes, &choices, findings),
             false => {

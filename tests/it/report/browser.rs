@@ -208,7 +208,8 @@ fn a_page_says_what_its_figures_do_not_cover() {
         browser.text("main")
     };
 
-    let said = sandbox.waybench("run patrol --agents 2000 --routes 50 --ticks 20 --out run");
+    let said = sandbox
+        .waybench("run patrol --agents 2000 --routes 50 --ticks 20 --audit sampled --out run");
     let said = said.exits(0).stdout;
     let share = said.split(" moves").next().unwrap().rsplit(", ").next().unwrap();
     assert!(share.ends_with("% of 40,000") && !share.starts_with("100%"), "{said}");
