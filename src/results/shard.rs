@@ -184,7 +184,7 @@ impl Manifest {
         }
         self.settings.keys().chain(other.settings.keys()).find_map(|name| {
             let [ours, theirs] =
-                [self, other].map(|it| it.settings.get(name).map_or("not set", String::as_str));
+                [self, other].map(|it| it.settings.get(name).map_or("unset", String::as_str));
             (ours != theirs).then(|| format!("its `{name}` is {theirs}, not {ours}"))
         })
     }

@@ -176,7 +176,7 @@ impl Campaign {
         let WorkloadOptions { map, agents, routes, ticks, hold, rest, spawn, .. } = &self.workloads;
         let names = |kind| {
             let names = self.plug_ins.iter().map(PlugIn::name).filter(|it| it.kind == kind);
-            Some(axis_text(names.map(|it| it.name))).filter(|names| !names.is_empty())
+            names.clone().next().map(|_| axis_text(names.map(|it| it.name)))
         };
         let length = match self.length {
             Length::Seeds(seeds) => ("seeds", Some(seeds.to_string())),
