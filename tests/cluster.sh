@@ -153,6 +153,8 @@ try_recipes() {
     exits 0 env HOSTS=worker WORKDIR="$scratch/remote" "$recipes/parallel.sh" 3 "ssh-$1" "$@"
     [ -d "remote/ssh-$1/3" ] || fail "ssh-$1 did not run on the worker"
     check_merged "$1" "ssh-$1"
+    exits 0 env HOSTS=:,worker WORKDIR="$scratch/remote" "$recipes/parallel.sh" 3 "both-$1" "$@"
+    check_merged "$1" "both-$1"
 }
 try_recipes "${sweep[@]}"
 try_recipes "${stress[@]}"

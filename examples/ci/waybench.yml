@@ -1,5 +1,5 @@
 # A behaviour and speed gate for a crate whose binary calls `waybench::Cli`.
-# Copy it to .github/workflows/, set the three values under `env`, and commit a baseline:
+# Copy it to .github/workflows/, set the values under `env`, and commit a baseline:
 #   cargo run --release --bin my-bench -- check default --bless
 #
 # - Inconclusive verdict: the job passes with a warning. Run it again, or raise --seconds.
@@ -18,6 +18,7 @@ permissions:
   contents: read
 
 env:
+  CRATE: . # the crate's folder, to which INPUTS and BASELINE are relative
   BIN: my-bench # in a workspace, also add --package to `cargo run` and to `compare`
   INPUTS: default # scenario files or built-in names, with spaces between them
   BASELINE: results/baseline.csv
@@ -26,12 +27,17 @@ jobs:
   gate:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    defaults:
+      run:
+        working-directory: ${{ env.CRATE }}
     steps:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 2 # a pull request is checked out as a merge, whose first parent is the base
       - run: rustup update stable
       - uses: Swatinem/rust-cache@v2
+        with:
+          workspaces: ${{ env.CRATE }}
 
       - name: Check behaviour
         run: |
@@ -42,7 +48,8 @@ jobs:
       - name: Compare speed with the base
         if: github.event_name == 'pull_request'
         run: |
-          if ! git cat-file -e "HEAD^1:$BASELINE" 2> /dev/null; then
+          git rev-parse --verify HEAD^1 > /dev/null # a missing base is an error, not a reason to skip
+          if ! git cat-file -e "HEAD^1:./$BASELINE" 2> /dev/null; then
             echo "::notice::The base has no harness yet, so speed was not compared."
             exit 0
           fi
@@ -68,5 +75,5 @@ jobs:
         if: ${{ !cancelled() }}
         with:
           name: waybench-results
-          path: waybench-results
+          path: ${{ env.CRATE }}/waybench-results
           if-no-files-found: ignore

@@ -14,8 +14,11 @@ usage='usage: parallel.sh N FOLDER sweep|stress [OPTION...]'
 count=${1:?$usage} folder=${2:?$usage}
 shift 2
 if [ -n "${HOSTS:-}" ]; then
-    set -- --sshlogin "$HOSTS" --workdir "${WORKDIR:-waybench-work}" --return "$folder/{}" \
-        "${WAYBENCH:-waybench}" "$@"
+    # parallel gives this machine the work folder too, and copies nothing back from it.
+    # shellcheck disable=SC2016
+    stay='if [ "$PARALLEL_SSHLOGIN" = : ]; then cd "$0" || exit 2; fi; exec "$@"'
+    set -- --sshlogin "$HOSTS" --env PARALLEL_SSHLOGIN --workdir "${WORKDIR:-waybench-work}" \
+        --return "$folder/{}" sh -c "$stay" "$PWD" "${WAYBENCH:-waybench}" "$@"
 else
     set -- "${WAYBENCH:-waybench}" "$@"
 fi

@@ -14,7 +14,9 @@
 #SBATCH --ntasks=1
 # A neighbour on the node would spoil the timings.
 #SBATCH --exclusive
-# A sweep that is pre-empted goes on from its last row.
+# All of its memory, which --exclusive does not give.
+#SBATCH --mem=0
+# A sweep that is pre-empted goes on from its last row, and a stress shard starts again.
 #SBATCH --requeue
 #SBATCH --open-mode=append
 set -eu
@@ -22,4 +24,8 @@ set -eu
 usage='usage: sbatch --array=1-N shards.sbatch N FOLDER sweep|stress [OPTION...]'
 shard=${SLURM_ARRAY_TASK_ID:?$usage} count=${1:?$usage} folder=${2:?$usage}
 shift 2
+case "${SLURM_RESTART_COUNT:-0} $* " in
+    "0 "* | *" --force "*) ;;
+    *) [ "$1" != stress ] || set -- "$@" --force ;;
+esac
 exec "${WAYBENCH:-waybench}" "$@" --shard "$shard/$count" --out "$folder/$shard"

@@ -1,6 +1,7 @@
 //! The options that ask for CI reports, and the writing of those reports.
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
@@ -23,9 +24,12 @@ pub(super) struct CiArgs {
     /// Write the verdicts as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
-    /// Write the metrics in Bencher Metric Format
+    /// Write the metrics in version 0 of Bencher Metric Format
     #[arg(long, value_name = "FILE")]
     bencher: Option<PathBuf>,
+    /// Write the metrics in version 1 of Bencher Metric Format, which new projects take
+    #[arg(long, value_name = "FILE")]
+    bencher_v1: Option<PathBuf>,
     /// Write the metrics as github-action-benchmark's customSmallerIsBetter
     #[arg(long, value_name = "FILE")]
     github_benchmark: Option<PathBuf>,
@@ -47,22 +51,30 @@ impl CiArgs {
         Ok(())
     }
 
+    /// Every report is ready before any is in place, so that a failure leaves no verdict.
     pub fn write(&self, scorecard: &Scorecard) -> Result<(), Error> {
+        let (mut staged, mut in_place) = (Vec::new(), Vec::new());
         for (format, path) in self.requested() {
             // The command itself may have written a file there since `prepare`.
             check_replaceable(format, path)?;
-            let (text, appends) = (format.render(scorecard), format == CiFormat::Markdown);
+            let text = format.render(scorecard);
             if is_written_in_place(format, path) {
-                let mut options = File::options();
-                options.create(true).write(true).append(appends).truncate(!appends);
-                let written =
-                    options.open(path).and_then(|mut to| append_whole(&mut to, text.as_bytes()));
-                unless_closed(written.map_err(Error::writing(path)))?;
-            } else {
-                AtomicFile::save(path, &text)?;
+                in_place.push((format == CiFormat::Markdown, path, text));
+                continue;
             }
+            let mut file = AtomicFile::create(path)?;
+            file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
+            file.sync()?;
+            staged.push(file);
         }
-        Ok(())
+        for (appends, path, text) in in_place {
+            let mut options = File::options();
+            options.create(true).write(true).append(appends).truncate(!appends);
+            let written =
+                options.open(path).and_then(|mut to| append_whole(&mut to, text.as_bytes()));
+            unless_closed(written.map_err(Error::writing(path)))?;
+        }
+        staged.into_iter().try_for_each(AtomicFile::commit)
     }
 
     fn requested(&self) -> impl Iterator<Item = (CiFormat, &Path)> {
@@ -70,6 +82,7 @@ impl CiArgs {
             (CiFormat::Markdown, &self.markdown),
             (CiFormat::Junit, &self.junit),
             (CiFormat::Bencher, &self.bencher),
+            (CiFormat::BencherV1, &self.bencher_v1),
             (CiFormat::Action, &self.github_benchmark),
         ];
         all.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?)))

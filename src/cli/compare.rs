@@ -147,8 +147,8 @@ impl Arguments {
         console.warn(&comparison.warnings);
         console.print(&comparison_summary(&comparison, folder))?;
         let scorecard = compare_scorecard(&comparison);
-        self.ci.write(&scorecard)?;
         self.output.report(folder, ResultKind::Compare, console)?;
+        self.ci.write(&scorecard)?;
         Ok(scorecard.verdict().into())
     }
 

@@ -106,7 +106,6 @@ impl Arguments {
             return console.interrupted("the figures and files are of the ticks so far");
         }
         let scorecard = run_scorecard(&summary);
-        self.ci.write(&scorecard)?;
         let mut unrecorded = None;
         if let Some(recorder) = recorder {
             let bar = console.progress(Some(summary.ticks.into()), "ticks");
@@ -130,6 +129,8 @@ impl Arguments {
             Some(why) => console.warn(&[format!("the report has no replay: {why}")]),
             None => {}
         }
+        // Last, so that a command that fails or is interrupted leaves no verdict.
+        self.ci.write(&scorecard)?;
         Ok(scorecard.verdict().into())
     }
 }

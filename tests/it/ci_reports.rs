@@ -21,8 +21,9 @@ fn json(sandbox: &Sandbox, file: &str) -> Value {
 fn junit(sandbox: &Sandbox) -> [u32; 3] {
     let text = read(sandbox, "ci/j.xml");
     let xml = roxmltree::Document::parse(&text).unwrap();
+    let suites = || xml.descendants().filter(|node| node.has_tag_name("testsuite"));
     ["tests", "failures", "skipped"]
-        .map(|key| xml.root_element().attribute(key).unwrap().parse().unwrap())
+        .map(|key| suites().map(|it| it.attribute(key).unwrap().parse::<u32>().unwrap()).sum())
 }
 
 #[test]
@@ -79,4 +80,17 @@ fn a_link_is_written_through() {
     std::os::unix::fs::symlink("real", sandbox.write("real", "").path("link")).unwrap();
     sandbox.waybench("run village --ticks 1 --bencher link").exits(0);
     assert!(json(&sandbox, "real")["village/tick"].is_object());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_that_fails_at_its_last_step_leaves_no_verdict() {
+    let sandbox = Sandbox::new();
+    let run = "run village --ticks 20 --report --out o --junit j.xml --markdown m.md -q";
+    assert_eq!(
+        sandbox.shell(&format!("ulimit -f 80; $WAYBENCH {run} >/dev/null || echo $?")),
+        "2\n"
+    );
+    assert!(sandbox.path("o/summary.csv").exists());
+    assert!(!sandbox.path("j.xml").exists() && !sandbox.path("m.md").exists());
 }

@@ -219,3 +219,84 @@ fn a_revision_is_built_aside() {
     assert!(compare("nowhere").exits(2).stderr.contains("no revision"));
     assert_eq!(state(), before);
 }
+
+/// A crate in `game/` whose binary runs the mock that the Rust expression `mock` names. The working
+/// tree is then changed by `change`, after which it should name `new` where it named `old`.
+fn game(setup: &str, dependencies: &str, mock: &str, change: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    script(&sandbox, "old", &MOCK.replace("CHANGES", ""));
+    script(&sandbox, "new", &MOCK.replace("CHANGES", "patrol=55000"));
+    sandbox.shell("mkdir -p game/src");
+    let main = format!(
+        "fn main() {{ std::process::Command::new(format!(\"../{{}}\", {mock})).status().ok(); }}"
+    );
+    let manifest =
+        format!("[package]\nname = 'game'\nedition = '2024'\n[dependencies]\n{dependencies}");
+    sandbox.write("game/src/main.rs", main).write("game/Cargo.toml", manifest);
+    sandbox.shell(&format!(
+        r#"
+        commit() {{ git add -A; git -c user.name=a -c user.email=a@b -c commit.gpgsign=false commit -qm a; }}
+        name() {{ echo "pub const MOCK: &str = \"$1\";" > "$2/src/lib.rs"; }}
+        library() {{ mkdir -p "$1/src"; printf "[package]\nname = 'lib'" > "$1/Cargo.toml"; name old "$1"; }}
+        cd game; git init -q; {setup}; commit; {change}"#
+    ));
+    sandbox
+}
+
+/// Expects the regression, which shows only if each build is what it should be. Returns cargo's log.
+#[track_caller]
+fn regresses(sandbox: &Sandbox, env: &[(&str, &str)]) -> String {
+    let mut compare = sandbox.command("compare --git HEAD");
+    compare.current_dir(sandbox.path("game")).envs(env.iter().copied());
+    let ended = Ended::from(compare.output().unwrap()).exits(1);
+    assert!(ended.stdout.contains("patrol +10.0%"), "{}", ended.stdout);
+    assert!(!sandbox.shell("ls -A").contains(".waybench"), "the checkout is removed");
+    ended.stderr
+}
+
+#[test]
+fn the_two_builds_share_no_build_directory_and_old_is_built_once_for_each_revision() {
+    let sandbox = game("printf old > mock", "", "include_str!(\"../mock\")", "printf new > mock");
+    let shared = sandbox.path("shared");
+    let env = [("CARGO_BUILD_BUILD_DIR", shared.to_str().unwrap())];
+    assert_eq!(regresses(&sandbox, &env).matches("Compiling game").count(), 2);
+    assert!(!regresses(&sandbox, &env).contains("Compiling"));
+    sandbox.shell(
+        "cd game; git -c user.name=a -c user.email=a@b -c commit.gpgsign=false commit -qm a mock",
+    );
+    sandbox.shell("cd game; $WAYBENCH compare --git HEAD");
+}
+
+#[test]
+fn old_has_its_own_cargo_settings() {
+    let config = "mkdir .cargo; printf \"[env]\nMOCK = 'new'\" > .cargo/config.toml";
+    regresses(&game("true", "", "option_env!(\"MOCK\").unwrap_or(\"old\")", config), &[]);
+}
+
+#[test]
+fn old_finds_a_dependency_beside_the_repository() {
+    let change =
+        "echo 'fn main() { std::process::Command::new(\"../new\").status().ok(); }' > src/main.rs";
+    regresses(&game("library ../lib", "lib = { path = '../lib' }", "lib::MOCK", change), &[]);
+}
+
+#[test]
+fn old_has_its_own_commit_of_a_submodule() {
+    let setup = "library ../origin; (cd ../origin; git init -q; commit)
+        git -c protocol.file.allow=always submodule add -q ../origin lib";
+    regresses(
+        &game(setup, "lib = { path = 'lib' }", "lib::MOCK", "name new lib; cd lib; commit"),
+        &[],
+    );
+}
+
+#[test]
+fn only_the_large_files_that_the_build_reads_are_fetched() {
+    if !std::process::Command::new("git").arg("lfs").output().unwrap().status.success() {
+        return eprintln!("skipped: Git LFS is not installed");
+    }
+    // The store lacks `music.bin`, and there is no remote to fetch it from.
+    let setup = "git lfs install --local; git lfs track '*.bin'; printf old > 'the mock.bin'; echo la > music.bin";
+    let change = "printf new > 'the mock.bin'; rm $(grep -rlx la .git/lfs/objects)";
+    regresses(&game(setup, "", "include_str!(\"../the mock.bin\")", change), &[]);
+}

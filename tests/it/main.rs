@@ -28,3 +28,5 @@ mod support;
 mod sweep;
 mod usage;
 mod variations;
+#[cfg(unix)]
+mod workflow;

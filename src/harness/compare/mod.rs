@@ -3,10 +3,11 @@
 //! Tick n is the same work in both builds. A *pair* is a fresh process of each, and the two run the
 //! same millisecond of work (a *turn*) one after the other, so machine noise affects both alike.
 
+mod cargo;
+mod checkout;
 mod child;
 mod comparison;
 mod estimate;
-mod git;
 mod pair;
 mod plan;
 mod protocol;
@@ -21,8 +22,8 @@ use std::time::{Duration, Instant};
 
 use indexmap::IndexSet;
 
+pub(crate) use self::cargo::Cargo;
 use self::comparison::ScenarioComparison;
-pub(crate) use self::git::Cargo;
 pub(crate) use self::serve::serve;
 use crate::harness::inputs::ScenarioNames;
 use crate::harness::interrupt::Interrupt;

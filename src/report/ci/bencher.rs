@@ -1,15 +1,21 @@
-//! Bencher Metric Format: benchmarks by name, and in each its measures by slug.
+//! Bencher Metric Format: benchmarks by name, and in each its measures by slug. Version 1 puts the
+//! measures in a list, which has an entry for each set of parameters.
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{json, series, slug};
+use super::{series, slug};
 use crate::results::{Metric, Scorecard};
 
-type Benchmarks = IndexMap<String, IndexMap<String, Value>>;
+type Measures = IndexMap<String, Value>;
 
 #[derive(Serialize, Deserialize)]
-struct Value {
+pub(super) struct Entry {
+    measures: Measures,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Value {
     value: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     lower_value: Option<f64>,
@@ -17,12 +23,15 @@ struct Value {
     upper_value: Option<f64>,
 }
 
-pub(super) fn render(scorecard: &Scorecard) -> String {
-    let benchmarks: Benchmarks = series(scorecard)
+pub(super) fn version_0(scorecard: &Scorecard) -> IndexMap<String, Measures> {
+    series(scorecard)
         .filter(|(_, case)| !case.metrics.is_empty())
         .map(|(name, case)| (name, case.metrics.iter().map(measure).collect()))
-        .collect();
-    json(&benchmarks)
+        .collect()
+}
+
+pub(super) fn version_1(scorecard: &Scorecard) -> IndexMap<String, [Entry; 1]> {
+    version_0(scorecard).into_iter().map(|(name, measures)| (name, [Entry { measures }])).collect()
 }
 
 fn measure(metric: &Metric) -> (String, Value) {
@@ -32,5 +41,6 @@ fn measure(metric: &Metric) -> (String, Value) {
 }
 
 pub(super) fn recognises(text: &str) -> bool {
-    serde_json::from_str::<Benchmarks>(text).is_ok()
+    serde_json::from_str::<IndexMap<String, Measures>>(text).is_ok()
+        || serde_json::from_str::<IndexMap<String, Vec<Entry>>>(text).is_ok()
 }

@@ -12,7 +12,10 @@ pub(super) fn render(scorecard: &Scorecard) -> String {
     xml += &format!("<testsuites name=\"waybench {command}\" {}>\n", totals(&cases));
     for suite in cases.chunk_by(|a, b| a.scenario == b.scenario) {
         let scenario = escaped(&suite[0].scenario);
-        xml += &format!("  <testsuite name=\"{scenario}\" {}>\n", totals(suite));
+        // The schema allows `skipped` here, and not on `testsuites`.
+        let skipped = count(suite, Verdict::Skipped) + count(suite, Verdict::Inconclusive);
+        xml +=
+            &format!("  <testsuite name=\"{scenario}\" {} skipped=\"{skipped}\">\n", totals(suite));
         xml +=
             &format!("    <properties><property name=\"setup\" value=\"{setup}\"/></properties>\n");
         xml.extend(suite.iter().map(|case| test(&format!("{command}.{scenario}"), case)));
@@ -22,10 +25,12 @@ pub(super) fn render(scorecard: &Scorecard) -> String {
 }
 
 fn totals(cases: &[&ScorecardRow]) -> String {
-    let count = |verdict| cases.iter().filter(|case| case.verdict == Some(verdict)).count();
-    let (tests, failures) = (cases.len(), count(Verdict::Fail));
-    let skipped = count(Verdict::Skipped) + count(Verdict::Inconclusive);
-    format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\" skipped=\"{skipped}\"")
+    let (tests, failures) = (cases.len(), count(cases, Verdict::Fail));
+    format!("tests=\"{tests}\" failures=\"{failures}\" errors=\"0\"")
+}
+
+fn count(cases: &[&ScorecardRow], verdict: Verdict) -> usize {
+    cases.iter().filter(|case| case.verdict == Some(verdict)).count()
 }
 
 fn test(class: &str, case: &ScorecardRow) -> String {

@@ -22,6 +22,7 @@ pub(crate) enum CiFormat {
     Markdown,
     Junit,
     Bencher,
+    BencherV1,
     /// github-action-benchmark's `customSmallerIsBetter`.
     Action,
 }
@@ -31,7 +32,8 @@ impl CiFormat {
         match self {
             Self::Markdown => markdown::render(scorecard),
             Self::Junit => junit::render(scorecard),
-            Self::Bencher => bencher::render(scorecard),
+            Self::Bencher => json(&bencher::version_0(scorecard)),
+            Self::BencherV1 => json(&bencher::version_1(scorecard)),
             Self::Action => action::render(scorecard),
         }
     }
@@ -41,7 +43,7 @@ impl CiFormat {
         match self {
             Self::Markdown => text.contains(markdown::HEADING),
             Self::Junit => junit::recognises(text),
-            Self::Bencher => bencher::recognises(text),
+            Self::Bencher | Self::BencherV1 => bencher::recognises(text),
             Self::Action => action::recognises(text),
         }
     }

@@ -83,9 +83,10 @@ fn junit_counts_its_verdicts_and_keeps_its_text() {
     let xml = roxmltree::Document::parse(&text).unwrap();
     let all = |tag| xml.descendants().filter(|node| node.has_tag_name(tag)).collect::<Vec<_>>();
     let totals = |node: &roxmltree::Node| {
-        ["name", "tests", "failures", "skipped"].map(|key| node.attribute(key).unwrap().to_owned())
+        ["name", "tests", "failures", "skipped"]
+            .map(|key| node.attribute(key).unwrap_or("none").to_owned())
     };
-    assert_eq!(totals(&xml.root_element()), ["waybench compare", "4", "1", "2"]);
+    assert_eq!(totals(&xml.root_element()), ["waybench compare", "4", "1", "none"]);
     assert_eq!(
         all("testsuite").iter().map(totals).collect::<Vec<_>>(),
         [[SHOWN, "2", "1", "1"], ["b", "1", "0", "0"], ["\\u{ffff}", "1", "0", "1"]]
@@ -107,6 +108,10 @@ fn bencher_gets_only_finite_numbers() {
         "b/audit": { "violations": { "value": 0.0 } },
     });
     assert_eq!(parsed(CiFormat::Bencher, &comparison()), expected);
+    let listed =
+        expected.as_object().unwrap().iter().map(|(name, it)| (name, json!([{ "measures": it }])));
+    assert_eq!(parsed(CiFormat::BencherV1, &comparison()), listed.collect::<serde_json::Value>());
+    assert!(CiFormat::BencherV1.recognises(&CiFormat::BencherV1.render(&comparison())));
 }
 
 #[test]

@@ -1,8 +1,4 @@
 //! Builds the crate in the current directory twice: as a git revision had it, and as it is now.
-//!
-//! The revision is checked out under the target directory through an index of its own, so the
-//! working tree, the real index and the list of worktrees are never touched. Only files that differ
-//! from the last revision built there are written, so cargo rebuilds no more than it must.
 
 use std::fs::{self, File};
 use std::io;
@@ -12,6 +8,7 @@ use std::thread;
 
 use serde_json::Value;
 
+use super::checkout::{Checkout, output};
 use crate::harness::interrupt::Interrupt;
 use crate::model::{Error, InputError};
 
@@ -27,48 +24,40 @@ pub(crate) struct Cargo<'a> {
 pub(crate) struct Built {
     /// OLD and NEW.
     pub builds: [PathBuf; 2],
+    /// OLD may read its own files as it runs.
+    _checkout: Checkout,
     /// Keeps another comparison from replacing OLD while this one runs it.
     _lock: File,
 }
 
 impl Cargo<'_> {
     pub fn build_both(&self, revision: &str) -> Result<Built, Error> {
-        let git = |arguments: &[&str]| output(Command::new("git").args(arguments));
-        let top = git(&["rev-parse", "--show-toplevel"]).map_err(|error| {
-            error.with_help("run --git in your crate's folder, in its repository")
-        })?;
-        let prefix = git(&["rev-parse", "--show-prefix"])?;
-        let commit = format!("{revision}^{{commit}}");
-        let commit =
-            git(&["rev-parse", "--verify", "--end-of-options", &commit]).map_err(|_| {
-                InputError::new(format!("there is no revision `{revision}`"))
-                    .with_help("a shallow clone may lack it: fetch it first")
-            })?;
-
+        let commit = Checkout::resolve(revision)?;
         let scratch = target_directory()?.join("waybench-compare");
-        let (source, lock) = (scratch.join("source"), scratch.join("lock"));
-        fs::create_dir_all(&source).map_err(Error::writing(&source))?;
+        fs::create_dir_all(&scratch).map_err(Error::writing(&scratch))?;
+        let lock = scratch.join("lock");
         let lock = File::create(&lock)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(Error::writing(&lock))?;
-        let mut checkout = Command::new("git");
-        checkout.current_dir(top).env("GIT_INDEX_FILE", scratch.join("index"));
-        checkout.arg("--work-tree").arg(&source);
-        checkout.args(["read-tree", "--reset", "-u", "--no-sparse-checkout"]);
-        output(checkout.args(["--no-recurse-submodules", &commit]))?;
-
-        // Without a manifest of its own, cargo would climb to the working tree's and build that.
-        let folder = source.join(&prefix);
-        let mut inside = folder.ancestors().take_while(|folder| folder.starts_with(&source));
-        if !folder.is_dir() || !inside.any(|folder| folder.join("Cargo.toml").is_file()) {
+        let mut checkout = Checkout::new(commit, &scratch)?;
+        let Some(folder) = checkout.crate_folder() else {
             let error = InputError::new(format!("revision `{revision}` has no crate here"));
             return Err(error.with_help(NO_HARNESS).into());
-        }
+        };
+
         let new = self.build("the working tree", Path::new("."), None)?;
-        let old = self
-            .build(&format!("revision `{revision}`"), &folder, Some(&scratch.join("target")))
-            .map_err(|error| error.with_help(NO_HARNESS))?;
-        Ok(Built { builds: [old, new], _lock: lock })
+        checkout.fetch_large_files(&sources(&new))?;
+        checkout.set_times()?;
+        let old =
+            self.build(&format!("revision `{revision}`"), &folder, Some(&scratch.join("target")));
+        let old = old.map_err(|error| match checkout.missing_submodules.first() {
+            Some(path) => error.with_help(format!(
+                "its commit of the submodule {} is not here: run `git submodule update --init --recursive`, and fetch in that folder",
+                path.display()
+            )),
+            None => error.with_help("cargo's own message is above; only committed files are in the revision's build"),
+        })?;
+        Ok(Built { builds: [old, new], _checkout: checkout, _lock: lock })
     }
 
     fn build(&self, what: &str, folder: &Path, to: Option<&Path>) -> Result<PathBuf, InputError> {
@@ -80,7 +69,8 @@ impl Cargo<'_> {
         cargo.args(self.bin.iter().map(|bin| format!("--bin={bin}")));
         cargo.args(self.features.iter().map(|features| format!("--features={features}")));
         if let Some(to) = to {
-            cargo.arg("--target-dir").arg(to);
+            // In a shared build directory, cargo would take one build's crates for the other's.
+            cargo.env("CARGO_BUILD_BUILD_DIR", to).arg("--target-dir").arg(to);
         }
         let messages = self
             .run(&mut cargo)
@@ -126,16 +116,9 @@ fn target_directory() -> Result<PathBuf, InputError> {
     directory.ok_or_else(|| InputError::new("`cargo metadata` names no target directory"))
 }
 
-/// Runs a command and returns its standard output.
-fn output(command: &mut Command) -> Result<String, InputError> {
-    let program = command.get_program().display().to_string();
-    let output = command
-        .output()
-        .map_err(|error| InputError::new(format!("cannot run {program}: {error}")))?;
-    let text = |bytes| String::from_utf8_lossy(bytes).trim_end_matches(['\r', '\n']).to_owned();
-    match (output.status.success(), text(&output.stderr)) {
-        (true, _) => Ok(text(&output.stdout)),
-        (false, stderr) if stderr.is_empty() => Err(InputError::new(format!("{program} failed"))),
-        (false, stderr) => Err(InputError::new(format!("{program} failed: {stderr}"))),
-    }
+/// The files that a binary was built from, as listed in the dep-info file that cargo leaves beside it.
+fn sources(binary: &Path) -> Vec<PathBuf> {
+    let rule =
+        fs::read_to_string(binary.with_extension("d")).unwrap_or_default().replace("\\ ", "\0");
+    rule.split_whitespace().skip(1).map(|path| path.replace('\0', " ").into()).collect()
 }
