@@ -16,7 +16,9 @@ use super::signals;
 use crate::harness::{Cargo, Compare};
 use crate::model::{Error, InputError};
 use crate::report::{calibration_summary, compare_scorecard, comparison_summary};
-use crate::results::{Comparison, Folder, ResultKind, SpeedVerdict, VerdictCounts};
+use crate::results::{
+    Comparison, Folder, Handicap, HandicapKind, ResultKind, SpeedVerdict, Thresholds, VerdictCounts,
+};
 
 /// Compare the speed of two builds, with a verdict
 #[derive(Args)]
@@ -38,17 +40,22 @@ pub(super) struct Arguments {
     /// twice this. A phase is allowed more, by the square root of how much smaller it is
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = within(0.01..=1e3))]
     threshold: f64,
+    /// The same for stalls at random ticks, as a share of the whole run [default: twice the
+    /// threshold]
+    #[arg(long, value_name = "PERCENT", value_parser = within(0.01..=1e3))]
+    hitch_threshold: Option<f64>,
     /// Give up as inconclusive after this long, not counting the builds of --git
     #[arg(long, value_name = "S", default_value_t = 60.0, value_parser = within(SECONDS))]
     seconds: f64,
     /// Take a build for hung when it has not answered for this long
     #[arg(long, value_name = "S", default_value_t = 20.0, value_parser = within(SECONDS))]
     timeout: f64,
-    /// Make NEW do this much extra work in every phase
-    #[arg(long, value_name = "PERCENT", value_parser = within(0.0..=1e3))]
-    handicap: Option<f64>,
-    /// Count false alarms with no handicap, and detections with one [default: 2 and 5]. With no
-    /// binary named, this one is compared with itself
+    /// Make NEW do this much extra work: in every tick, all in one random tick of 500
+    /// (`hitches:10`), or in every tick of the second half (`late:10`). --calibrate takes a list
+    #[arg(long, value_name = "[KIND:]PERCENT", value_delimiter = ',', value_parser = handicap)]
+    handicap: Vec<Handicap>,
+    /// Count false alarms with no handicap, and detections with each [default:
+    /// 2,5,hitches:10,late:10]. With no binary named, this one is compared with itself
     #[arg(long, conflicts_with = "CiArgs")]
     calibrate: bool,
     /// Comparisons at each handicap
@@ -76,6 +83,12 @@ pub(super) struct Arguments {
 }
 
 const SECONDS: RangeInclusive<f64> = 0.001..=1e6;
+const CALIBRATION: [Handicap; 4] = [
+    Handicap { percent: 2.0, kind: HandicapKind::Steady },
+    Handicap { percent: 5.0, kind: HandicapKind::Steady },
+    Handicap { percent: 10.0, kind: HandicapKind::Hitches },
+    Handicap { percent: 10.0, kind: HandicapKind::Late },
+];
 const NO_VERDICT: &str = "there is no verdict, and nothing was written";
 
 impl Arguments {
@@ -84,6 +97,10 @@ impl Arguments {
             true => ("calibration", VerdictCounts::FILES),
             false => ("compare", Comparison::FILES),
         };
+        if self.handicap.len() > 1 && !self.calibrate {
+            let error = InputError::new("a comparison has only one --handicap");
+            return Err(error.with_help("give one, or add --calibrate to try each").into());
+        }
         let interrupt = signals::defer();
         let folder = Folder::open(&self.output.output(), label, files)?;
         self.ci.prepare()?;
@@ -102,9 +119,11 @@ impl Arguments {
             builds,
             inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
             options: self.forwarded.arguments.clone(),
-            all_ticks: self.forwarded.ticks.is_some(),
-            threshold: self.threshold,
-            handicap: self.handicap.unwrap_or(0.0),
+            thresholds: Thresholds {
+                steady: self.threshold,
+                hitches: self.hitch_threshold.unwrap_or(2.0 * self.threshold),
+            },
+            handicap: self.handicap.first().copied().unwrap_or(Handicap::NONE),
             budget: Duration::from_secs_f64(self.seconds),
             timeout: Duration::from_secs_f64(self.timeout),
             interrupt,
@@ -153,8 +172,18 @@ impl Arguments {
     }
 
     fn calibrate(&self, job: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
-        let mut handicaps = self.handicap.map_or(vec![0.0, 2.0, 5.0], |given| vec![0.0, given]);
-        handicaps.dedup();
+        let mut handicaps = self.handicap.clone();
+        if handicaps.is_empty() {
+            let kinds = job.handicap_kinds()?;
+            handicaps.extend(CALIBRATION.iter().filter(|handicap| kinds.contains(&handicap.kind)));
+            if handicaps.len() < CALIBRATION.len() {
+                console.warn(&[
+                    "NEW's waybench is too old to plant hitches or a late slowdown".into()
+                ]);
+            }
+        }
+        handicaps.retain(|handicap| handicap.percent > 0.0);
+        handicaps.insert(0, Handicap::NONE);
         let bar = console.progress(Some(u64::from(self.trials) * handicaps.len() as u64), "trials");
         let mut warnings = Vec::new();
         let rates = job.calibrate(&handicaps, self.trials, |comparison| {
@@ -167,7 +196,7 @@ impl Arguments {
             return console.interrupted(NO_VERDICT);
         }
         let interrupted = trials < self.trials as usize;
-        VerdictCounts::write(&rates, self.threshold, interrupted, folder)?;
+        VerdictCounts::write(&rates, job.thresholds, interrupted, folder)?;
         console.warn(&warnings);
         console.print(&calibration_summary(&rates, self.threshold, folder.path()))?;
         self.output.report(folder.path(), ResultKind::Calibration, console)?;
@@ -187,6 +216,12 @@ fn is_program(path: &Path) -> bool {
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && MAGIC_NUMBERS.iter().any(|known| start.starts_with(known))
+}
+
+fn handicap(text: &str) -> Result<Handicap, String> {
+    let (kind, percent) = text.split_once(':').unwrap_or(("steady", text));
+    let kind = kind.parse().map_err(|_| "the kinds are steady, hitches and late, as in late:10")?;
+    Ok(Handicap { percent: within(0.0..=1e3)(percent)?, kind })
 }
 
 fn within(range: RangeInclusive<f64>) -> impl Fn(&str) -> Result<f64, String> + Clone {

@@ -63,7 +63,8 @@ impl Console {
 
     /// Not an error, since a job array of fixed size must be able to run a small campaign.
     pub fn warn_of_empty_shard(self, shard: Shard) {
-        self.warn(&[format!("shard {shard} has no run: there are more shards than runs")]);
+        let why = "all the runs on one workload stay together, so give more --seeds";
+        self.warn(&[format!("shard {shard} has no run: {why}")]);
     }
 
     /// A bar that shows only on a terminal, and clears itself. Without a `total` it only counts.

@@ -38,8 +38,6 @@ pub(super) fn execute(registry: &Registry) -> Result<Exit, Error> {
 /// keeps its own defaults, and may know plug-in names that this binary does not.
 pub(super) struct ForwardedArgs {
     pub arguments: Vec<String>,
-    /// The value of `--ticks`, which `compare` needs too.
-    pub ticks: Option<u64>,
 }
 
 impl Args for ForwardedArgs {
@@ -62,7 +60,7 @@ impl FromArgMatches for ForwardedArgs {
                 arguments.extend(values.map(|value| format!("--{long}={}", value.display())));
             }
         }
-        Ok(Self { arguments, ticks: ScenarioArgs::from_arg_matches(matches)?.ticks })
+        Ok(Self { arguments })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -101,7 +101,9 @@ impl Arguments {
         console.warn(&sweep.warnings);
 
         let interrupt = signals::defer();
-        let mut file = SweepFile::open(&output.output(), sweep.manifest.clone(), sweep.jobs)?;
+        let mut file = SweepFile::open(&output.output(), sweep.manifest.clone(), |job| {
+            sweep.is_in_shard(job)
+        })?;
         let path = file.folder().join(sweep.manifest.csv_name());
         let (done, all) = (file.done().len() as u64, sweep.shard_jobs().count() as u64);
         if all == 0 {

@@ -51,7 +51,13 @@ impl Check {
         for (path, scenario) in inputs {
             let input = name_of(&path);
             if planned.iter().all(|(earlier, ..)| *earlier != input) {
-                let blessed = self.look_up(&baseline, &input, &scenario, is_exact)?;
+                let mut blessed = self.look_up(&baseline, &input, &scenario, is_exact)?;
+                // An older baseline has the same scenario under its older fingerprint.
+                if let Some(it) =
+                    blessed.as_mut().filter(|it| scenario.fingerprint.matches(it.fingerprint))
+                {
+                    it.fingerprint = scenario.fingerprint.whole;
+                }
                 planned.push((input, scenario, blessed));
             }
         }
@@ -153,7 +159,7 @@ impl Check {
             recorder.end_span(summary.ticks.into(), summary.digest);
         }
         let behaviour = Behaviour {
-            fingerprint: scenario.fingerprint,
+            fingerprint: scenario.fingerprint.whole,
             ticks: scenario.ticks.map(u64::from),
             claims: summary.claims.clone(),
             detector: summary.detector.clone(),
@@ -164,7 +170,8 @@ impl Check {
 }
 
 fn same_scenario(blessed: &Behaviour, scenario: &Scenario) -> bool {
-    (blessed.fingerprint, blessed.ticks) == (scenario.fingerprint, scenario.ticks.map(u64::from))
+    scenario.fingerprint.matches(blessed.fingerprint)
+        && blessed.ticks == scenario.ticks.map(u64::from)
 }
 
 #[derive(Default)]

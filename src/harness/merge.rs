@@ -36,11 +36,11 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     let file = folder.path().join(manifest.csv_name());
     check_destination(&file, folder.path(), &parts, output.force)?;
     let mut merged = CsvFile::create(&file, &header.iter().collect::<Vec<_>>().join(","))?;
-    let mut rows = 0;
-    for record in interleaved(&tables) {
+    let mut records: Vec<_> = tables.iter().flat_map(|table| table.iter().skip(1)).collect();
+    records.sort_by_cached_key(|record| place_in_campaign(&manifest, &header, record));
+    for &record in &records {
         // The shard already escaped any cell that a spreadsheet would run as a formula.
         merged.cells(record)?;
-        rows += 1;
     }
     folder.commit([merged.close()?])?;
 
@@ -51,13 +51,23 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
     manifest.finish(folder.path(), verdict)?;
     let worst = parts.iter().filter(|part| part.verdict == verdict).map(|part| part.folder.clone());
     let (shards, worst) = (parts.len() as u64, worst.collect());
-    Ok(Merged { file, rows, shards, verdict, is_audited, worst })
+    Ok(Merged { file, rows: records.len() as u64, shards, verdict, is_audited, worst })
 }
 
-/// Takes a row from each shard in turn. Shards get jobs round-robin, so this restores job order.
-fn interleaved(tables: &[Vec<StringRecord>]) -> impl Iterator<Item = &StringRecord> {
-    let longest = tables.iter().map(Vec::len).max().unwrap_or(0);
-    (1..longest).flat_map(move |row| tables.iter().filter_map(move |table| table.get(row)))
+/// A key that sorts rows as an unsplit campaign runs them.
+fn place_in_campaign(manifest: &Manifest, header: &StringRecord, row: &StringRecord) -> [u64; 5] {
+    let cell =
+        |name: &str| header.iter().zip(row).find(|(it, _)| *it == name).map_or("", |it| it.1);
+    let setting = |name: &str| manifest.settings.get(name).map_or("", String::as_str);
+    let number = |text: &str| text.parse::<u64>().unwrap_or(0);
+    let place = |axis| setting(axis).split(',').position(|it| it == cell(axis)).unwrap_or(0) as u64;
+    match manifest.kind.as_str() {
+        "sweep" => [number(cell("job")); 5],
+        _ => {
+            let seed = number(cell("seed")).wrapping_sub(number(setting("seed")));
+            [seed, place("pattern"), place("threads"), place("claims"), place("detector")]
+        }
+    }
 }
 
 impl ShardFolder {

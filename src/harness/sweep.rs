@@ -46,7 +46,7 @@ pub(crate) struct SweepPlan {
     scenarios: Vec<(Blueprint, u64)>,
     pub manifest: Manifest,
     /// How many jobs there are, across all shards.
-    pub jobs: u64,
+    jobs: u64,
     pub warnings: Vec<String>,
 }
 
@@ -67,7 +67,7 @@ impl SweepPlan {
             let mut name = String::new();
             for sized in grid.sizes_of(blueprint) {
                 let scenario = sized.build()?;
-                hash.update(&scenario.fingerprint.to_le_bytes());
+                hash.update(&scenario.fingerprint.whole.to_le_bytes());
                 hash.update(&scenario.ticks.unwrap_or(0).to_le_bytes());
                 warnings.extend(scenario.warnings().iter().cloned());
                 name = scenario.name().into();
@@ -81,7 +81,14 @@ impl SweepPlan {
     }
 
     pub fn shard_jobs(&self) -> impl Iterator<Item = u64> {
-        self.manifest.shard.jobs(self.jobs)
+        (0..self.jobs).filter(|&job| self.is_in_shard(job))
+    }
+
+    /// A workload is a scenario at one size and seed.
+    pub fn is_in_shard(&self, job: u64) -> bool {
+        let axes @ [seeds, ..] = self.grid.inner_axes();
+        let ([seed, ..], scenario) = axis_indices(job, axes);
+        job < self.jobs && self.manifest.shard.takes(scenario * seeds + seed as u64)
     }
 
     /// Runs this shard's jobs that `file` lacks, calling `on_row` after each. An interrupted run

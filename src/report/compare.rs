@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
-use super::units::{counted, duration, grouped, percent};
+use super::units::{counted, duration, percent};
 use crate::results::{
-    Change, Comparison, HEAVY, Measure, ScenarioResult, Scorecard, ScorecardRow, SpeedVerdict,
-    TOTAL, Verdict, VerdictCounts, WorkProof,
+    Change, Comparison, HEAVY, HITCHES, Measure, ScenarioResult, Scorecard, ScorecardRow,
+    SpeedVerdict, TOTAL, Verdict, VerdictCounts, WorkProof,
 };
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
@@ -21,9 +21,9 @@ pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> Stri
     text + &page.finish()
 }
 
-fn settings(&Comparison { threshold, handicap, seconds, .. }: &Comparison) -> String {
-    let handicap = (handicap > 0.0).then(|| format!(" · NEW handicapped by {handicap}%"));
-    format!("threshold {threshold}%{} · {seconds:.1} s", handicap.unwrap_or_default())
+fn settings(&Comparison { thresholds, handicap, seconds, .. }: &Comparison) -> String {
+    let handicap = (handicap.percent > 0.0).then(|| format!(" · NEW handicapped by {handicap}"));
+    format!("threshold {}%{} · {seconds:.1} s", thresholds.steady, handicap.unwrap_or_default())
 }
 
 fn setup(compared: &ScenarioResult) -> String {
@@ -51,11 +51,7 @@ fn scenario(compared: &ScenarioResult) -> String {
     if compared.changes.is_empty() {
         return page.finish();
     }
-    let span = match compared.timed_ticks == compared.ticks {
-        true => "every tick".into(),
-        false => format!("the first {} ticks", grouped(compared.timed_ticks as u64)),
-    };
-    page.line("Timed", format!("{}, on {span}", counted(compared.pairs as u64, "pair")));
+    page.line("Timed", format!("{} of whole runs", counted(compared.pairs as u64, "pair")));
     page.gap();
     let header = columns(["OLD a tick", "NEW a tick", "change", "95% interval", "limit"]);
     page.line("", format!("{FAINT}{header}{FAINT:#}"));
@@ -105,8 +101,10 @@ fn marked(verdict: SpeedVerdict) -> String {
 /// Why a scenario did not pass.
 fn reason(compared: &ScenarioResult) -> Option<String> {
     let deciding = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
-    let listed: Vec<_> =
-        deciding.map(|change| format!("{} {}", change.measure, signed(change.change))).collect();
+    let listed: Vec<_> = deciding
+        .clone()
+        .map(|change| format!("{} {}", change.measure, signed(change.change)))
+        .collect();
     let listed = listed.join(", ");
     Some(match (&compared.work, compared.verdict) {
         (_, SpeedVerdict::Pass) => return None,
@@ -118,6 +116,10 @@ fn reason(compared: &ScenarioResult) -> Option<String> {
         _ if compared.changes.is_empty() => {
             "time ran out before there were enough pairs; raise --seconds, or lower --ticks".into()
         }
+        _ if deciding.clone().all(|change| change.measure == HITCHES) => format!(
+            "time ran out with {listed} undecided: both builds stall, or the machine does; raise \
+             --seconds or --hitch-threshold"
+        ),
         _ => format!("time ran out with {listed} undecided; raise --seconds or --threshold"),
     })
 }
@@ -134,13 +136,13 @@ pub(crate) fn calibration_summary(all: &[VerdictCounts], threshold: f64, folder:
         let [pass, caught, open, different] =
             [Pass, Regression, Inconclusive, Mismatch].map(|verdict| rates.count(verdict) as u64);
         let (seconds, rate) = (rates.mean_seconds(), percent(caught, trials));
-        let meaning = match rates.handicap > 0.0 {
+        let meaning = match rates.handicap.percent > 0.0 {
             _ if different > 0 => format!("{BAD}different work in {different}{BAD:#}"),
             true => format!("detection rate {rate}"),
             false => format!("false-alarm rate {rate}"),
         };
         let cells = format!("{pass:>4}  {caught:>10}  {open:>12}  {seconds:>5.1} s  {meaning}");
-        page.line(&format!("{}%", rates.handicap), cells);
+        page.line(&rates.handicap.to_string(), cells);
     }
     page.gap();
     page.line("Files", folder.display());

@@ -2,6 +2,7 @@
 
 use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::Folder;
+use super::handicap::Handicap;
 use super::machine::machine;
 use crate::model::Error;
 
@@ -9,6 +10,15 @@ use crate::model::Error;
 pub(crate) const TOTAL: &str = "total";
 /// The measure that covers every phase of the heavy ticks.
 pub(crate) const HEAVY: &str = "heavy";
+/// The measure that covers stalls at ticks that differ from run to run.
+pub(crate) const HITCHES: &str = "hitches";
+
+/// The slowdowns to tolerate, in percent of the whole run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Thresholds {
+    pub steady: f64,
+    pub hitches: f64,
+}
 
 /// A verdict on speed, from best to worst. Several combine to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -45,7 +55,7 @@ pub(crate) enum WorkProof {
 /// One measure of one scenario. Changes are fractions of OLD's time: 0.05 is 5% slower.
 #[derive(Clone, Debug)]
 pub(crate) struct Change {
-    /// [`TOTAL`], a phase, or [`HEAVY`].
+    /// [`TOTAL`], a phase, [`HEAVY`] or [`HITCHES`].
     pub measure: String,
     /// How many ticks `old_ns` covers.
     pub ticks: usize,
@@ -55,6 +65,8 @@ pub(crate) struct Change {
     pub high: f64,
     /// The largest change that does not count as a regression.
     pub limit: f64,
+    /// How much longer NEW took, steadily and in hitches together.
+    pub lost_ns: f64,
     pub verdict: SpeedVerdict,
 }
 
@@ -74,8 +86,6 @@ pub(crate) struct ScenarioResult {
     pub work: WorkProof,
     /// The scenario's length.
     pub ticks: usize,
-    /// The ticks timed in each pair of samples.
-    pub timed_ticks: usize,
     pub pairs: usize,
     /// [`TOTAL`] first. Empty with too few pairs.
     pub changes: Vec<Change>,
@@ -85,20 +95,18 @@ pub(crate) struct ScenarioResult {
 impl ScenarioResult {
     /// In a regression, the phase whose time grew the most.
     pub fn worst_phase(&self) -> Option<&Change> {
-        let gained = |change: &Change| change.old_ns * change.change;
-        let phases = self.changes.iter().filter(|row| ![TOTAL, HEAVY].contains(&&*row.measure));
-        let most = phases.max_by(|one, other| gained(one).total_cmp(&gained(other)));
-        most.filter(|&most| self.verdict == SpeedVerdict::Regression && gained(most) > 0.0)
+        let is_phase = |row: &&Change| ![TOTAL, HEAVY, HITCHES].contains(&&*row.measure);
+        let most =
+            self.changes.iter().filter(is_phase).max_by(|a, b| a.lost_ns.total_cmp(&b.lost_ns));
+        most.filter(|most| self.verdict == SpeedVerdict::Regression && most.lost_ns > 0.0)
     }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
     pub scenarios: Vec<ScenarioResult>,
-    /// In percent.
-    pub threshold: f64,
-    /// In percent.
-    pub handicap: f64,
+    pub thresholds: Thresholds,
+    pub handicap: Handicap,
     pub seconds: f64,
     pub warnings: Vec<String>,
     /// Whether either build is a debug build.
@@ -120,7 +128,7 @@ impl Comparison {
             "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
              new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
              new_detector,threshold_percent,handicap_percent,interrupted,rows,debug_build,version,\
-             machine,format",
+             machine,format,handicap_kind",
         )?;
         let machine = machine();
         let rows: usize = self.scenarios.iter().map(|it| it.changes.len().max(1)).sum();
@@ -154,14 +162,15 @@ impl Comparison {
                     &Text(&compared.claims[1]),
                     &Text(&compared.detectors[0]),
                     &Text(&compared.detectors[1]),
-                    &self.threshold,
-                    &self.handicap,
+                    &self.thresholds.steady,
+                    &self.handicap.percent,
                     &self.interrupted,
                     &rows,
                     &self.debug_build,
                     &env!("CARGO_PKG_VERSION"),
                     &Text(&machine),
                     &FORMAT,
+                    &self.handicap.kind,
                 ])?;
             }
         }
@@ -172,8 +181,7 @@ impl Comparison {
 /// The verdicts of many comparisons at one handicap.
 #[derive(Clone, Debug)]
 pub(crate) struct VerdictCounts {
-    /// In percent.
-    pub handicap: f64,
+    pub handicap: Handicap,
     pub verdicts: Vec<SpeedVerdict>,
     /// The total over all the comparisons.
     pub seconds: f64,
@@ -183,7 +191,7 @@ pub(crate) struct VerdictCounts {
 impl VerdictCounts {
     pub const FILES: &[&str] = &["calibration.csv"];
 
-    pub fn new(handicap: f64) -> Self {
+    pub fn new(handicap: Handicap) -> Self {
         Self { handicap, verdicts: Vec::new(), seconds: 0.0, debug_build: false }
     }
 
@@ -203,31 +211,34 @@ impl VerdictCounts {
 
     pub fn write(
         all: &[Self],
-        threshold: f64,
+        thresholds: Thresholds,
         interrupted: bool,
         folder: &Folder,
     ) -> Result<(), Error> {
         let mut file = folder.csv(
             Self::FILES[0],
             "handicap_percent,trials,pass,regression,inconclusive,mismatch,mean_seconds,\
-             threshold_percent,interrupted,rows,debug_build,version,machine,format",
+             threshold_percent,interrupted,rows,debug_build,version,machine,format,handicap_kind,\
+             hitch_threshold_percent",
         )?;
         for rates in all {
             file.row(&[
-                &rates.handicap,
+                &rates.handicap.percent,
                 &rates.verdicts.len(),
                 &rates.count(SpeedVerdict::Pass),
                 &rates.count(SpeedVerdict::Regression),
                 &rates.count(SpeedVerdict::Inconclusive),
                 &rates.count(SpeedVerdict::Mismatch),
                 &Decimal(rates.mean_seconds(), 2),
-                &threshold,
+                &thresholds.steady,
                 &interrupted,
                 &all.len(),
                 &rates.debug_build,
                 &env!("CARGO_PKG_VERSION"),
                 &Text(machine()),
                 &FORMAT,
+                &rates.handicap.kind,
+                &thresholds.hitches,
             ])?;
         }
         folder.commit([file.close()?])

@@ -13,6 +13,8 @@ mod comparison;
 mod csv_file;
 mod folder;
 #[cfg(feature = "cli")]
+mod handicap;
+#[cfg(feature = "cli")]
 mod log_report;
 mod machine;
 #[cfg(feature = "cli")]
@@ -52,10 +54,12 @@ pub(crate) use {
     behaviour::{Behaviour, CheckResult, Finding, TickSpan},
     campaign::{StressRun, StressSummary},
     comparison::{
-        Change, Comparison, HEAVY, ScenarioResult, SpeedVerdict, TOTAL, VerdictCounts, WorkProof,
+        Change, Comparison, HEAVY, HITCHES, ScenarioResult, SpeedVerdict, TOTAL, Thresholds,
+        VerdictCounts, WorkProof,
     },
     csv_file::{CsvFile, Maybe, Text},
     folder::Folder,
+    handicap::{Handicap, HandicapKind},
     log_report::{LogReport, check_log_format},
     ranking::{RankingRow, ranking},
     replay::{

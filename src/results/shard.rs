@@ -1,9 +1,9 @@
 //! A shard is one machine's part of a campaign. Its manifest identifies it to `merge`.
 //!
-//! A campaign is a numbered list of jobs that write rows to one CSV file. A shard runs the jobs
-//! that it [takes](Shard::takes), in order, and calls [`Manifest::finish`] once its CSV file is
-//! complete. A command that uses a [`Folder`](super::Folder) lists [`Manifest::FILE`] among its
-//! files, so that `--force` clears it.
+//! A campaign is a list of jobs that write rows to one CSV file. The jobs on one workload are
+//! compared with each other, so a shard [takes](Shard::takes) whole workloads. It runs them in
+//! order, and calls [`Manifest::finish`] once its CSV file is complete. A command that uses a
+//! [`Folder`](super::Folder) lists [`Manifest::FILE`] among its files, so that `--force` clears it.
 
 use std::fmt::{self, Display};
 use std::path::{Path, PathBuf};
@@ -32,14 +32,14 @@ impl Shard {
     /// A campaign that is not split.
     pub const WHOLE: Self = Self { index: 1, count: 1 };
 
-    /// The jobs in `0..jobs` that this shard [takes](Self::takes), in order.
-    pub fn jobs(self, jobs: u64) -> impl Iterator<Item = u64> {
-        (u64::from(self.index) - 1..jobs).step_by(self.count as usize)
+    /// The workloads in `0..all` that this shard [takes](Self::takes), in order.
+    pub fn workloads(self, all: u64) -> impl Iterator<Item = u64> {
+        (u64::from(self.index) - 1..all).step_by(self.count as usize)
     }
 
-    /// Jobs count from 0 and are assigned round-robin, so that each shard gets some long ones.
-    pub fn takes(self, job: u64) -> bool {
-        job % u64::from(self.count) + 1 == u64::from(self.index)
+    /// Workloads count from 0 and are dealt round-robin, so that each shard gets some long ones.
+    pub fn takes(self, workload: u64) -> bool {
+        workload % u64::from(self.count) + 1 == u64::from(self.index)
     }
 }
 
@@ -226,11 +226,11 @@ mod tests {
     use super::Shard;
 
     #[test]
-    fn every_job_goes_to_exactly_one_shard() {
+    fn every_workload_goes_to_exactly_one_shard() {
         let shards = ["1/3", "2/3", "3/3"].map(|text| text.parse::<Shard>().unwrap());
         for job in 0..10 {
             assert_eq!(shards.iter().filter(|shard| shard.takes(job)).count(), 1);
-            assert_eq!(shards[1].takes(job), shards[1].jobs(10).any(|taken| taken == job));
+            assert_eq!(shards[1].takes(job), shards[1].workloads(10).any(|taken| taken == job));
             assert!(Shard::WHOLE.takes(job));
         }
         for bad in ["0/3", "4/3", "1/0", "1", "-1/2", "1/2/3", ""] {

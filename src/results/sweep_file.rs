@@ -68,8 +68,12 @@ pub(crate) struct SweepFile {
 }
 
 impl SweepFile {
-    /// Starts or resumes the sweep that `manifest` describes. `jobs` is the total over all shards.
-    pub fn open(output: &Output, manifest: Manifest, jobs: u64) -> Result<Self, Error> {
+    /// Starts or resumes the sweep that `manifest` describes. `is_in_shard` knows its jobs.
+    pub fn open(
+        output: &Output,
+        manifest: Manifest,
+        is_in_shard: impl Fn(u64) -> bool,
+    ) -> Result<Self, Error> {
         let folder = Folder::open(output, "sweep", &[])?;
         let path = folder.path().join(manifest.csv_name());
         let is_resumed = !output.force && folder.path().join(Manifest::FILE).exists();
@@ -90,7 +94,7 @@ impl SweepFile {
         let mut sweep = Self { file, path, manifest, done: BTreeSet::new(), machine, host, folder };
         let (rows, length) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
         for SweepRow { job, .. } in rows {
-            if job >= jobs || !sweep.manifest.shard.takes(job) || !sweep.done.insert(job) {
+            if !is_in_shard(job) || !sweep.done.insert(job) {
                 return Err(sweep.damaged(format!("job {job} has a row too many")).into());
             }
         }

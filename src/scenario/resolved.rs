@@ -40,9 +40,23 @@ pub struct Scenario {
     pub(crate) observers: Vec<Observer>,
     pub(crate) flag_names: Vec<String>,
     pub(crate) scripts: Scripts,
-    /// A hash of all that decides what happens, except the number of ticks.
-    pub(crate) fingerprint: u64,
+    pub(crate) fingerprint: Fingerprint,
     pub(super) warnings: Vec<String>,
+}
+
+/// A hash of all that decides what happens in a scenario, except the number of ticks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fingerprint {
+    /// What is written to files.
+    pub whole: u64,
+    /// What version 0.1 wrote, and the `compare` protocol sends. A few different scenarios share it.
+    pub v1: u64,
+}
+
+impl Fingerprint {
+    pub fn matches(self, stored: u64) -> bool {
+        stored == self.whole || stored == self.v1
+    }
 }
 
 #[derive(Debug)]

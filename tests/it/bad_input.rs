@@ -192,3 +192,50 @@ fn a_library_user_is_told_the_method_and_not_a_flag() {
     let error = waybench::Blueprint::open("patrol").unwrap().hold(-1.0).build().unwrap_err();
     assert_eq!(error.file(), Some("Blueprint::hold"));
 }
+
+#[test]
+fn scenarios_that_differ_only_in_what_belongs_to_what_take_only_their_own_files() {
+    const TWINS: &str = r#"name = "twin"
+        ticks = 9
+        waypoints = { door = [0, 0] }
+        checkpoints = [
+          { name = "a", at = [9, 0], radius = 1 },
+          { name = "b", at = [9, 9], radius = 1 },
+          { name = "line", at = [0, 20], radius = 1 },
+        ]
+        race = { lap = [["high", "low"], "line"], branches = { high = ["a"], low = ["b"] } }
+        vehicles = [
+          { name = "x", drive = "one.csv" },
+          { name = "y", drive = "two.csv" },
+          { name = "z", drive = "one.csv" },
+        ]
+        scripts = [
+          { on = { lap = 1 }, do = [{ action = "set_flag", flag = "f" }] },
+          { on = { tick = 5 }, do = [{ action = "change_map", file = "east.csv", spawn_waypoint = "door" }] },
+          { on = { tick = 6 }, do = [{ action = "change_map", file = "west.csv", spawn_waypoint = "door" }] },
+          { on = { tick = 7 }, do = [{ action = "change_map", file = "east.csv", spawn_waypoint = "door" }] },
+        ]"#;
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("one.csv", "time,x,y\n0,0,0\n1,5,0")
+        .write("two.csv", "time,x,y\n0,0,0\n1,0,5")
+        .write("east.csv", "name,x,y\ndoor,1,1")
+        .write("west.csv", "name,x,y\ndoor,2,2")
+        .write("twin.toml", TWINS);
+    sandbox.waybench("run twin.toml --ticks 2 --save saved").exits(0);
+    sandbox.waybench("run twin.toml --resume saved").exits(0);
+    sandbox.waybench("check twin.toml --bless").exits(0);
+    for (from, to) in [
+        (r#""z", drive = "one"#, r#""z", drive = "two"#),
+        (
+            r#"7 }, do = [{ action = "change_map", file = "east"#,
+            r#"7 }, do = [{ action = "change_map", file = "west"#,
+        ),
+        (r#"high = ["a"], low = ["b"]"#, r#"low = ["b"], high = ["a"]"#),
+        ("lap = 1", "lap = true"),
+    ] {
+        sandbox.write("other.toml", TWINS.replace(from, to));
+        assert_refused(&sandbox, "run other.toml --resume saved", &["has changed since"]);
+        assert_refused(&sandbox, "check other.toml", &["has nothing for"]);
+    }
+}

@@ -4,7 +4,7 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use crate::support::{Ended, Sandbox};
+use crate::support::{Ended, Sandbox, cells};
 
 const WAYBENCH: &str = env!("CARGO_BIN_EXE_waybench");
 
@@ -13,10 +13,10 @@ const WAYBENCH: &str = env!("CARGO_BIN_EXE_waybench");
 const MOCK: &str = r#"#!/bin/sh
 echo $$ >> pids
 say() { echo "@waybench $1"; }
-protocols=1 exact=true fingerprint=f digest=v1-0 violations=null patrol=50000
+protocols=1 kinds= exact=true fingerprint=f digest=v1-0 violations=null patrol=50000
 run() { say '{"ran":{"ticks":[[20000,'$patrol']],"over":true,"later":1}}'; }
 CHANGES
-say '{"hello":{"protocols":['$protocols']}}'
+say '{"hello":{"protocols":['$protocols']'$kinds'}}'
 while read -r request; do case $request in
   '{"start":{"protocol":1,"arguments":['*) echo "$request" >> "$0.log"
     say '{"ready":{"scenario":"=mock","fingerprint":"'$fingerprint'","claims":"c","detector":"d","threads":1,"exact":'$exact',"phases":["claim","patrol"]}}';;
@@ -60,10 +60,10 @@ fn a_slower_phase_is_a_regression_in_every_format() {
     let (sandbox, ended) = against("patrol=55000", "--junit j.xml --bencher b.json");
     assert!(ended.exits(1).stdout.contains("the most time was lost in patrol"));
     let column = |name| column(&sandbox, "out/compare.csv", name);
-    assert_eq!(column("phase"), ["total", "claim", "patrol"]);
-    assert_eq!(column("verdict"), ["regression", "pass", "regression"]);
-    assert_eq!(column("change_percent"), ["7.143", "0", "10"]);
-    assert_eq!(column("limit_percent"), ["1", "1.871", "1.183"]);
+    assert_eq!(column("phase"), ["total", "claim", "patrol", "hitches"]);
+    assert_eq!(column("verdict"), ["regression", "pass", "regression", "inconclusive"]);
+    assert_eq!(column("change_percent"), ["7.143", "0", "10", "0"]);
+    assert_eq!(column("limit_percent"), ["1", "1.871", "1.183", "2"]);
     assert_eq!(column("scenario")[0], "'=mock");
     let read = |file| fs::read_to_string(sandbox.path(file)).unwrap();
     assert_eq!(read("j.xml").matches("<failure").count(), 2);
@@ -151,6 +151,33 @@ fn calibration_counts_the_verdicts_at_each_handicap() {
 }
 
 #[test]
+fn a_handicap_is_asked_only_of_a_build_that_has_its_kind() {
+    assert!(against("", "--handicap late:10").1.exits(2).stderr.contains("no `late` handicap"));
+    assert!(against("", "--calibrate --trials 1").1.exits(0).stderr.contains("too old"));
+
+    let kinds = r#"kinds=',"handicap_kinds":["hitches","late","another"]'"#;
+    let (sandbox, ended) = against(kinds, "--calibrate --trials 1");
+    assert!(ended.exits(0).stdout.contains("10% hitches"));
+    let rows = cells(&sandbox.csv("out/calibration.csv"), "handicap_kind handicap_percent");
+    assert_eq!(rows, ["steady 0", "steady 2", "steady 5", "hitches 10", "late 10"]);
+    let asked = r#""handicap_kind":"late","length":{"ticks":1,"mean_tick_ns":70000}"#;
+    assert!(fs::read_to_string(sandbox.path("new.log")).unwrap().contains(asked));
+}
+
+#[test]
+fn a_stall_in_some_runs_is_judged_against_the_hitch_threshold() {
+    // One process in eight takes 80% longer, which is 10% on average, and is always trimmed off.
+    let stalls = r#"echo >> runs; [ $(($(wc -l < runs) % 8)) = 0 ] && patrol=106000"#;
+    let (sandbox, ended) = against(stalls, "");
+    assert!(ended.exits(1).stdout.contains("the most time was lost in patrol"));
+    assert_eq!(
+        column(&sandbox, "out/compare.csv", "verdict"),
+        ["pass", "pass", "pass", "regression"]
+    );
+    against(stalls, "--hitch-threshold 20").1.exits(0);
+}
+
+#[test]
 fn real_builds_prove_their_work() {
     let sandbox = Sandbox::new();
     let small = "patrol --agents 60 --routes 40 --ticks 30 --threads 2 --force --out out";
@@ -168,6 +195,7 @@ fn real_builds_prove_their_work() {
     }
     // The handicap is a multiple of whatever the ticks take, however busy the machine is.
     compare("--threshold 100 --handicap 1000").exits(1);
+    compare("--threshold 10 --handicap late:1000").exits(1);
     assert!(compare("--claims indexd").exits(2).stderr.contains("did you mean `indexed`"));
 }
 
@@ -179,6 +207,8 @@ fn bad_usage_is_refused() {
         ("./none ./none", "cannot run OLD"),
         ("a b --threshold nan", "give a number"),
         ("a b --seconds 0", "give a number"),
+        ("a b --handicap slow:5", "steady, hitches and late"),
+        ("a b --handicap 2,5", "only one --handicap"),
         ("a b --bin x", "--git"),
         ("--calibrate --junit j.xml", "cannot be used with"),
     ] {

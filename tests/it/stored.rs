@@ -12,6 +12,15 @@ use crate::support::{Sandbox, cells, files_under, read_csv};
 const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored");
 const FEATURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/v1/features");
 const DIGEST_V1: &str = "v1-9ef6c403ae4e9de4";
+/// Where a snapshot's body begins.
+const BODY: usize = "waybench snapshot\n".len() + 20;
+
+/// A snapshot's mark and version, scenario name, seed, and all that follows the fingerprint.
+fn state(snapshot: &[u8]) -> (&[u8], &str, u64, &[u8]) {
+    let ((name, seed, _), rest) =
+        postcard::take_from_bytes::<(&str, u64, u64)>(&snapshot[BODY..]).unwrap();
+    (&snapshot[..BODY - 16], name, seed, rest)
+}
 
 fn world_v1() -> Run {
     Run::new(Scenario::load(format!("{STORED}/world-v1.toml")).unwrap()).audit(AuditLevel::Full)
@@ -42,7 +51,7 @@ fn scenarios_that_use_every_format_1_key_keep_their_digests() {
 }
 
 #[test]
-fn their_snapshots_resume_and_are_written_again_byte_for_byte() {
+fn their_snapshots_resume_and_are_written_again_byte_for_byte_but_for_the_fingerprint() {
     let snapshots = files_under(FEATURES.as_ref(), &["snapshot"]);
     assert_eq!(snapshots.len(), 10);
     for snapshot in snapshots {
@@ -62,7 +71,8 @@ fn their_snapshots_resume_and_are_written_again_byte_for_byte() {
         let (sandbox, options) = (Sandbox::new(), Options::default());
         let resumed = Simulation::resume(scenario, &options, &snapshot).unwrap();
         resumed.save(sandbox.path("again")).unwrap();
-        assert!(sandbox.read("again") == fs::read(&snapshot).unwrap(), "{}", snapshot.display());
+        let [again, stored] = [sandbox.read("again"), fs::read(&snapshot).unwrap()];
+        assert!(state(&again) == state(&stored), "{}", snapshot.display());
     }
 }
 
@@ -124,7 +134,6 @@ const REPLAY: &str = "run v1/stress-2/repro.toml --claims faulty-greedy --audit 
 
 #[test]
 fn a_snapshot_that_is_wrong_under_a_right_checksum_is_no_panic() {
-    const BODY: usize = "waybench snapshot\n".len() + 20;
     let scenario = Scenario::load(format!("{STORED}/world-v1.toml"));
     let (scenario, sandbox) = (Arc::new(scenario.unwrap()), Sandbox::new());
     let sound = std::fs::read(format!("{STORED}/world-v1.snapshot")).unwrap();

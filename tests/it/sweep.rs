@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, cells};
 
 const LEVEL: &str = r#"name = "=a,\"b"
     ticks = 20
@@ -187,24 +187,36 @@ fn merge_refuses_what_is_not_one_whole_campaign() {
 fn a_violation_fails_its_shard_on_resuming_too_and_the_merge() {
     let sandbox = level();
     let grid = "sweep level.toml --claims indexed,faulty-greedy";
-    sandbox.waybench(&format!("{grid} --shard 1/2 --out a")).exits(0);
+    sandbox.waybench(&format!("{grid} --shard 2/2 --out a")).exits(0);
     for _ in 0..2 {
-        sandbox.waybench(&format!("{grid} --shard 2/2 --out b")).exits(1);
+        sandbox.waybench(&format!("{grid} --shard 1/2 --out b")).exits(1);
     }
     sandbox.waybench("merge a b --out m").exits(1);
     assert_eq!(sandbox.csv("m/sweep.csv").len(), 2);
 }
 
 #[test]
+fn the_runs_that_are_compared_share_a_shard() {
+    let sandbox = level();
+    let both = "--claims scan,indexed --threads 1,2 --agents 9 --seeds 3 --shard 2/2";
+    sandbox.waybench(&format!("sweep level.toml {both} --out sweep")).exits(0);
+    sandbox.waybench(&format!("stress --pattern zipf {both} --out stress")).exits(0);
+    let rows = |file| cells(&sandbox.csv(file), "seed claims threads");
+    assert_eq!(rows("sweep/sweep.csv"), ["1 scan 1", "1 scan 2", "1 indexed 1", "1 indexed 2"]);
+    assert_eq!(rows("stress/stress.csv"), ["1 scan 1", "1 indexed 1", "1 scan 2", "1 indexed 2"]);
+}
+
+#[test]
 fn the_shards_of_a_stress_campaign_are_merged_too() {
     let sandbox = level();
-    let stress = "stress --claims scan,indexed --pattern spread --threads 1 --seeds 2 --agents 50";
+    let stress =
+        "stress --claims scan,indexed --pattern zipf,spread,herd --threads 1 --seeds 2 --agents 50";
     for flags in ["--out whole", "--shard 1/2 --out a", "--shard 2/2 --out b"] {
         sandbox.waybench(&format!("{stress} {flags}")).exits(0);
     }
     sandbox.waybench("merge b a --out m").exits(0);
     let rows = |file| columns(&sandbox, file, "claims,pattern,seed,agents,grants");
-    assert_eq!(rows("m/stress.csv").len(), 4);
+    assert_eq!(rows("m/stress.csv").len(), 12);
     assert_eq!(rows("m/stress.csv"), rows("whole/stress.csv"));
 
     sandbox.waybench(&format!("{stress} --seed 5 --shard 2/2 --out other")).exits(0);

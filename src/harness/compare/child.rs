@@ -13,6 +13,7 @@ use super::Compare;
 use super::protocol::{COMMAND, MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
+use crate::results::HandicapKind;
 
 const MAX_LINE_BYTES: u64 = 4 << 20;
 /// How many of a build's last output lines are quoted when it fails.
@@ -41,19 +42,29 @@ impl<'a> Child<'a> {
         Ok(Self { job, side, process, lines, recent_output: VecDeque::new(), phases: 0 })
     }
 
-    /// Checks the protocol version and asks the build to load. [`ready`](Self::ready) waits for it.
-    pub fn start(&mut self, start: Start) -> Result<(), InputError> {
+    /// Checks the protocol version, and returns the kinds of handicap that the build has.
+    pub fn greet(&mut self) -> Result<Vec<HandicapKind>, InputError> {
         let not_ours = "both builds must be waybench, or binaries that call `waybench::Cli`";
         match self.receive().map_err(|error| error.with_help(not_ours))? {
-            Reply::Hello { protocols } if protocols.contains(&VERSION) => {
-                self.send(&Request::Start(Start { protocol: VERSION, ..start }));
-                Ok(())
+            Reply::Hello { protocols, handicap_kinds } if protocols.contains(&VERSION) => {
+                let known = handicap_kinds.iter().filter_map(|kind| kind.parse().ok());
+                Ok(known.chain([HandicapKind::Steady]).collect())
             }
-            Reply::Hello { protocols } => Err(self
+            Reply::Hello { protocols, .. } => Err(self
                 .error(format!("speaks protocols {protocols:?}, and this waybench {VERSION}"))
                 .with_help("run `compare` from the newer of the two builds")),
             _ => Err(self.unexpected_reply()),
         }
+    }
+
+    /// Asks the build to load. [`ready`](Self::ready) waits for it.
+    pub fn start(&mut self, start: Start) -> Result<(), InputError> {
+        if !self.greet()?.contains(&start.handicap_kind) {
+            let error = self.error(format!("has no `{}` handicap", start.handicap_kind));
+            return Err(error.with_help("build it with a newer waybench"));
+        }
+        self.send(&Request::Start(Start { protocol: VERSION, ..start }));
+        Ok(())
     }
 
     pub fn ready(&mut self) -> Result<Ready, InputError> {
@@ -62,8 +73,9 @@ impl<'a> Child<'a> {
         Ok(ready)
     }
 
-    /// The answer to a [`Request::Run`] of `asked` ticks.
-    pub fn ran(&mut self, asked: usize) -> Result<Ran, InputError> {
+    /// Runs `asked` ticks, or fewer at the scenario's end.
+    pub fn run(&mut self, asked: usize) -> Result<Ran, InputError> {
+        self.send(&Request::Run { ticks: asked });
         let Reply::Ran(ran) = self.receive()? else { return Err(self.unexpected_reply()) };
         let count = ran.ticks.len();
         if count > asked || count < asked && !ran.over {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::pair::{Pair, PairPurpose};
 use super::plan::{Plan, Times};
-use super::protocol::{Proof, Ready};
+use super::protocol::{Proof, Ready, RunLength};
 use super::sequential::SequentialTest;
 use super::{Compare, SIDES};
 use crate::model::InputError;
@@ -15,31 +15,50 @@ pub(super) struct ScenarioComparison<'a> {
     input: &'a str,
     pub ready: [Ready; 2],
     work: WorkProof,
-    /// How many ticks the whole scenario has.
-    ticks: usize,
+    length: RunLength,
     pub test: SequentialTest,
     /// Time spent on samples so far.
     pub spent: Duration,
 }
 
 impl<'a> ScenarioComparison<'a> {
-    /// Runs the whole scenario once in each build, to prove equal work and to plan the samples.
+    /// Runs the whole scenario twice in each build, to prove equal work and to plan the samples.
     pub fn survey(job: &'a Compare, input: &'a str, deadline: Instant) -> Result<Self, InputError> {
-        let mut pair = Pair::start(job, input, PairPurpose::Survey { audit: false })?;
+        let length = RunLength::default();
+        let start = |audit| Pair::start(job, input, PairPurpose::Survey { audit }, length);
+        let mut pair = start(false)?;
         let ready = pair.ready.clone();
         if !both_exact(&ready) {
-            pair = Pair::start(job, input, PairPurpose::Survey { audit: true })?;
+            pair = start(true)?;
         }
-        let (mut work, mut ticks, mut plan) = (WorkProof::Unproven, 0, Plan::default());
-        if let Some(times) = pair.run_through(deadline)? {
-            (work, ticks) = (prove(&mut pair, &times)?, times[0].len());
-            if !matches!(work, WorkProof::Different(_)) {
-                refuse_if_untimed(&pair, &times)?;
-                plan = Plan::new([&ready[0].phases, &ready[1].phases], &times, job.all_ticks);
-            }
+        let test = SequentialTest::new(Plan::default(), job.thresholds);
+        let (work, spent) = (WorkProof::Unproven, Duration::ZERO);
+        let mut this = Self { job, input, ready, work, length, test, spent };
+        let Some(first) = pair.run_through(deadline)? else { return Ok(this) };
+        let (ticks, total_ns) = (first[0].len(), first[0].iter().flatten().sum::<u64>());
+        this.length = RunLength { ticks, mean_tick_ns: total_ns / ticks.max(1) as u64 };
+        this.work = prove(&mut pair, &first)?;
+        if matches!(this.work, WorkProof::Different(_)) {
+            return Ok(this);
         }
-        let test = SequentialTest::new(plan, job.threshold / 100.0);
-        Ok(Self { job, input, ready, work, ticks, test, spent: Duration::ZERO })
+        refuse_if_untimed(&pair, &first)?;
+        drop(pair);
+        if let Some(second) =
+            this.start(PairPurpose::Survey { audit: false })?.run_through(deadline)?
+        {
+            let phases = this.ready.each_ref().map(|ready| &ready.phases[..]);
+            this.test = SequentialTest::new(Plan::new(phases, &[first, second]), job.thresholds);
+        }
+        Ok(this)
+    }
+
+    /// A further pair, which must have the setup of the first.
+    fn start(&self, purpose: PairPurpose) -> Result<Pair<'a>, InputError> {
+        let pair = Pair::start(self.job, self.input, purpose, self.length)?;
+        match (0..2).find(|&side| !same_setup(&pair.ready[side], &self.ready[side])) {
+            Some(side) => Err(pair.error(side, "or its input changed during the comparison")),
+            None => Ok(pair),
+        }
     }
 
     pub fn is_undecided(&self) -> bool {
@@ -50,10 +69,7 @@ impl<'a> ScenarioComparison<'a> {
     /// Times one fresh pair, unless the deadline comes first.
     pub fn sample(&mut self, all_measures: usize, deadline: Instant) -> Result<(), InputError> {
         let started = Instant::now();
-        let mut pair = Pair::start(self.job, self.input, PairPurpose::Timing(self.test.pairs()))?;
-        if let Some(side) = (0..2).find(|&side| !same_setup(&pair.ready[side], &self.ready[side])) {
-            return Err(pair.error(side, "or its input changed during the comparison"));
-        }
+        let mut pair = self.start(PairPurpose::Timing(self.test.pairs()))?;
         let Some(times) = pair.take_turns(&self.test.plan, deadline)? else { return Ok(()) };
         let [old, new] = pair.proofs()?;
         if both_exact(&self.ready) && old.digest != new.digest {
@@ -62,7 +78,7 @@ impl<'a> ScenarioComparison<'a> {
                  itself exact is not deterministic",
                 old.digest, new.digest
             ));
-            self.test = SequentialTest::new(Plan::default(), 0.0);
+            self.test = SequentialTest::new(Plan::default(), self.job.thresholds);
         } else {
             self.test.add(&times, all_measures);
         }
@@ -83,8 +99,7 @@ impl<'a> ScenarioComparison<'a> {
             detectors: [old.detector, new.detector],
             threads: new.threads,
             work: self.work,
-            ticks: self.ticks,
-            timed_ticks: self.test.plan.ticks(),
+            ticks: self.length.ticks,
             pairs: self.test.pairs(),
             changes: self.test.changes,
         }

@@ -3,6 +3,7 @@
 //! Tick n is the same work in both builds. A *pair* is a fresh process of each, and the two run the
 //! same millisecond of work (a *turn*) one after the other, so machine noise affects both alike.
 
+mod busy_work;
 mod cargo;
 mod checkout;
 mod child;
@@ -23,12 +24,13 @@ use std::time::{Duration, Instant};
 use indexmap::IndexSet;
 
 pub(crate) use self::cargo::Cargo;
+use self::child::Child;
 use self::comparison::ScenarioComparison;
 pub(crate) use self::serve::serve;
 use crate::harness::inputs::ScenarioNames;
 use crate::harness::interrupt::Interrupt;
 use crate::model::InputError;
-use crate::results::{Comparison, VerdictCounts};
+use crate::results::{Comparison, Handicap, HandicapKind, Thresholds, VerdictCounts};
 
 const SIDES: [&str; 2] = ["OLD", "NEW"];
 
@@ -39,12 +41,8 @@ pub(crate) struct Compare {
     pub inputs: Vec<String>,
     /// Options of `run`, which each build parses itself.
     pub options: Vec<String>,
-    /// Whether every pair runs every tick.
-    pub all_ticks: bool,
-    /// In percent.
-    pub threshold: f64,
-    /// In percent.
-    pub handicap: f64,
+    pub thresholds: Thresholds,
+    pub handicap: Handicap,
     /// The time limit for all the inputs together.
     pub budget: Duration,
     /// The time limit for one reply.
@@ -80,13 +78,18 @@ impl Compare {
         let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
             scenarios: scenarios.into_iter().map(|scenario| scenario.finish(measures)).collect(),
-            threshold: self.threshold,
+            thresholds: self.thresholds,
             handicap: self.handicap,
             seconds: started.elapsed().as_secs_f64(),
             warnings: warnings.into_iter().collect(),
             debug_build,
             interrupted: self.interrupt.is_raised(),
         })
+    }
+
+    /// The kinds of handicap that NEW has.
+    pub fn handicap_kinds(&self) -> Result<Vec<HandicapKind>, InputError> {
+        Child::spawn(self, 1)?.greet()
     }
 
     /// How errors name a build.
@@ -103,7 +106,7 @@ impl Compare {
     /// interrupt, only the trials that were finished at every handicap count.
     pub fn calibrate(
         &self,
-        handicaps: &[f64],
+        handicaps: &[Handicap],
         trials: u32,
         mut on_trial: impl FnMut(&Comparison),
     ) -> Result<Vec<VerdictCounts>, InputError> {

@@ -7,14 +7,15 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Compare;
 use super::child::Child;
 use super::plan::{Plan, Times};
-use super::protocol::{Proof, Ready, Request, Start};
+use super::protocol::{Proof, Ready, Request, RunLength, Start};
 use crate::model::InputError;
+use crate::results::Handicap;
 
 /// Every tick of a survey is held in memory.
 const MAX_TICKS: usize = 1_000_000;
 
 pub(super) enum PairPurpose {
-    /// The first, whole run.
+    /// A run that is no sample.
     Survey { audit: bool },
     /// A timed sample, with its number.
     Timing(usize),
@@ -28,9 +29,14 @@ pub(super) struct Pair<'a> {
 }
 
 impl<'a> Pair<'a> {
-    pub fn start(job: &'a Compare, input: &str, purpose: PairPurpose) -> Result<Self, InputError> {
+    pub fn start(
+        job: &'a Compare,
+        input: &str,
+        purpose: PairPurpose,
+        length: RunLength,
+    ) -> Result<Self, InputError> {
         let arguments = job.options.iter().cloned().chain(["--".into(), input.into()]);
-        let mut start = Start { arguments: arguments.collect(), ..Start::default() };
+        let mut start = Start { arguments: arguments.collect(), length, ..Start::default() };
         let mut order = [0, 1];
         match purpose {
             PairPurpose::Survey { audit } => start.audit = audit,
@@ -44,14 +50,18 @@ impl<'a> Pair<'a> {
         let mut children = [Child::spawn(job, order[0])?, Child::spawn(job, order[1])?];
         children.rotate_left(order[0]);
         for side in order {
-            let handicap = [0.0, job.handicap][side];
-            children[side].start(Start { handicap, ..start.clone() })?;
+            let Handicap { percent, kind } = [Handicap::NONE, job.handicap][side];
+            children[side].start(Start {
+                handicap: percent,
+                handicap_kind: kind,
+                ..start.clone()
+            })?;
         }
         let ready = [children[0].ready()?, children[1].ready()?];
         Ok(Self { children, ready, order })
     }
 
-    /// Runs both builds to the end at the same time. `None` if the deadline comes first.
+    /// Runs both builds to the end, one at a time. `None` if the deadline comes first.
     pub fn run_through(&mut self, deadline: Instant) -> Result<Option<[Times; 2]>, InputError> {
         let (mut times, mut over, mut ticks) = ([Times::new(), Times::new()], [false; 2], 1);
         while over != [true; 2] {
@@ -59,9 +69,8 @@ impl<'a> Pair<'a> {
             if asked >= deadline {
                 return Ok(None);
             }
-            self.children.iter_mut().for_each(|child| child.send(&Request::Run { ticks }));
             for (side, child) in self.children.iter_mut().enumerate() {
-                let ran = child.ran(ticks)?;
+                let ran = child.run(ticks)?;
                 times[side].extend(ran.ticks);
                 over[side] = ran.over;
                 if times[side].len() > MAX_TICKS {
@@ -89,8 +98,7 @@ impl<'a> Pair<'a> {
             }
             for side in self.order {
                 let child = &mut self.children[side];
-                child.send(&Request::Run { ticks: turn.ticks });
-                let ticks = child.ran(turn.ticks)?.ticks;
+                let ticks = child.run(turn.ticks)?.ticks;
                 if ticks.len() < turn.ticks && self.ready[side].exact {
                     return Err(child.error("ended the scenario sooner than in its first run"));
                 }

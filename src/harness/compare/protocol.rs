@@ -5,6 +5,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::results::HandicapKind;
+
 pub(super) const VERSION: u32 = 1;
 /// The hidden command that makes a build serve this protocol.
 pub(super) const COMMAND: &str = "lockstep";
@@ -35,6 +37,16 @@ pub(super) struct Start {
     pub core: Option<usize>,
     /// Bytes to allocate before anything else, to shift the addresses of later allocations.
     pub padding: usize,
+    /// `steady`, or one that the build's `hello` lists.
+    pub handicap_kind: HandicapKind,
+    /// What a handicap is placed and sized by. It is zero in the first run, which measures it.
+    pub length: RunLength,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(super) struct RunLength {
+    pub ticks: usize,
+    pub mean_tick_ns: u64,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -43,6 +55,8 @@ pub(super) enum Reply {
     /// Sent at start-up, before any request.
     Hello {
         protocols: Vec<u32>,
+        #[serde(default)]
+        handicap_kinds: Vec<String>,
     },
     Ready(Ready),
     Ran(Ran),

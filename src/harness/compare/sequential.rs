@@ -3,9 +3,9 @@
 //! The risk of a wrong interval is divided in advance among every measure of every scenario and
 //! every possible evaluation, so stopping at the first decisive evaluation adds no risk.
 
-use super::estimate::{Estimate, PairTimes, estimate};
+use super::estimate::{Difference, PairTimes, estimate};
 use super::plan::{Plan, TimedPart, Times};
-use crate::results::{Change, SpeedVerdict};
+use crate::results::{Change, SpeedVerdict, Thresholds};
 
 /// The chance that any interval of a whole comparison misses its true value. It is also the
 /// chance that a change of twice its limit passes.
@@ -15,11 +15,14 @@ const MIN_PAIRS: usize = 6;
 const CLOCK_NS: f64 = 50.0;
 /// The heavy ticks' limit as a multiple of the threshold. There may be only one, so they are noisy.
 const HEAVY_LEEWAY: f64 = 10.0;
+/// Hitches pass only after this many ticks, in which one in 500 shows 99 times in 100. A very short
+/// scenario needs no more than [`HITCH_PAIRS`].
+const HITCH_TICKS: usize = 2400;
+const HITCH_PAIRS: usize = 32;
 
 pub(super) struct SequentialTest {
     pub plan: Plan,
-    /// As a fraction: 0.01 is 1%.
-    threshold: f64,
+    thresholds: Thresholds,
     /// For each measure, a sample from each pair.
     samples: Vec<Vec<PairTimes>>,
     evaluations: usize,
@@ -29,9 +32,9 @@ pub(super) struct SequentialTest {
 }
 
 impl SequentialTest {
-    pub fn new(plan: Plan, threshold: f64) -> Self {
+    pub fn new(plan: Plan, thresholds: Thresholds) -> Self {
         let samples = plan.measures.iter().map(|_| Vec::new()).collect();
-        Self { plan, threshold, samples, evaluations: 0, judged: 0, changes: Vec::new() }
+        Self { plan, thresholds, samples, evaluations: 0, judged: 0, changes: Vec::new() }
     }
 
     pub fn pairs(&self) -> usize {
@@ -58,22 +61,35 @@ impl SequentialTest {
         let share = 5.0 / ((self.evaluations + 5) * (self.evaluations + 6)) as f64;
         (self.evaluations, self.judged) = (self.evaluations + 1, self.pairs());
 
-        let estimates: Vec<_> = self.samples.iter().map(|pairs| estimate(pairs)).collect();
-        let judge = |(measure, found): (&TimedPart, &Estimate)| {
-            let (ticks, limit) = self.limit(measure, found.old_ns(), estimates[0].old_ns());
+        let estimates: Vec<_> = self
+            .samples
+            .iter()
+            .zip(&self.plan.measures)
+            .map(|(pairs, measure)| {
+                estimate(pairs, self.plan.turns_of(measure).map(|(_, turn)| turn.heavy))
+            })
+            .collect();
+        let judge = |(measure, parts): (&TimedPart, &Difference)| {
+            let is_hitches = *measure == TimedPart::Hitches;
+            let found = if is_hitches { &parts.hitches } else { &parts.steady };
+            let (ticks, old_ns, change) =
+                (self.plan.ticks_of(measure), found.old_ns, found.change());
+            let limit = self.limit(measure, old_ns, estimates[0].steady.old_ns);
             let [low, high] = found.interval(RISK * share / all_measures as f64);
             // A pass needs every measure to pass, so its risk need not be divided among them.
             let [_, at_most] = found.interval(2.0 * RISK * share);
-            let (old_ns, change) = (found.old_ns(), found.change());
+            let too_soon =
+                is_hitches && self.judged * ticks < HITCH_TICKS && self.judged < HITCH_PAIRS;
             let verdict = if low > limit {
                 SpeedVerdict::Regression
-            } else if change <= limit && at_most < 2.0 * limit {
+            } else if change <= limit && at_most < 2.0 * limit && !too_soon {
                 SpeedVerdict::Pass
             } else {
                 SpeedVerdict::Inconclusive
             };
-            let measure = measure.name().into();
-            Change { measure, ticks, old_ns, change, low, high, limit, verdict }
+            let (measure, lost_ns) =
+                (measure.name().into(), parts.steady.excess + parts.hitches.excess);
+            Change { measure, ticks, old_ns, change, low, high, limit, lost_ns, verdict }
         };
         self.changes = self.plan.measures.iter().zip(&estimates).map(judge).collect();
     }
@@ -82,16 +98,15 @@ impl SequentialTest {
         self.changes.iter().map(|change| change.verdict).max().unwrap_or(SpeedVerdict::Inconclusive)
     }
 
-    /// How many ticks a measure covers, and the greatest change in it that is no regression.
-    fn limit(&self, measure: &TimedPart, old_ns: f64, total_ns: f64) -> (usize, f64) {
-        let old_ns = old_ns.max(1.0);
-        let (ticks, leeway) = match measure {
-            TimedPart::Heavy => {
-                (self.plan.turns.iter().filter(|turn| turn.heavy).count(), HEAVY_LEEWAY)
-            }
+    /// The greatest change in a measure that is no regression.
+    fn limit(&self, measure: &TimedPart, old_ns: f64, total_ns: f64) -> f64 {
+        let (Thresholds { steady, hitches }, old_ns) = (self.thresholds, old_ns.max(1.0));
+        let percent = match measure {
+            TimedPart::Hitches => hitches,
+            TimedPart::Heavy => steady * HEAVY_LEEWAY,
             // A small phase is noisier, is moved more by where the linker puts it, and matters less.
-            _ => (self.plan.all_ticks, (total_ns / old_ns).sqrt().max(1.0)),
+            _ => steady * (total_ns / old_ns).sqrt().max(1.0),
         };
-        (ticks, (self.threshold * leeway).max(CLOCK_NS * ticks as f64 / old_ns))
+        (percent / 100.0).max(CLOCK_NS * self.plan.ticks_of(measure) as f64 / old_ns)
     }
 }

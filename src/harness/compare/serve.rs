@@ -3,14 +3,18 @@
 use std::hint::black_box;
 use std::io::{BufRead, Write};
 use std::sync::mpsc::{self, Receiver};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 use std::{io, process, thread};
 
+use strum::VariantArray;
+
+use super::busy_work::BusyWork;
 use super::protocol::{MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
 use crate::harness::audited::AuditedSimulation;
 use crate::model::{Error, InputError, TickStats};
+use crate::results::HandicapKind;
 use crate::scenario::Scenario;
 use crate::sim::Options;
 
@@ -23,7 +27,8 @@ type Load<'a> = &'a dyn Fn(&[String]) -> Result<(Scenario, Options), Error>;
 
 /// Answers requests from standard input, and ends the process when that is closed.
 pub(crate) fn serve(load: Load<'_>) -> Result<(), Error> {
-    send(&Reply::Hello { protocols: vec![VERSION] })?;
+    let handicap_kinds = HandicapKind::VARIANTS.iter().map(ToString::to_string).collect();
+    send(&Reply::Hello { protocols: vec![VERSION], handicap_kinds })?;
     handle_requests(read_requests(), load)
         .or_else(|error| send(&Reply::Failed { error: error.to_string() }).and(Err(error)))
 }
@@ -61,7 +66,7 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
     let mut server = Server {
         run: AuditedSimulation::new(scenario, &options, audit)?,
         violations: start.audit.then_some(0),
-        handicaps: TickStats::default().phases().map(|_| Handicap::new(start.handicap)).collect(),
+        busy_work: BusyWork::new(&start),
     };
     server.run.simulation.workers().clone().install(move || {
         start.core.into_iter().for_each(pin_workers);
@@ -79,8 +84,7 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
 struct Server {
     run: AuditedSimulation,
     violations: Option<u64>,
-    /// One for each phase.
-    handicaps: Vec<Handicap>,
+    busy_work: BusyWork,
 }
 
 impl Server {
@@ -93,7 +97,7 @@ impl Server {
         }
         Ready {
             scenario: scenario.name().into(),
-            fingerprint: format!("{:016x}", scenario.fingerprint),
+            fingerprint: format!("{:016x}", scenario.fingerprint.v1),
             claims: options.claims.name().into(),
             detector: options.detection.name().into(),
             threads: simulation.workers().threads(),
@@ -109,8 +113,9 @@ impl Server {
         while ticks.len() < count && !self.run.simulation.is_over() {
             let tick = self.run.step()?;
             self.violations = self.violations.zip(tick.violations).map(|(sum, more)| sum + more);
-            let phases = tick.stats.phases().zip(&mut self.handicaps);
-            ticks.push(phases.map(|((_, time), handicap)| time + handicap.work(time)).collect());
+            let mut times: Vec<u64> = tick.stats.phases().map(|(_, time)| time).collect();
+            self.busy_work.add_to_tick(&mut times);
+            ticks.push(times);
         }
         if self.run.simulation.workers().threads() > 1 {
             thread::sleep(WORKER_SPIN);
@@ -120,36 +125,6 @@ impl Server {
 
     fn proof(&self) -> Proof {
         Proof { digest: self.run.simulation.digest().to_string(), violations: self.violations }
-    }
-}
-
-/// Busy work, in proportion to a phase's own.
-struct Handicap {
-    share: f64,
-    /// Nanoseconds of work to do. Negative after an overshoot, which shortens the next tick's work.
-    owed: f64,
-}
-
-impl Handicap {
-    fn new(percent: f64) -> Self {
-        Self { share: percent / 100.0, owed: 0.0 }
-    }
-
-    /// Spins for `share` of `nanoseconds`, and returns the time that this really took.
-    fn work(&mut self, nanoseconds: u64) -> u64 {
-        let due = self.share * nanoseconds as f64;
-        // Cap the overshoot, or one preemption would cancel the work of many later ticks.
-        self.owed = self.owed.max(-100.0) + due;
-        if due <= 0.0 || self.owed <= 0.0 {
-            return 0;
-        }
-        let (started, mut spent, mut state) = (Instant::now(), 0, nanoseconds);
-        while (spent as f64) < self.owed {
-            state = black_box(state.wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(23));
-            spent = started.elapsed().as_nanos() as u64;
-        }
-        self.owed -= spent as f64;
-        spent
     }
 }
 

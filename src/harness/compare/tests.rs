@@ -6,12 +6,13 @@ use rand::{RngExt, SeedableRng};
 use super::estimate::critical_t;
 use super::plan::{Plan, TimedPart, Times};
 use super::sequential::SequentialTest;
-use crate::results::SpeedVerdict;
+use crate::results::{SpeedVerdict, Thresholds};
 
 const PHASES: [&str; 4] = ["script", "claim", "patrol", "event"];
 const CLAIM: usize = 1;
 const PATROL: usize = 2;
 const EVENT: usize = 3;
+const THRESHOLDS: Thresholds = Thresholds { steady: 1.0, hitches: 2.0 };
 
 /// What NEW's time is multiplied by, in a tick and a phase.
 type Slowdown = fn(usize, usize) -> f64;
@@ -28,9 +29,9 @@ fn exact(ticks: usize, slowdown: Slowdown) -> [Times; 2] {
     [|_, _| 1.0, slowdown].map(|slowdown| (0..ticks).map(|at| tick(at, slowdown)).collect())
 }
 
-fn plan(survey: &[Times; 2], whole: bool) -> Plan {
+fn plan(times: &[Times; 2]) -> Plan {
     let phases = PHASES.map(String::from);
-    Plan::new([&phases, &phases], survey, whole)
+    Plan::new([&phases, &phases], &[times.clone(), times.clone()])
 }
 
 /// A shared runner: a speed that drifts for both builds, a bias for each process and phase,
@@ -52,20 +53,48 @@ fn noisy(mut times: [Times; 2], random: &mut Xoshiro256PlusPlus) -> [Times; 2] {
     times
 }
 
-/// One whole comparison at a threshold of 1%, which samples until it decides or has `max_pairs`.
-fn trial(seed: u64, ticks: usize, max_pairs: usize, slowdown: Slowdown) -> SequentialTest {
+/// One whole comparison, which samples until it decides or has `max_pairs`. `stalls` has OLD's and
+/// NEW's stall in claims, in nanoseconds, in one random tick of 500.
+fn trial_with(
+    stalls: [u64; 2],
+    seed: u64,
+    ticks: usize,
+    max_pairs: usize,
+    slowdown: Slowdown,
+) -> SequentialTest {
     let (truth, mut random) = (exact(ticks, slowdown), Xoshiro256PlusPlus::seed_from_u64(seed));
-    let mut test = SequentialTest::new(plan(&truth, true), 0.01);
+    let mut test = SequentialTest::new(plan(&truth), THRESHOLDS);
     let measures = test.plan.measures.len();
     while test.verdict() == SpeedVerdict::Inconclusive && test.pairs() < max_pairs {
-        test.add(&noisy(truth.clone(), &mut random), measures);
+        let mut times = noisy(truth.clone(), &mut random);
+        for (side, stall) in times.iter_mut().zip(stalls).filter(|(_, stall)| *stall > 0) {
+            side.iter_mut()
+                .filter(|_| random.random_ratio(1, 500))
+                .for_each(|it| it[CLAIM] += stall);
+        }
+        test.add(&in_turns(&test.plan, &times), measures);
     }
     test
 }
 
+fn trial(seed: u64, ticks: usize, max_pairs: usize, slowdown: Slowdown) -> SequentialTest {
+    trial_with([0, 0], seed, ticks, max_pairs, slowdown)
+}
+
+fn in_turns(plan: &Plan, times: &[Times; 2]) -> [Times; 2] {
+    times.each_ref().map(|times| {
+        let mut ticks = times.iter();
+        let mut turn = |count| {
+            let ticks: Vec<_> = ticks.by_ref().take(count).collect();
+            (0..4).map(|phase| ticks.iter().map(|tick| tick[phase]).sum()).collect()
+        };
+        plan.turns.iter().map(|it| turn(it.ticks)).collect()
+    })
+}
+
 /// How many of 100 trials end with this verdict.
 fn count(verdict: SpeedVerdict, slowdown: Slowdown) -> usize {
-    (0..100).filter(|&seed| trial(seed, 40, 100, slowdown).verdict() == verdict).count()
+    (0..100).filter(|&seed| trial(seed, 40, 400, slowdown).verdict() == verdict).count()
 }
 
 fn regressions(test: &SequentialTest) -> Vec<&str> {
@@ -104,7 +133,7 @@ fn all_intervals_of_all_evaluations_hold_together() {
     let truth = exact(12, |_, _| 1.0);
     let misses = |&seed: &u64| {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut test = SequentialTest::new(plan(&truth, true), 0.01);
+        let mut test = SequentialTest::new(plan(&truth), THRESHOLDS);
         (0..50).any(|_| {
             test.add(&noisy(truth.clone(), &mut random), test.plan.measures.len());
             test.changes.iter().any(|change| change.low > 0.0 || change.high < 0.0)
@@ -155,49 +184,75 @@ fn too_few_pairs_decide_nothing() {
     assert_eq!((test.verdict(), test.changes.len()), (SpeedVerdict::Inconclusive, 0));
 }
 
-#[test]
-fn pairs_leave_out_only_a_tail_that_holds_nothing_new() {
-    let even = exact(4000, |_, _| 1.0);
-    let usual = plan(&even, false);
-    let names: Vec<_> = usual.measures.iter().map(TimedPart::name).collect();
-    assert_eq!(names, ["total", "claim", "patrol", "event", "heavy"]);
-    assert_eq!((usual.ticks(), plan(&even, true).ticks()), (600, 4000));
-
-    let with = |sides: &[usize], tick: usize, phase: usize, time: u64| {
-        let mut survey = even.clone();
-        sides.iter().for_each(|&side| survey[side][tick][phase] = time);
-        plan(&survey, false).ticks()
-    };
-    assert_eq!(with(&[0, 1], 2500, CLAIM, 20_000_000), 2501, "a late heavy tick");
-    assert_eq!(with(&[0, 1], 3000, 0, 500), 3001, "a phase that starts late");
-    assert_eq!(with(&[1], 2500, CLAIM, 20_000_000), 600, "an interruption");
-    let late = exact(4000, |tick, _| if tick > 2000 { 2.0 } else { 1.0 });
-    assert_eq!(plan(&late, false).ticks(), 4000, "NEW slows down late");
+/// The verdicts of 20 trials in which the builds stall as given. 50 ms is 10% of the run.
+fn with_stalls(stalls: [u64; 2], slowdown: Slowdown) -> Vec<SpeedVerdict> {
+    (0..20).map(|seed| trial_with(stalls, seed, 600, 80, slowdown).verdict()).collect()
 }
 
 #[test]
-fn the_ticks_that_are_timed_stand_for_the_whole_run() {
-    let mut survey = exact(4000, |_, _| 1.0);
-    survey.iter_mut().flat_map(|times| &mut times[1..500]).for_each(|tick| tick[CLAIM] = 0);
-    let plan = plan(&survey, false);
-    assert!(plan.ticks() < 700);
-    let turns = survey.each_ref().map(|times| {
-        let mut ticks = times.iter();
-        let mut turn = |count| {
-            let ticks: Vec<_> = ticks.by_ref().take(count).collect();
-            (0..4).map(|phase| ticks.iter().map(|tick| tick[phase]).sum()).collect()
-        };
-        plan.turns.iter().map(|it| turn(it.ticks)).collect()
-    });
-    let claim: f64 = plan.sample(&plan.measures[1], &turns).iter().map(|[old, _]| old).sum();
-    assert!((claim - (12e6 + 3500.0 * 4e5)).abs() < 1.0, "{claim}");
+fn hitches_at_random_ticks_fail_even_in_a_build_that_is_otherwise_faster() {
+    assert_eq!(with_stalls([0, 50_000_000], |_, _| 1.0), [SpeedVerdict::Regression; 20]);
+    assert_eq!(with_stalls([0, 50_000_000], |_, _| 0.7), [SpeedVerdict::Regression; 20]);
+    let test = trial_with([0, 50_000_000], 1, 600, 50, |_, _| 1.0);
+    assert_eq!(regressions(&test), ["hitches"]);
+    let [claim, patrol] = [1, 2].map(|row| test.changes[row].lost_ns);
+    assert!(claim > 10.0 * patrol.abs(), "{claim} and {patrol}");
+}
+
+#[test]
+fn hitches_that_old_has_too_are_no_regression() {
+    assert!(!with_stalls([50_000_000; 2], |_, _| 1.0).contains(&SpeedVerdict::Regression));
+    assert_eq!(with_stalls([50_000_000, 0], |_, _| 1.0), [SpeedVerdict::Pass; 20]);
+}
+
+#[test]
+fn a_steady_slowdown_is_not_called_hitches() {
+    assert_eq!(regressions(&trial(6, 600, 50, |_, _| 3.0)), ["total", "claim", "patrol", "heavy"]);
+}
+
+#[test]
+fn a_pass_waits_until_a_rare_hitch_would_have_shown() {
+    for (ticks, pairs) in [(400, 6), (200, 12), (2, 32)] {
+        let truth = exact(ticks, |_, _| 1.0);
+        let mut test = SequentialTest::new(plan(&truth), THRESHOLDS);
+        while test.verdict() != SpeedVerdict::Pass {
+            test.add(&truth, 1);
+        }
+        assert_eq!(test.pairs(), pairs);
+    }
+}
+
+#[test]
+fn the_end_of_a_run_counts_like_its_start() {
+    let test = trial(7, 2000, 40, |tick, _| if tick >= 1800 { 1.5 } else { 1.0 });
+    assert_eq!(regressions(&test)[0], "total");
+    assert!((test.changes[0].change - 0.05).abs() < 0.02, "{:?}", test.changes[0]);
+}
+
+#[test]
+fn a_spike_that_only_new_has_fails_though_the_run_barely_changes() {
+    let test = trial(8, 2000, 40, |tick, _| if tick == 1500 { 12.0 } else { 1.0 });
+    assert_eq!(regressions(&test), ["heavy"]);
+}
+
+#[test]
+fn a_tick_is_heavy_only_if_it_is_slow_in_both_runs_of_a_build() {
+    let (even, phases) = (exact(100, |_, _| 1.0), PHASES.map(String::from));
+    let heavy_ticks = |slow: &[(usize, usize)]| {
+        let mut survey = [even.clone(), even.clone()];
+        slow.iter().for_each(|&(run, side)| survey[run][side][50][CLAIM] = 20_000_000);
+        Plan::new([&phases, &phases], &survey).ticks_of(&TimedPart::Heavy)
+    };
+    assert_eq!(heavy_ticks(&[(0, 0), (0, 1)]), 1);
+    assert_eq!(heavy_ticks(&[(0, 0), (1, 0)]), 2);
+    assert_eq!(heavy_ticks(&[(0, 1), (1, 1)]), 2);
 }
 
 #[test]
 fn phases_are_matched_by_name() {
     let [old, new] = [["claim", "gone"], ["added", "claim"]].map(|names| names.map(String::from));
     let survey = [vec![vec![10, 1]], vec![vec![2, 20]]];
-    let plan = Plan::new([&old, &new], &survey, false);
+    let plan = Plan::new([&old, &new], &[survey.clone(), survey.clone()]);
     let samples: Vec<_> = plan.measures.iter().map(|it| plan.sample(it, &survey)).collect();
-    assert_eq!(samples, [[[11.0, 22.0]], [[10.0, 20.0]]]);
+    assert_eq!(samples, [[[11.0, 22.0]], [[10.0, 20.0]], [[11.0, 22.0]]]);
 }

@@ -12,7 +12,7 @@ use super::repro::reproduce;
 use super::trial::{PlugIn, Trial, TrialResult};
 use super::workload::{Case, WorkloadOptions};
 use crate::audit::AuditLevel;
-use crate::harness::grid::axis_text;
+use crate::harness::grid::{axis_indices, axis_text};
 use crate::harness::interrupt::Interrupt;
 use crate::model::Error;
 use crate::results::{
@@ -59,11 +59,19 @@ struct Job<'a> {
 impl Campaign {
     /// How many runs this shard has. `None` if the campaign is limited by time.
     pub fn runs(&self) -> Option<u64> {
-        let Shard { index, count } = self.shard;
-        Some(self.all_runs()?.saturating_sub((index - 1).into()).div_ceil(count.into()))
+        let (patterns, all) = (self.jobs_of_first_seed(), self.all_workloads()?);
+        let (period, Shard { index, count }) = (patterns.len() as u64, self.shard);
+        let taken = all.saturating_sub((index - 1).into()).div_ceil(count.into());
+        // The shard's patterns repeat after `period` workloads.
+        let runs = self.shard.workloads(all).zip(0..period).map(|(workload, place)| {
+            let jobs = patterns[(workload % period) as usize].len() as u64;
+            jobs.saturating_mul((taken - place).div_ceil(period))
+        });
+        Some(runs.fold(0, u64::saturating_add))
     }
 
-    fn all_runs(&self) -> Option<u64> {
+    /// A workload is a pattern at one seed.
+    fn all_workloads(&self) -> Option<u64> {
         let Length::Seeds(seeds) = self.length else { return None };
         Some(seeds.saturating_mul(self.jobs_of_first_seed().len() as u64))
     }
@@ -79,7 +87,7 @@ impl Campaign {
         let mut cases: Arc<[Case]> = self.workloads.cases(built.0, built.1)?.into();
         let mut files = StressFiles::create(&self.output, &self.program, self.manifest())?;
 
-        for job in self.jobs() {
+        for job in self.jobs().flatten() {
             let late = matches!(self.length, Length::Time(time) if started.elapsed() >= time);
             // Finish a pattern and seed once begun, or strategies would be ranked on unequal work.
             let next = (job.pattern.name(), job.seed);
@@ -130,8 +138,8 @@ impl Campaign {
             summary.runs.push(run);
         }
 
-        // After this many jobs, the shard's choice among each seed's jobs repeats.
-        let due = self.jobs().take(self.jobs_of_first_seed().len()).map(|job| job.plug_in.name());
+        // After this many workloads, the shard's patterns repeat.
+        let due = self.jobs().take(self.patterns.len()).flatten().map(|job| job.plug_in.name());
         let untried = due.filter(|name| summary.runs.iter().all(|run| run.plug_in != *name));
         summary.untried = untried.map(|it| it.name).collect::<IndexSet<_>>().into_iter().collect();
         summary.interrupted = self.interrupt.is_raised();
@@ -140,30 +148,28 @@ impl Campaign {
         Ok(summary)
     }
 
-    /// This shard's jobs.
-    fn jobs(&self) -> impl Iterator<Item = Job<'_>> {
-        let first = self.jobs_of_first_seed();
-        self.shard.jobs(self.all_runs().unwrap_or(u64::MAX)).map(move |index| {
-            let (seeds, job) =
-                (index / first.len() as u64, first[(index % first.len() as u64) as usize]);
-            Job { seed: job.seed.wrapping_add(seeds), ..job }
+    /// This shard's jobs, workload by workload.
+    fn jobs(&self) -> impl Iterator<Item = Vec<Job<'_>>> {
+        let patterns = self.jobs_of_first_seed();
+        self.shard.workloads(self.all_workloads().unwrap_or(u64::MAX)).map(move |workload| {
+            let ([pattern], seeds) = axis_indices(workload, [patterns.len() as u64]);
+            let jobs = patterns[pattern].iter();
+            jobs.map(|&job| Job { seed: job.seed.wrapping_add(seeds), ..job }).collect()
         })
     }
 
-    fn jobs_of_first_seed(&self) -> Vec<Job<'_>> {
-        let mut jobs = Vec::new();
-        for &pattern in &self.patterns {
+    /// The jobs on each pattern that has any.
+    fn jobs_of_first_seed(&self) -> Vec<Vec<Job<'_>>> {
+        let jobs_on = |&pattern: &Pattern| {
+            let mut jobs = Vec::new();
             for &threads in &self.threads {
                 let suited = self.plug_ins.iter().filter(|it| it.name().kind == pattern.kind());
-                jobs.extend(suited.map(|plug_in| Job {
-                    seed: self.first_seed,
-                    pattern,
-                    threads,
-                    plug_in,
-                }));
+                let seed = self.first_seed;
+                jobs.extend(suited.map(|plug_in| Job { seed, pattern, threads, plug_in }));
             }
-        }
-        jobs
+            (!jobs.is_empty()).then_some(jobs)
+        };
+        self.patterns.iter().filter_map(jobs_on).collect()
     }
 
     fn trial(&self, Job { threads, plug_in, .. }: Job<'_>) -> Trial {
@@ -185,7 +191,7 @@ impl Campaign {
         let optional = [
             ("detector", names(PlugInKind::Detector)),
             length,
-            ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint))),
+            ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint.whole))),
             ("agents", agents.map(|agents| agents.to_string())),
             ("routes", routes.map(|routes| routes.to_string())),
             ("ticks", ticks.map(|ticks| ticks.to_string())),

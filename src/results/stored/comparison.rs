@@ -30,6 +30,7 @@ pub(crate) struct CompareRow {
     new_detector: Name,
     threshold_percent: f64,
     handicap_percent: f64,
+    handicap_kind: Option<Name>,
     interrupted: bool,
     debug_build: Option<bool>,
     version: String,
@@ -39,6 +40,7 @@ pub(crate) struct CompareRow {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct CalibrationRow {
     handicap_percent: f64,
+    handicap_kind: Option<Name>,
     trials: u64,
     pass: u64,
     regression: u64,

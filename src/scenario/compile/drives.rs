@@ -26,7 +26,8 @@ pub(super) struct Drives {
     files: HashMap<String, Vec<DriveFile>>,
     groups: Vec<Option<GroupDrives>>,
     pub tick_rate: f64,
-    snap: f64,
+    /// How far a row may lie from a tick boundary and still count as on it, in ticks.
+    pub snap: f64,
 }
 
 /// Where one file's drives are in `Drives::all`.
@@ -101,6 +102,11 @@ impl Drives {
         })
     }
 
+    /// For each group that has drives, their places in `all`.
+    pub fn taken(&self) -> impl Iterator<Item = &[usize]> {
+        self.groups.iter().flatten().map(|choice| &choice.drives[..])
+    }
+
     /// Reads a file once for each `telemetry` setting. Returns its index in `files[path]`.
     fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Compiled<usize> {
         let loaded = self.files.entry(path.into()).or_default();
@@ -150,7 +156,7 @@ impl Drives {
 
     /// Sets the tick rate to that of the longest recording.
     fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<()> {
-        let taken = || self.groups.iter().flatten().flat_map(|choice| &choice.drives);
+        let taken = || self.taken().flatten();
         let longest = taken().map(|&at| &self.all[at]).max_by_key(|drive| drive.rows.len());
         let Some(rate) = longest.and_then(sample_rate) else {
             let help = "give a vehicle a `drive` of two rows or more, or give a number";

@@ -10,13 +10,35 @@ use xxhash_rust::xxh3::Xxh3;
 use super::drives::Drives;
 use super::raw_map::{RawMap, RawRoute};
 use super::track::Track;
-use crate::scenario::blueprint::{Spec, is_empty};
+use crate::scenario::blueprint::{Spec, Which, is_empty};
+use crate::scenario::resolved::Fingerprint;
+use crate::scenario::script::{Action, Scripts};
 
 /// The keys that name a file. What the file holds is hashed instead.
 const PATHS: [&str; 3] = ["file", "track", "drive"];
 
-pub(super) fn of(spec: &Spec, raw_maps: &[RawMap], track: Option<&Track>, drives: &Drives) -> u64 {
+pub(super) fn of(
+    spec: &Spec,
+    raw_maps: &[RawMap],
+    track: Option<&Track>,
+    drives: &Drives,
+    scripts: &Scripts,
+) -> Fingerprint {
     let mut hash = Hash(Xxh3::with_seed(spec.seed.unwrap_or(0)));
+    values(&mut hash, spec, raw_maps, track, drives);
+    let v1 = hash.0.digest();
+    links(&mut hash, spec, track, drives, scripts);
+    Fingerprint { whole: hash.0.digest(), v1 }
+}
+
+/// Frozen: stored files hold this hash.
+fn values(
+    hash: &mut Hash,
+    spec: &Spec,
+    raw_maps: &[RawMap],
+    track: Option<&Track>,
+    drives: &Drives,
+) {
     hash.numbers([drives.tick_rate]);
     let rest = Spec {
         version: None,
@@ -49,7 +71,33 @@ pub(super) fn of(spec: &Spec, raw_maps: &[RawMap], track: Option<&Track>, drives
             hash.numbers(row.facing.iter().flat_map(|facing| facing.to_array()));
         }
     }
-    hash.0.digest()
+}
+
+/// What the values leave open: which belongs to which, their order and their type. A scenario with
+/// nothing of the sort adds nothing.
+fn links(hash: &mut Hash, spec: &Spec, track: Option<&Track>, drives: &Drives, scripts: &Scripts) {
+    for taken in drives.taken() {
+        hash.text("drives");
+        hash.numbers(taken.iter().map(|&drive| drive as f64).chain([drives.snap]));
+    }
+    for action in scripts.list.iter().flat_map(|script| &script.actions) {
+        if let Action::ChangeMap { map, .. } = *action {
+            hash.text("map");
+            hash.numbers([map.into()]);
+        }
+    }
+    spec.race.iter().flat_map(|race| race.branches.keys()).for_each(|name| hash.text(name));
+    // As values, `lap = true` and `lap = 1` are the same.
+    for lap in spec.scripts.iter().filter_map(|script| script.on.lap.as_ref()) {
+        hash.text(if matches!(lap, Which::Any(_)) { "any lap" } else { "one lap" });
+    }
+    for point in track.iter().flat_map(|track| &track.points) {
+        match (point.left, point.right) {
+            (Some(_), None) => hash.text("left"),
+            (None, Some(_)) => hash.text("right"),
+            _ => {}
+        }
+    }
 }
 
 struct Hash(Xxh3);

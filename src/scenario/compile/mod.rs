@@ -91,7 +91,8 @@ impl Blueprint {
         let space = Space::new(compiler.world_bounds(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
         let members = compiler.check_budget(&scripts, observers.len())?;
-        let fingerprint = fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives);
+        let fingerprint =
+            fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives, &scripts);
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
         let Compiler { root, seed, raw_maps, groups, group_keys, names, warnings, .. } = compiler;
         let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();

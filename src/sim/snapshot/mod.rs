@@ -85,7 +85,7 @@ impl Simulation {
         };
         let Scenario { name, seed, fingerprint, .. } = self.scenario();
         let provenance =
-            Provenance { scenario: name.clone(), seed: *seed, fingerprint: *fingerprint };
+            Provenance { scenario: name.clone(), seed: *seed, fingerprint: fingerprint.whole };
         write(encode(&(provenance, self.world_record()), &mut bytes))?;
         for id in self.entities() {
             write(encode(&(self.name(id), self.record(id)), &mut bytes))?;
@@ -182,7 +182,7 @@ impl Simulation {
 impl Provenance {
     fn check(&self, scenario: &Scenario) -> Result<(), InputError> {
         let Self { scenario: name, seed, fingerprint } = self;
-        let cause = if *fingerprint == scenario.fingerprint {
+        let cause = if scenario.fingerprint.matches(*fingerprint) {
             return Ok(());
         } else if *name != scenario.name {
             format!("another scenario: `{name}`, not `{}`", scenario.name)

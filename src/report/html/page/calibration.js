@@ -1,7 +1,7 @@
 // The report of `compare --calibrate`.
 
 import { hue } from "./chart/plot.js";
-import { VERDICT_STYLES } from "./compare.js";
+import { handicapText, VERDICT_STYLES } from "./compare.js";
 import { counted, dotted, grouped, percent, secondsText } from "./format.js";
 import { card, DEBUG_BUILD, figures, meter, section, setupSection, verdict } from "./layout.js";
 import { pluck, sum } from "./numbers.js";
@@ -10,7 +10,7 @@ import { numeric, table } from "./table.js";
 export function calibrationPage({ rows }) {
   const { threshold_percent, machine, version, interrupted, debug_build } = rows[0];
   const rate = (row) => [
-    row.handicap_percent > 0 ? `Caught, when ${row.handicap_percent}% slower` : "False alarms",
+    row.handicap_percent > 0 ? `Caught, with ${handicapText(row)} added` : "False alarms",
     percent(row.regression, row.trials),
     dotted(
       `${grouped(row.regression)} of ${counted(row.trials, "trial")}`,
@@ -18,7 +18,7 @@ export function calibrationPage({ rows }) {
     ),
   ];
   const columns = [
-    numeric("Handicap", (row) => `${row.handicap_percent}%`),
+    numeric("Handicap", handicapText),
     numeric("Trials", (row) => grouped(row.trials)),
     ...Object.keys(VERDICT_STYLES).map((word) => numeric(word, (row) => grouped(row[word]))),
     numeric("A trial", (row) => secondsText(row.mean_seconds)),

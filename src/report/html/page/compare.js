@@ -30,6 +30,9 @@ const isTimed = (row) => row.change_percent !== null;
 const intervalOf = (row) =>
   `${signedPercent(row.low_percent ?? -100)} to ${signedPercent(row.high_percent)}`;
 
+export const handicapText = ({ handicap_percent, handicap_kind }) =>
+  `${handicap_percent}%${(handicap_kind ?? "steady") === "steady" ? "" : ` ${handicap_kind}`}`;
+
 export function comparePage({ rows }) {
   const scenarios = groupsOf(rows, (row) => row.scenario);
   const { threshold_percent, handicap_percent, machine, version, interrupted, debug_build } =
@@ -40,7 +43,7 @@ export function comparePage({ rows }) {
     subtitle: dotted(
       counted(scenarios.length, "scenario"),
       `threshold ${threshold_percent}%`,
-      handicap_percent > 0 && `NEW handicapped by ${handicap_percent}%`,
+      handicap_percent > 0 && `NEW handicapped by ${handicapText(rows[0])}`,
       interrupted && "interrupted",
       debug_build && DEBUG_BUILD,
     ),
@@ -177,7 +180,7 @@ function intervalChart(rows) {
   return plot({
     title: "Each change, with its 95% interval",
     remark:
-      "A regression is an interval that lies wholly past its limit. The limit is the threshold for the total, and more for a smaller phase or the heavy ticks, but never under 50 ns a tick.",
+      "A regression is an interval that lies wholly past its limit. The limit is the threshold for the total, and more for a smaller phase or the heavy ticks, but never under 50 ns a tick. Hitches are stalls at random ticks, as a share of the whole run, and have a threshold of their own.",
     legend: [...new Set(rows.map((row) => verdictStyle(row.verdict))), LIMIT],
     height: 62 + 36 * rows.length,
     x: {
