@@ -3,6 +3,7 @@
 #   cargo run --release --bin my-bench -- check default --bless
 #
 # - Inconclusive verdict: the job passes with a warning. Run it again, or raise --seconds.
+#   It fails if time ran out before an input was judged at all.
 # - Intended change of behaviour: bless it in the same pull request. The two builds then do
 #   different work, so speed is not compared, and a warning says so.
 # - No harness on the base yet, which shows as no baseline there: speed is not compared, and a
@@ -66,6 +67,11 @@ jobs:
             --junit waybench-results/compare.xml --bencher waybench-results/bencher.json \
             --github-benchmark waybench-results/benchmark.json || status=$?
           if [[ $status -eq 3 ]]; then
+            # A very slow build must not pass by leaving no time to be measured.
+            if grep -q ',total,inconclusive,,' waybench-results/compare/compare.csv; then
+              echo "::error::Time ran out before anything was judged. Raise --seconds, or lower --ticks."
+              exit 1
+            fi
             echo "::warning::Inconclusive: the runner was too noisy to rule a slowdown in or out."
             exit 0
           fi

@@ -79,11 +79,12 @@ impl CiArgs {
 
     fn requested(&self) -> impl Iterator<Item = (CiFormat, &Path)> {
         let all = [
-            (CiFormat::Markdown, &self.markdown),
             (CiFormat::Junit, &self.junit),
             (CiFormat::Bencher, &self.bencher),
             (CiFormat::BencherV1, &self.bencher_v1),
             (CiFormat::Action, &self.github_benchmark),
+            // Last, since what is appended cannot be taken back.
+            (CiFormat::Markdown, &self.markdown),
         ];
         all.into_iter().filter_map(|(format, path)| Some((format, path.as_deref()?)))
     }

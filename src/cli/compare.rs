@@ -36,11 +36,11 @@ pub(super) struct Arguments {
     /// The two binaries, then scenario files or built-in names [default INPUT: default]
     #[arg(value_name = "OLD NEW INPUT")]
     words: Vec<String>,
-    /// The slowdown of the whole run to tolerate. One proved greater fails; a pass proves it under
+    /// The steady slowdown of the whole run to tolerate. One proved greater fails; a pass proves it under
     /// twice this. A phase is allowed more, by the square root of how much smaller it is
     #[arg(long, value_name = "PERCENT", default_value_t = 1.0, value_parser = within(0.01..=1e3))]
     threshold: f64,
-    /// The same for stalls at random ticks, as a share of the whole run [default: twice the
+    /// The same for stalls at random ticks, as a further share of the whole run [default: twice the
     /// threshold]
     #[arg(long, value_name = "PERCENT", value_parser = within(0.01..=1e3))]
     hitch_threshold: Option<f64>,

@@ -51,20 +51,18 @@ impl Check {
         for (path, scenario) in inputs {
             let input = name_of(&path);
             if planned.iter().all(|(earlier, ..)| *earlier != input) {
-                let mut blessed = self.look_up(&baseline, &input, &scenario, is_exact)?;
-                // An older baseline has the same scenario under its older fingerprint.
-                if let Some(it) =
-                    blessed.as_mut().filter(|it| scenario.fingerprint.matches(it.fingerprint))
-                {
-                    it.fingerprint = scenario.fingerprint.whole;
-                }
+                let blessed = self.look_up(&baseline, &input, &scenario, is_exact)?;
                 planned.push((input, scenario, blessed));
             }
         }
 
         let mut runs = Vec::new();
         for (input, scenario, blessed) in planned {
-            let (summary, now) = self.record(scenario.into(), is_exact, || on_tick(&input))?;
+            // An older baseline keeps its fingerprint, so that blessing it again changes no row.
+            let stored = blessed.as_ref().map(|it| it.fingerprint);
+            let stored = stored.filter(|&it| scenario.fingerprint.matches(it));
+            let (summary, mut now) = self.record(scenario.into(), is_exact, || on_tick(&input))?;
+            now.fingerprint = stored.unwrap_or(now.fingerprint);
             if self.interrupt.is_raised() {
                 return Ok(None);
             }

@@ -62,7 +62,7 @@ fn place_in_campaign(manifest: &Manifest, header: &StringRecord, row: &StringRec
     let number = |text: &str| text.parse::<u64>().unwrap_or(0);
     let place = |axis| setting(axis).split(',').position(|it| it == cell(axis)).unwrap_or(0) as u64;
     match manifest.kind.as_str() {
-        "sweep" => [number(cell("job")); 5],
+        "sweep" => [number(cell("job")), 0, 0, 0, 0],
         _ => {
             let seed = number(cell("seed")).wrapping_sub(number(setting("seed")));
             [seed, place("pattern"), place("threads"), place("claims"), place("detector")]

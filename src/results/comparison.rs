@@ -93,12 +93,16 @@ pub(crate) struct ScenarioResult {
 }
 
 impl ScenarioResult {
-    /// In a regression, the phase whose time grew the most.
+    /// In a regression, the phase whose time grew the most, unless that is one that OLD lacks.
     pub fn worst_phase(&self) -> Option<&Change> {
-        let is_phase = |row: &&Change| ![TOTAL, HEAVY, HITCHES].contains(&&*row.measure);
-        let most =
-            self.changes.iter().filter(is_phase).max_by(|a, b| a.lost_ns.total_cmp(&b.lost_ns));
-        most.filter(|most| self.verdict == SpeedVerdict::Regression && most.lost_ns > 0.0)
+        let phases =
+            self.changes.iter().filter(|it| ![TOTAL, HEAVY, HITCHES].contains(&&*it.measure));
+        let elsewhere =
+            self.changes.first()?.lost_ns - phases.clone().map(|it| it.lost_ns).sum::<f64>();
+        let most = phases.max_by(|a, b| a.lost_ns.total_cmp(&b.lost_ns));
+        most.filter(|most| {
+            self.verdict == SpeedVerdict::Regression && most.lost_ns > elsewhere.max(0.0)
+        })
     }
 }
 

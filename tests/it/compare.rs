@@ -13,13 +13,13 @@ const WAYBENCH: &str = env!("CARGO_BIN_EXE_waybench");
 const MOCK: &str = r#"#!/bin/sh
 echo $$ >> pids
 say() { echo "@waybench $1"; }
-protocols=1 kinds= exact=true fingerprint=f digest=v1-0 violations=null patrol=50000
+protocols=1 kinds= more= exact=true fingerprint=f digest=v1-0 violations=null patrol=50000
 run() { say '{"ran":{"ticks":[[20000,'$patrol']],"over":true,"later":1}}'; }
 CHANGES
 say '{"hello":{"protocols":['$protocols']'$kinds'}}'
 while read -r request; do case $request in
   '{"start":{"protocol":1,"arguments":['*) echo "$request" >> "$0.log"
-    say '{"ready":{"scenario":"=mock","fingerprint":"'$fingerprint'","claims":"c","detector":"d","threads":1,"exact":'$exact',"phases":["claim","patrol"]}}';;
+    say '{"ready":{"scenario":"=mock","fingerprint":"'$fingerprint'","claims":"c","detector":"d","threads":1,"exact":'$exact',"phases":["claim","patrol"'$more']}}';;
   '{"run":{"ticks":'*) printf 'a plug-in prints'; run;;
   '{"prove":{}}') say '{"proof":{"digest":"'$digest'","violations":'$violations'}}';;
   *) exit 9;;
@@ -68,6 +68,31 @@ fn a_slower_phase_is_a_regression_in_every_format() {
     let read = |file| fs::read_to_string(sandbox.path(file)).unwrap();
     assert_eq!(read("j.xml").matches("<failure").count(), 2);
     assert!(read("b.json").contains("=mock/patrol"));
+}
+
+#[test]
+fn no_phase_is_blamed_for_the_time_of_one_that_only_new_has() {
+    let (_sandbox, ended) = against(r#"patrol=50100,30000 more=',"added"'"#, "");
+    let printed = ended.exits(1).stdout;
+    assert!(printed.contains("total +43.0%") && !printed.contains("most time"), "{printed}");
+}
+
+#[test]
+fn a_racing_run_that_ends_early_is_not_taken_for_a_faster_one() {
+    let sandbox = Sandbox::new();
+    // Each tick is a turn. NEW is slower in both, but its timed runs end after the first.
+    let racing = |time: &str, last: &str| {
+        let run = format!(
+            r#"exact=false violations=0 n=0; run() {{ n=$((n + 1)) last=2 ticks='[2000000,{time}]'
+            tail -n 1 "$0.log" | grep -q '"core":null' || last={last}
+            [ $n -lt $last ] && over=false || over=true; [ $n -le $last ] || ticks=
+            say '{{"ran":{{"ticks":['$ticks'],"over":'$over'}}}}'; }}"#
+        );
+        MOCK.replace("CHANGES", &run)
+    };
+    script(&sandbox, "old", &racing("2000000", "2"));
+    script(&sandbox, "new", &racing("2400000", "1"));
+    assert!(sandbox.waybench("compare old new").exits(1).stdout.contains("total +10.0%"));
 }
 
 #[test]
@@ -300,7 +325,10 @@ fn the_two_builds_share_no_build_directory_and_old_is_built_once_for_each_revisi
 #[test]
 fn old_has_its_own_cargo_settings() {
     let config = "mkdir .cargo; printf \"[env]\nMOCK = 'new'\" > .cargo/config.toml";
-    regresses(&game("true", "", "option_env!(\"MOCK\").unwrap_or(\"old\")", config), &[]);
+    let game = || game("true", "", "option_env!(\"MOCK\").unwrap_or(\"old\")", config);
+    regresses(&game(), &[]);
+    // As `cargo run` leaves it.
+    regresses(&game(), &[("MOCK", "new")]);
 }
 
 #[test]
@@ -329,4 +357,9 @@ fn only_the_large_files_that_the_build_reads_are_fetched() {
     let setup = "git lfs install --local; git lfs track '*.bin'; printf old > 'the mock.bin'; echo la > music.bin";
     let change = "printf new > 'the mock.bin'; rm $(grep -rlx la .git/lfs/objects)";
     regresses(&game(setup, "", "include_str!(\"../the mock.bin\")", change), &[]);
+
+    let change = "sed -i 's/the mock.bin/mock/' src/main.rs; printf new > mock; rm 'the mock.bin'";
+    let only_old_reads_it = game(setup, "", "include_str!(\"../the mock.bin\")", change);
+    regresses(&only_old_reads_it, &[]);
+    assert!(!regresses(&only_old_reads_it, &[]).contains("Compiling"));
 }

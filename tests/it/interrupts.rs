@@ -181,7 +181,7 @@ fn an_interrupted_comparison_keeps_what_it_has_and_gives_no_verdict() {
         job.until(|| lines(&sandbox, "starts") > starts).stop("INT");
         sandbox
     };
-    let sandbox = interrupt(6, "--junit j.xml");
+    let sandbox = interrupt(8, "--junit j.xml");
     let rows = cells(&sandbox.csv("compare.csv"), "pairs verdict interrupted");
     assert_eq!(rows, ["2 inconclusive true"]);
     assert!(!sandbox.path("j.xml").exists());

@@ -51,6 +51,20 @@ fn scenarios_that_use_every_format_1_key_keep_their_digests() {
 }
 
 #[test]
+fn blessing_their_baseline_again_changes_no_row() {
+    let sandbox = Sandbox::new();
+    let features = std::fs::canonicalize(FEATURES).unwrap();
+    sandbox.shell(&format!("cp -R '{}'/. .; cp baseline.csv before", features.display()));
+    for claims in ["indexed", "atomic"] {
+        let inputs = "town.toml forks.toml track.toml";
+        sandbox
+            .waybench(&format!("check {inputs} --baseline baseline.csv --bless --claims {claims}"))
+            .exits(0);
+        sandbox.shell("cmp baseline.csv before");
+    }
+}
+
+#[test]
 fn their_snapshots_resume_and_are_written_again_byte_for_byte_but_for_the_fingerprint() {
     let snapshots = files_under(FEATURES.as_ref(), &["snapshot"]);
     assert_eq!(snapshots.len(), 10);

@@ -31,6 +31,10 @@ fn the_speed_gate_runs_for_a_crate_in_a_subfolder_and_is_skipped_only_for_its_st
         assert!(printed.ends_with(&format!("\n{exit}\n")), "{printed}");
         assert_eq!(printed.contains("Inconclusive"), status == 3);
     }
+    let untimed =
+        "mkdir -p waybench-results; $WAYBENCH compare $WAYBENCH $WAYBENCH --seconds 0.001";
+    sandbox.shell(&format!("cd crate; {untimed} --out waybench-results/compare || [ $? = 3 ]"));
+    assert!(compare(3).ends_with("or lower --ticks.\n1\n"));
     commit("echo changed > crate/baseline.csv");
     assert!(compare(1).ends_with("blessed again, so speed was not compared.\n0\n"));
     assert!(step(&sandbox, "Check behaviour", 1).ends_with("check.xml\n1\n"));

@@ -33,45 +33,58 @@ pub(crate) struct Built {
 impl Cargo<'_> {
     pub fn build_both(&self, revision: &str) -> Result<Built, Error> {
         let commit = Checkout::resolve(revision)?;
-        let scratch = target_directory()?.join("waybench-compare");
+        let target = target_directory()?;
+        let scratch = target.join("waybench-compare");
         fs::create_dir_all(&scratch).map_err(Error::writing(&scratch))?;
         let lock = scratch.join("lock");
         let lock = File::create(&lock)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(Error::writing(&lock))?;
-        let mut checkout = Checkout::new(commit, &scratch)?;
+        let checkout = Checkout::new(commit, &scratch)?;
         let Some(folder) = checkout.crate_folder() else {
             let error = InputError::new(format!("revision `{revision}` has no crate here"));
             return Err(error.with_help(NO_HARNESS).into());
         };
 
-        let new = self.build("the working tree", Path::new("."), None)?;
-        checkout.fetch_large_files(&sources(&new))?;
-        checkout.set_times()?;
-        let old =
-            self.build(&format!("revision `{revision}`"), &folder, Some(&scratch.join("target")));
-        let old = old.map_err(|error| match checkout.missing_submodules.first() {
-            Some(path) => error.with_help(format!(
-                "its commit of the submodule {} is not here: run `git submodule update --init --recursive`, and fetch in that folder",
-                path.display()
-            )),
-            None => error.with_help("cargo's own message is above; only committed files are in the revision's build"),
-        })?;
+        let cargo = || {
+            let mut cargo = Command::new("cargo");
+            // Under `cargo run`, rustup has set it from the working tree's toolchain file.
+            if checkout.changes_toolchain() {
+                cargo.env_remove("RUSTUP_TOOLCHAIN");
+            }
+            cargo
+        };
+        let new = self.build("the working tree", cargo())?;
+        let (what, to) = (format!("revision `{revision}`"), scratch.join("target"));
+        let build_old = || {
+            let mut cargo = cargo();
+            for name in checkout.working_tree_variables() {
+                cargo.env_remove(name);
+            }
+            // In a shared build directory, cargo would take one build's crates for the other's.
+            cargo
+                .current_dir(&folder)
+                .env("CARGO_BUILD_BUILD_DIR", &to)
+                .env("CARGO_TARGET_DIR", &to);
+            checkout.set_times()?;
+            self.build(&what, cargo).map_err(|error| Error::from(checkout.failed(error)))
+        };
+        let last_old = to.join(new.strip_prefix(&target).unwrap_or(&new));
+        checkout.fetch_large_files(&[sources(&new), sources(&last_old)].concat())?;
+        let mut old = build_old()?;
+        // OLD may read a file that NEW no longer does.
+        while checkout.fetch_large_files(&sources(&old))? {
+            old = build_old()?;
+        }
         Ok(Built { builds: [old, new], _checkout: checkout, _lock: lock })
     }
 
-    fn build(&self, what: &str, folder: &Path, to: Option<&Path>) -> Result<PathBuf, InputError> {
-        let mut cargo = Command::new("cargo");
-        cargo.current_dir(folder);
+    fn build(&self, what: &str, mut cargo: Command) -> Result<PathBuf, InputError> {
         cargo.args(["build", "--release", "--message-format=json-render-diagnostics"]);
         cargo.args(self.quiet.then_some("--quiet"));
         cargo.args(self.package.iter().map(|package| format!("--package={package}")));
         cargo.args(self.bin.iter().map(|bin| format!("--bin={bin}")));
         cargo.args(self.features.iter().map(|features| format!("--features={features}")));
-        if let Some(to) = to {
-            // In a shared build directory, cargo would take one build's crates for the other's.
-            cargo.env("CARGO_BUILD_BUILD_DIR", to).arg("--target-dir").arg(to);
-        }
         let messages = self
             .run(&mut cargo)
             .map_err(|error| InputError::new(format!("cannot build {what}: {error}")))?;

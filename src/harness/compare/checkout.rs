@@ -4,6 +4,8 @@
 //! the working tree, and the working tree's own settings do not apply. The checkout has an index of
 //! its own, so the real index and the list of worktrees are never touched.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -16,6 +18,8 @@ use crate::model::{Error, InputError};
 
 /// The mode of a submodule's entry in a git tree.
 const SUBMODULE: &str = "160000";
+/// The file that says what was last built, and whose date the checkout's files get.
+const MARKER: &str = "commit";
 
 pub(super) struct Checkout {
     commit: String,
@@ -25,8 +29,9 @@ pub(super) struct Checkout {
     root: PathBuf,
     scratch: PathBuf,
     /// Those that are left empty, because the working tree does not have their commit.
-    pub missing_submodules: Vec<PathBuf>,
-    large_files: Vec<String>,
+    missing_submodules: Vec<PathBuf>,
+    /// The Git LFS files that have been fetched.
+    large_files: RefCell<BTreeSet<String>>,
 }
 
 impl Checkout {
@@ -66,7 +71,7 @@ impl Checkout {
             root,
             scratch: scratch.into(),
             missing_submodules: Vec::new(),
-            large_files: Vec::new(),
+            large_files: RefCell::default(),
         };
         checkout.add(Path::new(""), &checkout.commit.clone())?;
         Ok(checkout)
@@ -110,26 +115,86 @@ impl Checkout {
         (folder.is_dir() && has_manifest).then_some(folder)
     }
 
-    /// Replaces Git LFS pointers with their files, for these files and folders of the working tree.
-    pub fn fetch_large_files(&mut self, needed: &[PathBuf]) -> Result<(), Error> {
-        let needed: Vec<_> = needed.iter().filter_map(|path| path.canonicalize().ok()).collect();
-        let top = self.top.canonicalize().map_err(Error::writing(&self.top))?;
+    /// Whether the revision's toolchain files differ from the working tree's.
+    pub fn changes_toolchain(&self) -> bool {
+        let files = |tree| self.settings(tree, ["rust-toolchain", "rust-toolchain.toml"]);
+        files(&self.top) != files(&self.root)
+    }
+
+    /// The variables that `cargo run` has set from `[env]` in the working tree's cargo settings.
+    pub fn working_tree_variables(&self) -> Vec<String> {
+        let files = self.settings(&self.top, [".cargo/config", ".cargo/config.toml"]);
+        let tables =
+            files.iter().filter_map(|text| text.parse::<toml::Table>().ok()?.remove("env"));
+        let entries = tables.filter_map(|it| it.try_into::<toml::Table>().ok()).flatten();
+        let is_set = |(name, entry): &(String, toml::Value)| {
+            let value = entry.get("value").unwrap_or(entry).as_str().unwrap_or_default();
+            // A relative path has been made absolute.
+            env::var(name).is_ok_and(|set| set.ends_with(value))
+        };
+        entries.filter(is_set).map(|(name, _)| name).collect()
+    }
+
+    /// The text of each file of these names, from the current folder up to the top of `tree`.
+    fn settings(&self, tree: &Path, names: [&str; 2]) -> Vec<String> {
+        let folders = Path::new(&self.prefix).ancestors();
+        let paths = folders.flat_map(|folder| names.map(|name| tree.join(folder).join(name)));
+        paths.filter_map(|path| fs::read_to_string(path).ok()).collect()
+    }
+
+    /// Replaces Git LFS pointers with their files, for these files and folders of the checkout or
+    /// the working tree. Returns whether there were any.
+    pub fn fetch_large_files(&self, needed: &[PathBuf]) -> Result<bool, Error> {
+        let real = |path: &PathBuf| path.canonicalize().ok();
+        let trees: Vec<_> = [&self.top, &self.root].into_iter().filter_map(real).collect();
+        let inside = |path: PathBuf| {
+            trees.iter().find_map(|tree| Some(path.strip_prefix(tree).ok()?.to_owned()))
+        };
+        let needed: Vec<_> = needed.iter().filter_map(real).filter_map(inside).collect();
         let large = output(self.git(Path::new("")).args(["ls-files", "-z", ":(attr:filter=lfs)"]))?;
+        let mut fetched = false;
         for file in large.split_terminator('\0') {
-            if needed.iter().any(|needed| top.join(file).starts_with(needed)) {
+            let is_needed = needed.iter().any(|needed| Path::new(file).starts_with(needed));
+            if is_needed && self.large_files.borrow_mut().insert(file.into()) {
                 fs::remove_file(self.root.join(file)).map_err(Error::writing(&self.root))?;
                 output(self.git(Path::new("")).args(["checkout-index", "--", file]))?;
-                self.large_files.push(file.into());
+                fetched = true;
             }
         }
-        Ok(())
+        Ok(fetched)
+    }
+
+    /// Has the next build start afresh, and adds the likely causes to an error that has no help.
+    pub fn failed(&self, error: InputError) -> InputError {
+        fs::remove_file(self.scratch.join(MARKER)).ok();
+        if error.help().is_some() {
+            return error;
+        }
+        let mut help =
+            "cargo's own message is above; only committed files are in the revision's build"
+                .to_owned();
+        for path in &self.missing_submodules {
+            help += &format!(
+                "; if it needs the submodule {}, run `git submodule update --init --recursive`, and fetch there",
+                path.display()
+            );
+        }
+        if self.root.parent() != self.top.parent() {
+            help += "; a `path` that leaves the repository works only if the folder above it is writable";
+        }
+        error.with_help(help)
     }
 
     /// Dates every file to when this commit took another's place. Cargo goes by dates, so it then
     /// rebuilds what was built for the other, and nothing else.
     pub fn set_times(&self) -> Result<(), Error> {
-        let marker = self.scratch.join("commit");
-        let state = format!("{} {:?} {:?}", self.commit, self.missing_submodules, self.large_files);
+        let marker = self.scratch.join(MARKER);
+        let state = format!(
+            "{} {:?} {:?}",
+            self.commit,
+            self.missing_submodules,
+            self.large_files.borrow()
+        );
         if fs::read_to_string(&marker).ok().as_ref() != Some(&state) {
             fs::write(&marker, state).map_err(Error::writing(&marker))?;
         }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::pair::{Pair, PairPurpose};
-use super::plan::{Plan, Times};
+use super::plan::{Plan, Survey, TimedPart, Times};
 use super::protocol::{Proof, Ready, RunLength};
 use super::sequential::SequentialTest;
 use super::{Compare, SIDES};
@@ -35,21 +35,29 @@ impl<'a> ScenarioComparison<'a> {
         let (work, spent) = (WorkProof::Unproven, Duration::ZERO);
         let mut this = Self { job, input, ready, work, length, test, spent };
         let Some(first) = pair.run_through(deadline)? else { return Ok(this) };
-        let (ticks, total_ns) = (first[0].len(), first[0].iter().flatten().sum::<u64>());
-        this.length = RunLength { ticks, mean_tick_ns: total_ns / ticks.max(1) as u64 };
+        this.length.ticks = first[0].len();
         this.work = prove(&mut pair, &first)?;
         if matches!(this.work, WorkProof::Different(_)) {
             return Ok(this);
         }
         refuse_if_untimed(&pair, &first)?;
         drop(pair);
-        if let Some(second) =
-            this.start(PairPurpose::Survey { audit: false })?.run_through(deadline)?
-        {
-            let phases = this.ready.each_ref().map(|ready| &ready.phases[..]);
-            this.test = SequentialTest::new(Plan::new(phases, &[first, second]), job.thresholds);
+        let second = this.start(PairPurpose::Survey { audit: false })?.run_through(deadline)?;
+        if let Some(second) = second {
+            this.plan(&[first, second]);
         }
         Ok(this)
+    }
+
+    fn plan(&mut self, survey: &Survey) {
+        let plan = Plan::new(self.ready.each_ref().map(|ready| &ready.phases[..]), survey);
+        let ticks = plan.ticks_of(&TimedPart::Total);
+        if survey.iter().flatten().any(|run| run.len() > ticks) {
+            let warning = format!("the runs differ in length, so only {ticks} ticks are timed");
+            self.ready[1].warnings.push(warning);
+        }
+        self.length = RunLength { ticks, mean_tick_ns: plan.old_ns / ticks.max(1) as u64 };
+        self.test = SequentialTest::new(plan, self.job.thresholds);
     }
 
     /// A further pair, which must have the setup of the first.

@@ -87,15 +87,15 @@ pub(super) fn estimate(samples: &[PairTimes], heavy: impl Iterator<Item = bool>)
     }
 
     let old_ns = (both_ns - excess) / 2.0;
-    let estimate = |excess, by_pair: &[f64], count: usize, both_ns| {
+    let part = |excess, by_pair: &[f64], count: usize, both_ns| {
         let centre = mean(by_pair);
         let squares: f64 = by_pair.iter().map(|it| (it - centre).powi(2)).sum();
         let error = (squares / (count * (count - 1)) as f64).sqrt();
         Estimate { old_ns, excess, error, degrees: count - 1, both_ns }
     };
     Difference {
-        steady: estimate(excess, &winsorised, kept, Some(both_ns)),
-        hitches: estimate(mean(&cut_off), &cut_off, pairs, None),
+        steady: part(excess, &winsorised, kept, Some(both_ns)),
+        hitches: part(mean(&cut_off), &cut_off, pairs, None),
     }
 }
 

@@ -96,14 +96,18 @@ impl<'a> Pair<'a> {
             if Instant::now() >= deadline {
                 return Ok(None);
             }
+            let mut ran = [Times::new(), Times::new()];
             for side in self.order {
-                let child = &mut self.children[side];
-                let ticks = child.run(turn.ticks)?.ticks;
-                if ticks.len() < turn.ticks && self.ready[side].exact {
-                    return Err(child.error("ended the scenario sooner than in its first run"));
+                ran[side] = self.children[side].run(turn.ticks)?.ticks;
+                if ran[side].len() < turn.ticks && self.ready[side].exact {
+                    return Err(self.error(side, "ended the scenario sooner than in its first run"));
                 }
-                let phase_total = |phase: usize| ticks.iter().map(|tick| tick[phase]).sum();
-                times[side].push((0..self.ready[side].phases.len()).map(phase_total).collect());
+            }
+            // A racing run may end early, which does not make it faster.
+            let both_ran = ran[0].len().min(ran[1].len());
+            for (side, ticks) in ran.iter().enumerate() {
+                let total = |phase: usize| ticks[..both_ran].iter().map(|tick| tick[phase]).sum();
+                times[side].push((0..self.ready[side].phases.len()).map(total).collect());
             }
         }
         Ok(Some(times))

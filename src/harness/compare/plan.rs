@@ -39,6 +39,8 @@ pub(super) enum TimedPart {
 pub(super) struct Plan {
     pub turns: Vec<Turn>,
     pub measures: Vec<TimedPart>,
+    /// OLD's time for the whole run, less noise.
+    pub old_ns: u64,
 }
 
 impl Plan {
@@ -59,7 +61,7 @@ impl Plan {
         }
         measures.extend(heavy.contains(&true).then_some(TimedPart::Heavy));
         measures.push(TimedPart::Hitches);
-        Self { turns: turns(&old, &heavy), measures }
+        Self { turns: turns(&old, &heavy), measures, old_ns: old.iter().sum() }
     }
 
     /// The turns that `measure` covers, with their places in the run.

@@ -39,7 +39,7 @@ pub(super) struct Start {
     pub padding: usize,
     /// `steady`, or one that the build's `hello` lists.
     pub handicap_kind: HandicapKind,
-    /// What a handicap is placed and sized by. It is zero in the first run, which measures it.
+    /// What a handicap is placed and sized by. The survey measures it.
     pub length: RunLength,
 }
 

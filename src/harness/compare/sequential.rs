@@ -8,7 +8,7 @@ use super::plan::{Plan, TimedPart, Times};
 use crate::results::{Change, SpeedVerdict, Thresholds};
 
 /// The chance that any interval of a whole comparison misses its true value. It is also the
-/// chance that a change of twice its limit passes.
+/// chance that a change of twice its limit passes, but for hitches too rare to have been seen.
 const RISK: f64 = 0.05;
 const MIN_PAIRS: usize = 6;
 /// About what reading the clock costs. A smaller change in a tick is never a regression.
