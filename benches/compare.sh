@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
 # How often is `waybench compare` right? Run it on a machine that is doing nothing else.
 #
-#   benches/compare.sh                               all of it, into results/compare-trials.csv
-#   benches/compare.sh build                         only the binaries; forgets earlier trials
-#   benches/compare.sh trials CASE THREADS COUNT     more trials of one case
-#   benches/compare.sh tally                         count the trials so far
+#   benches/compare.sh                                 all of it, into results/compare-trials.csv
+#   benches/compare.sh build                           only the binaries; forgets earlier trials
+#   benches/compare.sh trials CASE LOAD SECONDS COUNT  more trials of one case
+#   benches/compare.sh tally                           count the trials so far
 #
-# CASE is `identical`, `irrelevant-edit`, `kernel-edit` or `handicap-PERCENT`.
+# CASE is `identical`, `irrelevant-edit`, `kernel-edit`, or a handicap such as `hitches:10`.
+# LOAD is `quiet`, or `busy` for a neighbour that spins on one core.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 work=target/compare-trials
+# Large enough for every pass to be shared between the threads.
+scenario=(race --vehicles 40000 --ticks 600 --threads 2)
 
 # Builds a copy of the sources as NAME, with FILE edited by a sed SCRIPT if they are given.
 variant() {
@@ -35,31 +38,35 @@ build() {
   : >"$work/log"
 }
 
-trials() {
-  local new=$1 handicap=0 report
-  case $1 in handicap-*) new=identical handicap=${1#handicap-} ;; esac
-  for _ in $(seq "$3"); do
-    report=$("$work/base" compare "$work/base" "$work/$new" --threads "$2" --handicap "$handicap" \
-      --seconds 10 --out "$work/out" --force) || [ $? -ne 2 ]
-    # Case, threads, verdict, change in the total, pairs, seconds, and the phase that was blamed.
-    awk -v trial="$1 $2" '
+trials() (
+  new=$1 handicap=0
+  case $1 in *:*) new=identical handicap=$1 ;; esac
+  if [ "$2" = busy ]; then
+    while :; do :; done &
+    trap 'kill $!' EXIT
+  fi
+  for _ in $(seq "$4"); do
+    report=$("$work/base" compare "$work/base" "$work/$new" "${scenario[@]}" --handicap "$handicap" \
+      --seconds "$3" --out "$work/out" --force) || [ $? -ne 2 ]
+    # The case, then the verdict, change in all, pairs, seconds, and the phase that was blamed.
+    awk -v trial="$1,$2,$3" '
       $1 == "Timed" { pairs = $2 }
-      $1 == "total" { change = $6 }
+      $1 == "total" || $1 == "hitches" { change += $6 }
       $1 == "compare" { seconds = $(NF - 1) }
       $1 == "Verdict" { verdict = $3 }
       /most time was lost/ { phase = $NF }
       END { print trial, verdict, change + 0, pairs + 0, seconds, phase }' <<<"$report" >>"$work/log"
   done
-}
+)
 
 tally() {
   mkdir -p results
   awk -v machine="$(tail -n 1 "$work/out/compare.csv" | grep -o '"[^"]*"' | tail -n 1)" '
-    { row = $1 "," $2; if (!n[row]++) rows[++count] = row
-      verdicts[row, $3]++; change[row] += $4; pairs[row] += $5; seconds[row] += $6; blamed[row, $7]++ }
+    { row = $1; if (!n[row]++) rows[++count] = row
+      verdicts[row, $2]++; change[row] += $3; pairs[row] += $4; seconds[row] += $5; blamed[row, $6]++ }
     END {
-      print "case,threads,trials,pass,regression,inconclusive,blamed_on_detect,mean_change_percent," \
-        "mean_pairs,mean_seconds,machine"
+      print "case,load,time_limit_seconds,trials,pass,regression,inconclusive,blamed_on_detect," \
+        "mean_change_percent,mean_pairs,mean_seconds,machine"
       for (i = 1; i <= count; i++) {
         row = rows[i]
         printf "%s,%d,%d,%d,%d,%s,%.2f,%.1f,%.1f,%s\n", row, n[row], verdicts[row, "pass"],
@@ -72,14 +79,7 @@ tally() {
 
 everything() {
   build
-  for threads in 1 2; do
-    trials identical $threads 100
-    trials handicap-5 $threads 100
-    trials kernel-edit $threads 10
-    trials irrelevant-edit $threads 10
-    trials handicap-2 $threads 15
-    trials handicap-1.5 $threads 4
-  done
+  trials identical quiet 10 200
   tally
 }
 

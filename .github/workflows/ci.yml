@@ -45,7 +45,8 @@ jobs:
             --out results/ci --report \
             --markdown "$GITHUB_STEP_SUMMARY" --junit results/ci/compare.xml ||
             status=$?
-          if [[ $status -eq 3 ]]; then
+          # A build too slow to be measured at all is not excused.
+          if [[ $status -eq 3 ]] && ! grep -q ',total,inconclusive,,' results/ci/compare.csv; then
             echo "::warning::Inconclusive: the runner was too noisy to rule a slowdown in or out."
             exit 0
           fi
