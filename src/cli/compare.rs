@@ -112,7 +112,10 @@ impl Arguments {
         }
         let built = built?;
         let builds = match &built {
-            Some(built) => built.builds.clone(),
+            Some(built) => {
+                console.warn(&built.warnings);
+                built.builds.clone()
+            }
             None => self.take_builds()?,
         };
         let job = Compare {

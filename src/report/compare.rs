@@ -5,8 +5,8 @@ use std::path::Path;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::units::{counted, duration, percent};
 use crate::results::{
-    Change, Comparison, HEAVY, HITCHES, Measure, ScenarioResult, Scorecard, ScorecardRow,
-    SpeedVerdict, TOTAL, Verdict, VerdictCounts, WorkProof,
+    Change, Comparison, HEAVY, HITCH_TICKS, HITCHES, Measure, ScenarioResult, Scorecard,
+    ScorecardRow, SpeedVerdict, TOTAL, Verdict, VerdictCounts, WorkProof,
 };
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
@@ -106,6 +106,8 @@ fn reason(compared: &ScenarioResult) -> Option<String> {
         .map(|change| format!("{} {}", change.measure, signed(change.change)))
         .collect();
     let listed = listed.join(", ");
+    let only_hitches = deciding.clone().all(|change| change.measure == HITCHES);
+    let timed = compared.pairs * compared.ticks;
     Some(match (&compared.work, compared.verdict) {
         (_, SpeedVerdict::Pass) => return None,
         (WorkProof::Different(why), _) => why.clone(),
@@ -116,8 +118,12 @@ fn reason(compared: &ScenarioResult) -> Option<String> {
         _ if compared.changes.is_empty() => {
             "time ran out before there were enough pairs; raise --seconds, or lower --ticks".into()
         }
-        _ if deciding.clone().all(|change| change.measure == HITCHES) => format!(
-            "time ran out with {listed} undecided: both builds stall, or the machine does; raise \
+        _ if only_hitches && timed < HITCH_TICKS => format!(
+            "time ran out after {timed} timed ticks, and ruling out hitches takes {HITCH_TICKS}; raise \
+             --seconds or --ticks"
+        ),
+        _ if only_hitches => format!(
+            "time ran out with {listed} undecided: a build stalls, or the machine does; raise \
              --seconds or --hitch-threshold"
         ),
         _ => format!("time ran out with {listed} undecided; raise --seconds or --threshold"),

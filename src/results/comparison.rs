@@ -12,6 +12,8 @@ pub(crate) const TOTAL: &str = "total";
 pub(crate) const HEAVY: &str = "heavy";
 /// The measure that covers stalls at ticks that differ from run to run.
 pub(crate) const HITCHES: &str = "hitches";
+/// Hitches pass only after this many timed ticks, in which one in 500 shows 99 times in 100.
+pub(crate) const HITCH_TICKS: usize = 2400;
 
 /// The slowdowns to tolerate, in percent of the whole run.
 #[derive(Clone, Copy, Debug)]

@@ -54,8 +54,8 @@ pub(crate) use {
     behaviour::{Behaviour, CheckResult, Finding, TickSpan},
     campaign::{StressRun, StressSummary},
     comparison::{
-        Change, Comparison, HEAVY, HITCHES, ScenarioResult, SpeedVerdict, TOTAL, Thresholds,
-        VerdictCounts, WorkProof,
+        Change, Comparison, HEAVY, HITCH_TICKS, HITCHES, ScenarioResult, SpeedVerdict, TOTAL,
+        Thresholds, VerdictCounts, WorkProof,
     },
     csv_file::{CsvFile, Maybe, Text},
     folder::Folder,

@@ -97,7 +97,7 @@ fn a_racing_run_that_ends_early_is_not_taken_for_a_faster_one() {
 
 #[test]
 fn the_threshold_is_the_line_between_the_verdicts() {
-    against("", "").1.exits(0);
+    assert!(against("", "").1.exits(0).stderr.contains("too short to rule out hitches"));
     against("patrol=55000", "--threshold 8.6").1.exits(0);
     against("patrol=55000", "--threshold 8.3").1.exits(1);
 }
@@ -326,7 +326,7 @@ fn the_two_builds_share_no_build_directory_and_old_is_built_once_for_each_revisi
 fn old_has_its_own_cargo_settings() {
     let config = "mkdir .cargo; printf \"[env]\nMOCK = 'new'\" > .cargo/config.toml";
     let game = || game("true", "", "option_env!(\"MOCK\").unwrap_or(\"old\")", config);
-    regresses(&game(), &[]);
+    assert!(regresses(&game(), &[]).contains("another .cargo/config.toml"));
     // As `cargo run` leaves it.
     regresses(&game(), &[("MOCK", "new")]);
 }
@@ -336,6 +336,14 @@ fn old_finds_a_dependency_beside_the_repository() {
     let change =
         "echo 'fn main() { std::process::Command::new(\"../new\").status().ok(); }' > src/main.rs";
     regresses(&game("library ../lib", "lib = { path = '../lib' }", "lib::MOCK", change), &[]);
+}
+
+#[test]
+fn old_is_not_built_from_the_working_tree_by_a_path_that_leads_back_into_it() {
+    let sandbox =
+        game("library lib", "lib = { path = '../game/lib' }", "lib::MOCK", "name new lib");
+    let said = sandbox.shell("cd game; $WAYBENCH compare --git HEAD 2>&1 || echo status $?");
+    assert!(said.contains("lib/src/lib.rs") && said.ends_with("status 2\n"), "{said}");
 }
 
 #[test]

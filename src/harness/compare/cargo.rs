@@ -24,6 +24,7 @@ pub(crate) struct Cargo<'a> {
 pub(crate) struct Built {
     /// OLD and NEW.
     pub builds: [PathBuf; 2],
+    pub warnings: Vec<String>,
     /// OLD may read its own files as it runs.
     _checkout: Checkout,
     /// Keeps another comparison from replacing OLD while this one runs it.
@@ -76,7 +77,21 @@ impl Cargo<'_> {
         while checkout.fetch_large_files(&sources(&old))? {
             old = build_old()?;
         }
-        Ok(Built { builds: [old, new], _checkout: checkout, _lock: lock })
+        if let Some(file) = checkout.changed_since(&sources(&old)) {
+            let cause = format!("{what} would be built from this file of the working tree");
+            let help =
+                "name it by a relative `path` that stays inside the repository, and commit that";
+            return Err(InputError::about(&file, cause, help).into());
+        }
+        let warnings = checkout.changes_cargo_settings().then(|| {
+            format!("{what} has another .cargo/config.toml than the working tree, and each build has its own")
+        });
+        Ok(Built {
+            builds: [old, new],
+            warnings: warnings.into_iter().collect(),
+            _checkout: checkout,
+            _lock: lock,
+        })
     }
 
     fn build(&self, what: &str, mut cargo: Command) -> Result<PathBuf, InputError> {

@@ -20,6 +20,7 @@ use crate::model::{Error, InputError};
 const SUBMODULE: &str = "160000";
 /// The file that says what was last built, and whose date the checkout's files get.
 const MARKER: &str = "commit";
+const CARGO_SETTINGS: [&str; 2] = [".cargo/config", ".cargo/config.toml"];
 
 pub(super) struct Checkout {
     commit: String,
@@ -121,9 +122,24 @@ impl Checkout {
         files(&self.top) != files(&self.root)
     }
 
+    /// Whether the revision's cargo settings differ from the working tree's.
+    pub fn changes_cargo_settings(&self) -> bool {
+        self.settings(&self.top, CARGO_SETTINGS) != self.settings(&self.root, CARGO_SETTINGS)
+    }
+
+    /// One of these files that is in the working tree, and is not as the revision has it.
+    pub fn changed_since(&self, files: &[PathBuf]) -> Option<PathBuf> {
+        let top = self.top.canonicalize().ok()?;
+        files.iter().filter_map(|file| file.canonicalize().ok()).find(|file| {
+            let then =
+                file.strip_prefix(&top).ok().and_then(|it| fs::read(self.root.join(it)).ok());
+            then.is_some_and(|then| fs::read(file).is_ok_and(|now| now != then))
+        })
+    }
+
     /// The variables that `cargo run` has set from `[env]` in the working tree's cargo settings.
     pub fn working_tree_variables(&self) -> Vec<String> {
-        let files = self.settings(&self.top, [".cargo/config", ".cargo/config.toml"]);
+        let files = self.settings(&self.top, CARGO_SETTINGS);
         let tables =
             files.iter().filter_map(|text| text.parse::<toml::Table>().ok()?.remove("env"));
         let entries = tables.filter_map(|it| it.try_into::<toml::Table>().ok()).flatten();

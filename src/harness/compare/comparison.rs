@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::pair::{Pair, PairPurpose};
 use super::plan::{Plan, Survey, TimedPart, Times};
 use super::protocol::{Proof, Ready, RunLength};
-use super::sequential::SequentialTest;
+use super::sequential::{SHORT_RUN_TICKS, SequentialTest};
 use super::{Compare, SIDES};
 use crate::model::InputError;
 use crate::results::{ScenarioResult, SpeedVerdict, WorkProof};
@@ -54,6 +54,11 @@ impl<'a> ScenarioComparison<'a> {
         let ticks = plan.ticks_of(&TimedPart::Total);
         if survey.iter().flatten().any(|run| run.len() > ticks) {
             let warning = format!("the runs differ in length, so only {ticks} ticks are timed");
+            self.ready[1].warnings.push(warning);
+        }
+        if ticks < SHORT_RUN_TICKS {
+            let warning =
+                format!("a run of under {SHORT_RUN_TICKS} ticks is too short to rule out hitches");
             self.ready[1].warnings.push(warning);
         }
         self.length = RunLength { ticks, mean_tick_ns: plan.old_ns / ticks.max(1) as u64 };

@@ -5,7 +5,7 @@
 
 use super::estimate::{Difference, PairTimes, estimate};
 use super::plan::{Plan, TimedPart, Times};
-use crate::results::{Change, SpeedVerdict, Thresholds};
+use crate::results::{Change, HITCH_TICKS, SpeedVerdict, Thresholds};
 
 /// The chance that any interval of a whole comparison misses its true value. It is also the
 /// chance that a change of twice its limit passes, but for hitches too rare to have been seen.
@@ -15,10 +15,10 @@ const MIN_PAIRS: usize = 6;
 const CLOCK_NS: f64 = 50.0;
 /// The heavy ticks' limit as a multiple of the threshold. There may be only one, so they are noisy.
 const HEAVY_LEEWAY: f64 = 10.0;
-/// Hitches pass only after this many ticks, in which one in 500 shows 99 times in 100. A very short
-/// scenario needs no more than [`HITCH_PAIRS`].
-const HITCH_TICKS: usize = 2400;
-const HITCH_PAIRS: usize = 32;
+/// A run shorter than this would take too many pairs to reach [`HITCH_TICKS`], and has only
+/// [`SHORT_RUN_PAIRS`].
+pub(super) const SHORT_RUN_TICKS: usize = 10;
+const SHORT_RUN_PAIRS: usize = 32;
 
 pub(super) struct SequentialTest {
     pub plan: Plan,
@@ -78,8 +78,7 @@ impl SequentialTest {
             let [low, high] = found.interval(RISK * share / all_measures as f64);
             // A pass needs every measure to pass, so its risk need not be divided among them.
             let [_, at_most] = found.interval(2.0 * RISK * share);
-            let too_soon =
-                is_hitches && self.judged * ticks < HITCH_TICKS && self.judged < HITCH_PAIRS;
+            let too_soon = is_hitches && limit < 1.0 && !self.would_have_seen_hitches(ticks);
             let verdict = if low > limit {
                 SpeedVerdict::Regression
             } else if change <= limit && at_most < 2.0 * limit && !too_soon {
@@ -96,6 +95,11 @@ impl SequentialTest {
 
     pub fn verdict(&self) -> SpeedVerdict {
         self.changes.iter().map(|change| change.verdict).max().unwrap_or(SpeedVerdict::Inconclusive)
+    }
+
+    fn would_have_seen_hitches(&self, ticks: usize) -> bool {
+        self.judged * ticks >= HITCH_TICKS
+            || ticks < SHORT_RUN_TICKS && self.judged >= SHORT_RUN_PAIRS
     }
 
     /// The greatest change in a measure that is no regression.

@@ -212,7 +212,7 @@ fn a_steady_slowdown_is_not_called_hitches() {
 
 #[test]
 fn a_pass_waits_until_a_rare_hitch_would_have_shown() {
-    for (ticks, pairs) in [(400, 6), (200, 12), (2, 32)] {
+    for (ticks, pairs) in [(400, 6), (200, 12), (20, 122), (2, 32)] {
         let truth = exact(ticks, |_, _| 1.0);
         let mut test = SequentialTest::new(plan(&truth), THRESHOLDS);
         while test.verdict() != SpeedVerdict::Pass {
