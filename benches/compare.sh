@@ -12,7 +12,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 work=target/compare-trials
 # Large enough for every pass to be shared between the threads.
-scenario=(race --vehicles 40000 --ticks 600 --threads 2)
+scenario=(race --vehicles 40000 --ticks 200 --threads 2)
 
 # Builds a copy of the sources as NAME, with FILE edited by a sed SCRIPT if they are given.
 variant() {
@@ -77,9 +77,19 @@ tally() {
     }' "$work/log" | tee results/compare-trials.csv
 }
 
+round() {
+  trials identical quiet 60 20
+  trials irrelevant-edit quiet 60 1
+  trials kernel-edit quiet 60 1
+  for handicap in steady:3 hitches:10 late:10; do trials $handicap quiet 60 10; done
+  trials identical busy 6 20
+  for handicap in steady:3 hitches:10 late:10; do trials $handicap busy 6 1; done
+}
+
 everything() {
   build
-  trials identical quiet 10 200
+  # In rounds, so that a noisy period affects every case alike.
+  for _ in $(seq 10); do round; done
   tally
 }
 
