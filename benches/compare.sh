@@ -82,8 +82,8 @@ round() {
   trials irrelevant-edit quiet 60 1
   trials kernel-edit quiet 60 1
   for handicap in steady:3 hitches:10 late:10; do trials $handicap quiet 60 10; done
-  trials identical busy 6 20
-  for handicap in steady:3 hitches:10 late:10; do trials $handicap busy 6 1; done
+  trials identical busy 8 20
+  for handicap in steady:3 hitches:10 late:10; do trials $handicap busy 8 1; done
 }
 
 everything() {
