@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use waybench::{Engine, TickStats};
-use workloads::{Settled, agents, mixed, vehicles};
+use workloads::{Settled, agents, holders, mixed, vehicles};
 
 /// A case's name, its engine, and its threads (0 is one for each core).
 type Case = (&'static str, Engine, usize);
@@ -35,7 +35,7 @@ fn main() {
         time(agents(size), size, &CASES, &[("patrol", |tick| tick.patrol_ns)]);
         // Holds of 10 s on average: in each tick, one agent in 600 releases its route and claims again.
         time(
-            agents(size) + "hold = [2, 18]",
+            holders(size, size),
             size.div_ceil(600),
             &CASES[..2],
             &[("claim", |tick| tick.claim_ns)],

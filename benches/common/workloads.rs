@@ -27,6 +27,15 @@ pub enum Crowd {
 /// TOML for agents at speeds of 2 to 5, with a route each of 4 nodes within 20 units. The agents'
 /// table comes last, so a caller can append keys to it.
 pub fn claimants(count: u64, crowd: Crowd) -> String {
+    patrols(count, count, crowd)
+}
+
+/// [`agents`] with holds of 2 to 18 s, on any number of routes.
+pub fn holders(count: u64, routes: u64) -> String {
+    patrols(count, routes, Crowd::Spread) + "hold = [2, 18]\n"
+}
+
+fn patrols(count: u64, routes: u64, crowd: Crowd) -> String {
     let square = |low: f64, high: f64| format!("area = [[{low}, {low}], [{high}, {high}]]");
     let (map, middle) = (square(0.0, side(count)), side(count) / 2.0);
     let place = match crowd {
@@ -35,7 +44,7 @@ pub fn claimants(count: u64, crowd: Crowd) -> String {
         Crowd::Spawn => format!("at = [{middle}, {middle}]"),
     };
     format!(
-        "[[routes]]\nname = 'block'\ncount = {count}\n{map}\n\
+        "[[routes]]\nname = 'block'\ncount = {routes}\n{map}\n\
          [[agents]]\nname = 'guard'\ncount = {count}\n{place}\nspeed = [2, 5]\n"
     )
 }
@@ -88,8 +97,12 @@ impl Settled {
     pub fn start(&self, engine: Engine, threads: usize) -> Simulation {
         let mut options = Options::default();
         (options.engine, options.threads) = (engine, threads);
+        self.start_with(&options)
+    }
+
+    pub fn start_with(&self, options: &Options) -> Simulation {
         let mut simulation =
-            Simulation::resume(Arc::clone(&self.scenario), &options, self.snapshot.path()).unwrap();
+            Simulation::resume(Arc::clone(&self.scenario), options, self.snapshot.path()).unwrap();
         // Caches are not in a snapshot: the first tick rebuilds them.
         simulation.step().unwrap();
         simulation

@@ -1,6 +1,6 @@
 //! waybench beside what a Rust game programmer would otherwise use:
 //!
-//!     cargo bench --manifest-path peers/Cargo.toml [-- WORKLOAD...]
+//!     cd peers && cargo bench [-- WORKLOAD...]
 
 mod check;
 mod claims;
@@ -8,6 +8,7 @@ mod figures;
 mod game;
 mod plot;
 mod sides;
+mod strategies;
 mod ticks;
 #[path = "../../benches/common/workloads.rs"]
 mod workloads;
@@ -21,7 +22,7 @@ use workloads::Crowd;
 
 type Workload = (&'static str, fn() -> Vec<Figure>);
 
-const WORKLOADS: [Workload; 15] = [
+const WORKLOADS: [Workload; 18] = [
     // First, while the process's peak is still its own.
     ("memory", || memory(1_000_000)),
     ("patrol-1k", || ticks::patrol(1000)),
@@ -34,13 +35,19 @@ const WORKLOADS: [Workload; 15] = [
     ("tick-100k", || ticks::tick(100_000)),
     ("tick-1m", || ticks::tick(1_000_000)),
     ("scaling", || ticks::scaling(&[100_000, 1_000_000, 10_000_000])),
-    ("claim-spread", || claims::strategies(Crowd::Spread, 100_000)),
-    ("claim-cluster", || claims::strategies(Crowd::Cluster, 100_000)),
-    ("claim-spawn", || claims::strategies(Crowd::Spawn, 100_000)),
+    ("claim-spread", || claims::mass(Crowd::Spread, 100_000)),
+    ("claim-cluster", || claims::mass(Crowd::Cluster, 100_000)),
+    ("claim-spawn", || claims::mass(Crowd::Spawn, 100_000)),
     ("point", || claims::spawn_point(100_000)),
+    ("steady-ample", || claims::steady(100_000, 200_000)),
+    ("steady-scarce", || claims::steady(100_000, 90_000)),
+    ("everywhere", claims::everywhere),
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
+    if option_env!("BUILT_FOR_THIS_MACHINE").is_none() {
+        eprintln!("warning: the peers lack this machine's instructions: run cargo in `peers`");
+    }
     std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
     let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     let is_wanted =

@@ -18,16 +18,11 @@ const SIDES: [(&str, RGBColor); 4] = [
 pub fn draw(figures: &[Figure], path: &Path) -> Result<(), Box<dyn Error>> {
     let page = SVGBackend::new(path, (1000, 400)).into_drawing_area();
     page.fill(&WHITE)?;
-    let plots = [("patrol", "Patrol step, one thread"), ("tick", "Whole mixed tick, one thread")];
+    let plots =
+        [("patrol", "Patrol step, one thread"), ("tick", "Whole tick with claims, one thread")];
     for (area, (work, title)) in page.split_evenly((1, 2)).iter().zip(plots) {
         let shown: Vec<&Figure> =
             figures.iter().filter(|figure| figure.work == work && figure.threads == 1).collect();
-        // The largest size is run only in the scaling workload.
-        let largest = shown.iter().map(|figure| figure.size).max().unwrap_or(0);
-        let beyond = figures
-            .iter()
-            .filter(|figure| work == "tick" && figure.work == "scaling" && figure.size > largest);
-        let shown: Vec<&Figure> = shown.iter().copied().chain(beyond).collect();
         let most = |value: fn(&Figure) -> f64| {
             shown.iter().map(|figure| value(figure)).fold(1.0, f64::max)
         };

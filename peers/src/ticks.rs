@@ -6,7 +6,7 @@ use crate::check::Answer;
 use crate::figures::Figure;
 use crate::game::{CULLED, Event, Population, with_glam, with_parry};
 use crate::sides::{Floor, OnBevy, OnHecs, Side, Tick};
-use crate::workloads::{Settled, agents, mixed, vehicles};
+use crate::workloads::{Settled, agents, holders, mixed, vehicles};
 
 const TURNS: usize = 21;
 /// A turn moves about this many entities, in 4 ticks at least.
@@ -43,8 +43,9 @@ pub fn patrol(size: u64) -> Vec<Figure> {
     against_engines(&agents(size), size, ("patrol", |tick| tick.patrol))
 }
 
+/// Half vehicles, and half agents that release and claim among two routes each.
 pub fn tick(size: u64) -> Vec<Figure> {
-    against_engines(&mixed(size), size, ("tick", WHOLE))
+    against_engines(&(vehicles(size / 2) + &holders(size / 2, size)), size, ("tick", WHOLE))
 }
 
 pub fn detect(size: u64) -> Vec<Figure> {

@@ -5,26 +5,24 @@ use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
-use super::stress::{Contention, Pattern, WorkloadOptions};
+use super::stress::stress_scenarios;
 use crate::model::TickStats;
 use crate::plugin::{Claims, Detection};
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// Benchmarks each strategy at each thread count on the ranked patterns of `waybench stress`, except
-/// `swarm`, as `claims-PATTERN/NAME/THREADS`. An element is a grant.
+/// Benchmarks each strategy at each thread count on the [`stress_scenarios`], as
+/// `claims-PATTERN/NAME/THREADS`. An element is a grant.
 ///
 /// # Panics
 /// If a strategy grants what does not exist, or the threads cannot be started.
 pub fn bench_claims(criterion: &mut Criterion, claims: &[Claims], threads: &[usize]) {
     let case = |claims: &Claims| Options { claims: claims.clone(), ..Options::default() };
     let cases: Vec<_> = claims.iter().map(|claims| (claims.name(), case(claims))).collect();
-    let is_fixed = |it: &Pattern| matches!(it, Pattern::Contention(it) if *it != Contention::Swarm);
-    for pattern in Pattern::ALL.into_iter().filter(is_fixed) {
-        let built = WorkloadOptions::default().cases(pattern, 0).expect("the pattern is valid");
-        let group = format!("claims-{}", pattern.name());
+    for (pattern, scenario) in stress_scenarios() {
+        let group = format!("claims-{pattern}");
         let measure = |totals: TickStats| (totals.claim_ns, totals.grants);
-        bench(criterion, &group, &built[0].scenario, &cases, threads, measure);
+        bench(criterion, &group, &scenario, &cases, threads, measure);
     }
 }
 

@@ -35,6 +35,7 @@ pub use audited::{AuditedSimulation, AuditedTick};
 #[cfg(feature = "criterion")]
 pub use bench::{bench_claims, bench_detection};
 pub use run::Run;
+pub use stress::stress_scenarios;
 #[cfg(feature = "cli")]
 pub(crate) use {
     check::{Check, QUICK},

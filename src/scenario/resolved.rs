@@ -107,6 +107,11 @@ impl Scenario {
         groups.map(|group| group.count as usize).sum()
     }
 
+    /// Every route, of every map.
+    pub fn routes(&self) -> impl ExactSizeIterator<Item = RouteId> + use<> {
+        (0..self.maps.iter().map(|map| map.routes.len() as u32).sum()).map(RouteId)
+    }
+
     /// A route's name.
     pub fn route_name(&self, route: RouteId) -> String {
         let (_, map, route) = self.locate(route);

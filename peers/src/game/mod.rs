@@ -1,9 +1,11 @@
 //! The same patrols and race, as a game programmer would write them: one entity at a time, with
-//! whatever it needs in the next tick cached in its own components.
+//! whatever it needs in the next tick cached in its own components. A leg's velocity is among that,
+//! so a tick along a leg is one addition.
 //!
 //! It logs each node reached and gate crossed. It is spared the rest of what waybench does with
 //! them: lap times, sorting and hashing.
 
+mod claims;
 mod patrol;
 mod population;
 mod race;
@@ -12,10 +14,12 @@ mod track;
 use bevy_ecs::component::Component;
 use glam::Vec3;
 
+pub use claims::{Claimant, Claims};
 pub use patrol::{Patrol, walk};
 pub use population::Population;
 pub use race::{
-    CULLED, Corners, Driver, Heading, NextGate, Test, detect, drive, race, with_glam, with_parry,
+    CULLED, Corners, Driver, Driving, Heading, NextGate, Test, detect, drive, race, with_glam,
+    with_parry,
 };
 pub use track::Track;
 
@@ -31,11 +35,32 @@ pub struct Level {
 #[derive(Component, Clone, Copy)]
 pub struct Position(pub Vec3);
 
-/// Where a mover is going, and how far it goes in a tick.
+/// All that a mover reads in a tick in which it reaches nothing.
+#[derive(Component, Clone, Copy)]
+pub struct Leg {
+    /// In a tick.
+    velocity: Vec3,
+    /// The tick in which it reaches its target.
+    ends: u32,
+}
+
+/// Where a mover is going, how far it goes in a tick, and how far through its last tick it arrives.
 #[derive(Component, Clone, Copy)]
 pub struct Target {
     pub at: Vec3,
     pub step: f32,
+    fraction: f32,
+}
+
+impl Target {
+    /// The leg that leaves `from` at `self.fraction` of `tick`.
+    #[inline(always)]
+    fn head_for(&mut self, from: Vec3, to: Vec3, tick: u32) -> Leg {
+        let ticks = (from.distance(to) / self.step).max(f32::MIN_POSITIVE);
+        let arrival = self.fraction + ticks;
+        (self.at, self.fraction) = (to, arrival.fract());
+        Leg { velocity: (to - from) * ticks.recip(), ends: tick + arrival as u32 }
+    }
 }
 
 /// A node reached, or a gate crossed.
@@ -53,18 +78,20 @@ impl Event {
     }
 }
 
-/// Goes a tick's step towards the target. On reaching one, `next` is told the fraction of the tick
-/// and gives the next, towards which the rest of the step goes.
+/// Moves for one tick. On reaching the target, `next` is told the fraction of the tick and gives the
+/// next one, towards which the rest of the step goes.
 #[inline(always)]
-fn advance(position: &mut Vec3, target: &mut Target, mut next: impl FnMut(f32) -> Vec3) {
-    let mut left = target.step;
-    loop {
-        let way = target.at - *position;
-        let distance = way.length();
-        if distance > left {
-            return *position += way * (left / distance);
-        }
-        (*position, left) = (target.at, left - distance);
-        target.at = next(1.0 - left / target.step);
+fn advance(
+    (position, leg, target): (&mut Position, &mut Leg, &mut Target),
+    tick: u32,
+    mut next: impl FnMut(f32) -> Vec3,
+) {
+    if leg.ends != tick {
+        return position.0 += leg.velocity;
+    }
+    while leg.ends == tick {
+        let (from, fraction) = (target.at, target.fraction);
+        *leg = target.head_for(from, next(fraction), tick);
+        position.0 = from + leg.velocity * (1.0 - fraction);
     }
 }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::component::Component;
 
-use super::{Event, Level, Position, Target, advance};
+use super::{Event, Leg, Level, Position, Target, advance};
 
 #[derive(Component, Clone, Copy)]
 pub struct Patrol {
@@ -11,15 +11,15 @@ pub struct Patrol {
     pub node: u32,
 }
 
-/// `patrol` is read only at a node.
+/// `target` and `patrol` are read only at a node.
 #[inline(always)]
 pub fn walk(
-    (position, target, patrol): (&mut Position, &mut Target, &mut Patrol),
+    (position, leg, target, patrol): (&mut Position, &mut Leg, &mut Target, &mut Patrol),
     level: &Level,
     tick: u32,
     mut log: impl FnMut(Event),
 ) {
-    advance(&mut position.0, target, |fraction| {
+    advance((position, leg, target), tick, |fraction| {
         log(Event::new(tick, fraction, patrol.id, patrol.node));
         let nodes = &level.routes[patrol.route as usize];
         patrol.node = (patrol.node + 1) % nodes.len() as u32;

@@ -6,7 +6,7 @@ use parry3d::query::{Ray, RayCast};
 use parry3d::shape::HalfSpace;
 
 use super::track::{Gate, HALF_SIZE};
-use super::{Event, Level, Position, Target, advance};
+use super::{Event, Leg, Level, Position, Target, advance};
 
 /// The point of the centre line that it heads for.
 #[derive(Component, Clone, Copy)]
@@ -23,8 +23,19 @@ pub struct Corners(pub [Vec3A; 4]);
 #[derive(Component, Clone, Copy)]
 pub struct NextGate {
     pub id: u32,
-    pub gate: u32,
+    gate: u32,
+    /// No wheel crosses a plane in a tick that the vehicle ends further from it than this.
+    margin: f32,
 }
+
+impl NextGate {
+    pub fn first(id: u32, step: f32) -> Self {
+        Self { id, gate: 0, margin: HALF_SIZE.length() + step }
+    }
+}
+
+pub type Driving<'a> =
+    (&'a mut Position, &'a mut Leg, &'a mut Target, &'a mut Driver, &'a mut Heading);
 
 /// When in the tick a wheel that goes from one point to another passes through a gate.
 pub trait Test: Fn(&Gate, Vec3A, Vec3A) -> Option<f32> + Copy + Send + Sync {}
@@ -45,11 +56,8 @@ impl Corners {
 }
 
 #[inline(always)]
-pub fn drive(
-    (position, target, driver, heading): (&mut Position, &mut Target, &mut Driver, &mut Heading),
-    level: &Level,
-) {
-    advance(&mut position.0, target, |_| {
+pub fn drive((position, leg, target, driver, heading): Driving<'_>, level: &Level, tick: u32) {
+    advance((position, leg, target), tick, |_| {
         let point = &level.track.line[driver.0 as usize];
         (driver.0, heading.0) = (point.next, point.heading);
         level.track.line[driver.0 as usize].at
@@ -78,22 +86,16 @@ pub fn detect(
 /// Drives, and tests the wheels only near the gate's plane: what a game would do in a whole tick.
 #[inline(always)]
 pub fn race(
-    (position, target, driver, heading, next): (
-        &mut Position,
-        &mut Target,
-        &mut Driver,
-        &mut Heading,
-        &mut NextGate,
-    ),
+    ((position, leg, target, driver, heading), next): (Driving<'_>, &mut NextGate),
     level: &Level,
     tick: u32,
     log: impl FnMut(Event),
 ) {
     let before = (*position, *heading);
-    drive((position, target, driver, heading), level);
+    drive((position, leg, target, driver, heading), level, tick);
     let gate = &level.track.gates[next.gate as usize];
     let ahead = (position.0 - Vec3::from(gate.centre)).dot(gate.normal.into());
-    if ahead.abs() <= HALF_SIZE.length() + target.step {
+    if ahead.abs() <= next.margin {
         let corners = &mut Corners::of(before.0, before.1);
         detect((position, heading, corners, next), with_glam, level, tick, log);
     }

@@ -3,7 +3,6 @@
 mod floor;
 mod on_bevy;
 mod on_hecs;
-mod on_rstar;
 mod ours;
 
 use std::time::Instant;
@@ -13,7 +12,6 @@ use glam::DVec3;
 pub use floor::Floor;
 pub use on_bevy::OnBevy;
 pub use on_hecs::OnHecs;
-pub use on_rstar::OnRstar;
 
 use crate::game::Event;
 
@@ -41,7 +39,7 @@ pub struct Tick {
     pub other: u64,
 }
 
-fn nanoseconds(work: impl FnOnce()) -> u64 {
+pub fn nanoseconds(work: impl FnOnce()) -> u64 {
     let start = Instant::now();
     work();
     start.elapsed().as_nanos() as u64

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use bevy_ecs::change_detection::ContiguousMut;
-use bevy_ecs::prelude::{QueryState, World};
+use bevy_ecs::prelude::{DetectChangesMut, Entity, QueryState, World};
 use bevy_ecs::query::ContiguousQueryData;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use bevy_utils::Parallel;
@@ -16,12 +16,15 @@ use crate::game::*;
 
 type Write<T> = &'static mut T;
 
-type Racer = (Write<Position>, Write<Target>, Write<Driver>, Write<Heading>, Write<NextGate>);
+type Mover = (Write<Position>, Write<Leg>, Write<Target>);
 
 pub struct OnBevy {
     runner: Runner,
-    walkers: QueryState<(Write<Position>, Write<Target>, Write<Patrol>)>,
-    racers: QueryState<Racer>,
+    walkers: QueryState<(Mover, Write<Patrol>)>,
+    racers: QueryState<(Mover, Write<Driver>, Write<Heading>, Write<NextGate>)>,
+    /// By id.
+    agents: Vec<Entity>,
+    claims: Option<Claims>,
     level: Arc<Level>,
     origin: DVec3,
     tick: u32,
@@ -37,13 +40,13 @@ impl OnBevy {
     pub fn new(population: &Population, parallel: bool) -> Self {
         ComputeTaskPool::get_or_init(TaskPool::default);
         let mut world = World::new();
-        world.spawn_batch(population.agents.iter().copied());
+        let agents = world.spawn_batch(population.agents.iter().copied()).collect();
         world.spawn_batch(population.vehicles.iter().copied());
         let (walkers, racers) = (world.query(), world.query());
         let runner = Runner { world, parallel, events: Parallel::default() };
         let (level, origin, tick) =
             (Arc::clone(&population.level), population.origin, population.tick);
-        Self { runner, walkers, racers, level, origin, tick }
+        Self { runner, walkers, racers, agents, claims: population.claims(), level, origin, tick }
     }
 }
 
@@ -69,21 +72,39 @@ fn bare<T>(column: ContiguousMut<'_, T>) -> &mut [T] {
 
 impl Side for OnBevy {
     fn tick(&mut self) -> Tick {
-        let Self { runner, walkers, racers, level, .. } = self;
+        let Self { runner, walkers, racers, agents, claims, level, .. } = self;
         let (level, tick) = (&**level, self.tick);
         self.tick += 1;
         runner.events.iter_mut().for_each(Vec::clear);
-        let patrol = runner.system(walkers, |(positions, targets, patrols), events| {
-            for row in izip!(bare(positions), bare(targets), bare(patrols)) {
+        let other = claims.as_mut().map_or(0, |claims| {
+            nanoseconds(|| {
+                let mut query = walkers.query_mut(&mut runner.world);
+                claims.run(tick, |claims, holder| {
+                    let ((at, mut leg, mut target), mut patrol) =
+                        query.get_mut(agents[holder.agent as usize]).unwrap();
+                    let (leg, target) =
+                        (leg.bypass_change_detection(), target.bypass_change_detection());
+                    claims.grant(
+                        holder,
+                        (&at, leg, target, patrol.bypass_change_detection()),
+                        tick,
+                    );
+                });
+            })
+        });
+        let patrol = runner.system(walkers, |((at, legs, targets), patrols), events| {
+            for row in izip!(bare(at), bare(legs), bare(targets), bare(patrols)) {
                 walk(row, level, tick, |event| events.push(event));
             }
         });
-        let drive = runner.system(racers, |(at, targets, drivers, headings, gates), events| {
-            for row in izip!(bare(at), bare(targets), bare(drivers), bare(headings), bare(gates)) {
+        let drive = runner.system(racers, |(mover, drivers, headings, gates), events| {
+            let (at, legs, targets) = mover;
+            let driving = izip!(bare(at), bare(legs), bare(targets), bare(drivers), bare(headings));
+            for row in driving.zip(bare(gates)) {
                 race(row, level, tick, |event| events.push(event));
             }
         });
-        Tick { patrol, drive, ..Tick::default() }
+        Tick { patrol, drive, detect: 0, other }
     }
 
     fn events(&mut self) -> Vec<Event> {

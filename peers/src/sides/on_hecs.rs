@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use glam::DVec3;
-use hecs::{Query, World};
+use hecs::{Entity, Query, World};
 use rayon::prelude::*;
 
 use super::{BATCH, Side, Tick, in_id_order, nanoseconds};
@@ -11,6 +11,9 @@ use crate::game::*;
 
 pub struct OnHecs<T> {
     world: World,
+    /// By id.
+    agents: Vec<Entity>,
+    claims: Option<Claims>,
     level: Arc<Level>,
     origin: DVec3,
     tick: u32,
@@ -23,11 +26,12 @@ pub struct OnHecs<T> {
 impl<T: Test> OnHecs<T> {
     pub fn new(population: &Population, test: Option<T>, parallel: bool) -> Self {
         let mut world = World::new();
-        world.spawn_batch(population.agents.iter().copied());
+        let agents = world.spawn_batch(population.agents.iter().copied()).collect();
         world.spawn_batch(population.vehicles.iter().copied());
         let (level, origin, tick) =
             (Arc::clone(&population.level), population.origin, population.tick);
-        Self { world, level, origin, tick, test, parallel, events: Vec::new() }
+        let claims = population.claims();
+        Self { world, agents, claims, level, origin, tick, test, parallel, events: Vec::new() }
     }
 
     #[inline(always)]
@@ -58,29 +62,37 @@ impl<T: Test> Side for OnHecs<T> {
         let (level, tick, test) = (&*Arc::clone(&self.level), self.tick, self.test);
         self.tick += 1;
         self.events.clear();
-        let patrol = self.system::<(&mut Position, &mut Target, &mut Patrol)>(
+        let other = self.claims.as_mut().map_or(0, |claims| {
+            nanoseconds(|| {
+                let mut view = self.world.view_mut::<Claimant<'_>>();
+                claims.run(tick, |claims, holder| {
+                    let row = view.get_mut(self.agents[holder.agent as usize]).unwrap();
+                    claims.grant(holder, row, tick);
+                });
+            })
+        });
+        let patrol = self.system::<(&mut Position, &mut Leg, &mut Target, &mut Patrol)>(
             #[inline(always)]
             |row, events| {
                 walk(row, level, tick, |event| events.push(event));
             },
         );
         let Some(test) = test else {
-            let drive = self
-                .system::<(&mut Position, &mut Target, &mut Driver, &mut Heading, &mut NextGate)>(
-                    #[inline(always)]
-                    |row, events| race(row, level, tick, |event| events.push(event)),
-                );
-            return Tick { patrol, drive, ..Tick::default() };
+            let drive = self.system::<(Driving<'_>, &mut NextGate)>(
+                #[inline(always)]
+                |row, events| race(row, level, tick, |event| events.push(event)),
+            );
+            return Tick { patrol, drive, detect: 0, other };
         };
-        let drive = self.system::<(&mut Position, &mut Target, &mut Driver, &mut Heading)>(
+        let drive = self.system::<Driving<'_>>(
             #[inline(always)]
-            |row, _| drive(row, level),
+            |row, _| drive(row, level, tick),
         );
         let detect = self.system::<(&Position, &Heading, &mut Corners, &mut NextGate)>(
             #[inline(always)]
             |row, events| detect(row, test, level, tick, |event| events.push(event)),
         );
-        Tick { patrol, drive, detect, other: 0 }
+        Tick { patrol, drive, detect, other }
     }
 
     fn events(&mut self) -> Vec<Event> {

@@ -22,7 +22,6 @@ mod workload;
 
 #[cfg(feature = "cli")]
 pub(crate) use campaign::{Campaign, Length};
-#[cfg(feature = "criterion")]
-pub(super) use claims::contention::Contention;
+pub use workload::stress_scenarios;
 pub(crate) use {pattern::Pattern, trial::PlugIn, workload::WorkloadOptions};
 pub(super) use {repro::reproduce, trial::Trial};

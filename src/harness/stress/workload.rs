@@ -109,6 +109,18 @@ impl WorkloadOptions {
     }
 }
 
+/// The scenarios on which `waybench stress` ranks claim strategies, each with its pattern's name,
+/// for a benchmark of your own. `swarm` is left out, since it differs wholly from seed to seed.
+pub fn stress_scenarios() -> impl Iterator<Item = (&'static str, Arc<Scenario>)> {
+    Pattern::ALL.into_iter().filter_map(|pattern| match pattern {
+        Pattern::Contention(contention) if contention != Contention::Swarm => {
+            let case = WorkloadOptions::default().contention(contention, 0);
+            Some((pattern.name(), case.expect("the pattern is valid").scenario))
+        }
+        _ => None,
+    })
+}
+
 fn stream(pattern: Pattern, seed: u64) -> RandomStream {
     RandomStream::new(RandomStream::salt(seed, "stress", pattern.name()), 0)
 }

@@ -1,7 +1,4 @@
 //! Claiming on rstar: a bulk-loaded tree of the free nodes, from which a granted route is removed.
-//!
-//! It is a plug-in, so the digest proves its answers. The workloads are level, so its tree has two
-//! dimensions: a third, of no extent, would slow it badly.
 
 use rstar::RTree;
 use rstar::primitives::GeomWithData;
@@ -14,8 +11,7 @@ type Node = GeomWithData<[f32; 2], (u32, u32)>;
 pub struct OnRstar(RTree<Node>);
 
 fn nodes(routes: &Routes, route: usize) -> impl Iterator<Item = Node> {
-    let nodes = routes.nodes(route).iter().zip(0..);
-    nodes.map(move |(at, node)| Node::new([at.x, at.y], (route as u32, node)))
+    super::nodes(routes, route).map(|it| Node::new(it.at.to_array(), (it.route, it.node)))
 }
 
 impl ClaimStrategy for OnRstar {
