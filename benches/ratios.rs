@@ -11,7 +11,7 @@ use std::fs;
 use std::time::Instant;
 
 use waybench::{AuditLevel, Engine, Output, Run, Scenario, Simulation, TickStats};
-use workloads::{Settled, agents, mixed, peak_bytes, side, vehicles};
+use workloads::{Settled, agents, mixed, side, vehicles};
 
 const TURNS: usize = 41;
 const TICKS_PER_TURN: u32 = 10;
@@ -57,13 +57,13 @@ fn main() {
 /// Peak resident megabytes for `waybench run million`: loading, the full audit and the files included.
 fn memory(name: &'static str) -> Option<Figure> {
     let folder = tempfile::tempdir().unwrap();
-    Run::new(Scenario::load("million").unwrap())
+    let summary = Run::new(Scenario::load("million").unwrap())
         .output(Output::to(folder.path()))
         .execute()
         .unwrap();
     Some(Figure {
         name,
-        spread: [peak_bytes()? / 1e6; 3],
+        spread: [summary.peak_memory? as f64 / 1e6; 3],
         detail: "peak MB for a million entities".into(),
     })
 }

@@ -45,7 +45,8 @@ pub use criterion;
 #[doc(no_inline)]
 pub use glam::{Quat, Vec3};
 pub use harness::{
-    AuditedSimulation, AuditedTick, Run, assert_sound_claims, assert_sound_detection, stress_scenarios,
+    AuditedSimulation, AuditedTick, Run, assert_sound_claims, assert_sound_detection,
+    stress_scenarios,
 };
 #[cfg(feature = "criterion")]
 pub use harness::{bench_claims, bench_detection};

@@ -108,10 +108,3 @@ impl Settled {
         simulation
     }
 }
-
-/// The most memory that this process has had resident, if the system reports it.
-pub fn peak_bytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
-    Some(line.trim_end_matches("kB").trim().parse::<f64>().ok()? * 1024.0)
-}

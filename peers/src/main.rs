@@ -83,10 +83,11 @@ fn memory(size: u64) -> Vec<Figure> {
     let scenario =
         Blueprint::from_toml(&workloads::mixed(size)).unwrap().ticks(300).build().unwrap();
     let folder = tempfile::tempdir().unwrap();
-    Run::new(scenario).audit(AuditLevel::Off).output(Output::to(folder.path())).execute().unwrap();
-    let figure = |bytes: f64| {
-        let (costs, side) = ([bytes / size as f64], ("waybench", rayon::current_num_threads()));
+    let run = Run::new(scenario).audit(AuditLevel::Off).output(Output::to(folder.path()));
+    let figure = |bytes: u64| {
+        let (costs, side) =
+            ([bytes as f64 / size as f64], ("waybench", rayon::current_num_threads()));
         Figure { unit: "bytes", ..Figure::new("memory", size, side, &costs, &costs) }
     };
-    workloads::peak_bytes().map(figure).into_iter().collect()
+    run.execute().unwrap().peak_memory.map(figure).into_iter().collect()
 }

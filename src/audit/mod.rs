@@ -6,6 +6,7 @@
 
 mod claims;
 mod findings;
+mod interaction;
 mod judge;
 #[cfg(feature = "cli")]
 mod log;

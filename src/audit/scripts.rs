@@ -8,6 +8,7 @@ use glam::{DVec3, Quat, Vec3};
 
 use super::claims::ClaimChecker;
 use super::findings::Findings;
+use super::interaction::{Found, Interactive};
 use super::movement::{Placed, ShadowDriver};
 use super::race;
 use super::shadow::ShadowWorld;
@@ -39,6 +40,8 @@ struct Interpreter<'a> {
     claims: &'a mut ClaimChecker,
     cued: &'a mut Vec<(u32, Option<EntityId>)>,
     view: &'a dyn TickView,
+    /// Made for the tick's first interaction.
+    interactive: Option<Interactive<'a>>,
     /// Entities whose status or movement may have to change.
     touched: Vec<EntityId>,
     /// The events that the engine must have logged. `None` is an interaction whose target, if
@@ -72,7 +75,8 @@ impl ScriptChecker {
         let expected =
             self.pending.drain(..).map(|event| (event.entity, Some(event.kind))).collect();
         let (cued, touched) = (&mut self.cued, Vec::new());
-        let mut interpreter = Interpreter { shadow, claims, cued, view, touched, expected };
+        let mut interpreter =
+            Interpreter { shadow, claims, cued, view, interactive: None, touched, expected };
         self.calls.drain(..).for_each(|(id, call)| interpreter.call(id, call));
         self.runs.retain_mut(|run| {
             let actions = &scenario.scripts.list[run.script as usize].actions[run.step as usize..];
@@ -259,45 +263,11 @@ impl Interpreter<'_> {
     }
 
     fn interact(&mut self, id: EntityId, reach: f64) {
-        let shadow = &*self.shadow;
-        let can_interact = |id| {
-            let ignored = shadow.entry(id).kind == EntityKind::Trigger && shadow.is_ignored(id);
-            shadow.is_active(id) && shadow.absence(id).is_none() && !ignored
-        };
-        if !can_interact(id) {
-            return;
-        }
-        // `view` has the poses after all of this tick's scripts. If a script moved an entity, its
-        // position at the time of the interaction is unknown.
-        let moves =
-            |event: &&Event| matches!(event.kind, EventKind::Teleport(_) | EventKind::Reset(_));
-        let mut moved: Vec<EntityId> =
-            self.view.events().iter().filter(moves).map(|event| event.entity).collect();
-        moved.sort();
-        let centre = |id: EntityId| {
-            let trigger = (shadow.entry(id).kind == EntityKind::Trigger)
-                .then(|| shadow.triggers[shadow.slot(id)]);
-            let mover = trigger.map_or(Some(id), |trigger| shadow.roster.id(trigger.follows?));
-            let at = mover.map_or(Vec3::ZERO, |mover| self.view.pose(mover).position);
-            let known = moved.binary_search(&mover.unwrap_or(id)).is_err();
-            let offset = trigger.map_or(Vec3::ZERO, |trigger| trigger.area.centre());
-            known.then(|| offset.as_dvec3() + at.as_dvec3())
-        };
-        let others = shadow.scenario.scripts.interactive().flat_map(|who| shadow.roster.ids(who));
-        let distances = others
-            .filter(|&other| other != id && can_interact(other))
-            .map(|other| Some((centre(other)?.distance(centre(id)?), other)));
-        let Some(mut near) = distances.collect::<Option<Vec<_>>>() else {
-            return self.expected.push((id, None));
-        };
-        let slack = shadow.rounding(DVec3::splat(reach));
-        near.retain(|&(distance, _)| distance <= reach + slack);
-        near.sort_by(|one, other| one.0.total_cmp(&other.0).then(one.1.cmp(&other.1)));
-        near.dedup();
-        if let Some(&(nearest, other)) = near.first() {
-            let clear = nearest < reach - slack
-                && near.get(1).is_none_or(|second| second.0 > nearest + slack);
-            self.expected.push((id, clear.then_some(EventKind::Interact(other))));
+        let interactive = self.interactive.get_or_insert_with(|| Interactive::new(self.view));
+        match interactive.find(self.shadow, id, reach) {
+            Found::Nothing => {}
+            Found::Entity(other) => self.expected.push((id, Some(EventKind::Interact(other)))),
+            Found::Unsure => self.expected.push((id, None)),
         }
     }
 

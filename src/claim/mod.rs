@@ -3,18 +3,20 @@
 mod atomic;
 mod cursor;
 mod faulty;
-mod free_set;
+mod free_list;
 mod index;
 mod indexed;
 mod mutex;
 mod nodes;
 mod parallel;
+mod route_set;
 mod scan;
 mod strategy;
 #[cfg(test)]
 mod tests;
 
 use faulty::{ClaimFault, Faulty};
+pub(crate) use index::Index;
 pub use strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 
 type Make = fn() -> Box<dyn ClaimStrategy>;

@@ -31,7 +31,7 @@ impl ClaimStrategy for Locked {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let first = grants.list.len();
-        let cursor = WorkCursor::new(0..self.indexed.servable(round));
+        let cursor = WorkCursor::new(0..self.indexed.begin(round));
         let shared = Mutex::new((&mut self.indexed, &mut *grants));
 
         // The threads have no state of their own, and a vector of `()` allocates nothing.
@@ -43,12 +43,12 @@ impl ClaimStrategy for Locked {
                     guard.1.add_conflicts(1);
                     guard
                 });
-                let route = indexed.take_nearest(round.routes, from);
+                let route = indexed.take_nearest(round, from);
                 grants.extend(route.map(|route| Grant::new(waiter, route, 0)));
             }
         });
 
-        self.indexed.hide_taken(round.routes);
+        self.indexed.end(round.routes);
         choose_nodes(round, &mut grants.list[first..], 1);
     }
 }

@@ -2,8 +2,8 @@
 //!
 //! The waiters of a batch search the unchanged index in parallel, and each gets a guess. The guesses
 //! are then settled in queue order. One that is still free is still the nearest, since no route is
-//! freed during a round; a waiter whose guess was taken searches again. Last, the threads hide the
-//! batch's routes together.
+//! freed during a round; a waiter whose guess was taken searches again. When it is time to hide the
+//! taken routes, the threads do so together.
 //!
 //! In a crowd all guesses are the same. So batches grow while few guesses are lost, and shrink when
 //! many are. When over a quarter are lost, one thread serves the queue for a while: twice as long
@@ -22,11 +22,13 @@ use crate::model::{Routes, Workers};
 /// With fewer grants than this, one thread finishes before the others would wake.
 const MIN_GRANTS: usize = 512;
 /// With fewer free routes than this, a batch large enough for threads loses too many guesses.
-const MIN_FREE: usize = 8192;
+const MIN_FREE: usize = 2048;
 const MIN_BATCH: usize = 256;
 const MAX_BATCH: usize = 4096;
 /// The waiters that a thread guesses for at a time.
 const CHUNK: usize = 64;
+/// Taken routes are hidden once the guesses skip this many of their nodes each.
+const SKIPPED_EACH: usize = 4;
 /// A batch ends early once its second searches have met this many nodes of taken routes.
 const MAX_SKIPPED: usize = 4 * MAX_BATCH;
 /// How many waiters are served on one thread after a first failure, and at most.
@@ -69,7 +71,10 @@ impl Parallel {
 
     /// How many waiters at the front of `queue` are best served on one thread.
     fn serial_prefix(&self, queue: &[Waiter]) -> usize {
-        if queue.len() < MIN_BATCH || self.indexed.free.len() < self.min_free {
+        if queue.len() < MIN_BATCH
+            || self.indexed.is_listing
+            || self.indexed.free.len() < self.min_free
+        {
             return queue.len();
         }
         let together = queue.iter().take_while(|other| other.position == queue[0].position).count();
@@ -95,38 +100,47 @@ impl Parallel {
         batch: Range<usize>,
         grants: &mut Grants,
     ) -> usize {
-        self.guess(round, batch.clone());
+        let skipped = self.guess(round, batch.clone());
         let first = grants.list.len();
         let lost = self.settle(round, batch.clone(), grants);
         grants.add_conflicts(lost as u64);
 
         let settled = &grants.list[first..];
         self.backoff.learn(lost, settled.len());
-        self.indexed.index.hide_granted(round.routes, settled, round.workers.threads());
+        if self.indexed.is_eager || skipped > SKIPPED_EACH * batch.len() {
+            self.indexed.hide_all_taken(round.routes, round.workers.threads());
+        }
         batch.start + settled.len()
     }
 
-    fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) {
-        let (queue, index) = (&round.queue[batch], &self.indexed.index);
+    /// Returns how many nodes of taken routes the searches skipped.
+    fn guess(&mut self, round: &Round<'_>, batch: Range<usize>) -> usize {
+        let (queue, Indexed { index, free, .. }) = (&round.queue[batch], &self.indexed);
         let chunks = self.guesses.par_chunks_mut(CHUNK).zip(queue.par_chunks(CHUNK));
-        chunks.with_max_len(1).for_each(|(guesses, chunk)| {
-            let mut last = None;
+        let skipped = chunks.with_max_len(1).map(|(guesses, chunk)| {
+            let (mut last, mut skipped) = (None, 0);
             for (offset, (guess, waiter)) in guesses.iter_mut().zip(chunk).enumerate() {
                 if offset % Index::GROUP == 0 {
                     index.warm(&chunk[offset..]);
                 }
                 // A waiter at the same position as the previous one is sure to lose its guess.
                 let repeated = last.replace(waiter.position) == Some(waiter.position);
-                *guess = if repeated { None } else { index.nearest(waiter.position, |_| true) };
+                let is_free = |route| {
+                    skipped += usize::from(!free.contains(route));
+                    free.contains(route)
+                };
+                *guess = if repeated { None } else { index.nearest(waiter.position, is_free) };
             }
+            skipped
         });
+        skipped.sum()
     }
 
     /// Grants routes in queue order, without hiding them, and counts the guesses lost.
     fn settle(&mut self, round: &Round<'_>, batch: Range<usize>, grants: &mut Grants) -> usize {
-        let Indexed { index, free, .. } = &mut self.indexed;
         let (mut lost, mut skipped) = (0, 0);
         for (waiter, guess) in batch.clone().zip(&self.guesses) {
+            let Indexed { index, free, .. } = &self.indexed;
             let route = guess.filter(|&route| free.contains(route)).or_else(|| {
                 lost += 1;
                 index.nearest(round.queue[waiter].position, |route| {
@@ -135,7 +149,7 @@ impl Parallel {
                 })
             });
             let route = route.expect("a batch is no larger than the number of free routes");
-            free.remove(route);
+            self.indexed.take(round.routes, route);
             grants.push(Grant::new(waiter, route, 0));
             if Backoff::has_failed(lost, batch.len()) || skipped > MAX_SKIPPED {
                 break;
@@ -161,7 +175,7 @@ impl ClaimStrategy for Parallel {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        let servable = self.indexed.servable(round);
+        let servable = self.indexed.begin(round);
         let (threads, first) = (round.workers.threads(), grants.list.len());
         if threads == 1 || servable < self.serial_prefix(&round.queue[..servable]) + MIN_GRANTS {
             self.serve_serially(round, 0..servable, grants);

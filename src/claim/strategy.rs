@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::model::{EntityId, Routes, Workers};
+use crate::model::{Counters, EntityId, Routes, Workers};
 
 /// An algorithm that grants free routes to waiting agents.
 ///
@@ -21,6 +21,12 @@ pub trait ClaimStrategy: Send {
 
     /// Serves the queue. Called once in each tick in which an agent waits.
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants);
+
+    /// The names under which it [counts](Grants::count) its own work: letters, digits and `_`. Each is a
+    /// column `claims_NAME` of `ticks.csv`.
+    fn counters(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// What a strategy guarantees about its grants.
@@ -91,6 +97,7 @@ pub struct Grants {
     /// The engine reserves capacity for one grant per waiter.
     pub(crate) list: Vec<Grant>,
     pub(crate) conflicts: u64,
+    pub(crate) counters: Counters,
 }
 
 impl Grants {
@@ -103,6 +110,12 @@ impl Grants {
     /// Counts attempts that had to wait or be made again because another thread got there first.
     pub fn add_conflicts(&mut self, conflicts: u64) {
         self.conflicts += conflicts;
+    }
+
+    /// Adds to this tick's value of one of [`ClaimStrategy::counters`].
+    #[inline]
+    pub fn count(&mut self, counter: &str, amount: u64) {
+        self.counters.add(counter, amount);
     }
 }
 

@@ -21,7 +21,7 @@ use crate::sim::Engine;
 /// To resume a sweep that was stopped, repeat its command with --out naming its folder.
 #[derive(Args)]
 #[command(after_help = "Examples:
-  waybench sweep patrol --agents 1000,10000,100000 --threads 1,2 --out scaling
+  waybench sweep patrol --agents 1000,10000,100000 --routes-per-agent 2 --threads 1,2 --out scaling
   waybench sweep crowd --claims indexed,parallel,atomic --seeds 5
   waybench sweep race --engine batch,reference --seeds 8 --shard 2/4 --out shards/2")]
 pub(super) struct Arguments {
@@ -56,6 +56,10 @@ struct GridArgs {
     /// Generated routes in all
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     routes: Vec<u64>,
+    /// Generate this many routes for each of --agents
+    #[arg(long, value_name = "X", requires = "agents", conflicts_with = "routes")]
+    #[arg(value_parser = positive)]
+    routes_per_agent: Option<f64>,
     /// Engines
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', default_value = "batch")]
     engine: Vec<Engine>,
@@ -65,6 +69,9 @@ struct GridArgs {
     /// Claim strategies {claims}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     claims: Vec<String>,
+    /// Checkpoint detectors {detectors}
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    detector: Vec<String>,
     /// Threads [default: one for each core]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = value_parser!(u64).range(1..=limits::THREADS as u64))]
@@ -88,9 +95,6 @@ struct FixedArgs {
     tick_rate: Option<f64>,
     #[command(flatten)]
     setup: SetupArgs,
-    /// The checkpoint detector {detectors}
-    #[arg(long, value_name = "NAME")]
-    detector: Option<String>,
 }
 
 impl Arguments {
@@ -133,27 +137,37 @@ impl Arguments {
     }
 
     fn grid(self, registry: &Registry) -> Result<SweepGrid, InputError> {
-        let FixedArgs { ticks, tick_rate, setup, detector } = self.fixed;
+        let FixedArgs { ticks, tick_rate, setup } = self.fixed;
         let changes = ScenarioArgs { ticks, tick_rate, setup, ..Default::default() };
         let inputs = self.inputs.iter().map(|input| changes.open(input));
-        let GridArgs { agents, vehicles, routes, engine, simd, claims, threads, seed, seeds } =
+        let GridArgs { agents, vehicles, routes, engine, simd, threads, seed, seeds, .. } =
             self.axes;
-        // With no name given, the one entry is the default strategy.
-        let claims =
-            (0..claims.len().max(1)).map(|at| registry.claims(claims.get(at).map(String::as_str)));
+        let claims = or_default(&self.axes.claims).map(|name| registry.claims(name));
+        let detections = or_default(&self.axes.detector).map(|name| registry.detection(name));
         Ok(SweepGrid {
             inputs: inputs.collect::<Result<_, _>>()?,
             agents,
             vehicles,
             routes,
+            routes_per_agent: self.axes.routes_per_agent,
             engines: engine,
             simd,
             claims: claims.collect::<Result<_, _>>()?,
             threads,
             seeds: if seed.is_empty() { Seeds::Counted(seeds) } else { Seeds::Listed(seed) },
-            detection: registry.detection(detector.as_deref())?,
+            detections: detections.collect::<Result<_, _>>()?,
             audit: self.audit,
             on_hang: self.hang.policy(),
         })
     }
+}
+
+/// With no name given, the one entry is `None`, for the default plug-in.
+fn or_default(names: &[String]) -> impl Iterator<Item = Option<&str>> {
+    (0..names.len().max(1)).map(|at| names.get(at).map(String::as_str))
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    let number = text.parse().ok().filter(|number: &f64| *number > 0.0 && number.is_finite());
+    number.ok_or("give one number above 0, such as 0.9")
 }

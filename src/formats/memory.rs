@@ -53,3 +53,10 @@ pub(crate) fn check_memory_to_parse(text: &str, marks: &[u8], each: u64) -> Resu
     let count = marks.iter().map(|&mark| text.bytes().filter(|&byte| byte == mark).count() as u64);
     check_memory("reading this file", count.sum::<u64>() * each, 0)
 }
+
+/// The most bytes that this process has had resident. Only Linux reports it.
+pub(crate) fn peak_memory() -> Option<u64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?;
+    Some(line.trim_end_matches("kB").trim().parse::<u64>().ok()? * 1024)
+}

@@ -19,7 +19,7 @@ mod tests;
 
 pub(crate) use atomic_file::AtomicFile;
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
-pub(crate) use memory::{check_memory, check_memory_to_parse};
+pub(crate) use memory::{check_memory, check_memory_to_parse, peak_memory};
 pub(crate) use source::Source;
 pub(crate) use table::guard_text;
 pub(crate) use tiled::read_tiled;

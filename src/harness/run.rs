@@ -11,6 +11,7 @@ use super::interrupt::Interrupt;
 use super::timed::{AuditMode, TimedSimulation};
 use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
+use crate::formats::peak_memory;
 use crate::model::{Coverage, Error, InputError, TickError, TickStats, Violation, percentile};
 use crate::race::VehicleProgress;
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
@@ -19,6 +20,8 @@ use crate::sim::{Options, Simulation, Standing, create_snapshot_file};
 
 /// The most violations that a summary describes, and the most vehicles that owe a checkpoint.
 const MAX_DESCRIBED: usize = 5;
+/// Enough rows of `standings.csv` to share among threads.
+const STANDINGS_TOGETHER: usize = 1 << 14;
 /// A larger world outgrows the caches in every tick, so an audit between its ticks moves no timing.
 const MAX_ENTITIES_AUDITED_APART: u32 = 500_000;
 
@@ -187,6 +190,19 @@ impl Run {
         let (coverage, simulation) = (run.audited().coverage(), run.into_simulation());
         let mut summary = tally.finish(&simulation, self.audit, coverage);
         summary.folder = files.as_ref().map(|files| files.path().into());
+        let (mut standings, mut owing) = (simulation.bare_standings(), 0);
+        while standings.len() > 0 {
+            let next: Vec<_> = standings.by_ref().take(STANDINGS_TOGETHER).collect();
+            next.iter().for_each(|it| add_standing(&mut summary, &simulation, it, &mut owing));
+            files = files.map(|files| files.with_standings(&simulation, &next)).transpose()?;
+        }
+        if owing > MAX_DESCRIBED {
+            let more = owing - MAX_DESCRIBED;
+            summary
+                .warnings
+                .push(format!("{more} more vehicles owe a checkpoint: see standings.csv"));
+        }
+        summary.peak_memory = peak_memory();
         files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
         match snapshot {
             Some(file) if summary.interrupted && self.is_other_snapshot(file.path()) => {
@@ -212,7 +228,7 @@ impl Run {
         let audited = if apart { AuditMode::Apart(None) } else { AuditMode::InLine };
         let run = TimedSimulation::start(
             scenario,
-            &self.options,
+            &Options { reads_cpu_clock: self.is_timed, ..self.options.clone() },
             self.audit,
             snapshot,
             audited,
@@ -233,6 +249,7 @@ struct RunTotals {
     first_tick: u32,
     totals: TickStats,
     tick_times: Vec<u64>,
+    slowest: TickStats,
     waiting: u64,
     violations: u64,
     first_violations: Vec<Violation>,
@@ -242,6 +259,9 @@ impl RunTotals {
     fn add(&mut self, AuditedTick { stats, violations, first_violations }: AuditedTick) {
         self.totals.add(&stats);
         self.tick_times.push(stats.total_ns);
+        if stats.total_ns >= self.slowest.total_ns {
+            self.slowest = stats;
+        }
         self.waiting = stats.waiting;
         self.violations += violations.unwrap_or(0);
         self.first_violations.extend(first_violations);
@@ -251,7 +271,7 @@ impl RunTotals {
     fn finish(mut self, simulation: &Simulation, audit: AuditLevel, coverage: Coverage) -> Summary {
         let (scenario, options) = (simulation.scenario(), simulation.options());
         self.tick_times.sort_unstable();
-        let mut summary = Summary {
+        Summary {
             scenario: scenario.name().into(),
             seed: scenario.seed(),
             tick_rate: scenario.tick_rate(),
@@ -269,6 +289,8 @@ impl RunTotals {
             tick_p50_ns: percentile(&self.tick_times, 50),
             tick_p99_ns: percentile(&self.tick_times, 99),
             tick_max_ns: percentile(&self.tick_times, 100),
+            slowest_tick: self.slowest,
+            peak_memory: None,
             waiting: self.waiting,
             finished: 0,
             podium: Vec::new(),
@@ -279,31 +301,28 @@ impl RunTotals {
             digest: simulation.digest(),
             warnings: simulation.warnings(),
             folder: None,
-        };
-        add_standings(&mut summary, simulation);
-        summary
+        }
     }
 }
 
-fn add_standings(summary: &mut Summary, simulation: &Simulation) {
-    let mut owing = 0;
-    for standing in simulation.standings() {
-        let VehicleProgress { laps, total_time, best_lap, .. } = standing.progress;
-        summary.finished += u64::from(total_time.is_some());
-        if standing.rank <= 3 {
-            let vehicle = simulation.name(standing.vehicle);
-            summary.podium.push(Placing { vehicle, laps, total_time, best_lap });
-        }
-        if standing.missed || standing.approach.is_some() {
-            owing += 1;
-            if owing <= MAX_DESCRIBED {
-                summary.warnings.push(owed_checkpoint_warning(simulation, &standing));
-            }
-        }
+/// `owing` counts the vehicles that owe a checkpoint.
+fn add_standing(
+    summary: &mut Summary,
+    simulation: &Simulation,
+    standing: &Standing,
+    owing: &mut usize,
+) {
+    let VehicleProgress { laps, total_time, best_lap, .. } = standing.progress;
+    summary.finished += u64::from(total_time.is_some());
+    if standing.rank <= 3 {
+        let vehicle = simulation.name(standing.vehicle);
+        summary.podium.push(Placing { vehicle, laps, total_time, best_lap });
     }
-    if owing > MAX_DESCRIBED {
-        let more = owing - MAX_DESCRIBED;
-        summary.warnings.push(format!("{more} more vehicles owe a checkpoint: see standings.csv"));
+    if standing.missed || standing.approach.is_some() {
+        *owing += 1;
+        if *owing <= MAX_DESCRIBED {
+            summary.warnings.push(owed_checkpoint_warning(simulation, standing));
+        }
     }
 }
 

@@ -22,13 +22,15 @@ pub(crate) struct SweepGrid {
     pub agents: Vec<u64>,
     pub vehicles: Vec<u64>,
     pub routes: Vec<u64>,
+    /// In place of `routes`.
+    pub routes_per_agent: Option<f64>,
     pub engines: Vec<Engine>,
     pub simd: Vec<Simd>,
     pub claims: Vec<Claims>,
+    pub detections: Vec<Detection>,
     /// Empty for one thread a core.
     pub threads: Vec<u64>,
     pub seeds: Seeds,
-    pub detection: Detection,
     pub audit: AuditLevel,
     pub on_hang: HangPolicy,
 }
@@ -116,7 +118,7 @@ impl SweepPlan {
     /// The job's run, and how many routes it has.
     fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
         let grid = &self.grid;
-        let ([seed, threads, claims, simd, engine], scenario) =
+        let ([seed, threads, detection, claims, simd, engine], scenario) =
             axis_indices(job, grid.inner_axes());
         let (blueprint, own_seed) = &self.scenarios[scenario as usize];
         let seed = match &grid.seeds {
@@ -128,7 +130,7 @@ impl SweepPlan {
             simd: grid.simd[simd],
             claims: grid.claims[claims].clone(),
             threads: grid.threads.get(threads).map_or(0, |&threads| threads as usize),
-            detection: grid.detection.clone(),
+            detection: grid.detections[detection].clone(),
             ..Options::default()
         };
         let scenario = blueprint.clone().seed(seed).build()?;
@@ -141,23 +143,32 @@ impl SweepPlan {
 
 impl SweepGrid {
     /// The lengths of the axes that cannot make a scenario invalid, innermost first.
-    fn inner_axes(&self) -> [u64; 5] {
+    fn inner_axes(&self) -> [u64; 6] {
         let seeds = match &self.seeds {
             Seeds::Listed(seeds) => seeds.len(),
             Seeds::Counted(count) => *count as usize,
         };
-        [seeds, self.threads.len().max(1), self.claims.len(), self.simd.len(), self.engines.len()]
+        let (threads, detections) = (self.threads.len().max(1), self.detections.len());
+        [seeds, threads, detections, self.claims.len(), self.simd.len(), self.engines.len()]
             .map(|length| length as u64)
     }
 
     fn sizes_of(&self, blueprint: &Blueprint) -> Vec<Blueprint> {
-        let vary = |all: Vec<Blueprint>, counts: &[u64], set: fn(Blueprint, u64) -> Blueprint| {
+        let agents = |blueprint: Blueprint, count| match self.routes_per_agent {
+            Some(each) => {
+                blueprint.agent_count(count).route_count((count as f64 * each).round() as u64)
+            }
+            None => blueprint.agent_count(count),
+        };
+        let vary = |all: Vec<Blueprint>,
+                    counts: &[u64],
+                    set: &dyn Fn(Blueprint, u64) -> Blueprint| {
             let each = |one: Blueprint| counts.iter().map(move |&count| set(one.clone(), count));
             if counts.is_empty() { all } else { all.into_iter().flat_map(each).collect() }
         };
-        let all = vary(vec![blueprint.clone()], &self.agents, Blueprint::agent_count);
-        let all = vary(all, &self.vehicles, Blueprint::vehicle_count);
-        vary(all, &self.routes, Blueprint::route_count)
+        let all = vary(vec![blueprint.clone()], &self.agents, &agents);
+        let all = vary(all, &self.vehicles, &Blueprint::vehicle_count);
+        vary(all, &self.routes, &Blueprint::route_count)
     }
 
     fn manifest(&self, shard: Shard) -> Manifest {
@@ -170,8 +181,12 @@ impl SweepGrid {
             .with("--simd", axis_text(simd))
             .with("--claims", axis_text(self.claims.iter().map(Claims::name)))
             .with("--threads", axis_text(&self.threads))
-            .with("--detector", self.detection.name())
+            .with("--detector", axis_text(self.detections.iter().map(Detection::name)))
             .with("--audit", self.audit.name());
+        let manifest = match self.routes_per_agent {
+            Some(each) => manifest.with("--routes-per-agent", each),
+            None => manifest,
+        };
         match &self.seeds {
             Seeds::Listed(seeds) => manifest.with("--seed", axis_text(seeds)),
             Seeds::Counted(count) => manifest.with("--seeds", count),

@@ -67,6 +67,7 @@ impl TimedSimulation {
                 let simulation = Simulation::start(Arc::clone(&scenario), &options, snapshot)?;
                 let playback = Playback::new(Arc::clone(&scenario), simulation.promise(), observer);
                 options = playback.replace_plug_ins(&options);
+                options.reads_cpu_clock = false;
                 options.workers = Some(simulation.workers().clone());
                 let (answers, unjudged, unjudged_ns) = Default::default();
                 lead = Some(Lead { simulation, playback, answers, unjudged, unjudged_ns });

@@ -161,6 +161,10 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
             .store(round.routes.all_nodes().len() as u64 * round.queue.len() as u64, Relaxed);
         self.1.strategy.during(|| self.0.claim(round, grants));
     }
+
+    fn counters(&self) -> Vec<String> {
+        self.0.counters()
+    }
 }
 
 impl Detector for Guarded<Detection> {
@@ -168,6 +172,10 @@ impl Detector for Guarded<Detection> {
         self.1.detector.entered.fetch_add(1, Relaxed);
         self.0.detector().into_iter().for_each(|detector| detector.detect(chunk));
         self.1.detector.left.fetch_add(1, Relaxed);
+    }
+
+    fn counters(&self) -> Vec<String> {
+        self.0.detector().map_or(Vec::new(), Detector::counters)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The types that every layer shares. They use no other module.
 
 mod buckets;
+mod counters;
 mod error;
 mod event;
 mod id;
@@ -16,6 +17,7 @@ mod violation;
 mod workers;
 
 pub(crate) use buckets::BucketSort;
+pub(crate) use counters::Counters;
 pub use error::{Error, InputError};
 pub(crate) use error::{PlugInFault, TickError, suggest};
 pub(crate) use event::{Detail, EventInfo, Now};

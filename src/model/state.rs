@@ -60,7 +60,7 @@ pub(crate) struct EntityRecord {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Role {
     Agent { position: Vec3, leg: Leg, agent: Agent },
-    Vehicle(Box<Vehicle>),
+    Vehicle(Vehicle),
     Trigger(Volume),
 }
 
@@ -74,6 +74,15 @@ pub(crate) struct Presence {
     pub removed: bool,
     /// The tick in which it last stopped being active.
     pub inactive_since: u32,
+}
+
+impl Presence {
+    /// The entity's own clock: the world's `tick` while it is active, else the tick in which it
+    /// stopped being active.
+    #[inline]
+    pub fn local_tick(self, tick: u32) -> u32 {
+        if self.status == Status::Active { tick } else { self.inactive_since }
+    }
 }
 
 /// Straight motion at a constant speed. Positions are computed from it afresh in each tick, so

@@ -92,5 +92,24 @@ tick_stats! {
         laps,
         /// Triggers entered.
         triggers,
+        /// Routes given up.
+        #[serde(default)]
+        releases,
+        /// Entities that scripts made.
+        #[serde(default)]
+        spawns,
+        /// Entities that became active, inactive or removed.
+        #[serde(default)]
+        status_changes,
+        /// Nodes and waypoints reached.
+        #[serde(default)]
+        arrivals,
+        /// Vehicles whose wheels were tested: for a plug-in, its calls of [`row`](crate::Sweeps::row).
+        #[serde(default)]
+        exact_tests,
+        /// The processor time of the thread that ran the tick. Far less than `total_ns` means that it
+        /// was paused or waiting. Only a [`Run`](crate::Run) on Unix measures it; elsewhere it is 0.
+        #[serde(default)]
+        cpu_ns,
     }
 }

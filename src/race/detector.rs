@@ -15,6 +15,12 @@ use super::sweep::{DetectContext, RaceState, Sweep};
 pub trait Detector: Send + Sync {
     /// Credits the hits of a chunk of vehicles. Chunks run at the same time on several threads.
     fn detect(&self, chunk: &mut Sweeps<'_>);
+
+    /// The names under which it [counts](Sweeps::count) its own work: letters, digits and `_`. Each is a
+    /// column `detector_NAME` of `ticks.csv`.
+    fn counters(&self) -> Vec<String> {
+        Vec::new()
+    }
 }
 
 /// The movements of a chunk of active vehicles in this tick, a row each, in no fixed order.
@@ -44,6 +50,12 @@ impl<'a> Sweeps<'a> {
     #[inline]
     pub fn centres(&self) -> [[&'a [f32]; 3]; 2] {
         [self.before, self.after]
+    }
+
+    /// Adds to this tick's value of one of [`Detector::counters`].
+    #[inline]
+    pub fn count(&mut self, counter: &str, amount: u64) {
+        self.context.counters.add(counter, amount);
     }
 
     /// One row's poses and targets, and the means to credit it.

@@ -1,5 +1,7 @@
 //! A vehicle's progress along the course: credits, resets and markers.
 
+use indexmap::IndexMap;
+
 use crate::model::{CheckpointId, Choices, NEVER, Progress};
 use crate::scenario::{Course, START};
 
@@ -145,7 +147,7 @@ impl Progress {
     }
 
     /// A sort key that puts the winner first. The caller breaks ties by id.
-    pub fn rank_key(&self, course: &Course) -> impl Ord + use<> {
+    pub fn rank_key(&self, course: &Course) -> impl Ord + Send + use<> {
         use std::cmp::Reverse;
         // The bits of floats that are not negative sort as the floats do.
         match self.total_time() {
@@ -162,8 +164,7 @@ impl Progress {
         self.finished.then_some(self.last_credit - self.clock_start)
     }
 
-    /// Once the race is `closed`, no vehicle has markers.
-    pub fn describe(&self, course: &Course, closed: bool) -> VehicleProgress {
+    pub fn describe(&self, course: &Course, with_markers: bool) -> VehicleProgress {
         VehicleProgress {
             lap: self.laps + u32::from(!self.finished),
             laps: self.laps,
@@ -172,7 +173,7 @@ impl Progress {
             clock_start: (!self.awaits_rolling_start(course)).then_some(self.clock_start),
             total_time: self.total_time(),
             best_lap: Some(self.best_lap).filter(|best| best.is_finite()),
-            markers: if closed { Vec::new() } else { self.markers(course) },
+            markers: if with_markers { self.markers(course) } else { Vec::new() },
         }
     }
 
@@ -190,13 +191,10 @@ impl Progress {
         });
         let onward = marked.clone().filter(|&(_, marker)| marker != Marker::Final);
         let next = onward.flat_map(|(target, _)| &course.node(target).targets);
-        let mut markers = Vec::new();
+        let mut markers = IndexMap::new();
         for (node, marker) in marked.chain(next.map(|&node| (node, Marker::Next))) {
-            let checkpoint = course.node(node).checkpoint.id;
-            if markers.iter().all(|&(listed, _)| listed != checkpoint) {
-                markers.push((checkpoint, marker));
-            }
+            markers.entry(course.node(node).checkpoint.id).or_insert(marker);
         }
-        markers
+        markers.into_iter().collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::{Mat3, Quat, Vec3};
 
-use crate::model::{Checkpoint, EntityId, Event, EventKind, Now, Pose, Progress};
+use crate::model::{Checkpoint, Counters, EntityId, Event, EventKind, Now, Pose, Progress};
 use crate::scenario::{Course, Scenario};
 
 /// Tests each wheel in turn.
@@ -78,6 +78,8 @@ pub(crate) struct DetectContext<'a> {
     pub now: Now,
     pub events: &'a mut Vec<Event>,
     pub credits: &'a mut Vec<Credit>,
+    pub exact_tests: &'a mut u64,
+    pub counters: &'a mut Counters,
     pub is_plug_in: bool,
 }
 
@@ -89,6 +91,7 @@ impl DetectContext<'_> {
         RaceState { vehicle, group, progress }: &'s mut RaceState,
         ([before, after], jumped): ([Pose; 2], bool),
     ) -> Sweep<'s> {
+        *self.exact_tests += 1;
         Sweep {
             vehicle: *vehicle,
             before,

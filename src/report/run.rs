@@ -4,7 +4,7 @@ use anstream::adapter::strip_str;
 
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, bar, printable};
 use super::units::{counted, duration, grouped, magnitude, percent, race_time};
-use crate::model::Violation;
+use crate::model::{TickStats, Violation};
 use crate::results::{Decimal, Measure, Scorecard, ScorecardRow, Summary, Verdict};
 
 pub(crate) fn run_summary(summary: &Summary) -> String {
@@ -38,12 +38,36 @@ fn timings(page: &mut Page, summary: &Summary) {
     let [p50, p99, max] = [summary.tick_p50_ns, summary.tick_p99_ns, summary.tick_max_ns]
         .map(|time| duration(time as f64));
     page.line("Tick", format!("p50 {STRONG}{p50}{STRONG:#} · p99 {p99} · max {max}"));
+    page.lines("Slowest", (ticks > 1).then(|| slowest(&summary.slowest_tick)));
     let phases = summary.totals.phases().filter(|&(_, time)| time > 0).map(|(phase, time)| {
         let (bar, mean) =
             (bar(time as f64 / total as f64, 24), duration(time as f64 / f64::from(ticks)));
         format!("{phase:<8}{bar} {:>5}  {FAINT}{mean:>7} a tick{FAINT:#}", percent(time, total))
     });
     page.lines("Phases", phases);
+}
+
+/// Why a tick was slow: the machine's pause, or else its longest phase and that phase's work.
+fn slowest(stats: &TickStats) -> String {
+    let TickStats { tick, total_ns, cpu_ns, .. } = *stats;
+    let tick = grouped(tick.into());
+    if (1..total_ns / 2).contains(&cpu_ns) {
+        let paused = percent(total_ns - cpu_ns, total_ns);
+        return format!("tick {tick} · its thread was paused or waiting for {paused} of it");
+    }
+    let (phase, time) = stats.phases().max_by_key(|&(_, time)| time).unwrap_or_default();
+    let work: &[(u64, &str)] = match phase {
+        "script" => &[(stats.spawns, "spawn")],
+        "status" => &[(stats.status_changes, "status change")],
+        "claim" => &[(stats.releases, "release"), (stats.grants, "grant")],
+        "patrol" => &[(stats.arrivals, "arrival"), (stats.grants, "new route")],
+        "detect" => &[(stats.exact_tests, "exact test")],
+        "trigger" => &[(stats.triggers, "firing")],
+        _ => &[],
+    };
+    let work = work.iter().filter(|(count, _)| *count > 0);
+    let work: String = work.map(|&(count, noun)| format!(" · {}", counted(count, noun))).collect();
+    format!("tick {tick} · {} in {phase}{work}", percent(time, total_ns))
 }
 
 fn outcome(page: &mut Page, summary: &Summary) {

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::layout::{BAD, GOOD, Page, WARNING, and_more, printable, table};
 use super::units::{counted, duration, grouped, magnitude};
+use crate::results::scaling::{self, Trend};
 use crate::results::{Merged, Shard, ShardVerdict, SweepRow};
 
 /// How many rows, and how many failed runs or shards, are shown.
@@ -13,7 +14,7 @@ const FAILURES: usize = 5;
 type TableColumn = (&'static str, fn(&SweepRow) -> String);
 
 /// Columns that are shown only if their values vary.
-const AXES: [TableColumn; 9] = [
+const AXES: [TableColumn; 10] = [
     ("scenario", |row| printable(&row.scenario.0)),
     ("agents", |row| grouped(row.agents)),
     ("vehicles", |row| grouped(row.vehicles)),
@@ -21,6 +22,7 @@ const AXES: [TableColumn; 9] = [
     ("engine", |row| printable(&row.engine)),
     ("simd", |row| printable(&row.simd)),
     ("claims", |row| printable(&row.claims.0)),
+    ("detector", |row| printable(&row.detector.0)),
     ("threads", |row| row.threads.to_string()),
     ("seed", |row| row.seed.to_string()),
 ];
@@ -43,10 +45,41 @@ pub(crate) fn sweep_summary(rows: &[SweepRow], shard: Shard, file: &Path) -> Str
         page.lines("Runs", table(header, rows.iter().take(ROWS).map(cells)));
         page.lines("", (rows.len() > ROWS).then(|| and_more(rows.len() - ROWS)));
         page.gap();
+        trends(&mut page, rows, &axes);
         verdict(&mut page, rows, &axes);
     }
     page.line("Files", file.display());
     page.finish()
+}
+
+fn trends(page: &mut Page, rows: &[SweepRow], axes: &[TableColumn]) {
+    let (noun, exponents) = scaling::exponents(rows);
+    let size = |row: &SweepRow| {
+        grouped(if noun == "routes" { row.routes } else { scaling::entities(row) })
+    };
+    let exponent = |&Trend { ends: [least, most], figure }: &Trend<'_>| {
+        format!("a tick takes {noun}^{figure:.2}, from {} to {}", size(least), size(most))
+    };
+    let speed_up = |&Trend { ends: [least, more], figure }: &Trend<'_>| {
+        format!("{figure:.2} times as fast on {} threads as on {}", more.threads, least.threads)
+    };
+    let mut show = |label, trends: Vec<Trend<'_>>, text: &dyn Fn(&Trend<'_>) -> String| {
+        let line = |trend: &Trend<'_>| {
+            let [one, other] = trend.ends;
+            let held =
+                axes.iter().filter(|(name, cell)| *name != "seed" && cell(one) == cell(other));
+            text(trend) + &place(one, held)
+        };
+        page.lines(label, trends.iter().take(ROWS).map(line));
+        page.lines("", (trends.len() > ROWS).then(|| and_more(trends.len() - ROWS)));
+    };
+    show("Scaling", exponents, &exponent);
+    show("Speed-up", scaling::speed_ups(rows), &speed_up);
+}
+
+/// A row's values on `axes`, to follow some text.
+fn place<'a>(row: &SweepRow, axes: impl IntoIterator<Item = &'a TableColumn>) -> String {
+    axes.into_iter().map(|(name, cell)| format!(" · {name} {}", cell(row))).collect()
 }
 
 fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[TableColumn]) {
@@ -60,8 +93,7 @@ fn verdict(page: &mut Page, rows: &[SweepRow], axes: &[TableColumn]) {
     };
     page.line("Audit", verdict);
     for row in failed.into_iter().take(FAILURES) {
-        let place: String =
-            axes.iter().map(|(name, cell)| format!(" · {name} {}", cell(row))).collect();
+        let place = place(row, axes);
         let count = counted(row.violations.unwrap_or(0), "violation");
         page.line("", format!("job {}{place}: {count}", row.job));
     }

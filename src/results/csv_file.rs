@@ -4,6 +4,9 @@ use std::fmt::{self, Display, Write as _};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use csv::ByteRecord;
+use rayon::prelude::*;
+
 use crate::formats::{AtomicFile, guard_text};
 use crate::model::Error;
 
@@ -15,6 +18,7 @@ pub(crate) struct CsvFile<W: Write = AtomicFile> {
     /// For messages.
     path: PathBuf,
     cell: String,
+    record: ByteRecord,
 }
 
 impl CsvFile {
@@ -23,20 +27,41 @@ impl CsvFile {
         Self::new(AtomicFile::create(path)?, path, header)
     }
 
+    /// Writes a row for each of `items`. Their text is made on the threads of the current pool.
+    pub fn with_rows<T: Sync>(
+        self,
+        items: &[T],
+        row: impl Fn(&mut CsvFile<Vec<u8>>, &T) -> Result<(), Error> + Sync,
+    ) -> Result<Self, Error> {
+        let path = self.path.clone();
+        let text = |items: &[T]| {
+            let mut part = CsvFile::without_header(Vec::new(), &path);
+            items.iter().try_for_each(|item| row(&mut part, item))?;
+            part.into_inner()
+        };
+        let parts: Vec<_> = items.par_chunks(1024).map(text).collect::<Result<_, _>>()?;
+        let mut file = self.into_inner()?;
+        parts.iter().try_for_each(|part| file.write_all(part)).map_err(Error::writing(&path))?;
+        Ok(Self::without_header(file, &path))
+    }
+
     /// The file, ready to be committed.
     pub fn close(self) -> Result<AtomicFile, Error> {
-        let file = self.writer.into_inner().map_err(|error| error.into_error());
-        let mut file = file.map_err(Error::writing(self.path))?;
+        let mut file = self.into_inner()?;
         file.sync().map(|()| file)
     }
 }
 
 impl<W: Write> CsvFile<W> {
     pub fn new(to: W, path: &Path, header: &str) -> Result<Self, Error> {
-        let mut file =
-            Self { writer: csv::Writer::from_writer(to), path: path.into(), cell: String::new() };
-        file.writer.write_record(header.split(',')).map_err(|error| file.failed(error))?;
+        let mut file = Self::without_header(to, path);
+        file.cells(header.split(','))?;
         Ok(file)
+    }
+
+    fn without_header(to: W, path: &Path) -> Self {
+        let (cell, record) = Default::default();
+        Self { writer: csv::Writer::from_writer(to), path: path.into(), cell, record }
     }
 
     /// Wrap any text that comes from the user in [`Text`].
@@ -45,17 +70,22 @@ impl<W: Write> CsvFile<W> {
     }
 
     pub fn cells(&mut self, cells: impl IntoIterator<Item: Display>) -> Result<(), Error> {
+        self.record.clear();
         for cell in cells {
             self.cell.clear();
             write!(self.cell, "{cell}").expect("a string takes any text");
-            self.writer.write_field(&self.cell).map_err(|error| self.failed(error))?;
+            self.record.push_field(self.cell.as_bytes());
         }
-        self.writer.write_record(None::<&[u8]>).map_err(|error| self.failed(error))
+        self.writer.write_byte_record(&self.record).map_err(|error| self.failed(error))
     }
 
     #[cfg(feature = "cli")]
     pub fn flush(&mut self) -> Result<(), Error> {
         self.writer.flush().map_err(Error::writing(&self.path))
+    }
+
+    fn into_inner(self) -> Result<W, Error> {
+        self.writer.into_inner().map_err(|error| Error::writing(self.path)(error.into_error()))
     }
 
     fn failed(&self, error: csv::Error) -> Error {

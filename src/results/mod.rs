@@ -10,6 +10,7 @@ mod behaviour;
 mod campaign;
 #[cfg(feature = "cli")]
 mod comparison;
+mod counters;
 mod csv_file;
 mod folder;
 #[cfg(feature = "cli")]
@@ -23,6 +24,8 @@ mod ranking;
 mod replay;
 mod report_file;
 mod run_files;
+#[cfg(feature = "cli")]
+pub(crate) mod scaling;
 #[cfg(feature = "cli")]
 mod scorecard;
 #[cfg(feature = "cli")]

@@ -4,13 +4,14 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 
+use super::counters::CounterColumns;
 use super::csv_file::{CsvFile, Decimal, Maybe, Text};
 use super::folder::{Folder, Output};
 use super::splits::Splits;
 use super::summary::Summary;
 use crate::formats::AtomicFile;
 use crate::model::{Detail, Error, Event, TickStats, Violation};
-use crate::scenario::EntityKind;
+use crate::scenario::{EntityKind, Roster, Scenario};
 use crate::sim::{Simulation, Standing};
 
 pub(super) const REPLAY: &str = "replay.json";
@@ -25,9 +26,11 @@ const FILES: &[&str] = &[
     REPLAY,
 ];
 
-/// The columns of `ticks.csv` whose order is fixed. Any new phase gets a column after them.
+/// The columns of `ticks.csv` whose order is fixed. Any other phase or count gets a column after them.
 const TICK_COLUMNS: &str = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,active,waiting,\
     grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
+const STANDING_COLUMNS: &str = "rank,vehicle,status,laps,total_time,best_lap,owes,closest_distance,\
+    closest_time,closest_heading,closest_direction";
 pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
 
 /// Further violations are only counted: a broken strategy must not fill the disk.
@@ -39,8 +42,10 @@ pub(crate) struct RunFiles {
     ticks: CsvFile,
     /// For each column of `ticks`, an index into [`TickStats::fields`]. `None` for `violations`.
     tick_fields: Vec<Option<usize>>,
+    counters: CounterColumns,
     violations: CsvFile,
     violation_rows: usize,
+    standings: CsvFile,
     events: Option<CsvFile>,
     splits: Option<Splits>,
     /// Declared last, so that after a failure the files above are deleted before it is dropped.
@@ -53,14 +58,17 @@ impl RunFiles {
         let folder = Folder::open(output, scenario.name(), FILES)?;
         let few = scenario.count(EntityKind::Vehicle) <= VEHICLES_WITH_SPLITS;
         let names: Vec<_> = TickStats::default().fields().into_iter().map(|it| it.0).collect();
-        let phases = names.iter().copied().filter(|name| name.ends_with("_ns"));
-        let header: IndexSet<&str> = TICK_COLUMNS.split(',').chain(phases).collect();
+        let header: IndexSet<&str> = TICK_COLUMNS.split(',').chain(names.clone()).collect();
+        let counters = CounterColumns::new(simulation)?;
+        let columns = header.iter().copied().chain(counters.names.iter().map(String::as_str));
         let has_splits = scenario.course.is_some() && (few || trace);
         Ok(Self {
-            ticks: folder.csv("ticks.csv", &Vec::from_iter(header.clone()).join(","))?,
+            ticks: folder.csv("ticks.csv", &Vec::from_iter(columns).join(","))?,
             tick_fields: header.iter().map(|name| names.iter().position(|it| it == name)).collect(),
             violations: folder.csv("violations.csv", "tick,rule,entity,target,detail")?,
             violation_rows: 0,
+            standings: folder.csv("standings.csv", STANDING_COLUMNS)?,
+            counters,
             events: trace.then(|| folder.csv("events.csv", EVENT_COLUMNS)).transpose()?,
             splits: has_splits.then(|| Splits::new(&folder)).transpose()?,
             folder,
@@ -80,7 +88,7 @@ impl RunFiles {
     ) -> Result<(), Error> {
         let fields = stats.fields();
         let values = self.tick_fields.iter().map(|at| at.map_or(count, |at| Some(fields[at].1)));
-        self.ticks.cells(values.map(Maybe))?;
+        self.ticks.cells(values.chain(self.counters.take().map(Some)).map(Maybe))?;
         for violation in violations.iter().take(VIOLATION_ROWS - self.violation_rows) {
             let Violation { tick, rule, entity, target, detail, .. } = violation;
             let [entity, target, detail] = [entity, target, detail].map(Text);
@@ -90,20 +98,31 @@ impl RunFiles {
         Ok(())
     }
 
-    /// Writes what follows from the events of the tick that has just run.
+    /// Takes the events and the counters of the tick that has just run.
     pub fn add_events(&mut self, simulation: &Simulation) -> Result<(), Error> {
+        self.counters.note(simulation)?;
         if let Some(file) = &mut self.events {
             write_events(file, simulation, simulation.events())?;
         }
         self.splits.as_mut().map_or(Ok(()), |splits| splits.add_tick(simulation))
     }
 
+    pub fn with_standings(
+        mut self,
+        simulation: &Simulation,
+        next: &[Standing],
+    ) -> Result<Self, Error> {
+        let (scenario, roster) = (simulation.scenario(), simulation.roster());
+        let row = |file: &mut _, standing: &_| write_standing(file, scenario, roster, standing);
+        self.standings = simulation.workers().install(|| self.standings.with_rows(next, row))?;
+        Ok(self)
+    }
+
     pub fn finish(self, simulation: &Simulation, summary: &Summary) -> Result<(), Error> {
         let folder = self.folder;
         // Bound after `folder`, so that they are dropped before it.
-        let Self { ticks, violations, events, splits, .. } = self;
-        let mut written =
-            vec![ticks.close()?, violations.close()?, standings(simulation, &folder)?];
+        let Self { ticks, violations, standings, events, splits, .. } = self;
+        let mut written = vec![ticks.close()?, violations.close()?, standings.close()?];
         if let Some(events) = events {
             written.extend([events.close()?, entities(simulation, &folder)?]);
         }
@@ -136,27 +155,26 @@ pub(super) fn write_events(
     })
 }
 
-fn standings(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
-    let header = "rank,vehicle,status,laps,total_time,best_lap,owes,closest_distance,closest_time,\
-                  closest_heading,closest_direction";
-    let (mut file, scenario) = (folder.csv("standings.csv", header)?, simulation.scenario());
-    for Standing { rank, vehicle, progress, owes, approach, .. } in simulation.standings() {
-        let owes: Vec<&str> = owes.into_iter().map(|id| scenario.checkpoint_name(id)).collect();
-        file.row(&[
-            &rank,
-            &Text(simulation.name(vehicle)),
-            &if progress.total_time.is_some() { "finished" } else { "unfinished" },
-            &progress.laps,
-            &Maybe(progress.total_time.map(Decimal::seconds)),
-            &Maybe(progress.best_lap.map(Decimal::seconds)),
-            &Text(owes.join(" ")),
-            &Maybe(approach.map(|it| Decimal(it.distance, scenario.space.decimals()))),
-            &Maybe(approach.map(|it| Decimal(it.time, 6))),
-            &Maybe(approach.and_then(|it| Some(Decimal(it.heading?, 1)))),
-            &Maybe(approach.and_then(|it| Some(if it.forward? { "forward" } else { "backward" }))),
-        ])?;
-    }
-    file.close()
+fn write_standing(
+    file: &mut CsvFile<Vec<u8>>,
+    scenario: &Scenario,
+    roster: &Roster,
+    Standing { rank, vehicle, progress, owes, approach, .. }: &Standing,
+) -> Result<(), Error> {
+    let owes: Vec<&str> = owes.iter().map(|&id| scenario.checkpoint_name(id)).collect();
+    file.row(&[
+        rank,
+        &Text(roster.name(&scenario.groups, *vehicle)),
+        &if progress.total_time.is_some() { "finished" } else { "unfinished" },
+        &progress.laps,
+        &Maybe(progress.total_time.map(Decimal::seconds)),
+        &Maybe(progress.best_lap.map(Decimal::seconds)),
+        &Text(owes.join(" ")),
+        &Maybe(approach.map(|it| Decimal(it.distance, scenario.space.decimals()))),
+        &Maybe(approach.map(|it| Decimal(it.time, 6))),
+        &Maybe(approach.and_then(|it| Some(Decimal(it.heading?, 1)))),
+        &Maybe(approach.and_then(|it| Some(if it.forward? { "forward" } else { "backward" }))),
+    ])
 }
 
 fn entities(simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {

@@ -49,6 +49,11 @@ pub struct Summary {
     pub tick_p99_ns: u64,
     /// The longest tick time.
     pub tick_max_ns: u64,
+    /// The tick that took longest.
+    pub slowest_tick: TickStats,
+    /// The most bytes that the whole process had had resident when the ticks and their audit were
+    /// over. Only Linux reports it.
+    pub peak_memory: Option<u64>,
     /// Agents still waiting at the end.
     pub waiting: u64,
     /// Vehicles that finished.
@@ -129,6 +134,7 @@ impl Summary {
             ("version", &env!("CARGO_PKG_VERSION")),
             ("machine", &Text(machine())),
             ("format", &FORMAT),
+            ("peak_memory_bytes", &Maybe(self.peak_memory)),
         ];
         let (names, values): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
         let mut file = folder.csv("summary.csv", &names.join(","))?;

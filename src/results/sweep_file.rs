@@ -20,13 +20,26 @@ use super::report_file::discard_report;
 use super::shard::{Manifest, ShardVerdict};
 use super::stored::Name;
 use super::summary::Summary;
-use crate::model::{Error, InputError};
+use crate::model::{Error, InputError, TickStats};
 
-const HEADER: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
+/// The columns whose order is fixed. Any other phase or count of a tick gets a column after them.
+const COLUMNS: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
     ticks,total_ns,tick_p50_ns,tick_p99_ns,tick_max_ns,claim_ns,patrol_ns,drive_ns,detect_ns,\
     entity_ticks_per_s,grants,conflicts,checkpoints,laps,finished,audit,violations,digest,version,\
     machine,host,format";
 const AFRESH: &str = "choose another folder with --out, or start afresh with --force";
+
+fn header() -> impl Iterator<Item = &'static str> {
+    COLUMNS.split(',').chain(other_totals(&TickStats::default()).map(|(name, _)| name))
+}
+
+fn other_totals(totals: &TickStats) -> impl Iterator<Item = (&'static str, u64)> + use<> {
+    // The first two are no sums, and the third is in `entity_ticks_per_s`.
+    let is_listed = |name| {
+        ["tick", "waiting", "active"].into_iter().chain(COLUMNS.split(',')).any(|it| it == name)
+    };
+    totals.fields().into_iter().filter(move |&(name, _)| !is_listed(name))
+}
 
 /// A row of `sweep.csv`, read back to resume the sweep or to report on it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,11 +50,14 @@ pub(crate) struct SweepRow {
     pub seed: u64,
     pub engine: String,
     pub claims: Name,
+    pub detector: Name,
     pub threads: u64,
     pub simd: String,
     pub agents: u64,
     pub vehicles: u64,
     pub routes: u64,
+    pub ticks: u64,
+    pub total_ns: u64,
     pub tick_p50_ns: u64,
     tick_p99_ns: u64,
     pub tick_max_ns: u64,
@@ -103,7 +119,7 @@ impl SweepFile {
         sweep.file.set_len(length).map_err(Error::writing(&sweep.path))?;
         sweep.manifest.write(sweep.folder.path())?;
         if length == 0 {
-            append_row(&mut sweep.file, &sweep.path, HEADER.split(','))?;
+            append_row(&mut sweep.file, &sweep.path, header())?;
         }
         Ok(sweep)
     }
@@ -153,7 +169,12 @@ impl SweepFile {
             &Text(&self.host),
             &FORMAT,
         ];
-        append_row(&mut self.file, &self.path, cells)?;
+        let others = other_totals(totals).map(|(_, total)| total.to_string());
+        append_row(
+            &mut self.file,
+            &self.path,
+            cells.iter().map(|it| it.to_string()).chain(others),
+        )?;
         self.done.insert(job);
         Ok(())
     }
@@ -181,7 +202,7 @@ impl SweepFile {
         let reader =
             csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(&*bytes);
         let mut records: Vec<ByteRecord> = reader.into_byte_records().flatten().collect();
-        let header: ByteRecord = HEADER.split(',').collect();
+        let header: ByteRecord = header().collect();
         let partial = records.pop_if(|last| !bytes.ends_with(b"\n") || last.len() < header.len());
         let length = partial.and_then(|row| Some(row.position()?.byte()));
         if records.first().is_some_and(|first| *first != header) {

@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use glam::Vec3;
 
+use super::segment_tree::SegmentTree;
 use crate::model::{BranchId, Checkpoint};
 
 /// The node at which every vehicle begins. It has no checkpoint of its own.
@@ -19,6 +20,8 @@ pub(crate) struct Course {
     /// The points that built-in drivers go through: first each node's centre, at that node's index,
     /// then a track's centre line.
     pub line: Vec<LinePoint>,
+    /// Where a vehicle that starts beside a track joins it.
+    pub segments: SegmentTree,
     pub branch_names: Vec<String>,
     /// 0 for an endless race.
     pub laps: u32,

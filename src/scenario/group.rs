@@ -229,8 +229,12 @@ impl Group {
 
     /// The entity that a trigger follows. If `follow` names a group, its member at the same index.
     pub fn followed(&self, index: u32) -> Option<Member> {
+        Some(self.follows()?.member(index))
+    }
+
+    pub fn follows(&self) -> Option<Selector> {
         let GroupKind::Trigger { follow, .. } = self.params else { return None };
-        Some(follow?.member(index))
+        follow
     }
 
     fn stream(&self, purpose: RandomUse, index: u32) -> RandomStream {

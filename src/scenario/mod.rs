@@ -14,6 +14,7 @@ mod recording;
 mod resolved;
 mod roster;
 mod script;
+mod segment_tree;
 mod space;
 mod waypoints;
 

@@ -102,6 +102,11 @@ impl Scripts {
         !self.by_cue.is_empty()
     }
 
+    /// Whether an entity has an interact script.
+    pub fn is_interactive(&self, Member { group, index }: Member) -> bool {
+        [None, Some(index)].iter().any(|&it| self.by_cue.contains_key(&Cue::Interact(group, it)))
+    }
+
     /// The entities that have an interact script, in no order and perhaps more than once.
     pub fn interactive(&self) -> impl Iterator<Item = Selector> {
         self.by_cue.keys().filter_map(|&cue| match cue {

@@ -1,5 +1,7 @@
 //! Fast access to agents by id.
 
+use prefetch_index::prefetch_index;
+
 use super::columns::Inactive;
 use super::entities::Entities;
 use super::rows::{Motion, MotionColumns, column_mut, having};
@@ -34,6 +36,25 @@ impl<'a> Agents<'a> {
     #[inline(always)]
     pub fn is_active(&self, id: EntityId) -> bool {
         self.archetypes[0].0.get(self.rows[id.index()] as usize) == Some(&id.0)
+    }
+
+    /// Call it for each `place` of `ids` in turn. It prefetches the rows of those a little further on.
+    #[inline(always)]
+    pub fn prefetch(&self, ids: &[EntityId], place: usize) {
+        const AHEAD: usize = 8;
+        if !place.is_multiple_of(AHEAD) {
+            return;
+        }
+        let coming = |groups: usize| ids.iter().skip(place + groups * AHEAD).take(AHEAD);
+        coming(2).for_each(|id| prefetch_index(self.rows, id.index()));
+        let (ids, agents, motion) = &self.archetypes[0];
+        for id in coming(0).take(if place == 0 { AHEAD } else { 0 }).chain(coming(1)) {
+            let row = self.rows[id.index()] as usize;
+            prefetch_index(*ids, row);
+            prefetch_index(&**agents, row);
+            prefetch_index(&**agents, row + 1);
+            motion.prefetch(row);
+        }
     }
 
     /// The agent, and its row of the motion columns.

@@ -3,8 +3,12 @@
 // hecs's `derive(Bundle)` writes its `unsafe fn` in the style of edition 2021.
 #![allow(unsafe_op_in_unsafe_fn)]
 
+use std::mem::discriminant;
+
 use glam::{Quat, Vec3};
-use hecs::{Archetype, Bundle, Component, Entity, Query, World};
+use hecs::{
+    Archetype, Bundle, ColumnBatchBuilder, ColumnBatchType, Component, Entity, Query, World,
+};
 
 use super::columns::{
     ANCHOR, Axis, Due, Home, InRange, Inactive, NextTestTick, Omitted, POSITION, PREVIOUS, STEP,
@@ -17,11 +21,34 @@ use crate::model::{
 use crate::race::{Orientation, RaceState};
 use crate::scenario::EntityKind;
 
+/// Fewer entities than this are quicker to spawn one by one.
+const MIN_BATCH: u32 = 32;
+
+/// A bundle that can be spawned a column at a time, which is several times as fast as by rows.
+trait Columns: Bundle + Sized {
+    fn write(rows: impl Iterator<Item = Self>, batch: &ColumnBatchBuilder);
+}
+
+macro_rules! bundle {
+    ($row:ident $(<$($generic:ident),*>)? { $($field:ident: $component:ty),* $(,)? }) => {
+        #[derive(Bundle)]
+        struct $row $(<$($generic),*>)? { $($field: $component),* }
+
+        impl $(<$($generic: Component),*>)? Columns for $row $(<$($generic),*>)? {
+            fn write(rows: impl Iterator<Item = Self>, batch: &ColumnBatchBuilder) {
+                $(let mut $field = batch.writer().expect("the batch has the bundle's components");)*
+                for row in rows {
+                    $(assert!($field.push(row.$field).is_ok(), "the batch has room for each row");)*
+                }
+            }
+        }
+    };
+}
+
 /// Defines a bundle: the components that every mover has, then the given ones.
 macro_rules! mover {
     ($row:ident { $($field:ident: $component:ty),* $(,)? }) => {
-        #[derive(Bundle)]
-        struct $row<X, Y, Z> {
+        bundle!($row<X, Y, Z> {
             presence: Presence,
             in_range: InRange,
             x: Axis<POSITION, 0>,
@@ -38,9 +65,10 @@ macro_rules! mover {
             step_z: Axis<STEP, 2>,
             due: Due,
             $($field: $component),*
-        }
+        });
 
         impl<X: From<f32>, Y: From<f32>, Z: From<f32>> $row<X, Y, Z> {
+            #[inline]
             fn new(presence: Presence, at: Vec3, leg: Leg, ($($field,)*): ($($component,)*)) -> Self {
                 let Leg { anchor, step, due } = leg;
                 Self {
@@ -74,7 +102,7 @@ mover!(VehicleRow {
     home: Home,
     next_test: NextTestTick
 });
-type TriggerRow = (Presence, InRange, Volume);
+bundle!(TriggerRow { presence: Presence, in_range: InRange, volume: Volume });
 
 /// Runs `$work` with `$alias` as a `$row` type, which has [`PREVIOUS`] if `$keep_previous`.
 macro_rules! with_row {
@@ -94,9 +122,9 @@ fn in_range(presence: Presence) -> InRange {
     InRange((presence.status == Status::Active).into())
 }
 
-/// Each entity is spawned at the hecs handle with the same id, so no lookup table is needed.
+/// No entity is despawned, so hecs gives each the handle with its own id, and no table is needed.
 #[inline]
-fn handle(id: EntityId) -> Entity {
+pub(super) fn handle(id: EntityId) -> Entity {
     const FIRST_GENERATION: u64 = 1 << 32;
     let handle =
         Entity::from_bits(FIRST_GENERATION | u64::from(id.0)).filter(|handle| handle.id() == id.0);
@@ -153,60 +181,74 @@ impl Entities {
         }
     }
 
-    /// Adds the entity with the next id. A vehicle's `choices` live beside the world, and are ignored.
-    pub fn push(&mut self, EntityRecord { presence, role }: &EntityRecord) {
-        let (id, presence) = (EntityId(self.len() as u32), *presence);
-        match role {
-            &Role::Agent { position, leg, agent } => {
-                self.is_flat &= is_flat([position, leg.anchor, leg.step]);
-                with_row!(self.keep_previous.agents, Row = AgentRow, {
-                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, (agent,)))
-                })
-            }
-            Role::Vehicle(vehicle) => {
-                let Vehicle { position, rotation, home, leg, controller, progress, .. } = **vehicle;
-                self.is_flat &= is_flat([position, home, leg.anchor, leg.step]);
-                let orientation = Orientation::new(rotation);
-                let race_state = RaceState { vehicle: id, group: presence.group, progress };
-                let own = (controller, orientation, race_state, Home(home), NextTestTick(0));
-                with_row!(self.keep_previous.vehicles, Row = VehicleRow, {
-                    self.world.spawn_at(handle(id), Row::new(presence, position, leg, own))
-                })
-            }
-            &Role::Trigger(volume) => {
-                self.world.spawn_at(handle(id), (presence, in_range(presence), volume))
-            }
+    /// Adds entities with the next ids. A vehicle's `choices` live beside the world, and are ignored.
+    pub fn extend(&mut self, records: &[EntityRecord]) {
+        let first = self.len() as u32;
+        for records in records.chunk_by(|a, b| discriminant(&a.role) == discriminant(&b.role)) {
+            self.extend_alike(records);
         }
-        self.rows.push(0);
-        self.note_last_rows();
-        if presence.status != Status::Active {
-            self.set_active(id, false);
+        for (id, EntityRecord { presence, role }) in (first..).map(EntityId).zip(records) {
+            self.is_flat &= match role {
+                &Role::Agent { position, leg, .. } => is_flat([position, leg.anchor, leg.step]),
+                &Role::Vehicle(Vehicle { position, home, leg, .. }) => {
+                    is_flat([position, home, leg.anchor, leg.step])
+                }
+                Role::Trigger(_) => true,
+            };
+            if presence.status != Status::Active {
+                self.set_active(id, false);
+            }
         }
     }
 
-    /// The inverse of [`Self::push`].
-    pub fn record(&self, id: EntityId) -> EntityRecord {
-        let leg = || Leg {
-            anchor: self.vector::<ANCHOR>(id),
-            step: self.vector::<STEP>(id),
-            due: self.read::<Due>(id).0,
-        };
-        let role = if let Some(agent) = self.try_read(id) {
-            Role::Agent { position: self.position(id), leg: leg(), agent }
-        } else if let Some(controller) = self.try_read(id) {
-            Role::Vehicle(Box::new(Vehicle {
-                position: self.position(id),
-                rotation: self.rotation(id),
-                home: self.read::<Home>(id).0,
-                leg: leg(),
-                controller,
-                progress: self.progress(id),
-                choices: None,
-            }))
+    /// `records` are all of one kind.
+    fn extend_alike(&mut self, records: &[EntityRecord]) {
+        let (ids, count) = ((self.len() as u32..).map(EntityId), records.len() as u32);
+        let all = records.iter().map(|record| (record.presence, &record.role));
+        match records[0].role {
+            Role::Agent { .. } => with_row!(self.keep_previous.agents, Row = AgentRow, {
+                let row = |(presence, role): (_, &Role)| {
+                    let &Role::Agent { position, leg, agent } = role else { return None };
+                    Some(Row::new(presence, position, leg, (agent,)))
+                };
+                self.spawn(count, all.filter_map(row))
+            }),
+            Role::Vehicle(_) => with_row!(self.keep_previous.vehicles, Row = VehicleRow, {
+                let row = |((presence, role), vehicle): ((Presence, &Role), _)| {
+                    let Role::Vehicle(it) = role else { return None };
+                    let state = RaceState { vehicle, group: presence.group, progress: it.progress };
+                    let (orientation, home) = (Orientation::new(it.rotation), Home(it.home));
+                    let own = (it.controller, orientation, state, home, NextTestTick(0));
+                    Some(Row::new(presence, it.position, it.leg, own))
+                };
+                self.spawn(count, all.zip(ids).filter_map(row))
+            }),
+            Role::Trigger(_) => {
+                let row = |(presence, role): (_, &Role)| {
+                    let &Role::Trigger(volume) = role else { return None };
+                    Some(TriggerRow { presence, in_range: in_range(presence), volume })
+                };
+                self.spawn(count, all.filter_map(row))
+            }
+        }
+    }
+
+    fn spawn<R: Columns>(&mut self, count: u32, rows: impl Iterator<Item = R>) {
+        let first = EntityId(self.len() as u32);
+        let spawned = if count < MIN_BATCH {
+            rows.map(|row| self.world.spawn(row)).min()
         } else {
-            Role::Trigger(self.read(id))
+            let mut batch = ColumnBatchType::new();
+            batch.add_bundle::<R>();
+            let batch = batch.into_batch(count);
+            R::write(rows, &batch);
+            self.world.spawn_column_batch(batch.build().expect("every row was written")).next()
         };
-        EntityRecord { presence: self.read(id), role }
+        assert_eq!(spawned, Some(handle(first)));
+        let last = first.0 + count - 1;
+        let mut archetypes = self.world.archetypes();
+        let end = archetypes.find(|it| it.ids().last() == Some(&last)).expect("hecs appends").len();
+        self.rows.extend(end - count..end);
     }
 
     /// `None` if the entity is of a kind that lacks these components.
@@ -255,11 +297,8 @@ impl Entities {
             .map_or_else(|| self.position(id), |volume| volume.origin + volume.area.centre())
     }
 
-    /// The entity's own clock: the world's `tick` while it is active, else the tick in which it
-    /// stopped being active.
     pub fn local_tick(&self, id: EntityId, tick: u32) -> u32 {
-        let presence: Presence = self.read(id);
-        if presence.status == Status::Active { tick } else { presence.inactive_since }
+        self.read::<Presence>(id).local_tick(tick)
     }
 
     /// Stops a mover where it stands, or puts it `at` somewhere else.

@@ -6,7 +6,7 @@ use std::time::Duration;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{
-    BucketSort, Detail, EntityId, Event, EventInfo, EventKind, Now, Phase, TickStats,
+    BucketSort, Counters, Detail, EntityId, Event, EventInfo, EventKind, Now, Phase, TickStats,
 };
 use crate::race::{Credit, DetectContext};
 use crate::scenario::Scenario;
@@ -24,6 +24,9 @@ pub(super) struct Outbox {
     /// The time that all threads have spent on vehicles, and on driving them alone.
     pub racing: Duration,
     pub driving: Duration,
+    pub exact_tests: u64,
+    /// The detector's.
+    pub counters: Counters,
     sorter: BucketSort<Event>,
 }
 
@@ -63,12 +66,14 @@ impl Outbox {
         self.dirty.append(&mut other.dirty);
         self.racing += take(&mut other.racing);
         self.driving += take(&mut other.driving);
+        self.exact_tests += take(&mut other.exact_tests);
+        self.counters.append(&mut other.counters);
     }
 
     #[inline]
     pub fn detect_context<'a>(&'a mut self, scenario: &'a Scenario, now: Now) -> DetectContext<'a> {
-        let Self { events, credits, .. } = self;
-        DetectContext { scenario, now, events, credits, is_plug_in: false }
+        let Self { events, credits, exact_tests, counters, .. } = self;
+        DetectContext { scenario, now, events, credits, exact_tests, counters, is_plug_in: false }
     }
 }
 
@@ -100,9 +105,16 @@ pub(super) fn digest(events: &mut [Event], hash: &mut u64, stats: &mut TickStats
         // Each event is hashed alone and then mixed in, so that the CPU can overlap the hashes.
         let own = xxh3_64(bytemuck::bytes_of(&words));
         *hash = (hash.rotate_left(23) ^ own).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        stats.checkpoints += u64::from(matches!(event.kind, EventKind::Checkpoint { .. }));
-        stats.laps += u64::from(matches!(event.kind, EventKind::Lap { .. }));
-        stats.triggers += u64::from(matches!(event.kind, EventKind::Trigger(_)));
+        match event.kind {
+            EventKind::Checkpoint { .. } => stats.checkpoints += 1,
+            EventKind::Lap { .. } => stats.laps += 1,
+            EventKind::Trigger(_) => stats.triggers += 1,
+            EventKind::Release { .. } => stats.releases += 1,
+            EventKind::Spawn => stats.spawns += 1,
+            EventKind::Status(_) => stats.status_changes += 1,
+            EventKind::Node { .. } | EventKind::Arrive(_) => stats.arrivals += 1,
+            _ => {}
+        }
     }
 }
 

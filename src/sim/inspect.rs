@@ -5,7 +5,9 @@ use super::simulation::Simulation;
 use super::state::SimState;
 use super::systems::Standing;
 use crate::claim::Promise;
-use crate::model::{Agent, Controller, EntityId, Event, Presence, RouteId, Status, Volume};
+use crate::model::{
+    Agent, Controller, Counters, EntityId, Event, Presence, RouteId, Status, Volume,
+};
 use crate::race::{Credit, RaceState, VehicleProgress};
 use crate::scenario::{EntityKind, Roster, Scenario, Waypoints};
 
@@ -104,12 +106,17 @@ impl Simulation {
     /// A vehicle's laps, times and markers. `None` for any other entity.
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
         let RaceState { progress, .. } = self.state.entities.try_read(vehicle)?;
-        Some(progress.describe(self.scenario().race(), self.state.racing.is_closed()))
+        Some(progress.describe(self.scenario().race(), !self.state.racing.is_closed()))
     }
 
     /// Finishers by total time, then the others by laps, `cur` and the earlier last credit.
     pub fn standings(&self) -> impl ExactSizeIterator<Item = Standing> {
-        self.state.racing.standings(&self.state.cx, &self.state.entities)
+        self.state.racing.standings(&self.state.cx, &self.state.entities, true)
+    }
+
+    /// The standings without markers.
+    pub(crate) fn bare_standings(&self) -> impl ExactSizeIterator<Item = Standing> {
+        self.state.racing.standings(&self.state.cx, &self.state.entities, false)
     }
 
     /// The script actions that have had to be skipped so far, and why.
@@ -135,6 +142,17 @@ impl Simulation {
     /// All that a plug-in detector credited in the last tick. Empty with the built-in one.
     pub(crate) fn plug_in_credits(&self) -> &[Credit] {
         self.options.detection.detector().map_or(&[], |_| &self.state.out.credits)
+    }
+
+    /// The counters that the claim strategy declares, and those that the detector does.
+    pub(crate) fn counter_names(&self) -> [Vec<String>; 2] {
+        let detector = self.options.detection.detector();
+        [self.state.claiming.counter_names(), detector.map_or(Vec::new(), |it| it.counters())]
+    }
+
+    /// What the claim strategy counted in the last tick, and what the detector did.
+    pub(crate) fn counters(&self) -> [&Counters; 2] {
+        [self.state.claiming.counters(), &self.state.out.counters]
     }
 
     pub(crate) fn roster(&self) -> &Roster {

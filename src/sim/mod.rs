@@ -14,11 +14,13 @@ mod events;
 mod inspect;
 mod motion;
 mod options;
+mod records;
 mod rows;
 mod schedule;
 mod simulation;
 mod snapshot;
 mod state;
+mod stopwatch;
 mod systems;
 mod view;
 

@@ -23,6 +23,8 @@ pub struct Options {
     pub chunk_rows: usize,
     /// Another simulation's threads, to share in place of starting more.
     pub(crate) workers: Option<Workers>,
+    /// Whether to measure [`TickStats::cpu_ns`](crate::TickStats::cpu_ns).
+    pub(crate) reads_cpu_clock: bool,
 }
 
 impl Default for Options {
@@ -35,6 +37,7 @@ impl Default for Options {
             detection: Detection::default(),
             chunk_rows: 4096,
             workers: None,
+            reads_cpu_clock: false,
         }
     }
 }

@@ -3,6 +3,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use glam::Vec3;
 use hecs::{Archetype, ArchetypeColumn, ArchetypeColumnMut, Component, World};
+use prefetch_index::prefetch_index;
 
 use super::columns::{ANCHOR, Axis, Due, Inactive, POSITION, PREVIOUS, STEP};
 use crate::model::{Controller, Leg};
@@ -169,14 +170,35 @@ impl Motion<'_> {
 
     #[inline(always)]
     pub fn keep_all_previous(&mut self) {
-        self.keep_previous(0);
-        self.keep_previous(1);
-        self.keep_previous(2);
+        for axis in 0..self.axes() {
+            self.keep_previous(axis);
+        }
+    }
+
+    /// How many axes can change.
+    #[inline(always)]
+    pub fn axes(&self) -> usize {
+        if self.is_flat { 2 } else { 3 }
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, row: usize) {
+        prefetch_index(&*self.due, row);
+        for axis in 0..self.axes() {
+            prefetch_index(&*self.position[axis], row);
+            prefetch_index(&*self.anchor[axis], row);
+            prefetch_index(&*self.step[axis], row);
+        }
     }
 
     #[inline(always)]
     pub fn position(&self, row: usize) -> Vec3 {
         self.load(&self.position, row)
+    }
+
+    #[inline(always)]
+    pub fn step(&self, row: usize) -> Vec3 {
+        self.load(&self.step, row)
     }
 
     #[inline(always)]

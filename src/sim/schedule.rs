@@ -1,22 +1,13 @@
 //! One tick: its phases in order, and the timing of each.
 
-use std::time::Instant;
+use std::mem::take;
 
 use super::engine::Pass;
 use super::events;
 use super::simulation::Simulation;
 use super::state::SimState;
+use super::stopwatch::Stopwatch;
 use crate::model::{Error, Phase, TickError, TickStats, Workers};
-
-/// Times phases back to back, so that they add up to the whole.
-struct Stopwatch(Instant);
-
-impl Stopwatch {
-    fn lap(&mut self, stats: &mut TickStats, phase: Phase) {
-        let before = std::mem::replace(&mut self.0, Instant::now());
-        *stats.time(phase) += (self.0 - before).as_nanos() as u64;
-    }
-}
 
 impl Simulation {
     /// Runs one tick, also past the scenario's end, and says what it cost and did.
@@ -42,10 +33,11 @@ impl Simulation {
 
     /// The half of a tick before anything moves. The audit runs between the halves.
     pub(crate) fn begin_tick(&mut self) -> Result<(), TickError> {
-        let Self { state, scripting, pending, stats, .. } = self;
+        let Self { state, scripting, options, pending, stats, .. } = self;
         *stats = TickStats { tick: state.cx.tick, ..TickStats::default() };
         state.out.events.clear();
         state.out.credits.clear();
+        state.out.counters.reset();
         // Every agent claims in tick 0. Few later ticks need buffers so large, so free their pages.
         if state.cx.tick == 1 {
             state.out.events = Vec::new();
@@ -53,7 +45,7 @@ impl Simulation {
             state.reserve();
         }
         state.out.events.append(pending);
-        let mut stopwatch = Stopwatch(Instant::now());
+        let mut stopwatch = Stopwatch::start(options.reads_cpu_clock);
 
         if !state.cx.scenario.scripts.list.is_empty() || !state.out.events.is_empty() {
             scripting.run(state)?;
@@ -69,6 +61,7 @@ impl Simulation {
             claiming.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
             stopwatch.lap(stats, Phase::Claim);
         }
+        stopwatch.stop(stats);
         Ok(())
     }
 
@@ -78,7 +71,7 @@ impl Simulation {
         let (now, first_moved) = (cx.now(), out.events.len());
         // Whatever is started from here on first moves in the next tick.
         cx.tick += 1;
-        let mut stopwatch = Stopwatch(Instant::now());
+        let mut stopwatch = Stopwatch::start(options.reads_cpu_clock);
 
         if claiming.has_agents() {
             cx.passes.patrol(Pass::new(cx, entities, out), &racing.move_context(cx, now));
@@ -102,8 +95,10 @@ impl Simulation {
         events::digest(&mut out.events, &mut self.events_hash, stats);
         scripting.cue(cx, &out.events);
         stopwatch.lap(stats, Phase::Event);
+        stopwatch.stop(stats);
 
         stats.total_ns = stats.phases().map(|(_, nanoseconds)| nanoseconds).sum();
+        stats.exact_tests = take(&mut out.exact_tests);
         stats.active = statuses.active();
         self.over = self.has_ended();
         Ok(self.stats)

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::context::TickContext;
 use super::engine::Chunks;
 use super::entities::{Entities, KeepPrevious, is_flat};
@@ -10,6 +12,9 @@ use super::options::{Engine, Options};
 use super::systems::{Claiming, Racing, Statuses, Triggers};
 use crate::model::{EntityId, EntityRecord, IdRange, InputError, Role};
 use crate::scenario::{EntityKind, Member, Placement, Roster, Scenario};
+
+/// Enough to share among threads, and few enough to stay in the cache.
+pub(super) const SPAWNED_TOGETHER: usize = 8192;
 
 pub(super) struct SimState {
     pub cx: TickContext,
@@ -58,33 +63,50 @@ impl SimState {
 
     /// Spawns entities that are already on the roster.
     pub fn populate(&mut self, ids: IdRange, placement: Placement) {
-        for (id, index) in ids.members() {
+        let mut records = Vec::new();
+        for first in (0..ids.count).step_by(SPAWNED_TOGETHER) {
             let context = self.racing.move_context(&self.cx, self.cx.now());
-            self.add(context.initial_record(id, Member { group: ids.group, index }, placement));
+            let record = |offset| {
+                let member = Member { group: ids.group, index: ids.first_index + offset };
+                context.initial_record(EntityId(ids.first_id + offset), member, placement)
+            };
+            let offsets = first..ids.count.min(first + SPAWNED_TOGETHER as u32);
+            match offsets.len() == SPAWNED_TOGETHER {
+                true => self
+                    .cx
+                    .workers()
+                    .install(|| offsets.into_par_iter().map(record).collect_into_vec(&mut records)),
+                false => records.extend(offsets.map(record)),
+            }
+            self.add(&mut records);
         }
     }
 
-    /// Adds the entity with the next id to the world, and tells the systems of it.
-    pub fn add(&mut self, record: EntityRecord) {
-        let id = EntityId(self.entities.len() as u32);
-        self.entities.push(&record);
-        self.statuses.on_added(&self.cx, &mut self.out, id, record.presence);
-        match record.role {
-            Role::Agent { .. } => self.claiming.on_added(id),
-            Role::Vehicle(vehicle) => {
-                self.racing.on_added(&self.cx, &mut self.entities, id, vehicle.choices)
+    /// Moves `records` into the world, with the next ids, and tells the systems of them.
+    pub fn add(&mut self, records: &mut Vec<EntityRecord>) {
+        let ids = (self.entities.len() as u32..).map(EntityId);
+        self.entities.extend(records);
+        for (id, EntityRecord { presence, role }) in ids.zip(records.drain(..)) {
+            self.statuses.on_added(&self.cx, &mut self.out, id, presence);
+            match role {
+                Role::Agent { .. } => self.claiming.on_added(id),
+                Role::Vehicle(vehicle) => {
+                    self.racing.on_added(&self.cx, &mut self.entities, id, vehicle.choices)
+                }
+                Role::Trigger(_) => self.triggers.on_added(&self.cx, id),
             }
-            Role::Trigger(_) => self.triggers.on_added(&self.cx, id),
         }
     }
 
     /// The inverse of [`Self::add`].
     pub fn record(&self, id: EntityId) -> EntityRecord {
-        let mut record = self.entities.record(id);
-        if let Role::Vehicle(vehicle) = &mut record.role {
-            vehicle.choices = self.racing.choices(id).cloned();
-        }
-        record
+        self.racing.with_choices(id, self.entities.record(id))
+    }
+
+    /// As [`Self::record`], and quicker for many entities.
+    pub fn records(&self) -> impl Fn(EntityId) -> EntityRecord + Sync {
+        let (records, racing) = (self.entities.records(), &self.racing);
+        move |id| racing.with_choices(id, records.get(id))
     }
 
     /// Reserves all that a tick without spawns can need, so that it allocates nothing. Pages that

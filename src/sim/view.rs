@@ -47,7 +47,7 @@ impl TickView for Simulation {
     }
 
     fn ranking(&self) -> Vec<EntityId> {
-        self.state.racing.ranking(&self.state.cx, &self.state.entities)
+        self.bare_standings().map(|standing| standing.vehicle).collect()
     }
 }
 

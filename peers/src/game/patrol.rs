@@ -17,6 +17,22 @@ pub fn walk(
     (position, leg, target, patrol): (&mut Position, &mut Leg, &mut Target, &mut Patrol),
     level: &Level,
     tick: u32,
+    log: impl FnMut(Event),
+) {
+    if leg.ends == tick {
+        arrive((position, leg, target, patrol), level, tick, log);
+    } else {
+        position.0 += leg.velocity;
+    }
+}
+
+/// Out of line, so that the loop round it keeps its values in registers.
+#[cold]
+#[inline(never)]
+fn arrive(
+    (position, leg, target, patrol): (&mut Position, &mut Leg, &mut Target, &mut Patrol),
+    level: &Level,
+    tick: u32,
     mut log: impl FnMut(Event),
 ) {
     advance((position, leg, target), tick, |fraction| {

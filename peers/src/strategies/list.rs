@@ -1,16 +1,20 @@
 //! A list of the free routes' nodes, for when there are few. Its loops are written so that the
 //! compiler vectorises them.
 
-use itertools::izip;
+use glam::Vec2;
+use itertools::{Itertools, izip};
 use waybench::{ClaimStrategy, Grant, Grants, Promise, Round, Routes, Workers};
 
-/// Each vector has an item for each node.
+const BLOCK: usize = 32;
+
 #[derive(Default)]
 pub struct List {
     x: Vec<f32>,
     y: Vec<f32>,
     /// The route, and the node's place in it.
     ids: Vec<(u32, u32)>,
+    /// The least distance in each block of nodes.
+    blocks: Vec<u32>,
 }
 
 impl ClaimStrategy for List {
@@ -33,26 +37,7 @@ impl ClaimStrategy for List {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         for (turn, waiter) in round.queue.iter().enumerate() {
-            let from = super::place(waiter);
-            // The bits of floats that are not negative sort as the floats do.
-            let distances = izip!(&self.x, &self.y).map(|(x, y)| {
-                let (x, y) = (x - from.x, y - from.y);
-                (x * x + y * y).to_bits()
-            });
-            let least = distances.clone().fold(u32::MAX, u32::min);
-            let (mut first, mut last) = (u32::MAX, 0);
-            for (index, distance) in distances.clone().enumerate() {
-                first = first.min(if distance == least { index as u32 } else { u32::MAX });
-                last = last.max(if distance == least { index as u32 } else { 0 });
-            }
-            let tied = (0..).zip(distances).take(last as usize + 1).skip(first as usize);
-            let nearest = match first == last {
-                true => Some(first as usize),
-                false => {
-                    tied.filter(|it| it.1 == least).map(|it| it.0).min_by_key(|&at| self.ids[at])
-                }
-            };
-            let Some(nearest) = nearest else { return };
+            let Some(nearest) = self.nearest(super::place(waiter)) else { return };
             let (route, node) = (self.ids[nearest].0 as usize, self.ids[nearest].1 as usize);
             grants.push(Grant::new(turn, route, node));
             self.remove(nearest - node, round.routes.nodes(route).len());
@@ -61,6 +46,32 @@ impl ClaimStrategy for List {
 }
 
 impl List {
+    /// One pass finds each block's least distance. Only a block that has the least of all is opened.
+    #[inline]
+    fn nearest(&mut self, from: Vec2) -> Option<usize> {
+        // The bits of floats that are not negative sort as the floats do.
+        let distance = |(x, y): (&f32, &f32)| {
+            let (x, y) = (x - from.x, y - from.y);
+            (x * x + y * y).to_bits()
+        };
+        let least = |x: &[f32], y: &[f32]| izip!(x, y).map(distance).fold(u32::MAX, u32::min);
+        let ((x, last_x), (y, last_y)) = (self.x.as_chunks::<BLOCK>(), self.y.as_chunks::<BLOCK>());
+        self.blocks.clear();
+        self.blocks.extend(izip!(x, y).map(|(x, y)| least(x, y)));
+        self.blocks.push(least(last_x, last_y));
+        let best = self.blocks.iter().copied().fold(u32::MAX, u32::min);
+        let mut nearest = None;
+        for block in self.blocks.iter().positions(|&least| least == best) {
+            let nodes = izip!(&self.x[block * BLOCK..], &self.y[block * BLOCK..]).take(BLOCK);
+            for index in nodes.positions(|at| distance(at) == best).map(|it| block * BLOCK + it) {
+                if nearest.is_none_or(|nearest| self.ids[index] < self.ids[nearest]) {
+                    nearest = Some(index);
+                }
+            }
+        }
+        nearest
+    }
+
     /// A route's nodes stay together: the last route fills the gap, if it is as long.
     fn remove(&mut self, start: usize, count: usize) {
         let end = self.ids.len() - count;

@@ -33,6 +33,8 @@ pub(super) struct Atomic {
     states: Vec<ThreadState>,
     /// The route that each waiter of the batch won.
     won: Vec<AtomicUsize>,
+    /// The same, once the batch is over.
+    taken: Vec<u32>,
 }
 
 /// One thread's own state, on cache lines of its own.
@@ -51,10 +53,11 @@ impl Atomic {
             let served = self.run_batch(round, next..waiters.min(next + MAX_BATCH), threads);
             next = served.end;
 
-            let batch_start = grants.list.len();
-            let winners = served.zip(&self.won);
-            grants.extend(winners.map(|(waiter, won)| Grant::new(waiter, won.load(Relaxed), 0)));
-            self.index.hide_granted(round.routes, &grants.list[batch_start..], threads);
+            self.taken.clear();
+            self.taken.extend(self.won[..served.len()].iter().map(|won| won.load(Relaxed) as u32));
+            let winners = served.zip(&self.taken);
+            grants.extend(winners.map(|(waiter, &route)| Grant::new(waiter, route as usize, 0)));
+            self.index.hide_on(threads, round.routes, &self.taken);
         }
         choose_nodes(round, &mut grants.list[first..], threads);
         self.free -= waiters;
@@ -113,11 +116,12 @@ impl ClaimStrategy for Atomic {
         self.free = free.iter().filter(|&&free| free).count();
         self.states.resize_with(workers.threads(), ThreadState::default);
         self.won.resize_with(MAX_BATCH.min(routes.len()), AtomicUsize::default);
+        self.taken.reserve(self.won.len());
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
         self.free += usize::from(self.table.release(route));
-        self.index.show(routes, route);
+        self.index.show(routes, &[route as u32]);
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {

@@ -44,12 +44,12 @@ impl Faulty {
         grants.extend(round.queue.iter().enumerate().map_while(|(index, waiter)| {
             let in_upper_half = waiter.position.cmpgt(low.midpoint(high));
             let far_corner = Vec3::select(in_upper_half, low, high);
-            let route = self.indexed.take_nearest(round.routes, far_corner)?;
+            let route = self.indexed.take_nearest(round, far_corner)?;
             let nodes = round.routes.nodes(route).iter().enumerate();
             let (node, _) = nodes.max_by_key(|&(_, &at)| waiter.distance_squared(at).to_bits())?;
             Some(Grant::new(index, route, node))
         }));
-        self.indexed.hide_taken(round.routes);
+        self.indexed.end(round.routes);
     }
 }
 
@@ -74,7 +74,7 @@ impl ClaimStrategy for Faulty {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        let (queued, servable) = (round.queue.len(), self.indexed.servable(round));
+        let (queued, servable) = (round.queue.len(), self.indexed.begin(round));
         let first = grants.list.len();
         match self.fault {
             ClaimFault::Farthest => return self.serve_farthest(round, grants),
@@ -87,7 +87,7 @@ impl ClaimStrategy for Faulty {
             ClaimFault::Idle => self.indexed.serve(round, 0..servable.saturating_sub(1), grants),
             ClaimFault::Greedy => {
                 self.indexed.serve(round, 0..servable.min(1), grants);
-                self.indexed.serve(round, 0..self.indexed.servable(round), grants);
+                self.indexed.serve(round, 0..queued, grants);
             }
         }
         choose_nodes(round, &mut grants.list[first..], 1);

@@ -22,6 +22,7 @@ const BATCH: usize = 256;
 pub(in crate::claim) struct CheckThenSet {
     index: Index,
     free: Vec<AtomicBool>,
+    taken: Vec<u32>,
 }
 
 impl CheckThenSet {
@@ -58,7 +59,7 @@ impl ClaimStrategy for CheckThenSet {
 
     fn release(&mut self, routes: &Routes, route: usize) {
         self.free[route].store(true, Relaxed);
-        self.index.show(routes, route);
+        self.index.show(routes, &[route as u32]);
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
@@ -68,7 +69,9 @@ impl ClaimStrategy for CheckThenSet {
             }
             let first = grants.list.len();
             self.run_batch(round, start..round.queue.len().min(start + BATCH), grants);
-            self.index.hide_granted(round.routes, &grants.list[first..], 1);
+            self.taken.clear();
+            self.taken.extend(grants.list[first..].iter().map(|grant| grant.route));
+            self.index.hide(round.routes, &self.taken);
             choose_nodes(round, &mut grants.list[first..], 1);
         }
     }

@@ -1,12 +1,10 @@
 //! Builds the index: sorts the nodes in k-d order, in place in the leaves' memory.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::dispatch;
 use glam::Vec3;
 
 use super::lanes::{Branch, Cell, Leaf, NO_ROUTE};
 use super::start_grid::StartGrid;
-use super::update::fit_tiers;
 use super::{Index, WIDTH};
 use crate::model::{Routes, Workers};
 
@@ -28,7 +26,7 @@ impl Index {
     /// An index of all `routes` that shows those marked in `free`.
     pub fn new(routes: &Routes, free: &[bool], workers: &Workers) -> Self {
         let mut tiers = empty_tiers(routes.all_nodes().len().div_ceil(WIDTH));
-        let (mut leaves, slots, start_grid) =
+        let (leaves, slots, start_grid) =
             hidden_leaves(routes.all_nodes(), &mut tiers[0], workers);
         for tier in 1..tiers.len() {
             for child in 0..tiers[tier - 1].len() {
@@ -36,19 +34,9 @@ impl Index {
                 tiers[tier][child / WIDTH].cell.include(cell);
             }
         }
-        for route in (0..routes.len()).filter(|&route| free[route]) {
-            for &slot in &slots[routes.span(route)] {
-                leaves[slot as usize / WIDTH].route[slot as usize % WIDTH] = route as u32;
-            }
-        }
-
-        dispatch!(workers.level(), simd => {
-            for (child, leaf) in leaves.iter().enumerate() {
-                tiers[0][child / WIDTH].set(child % WIDTH, leaf.bounds(simd));
-            }
-            fit_tiers(simd, &mut tiers);
-        });
-        Self { leaves, tiers, slots, start_grid, level: workers.level() }
+        let mut index = Self { leaves, tiers, slots, start_grid, level: workers.level() };
+        index.show_many(routes, (0..routes.len()).filter(|&route| free[route]));
+        index
     }
 }
 
@@ -75,8 +63,10 @@ fn hidden_leaves(
     }
     for leaf in &mut leaves {
         let items: [Item; WIDTH] = bytemuck::cast(*leaf);
-        let at = [0, 1, 2].map(|axis| items.map(|item| item.at[axis]));
-        *leaf = Leaf { at, route: [NO_ROUTE; WIDTH] };
+        for (lane, item) in items.iter().enumerate() {
+            [leaf.at[0][lane], leaf.at[1][lane], leaf.at[2][lane]] = item.at;
+        }
+        leaf.route = [NO_ROUTE; WIDTH];
     }
     (leaves, slots, start_grid)
 }

@@ -28,7 +28,7 @@ const WIDTH: usize = 8;
 /// Enough tiers of branches for as many nodes as a `u32` counts.
 const MAX_TIERS: usize = 10;
 
-pub(super) struct Index {
+pub(crate) struct Index {
     leaves: Vec<Leaf>,
     /// From the leaves' parents up to the root, which is alone in its tier.
     tiers: Vec<Vec<Branch>>,

@@ -14,35 +14,54 @@ use rayon::prelude::*;
 use super::lanes::{Branch, Leaf, NO_ROUTE};
 use super::warm::prefetch_all;
 use super::{Index, MAX_TIERS, WIDTH};
-use crate::claim::Grant;
 use crate::model::Routes;
 
 /// How many nodes are relabelled together.
 const BATCH: usize = 128;
-/// A route's slots are prefetched this many grants ahead.
+/// A route's slots are prefetched this many routes ahead.
 const AHEAD: usize = 16;
-/// Fewer grants than this are not worth another thread.
-const GRANTS_PER_PART: usize = 128;
-/// Each part reads through all the grants, so many parts gain nothing.
+/// Showing one route in this many changes most leaves.
+const SHARE_WORTH_REFITTING: usize = 6;
+/// Fewer routes than this are not worth another thread.
+const ROUTES_PER_PART: usize = 128;
+/// Each part reads through all the routes, so many parts gain nothing.
 const MAX_PARTS: usize = 8;
 
 impl Index {
-    /// Lets searches find `route`.
-    pub fn show(&mut self, routes: &Routes, route: usize) {
-        self.relabel(routes, [route].into_iter(), route as u32);
+    /// Lets searches find each of `shown`.
+    pub fn show(&mut self, routes: &Routes, shown: &[u32]) {
+        match shown.len() > routes.len() / SHARE_WORTH_REFITTING {
+            true => self.show_many(routes, shown.iter().map(|&route| route as usize)),
+            false => self.relabel(routes, shown, 0),
+        }
+    }
+
+    /// Refits every box, rather than each above a changed node.
+    pub(super) fn show_many(&mut self, routes: &Routes, shown: impl Iterator<Item = usize>) {
+        let Self { leaves, tiers, slots, level, .. } = self;
+        for route in shown {
+            for &slot in &slots[routes.span(route)] {
+                leaves[slot as usize / WIDTH].route[slot as usize % WIDTH] = route as u32;
+            }
+        }
+        dispatch!(*level, simd => {
+            for (child, leaf) in leaves.iter().enumerate() {
+                tiers[0][child / WIDTH].set(child % WIDTH, leaf.bounds(simd));
+            }
+            fit_tiers(simd, tiers);
+        });
     }
 
     /// Keeps searches from finding any of `taken`.
-    pub fn hide(&mut self, routes: &Routes, taken: impl IntoIterator<Item = usize>) {
-        self.relabel(routes, taken.into_iter(), NO_ROUTE);
+    pub fn hide(&mut self, routes: &Routes, taken: &[u32]) {
+        self.relabel(routes, taken, NO_ROUTE);
     }
 
-    /// Hides the routes of `grants`, on up to `threads` threads of the current pool.
+    /// As [`Self::hide`], on up to `threads` threads of the current pool.
     ///
     /// The tree is cut, below its top two tiers, into parts that share no memory.
-    pub fn hide_granted(&mut self, routes: &Routes, grants: &[Grant], threads: usize) {
-        let taken = grants.iter().map(|grant| grant.route as usize);
-        let parts = (grants.len() / GRANTS_PER_PART).min(threads).min(MAX_PARTS);
+    pub fn hide_on(&mut self, threads: usize, routes: &Routes, taken: &[u32]) {
+        let parts = (taken.len() / ROUTES_PER_PART).min(threads).min(MAX_PARTS);
         let height = self.tiers.len().saturating_sub(2);
         if parts < 2 || height == 0 {
             return self.hide(routes, taken);
@@ -62,21 +81,18 @@ impl Index {
         (0..parts).into_par_iter().with_max_len(1).for_each(|_| {
             let Some((first_slot, leaves, mut tiers)) = cut.lock().unwrap().next() else { return };
             let mut part = Subtrees { first_slot, leaves, tiers: &mut tiers[..height] };
-            let slots = taken.clone().enumerate().map(|(place, route)| {
-                if let Some(later) = grants.get(place + AHEAD) {
-                    prefetch_index(&self.slots, routes.span(later.route as usize).start);
-                }
-                &self.slots[routes.span(route)]
-            });
-            part.relabel(self.level, slots, NO_ROUTE);
+            part.relabel(self.level, (routes, &self.slots), taken, NO_ROUTE);
         });
         dispatch!(self.level, simd => fit_tiers(simd, &mut self.tiers[height - 1..]));
     }
 
-    fn relabel(&mut self, routes: &Routes, chosen: impl Iterator<Item = usize>, label: u32) {
+    fn relabel(&mut self, routes: &Routes, chosen: &[u32], mask: u32) {
+        if chosen.is_empty() {
+            return;
+        }
         let mut whole =
             Subtrees { first_slot: 0, leaves: &mut self.leaves, tiers: &mut self.tiers };
-        whole.relabel(self.level, chosen.map(|route| &self.slots[routes.span(route)]), label);
+        whole.relabel(self.level, (routes, &self.slots), chosen, mask);
     }
 }
 
@@ -88,33 +104,41 @@ struct Subtrees<'a, Tier> {
 }
 
 impl<Tier: AsMut<[Branch]>> Subtrees<'_, Tier> {
-    /// Gives `label` to those of `slots` that lie in this part.
-    fn relabel<'s>(&mut self, level: Level, slots: impl Iterator<Item = &'s [u32]>, label: u32) {
-        let (mut batch, mut len) = ([0; BATCH], 0);
-        for slots in slots {
-            for &slot in slots {
-                batch[len] = slot.wrapping_sub(self.first_slot as u32);
+    /// Labels each node of the `chosen` routes that lies in this part with its route, or-ed with `mask`.
+    fn relabel(
+        &mut self,
+        level: Level,
+        (routes, slots): (&Routes, &[u32]),
+        chosen: &[u32],
+        mask: u32,
+    ) {
+        let (mut batch, mut labels, mut len) = ([0; BATCH], [0; BATCH], 0);
+        let prefetch = |&route: &u32| prefetch_index(slots, routes.span(route as usize).start);
+        chosen.iter().take(AHEAD).for_each(prefetch);
+        for (place, &route) in chosen.iter().enumerate() {
+            chosen.get(place + AHEAD).map(prefetch);
+            for &slot in &slots[routes.span(route as usize)] {
+                (batch[len], labels[len]) =
+                    (slot.wrapping_sub(self.first_slot as u32), route | mask);
                 len += usize::from((batch[len] as usize) < self.leaves.len() * WIDTH);
                 if len == BATCH {
-                    dispatch!(level, simd => self.relabel_batch(simd, &mut batch, label));
+                    dispatch!(level, simd => self.relabel_batch(simd, &mut batch, &labels));
                     len = 0;
                 }
             }
         }
-        dispatch!(level, simd => self.relabel_batch(simd, &mut batch[..len], label));
+        dispatch!(level, simd => self.relabel_batch(simd, &mut batch[..len], &labels));
     }
 
     #[inline(always)]
-    fn relabel_batch<S: Simd>(&mut self, simd: S, slots: &mut [u32], label: u32) {
-        slots.iter().for_each(|&slot| prefetch_all(&self.leaves[slot as usize / WIDTH]));
-        let stale = parents(
-            slots,
-            #[inline(always)]
-            |slot| {
-                self.leaves[slot / WIDTH].route[slot % WIDTH] = label;
-                true
-            },
-        );
+    fn relabel_batch<S: Simd>(&mut self, simd: S, slots: &mut [u32], labels: &[u32]) {
+        for &slot in &*slots {
+            prefetch_all(&self.leaves[slot as usize / WIDTH]);
+        }
+        for (&slot, &label) in slots.iter().zip(labels) {
+            self.leaves[slot as usize / WIDTH].route[slot as usize % WIDTH] = label;
+        }
+        let stale = parents(slots, |_| true);
         let [below, upper @ ..] = &mut *self.tiers else { return };
         let mut below = below.as_mut();
         let mut stale = parents(
@@ -151,7 +175,7 @@ fn parents(children: &mut [u32], mut update: impl FnMut(usize) -> bool) -> &mut 
 
 /// Refits every box above the first of `tiers`.
 #[inline(always)]
-pub(super) fn fit_tiers<S: Simd>(simd: S, tiers: &mut [Vec<Branch>]) {
+fn fit_tiers<S: Simd>(simd: S, tiers: &mut [Vec<Branch>]) {
     for tier in 1..tiers.len() {
         for child in 0..tiers[tier - 1].len() {
             let bounds = tiers[tier - 1][child].bounds(simd);

@@ -10,7 +10,6 @@ use prefetch_index::prefetch_index;
 use super::lanes::{LANE_BITS, splat, with_lanes};
 use super::{Index, WIDTH};
 use crate::claim::Waiter;
-use crate::model::Routes;
 
 /// A smaller tree stays in cache anyway.
 const MIN_LEAVES: usize = 2048;
@@ -26,12 +25,6 @@ impl Index {
         if self.leaves.len() >= MIN_LEAVES && first.position != last.position {
             dispatch!(self.level, simd => self.fetch(simd, waiters));
         }
-    }
-
-    /// Prefetches for hiding or showing `route`.
-    #[inline(always)]
-    pub fn warm_route(&self, routes: &Routes, route: usize) {
-        prefetch_index(&self.slots, routes.span(route).start);
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ use crate::scenario::course::{Course, CourseNode, FORK, LinePoint};
 use crate::scenario::group::GroupKind;
 use crate::scenario::limits;
 use crate::scenario::resolved::NamedCheckpoint;
+use crate::scenario::segment_tree::SegmentTree;
 use crate::scenario::space::{Bounds, Space};
 
 pub(super) struct CourseLayout<'a> {
@@ -162,8 +163,10 @@ impl CourseLayout<'_> {
             nodes[first as usize].checkpoint.centre.distance(origin.checkpoint.centre)
         };
         let run_in = origin.targets.iter().filter(|_| rolling).map(run_in).fold(0.0, f32::max);
+        let line = self.line(&nodes, space);
         let course = Course {
-            line: self.line(&nodes, space),
+            segments: SegmentTree::new(&line, nodes.len()),
+            line,
             branch_names: race.branches.keys().cloned().collect(),
             laps: race.laps.unwrap_or(1) as u32,
             rolling,

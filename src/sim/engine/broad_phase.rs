@@ -11,7 +11,7 @@ use super::kernels;
 use crate::model::{Controller, Leg, Pose};
 use crate::race::{DetectContext, RaceState, Wheels, clearance, credit_hits, facing};
 use crate::scenario::Scenario;
-use crate::sim::rows::{Vehicles, load};
+use crate::sim::rows::Vehicles;
 
 /// The vehicles of a chunk that are due for an exact test, kept from `select` until `detect`.
 #[derive(Default)]
@@ -73,14 +73,14 @@ impl BroadPhase {
             );
         }
         for row in rows {
-            let step_squared = load(&vehicles.motion.step, row).length_squared();
+            let step_squared = vehicles.motion.step(row).length_squared();
             let step = match &vehicles.controllers[row] {
                 // Only a driver's leg has a step, so the controller usually need not be read.
                 _ if step_squared.is_normal() => step_squared.sqrt(),
                 Controller::Driver(driver) => driver.locomotion.speed / now.rate as f32,
                 _ => continue,
             };
-            let at = load(&vehicles.motion.position, row);
+            let at = vehicles.motion.position(row);
             let safe_ticks =
                 least_clearance(context.scenario, at, &vehicles.race_states[row]) / step;
             vehicles.next_test[row] = (now.tick + 1).saturating_add(safe_ticks as u32);

@@ -49,7 +49,7 @@ pub(super) fn list_due<S: Simd>(simd: S, due: &[u32], tick: u32, list: &mut Vec<
 
 /// Picks the rows whose value in `ticks` is at most `tick`.
 #[inline(always)]
-pub(super) fn reached<S: Simd>(simd: S, ticks: &[u32], tick: u32, picked: &mut Vec<u32>) {
+pub(in crate::sim) fn reached<S: Simd>(simd: S, ticks: &[u32], tick: u32, picked: &mut Vec<u32>) {
     pick(
         [ticks],
         picked,

@@ -14,6 +14,7 @@ mod segments;
 use hecs::World;
 
 pub(super) use chunks::Chunks;
+pub(super) use kernels::reached;
 pub(super) use plug_in::detect_with;
 pub(super) use segments::SegmentTable;
 

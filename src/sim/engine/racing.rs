@@ -13,16 +13,16 @@ use crate::model::{Controller, EntityId};
 use crate::sim::columns::NextTestTick;
 use crate::sim::events::Outbox;
 use crate::sim::motion::{MoveContext, steer};
-use crate::sim::rows::{MotionColumns, Vehicles, active, column_mut, load, store};
+use crate::sim::rows::{Motion, MotionColumns, Vehicles, active, column_mut, store};
 
 /// Moves every active vehicle and credits its hits. Returns detection's share of the time.
 pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) -> f64 {
-    let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
-    let out = each_chunk(pass, |mut vehicles, scratch| {
+    let level = pass.chunks.workers.level();
+    let out = each_chunk(pass, segments, |mut vehicles, scratch| {
         let start = Instant::now();
         scratch.broad_phase.select(level, &vehicles, context.now.tick);
         let selected = start.elapsed();
-        drive_chunk(level, axes, &mut vehicles, context, segments, scratch);
+        drive_chunk(level, &mut vehicles, context, segments, scratch);
         let driven = start.elapsed();
         let detect = scratch.out.detect_context(context.scenario, context.now);
         let broad_phase = &mut scratch.broad_phase;
@@ -36,25 +36,28 @@ pub(super) fn race(pass: Pass<'_>, context: &MoveContext<'_>, segments: &Segment
 
 /// Moves every active vehicle, and keeps its `Orientation` up to date.
 pub(super) fn drive(pass: Pass<'_>, context: &MoveContext<'_>, segments: &SegmentTable) {
-    let (level, axes) = (pass.chunks.workers.level(), if pass.is_flat { 2 } else { 3 });
-    each_chunk(pass, |mut vehicles, scratch| {
-        let turned = drive_chunk(level, axes, &mut vehicles, context, segments, scratch);
+    let level = pass.chunks.workers.level();
+    each_chunk(pass, segments, |mut vehicles, scratch| {
+        let turned = drive_chunk(level, &mut vehicles, context, segments, scratch);
         for row in turned.iter().map(|&row| row as usize) {
-            vehicles.orientation[row].follow(context.now.tick, load(&vehicles.motion.step, row));
+            vehicles.orientation[row].follow(context.now.tick, vehicles.motion.step(row));
         }
     });
 }
 
-fn each_chunk(
-    Pass { world, chunks, out, .. }: Pass<'_>,
+fn each_chunk<'a>(
+    Pass { world, chunks, out, is_flat }: Pass<'a>,
+    segments: &SegmentTable,
     work: impl Fn(Vehicles<'_>, &mut Scratch) + Sync,
-) -> &mut Outbox {
+) -> &'a mut Outbox {
+    // A recorded or supplied pose can leave the plane of a flat world.
+    let is_flat = is_flat && segments.has_only_drivers;
     for (archetype, len) in active::<Controller>(world) {
         let (mut motion, mut next_test) =
             (MotionColumns::of(archetype), column_mut::<NextTestTick>(archetype));
         let vehicles = Vehicles {
             ids: archetype.ids(),
-            motion: motion.rows(len),
+            motion: Motion { is_flat, ..motion.rows(len) },
             controllers: &mut column_mut(archetype),
             orientation: &mut column_mut(archetype),
             race_states: &mut column_mut(archetype),
@@ -68,7 +71,6 @@ fn each_chunk(
 /// Returns the rows that were given a new leg.
 fn drive_chunk<'a>(
     level: Level,
-    axes: usize,
     Vehicles { ids, motion, controllers, orientation, .. }: &mut Vehicles<'_>,
     context: &MoveContext<'_>,
     segments: &SegmentTable,
@@ -86,12 +88,10 @@ fn drive_chunk<'a>(
         let (leg, jumped) =
             steer(EntityId(ids[row]), controller, orientation, old, context, &mut out.events);
         motion.set_leg(row, leg);
-        // A recorded or supplied pose can leave the plane of a flat world.
-        motion.position[2][row] = leg.after(now.tick).z;
         if let Some(previous) = motion.previous.as_mut().filter(|_| jumped) {
             store(previous, row, leg.after(now.tick));
         }
     }
-    dispatch!(level, _ => for axis in 0..axes { kernels::integrate(motion, axis, now.tick) });
+    dispatch!(level, _ => for axis in 0..motion.axes() { kernels::integrate(motion, axis, now.tick) });
     due
 }

@@ -150,12 +150,12 @@ impl SegmentBatch {
     ) {
         // Cut to one length, so that one bounds check serves all.
         let len = controllers.len();
-        let Motion { anchor: [ax, ay, az], step: [sx, sy, sz], due, .. } = motion;
+        let Motion { anchor: [ax, ay, az], step: [sx, sy, sz], due, is_flat, .. } = motion;
         let (ax, ay, az) = (&mut ax[..len], &mut ay[..len], &mut az[..len]);
         let (sx, sy, sz, due) = (&mut sx[..len], &mut sy[..len], &mut sz[..len], &mut due[..len]);
         for slot in 0..self.count.min(BATCH) {
             let (row, fraction) = (self.row[slot] as usize, self.fraction[slot]);
-            for column in [&*ax, ay, az, sx, sy, sz] {
+            for column in [&*ax, ay, sx, sy] {
                 prefetch_index(column, row + PREFETCH_ROWS);
             }
             if let Controller::Driver(driver) = &mut controllers[row]
@@ -164,8 +164,13 @@ impl SegmentBatch {
                 (driver.next_point, driver.locomotion.fraction) = (self.goal[slot], fraction);
                 let step = f64x4::load_array_ref(simd, &self.delta[slot]) * self.scale[slot];
                 let anchor = f64x4::load_array_ref(simd, &self.to[slot]) - step * fraction;
-                [ax[row], ay[row], az[row], _, sx[row], sy[row], sz[row], _] =
-                    anchor.narrow(step).to_array();
+                let leg = anchor.narrow(step).to_array();
+                [ax[row], ay[row], _, _, sx[row], sy[row], _, _] = leg;
+                if !*is_flat {
+                    prefetch_index(&*az, row + PREFETCH_ROWS);
+                    prefetch_index(&*sz, row + PREFETCH_ROWS);
+                    (az[row], sz[row]) = (leg[2], leg[6]);
+                }
                 // Adding 2^52 leaves a whole number in the low bits, with no range to check.
                 due[row] = tick + (self.ticks[slot] + (1u64 << 52) as f64).to_bits() as u32;
             } else {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::scenario::{Course, FORK};
+use crate::scenario::{Control, FORK, Group, Scenario};
 
 #[derive(Default)]
 pub(in crate::sim) struct SegmentTable {
@@ -10,6 +10,8 @@ pub(in crate::sim) struct SegmentTable {
     pub(super) sides: Vec<Segment>,
     /// The point after each; [`FORK`] at a fork or the end of a lap, which need the full rules.
     pub(super) next: Vec<u32>,
+    /// Whether every vehicle has a built-in driver.
+    pub(super) has_only_drivers: bool,
 }
 
 /// Each field is `[x, y, z, 0]` at the start and then at the end.
@@ -21,9 +23,11 @@ pub(super) struct Segment {
 }
 
 impl SegmentTable {
-    pub fn of(course: &Course) -> Self {
+    pub fn of(scenario: &Scenario) -> Self {
+        let mut controls = scenario.groups.iter().filter_map(Group::control);
+        let has_only_drivers = controls.all(|control| matches!(control, Control::Driver { .. }));
         let ends = |from: Vec3, to: Vec3| [from.x, from.y, from.z, 0.0, to.x, to.y, to.z, 0.0];
-        let mut segments = Self::default();
+        let (course, mut segments) = (scenario.race(), Self { has_only_drivers, ..Self::default() });
         for (point, from) in (0..).zip(&course.line) {
             let to = course.line.get(from.next as usize).unwrap_or(from);
             let edges = [ends(from.left, to.left), ends(from.right, to.right)];

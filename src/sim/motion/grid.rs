@@ -1,4 +1,4 @@
-//! A uniform grid over boxes, seen from above, that can be rebuilt without allocating.
+//! A uniform grid over boxes, seen from above, that can be rebuilt and added to without allocating.
 
 use std::ops::RangeInclusive;
 
@@ -19,14 +19,20 @@ pub(in crate::sim) struct TriggerGrid {
     pub scale: Vec2,
     /// Cells along each axis.
     pub side: usize,
-    /// Cell `c` lists `entries[starts[c]..starts[c + 1]]`.
-    starts: Vec<u32>,
+    /// For each cell, the first of its list of `entries`. Entry 0 ends every list.
+    heads: Vec<u32>,
     entries: Vec<CellEntry>,
+    /// The rectangle round the boxes that it was built for, and the limit on that.
+    bounds: [Vec2; 2],
+    edge: f32,
+    /// The most entries that it may have.
+    capacity: usize,
 }
 
 #[derive(Clone, Copy, Default)]
 struct CellEntry {
     item: u32,
+    next: u32,
     /// The box's lowest column and row.
     first: [u16; 2],
 }
@@ -37,8 +43,8 @@ impl TriggerGrid {
     }
 
     pub fn reserve(&mut self, boxes: usize) {
-        self.starts.reserve((Self::side_for(boxes).pow(2) + 2).saturating_sub(self.starts.len()));
-        self.entries.reserve(Self::max_entries(boxes).saturating_sub(self.entries.len()));
+        self.heads.reserve(Self::side_for(boxes).pow(2).saturating_sub(self.heads.len()));
+        self.entries.reserve((2 * Self::max_entries(boxes) + 1).saturating_sub(self.entries.len()));
     }
 
     fn max_entries(boxes: usize) -> usize {
@@ -47,38 +53,45 @@ impl TriggerGrid {
 
     /// The grid reaches at most `edge` from the origin; its outer cells take anything beyond.
     pub fn rebuild(&mut self, boxes: impl ExactSizeIterator<Item = Area> + Clone, edge: f32) {
-        let within = |corner: Vec3| corner.truncate().clamp(Vec2::splat(-edge), Vec2::splat(edge));
-        let least = boxes.clone().map(|area| within(area.min)).fold(Vec2::MAX, Vec2::min);
-        let most = boxes.clone().map(|area| within(area.max)).fold(Vec2::MIN, Vec2::max);
+        self.edge = edge;
+        let least = boxes.clone().map(|area| self.within(area.min)).fold(Vec2::MAX, Vec2::min);
+        let most = boxes.clone().map(|area| self.within(area.max)).fold(Vec2::MIN, Vec2::max);
+        (self.bounds, self.capacity) = ([least, most], 2 * Self::max_entries(boxes.len()));
         self.side = Self::side_for(boxes.len());
-        let entries = loop {
+        loop {
             // Leave a border of empty cells, for the movers that are far from every box.
             let size = (most - least).max(Vec2::splat(edge * 1e-4 + 1e-20));
             self.scale = (self.side as f32 - 3.0).max(1.0) / size;
             self.corner = least - 1.5 / self.scale;
-            let cells = |area: Area| self.span(area.min, area.max).map(Iterator::count);
-            let entries: usize =
-                boxes.clone().map(cells).map(|[columns, rows]| columns * rows).sum();
+            let entries: usize = boxes.clone().map(|area| self.cell_count(area)).sum();
             if entries <= Self::max_entries(boxes.len()) {
-                break entries;
+                break;
             }
             self.side /= 2;
-        };
-
-        // A counting sort: `starts[c + 2]` counts cell c, then `starts[c + 1]` is its cursor.
-        self.starts.clear();
-        self.starts.resize(self.side * self.side + 2, 0);
-        self.entries.clear();
-        self.entries.resize(entries, CellEntry::default());
-        for area in boxes.clone() {
-            self.cells(area).for_each(|cell| self.starts[cell + 2] += 1);
         }
-        (1..self.starts.len()).for_each(|cell| self.starts[cell] += self.starts[cell - 1]);
-        for (item, area) in (0..).zip(boxes) {
-            let first = self.span(area.min, area.max).map(|span| *span.start() as u16);
-            for cell in self.cells(area) {
-                self.entries[self.starts[cell + 1] as usize] = CellEntry { item, first };
-                self.starts[cell + 1] += 1;
+        self.heads.clear();
+        self.heads.resize(self.side * self.side, 0);
+        self.entries.clear();
+        self.entries.push(CellEntry::default());
+        (0..).zip(boxes).for_each(|(item, area)| self.insert(item, area));
+    }
+
+    /// Whether another box is within the bounds and the capacity that the grid was built for.
+    pub fn has_room(&self, area: Area) -> bool {
+        let [least, most] = self.bounds;
+        self.within(area.min).cmpge(least).all()
+            && self.within(area.max).cmple(most).all()
+            && self.entries.len() + self.cell_count(area) <= self.capacity
+    }
+
+    pub fn insert(&mut self, item: u32, area: Area) {
+        let [columns, rows] = self.span(area.min, area.max);
+        let first = [*columns.start() as u16, *rows.start() as u16];
+        for row in rows {
+            for column in columns.clone() {
+                let head = &mut self.heads[row * self.side + column];
+                let next = std::mem::replace(head, self.entries.len() as u32);
+                self.entries.push(CellEntry { item, next, first });
             }
         }
     }
@@ -89,10 +102,10 @@ impl TriggerGrid {
         let ([left, low], [right, high]) = (self.cell(min), self.cell(max));
         for row in low..high + 1 {
             for column in left..right + 1 {
-                let cell = row * self.side + column;
-                for entry in
-                    &self.entries[self.starts[cell] as usize..self.starts[cell + 1] as usize]
-                {
+                let mut next = self.heads[row * self.side + column];
+                while next != 0 {
+                    let entry = self.entries[next as usize];
+                    next = entry.next;
                     let first_shared =
                         [left.max(entry.first[0].into()), low.max(entry.first[1].into())];
                     if first_shared == [column, row] {
@@ -106,7 +119,7 @@ impl TriggerGrid {
     /// Cells are numbered row after row.
     #[inline(always)]
     pub fn is_occupied(&self, cell: usize) -> bool {
-        self.starts[cell] != self.starts[cell + 1]
+        self.heads[cell] != 0
     }
 
     /// The column and the row.
@@ -122,8 +135,11 @@ impl TriggerGrid {
         [min[0]..=max[0], min[1]..=max[1]]
     }
 
-    fn cells(&self, area: Area) -> impl Iterator<Item = usize> + use<> {
-        let ([columns, rows], side) = (self.span(area.min, area.max), self.side);
-        rows.flat_map(move |row| columns.clone().map(move |column| row * side + column))
+    fn cell_count(&self, area: Area) -> usize {
+        self.span(area.min, area.max).map(Iterator::count).iter().product()
+    }
+
+    fn within(&self, corner: Vec3) -> Vec2 {
+        corner.truncate().clamp(Vec2::splat(-self.edge), Vec2::splat(self.edge))
     }
 }

@@ -8,6 +8,7 @@ use super::MoveContext;
 use crate::model::{Agent, EntityId, Event, EventKind, Leg, MoveOrder, Task};
 
 /// Takes an agent whose leg is due past every node that it reaches in this tick. Returns its new leg.
+#[inline(always)]
 pub(in crate::sim) fn walk(
     id: EntityId,
     agent: &mut Agent,

@@ -30,7 +30,7 @@ impl MoveContext<'_> {
                     Agent { locomotion, task: Task::Idle, until: self.now.tick, hold, rest };
                 Role::Agent { position, leg: Leg::standing(position), agent }
             }
-            EntityKind::Vehicle => Role::Vehicle(Box::new(self.new_vehicle(id, group, index, at))),
+            EntityKind::Vehicle => Role::Vehicle(self.new_vehicle(id, group, index, at)),
             EntityKind::Trigger => Role::Trigger(scenario.volume(group, place)),
         };
         EntityRecord { presence: group.presence(member.group), role }
@@ -70,7 +70,9 @@ impl MoveContext<'_> {
         let course = self.scenario.race();
         let first = self.next_node(id, 0, START);
         match at {
-            Some(at) if course.is_track() && !course.rolling => (at, self.join_track(at)),
+            Some(at) if course.is_track() && !course.rolling => {
+                (at, course.segments.nearest(&course.line, at))
+            }
             Some(at) => (at, first),
             None if course.rolling => {
                 let (line, onward) =
@@ -94,18 +96,6 @@ impl MoveContext<'_> {
                 (point.at(side), if course.is_track() { point.next } else { first })
             }
         }
-    }
-
-    /// The end point of the track segment nearest to `at`.
-    fn join_track(&self, at: Vec3) -> u32 {
-        let course = self.scenario.race();
-        let segments = course.line[course.nodes.len()..].iter().map(|point| {
-            let edge = course.line[point.next as usize].centre - point.centre;
-            let t = ((at - point.centre).dot(edge) / edge.length_squared().max(f32::MIN_POSITIVE))
-                .clamp(0.0, 1.0);
-            (at.distance_squared(point.centre + edge * t).to_bits(), point.next)
-        });
-        segments.min().expect("a track has points").1
     }
 
     /// The rotation that faces the first move of a driver standing `at`.

@@ -39,7 +39,10 @@ impl ArmedTrigger {
 
 #[derive(Default)]
 pub(in crate::sim) struct TriggerIndex {
-    armed: Vec<ArmedTrigger>,
+    /// With whether each is still armed as it is here.
+    armed: Vec<(ArmedTrigger, bool)>,
+    /// How many more triggers may be changed before the grid is built anew.
+    changes_left: usize,
     grid: TriggerGrid,
     /// How many more entries this tick may log. Below 0, no more are looked for.
     pub allowance: AtomicI64,
@@ -47,7 +50,7 @@ pub(in crate::sim) struct TriggerIndex {
 
 impl TriggerIndex {
     pub fn reserve(&mut self, triggers: usize) {
-        self.armed.reserve(triggers.saturating_sub(self.armed.len()));
+        self.armed.reserve((2 * triggers).saturating_sub(self.armed.len()));
         self.grid.reserve(triggers);
     }
 
@@ -61,10 +64,36 @@ impl TriggerIndex {
 
     pub fn rebuild(&mut self, armed: impl Iterator<Item = ArmedTrigger>, world_edge: f32) {
         self.armed.clear();
-        self.armed.extend(armed);
+        self.armed.extend(armed.map(|armed| (armed, true)));
+        self.changes_left = self.armed.len() / 2;
         if !self.is_empty() {
-            self.grid.rebuild(self.armed.iter().map(ArmedTrigger::swept_area), world_edge);
+            self.grid.rebuild(self.armed.iter().map(|(armed, _)| armed.swept_area()), world_edge);
         }
+    }
+
+    /// The triggers, each at its place.
+    pub fn triggers(&self) -> impl Iterator<Item = EntityId> {
+        self.armed.iter().map(|(armed, _)| armed.trigger)
+    }
+
+    /// Replaces the fixed trigger at `place`, if there is one, with `new`, and updates `place`.
+    /// Returns false if the index must be rebuilt instead.
+    pub fn replace(&mut self, place: &mut Option<u32>, new: Option<ArmedTrigger>) -> bool {
+        if self.changes_left == 0 || new.is_some_and(|new| !self.grid.has_room(new.swept_area())) {
+            return false;
+        }
+        self.changes_left -= 1;
+        if let Some((old, is_armed)) = place.map(|place| &mut self.armed[place as usize]) {
+            *is_armed = new.is_some_and(|new| new.area == old.area);
+            if *is_armed {
+                return true;
+            }
+        }
+        if let Some(new) = new {
+            self.grid.insert(*place.insert(self.armed.len() as u32), new.swept_area());
+            self.armed.push((new, true));
+        }
+        true
     }
 
     /// Logs each trigger that a mover's centre enters as it goes straight along `path`.
@@ -115,7 +144,11 @@ impl TriggerIndex {
     ) {
         let before = events.len();
         if self.allowance.load(Relaxed) >= 0 {
-            self.grid.near(from.min(to), from.max(to), |index| test(&self.armed[index], events));
+            self.grid.near(from.min(to), from.max(to), |index| {
+                if let (armed, true) = &self.armed[index] {
+                    test(armed, events);
+                }
+            });
         }
         if events.len() > before {
             self.allowance.fetch_sub((events.len() - before) as i64, Relaxed);

@@ -14,6 +14,7 @@ use std::io::{self, Seek, Write};
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
@@ -22,13 +23,16 @@ use self::file::damaged;
 use self::validate::{entity_fits, world_fits};
 use super::options::Options;
 use super::simulation::Simulation;
-use super::state::SimState;
+use super::state::{SPAWNED_TOGETHER, SimState};
 use crate::formats::AtomicFile;
-use crate::model::{Error, InputError, TickView, WorldRecord};
+use crate::model::{EntityId, Error, InputError, WorldRecord};
 use crate::scenario::{Roster, Scenario};
 
 /// Must never change: `check` and `compare` cannot compare digests of different versions.
 const DIGEST_VERSION: u64 = 1;
+
+/// The entities that a thread encodes at a time.
+const ENCODED_TOGETHER: usize = 2048;
 
 /// A hash of every event so far and of the logical state. Equal runs have equal digests, on either
 /// engine, at any thread count and SIMD level, and with any exact claim strategy.
@@ -60,7 +64,20 @@ impl Simulation {
     pub fn digest(&self) -> Digest {
         let (mut hash, mut bytes) = (Xxh3::with_seed(DIGEST_VERSION), Vec::new());
         hash.update(encode(&self.world_record(), &mut bytes));
-        self.entities().for_each(|id| hash.update(encode(&self.record(id), &mut bytes)));
+        let (record, ids) = (self.state.records(), Vec::from_iter(self.entities()));
+        let encode_all = |ids: &[EntityId]| {
+            let mut bytes = Vec::new();
+            let end = ids.iter().fold(0, |end, &id| encode_at(end, &record(id), &mut bytes));
+            bytes.truncate(end);
+            bytes
+        };
+        for ids in ids.chunks(8 * ENCODED_TOGETHER * self.workers().threads()) {
+            let parts = || ids.par_chunks(ENCODED_TOGETHER).map(encode_all).collect();
+            let is_small = ids.len() <= ENCODED_TOGETHER;
+            let parts =
+                if is_small { vec![encode_all(ids)] } else { self.workers().install(parts) };
+            parts.iter().for_each(|bytes| hash.update(bytes));
+        }
         sections::save(self).for_each(|section| hash.update(encode(&section, &mut bytes)));
         Digest(hash.digest())
     }
@@ -87,8 +104,9 @@ impl Simulation {
         let provenance =
             Provenance { scenario: name.clone(), seed: *seed, fingerprint: fingerprint.whole };
         write(encode(&(provenance, self.world_record()), &mut bytes))?;
+        let record = self.state.records();
         for id in self.entities() {
-            write(encode(&(self.name(id), self.record(id)), &mut bytes))?;
+            write(encode(&(self.name(id), record(id)), &mut bytes))?;
         }
         let sections: Vec<_> = sections::save(self).collect();
         for section in &sections {
@@ -150,6 +168,7 @@ impl Simulation {
         (self.events_hash, self.pending) = (world.events_hash, world.pending);
         self.scripting.restore(world.runs, world.cued);
         racing.restore(world.race_closed);
+        let mut records = Vec::new();
         for id in self.entities() {
             let ((name, record), cx) = (decode::<(&str, _)>(&mut body)?, &self.state.cx);
             if self.entity(name) != Some(id) {
@@ -158,8 +177,12 @@ impl Simulation {
             if !entity_fits(cx, &record, cx.roster.member(id).group) {
                 return Err(mismatch(&format!("`{name}`")));
             }
-            self.state.add(record);
+            records.push(record);
+            if records.len() == SPAWNED_TOGETHER {
+                self.state.add(&mut records);
+            }
         }
+        self.state.add(&mut records);
         sections::restore(self, body)
     }
 
@@ -202,10 +225,20 @@ fn mismatch(what: &str) -> InputError {
 }
 
 fn encode<'a>(value: &impl Serialize, buffer: &'a mut Vec<u8>) -> &'a [u8] {
-    buffer.clear();
-    *buffer =
-        postcard::to_extend(value, std::mem::take(buffer)).expect("the records are plain data");
-    buffer
+    let end = encode_at(0, value, buffer);
+    &buffer[..end]
+}
+
+/// Returns where the value ends. Writing into a slice is several times as fast as appending.
+#[inline]
+fn encode_at(start: usize, value: &impl Serialize, buffer: &mut Vec<u8>) -> usize {
+    loop {
+        match postcard::to_slice(value, &mut buffer[start..]) {
+            Ok(written) => return start + written.len(),
+            Err(postcard::Error::SerializeBufferFull) => buffer.resize(2 * buffer.len() + 256, 0),
+            Err(error) => unreachable!("the records are plain data: {error}"),
+        }
+    }
 }
 
 fn decode<'a, T: Deserialize<'a>>(bytes: &mut &'a [u8]) -> Result<T, InputError> {

@@ -76,7 +76,7 @@ impl Statuses {
             }
             out.events.push(cx.event(id, EventKind::Status(presence.status)));
             if volume.is_some() {
-                triggers.on_changed();
+                triggers.on_changed(id);
             }
             if before.status == Status::Active {
                 presence.inactive_since = cx.tick;

@@ -1,6 +1,5 @@
 //! Keeps the index of triggers up to date, and fires them.
 
-use std::mem::take;
 use std::ops::Range;
 
 use glam::Vec3;
@@ -16,42 +15,67 @@ use crate::sim::motion::{ArmedTrigger, TriggerIndex};
 
 #[derive(Default)]
 pub(in crate::sim) struct Triggers {
-    fixed: Vec<EntityId>,
+    /// In id order, each with its place in the index. Removed ones are dropped when that is rebuilt.
+    fixed: Vec<(EntityId, Option<u32>)>,
     followers: Vec<(EntityId, Member)>,
-    /// The fixed triggers' index, rebuilt when `stale`, then the followers', rebuilt every tick.
+    /// The fixed triggers' index, then the followers', which is rebuilt in every tick.
     indexes: [TriggerIndex; 2],
-    stale: bool,
+    /// The triggers that may no longer be as the first index has them.
+    changed: Vec<EntityId>,
 }
 
 impl Triggers {
     pub fn on_added(&mut self, cx: &TickContext, trigger: EntityId) {
         match followed(cx, trigger) {
             Some(member) => self.followers.push((trigger, member)),
-            None => self.fixed.push(trigger),
+            None => self.fixed.push((trigger, None)),
         }
-        self.on_changed();
+        self.on_changed(trigger);
     }
 
     /// Call it when a trigger has moved, or its status or `uncollidable` has changed.
-    pub fn on_changed(&mut self) {
-        self.stale = true;
+    pub fn on_changed(&mut self, trigger: EntityId) {
+        self.changed.push(trigger);
     }
 
     pub fn is_empty(&self) -> bool {
-        self.fixed.is_empty() && self.followers.is_empty()
+        self.fixed.is_empty() && self.followers.is_empty() && self.changed.is_empty()
     }
 
     pub fn reserve(&mut self) {
         self.indexes[0].reserve(self.fixed.len());
         self.indexes[1].reserve(self.followers.len());
+        let triggers = self.fixed.len() + self.followers.len();
+        self.changed.reserve((3 * triggers).saturating_sub(self.changed.len()));
     }
 
-    /// Moves each following trigger to where its entity is now.
-    pub fn move_followers(&self, cx: &TickContext, entities: &mut Entities) {
-        for &(trigger, member) in &self.followers {
-            if let Some(followed) = cx.roster.id(member) {
+    /// Moves each following trigger to where its entity is now. That is the last time, if the entity
+    /// has been removed.
+    pub fn move_followers(&mut self, cx: &TickContext, entities: &mut Entities) {
+        self.followers.retain(|&(trigger, member)| {
+            cx.roster.id(member).is_none_or(|followed| {
                 entities.get::<&mut Volume>(trigger).origin = entities.position(followed);
-            }
+                entities.read::<Presence>(followed).status != Status::Removed
+            })
+        });
+    }
+
+    /// Brings the fixed triggers' index up to date: one trigger at a time, if it can.
+    fn update_fixed(&mut self, cx: &TickContext, entities: &Entities, edge: f32) {
+        let Self { fixed, indexes: [index, _], changed, .. } = self;
+        let place = |fixed: &[(EntityId, _)], id| fixed.binary_search_by_key(&id, |it| it.0);
+        let is_updated = changed.drain(..).all(|id| match place(fixed, id) {
+            Ok(at) => index.replace(&mut fixed[at].1, armed(cx, entities, id, None)),
+            Err(_) => true,
+        });
+        if is_updated {
+            return;
+        }
+        fixed.retain(|&(id, _)| entities.read::<Presence>(id).status != Status::Removed);
+        index.rebuild(fixed.iter().filter_map(|&(id, _)| armed(cx, entities, id, None)), edge);
+        let mut indexed = index.triggers().zip(0..).peekable();
+        for (id, place) in fixed {
+            *place = indexed.next_if(|(next, _)| next == id).map(|(_, place)| place);
         }
     }
 
@@ -66,14 +90,11 @@ impl Triggers {
     ) -> Result<(), InputError> {
         self.move_followers(cx, entities);
         let edge = (cx.scenario.space.spacing / f64::from(f32::EPSILON) * 2.0) as f32;
-        let [fixed, following] = &mut self.indexes;
-        if take(&mut self.stale) {
-            fixed.rebuild(self.fixed.iter().filter_map(|&id| armed(cx, entities, id, None)), edge);
-        }
+        self.update_fixed(cx, entities, edge);
         let followers = self.followers.iter().filter_map(|&(trigger, member)| {
             armed(cx, entities, trigger, Some(cx.roster.id(member)?))
         });
-        following.rebuild(followers, edge);
+        self.indexes[1].rebuild(followers, edge);
         events::sort_by_id(&mut out.events[arrivals.clone()]);
         let most = limits::TRIGGER_ENTRIES as i64 + 16 * entities.len() as i64;
         for index in self.indexes.iter_mut().filter(|index| !index.is_empty()) {

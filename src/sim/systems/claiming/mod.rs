@@ -1,17 +1,18 @@
 //! Releases and claims: the timers, the queue, and the strategy that serves it.
 
 mod queue;
+mod timers;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::mem::take;
 
 use hecs::Entity;
 
 use self::queue::Queue;
+use self::timers::Timers;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{
-    Agent, EntityId, EventKind, Leg, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task, TickStats,
+    Agent, Counters, EntityId, EventKind, Leg, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task,
+    TickStats,
 };
 use crate::plugin::Claims;
 use crate::sim::agents::Agents;
@@ -26,6 +27,8 @@ pub(in crate::sim) struct Claiming {
     agents: usize,
     queue: Queue,
     timers: Timers,
+    /// The agents whose timers end in this tick.
+    due: Vec<EntityId>,
     /// Agents that may be ready to join the queue.
     joining: Vec<EntityId>,
     /// The queue indexes of the agents that have left the queue in this tick.
@@ -34,29 +37,11 @@ pub(in crate::sim) struct Claiming {
     grants: Grants,
 }
 
-/// When holds and rests end. An entry that is no longer its agent's `until` is skipped.
-#[derive(Default)]
-struct Timers(BinaryHeap<Reverse<(u32, EntityId)>>);
-
-impl Timers {
-    #[inline]
-    fn is_due(&self, tick: u32) -> bool {
-        self.0.peek().is_some_and(|&Reverse((due, _))| due <= tick)
-    }
-
-    #[inline]
-    fn set(&mut self, tick: u32, agent: EntityId) {
-        if tick != NEVER {
-            self.0.push(Reverse((tick, agent)));
-        }
-    }
-}
-
 impl Claiming {
     pub fn new(claims: &Claims) -> Self {
-        let (queue, timers, joining, leaving, releasing, grants) = Default::default();
+        let (queue, timers, due, joining, leaving, releasing, grants) = Default::default();
         let (strategy, name) = (claims.make(), claims.name().into());
-        Self { strategy, name, agents: 0, queue, timers, joining, leaving, releasing, grants }
+        Self { strategy, name, agents: 0, queue, timers, due, joining, leaving, releasing, grants }
     }
 
     pub fn has_agents(&self) -> bool {
@@ -67,9 +52,18 @@ impl Claiming {
         self.strategy.promise()
     }
 
+    pub fn counter_names(&self) -> Vec<String> {
+        self.strategy.counters()
+    }
+
+    /// What the strategy counted in this tick.
+    pub fn counters(&self) -> &Counters {
+        &self.grants.counters
+    }
+
     pub fn reserve(&mut self) {
         let missing = |each: usize, len: usize| (each * self.agents + 1).saturating_sub(len);
-        self.timers.0.reserve(missing(3, self.timers.0.len()));
+        self.due.reserve(missing(1, 0));
         self.joining.reserve(missing(2, self.joining.len()));
         self.leaving.reserve(missing(1, self.leaving.len()));
         self.releasing.reserve(missing(2, self.releasing.len()));
@@ -101,20 +95,13 @@ impl Claiming {
             if let Task::Waiting { since } = agent.task {
                 waiters.push(Waiter { agent: id_of(entity), since, position: vector(position) });
             }
+            if agent.task.route().is_some() || agent.until >= cx.tick.max(1) {
+                self.timers.set(id_of(entity), agent.until);
+            }
         }
         waiters.sort_unstable_by_key(|waiter| (waiter.since, waiter.agent));
         waiters.into_iter().for_each(|waiter| self.queue.push(waiter));
-        self.rebuild_timers(cx, entities);
         self.load_routes(cx, entities);
-    }
-
-    fn rebuild_timers(&mut self, cx: &TickContext, entities: &mut Entities) {
-        self.timers.0.clear();
-        for (entity, agent) in entities.world.query_mut::<(Entity, &Agent)>() {
-            if agent.task.route().is_some() || agent.until >= cx.tick.max(1) {
-                self.timers.set(agent.until, id_of(entity));
-            }
-        }
     }
 
     /// Loads the current map's routes into the strategy, which resets it.
@@ -129,6 +116,7 @@ impl Claiming {
 
     pub fn on_added(&mut self, agent: EntityId) {
         self.agents += 1;
+        self.timers.add(agent);
         self.on_ready(agent);
     }
 
@@ -167,14 +155,12 @@ impl Claiming {
         out: &mut Outbox,
         stats: &mut TickStats,
     ) -> Result<(), PlugInFault> {
-        // Each hold that ends early leaves a stale timer behind.
-        if self.timers.0.len() > 2 * self.agents {
-            self.rebuild_timers(cx, entities);
-        }
+        self.grants.counters.reset();
+        self.timers.take_due(cx.workers().level(), cx.tick, &mut self.due);
         self.leaving.sort_unstable();
         self.queue.remove(self.leaving.drain(..));
         let is_idle = self.releasing.is_empty() && self.joining.is_empty();
-        if is_idle && self.queue.waiters().is_empty() && !self.timers.is_due(cx.tick) {
+        if is_idle && self.queue.waiters().is_empty() && self.due.is_empty() {
             return Ok(());
         }
         Agents::with(entities, |agents| {
@@ -207,20 +193,20 @@ impl Claiming {
 
     /// Releases the routes of absent agents, and of those whose hold has run out.
     fn release_due(&mut self, cx: &TickContext, agents: &mut Agents<'_>, out: &mut Outbox) {
-        while self.timers.is_due(cx.tick)
-            && let Some(Reverse((due, id))) = self.timers.0.pop()
-        {
-            let (agent, ..) = agents.get(id);
-            match agent.task.route() {
-                _ if agent.until != due => {}
+        for (place, &id) in self.due.iter().enumerate() {
+            agents.prefetch(&self.due, place);
+            match agents.get(id).0.task.route() {
                 Some(_) => self.releasing.push((id, ReleaseReason::Hold)),
                 None => self.joining.push(id),
             }
         }
-        self.releasing.sort_unstable_by_key(|&(id, reason)| Reverse((id, reason.precedence())));
-        while let Some((id, reason)) = self.releasing.pop() {
+        self.due.clear();
+        self.releasing.sort_unstable_by_key(|&(id, reason)| (id, reason.precedence()));
+        for place in 0..self.releasing.len() {
+            let (id, reason) = self.releasing[place];
             self.release(cx, agents, out, id, reason);
         }
+        self.releasing.clear();
     }
 
     /// Does nothing to an agent that has no route. Only a hold that runs out is followed by a rest.
@@ -238,9 +224,11 @@ impl Claiming {
         agent.locomotion.starting = false;
         agent.until =
             cx.tick.saturating_add(if reason == ReleaseReason::Hold { agent.rest } else { 0 });
-        match agent.until {
-            until if until > cx.tick => self.timers.set(until, id),
-            _ => self.joining.push(id),
+        if agent.until > cx.tick {
+            self.timers.set(id, agent.until);
+        } else {
+            self.timers.set(id, NEVER);
+            self.joining.push(id);
         }
         motion.set_leg(row, Leg::standing(motion.position(row)));
         self.strategy.release(&cx.map().routes, route as usize);
@@ -288,7 +276,7 @@ impl Claiming {
             agent.task = Task::Patrolling { route, node };
             agent.until = now.tick.saturating_add(agent.hold);
             (agent.locomotion.starting, motion.due[row]) = (true, now.tick);
-            self.timers.set(agent.until, id);
+            self.timers.set(id, agent.until);
             let claim = EventKind::Claim { route: map.route_id(route), node };
             out.events.push(now.event(0.0, id, claim));
         }

@@ -8,8 +8,8 @@ use glam::Vec3;
 
 pub use self::standings::Standing;
 use crate::model::{
-    BranchId, CheckpointId, Choices, Controller, Driver, EntityId, Event, EventKind, Locomotion,
-    MoveOrder, Now, Presence,
+    BranchId, CheckpointId, Choices, Controller, Driver, EntityId, EntityRecord, Event, EventKind,
+    Locomotion, MoveOrder, Now, Presence, Progress, Role,
 };
 use crate::race::{Credit, Detector, Orientation, RaceState};
 use crate::scenario::{START, Scenario, limits};
@@ -38,15 +38,20 @@ impl Racing {
     pub fn new(scenario: &Scenario) -> Self {
         let Some(course) = &scenario.course else { return Self::default() };
         let scratch = Vec::with_capacity(course.nodes.len());
-        Self { segments: SegmentTable::of(course), scratch, ..Self::default() }
+        Self { segments: SegmentTable::of(scenario), scratch, ..Self::default() }
     }
 
     pub fn vehicle_count(&self) -> usize {
         self.vehicles.len()
     }
 
-    pub fn choices(&self, vehicle: EntityId) -> Option<&Choices> {
-        self.choices.get(&vehicle)
+    /// Adds to a vehicle's record its `choices`, which are not in the world.
+    #[inline]
+    pub fn with_choices(&self, id: EntityId, mut record: EntityRecord) -> EntityRecord {
+        if let Role::Vehicle(vehicle) = &mut record.role {
+            vehicle.choices = self.choices.get(&id).cloned();
+        }
+        record
     }
 
     /// Whether a finish has ended the race for all.
@@ -243,7 +248,8 @@ impl Racing {
         let mut indexes = (self.still_racing..self.vehicles.len()).chain(0..self.still_racing);
         let racing = indexes.find(|&index| {
             let id = self.vehicles[index];
-            self.is_racing(entities, id) && !has_given_up(cx, entities, id)
+            self.is_racing(entities, id)
+                && !has_given_up(cx, entities.read(id), entities.read(id), entities.progress(id))
         });
         self.still_racing = racing.unwrap_or(0);
         racing.is_none()
@@ -252,19 +258,26 @@ impl Racing {
 
 /// Whether a vehicle's recording has ended, or its driver has speed 0 or has gone two laps' length
 /// without a credit.
-fn has_given_up(cx: &TickContext, entities: &Entities, id: EntityId) -> bool {
-    let tick = entities.local_tick(id, cx.tick);
-    match entities.read::<Controller>(id) {
+fn has_given_up(
+    cx: &TickContext,
+    presence: Presence,
+    controller: Controller,
+    progress: Progress,
+) -> bool {
+    let tick = presence.local_tick(cx.tick);
+    match controller {
         Controller::Driver(Driver { locomotion: Locomotion { speed, order, .. }, .. }) => {
-            let ticks = tick.checked_sub(entities.progress(id).uncredited_since.saturating_add(1));
+            let ticks = tick.checked_sub(progress.uncredited_since.saturating_add(1));
             let gone =
                 ticks.map(|ticks| f64::from(ticks) * f64::from(speed) / cx.scenario.tick_rate);
             let lost = gone.is_some_and(|gone| gone >= 2.0 * cx.scenario.race().lap_length);
             order == MoveOrder::None && (lost || speed == 0.0)
         }
-        Controller::Recording { index, start } => {
-            cx.group(id).recording(index).is_some_and(|recording| tick - start >= recording.ticks())
-        }
+        Controller::Recording { index, start } => cx
+            .scenario
+            .group(presence.group)
+            .recording(index)
+            .is_some_and(|recording| tick - start >= recording.ticks()),
         Controller::Caller(_) => false,
     }
 }

@@ -1,7 +1,14 @@
 //! The vehicles in race order, with the checkpoints that each unfinished one must hit next.
 
+use std::collections::HashMap;
+
+use prefetch_index::prefetch_index;
+use rayon::prelude::*;
+
 use super::{Racing, has_given_up};
-use crate::model::{CheckpointId, Controller, EntityId, MoveOrder};
+use crate::model::{
+    CheckpointId, Controller, EntityId, EntityRecord, MoveOrder, Presence, Progress, Role, Vehicle,
+};
 use crate::race::{Approach, VehicleProgress, closest_approach};
 use crate::sim::context::TickContext;
 use crate::sim::entities::Entities;
@@ -25,52 +32,83 @@ pub struct Standing {
 }
 
 impl Racing {
-    pub fn ranking(&self, cx: &TickContext, entities: &Entities) -> Vec<EntityId> {
-        let mut order = self.vehicles.clone();
-        order.sort_by_cached_key(|&id| entities.progress(id).rank_key(cx.scenario.race()));
-        order
-    }
-
+    /// Markers take longer than all the rest, so they are left empty unless `with_markers`.
     pub fn standings(
         &self,
         cx: &TickContext,
         entities: &Entities,
+        with_markers: bool,
     ) -> impl ExactSizeIterator<Item = Standing> {
-        self.ranking(cx, entities).into_iter().enumerate().map(move |(index, vehicle)| {
-            let (course, progress) = (cx.scenario.race(), entities.progress(vehicle));
+        // The world is read in id order, which is far quicker than in race order.
+        let (records, mut approaches) = (entities.records(), HashMap::new());
+        let read = |&id: &EntityId| {
+            let EntityRecord { presence, role: Role::Vehicle(vehicle) } = records.get(id) else {
+                unreachable!("it is a vehicle")
+            };
+            approaches.extend(approach(cx, id, presence, &vehicle).map(|found| (id, found)));
+            (vehicle.progress, self.has_missed(cx, id, presence, &vehicle))
+        };
+        let read: Vec<(Progress, bool)> = self.vehicles.iter().map(read).collect();
+        let key = |((progress, _), at): (&(Progress, _), u32)| {
+            (progress.rank_key(cx.scenario.race()), at)
+        };
+        let mut order: Vec<_> = read.iter().zip(0..).map(key).collect();
+        cx.workers().install(|| order.par_sort_unstable());
+
+        (0..order.len()).map(move |place| {
+            if let Some(&(_, later)) = order.get(place + 8) {
+                prefetch_index(&read, later as usize);
+                prefetch_index(&self.vehicles, later as usize);
+            }
+            let (course, index) = (cx.scenario.race(), order[place].1 as usize);
+            let (vehicle, (progress, missed)) = (self.vehicles[index], read[index]);
             let owed =
                 progress.targets(course).iter().map(|&target| course.node(target).checkpoint.id);
             Standing {
-                rank: index + 1,
+                rank: place + 1,
                 vehicle,
-                progress: progress.describe(course, self.closed),
+                progress: progress.describe(course, with_markers && !self.closed),
                 owes: owed.collect(),
-                missed: !progress.finished && self.has_missed(cx, entities, vehicle),
-                approach: approach(cx, entities, vehicle),
+                missed,
+                approach: approaches.get(&vehicle).copied(),
             }
         })
     }
 
-    fn has_missed(&self, cx: &TickContext, entities: &Entities, id: EntityId) -> bool {
-        let Controller::Driver(driver) = entities.read(id) else { return false };
-        if driver.locomotion.speed == 0.0 || driver.locomotion.order != MoveOrder::None {
+    fn has_missed(
+        &self,
+        cx: &TickContext,
+        id: EntityId,
+        presence: Presence,
+        &Vehicle { controller, progress, position, .. }: &Vehicle,
+    ) -> bool {
+        let Controller::Driver(driver) = controller else { return false };
+        let is_driving =
+            driver.locomotion.speed != 0.0 && driver.locomotion.order == MoveOrder::None;
+        if progress.finished || !is_driving {
             return false;
         }
-        let (course, progress) = (cx.scenario.race(), entities.progress(id));
+        let course = cx.scenario.race();
         let target = self.move_context(cx, cx.now()).next_node(id, progress.laps, progress.node);
         let gone_past =
             !course.is_track() && (driver.laps, driver.next_point) > (progress.laps, target);
         // Within `reach` of the checkpoint, the rear wheels may not have crossed it yet.
-        let away = course.line[target as usize].at(driver.side).distance(entities.position(id));
-        gone_past && cx.group(id).reach() < away || !self.closed && has_given_up(cx, entities, id)
+        let away = course.line[target as usize].at(driver.side).distance(position);
+        gone_past && cx.group(id).reach() < away
+            || !self.closed && has_given_up(cx, presence, controller, progress)
     }
 }
 
-fn approach(cx: &TickContext, entities: &Entities, id: EntityId) -> Option<Approach> {
-    let Controller::Recording { index, start } = entities.read(id) else { return None };
-    let (course, group, progress) = (cx.scenario.race(), cx.group(id), entities.progress(id));
+fn approach(
+    cx: &TickContext,
+    id: EntityId,
+    presence: Presence,
+    Vehicle { controller, progress, .. }: &Vehicle,
+) -> Option<Approach> {
+    let &Controller::Recording { index, start } = controller else { return None };
+    let (course, group) = (cx.scenario.race(), cx.group(id));
     let recording = group.recording(index)?;
-    let played = (entities.local_tick(id, cx.tick) - start).min(recording.ticks().max(1));
+    let played = (presence.local_tick(cx.tick) - start).min(recording.ticks().max(1));
     let approaches = progress.targets(course).iter().filter_map(|&target| {
         let (checkpoint, ticks) =
             (&course.node(target).checkpoint, progress.uncredited_since - start..played);

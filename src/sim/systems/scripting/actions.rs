@@ -5,14 +5,13 @@ use glam::Vec3;
 use super::ScriptState;
 use crate::model::{
     Agent, Controller, EntityId, EventKind, InputError, Locomotion, MoveOrder, Presence,
-    ReleaseReason, ScriptRun, Status, Task, Volume, WaypointId,
+    ReleaseReason, ScriptRun, Task, Volume, WaypointId,
 };
 use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, Selector, limits};
 use crate::sim::agents::Agents;
 use crate::sim::columns::Due;
 use crate::sim::context::TickContext;
 use crate::sim::state::SimState;
-use crate::sim::systems::triggers::is_ignored;
 
 /// Carries out one tick's actions.
 pub(super) struct Executor<'a> {
@@ -60,12 +59,12 @@ impl Executor<'_> {
     /// Lists the entities that an action applies to, without the removed ones.
     fn select(&mut self, selector: Option<Selector>, run: &ScriptRun, ids: &mut Vec<EntityId>) {
         ids.clear();
+        let SimState { cx, entities, .. } = &*self.state;
         match selector {
-            Some(selector) => ids.extend(self.state.cx.roster.ids(selector)),
-            None => ids.extend(run.subject),
+            Some(selector) => self.shared.members.list((cx, entities), selector, ids),
+            None => ids.extend(run.subject.filter(|&id| !entities.read::<Presence>(id).removed)),
         }
         self.work += ids.len() as u64;
-        ids.retain(|&id| !self.state.entities.read::<Presence>(id).removed);
     }
 
     fn add_work(&mut self, work: u64, run: &ScriptRun) -> Result<(), InputError> {
@@ -91,13 +90,15 @@ impl Executor<'_> {
     }
 
     fn set_flag(&mut self, flag: u32, set: bool, subject: Option<EntityId>) {
-        let SimState { cx, out, .. } = self.state;
+        let SimState { cx, entities, out, .. } = self.state;
         if std::mem::replace(&mut cx.flags[flag as usize], set) == set {
             return;
         }
         for &group in &self.shared.flagged[flag as usize] {
-            out.dirty.extend(cx.roster.ids(Selector::Group(group)));
-            self.work += u64::from(cx.roster.size_of(group));
+            let before = out.dirty.len();
+            self.shared.members.list((cx, entities), Selector::Group(group), &mut out.dirty);
+            self.work += (out.dirty.len() - before) as u64;
+            self.shared.interactions.close();
         }
         if set {
             let by = subject.map(|id| cx.roster.member(id));
@@ -124,7 +125,10 @@ impl Executor<'_> {
         }
         let ids = self.state.cx.roster.add(group, count);
         self.state.populate(ids, placement);
-        ids.members().for_each(|(id, _)| self.log(id, EventKind::Spawn));
+        for (id, _) in ids.members() {
+            self.log(id, EventKind::Spawn);
+            self.shared.interactions.on_changed(&self.state.cx, id);
+        }
         self.state.reserve();
         Ok(())
     }
@@ -145,6 +149,7 @@ impl Executor<'_> {
         }
         let SimState { cx, entities, claiming, .. } = self.state;
         cx.map = map;
+        self.shared.interactions.close();
         claiming.load_routes(cx, entities);
         let at = cx.map().waypoint_position(spawn).expect("it was checked at load");
         for id in everyone {
@@ -176,7 +181,7 @@ impl Executor<'_> {
             EntityAction::SetUncollidable(uncollidable) => {
                 entities.get::<&mut Presence>(id).uncollidable = uncollidable;
                 if cx.kind(id) == EntityKind::Trigger {
-                    triggers.on_changed();
+                    triggers.on_changed(id);
                 }
             }
             EntityAction::MoveTo(waypoint) => {
@@ -194,9 +199,10 @@ impl Executor<'_> {
                     self.teleport(id, waypoint, at);
                 }
             }
-            EntityAction::Interact { reach } => self.interact(id, reach),
+            EntityAction::Interact { reach } => return self.interact(id, reach),
             EntityAction::Reset(at) => out.events.push(racing.reset(cx, entities, id, at)),
         }
+        self.shared.interactions.on_changed(&self.state.cx, id);
     }
 
     /// The waypoint's position. If the current map lacks it, records the action as skipped.
@@ -245,7 +251,7 @@ impl Executor<'_> {
             EntityKind::Trigger => {
                 let at = cx.group(id).start_position(0, Placement::Waypoint(waypoint), cx.map());
                 *entities.get::<&mut Volume>(id) = cx.scenario.volume(cx.group(id), at);
-                triggers.on_changed();
+                triggers.on_changed(id);
             }
         }
         self.log(id, EventKind::Teleport(waypoint));
@@ -267,33 +273,12 @@ impl Executor<'_> {
         claiming.on_moved(entities, id);
     }
 
-    /// Finds the nearest entity within reach that has an interact script. Ties go by id.
     fn interact(&mut self, id: EntityId, reach: f32) {
-        if !self.can_interact(id) {
-            return;
-        }
-        self.state.triggers.move_followers(&self.state.cx, &mut self.state.entities);
-        let (SimState { cx, entities, .. }, mut examined) = (&*self.state, 0);
-        let others = cx.scenario.scripts.interactive().flat_map(|selector| cx.roster.ids(selector));
-        let at = entities.centre(id);
-        let near = others.inspect(|_| examined += 1).filter_map(|other| {
-            let distance = entities.centre(other).distance_squared(at);
-            (other != id && distance <= reach * reach && self.can_interact(other))
-                .then_some((distance.to_bits(), other))
-        });
-        if let Some((_, other)) = near.min() {
+        let ScriptState { interactions, members, .. } = self.shared;
+        let world = (&self.state.cx, &self.state.entities);
+        if let Some(other) = interactions.nearest(world, members, (id, reach), &mut self.work) {
             self.log(id, EventKind::Interact(other));
         }
-        self.work += examined;
-    }
-
-    /// Whether an entity is active and no earlier action of this tick has hidden or removed it. A
-    /// trigger must also not be ignored.
-    fn can_interact(&self, id: EntityId) -> bool {
-        let SimState { cx, entities, .. } = &*self.state;
-        let presence: Presence = entities.read(id);
-        let ignored = cx.kind(id) == EntityKind::Trigger && is_ignored(cx, entities, id);
-        presence.status == Status::Active && cx.absence(presence).is_none() && !ignored
     }
 
     fn log(&mut self, id: EntityId, kind: EventKind) {

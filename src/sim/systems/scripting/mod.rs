@@ -1,11 +1,15 @@
 //! Which scripts run, and how far each gets in a tick.
 
 mod actions;
+mod interaction;
+mod members;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use self::actions::Executor;
+use self::interaction::Interactions;
+use self::members::Members;
 use crate::model::{EntityId, Event, InputError, ScriptRun};
 use crate::scenario::{Action, Cue, EntityKind, Scenario, limits};
 use crate::sim::context::TickContext;
@@ -29,6 +33,8 @@ struct ScriptState {
     flagged: Vec<Vec<u32>>,
     /// The most entities that spawning may bring the world to.
     most_entities: u64,
+    members: Members,
+    interactions: Interactions,
 }
 
 impl Scripting {
@@ -39,6 +45,8 @@ impl Scripting {
             skipped: BTreeMap::new(),
             flagged: vec![Vec::new(); scenario.flag_names.len()],
             most_entities: limits::SPAWNED,
+            members: Members::new(scenario),
+            interactions: Interactions::new(scenario),
         };
         for (index, group) in (0..).zip(&scenario.groups) {
             shared.most_entities += u64::from(group.count);
@@ -75,6 +83,7 @@ impl Scripting {
         let Self { runs, selected, shared } = self;
         let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
         shared.cued.extend(timed.map(|timed| (timed.script, None)));
+        shared.interactions.close();
         shared.cued.sort_unstable();
         // A script that starts itself twice would otherwise double in every tick.
         shared.cued.dedup();

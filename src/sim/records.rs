@@ -1,0 +1,56 @@
+//! Reads whole entities out of the world.
+
+use hecs::ViewBorrow;
+
+use super::columns::{ANCHOR, Due, Home, POSITION, STEP, Xyz, vector};
+use super::entities::{Entities, handle};
+use crate::model::{
+    Agent, Controller, EntityId, EntityRecord, Leg, Presence, Role, Vehicle, Volume,
+};
+use crate::race::{Orientation, RaceState};
+
+type Row<'a> = (
+    &'a Presence,
+    Option<(Xyz<'a, POSITION>, Xyz<'a, ANCHOR>, Xyz<'a, STEP>, &'a Due)>,
+    Option<&'a Agent>,
+    Option<(&'a Controller, &'a Orientation, &'a RaceState, &'a Home)>,
+    Option<&'a Volume>,
+);
+
+/// Finds every column once, where [`Entities::record`] does so for each entity.
+pub(super) struct Records<'a>(ViewBorrow<'a, Row<'static>>);
+
+impl Records<'_> {
+    #[inline]
+    pub fn get(&self, id: EntityId) -> EntityRecord {
+        record(self.0.get(handle(id)).expect("the entity exists"))
+    }
+}
+
+impl Entities {
+    pub fn records(&self) -> Records<'_> {
+        Records(self.world.view())
+    }
+
+    /// The inverse of [`Self::extend`].
+    pub fn record(&self, id: EntityId) -> EntityRecord {
+        record(self.world.query_one::<Row<'_>>(handle(id)).get().expect("the entity exists"))
+    }
+}
+
+#[inline]
+fn record((&presence, motion, agent, vehicle, volume): Row<'_>) -> EntityRecord {
+    let Some((position, anchor, step, &Due(due))) = motion else {
+        return EntityRecord { presence, role: Role::Trigger(*volume.expect("it is a trigger")) };
+    };
+    let (position, leg) =
+        (vector(position), Leg { anchor: vector(anchor), step: vector(step), due });
+    let role = match vehicle {
+        Some((&controller, orientation, &RaceState { progress, .. }, &Home(home))) => {
+            let (rotation, choices) = (orientation.rotation_at(leg.step), None);
+            Role::Vehicle(Vehicle { position, rotation, home, leg, controller, progress, choices })
+        }
+        None => Role::Agent { position, leg, agent: *agent.expect("it is an agent") },
+    };
+    EntityRecord { presence, role }
+}

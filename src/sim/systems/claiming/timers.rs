@@ -1,0 +1,87 @@
+//! When each agent's hold or rest ends.
+//!
+//! Ticks are stored by id, a cache line to a block, with a lower bound for each block. A tick scans
+//! the bounds and opens only the blocks that are due, so agents come out in id order.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u32x16};
+use prefetch_index::prefetch_index;
+
+use crate::model::{EntityId, NEVER};
+use crate::sim::engine::reached;
+
+const BLOCK: usize = 16;
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Block([u32; BLOCK]);
+
+#[derive(Default)]
+pub(super) struct Timers {
+    blocks: Vec<Block>,
+    /// No timer of the block ends before this tick.
+    earliest: Vec<u32>,
+    due_blocks: Vec<u32>,
+}
+
+impl Timers {
+    /// Adds a timer, which is not set, for an agent with a higher id than all before it.
+    pub fn add(&mut self, agent: EntityId) {
+        let blocks = agent.index() / BLOCK + 1;
+        self.blocks.resize(blocks, Block([NEVER; BLOCK]));
+        self.earliest.resize(blocks, NEVER);
+        self.due_blocks.clear();
+        self.due_blocks.reserve(blocks);
+    }
+
+    /// Replaces the agent's timer.
+    #[inline]
+    pub fn set(&mut self, agent: EntityId, tick: u32) {
+        let block = agent.index() / BLOCK;
+        self.blocks[block].0[agent.index() % BLOCK] = tick;
+        self.earliest[block] = self.earliest[block].min(tick);
+    }
+
+    /// Clears the timers that have ended by `tick`, and appends their agents to `due`.
+    pub fn take_due(&mut self, level: Level, tick: u32, due: &mut Vec<EntityId>) {
+        self.due_blocks.clear();
+        dispatch!(level, simd => {
+            reached(simd, &self.earliest, tick, &mut self.due_blocks);
+            for &block in &self.due_blocks {
+                prefetch_index(&self.blocks, block as usize);
+            }
+            for &block in &self.due_blocks {
+                let Block(ticks) = &mut self.blocks[block as usize];
+                let set = u32x16::load_array_ref(simd, ticks);
+                let has_ended = set.simd_le(tick);
+                let left = has_ended.select(u32x16::splat(simd, NEVER), set);
+                (*ticks, self.earliest[block as usize]) = (left.to_array(), left.reduce_min());
+                let mut lanes = has_ended.to_bitmask();
+                while lanes != 0 {
+                    due.push(EntityId(block * BLOCK as u32 + lanes.trailing_zeros()));
+                    lanes &= lanes - 1;
+                }
+            }
+        });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_timer_ends_once_in_the_tick_that_was_set_last() {
+        let mut timers = Timers::default();
+        timers.add(EntityId(2000));
+        for (agent, tick) in [(2000, 3), (17, 1), (17, 3), (16, 9), (16, 2), (5, 3), (18, NEVER)] {
+            timers.set(EntityId(agent), tick);
+        }
+        let due = (0..10).map(|tick| {
+            let mut due = Vec::new();
+            timers.take_due(Level::new(), tick, &mut due);
+            due.into_iter().map(move |agent| (tick, agent.0))
+        });
+        assert_eq!(Vec::from_iter(due.flatten()), [(2, 16), (3, 5), (3, 17), (3, 2000)]);
+    }
+}
