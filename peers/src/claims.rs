@@ -12,7 +12,7 @@ use crate::workloads::{Crowd, Settled, claimants, holders};
 const TURNS: usize = 21;
 /// A side that has been timed for this long in all takes no more turns: some are slow in a crowd.
 const ENOUGH_NS: u64 = 3_000_000_000;
-const STEADY_TICKS_A_TURN: usize = 60;
+const STEADY_TICKS_A_TURN: usize = 100;
 /// A side with no index sits out if more pairs of an agent and a route than this can be tested.
 const MOST_PAIRS: usize = 200_000_000;
 
@@ -88,6 +88,8 @@ pub fn steady(agents: u64, routes: u64) -> Vec<Figure> {
     let mut simulations = competitors.each_ref().map(|side| settled.start_with(&side.options));
     for _ in 0..TURNS {
         for (competitor, simulation) in competitors.iter_mut().zip(&mut simulations) {
+            // The other sides have emptied the caches.
+            (0..STEADY_TICKS_A_TURN).for_each(|_| _ = simulation.step().unwrap());
             competitor.take_turn(simulation, STEADY_TICKS_A_TURN);
         }
     }

@@ -94,10 +94,7 @@ impl Indexed {
         let route = search.nearest(index, from, &mut |route| {
             let is_free = free.contains(route);
             skipped += usize::from(!is_free);
-            if skipped > MAX_SKIPPED
-                && !is_free
-                && shown.remove(route)
-            {
+            if skipped > MAX_SKIPPED && !is_free && shown.remove(route) {
                 to_hide.push(route as u32);
             }
             is_free

@@ -38,23 +38,24 @@ impl<'a> Agents<'a> {
         self.archetypes[0].0.get(self.rows[id.index()] as usize) == Some(&id.0)
     }
 
-    /// Call it for each `place` of `ids` in turn. It prefetches the rows of those a little further on.
+    /// For a loop over agents, where `coming(n)` is the one that is `n` further on. It prefetches the
+    /// row of a far one, and the `Agent` of a nearer one, whose id and row it returns.
     #[inline(always)]
-    pub fn prefetch(&self, ids: &[EntityId], place: usize) {
+    pub fn prefetch(&self, coming: impl Fn(usize) -> Option<EntityId>) -> Option<(EntityId, usize)> {
         const AHEAD: usize = 8;
-        if !place.is_multiple_of(AHEAD) {
-            return;
-        }
-        let coming = |groups: usize| ids.iter().skip(place + groups * AHEAD).take(AHEAD);
-        coming(2).for_each(|id| prefetch_index(self.rows, id.index()));
-        let (ids, agents, motion) = &self.archetypes[0];
-        for id in coming(0).take(if place == 0 { AHEAD } else { 0 }).chain(coming(1)) {
-            let row = self.rows[id.index()] as usize;
-            prefetch_index(*ids, row);
-            prefetch_index(&**agents, row);
-            prefetch_index(&**agents, row + 1);
-            motion.prefetch(row);
-        }
+        coming(2 * AHEAD).inspect(|id| prefetch_index(self.rows, id.index()));
+        let (id, (ids, agents, _)) = (coming(AHEAD)?, &self.archetypes[0]);
+        let row = self.rows[id.index()] as usize;
+        prefetch_index(*ids, row);
+        prefetch_index(&**agents, row);
+        prefetch_index(&**agents, row + 1);
+        Some((id, row))
+    }
+
+    /// The active agents' columns.
+    #[inline(always)]
+    pub fn motion(&self) -> &Motion<'a> {
+        &self.archetypes[0].2
     }
 
     /// The agent, and its row of the motion columns.

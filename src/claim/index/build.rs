@@ -26,8 +26,7 @@ impl Index {
     /// An index of all `routes` that shows those marked in `free`.
     pub fn new(routes: &Routes, free: &[bool], workers: &Workers) -> Self {
         let mut tiers = empty_tiers(routes.all_nodes().len().div_ceil(WIDTH));
-        let (leaves, slots, start_grid) =
-            hidden_leaves(routes.all_nodes(), &mut tiers[0], workers);
+        let (leaves, slots, start_grid) = hidden_leaves(routes.all_nodes(), &mut tiers[0], workers);
         for tier in 1..tiers.len() {
             for child in 0..tiers[tier - 1].len() {
                 let cell = tiers[tier - 1][child].cell;

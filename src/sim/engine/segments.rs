@@ -27,7 +27,8 @@ impl SegmentTable {
         let mut controls = scenario.groups.iter().filter_map(Group::control);
         let has_only_drivers = controls.all(|control| matches!(control, Control::Driver { .. }));
         let ends = |from: Vec3, to: Vec3| [from.x, from.y, from.z, 0.0, to.x, to.y, to.z, 0.0];
-        let (course, mut segments) = (scenario.race(), Self { has_only_drivers, ..Self::default() });
+        let (course, mut segments) =
+            (scenario.race(), Self { has_only_drivers, ..Self::default() });
         for (point, from) in (0..).zip(&course.line) {
             let to = course.line.get(from.next as usize).unwrap_or(from);
             let edges = [ends(from.left, to.left), ends(from.right, to.right)];

@@ -6,6 +6,7 @@ mod timers;
 use std::mem::take;
 
 use hecs::Entity;
+use prefetch_index::prefetch_index;
 
 use self::queue::Queue;
 use self::timers::Timers;
@@ -194,7 +195,9 @@ impl Claiming {
     /// Releases the routes of absent agents, and of those whose hold has run out.
     fn release_due(&mut self, cx: &TickContext, agents: &mut Agents<'_>, out: &mut Outbox) {
         for (place, &id) in self.due.iter().enumerate() {
-            agents.prefetch(&self.due, place);
+            if let Some((_, row)) = agents.prefetch(|ahead| self.due.get(place + ahead).copied()) {
+                agents.motion().prefetch(row);
+            }
             match agents.get(id).0.task.route() {
                 Some(_) => self.releasing.push((id, ReleaseReason::Hold)),
                 None => self.joining.push(id),
@@ -259,7 +262,12 @@ impl Claiming {
         out: &mut Outbox,
     ) -> Result<(), PlugInFault> {
         let (map, now, waiters) = (cx.map(), cx.now(), self.queue.waiters());
-        for &Grant { waiter, route, node } in &self.grants.list {
+        for (place, &Grant { waiter, route, node }) in self.grants.list.iter().enumerate() {
+            let coming = |ahead: usize| waiters.get(self.grants.list.get(place + ahead)?.waiter as usize);
+            if let Some((id, row)) = agents.prefetch(|ahead| Some(coming(ahead)?.agent)) {
+                prefetch_index(&*agents.motion().due, row);
+                self.timers.prefetch(id);
+            }
             let exists = map.routes.has(route, node);
             let Some(&Waiter { agent: id, .. }) = waiters.get(waiter as usize).filter(|_| exists)
             else {

@@ -34,6 +34,11 @@ impl Timers {
         self.due_blocks.reserve(blocks);
     }
 
+    #[inline]
+    pub fn prefetch(&self, agent: EntityId) {
+        prefetch_index(&self.blocks, agent.index() / BLOCK);
+    }
+
     /// Replaces the agent's timer.
     #[inline]
     pub fn set(&mut self, agent: EntityId, tick: u32) {
