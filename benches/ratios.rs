@@ -3,6 +3,8 @@
 //! The two sides take turns, a few ticks each, so that machine noise affects both alike.
 //! Each figure is the median of the turns' ratios, with their 10th and 90th percentiles.
 
+#[path = "common/growth.rs"]
+mod growth;
 #[expect(dead_code, reason = "the peer benchmark uses the rest")]
 #[path = "common/workloads.rs"]
 mod workloads;
@@ -10,7 +12,7 @@ mod workloads;
 use std::fs;
 use std::time::Instant;
 
-use waybench::{AuditLevel, Engine, Output, Run, Scenario, Simulation, TickStats};
+use waybench::{AuditLevel, Blueprint, Engine, Output, Run, Scenario, Simulation, TickStats};
 use workloads::{Settled, agents, mixed, side, vehicles};
 
 const TURNS: usize = 41;
@@ -31,7 +33,7 @@ struct Figure {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let figures: [(&str, Measure); 7] = [
+    let figures: [(&str, Measure); 8] = [
         // First, before the other figures raise the process's peak memory.
         ("memory", memory),
         ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
@@ -40,6 +42,7 @@ fn main() {
         ("tick", |name| engines(name, &mixed(100_000), |tick| tick.total_ns)),
         ("inactive", inactive),
         ("triggers", triggers),
+        ("overhead", overhead),
     ];
     let timing = arguments.iter().any(|argument| argument == "--bench");
     let is_chosen = |name: &str| timing && filter.is_none_or(|filter| name.contains(filter));
@@ -47,6 +50,7 @@ fn main() {
     let audits = [("default", 21), ("million", 7)].into_iter().filter(|_| is_chosen("audit"));
     let figures: Vec<Figure> = (figures.filter_map(|(name, measure)| measure(name)))
         .chain(audits.flat_map(|(scenario, turns)| audit(scenario, turns)))
+        .chain(growth::SCENARIOS.into_iter().filter(|_| is_chosen("growth")).flat_map(growth))
         .inspect(print)
         .collect();
     if !figures.is_empty() {
@@ -124,15 +128,42 @@ fn triggers(name: &'static str) -> Option<Figure> {
     Some(Figure { name, spread, detail })
 }
 
+/// A whole run's seconds, from loading to the last file, and those of its ticks.
+fn wall_and_ticks(load: impl Fn() -> Scenario, level: AuditLevel) -> [f64; 2] {
+    let (folder, started) = (tempfile::tempdir().unwrap(), Instant::now());
+    let run = Run::new(load()).output(Output::to(folder.path()));
+    let reported = run.audit(level).execute().unwrap().totals.total_ns;
+    [started.elapsed().as_secs_f64(), reported as f64 / 1e9]
+}
+
+/// The wall time of `million` over its ticks' time, with no audit, on all threads.
+fn overhead(name: &'static str) -> Option<Figure> {
+    let turn = |_| wall_and_ticks(|| Scenario::load("million").unwrap(), AuditLevel::Off);
+    let turns: Vec<_> = (0..7).map(turn).collect();
+    let [wall, ticks] = [0, 1].map(|time| percentiles(turns.iter().map(|turn| turn[time]))[1]);
+    let spread = percentiles(turns.iter().map(|[wall, ticks]| wall / ticks));
+    Some(Figure { name, spread, detail: format!("million: {wall:.2} s over {ticks:.2} in ticks") })
+}
+
+/// A whole run's wall time at a size of 10,000 over that at 1,000, without the audit and with it.
+fn growth((name, text): (&'static str, growth::Sized)) -> [Figure; 2] {
+    let folder = tempfile::tempdir().unwrap();
+    let seconds = |size, level| {
+        let text = text(size, folder.path());
+        wall_and_ticks(|| Blueprint::from_toml(&text).unwrap().build().unwrap(), level)[0]
+    };
+    [AuditLevel::Off, AuditLevel::Full].map(|level| {
+        let turns: Vec<_> = (0..5).map(|_| [10_000, 1000].map(|it| seconds(it, level))).collect();
+        let large = percentiles(turns.iter().map(|turn| turn[0]))[1];
+        let spread = percentiles(turns.iter().map(|[large, small]| large / small));
+        Figure { name, spread, detail: format!("audit {}: {large:.3} s at 10,000", level.name()) }
+    })
+}
+
 /// A fully audited run over an unaudited one, on all threads: its wall time, from loading to the last
 /// file, and the tick time that it reports.
 fn audit(scenario: &str, turns: usize) -> [Figure; 2] {
-    let seconds = |level| {
-        let (folder, started) = (tempfile::tempdir().unwrap(), Instant::now());
-        let run = Run::new(Scenario::load(scenario).unwrap()).output(Output::to(folder.path()));
-        let reported = run.audit(level).execute().unwrap().totals.total_ns;
-        [started.elapsed().as_secs_f64(), reported as f64 / 1e9]
-    };
+    let seconds = |level| wall_and_ticks(|| Scenario::load(scenario).unwrap(), level);
     let turns: Vec<_> =
         (0..turns).map(|_| [AuditLevel::Full, AuditLevel::Off].map(seconds)).collect();
     [(0, "audit-wall"), (1, "audit-ticks")].map(|(time, name)| {
@@ -170,7 +201,7 @@ fn percentiles(values: impl Iterator<Item = f64>) -> [f64; 3] {
 }
 
 fn print(Figure { name, spread: [low, median, high], detail }: &Figure) {
-    println!("{name:<12}{median:>7.2}  ({low:.2} to {high:.2})  {detail}");
+    println!("{name:<15}{median:>7.2}  ({low:.2} to {high:.2})  {detail}");
 }
 
 fn save(figures: &[Figure]) {

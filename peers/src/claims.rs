@@ -12,7 +12,7 @@ use crate::workloads::{Crowd, Settled, claimants, holders};
 const TURNS: usize = 21;
 /// A side that has been timed for this long in all takes no more turns: some are slow in a crowd.
 const ENOUGH_NS: u64 = 3_000_000_000;
-const STEADY_TICKS_A_TURN: usize = 100;
+const STEADY_TICKS_A_TURN: usize = 60;
 /// A side with no index sits out if more pairs of an agent and a route than this can be tested.
 const MOST_PAIRS: usize = 200_000_000;
 
@@ -79,7 +79,7 @@ pub fn spawn_point(size: u64) -> Vec<Figure> {
 
 /// A few agents release and claim in each tick.
 pub fn steady(agents: u64, routes: u64) -> Vec<Figure> {
-    let settled = Settled::new(&holders(agents, routes));
+    let settled = Settled::new(&format!("ticks = 1_000_000\n{}", holders(agents, routes)));
     let (work, sides) = match routes < agents {
         true => ("steady-scarce", ["indexed", "bare list", "list", "scan"]),
         false => ("steady-ample", ["indexed", "bare grid", "grid", "kiddo"]),

@@ -1,6 +1,6 @@
 //! Limits on a job's size, far above real use. Larger input is refused rather than left to hang.
 
-/// A scenario file takes some fifty times its size to parse.
+/// A scenario file can take over a hundred times its size to parse.
 pub(crate) const FILE_BYTES: u64 = 64 << 20;
 pub(crate) const ENTITIES: u64 = 50_000_000;
 pub(crate) const ROUTES: u64 = 50_000_000;

@@ -35,18 +35,24 @@ impl<'a> Agents<'a> {
 
     #[inline(always)]
     pub fn is_active(&self, id: EntityId) -> bool {
-        self.archetypes[0].0.get(self.rows[id.index()] as usize) == Some(&id.0)
+        let [(active, ..), (inactive, ..)] = &self.archetypes;
+        inactive.is_empty() || active.get(self.rows[id.index()] as usize) == Some(&id.0)
     }
 
     /// For a loop over agents, where `coming(n)` is the one that is `n` further on. It prefetches the
     /// row of a far one, and the `Agent` of a nearer one, whose id and row it returns.
     #[inline(always)]
-    pub fn prefetch(&self, coming: impl Fn(usize) -> Option<EntityId>) -> Option<(EntityId, usize)> {
+    pub fn prefetch(
+        &self,
+        coming: impl Fn(usize) -> Option<EntityId>,
+    ) -> Option<(EntityId, usize)> {
         const AHEAD: usize = 8;
         coming(2 * AHEAD).inspect(|id| prefetch_index(self.rows, id.index()));
         let (id, (ids, agents, _)) = (coming(AHEAD)?, &self.archetypes[0]);
         let row = self.rows[id.index()] as usize;
-        prefetch_index(*ids, row);
+        if !self.archetypes[1].0.is_empty() {
+            prefetch_index(*ids, row);
+        }
         prefetch_index(&**agents, row);
         prefetch_index(&**agents, row + 1);
         Some((id, row))

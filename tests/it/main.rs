@@ -28,5 +28,6 @@ mod support;
 mod sweep;
 mod usage;
 mod variations;
+mod work;
 #[cfg(unix)]
 mod workflow;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::fs;
 use std::process::{Command, Stdio};
 
-use crate::support::{Sandbox, cells};
+use crate::support::{Sandbox, cells, number};
 
 const LEVEL: &str = r#"name = "=a,\"b"
     ticks = 20
@@ -231,5 +231,32 @@ fn a_merge_does_not_vouch_for_shards_that_were_not_audited() {
     for (audit, said) in [("off", "nothing was checked"), ("full", "no shard found a violation")] {
         sandbox.waybench(&format!("sweep level.toml --audit {audit} --out {audit}")).exits(0);
         assert!(sandbox.waybench(&format!("merge {audit}")).exits(0).stdout.contains(said));
+    }
+}
+
+#[test]
+fn routes_follow_agents_and_the_summary_has_the_trends() {
+    let sandbox = level();
+    let command = format!("{GRID} --routes-per-agent 0.5 --out o");
+    let said = sandbox.waybench(&command).exits(0).stdout;
+    let rows = sandbox.csv("o/sweep.csv");
+    assert_eq!(cells([&rows[0], &rows[7]], "agents routes"), ["10 5", "30 15"]);
+    assert_eq!(said.matches("a tick takes entities^").count(), 2, "{said}");
+    assert_eq!(said.matches("times as fast on 2 threads as on 1").count(), 2, "{said}");
+    refuses(&sandbox, &command.replace("0.5", "2"), "--routes-per-agent");
+    refuses(&sandbox, &command.replace("0.5", "0"), "above 0");
+}
+
+#[test]
+fn detectors_are_an_axis_and_the_phases_add_up() {
+    let sandbox = Sandbox::new();
+    let command = "sweep rally village --detector swept,faulty-unswept --audit off --ticks 600";
+    sandbox.waybench(&format!("{command} --out o")).exits(0);
+    let rows = sandbox.csv("o/sweep.csv");
+    assert_eq!(cells(&rows[..2], "detector"), ["swept", "faulty-unswept"]);
+    for row in &rows {
+        let phases = waybench::TickStats::default().phases();
+        let sum: f64 = phases.map(|(phase, _)| number(row, &format!("{phase}_ns"))).sum();
+        assert_eq!(sum, number(row, "total_ns"));
     }
 }

@@ -3,8 +3,8 @@
 use glam::{IVec2, Vec2};
 use waybench::{ClaimStrategy, Grant, Grants, Promise, Round, Routes, Workers};
 
-/// The quickest of 1, 2, 4, 8 and 16 in the steady state.
-const NODES_PER_CELL: f32 = 4.0;
+/// The quickest of the powers of two from 1/8 to 16, in the steady state.
+const NODES_PER_CELL: f32 = 0.5;
 
 #[derive(Clone, Copy)]
 pub struct Node {
@@ -31,7 +31,7 @@ impl Grid {
         let corner = nodes.iter().fold(Vec2::MAX, |low, node| low.min(node.at));
         let size = nodes.iter().fold(Vec2::ONE, |size, node| size.max(node.at - corner));
         let side = (size.element_product()
-            * std::env::var("G").map_or(NODES_PER_CELL, |it| it.parse().unwrap())
+            * NODES_PER_CELL
             / nodes.len() as f32)
             .sqrt();
         let free_count = free.iter().filter(|&&free| free).count();

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use proptest::prelude::*;
 use proptest::test_runner::{RngSeed, TestRunner};
-use rand::SeedableRng;
+use rand::{RngExt, SeedableRng};
 
 use super::drive::{Distribution, Exercise, Random, claim, queue, strategy};
 use crate::claim::parallel::Parallel;
@@ -125,6 +125,32 @@ fn crowds_are_served_as_scan_serves_them() {
                     assert_eq!(trial.run(name, &workers).err(), None, "{name}, {trial:?}");
                 }
             }
+        }
+    }
+}
+
+/// The number of free routes drifts up and down, across the sizes at which the list takes over.
+#[test]
+fn a_long_history_is_served_as_scan_serves_it() {
+    let workers = &Workers::new(2, Simd::Auto).unwrap();
+    for (layout, seed) in [Distribution::Spread, Distribution::Grid].into_iter().zip(0..) {
+        let random = &mut Random::seed_from_u64(seed);
+        let routes = &layout.routes(random, 1500);
+        let mut strategies = ["scan", "indexed", "parallel"].map(strategy);
+        strategies.iter_mut().for_each(|it| it.load(routes, &[true; 1500], workers));
+        let mut held: Vec<usize> = Vec::new();
+        for round in 0..120 {
+            let [releases, claims] = [[10, 70], [50, 10], [900, 800]][round % 40 / 19];
+            for _ in 0..releases.min(held.len()) {
+                let route = held.swap_remove(random.random_range(..held.len()));
+                strategies.iter_mut().for_each(|it| it.release(routes, route));
+            }
+            let queue = &queue(layout.points(random, claims));
+            let [expected, others @ ..] = strategies
+                .each_mut()
+                .map(|it| claim(&mut **it, &Round { routes, queue, workers }).list);
+            assert!(others.iter().all(|grants| *grants == expected), "{layout:?}, round {round}");
+            held.extend(expected.iter().map(|grant| grant.route as usize));
         }
     }
 }

@@ -68,3 +68,36 @@ fn an_action_left_out_or_made_up() {
     let teleport = EventKind::Teleport(WaypointId(0));
     assert_eq!(planted(WALK, 1, |tick| tick.add(0.0, 0, teleport)), [Rule::Script]);
 }
+
+/// The agent, at the origin, reaches for one of two levers.
+fn levers([first, second]: [[f64; 2]; 2]) -> String {
+    format!(
+        r#"routes = [{{ name = "post", nodes = [[0, 0]] }}]
+        agents = [{{ name = "a", at = [0, 0], speed = 1 }}]
+        triggers = [
+          {{ name = "first", at = {first:?}, size = [1, 1] }},
+          {{ name = "second", at = {second:?}, size = [1, 1] }},
+        ]
+        scripts = [
+          {{ on = {{ tick = 1 }}, do = [{{ action = "interact", entity = "a", reach = 6 }}] }},
+          {{ on = {{ interact = "first" }}, do = [{{ action = "show" }}] }},
+          {{ on = {{ interact = "second" }}, do = [{{ action = "show" }}] }},
+        ]"#
+    )
+}
+
+#[test]
+fn an_interaction_with_the_second_nearest_or_none_or_out_of_reach() {
+    let second = EventKind::Interact(EntityId(2));
+    let with_second = |places| {
+        planted(&levers(places), 1, |tick| tick.alter("interact", |event| event.kind = second))
+    };
+    // Along x the second is the nearer, and on either side.
+    for places in [[[4.0, 0.0], [1.0, 3.9]], [[-4.0, 0.0], [1.0, 3.9]], [[0.0, 4.0], [-4.01, 0.0]]] {
+        assert_eq!(with_second(places), [Rule::Script]);
+        assert_eq!(planted(&levers(places), 1, |tick| tick.omit("interact")), [Rule::Script]);
+    }
+    assert_eq!(with_second([[4.0, 0.0], [-4.0, 0.0]]), [], "a tie");
+    let far = levers([[9.0, 0.0], [1.0, 5.93]]);
+    assert_eq!(planted(&far, 1, |tick| tick.add(0.0, 0, second)), [Rule::Script]);
+}

@@ -32,7 +32,7 @@ impl Origin {
     /// Parses `self.text`.
     pub fn parse(&self) -> Result<Spec, InputError> {
         let text = self.text.as_deref().unwrap_or_default();
-        check_memory_to_parse(text, b"=,[{", 330).map_err(|error| self.name_file(error))?;
+        check_memory_to_parse(text, b"=,[{.\n", 330).map_err(|error| self.name_file(error))?;
         let table = DeTable::parse(text).map_err(|error| self.explain(text, &error))?;
         // Check the version first, so that a newer file's unknown keys are not reported as typos.
         let version = table.get_ref().get("version").and_then(|value| value.get_ref().as_integer());

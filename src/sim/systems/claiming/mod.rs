@@ -263,7 +263,8 @@ impl Claiming {
     ) -> Result<(), PlugInFault> {
         let (map, now, waiters) = (cx.map(), cx.now(), self.queue.waiters());
         for (place, &Grant { waiter, route, node }) in self.grants.list.iter().enumerate() {
-            let coming = |ahead: usize| waiters.get(self.grants.list.get(place + ahead)?.waiter as usize);
+            let coming =
+                |ahead: usize| waiters.get(self.grants.list.get(place + ahead)?.waiter as usize);
             if let Some((id, row)) = agents.prefetch(|ahead| Some(coming(ahead)?.agent)) {
                 prefetch_index(&*agents.motion().due, row);
                 self.timers.prefetch(id);
