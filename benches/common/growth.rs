@@ -6,7 +6,7 @@ use std::path::Path;
 /// The TOML of a scenario of some size. It may put other files in the folder.
 pub type Sized = fn(usize, &Path) -> String;
 
-pub const SCENARIOS: [(&str, Sized); 7] = [
+pub const SCENARIOS: [(&str, Sized); 10] = [
     ("interact", |agents, _| interactions(agents, "area = [[0, 0], [1000, 1000]]")),
     ("interact-crowd", |agents, _| interactions(agents, "at = [5, 5]")),
     ("respawn", |ticks, _| every_tick(ticks, "a", "remove")),
@@ -14,6 +14,9 @@ pub const SCENARIOS: [(&str, Sized); 7] = [
     ("new-followers", |ticks, _| every_tick(ticks, "a,f", "remove")),
     ("join-track", join_track),
     ("wide-fork", |targets, _| wide_fork(targets)),
+    ("interact-line", |agents, _| interactions(agents, "area = [[0, 0], [0, 10000]]")),
+    ("new-hit-boxes", |ticks, _| every_tick(ticks, "h", "remove")),
+    ("one-door", |triggers, _| one_door(triggers)),
 ];
 
 fn interactions(agents: usize, place: &str) -> String {
@@ -36,15 +39,33 @@ fn every_tick(ticks: usize, groups: &str, first: &str) -> String {
             write!(actions, "{{ action = '{action}', entity = '{group}' }},").unwrap();
         }
     }
+    let hit_box = if groups == "h" { "{ name = 'h', follow = 'a#1', size = [2, 2] }" } else { "" };
     format!(
         "ticks = {ticks}
          routes = [{{ name = 'r', nodes = [[0, 0], [900, 900]] }}]
          agents = [{{ name = 'a', count = 3, speed = 100 }}]
          triggers = [
            {{ name = 't', count = 3, area = [[0, 0], [1000, 1000]], size = [2, 2] }},
-           {{ name = 'f', count = 3, follow = 'a', size = [2, 2] }},
+           {{ name = 'f', count = 3, follow = 'a', size = [2, 2] }},{hit_box}
          ]
          scripts = [{{ on = {{ tick = 0, every = 1 }}, do = [{actions}] }}]"
+    )
+}
+
+/// Among many hidden triggers, one is shown and hidden in turn, for as many ticks.
+fn one_door(triggers: usize) -> String {
+    format!(
+        "ticks = {triggers}
+         routes = [{{ name = 'r', nodes = [[0, 0], [9, 9]] }}]
+         agents = [{{ name = 'a', speed = 100 }}]
+         triggers = [
+           {{ name = 't', count = {triggers}, area = [[0, 0], [99, 99]], size = [2, 2], hidden = true }},
+           {{ name = 'door', at = [5, 5], size = [2, 2] }},
+         ]
+         scripts = [
+           {{ on = {{ tick = 0, every = 2 }}, do = [{{ action = 'hide', entity = 'door' }}] }},
+           {{ on = {{ tick = 1, every = 2 }}, do = [{{ action = 'show', entity = 'door' }}] }},
+         ]"
     )
 }
 

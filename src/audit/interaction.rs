@@ -1,12 +1,13 @@
-//! What an `interact` action must find. The entities are kept in order of x, and searched outwards.
+//! What an `interact` action must find. The entities are kept in order along one axis, and searched outwards.
 
 use std::collections::BTreeMap;
 
 use glam::{DVec3, Vec3};
 
+use super::order::ordered;
 use super::shadow::ShadowWorld;
 use crate::model::{EntityId, Event, EventKind, TickView};
-use crate::scenario::EntityKind;
+use crate::scenario::{EntityKind, Selector};
 
 /// Lasts for one tick's scripts.
 pub(super) struct Interactive<'a> {
@@ -14,8 +15,9 @@ pub(super) struct Interactive<'a> {
     /// `view` has the poses after all of the scripts. If one of them moved an entity, its position at
     /// the time of an interaction is unknown.
     moved: Vec<EntityId>,
-    /// The entities that have an interact script: by [`ordered`] x, or else at an unknown place.
-    by_x: BTreeMap<(i64, EntityId), DVec3>,
+    /// The entities that have an interact script: in order along `axis`, or else at an unknown place.
+    axis: usize,
+    sorted: BTreeMap<(i64, EntityId), DVec3>,
     unknown: Vec<EntityId>,
     /// Later ids have yet to be listed.
     listed: u32,
@@ -34,10 +36,10 @@ impl<'a> Interactive<'a> {
             |event: &&Event| matches!(event.kind, EventKind::Teleport(_) | EventKind::Reset(_));
         let mut moved: Vec<_> = view.events().iter().filter(moves).map(|it| it.entity).collect();
         moved.sort();
-        Self { view, moved, by_x: BTreeMap::new(), unknown: Vec::new(), listed: 0 }
+        Self { view, moved, axis: 0, sorted: BTreeMap::new(), unknown: Vec::new(), listed: 0 }
     }
 
-    pub fn find(&mut self, shadow: &ShadowWorld, id: EntityId, reach: f64) -> Found {
+    pub fn find(&mut self, shadow: &mut ShadowWorld, id: EntityId, reach: f64) -> Found {
         if !can_interact(shadow, id) {
             return Found::Nothing;
         }
@@ -45,12 +47,12 @@ impl<'a> Interactive<'a> {
         let is_other = |other: &EntityId| *other != id && can_interact(shadow, *other);
         let Some(at) = self.centre(shadow, id).filter(|_| !self.unknown.iter().any(is_other))
         else {
-            let mut all = self.unknown.iter().chain(self.by_x.keys().map(|(_, id)| id));
+            let mut all = self.unknown.iter().chain(self.sorted.keys().map(|(_, id)| id));
             return if all.any(is_other) { Found::Unsure } else { Found::Nothing };
         };
         let slack = shadow.rounding(DVec3::splat(reach));
-        let split = (ordered(at.x), EntityId(0));
-        let (mut left, mut right) = (self.by_x.range(..split).rev(), self.by_x.range(split..));
+        let split = (ordered(at[self.axis]), EntityId(0));
+        let (mut left, mut right) = (self.sorted.range(..split).rev(), self.sorted.range(split..));
         let (mut nearest, mut second) = ((f64::INFINITY, id), f64::INFINITY);
         let mut sides: Vec<&mut dyn Iterator<Item = _>> = vec![&mut left, &mut right];
         // Two entities as near as rounding allows settle that the answer is open.
@@ -62,7 +64,7 @@ impl<'a> Interactive<'a> {
                     second = second.min(distance.max(nearest.0));
                     nearest = if distance < nearest.0 { (distance, other) } else { nearest };
                 }
-                (there.x - at.x).abs() <= limit
+                (there - at)[self.axis].abs() <= limit
             });
         }
         match nearest {
@@ -74,17 +76,26 @@ impl<'a> Interactive<'a> {
         }
     }
 
-    fn list(&mut self, shadow: &ShadowWorld) {
-        let new = (self.listed..shadow.roster.len()).map(EntityId);
-        self.listed = shadow.roster.len();
-        let scripts = &shadow.scenario.scripts;
-        let new = new.filter(|&id| !shadow.entry(id).removed);
-        for id in new.filter(|&id| scripts.is_interactive(shadow.roster.member(id))) {
+    fn list(&mut self, shadow: &mut ShadowWorld) {
+        let new: Vec<_> = match std::mem::replace(&mut self.listed, shadow.roster.len()) {
+            0 => (0..shadow.scenario.groups.len() as u32)
+                .flat_map(|group| shadow.present(Selector::Group(group)))
+                .collect(),
+            listed => (listed..shadow.roster.len()).map(EntityId).collect(),
+        };
+        let (scripts, mut known) = (&shadow.scenario.scripts, Vec::new());
+        for id in new.into_iter().filter(|&id| scripts.is_interactive(shadow.roster.member(id))) {
             match self.centre(shadow, id) {
-                Some(at) => _ = self.by_x.insert((ordered(at.x), id), at),
+                Some(at) => known.push((id, at)),
                 None => self.unknown.push(id),
             }
         }
+        if self.sorted.is_empty() {
+            let places = known.iter().map(|&(_, at)| at);
+            let extent = places.clone().reduce(DVec3::max).zip(places.reduce(DVec3::min));
+            self.axis = extent.map_or(0, |(max, min)| (max - min).max_position());
+        }
+        self.sorted.extend(known.into_iter().map(|(id, at)| ((ordered(at[self.axis]), id), at)));
     }
 
     /// `None` if it is unknown.
@@ -107,10 +118,4 @@ impl<'a> Interactive<'a> {
 fn can_interact(shadow: &ShadowWorld, id: EntityId) -> bool {
     let ignored = shadow.entry(id).kind == EntityKind::Trigger && shadow.is_ignored(id);
     shadow.is_active(id) && shadow.absence(id).is_none() && !ignored
-}
-
-/// An integer that sorts as `value` does.
-fn ordered(value: f64) -> i64 {
-    let bits = value.to_bits().cast_signed();
-    if bits < 0 { bits ^ i64::MAX } else { bits }
 }

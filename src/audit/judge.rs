@@ -84,10 +84,11 @@ impl Audit {
         status::check(shadow, claims, sample, movers, &touched, view, findings);
         claims.check_releases(shadow, &touched, view, findings);
         claims.check_grants(shadow, sample, view, findings, coverage);
-        triggers.note_origins(shadow, view);
 
-        let logged = view.events().iter().map(|event| event.entity);
-        touched.into_iter().chain(logged).for_each(|id| movers.on_changed(shadow, id));
+        let mut changed = touched;
+        changed.extend(view.events().iter().map(|event| event.entity));
+        triggers.note_origins(shadow, &changed, view);
+        changed.into_iter().for_each(|id| movers.on_changed(shadow, id));
         // The events of scripts come first, in id order.
         let jumps = view
             .events()
@@ -111,6 +112,9 @@ impl Audit {
         let race_end = race::race_end(shadow, view.events());
         check_arrivals(shadow, view.events(), findings);
         triggers.note_ends(shadow, view);
+        if is_last {
+            movers.include_removed();
+        }
         movers.check(shadow, triggers, race_end, view, findings);
         race::check_laps(shadow, view, race_end, findings);
         if race_end.is_some() {

@@ -11,6 +11,7 @@ mod judge;
 #[cfg(feature = "cli")]
 mod log;
 mod movement;
+mod order;
 mod race;
 mod sample;
 mod scripts;

@@ -144,24 +144,25 @@ impl Interpreter<'_> {
         true
     }
 
-    fn present(&self, who: Option<Selector>, run: &ScriptRun) -> Vec<EntityId> {
-        let ids: Vec<_> = who
-            .map_or(run.subject.into_iter().collect(), |who| self.shadow.roster.ids(who).collect());
-        ids.into_iter().filter(|&id| !self.shadow.entry(id).removed).collect()
+    fn present(&mut self, who: Option<Selector>, run: &ScriptRun) -> Vec<EntityId> {
+        match who {
+            Some(who) => self.shadow.present(who),
+            None => Vec::from_iter(run.subject.filter(|&id| !self.shadow.entry(id).removed)),
+        }
     }
 
     fn set_flag(&mut self, flag: u32, set: bool, subject: Option<EntityId>) {
-        let ShadowWorld { scenario, roster, flags, .. } = self.shadow;
-        if replace(&mut flags[flag as usize], set) == set {
+        let scenario = Arc::clone(&self.shadow.scenario);
+        if replace(&mut self.shadow.flags[flag as usize], set) == set {
             return;
         }
         for (number, group) in (0..).zip(&scenario.groups) {
             if group.existence_flag == Some(flag) {
-                self.touched.extend(roster.ids(Selector::Group(number)));
+                self.touched.extend(self.shadow.present(Selector::Group(number)));
             }
         }
-        let scripts =
-            scenario.scripts.cued_by(Cue::Flag(flag), subject.map(|id| roster.member(id)));
+        let member = subject.map(|id| self.shadow.roster.member(id));
+        let scripts = scenario.scripts.cued_by(Cue::Flag(flag), member);
         self.cued.extend(scripts.filter(|_| set).map(|script| (script, subject)));
     }
 

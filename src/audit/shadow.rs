@@ -12,7 +12,7 @@ use crate::model::{
     Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView, Workers, WorldRecord,
 };
 use crate::scenario::{
-    AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario,
+    AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
 };
 
 pub(super) struct ShadowWorld {
@@ -26,6 +26,8 @@ pub(super) struct ShadowWorld {
     pub roster: Roster,
     /// By id.
     pub entities: Vec<ShadowEntity>,
+    /// By group, in id order. Removed members stay until [`Self::present`] next lists the group.
+    members: Vec<Vec<EntityId>>,
     /// Each kind in id order.
     pub agents: Vec<ShadowAgent>,
     pub vehicles: Vec<ShadowVehicle>,
@@ -130,6 +132,7 @@ impl ShadowWorld {
             flags: vec![false; scenario.flag_names.len()],
             race_closed: false,
             entities: Vec::with_capacity(roster.len() as usize),
+            members: vec![Vec::new(); scenario.groups.len()],
             agents: Vec::with_capacity(scenario.count(EntityKind::Agent)),
             vehicles: Vec::with_capacity(scenario.count(EntityKind::Vehicle)),
             triggers: Vec::new(),
@@ -173,6 +176,9 @@ impl ShadowWorld {
 
     pub fn spawn(&mut self, group: u32, count: u32, placement: Placement) -> IdRange {
         let (ids, scenario) = (self.roster.add(group, count), Arc::clone(&self.scenario));
+        if !scenario.scripts.list.is_empty() {
+            self.members[group as usize].extend(ids.members().map(|(id, _)| id));
+        }
         let (group, tick, order) = (scenario.group(group), self.tick, MoveOrder::None);
         for (id, index) in ids.members() {
             let (kind, place) = (group.kind(), group.start_position(index, placement, self.map()));
@@ -195,6 +201,18 @@ impl ShadowWorld {
             self.entities.push(ShadowEntity { kind, status, hidden, uncollidable, removed, slot });
         }
         ids
+    }
+
+    /// The entities that a script's `selector` names and that are not removed, in id order.
+    pub fn present(&mut self, selector: Selector) -> Vec<EntityId> {
+        let is_left = |id: &EntityId| !self.entities[id.index()].removed;
+        match selector {
+            Selector::One(member) => Vec::from_iter(self.roster.id(member).filter(is_left)),
+            Selector::Group(group) => {
+                self.members[group as usize].retain(is_left);
+                self.members[group as usize].clone()
+            }
+        }
     }
 
     /// Returns how many vehicles there are now.

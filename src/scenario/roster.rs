@@ -1,8 +1,6 @@
 //! Maps entity ids to group members and back. Names are derived from those, not stored.
 
-use std::ops::Range;
-
-use super::group::{EntityKind, Group, Member, Selector};
+use super::group::{EntityKind, Group, Member};
 use crate::model::{EntityId, IdRange};
 
 /// Grows as scripts spawn entities.
@@ -64,15 +62,6 @@ impl Roster {
         Some(EntityId(ids.first_id + (index - ids.first_index)))
     }
 
-    /// In id order.
-    pub fn ids(&self, selector: Selector) -> impl Iterator<Item = EntityId> {
-        let (ranges, one) = match selector {
-            Selector::Group(group) => (&self.by_group[group as usize][..], None),
-            Selector::One(member) => (&[][..], self.id(member)),
-        };
-        ranges.iter().flat_map(IdRange::range).map(EntityId).chain(one)
-    }
-
     pub fn name(&self, groups: &[Group], id: EntityId) -> String {
         let member = self.member(id);
         groups[member.group as usize].member_name(member.index)
@@ -80,12 +69,8 @@ impl Roster {
 }
 
 impl IdRange {
-    fn range(&self) -> Range<u32> {
-        self.first_id..self.first_id + self.count
-    }
-
     /// Each id, with its index in the group.
     pub fn members(&self) -> impl Iterator<Item = (EntityId, u32)> + use<> {
-        self.range().map(EntityId).zip(self.first_index..)
+        (self.first_id..self.first_id + self.count).map(EntityId).zip(self.first_index..)
     }
 }

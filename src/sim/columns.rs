@@ -3,6 +3,8 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
+use crate::model::EntityId;
+
 /// Coordinate `AXIS` of the vector `VECTOR`, which is one of the constants below.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(transparent)]
@@ -48,6 +50,10 @@ pub(super) struct InRange(pub u32);
 
 /// Puts an inactive or removed entity in an archetype of its own, which the passes skip whole.
 pub(super) struct Inactive;
+
+/// What a removed trigger followed. It still does, but its `origin` is found only when it is read.
+#[derive(Clone, Copy)]
+pub(super) struct RemovedFrom(pub Option<EntityId>);
 
 /// [`Vehicle::home`](crate::model::Vehicle::home).
 #[derive(Clone, Copy, Debug)]

@@ -11,8 +11,8 @@ use hecs::{
 };
 
 use super::columns::{
-    ANCHOR, Axis, Due, Home, InRange, Inactive, NextTestTick, Omitted, POSITION, PREVIOUS, STEP,
-    Xyz, XyzMut, vector,
+    ANCHOR, Axis, Due, Home, InRange, Inactive, NextTestTick, Omitted, POSITION, PREVIOUS,
+    RemovedFrom, STEP, Xyz, XyzMut, vector,
 };
 use crate::model::{
     Agent, Controller, EntityId, EntityRecord, Leg, Presence, Progress, Role, Status, Vehicle,
@@ -102,7 +102,7 @@ mover!(VehicleRow {
     home: Home,
     next_test: NextTestTick
 });
-bundle!(TriggerRow { presence: Presence, in_range: InRange, volume: Volume });
+bundle!(TriggerRow { presence: Presence, in_range: InRange, volume: Volume, from: RemovedFrom });
 
 /// Runs `$work` with `$alias` as a `$row` type, which has [`PREVIOUS`] if `$keep_previous`.
 macro_rules! with_row {
@@ -226,7 +226,8 @@ impl Entities {
             Role::Trigger(_) => {
                 let row = |(presence, role): (_, &Role)| {
                     let &Role::Trigger(volume) = role else { return None };
-                    Some(TriggerRow { presence, in_range: in_range(presence), volume })
+                    let (in_range, from) = (in_range(presence), RemovedFrom(None));
+                    Some(TriggerRow { presence, in_range, volume, from })
                 };
                 self.spawn(count, all.filter_map(row))
             }
@@ -293,8 +294,8 @@ impl Entities {
 
     /// The position of any entity: for a trigger, the middle of its area.
     pub fn centre(&self, id: EntityId) -> Vec3 {
-        self.try_read::<Volume>(id)
-            .map_or_else(|| self.position(id), |volume| volume.origin + volume.area.centre())
+        let Some(Volume { origin, area }) = self.try_read(id) else { return self.position(id) };
+        self.read::<RemovedFrom>(id).0.map_or(origin, |from| self.position(from)) + area.centre()
     }
 
     pub fn local_tick(&self, id: EntityId, tick: u32) -> u32 {

@@ -1,8 +1,9 @@
 //! Reads whole entities out of the world.
 
+use glam::Vec3;
 use hecs::ViewBorrow;
 
-use super::columns::{ANCHOR, Due, Home, POSITION, STEP, Xyz, vector};
+use super::columns::{ANCHOR, Due, Home, POSITION, RemovedFrom, STEP, Xyz, vector};
 use super::entities::{Entities, handle};
 use crate::model::{
     Agent, Controller, EntityId, EntityRecord, Leg, Presence, Role, Vehicle, Volume,
@@ -14,7 +15,7 @@ type Row<'a> = (
     Option<(Xyz<'a, POSITION>, Xyz<'a, ANCHOR>, Xyz<'a, STEP>, &'a Due)>,
     Option<&'a Agent>,
     Option<(&'a Controller, &'a Orientation, &'a RaceState, &'a Home)>,
-    Option<&'a Volume>,
+    Option<(&'a Volume, &'a RemovedFrom)>,
 );
 
 /// Finds every column once, where [`Entities::record`] does so for each entity.
@@ -23,7 +24,8 @@ pub(super) struct Records<'a>(ViewBorrow<'a, Row<'static>>);
 impl Records<'_> {
     #[inline]
     pub fn get(&self, id: EntityId) -> EntityRecord {
-        record(self.0.get(handle(id)).expect("the entity exists"))
+        let row = |id| self.0.get(handle(id)).expect("the entity exists");
+        record(row(id), |followed| vector(row(followed).1.expect("it moves").0))
     }
 }
 
@@ -34,14 +36,20 @@ impl Entities {
 
     /// The inverse of [`Self::extend`].
     pub fn record(&self, id: EntityId) -> EntityRecord {
-        record(self.world.query_one::<Row<'_>>(handle(id)).get().expect("the entity exists"))
+        let mut query = self.world.query_one::<Row<'_>>(handle(id));
+        record(query.get().expect("the entity exists"), |followed| self.position(followed))
     }
 }
 
 #[inline]
-fn record((&presence, motion, agent, vehicle, volume): Row<'_>) -> EntityRecord {
+fn record(
+    (&presence, motion, agent, vehicle, trigger): Row<'_>,
+    position_of: impl Fn(EntityId) -> Vec3,
+) -> EntityRecord {
     let Some((position, anchor, step, &Due(due))) = motion else {
-        return EntityRecord { presence, role: Role::Trigger(*volume.expect("it is a trigger")) };
+        let (&Volume { area, origin }, from) = trigger.expect("it is a trigger");
+        let origin = from.0.map_or(origin, position_of);
+        return EntityRecord { presence, role: Role::Trigger(Volume { area, origin }) };
     };
     let (position, leg) =
         (vector(position), Leg { anchor: vector(anchor), step: vector(step), due });

@@ -143,6 +143,9 @@ fn large_scripted_worlds_keep_their_digests_and_pass_the_audit() {
         "v1-0e9875266b9529d5",
         "v1-ee5cab85b1d1ede8",
         "v1-e4ee3b7089d2c892",
+        "v1-331eb59446bde112",
+        "v1-2cba9f72c6542289",
+        "v1-df92d77f8c0218e9",
         "v1-2d815fd73de3982d",
     ];
     assert_eq!(Vec::from_iter(texts.map(run)), digests);

@@ -1,7 +1,5 @@
 //! Holds that end, and the claims that follow: a timer wheel and a grid.
 
-use glam::Vec3Swizzles;
-
 use super::{Leg, Level, Patrol, Position, Target};
 use crate::strategies::{Grid, Node};
 
@@ -33,7 +31,7 @@ impl Claims {
             wheel[until as usize % WHEEL].push(holder);
         }
         let nodes = level.routes.iter().zip(0..).flat_map(|(nodes, route)| {
-            nodes.iter().zip(0..).map(move |(at, node)| Node { at: at.xy(), route, node })
+            nodes.iter().zip(0..).map(move |(at, node)| Node { at: *at, route, node })
         });
         Self { grid: Grid::new(nodes.collect(), &free), wheel }
     }
@@ -53,9 +51,9 @@ impl Claims {
     pub fn grant(&mut self, holder: Holder, claimant: Claimant<'_>, tick: u32) {
         let (Position(from), leg, target, patrol) = claimant;
         let Node { at, route, node } =
-            self.grid.take_nearest(from.xy()).expect("its own route is free");
+            self.grid.take_nearest(*from).expect("its own route is free");
         (patrol.route, patrol.node, target.fraction) = (route, node, 0.0);
-        *leg = target.head_for(*from, at.extend(0.0), tick);
+        *leg = target.head_for(*from, at, tick);
         self.wheel[(tick + holder.hold) as usize % WHEEL].push(Holder { route, ..holder });
     }
 }

@@ -1,6 +1,6 @@
 //! The same patrols and race, as a game programmer would write them: one entity at a time, with
 //! whatever it needs in the next tick cached in its own components. A leg's velocity is among that,
-//! so a tick along a leg is one addition.
+//! so a tick along a leg is one addition. The ground is level, so a position has two axes.
 //!
 //! It logs each node reached and gate crossed. It is spared the rest of what waybench does with
 //! them: lap times, sorting and hashing.
@@ -12,7 +12,7 @@ mod race;
 mod track;
 
 use bevy_ecs::component::Component;
-use glam::Vec3;
+use glam::Vec2;
 
 pub use claims::{Claimant, Claims};
 pub use patrol::{Patrol, walk};
@@ -28,18 +28,18 @@ pub const TICK_RATE: f64 = 60.0;
 /// What does not change.
 pub struct Level {
     /// The nodes of route `r` are `routes[r]`.
-    pub routes: Vec<[Vec3; 4]>,
+    pub routes: Vec<[Vec2; 4]>,
     pub track: Track,
 }
 
 #[derive(Component, Clone, Copy)]
-pub struct Position(pub Vec3);
+pub struct Position(pub Vec2);
 
 /// All that a mover reads in a tick in which it reaches nothing.
 #[derive(Component, Clone, Copy)]
 pub struct Leg {
     /// In a tick.
-    velocity: Vec3,
+    velocity: Vec2,
     /// The tick in which it reaches its target.
     ends: u32,
 }
@@ -47,7 +47,7 @@ pub struct Leg {
 /// Where a mover is going, how far it goes in a tick, and how far through its last tick it arrives.
 #[derive(Component, Clone, Copy)]
 pub struct Target {
-    pub at: Vec3,
+    pub at: Vec2,
     pub step: f32,
     fraction: f32,
 }
@@ -55,8 +55,13 @@ pub struct Target {
 impl Target {
     /// The leg that leaves `from` at `self.fraction` of `tick`.
     #[inline(always)]
-    fn head_for(&mut self, from: Vec3, to: Vec3, tick: u32) -> Leg {
-        let ticks = (from.distance(to) / self.step).max(f32::MIN_POSITIVE);
+    fn head_for(&mut self, from: Vec2, to: Vec2, tick: u32) -> Leg {
+        self.head_along(from, (to, from.distance(to)), tick)
+    }
+
+    #[inline(always)]
+    fn head_along(&mut self, from: Vec2, (to, length): (Vec2, f32), tick: u32) -> Leg {
+        let ticks = (length / self.step).max(f32::MIN_POSITIVE);
         let arrival = self.fraction + ticks;
         (self.at, self.fraction) = (to, arrival.fract());
         Leg { velocity: (to - from) * ticks.recip(), ends: tick + arrival as u32 }
@@ -79,19 +84,19 @@ impl Event {
 }
 
 /// Moves for one tick. On reaching the target, `next` is told the fraction of the tick and gives the
-/// next one, towards which the rest of the step goes.
+/// next one, and the distance to it. The rest of the step goes that way.
 #[inline(always)]
 fn advance(
     (position, leg, target): (&mut Position, &mut Leg, &mut Target),
     tick: u32,
-    mut next: impl FnMut(f32) -> Vec3,
+    mut next: impl FnMut(f32) -> (Vec2, f32),
 ) {
     if leg.ends != tick {
         return position.0 += leg.velocity;
     }
     while leg.ends == tick {
         let (from, fraction) = (target.at, target.fraction);
-        *leg = target.head_for(from, next(fraction), tick);
+        *leg = target.head_along(from, next(fraction), tick);
         position.0 = from + leg.velocity * (1.0 - fraction);
     }
 }

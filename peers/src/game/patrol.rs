@@ -38,7 +38,8 @@ fn arrive(
     advance((position, leg, target), tick, |fraction| {
         log(Event::new(tick, fraction, patrol.id, patrol.node));
         let nodes = &level.routes[patrol.route as usize];
+        let from = nodes[patrol.node as usize];
         patrol.node = (patrol.node + 1) % nodes.len() as u32;
-        nodes[patrol.node as usize]
+        (nodes[patrol.node as usize], from.distance(nodes[patrol.node as usize]))
     });
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2};
 use rayon::prelude::*;
 use waybench::{EntityKind, EntityState, EventKind, Options, Scenario, Simulation};
 
@@ -35,13 +35,13 @@ impl Population {
         let states: Vec<_> = ours.entities().map(|id| ours.state(id)).collect();
         let origin = states.iter().map(|state| DVec3::from(state.position)).sum::<DVec3>()
             / states.len() as f64;
-        let inward = |at: [f64; 3]| (DVec3::from(at) - origin).as_vec3();
+        let inward = |at: [f64; 3]| (DVec3::from(at) - origin).as_vec3().truncate();
         let routes = scenario.routes().map(|route| {
             let mut nodes = ours.route_nodes(route).map(inward);
             [(); 4].map(|()| nodes.next().expect("a route has 4 nodes"))
         });
         let (routes, track) =
-            (routes.collect(), Track::read(&workloads::track(), origin.as_vec3()));
+            (routes.collect(), Track::read(&workloads::track(), origin.as_vec3().truncate()));
         let level = Arc::new(Level { routes, track });
 
         let count = scenario.count(EntityKind::Agent);
@@ -82,7 +82,7 @@ impl Population {
 
 fn target(state: &EntityState) -> Target {
     let step = state.speed.expect("it moves") / TICK_RATE as f32;
-    Target { at: Vec3::ZERO, step, fraction: 0.0 }
+    Target { at: Vec2::ZERO, step, fraction: 0.0 }
 }
 
 /// Learns each agent's hold by running on to its release. `patrols` have the tick of each grant.

@@ -1,7 +1,7 @@
 //! A vehicle's step, and the exact test of its four wheels against its next gate.
 
 use bevy_ecs::component::Component;
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3A, Vec3Swizzles};
 use parry3d::query::{Ray, RayCast};
 use parry3d::shape::HalfSpace;
 
@@ -50,7 +50,8 @@ impl Corners {
     pub fn of(Position(centre): Position, Heading(heading): Heading) -> Self {
         let [forward, left] = [heading * HALF_SIZE.x, heading.perp() * HALF_SIZE.y]
             .map(|offset| Vec3A::from((offset, 0.0)));
-        let (front, back) = (Vec3A::from(centre) + forward, Vec3A::from(centre) - forward);
+        let centre = Vec3A::from((centre, 0.0));
+        let (front, back) = (centre + forward, centre - forward);
         Self([front + left, front - left, back + left, back - left])
     }
 }
@@ -60,7 +61,7 @@ pub fn drive((position, leg, target, driver, heading): Driving<'_>, level: &Leve
     advance((position, leg, target), tick, |_| {
         let point = &level.track.line[driver.0 as usize];
         (driver.0, heading.0) = (point.next, point.heading);
-        level.track.line[driver.0 as usize].at
+        (level.track.line[driver.0 as usize].at, point.length)
     });
 }
 
@@ -94,7 +95,7 @@ pub fn race(
     let before = (*position, *heading);
     drive((position, leg, target, driver, heading), level, tick);
     let gate = &level.track.gates[next.gate as usize];
-    let ahead = (position.0 - Vec3::from(gate.centre)).dot(gate.normal.into());
+    let ahead = (position.0 - gate.centre.xy()).dot(gate.normal.xy());
     if ahead.abs() <= next.margin {
         let corners = &mut Corners::of(before.0, before.1);
         detect((position, heading, corners, next), with_glam, level, tick, log);

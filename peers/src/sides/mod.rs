@@ -45,7 +45,7 @@ pub fn nanoseconds(work: impl FnOnce()) -> u64 {
     start.elapsed().as_nanos() as u64
 }
 
-fn in_id_order(origin: DVec3, mut places: Vec<(u32, glam::Vec3)>) -> Vec<DVec3> {
+fn in_id_order(origin: DVec3, mut places: Vec<(u32, glam::Vec2)>) -> Vec<DVec3> {
     places.sort_unstable_by_key(|&(id, _)| id);
-    places.into_iter().map(|(_, at)| origin + at.as_dvec3()).collect()
+    places.into_iter().map(|(_, at)| origin + at.extend(0.0).as_dvec3()).collect()
 }

@@ -17,11 +17,12 @@ use crate::game::*;
 type Write<T> = &'static mut T;
 
 type Mover = (Write<Position>, Write<Leg>, Write<Target>);
+type Racer = (Mover, Write<Driver>, Write<Heading>, Write<NextGate>);
 
 pub struct OnBevy {
     runner: Runner,
     walkers: QueryState<(Mover, Write<Patrol>)>,
-    racers: QueryState<(Mover, Write<Driver>, Write<Heading>, Write<NextGate>)>,
+    racers: QueryState<Racer>,
     /// By id.
     agents: Vec<Entity>,
     claims: Option<Claims>,

@@ -30,10 +30,7 @@ impl Grid {
     pub fn new(mut nodes: Vec<Node>, free: &[bool]) -> Self {
         let corner = nodes.iter().fold(Vec2::MAX, |low, node| low.min(node.at));
         let size = nodes.iter().fold(Vec2::ONE, |size, node| size.max(node.at - corner));
-        let side = (size.element_product()
-            * NODES_PER_CELL
-            / nodes.len() as f32)
-            .sqrt();
+        let side = (size.element_product() * NODES_PER_CELL / nodes.len() as f32).sqrt();
         let free_count = free.iter().filter(|&&free| free).count();
         let (last, free) = ((size / side).as_ivec2(), free.to_vec());
         let mut grid = Self { corner, side, last, free, free_count, ..Self::default() };

@@ -22,7 +22,7 @@ use super::findings::Findings;
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use super::triggers::TriggerChecker;
-use crate::model::{EntityId, Event, EventKind, Pose, PoseColumns, Rule, TickView};
+use crate::model::{EntityId, Event, EventKind, Pose, PoseColumns, Rule, Status, TickView};
 use crate::scenario::EntityKind;
 
 /// The rows that a thread takes at a time.
@@ -83,6 +83,8 @@ pub(super) struct Window {
     rotations: Vec<Quat>,
     /// One for each chunk.
     forecasts: Vec<Forecasts>,
+    /// For each chunk, whether all of its rows have been removed. It is then left until the last tick.
+    is_removed: Vec<bool>,
     /// Both are sorted by entity.
     events: Vec<Event>,
     doubts: Vec<(EntityId, Doubt)>,
@@ -132,6 +134,12 @@ impl Movers {
         self.vehicles.forecasts.fill(Forecasts::NONE);
     }
 
+    /// Has the next pass check that removed entities are still where they were removed.
+    pub fn include_removed(&mut self) {
+        self.agents.is_removed.fill(false);
+        self.vehicles.is_removed.fill(false);
+    }
+
     /// Drops the doubts for which `is_void` is true, as after a teleport.
     pub fn drop_doubts(&mut self, is_void: impl Fn(EntityId, Doubt) -> bool) {
         for window in [&mut self.agents, &mut self.vehicles] {
@@ -170,12 +178,13 @@ impl Movers {
             }
         }
         let (mut drivers, mut outcomes) = (take(&mut shadow.drivers), Vec::new());
-        let agent_chunks = self.agents.ids.len().div_ceil(CHUNK);
+        let agent_chunks = self.agents.is_removed.iter().filter(|&&is_removed| !is_removed).count();
         view.with_columns(&mut |columns| {
             let pass = Pass { shadow, triggers, race_end, columns };
             let drivers = &mut drivers[self.vehicles.slots.clone()];
             let chunks = self.agents.chunks(&mut []).chain(self.vehicles.chunks(drivers));
-            outcomes = shadow.in_parallel(chunks.collect(), &|chunk| pass.check(chunk));
+            let chunks = chunks.filter(|chunk| !*chunk.is_removed).collect();
+            outcomes = shadow.in_parallel(chunks, &|chunk| pass.check(chunk));
         });
         shadow.drivers = drivers;
 
@@ -194,6 +203,7 @@ impl Movers {
 impl Window {
     fn cancel_forecast(&mut self, row: usize) {
         self.forecasts[row / CHUNK].cancel(row % CHUNK);
+        self.is_removed[row / CHUNK] = false;
     }
 
     /// Moves the window to `slots`. Returns those that are new to it.
@@ -212,6 +222,7 @@ impl Window {
             self.ids.extend(new.clone().map(id));
             self.positions.resize(slots.len(), Vec3::ZERO);
             self.forecasts.resize(slots.len().div_ceil(CHUNK), Forecasts::NONE);
+            self.is_removed.resize(slots.len().div_ceil(CHUNK), false);
             view.with_columns(&mut |columns| {
                 columns.positions(&self.ids[old..], &mut self.positions[old..]);
                 if has_rotations {
@@ -233,8 +244,10 @@ impl Window {
         let (mut rotations, mut drivers) =
             (self.rotations.chunks_mut(CHUNK), drivers.chunks_mut(CHUNK));
         let rows = self.positions.chunks_mut(CHUNK).zip(&mut self.forecasts);
-        self.ids.chunks(CHUNK).zip(rows).map(move |(ids, (positions, forecasts))| Chunk {
+        let ids = self.ids.chunks(CHUNK).zip(&mut self.is_removed);
+        ids.zip(rows).map(move |((ids, is_removed), (positions, forecasts))| Chunk {
             ids,
+            is_removed,
             positions,
             forecasts,
             rotations: rotations.next().unwrap_or_default(),
@@ -248,6 +261,7 @@ impl Window {
 /// Some rows of a [`Window`]. `events` and `doubts` begin with these rows' own.
 struct Chunk<'a> {
     ids: &'a [EntityId],
+    is_removed: &'a mut bool,
     positions: &'a mut [Vec3],
     forecasts: &'a mut Forecasts,
     rotations: &'a mut [Quat],
@@ -298,6 +312,8 @@ impl Pass<'_> {
         }
         chunk.positions.copy_from_slice(positions);
         chunk.rotations.copy_from_slice(&rotations);
+        let is_removed = |&id: &EntityId| self.shadow.entry(id).status == Status::Removed;
+        *chunk.is_removed = rows == CHUNK && chunk.ids.iter().rev().all(is_removed);
         outcome
     }
 

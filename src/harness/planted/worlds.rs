@@ -1,5 +1,7 @@
 //! Faults in status, triggers and scripts.
 
+use glam::Vec3;
+
 use super::planted;
 use crate::model::{EntityId, EventKind, Rule, Status, WaypointId};
 
@@ -93,11 +95,19 @@ fn an_interaction_with_the_second_nearest_or_none_or_out_of_reach() {
         planted(&levers(places), 1, |tick| tick.alter("interact", |event| event.kind = second))
     };
     // Along x the second is the nearer, and on either side.
-    for places in [[[4.0, 0.0], [1.0, 3.9]], [[-4.0, 0.0], [1.0, 3.9]], [[0.0, 4.0], [-4.01, 0.0]]] {
+    for places in [[[4.0, 0.0], [1.0, 3.9]], [[-4.0, 0.0], [1.0, 3.9]], [[0.0, 4.0], [-4.01, 0.0]]]
+    {
         assert_eq!(with_second(places), [Rule::Script]);
         assert_eq!(planted(&levers(places), 1, |tick| tick.omit("interact")), [Rule::Script]);
     }
     assert_eq!(with_second([[4.0, 0.0], [-4.0, 0.0]]), [], "a tie");
     let far = levers([[9.0, 0.0], [1.0, 5.93]]);
     assert_eq!(planted(&far, 1, |tick| tick.add(0.0, 0, second)), [Rule::Script]);
+}
+
+#[test]
+fn one_of_many_removed_agents_that_has_moved_by_the_end() {
+    let removed = in_tick_1(r#""remove", entity = "a""#).replace("speed", "count = 1024, speed");
+    let rules = planted(&format!("ticks = 6\n{removed}"), 5, |tick| tick.shift(700, Vec3::X));
+    assert_eq!(rules, [Rule::TooFast]);
 }

@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::model::{EntityId, Event, EventKind, InputError, Now, Presence, Status, Volume};
 use crate::scenario::{Member, limits};
-use crate::sim::columns::PREVIOUS;
+use crate::sim::columns::{PREVIOUS, RemovedFrom};
 use crate::sim::context::TickContext;
 use crate::sim::engine::Pass;
 use crate::sim::entities::Entities;
@@ -15,7 +15,7 @@ use crate::sim::motion::{ArmedTrigger, TriggerIndex};
 
 #[derive(Default)]
 pub(in crate::sim) struct Triggers {
-    /// In id order, each with its place in the index. Removed ones are dropped when that is rebuilt.
+    /// In id order, each with its place in the index.
     fixed: Vec<(EntityId, Option<u32>)>,
     followers: Vec<(EntityId, Member)>,
     /// The fixed triggers' index, then the followers', which is rebuilt in every tick.
@@ -46,37 +46,44 @@ impl Triggers {
         self.indexes[0].reserve(self.fixed.len());
         self.indexes[1].reserve(self.followers.len());
         let triggers = self.fixed.len() + self.followers.len();
-        self.changed.reserve((3 * triggers).saturating_sub(self.changed.len()));
+        self.changed.reserve((5 * triggers).saturating_sub(self.changed.len()));
     }
 
-    /// Moves each following trigger to where its entity is now. That is the last time, if the entity
-    /// has been removed.
+    /// Moves each following trigger to where its entity is now. That is the last time, if either has
+    /// been removed.
     pub fn move_followers(&mut self, cx: &TickContext, entities: &mut Entities) {
         self.followers.retain(|&(trigger, member)| {
-            cx.roster.id(member).is_none_or(|followed| {
-                entities.get::<&mut Volume>(trigger).origin = entities.position(followed);
-                entities.read::<Presence>(followed).status != Status::Removed
-            })
+            let Some(followed) = cx.roster.id(member) else { return true };
+            let at = entities.position(followed);
+            let (presence, volume, from) =
+                entities.get::<(&Presence, &mut Volume, &mut RemovedFrom)>(trigger);
+            (volume.origin, from.0) =
+                (at, (presence.status == Status::Removed).then_some(followed));
+            from.0.is_none() && entities.read::<Presence>(followed).status != Status::Removed
         });
     }
 
     /// Brings the fixed triggers' index up to date: one trigger at a time, if it can.
     fn update_fixed(&mut self, cx: &TickContext, entities: &Entities, edge: f32) {
         let Self { fixed, indexes: [index, _], changed, .. } = self;
-        let place = |fixed: &[(EntityId, _)], id| fixed.binary_search_by_key(&id, |it| it.0);
-        let is_updated = changed.drain(..).all(|id| match place(fixed, id) {
-            Ok(at) => index.replace(&mut fixed[at].1, armed(cx, entities, id, None)),
-            Err(_) => true,
+        let row = |fixed: &[(EntityId, _)], id| fixed.binary_search_by_key(&id, |it| it.0).ok();
+        let is_updated = changed.iter().all(|&id| {
+            row(fixed, id)
+                .is_none_or(|row| index.replace(&mut fixed[row].1, armed(cx, entities, id, None)))
         });
-        if is_updated {
-            return;
+        if !is_updated {
+            // No other trigger can be armed, however many there are.
+            changed.extend(index.triggers());
+            changed.sort_unstable();
+            changed.dedup();
+            changed.retain(|&id| row(fixed, id).map(|row| fixed[row].1 = None).is_some());
+            index.rebuild(changed.iter().filter_map(|&id| armed(cx, entities, id, None)), edge);
+            for (id, place) in index.triggers().zip(0..) {
+                let row = row(fixed, id).expect("it is fixed");
+                fixed[row].1 = Some(place);
+            }
         }
-        fixed.retain(|&(id, _)| entities.read::<Presence>(id).status != Status::Removed);
-        index.rebuild(fixed.iter().filter_map(|&(id, _)| armed(cx, entities, id, None)), edge);
-        let mut indexed = index.triggers().zip(0..).peekable();
-        for (id, place) in fixed {
-            *place = indexed.next_if(|(next, _)| next == id).map(|(_, place)| place);
-        }
+        changed.clear();
     }
 
     /// `arrivals` is the range of the agents' arrival events in `out.events`.

@@ -62,7 +62,7 @@ fn damaged_foreign_and_newer_files_are_refused() {
     for (file, from, to, said) in [
         ("run/ticks.csv", "\n7,", "\nseven,", "ticks.csv:9"),
         ("run/ticks.csv", "total_ns", "sum_ns", "missing column `total_ns`"),
-        ("run/summary.csv", "\",1,", "\",2,", "has format 2"),
+        ("run/summary.csv", "format,peak_memory_bytes", "peak_memory_bytes,format", "has format"),
         ("run/replay.json", r#""format":1"#, r#""format":2"#, "has format 2"),
         ("run/replay.json", r#""digest":"v1-"#, r#""digest":"v1-0"#, "of another run"),
     ] {

@@ -11,6 +11,8 @@ use crate::model::{EntityId, NEVER};
 use crate::sim::engine::reached;
 
 const BLOCK: usize = 16;
+/// The blocks that share a second bound, by which a tick skips long runs of removed agents.
+const SPAN: usize = 256;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -21,6 +23,8 @@ pub(super) struct Timers {
     blocks: Vec<Block>,
     /// No timer of the block ends before this tick.
     earliest: Vec<u32>,
+    /// The same for each span.
+    earliest_of_span: Vec<u32>,
     due_blocks: Vec<u32>,
 }
 
@@ -30,6 +34,7 @@ impl Timers {
         let blocks = agent.index() / BLOCK + 1;
         self.blocks.resize(blocks, Block([NEVER; BLOCK]));
         self.earliest.resize(blocks, NEVER);
+        self.earliest_of_span.resize(blocks.div_ceil(SPAN), NEVER);
         self.due_blocks.clear();
         self.due_blocks.reserve(blocks);
     }
@@ -45,13 +50,22 @@ impl Timers {
         let block = agent.index() / BLOCK;
         self.blocks[block].0[agent.index() % BLOCK] = tick;
         self.earliest[block] = self.earliest[block].min(tick);
+        self.earliest_of_span[block / SPAN] = self.earliest_of_span[block / SPAN].min(tick);
     }
 
     /// Clears the timers that have ended by `tick`, and appends their agents to `due`.
     pub fn take_due(&mut self, level: Level, tick: u32, due: &mut Vec<EntityId>) {
         self.due_blocks.clear();
         dispatch!(level, simd => {
-            reached(simd, &self.earliest, tick, &mut self.due_blocks);
+            let spans = self.earliest.chunks(SPAN).zip(&mut self.earliest_of_span).zip(0..);
+            for ((bounds, earliest), span) in spans.filter(|((_, earliest), _)| **earliest <= tick) {
+                let first = self.due_blocks.len();
+                reached(simd, bounds, tick, &mut self.due_blocks);
+                if self.due_blocks.len() == first {
+                    *earliest = bounds.iter().fold(NEVER, |all, &bound| all.min(bound));
+                }
+                self.due_blocks[first..].iter_mut().for_each(|block| *block += span * SPAN as u32);
+            }
             for &block in &self.due_blocks {
                 prefetch_index(&self.blocks, block as usize);
             }
@@ -78,8 +92,10 @@ mod tests {
     #[test]
     fn a_timer_ends_once_in_the_tick_that_was_set_last() {
         let mut timers = Timers::default();
-        timers.add(EntityId(2000));
-        for (agent, tick) in [(2000, 3), (17, 1), (17, 3), (16, 9), (16, 2), (5, 3), (18, NEVER)] {
+        timers.add(EntityId(20_000));
+        for (agent, tick) in
+            [(20_000, 3), (9000, 8), (17, 1), (17, 3), (16, 9), (16, 2), (5, 3), (18, NEVER)]
+        {
             timers.set(EntityId(agent), tick);
         }
         let due = (0..10).map(|tick| {
@@ -87,6 +103,9 @@ mod tests {
             timers.take_due(Level::new(), tick, &mut due);
             due.into_iter().map(move |agent| (tick, agent.0))
         });
-        assert_eq!(Vec::from_iter(due.flatten()), [(2, 16), (3, 5), (3, 17), (3, 2000)]);
+        assert_eq!(
+            Vec::from_iter(due.flatten()),
+            [(2, 16), (3, 5), (3, 17), (3, 20_000), (8, 9000)]
+        );
     }
 }

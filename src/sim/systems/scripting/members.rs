@@ -5,18 +5,19 @@ use crate::scenario::{Member, Scenario, Selector};
 use crate::sim::context::TickContext;
 use crate::sim::entities::Entities;
 
-/// For each group, how many of its members have been listed, and those of them that were left.
-pub(super) struct Members(Vec<(u32, Vec<EntityId>)>);
+/// By group.
+pub(super) struct Members(Vec<Listed>);
+
+struct Listed {
+    /// Later members have yet to be listed.
+    count: u32,
+    left: Vec<EntityId>,
+}
 
 impl Members {
     pub fn new(scenario: &Scenario) -> Self {
-        Self(
-            scenario
-                .groups
-                .iter()
-                .map(|group| (0, Vec::with_capacity(group.count as usize)))
-                .collect(),
-        )
+        let listed = |count| Listed { count: 0, left: Vec::with_capacity(count as usize) };
+        Self(scenario.groups.iter().map(|group| listed(group.count)).collect())
     }
 
     /// Appends to `ids`, in id order, the entities that `selector` names and that are not removed.
@@ -30,8 +31,8 @@ impl Members {
         match selector {
             Selector::One(member) => ids.extend(cx.roster.id(member).filter(is_left)),
             Selector::Group(group) => {
-                let (listed, left) = &mut self.0[group as usize];
-                let new = std::mem::replace(listed, cx.roster.size_of(group))..*listed;
+                let Listed { count, left } = &mut self.0[group as usize];
+                let new = std::mem::replace(count, cx.roster.size_of(group))..*count;
                 left.extend(new.filter_map(|index| cx.roster.id(Member { group, index })));
                 left.retain(is_left);
                 ids.extend_from_slice(left);

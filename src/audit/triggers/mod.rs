@@ -1,33 +1,30 @@
 //! Recomputes, in f64, which triggers a mover entered. As with checkpoints, rounding may excuse a
 //! graze, or the tick in which an entry falls.
 
-use glam::{DVec3, Vec2, Vec3};
+mod index;
 
+use glam::{DVec3, Vec3};
+
+use self::index::ArmedTriggers;
 use super::movement::{Doubt, Move, Outcome, arrivals};
 use super::shadow::ShadowWorld;
-use crate::model::{EntityId, Event, EventKind, Rule, Subject, TickView};
+use crate::model::{EntityId, Event, EventKind, Rule, Status, Subject, TickView};
 use crate::scenario::EntityKind;
 
 /// The error allowed in an instant recovered from an event's time, as a fraction of a tick.
 const INSTANT_ERROR: f64 = 1e-7;
-/// The side of the grid that tells whether any trigger is near.
-const CELLS: usize = 512;
 
-/// The triggers that can fire in this tick.
 #[derive(Default)]
 pub(super) struct TriggerChecker {
-    /// In id order.
-    armed: Vec<SweptTrigger>,
-    /// `armed` as it was when the rest was last built.
-    indexed: Vec<SweptTrigger>,
-    /// Each trigger's lowest x, the highest x of it or any before it, and its index in `armed`.
-    by_x: Vec<(f64, f64, usize)>,
-    /// A bit for each cell that a trigger touches, row by row.
-    occupied: Vec<[u64; CELLS / 64]>,
-    cells_per_unit: f32,
+    armed: ArmedTriggers,
+    /// How many of the world's triggers have been seen.
+    seen: usize,
+    /// Those that follow something, and so may change in any tick.
+    followers: Vec<EntityId>,
+    /// This tick's changes to `armed`.
+    changes: Vec<(EntityId, Option<SweptTrigger>)>,
 }
 
-#[derive(Clone, PartialEq)]
 struct SweptTrigger {
     id: EntityId,
     min: DVec3,
@@ -38,73 +35,47 @@ struct SweptTrigger {
 }
 
 impl TriggerChecker {
-    /// Call it before anything moves.
-    pub fn note_origins(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
-        let can_fire = |id| shadow.is_active(id) && !shadow.is_ignored(id);
-        let armed = shadow.triggers.iter().filter(|trigger| can_fire(trigger.id));
-        self.armed.clear();
-        self.armed.extend(armed.map(|trigger| {
-            let follows = shadow.followed(trigger.id);
+    /// Call it before anything moves. `changed` has all that a script or an event has touched.
+    pub fn note_origins(
+        &mut self,
+        shadow: &ShadowWorld,
+        changed: &[EntityId],
+        view: &dyn TickView,
+    ) {
+        let new = &shadow.triggers[std::mem::replace(&mut self.seen, shadow.triggers.len())..];
+        self.followers.extend(new.iter().filter(|it| it.follows.is_some()).map(|it| it.id));
+        let changed = changed.iter().filter(|&&id| shadow.entry(id).kind == EntityKind::Trigger);
+        let mut ids = Vec::from_iter(changed.chain(&self.followers).copied());
+        ids.extend(new.iter().map(|it| it.id));
+        ids.sort();
+        ids.dedup();
+        let armed = |id| {
+            let (area, follows) = (shadow.triggers[shadow.slot(id)].area, shadow.followed(id));
             let origin = follows.map_or(DVec3::ZERO, |id| view.pose(id).position.as_dvec3());
-            let (min, max) = (trigger.area.min.as_dvec3(), trigger.area.max.as_dvec3());
-            SweptTrigger { id: trigger.id, min, max, follows, origin: [origin; 2] }
-        }));
+            let (min, max) = (area.min.as_dvec3(), area.max.as_dvec3());
+            SweptTrigger { id, min, max, follows, origin: [origin; 2] }
+        };
+        let can_fire = |id| shadow.is_active(id) && !shadow.is_ignored(id);
+        self.changes.extend(ids.into_iter().map(|id| (id, can_fire(id).then(|| armed(id)))));
+        let is_gone = |id| shadow.entry(id).status == Status::Removed;
+        self.followers.retain(|&id| !is_gone(id) && !shadow.followed(id).is_some_and(is_gone));
     }
 
     /// Call it once everything has moved.
     pub fn note_ends(&mut self, shadow: &ShadowWorld, view: &dyn TickView) {
-        for armed in &mut self.armed {
-            if let Some(followed) = armed.follows {
-                let path = [armed.origin[0], view.pose(followed).position.as_dvec3()];
-                armed.origin = swept(shadow, followed, path);
+        for (id, mut trigger) in self.changes.drain(..) {
+            if let Some(SweptTrigger { follows: Some(followed), origin, .. }) = &mut trigger {
+                let path = [origin[0], view.pose(*followed).position.as_dvec3()];
+                *origin = swept(shadow, *followed, path);
             }
+            self.armed.replace(shadow, id, trigger);
         }
-        if self.armed != self.indexed {
-            self.indexed.clone_from(&self.armed);
-            self.build_index(shadow);
-        }
-    }
-
-    fn build_index(&mut self, shadow: &ShadowWorld) {
-        // The world's edge is at most 2^24 spacings from its centre.
-        self.cells_per_unit =
-            (CELLS as f64 / 2.0 / (shadow.scenario.space.spacing * 16_777_216.0)) as f32;
-        self.occupied = vec![Default::default(); CELLS];
-        self.by_x.clear();
-        for (index, armed) in self.armed.iter().enumerate() {
-            let [low, high] = armed.bounds();
-            self.by_x.push((low.x, high.x, index));
-            let slack = 2.0 * shadow.rounding(low.abs().max(high.abs()).with_z(0.0));
-            let [[left, bottom], [right, top]] =
-                [low - slack, high + slack].map(|at| self.cell(at.as_vec3()));
-            for row in &mut self.occupied[bottom..=top] {
-                for (word, bits) in (left / 64..).zip(&mut row[left / 64..=right / 64]) {
-                    let [from, to] =
-                        [left.max(word * 64), right.min(word * 64 + 63)].map(|x| x % 64);
-                    *bits |= u64::MAX >> (63 - to + from) << from;
-                }
-            }
-        }
-        self.by_x.sort_unstable_by(|one, other| one.0.total_cmp(&other.0));
-        let mut highest = f64::NEG_INFINITY;
-        for (_, high, _) in &mut self.by_x {
-            highest = highest.max(*high);
-            *high = highest;
-        }
-    }
-
-    #[inline]
-    fn cell(&self, at: Vec3) -> [usize; 2] {
-        let Vec2 { x, y } = at.truncate() * self.cells_per_unit + CELLS as f32 / 2.0;
-        [(x as usize).min(CELLS - 1), (y as usize).min(CELLS - 1)]
     }
 
     /// False only if a straight path comes near no trigger.
     #[inline]
     pub fn is_near(&self, from: Vec3, to: Vec3) -> bool {
-        let cell @ [x, y] = self.cell(to);
-        !self.armed.is_empty()
-            && (cell != self.cell(from) || self.occupied[y][x / 64] >> (x % 64) & 1 == 1)
+        self.armed.is_near(from, to)
     }
 
     pub fn check(&self, shadow: &ShadowWorld, mover: &Move<'_>, outcome: &mut Outcome) {
@@ -130,13 +101,7 @@ impl TriggerChecker {
         for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover.id)) {
             let slack = shadow.rounding(next.0);
             let (low, high) = (last.0.min(next.0) - slack, last.0.max(next.0) + slack);
-            let end = self.by_x.partition_point(|&(lowest, ..)| lowest <= high.x);
-            let near =
-                self.by_x[..end].iter().rev().take_while(|&&(_, highest, _)| highest >= low.x);
-            let near = near.map(|&(.., index)| &self.armed[index]).filter(|armed| {
-                let [min, max] = armed.bounds();
-                min.cmple(high).all() && max.cmpge(low).all() && armed.follows != Some(mover.id)
-            });
+            let near = self.armed.overlapping(low, high).filter(|it| it.follows != Some(mover.id));
             let earlier = std::mem::take(&mut entries.doubts);
             near.for_each(|armed| {
                 entries.check(armed, [last, next], earlier.contains(&armed.id), slack)
