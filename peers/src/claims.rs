@@ -59,12 +59,14 @@ impl Competitor {
     }
 }
 
-/// Everyone claims in tick 0.
+/// Everyone claims in tick 0. The grid sits out a large crowd, which takes it minutes.
 pub fn mass(crowd: Crowd, size: u64) -> Vec<Figure> {
     let (work, scenario) = (format!("claim-{crowd:?}"), build(&claimants(size, crowd)));
     let parallel = ("parallel", rayon::current_num_threads());
-    let sides = [("indexed", 1), parallel, ("grid", 1), ("kiddo", 1), ("rstar", 1)];
-    whole_runs(&mut sides.map(|side| Competitor::new(&work, &scenario, side)), TURNS)
+    let grid = matches!(crowd, Crowd::Spread).then_some(("grid", 1));
+    let sides = [("indexed", 1), parallel, ("kiddo", 1), ("rstar", 1)].into_iter().chain(grid);
+    let sides = sides.map(|side| Competitor::new(&work, &scenario, side));
+    whole_runs(&mut sides.collect::<Vec<_>>(), TURNS)
 }
 
 /// `indexed` on a crowd at one point, against a tenth of it, and against as many spread out.
@@ -111,6 +113,7 @@ pub fn everywhere() -> Vec<Figure> {
         let is_small = scenario.count(EntityKind::Agent).min(routes) * routes <= MOST_PAIRS;
         let sides = ["indexed", "parallel", "grid", "kiddo", "list", "scan"].into_iter();
         let sides = sides.filter(|&name| is_small || !matches!(name, "list" | "scan"));
+        let sides = sides.filter(|&name| (name, &*work) != ("grid", "crowd"));
         let sides = sides.map(|name| Competitor::new(&work, &scenario, (name, 1)));
         whole_runs(&mut sides.collect::<Vec<_>>(), 9)
     };
