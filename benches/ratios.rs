@@ -5,6 +5,8 @@
 
 #[path = "common/growth.rs"]
 mod growth;
+#[path = "common/trades.rs"]
+mod trades;
 #[expect(dead_code, reason = "the peer benchmark uses the rest")]
 #[path = "common/workloads.rs"]
 mod workloads;
@@ -13,7 +15,7 @@ use std::fs;
 use std::time::Instant;
 
 use waybench::{AuditLevel, Blueprint, Engine, Output, Run, Scenario, Simulation, TickStats};
-use workloads::{Settled, agents, mixed, side, vehicles};
+use workloads::{Settled, agents, holders, mixed, side, vehicles};
 
 const TURNS: usize = 41;
 const TICKS_PER_TURN: u32 = 10;
@@ -33,7 +35,7 @@ struct Figure {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let figures: [(&str, Measure); 8] = [
+    let figures: [(&str, Measure); 12] = [
         // First, before the other figures raise the process's peak memory.
         ("memory", memory),
         ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
@@ -43,6 +45,10 @@ fn main() {
         ("inactive", inactive),
         ("triggers", triggers),
         ("overhead", overhead),
+        ("rules-tags", |name| grants(name, &trades::tagged(100_000, false))),
+        ("rules-all", |name| grants(name, &trades::tagged(100_000, true))),
+        ("rules-stuck", |name| stuck(name, false)),
+        ("rules-stuck-all", |name| stuck(name, true)),
     ];
     let timing = arguments.iter().any(|argument| argument == "--bench");
     let is_chosen = |name: &str| timing && filter.is_none_or(|filter| name.contains(filter));
@@ -125,6 +131,28 @@ fn triggers(name: &'static str) -> Option<Figure> {
         many / 1e3,
         few / 1e3
     );
+    Some(Figure { name, spread, detail })
+}
+
+/// The time of a steady release and claim under rules, over that of a plain one.
+fn grants(name: &'static str, world: &str) -> Option<Figure> {
+    let plain = holders(100_000, 200_000);
+    let mut sides = [world, &plain].map(|world| Settled::new(world).start(Engine::Batch, 1));
+    let (spread, [ruled, plain], _) =
+        take_turns(&mut sides, |tick| tick.claim_ns / tick.grants.max(1));
+    Some(Figure { name, spread, detail: format!("{ruled:.0} ns a grant over {plain:.0}") })
+}
+
+/// The time of the claim phase with 50,000 more agents to whom nothing is open, over that without.
+fn stuck(name: &'static str, has_all: bool) -> Option<Figure> {
+    let world = trades::tagged(100_000, has_all);
+    let mut sides = [world.clone() + &trades::stuck(100_000, has_all), world]
+        .map(|world| Settled::new(&world).start(Engine::Batch, 1));
+    let (spread, [with, without], last) = take_turns(&mut sides, |tick| tick.claim_ns);
+    let [waiting, others] = last.map(|tick| tick.waiting);
+    let [with, without] = [with, without].map(|time| time / 1e3);
+    let detail =
+        format!("{with:.0} µs a tick with {waiting} waiting over {without:.0} with {others}");
     Some(Figure { name, spread, detail })
 }
 

@@ -35,7 +35,7 @@ mod scenario;
 mod sim;
 
 pub use audit::AuditLevel;
-pub use claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
+pub use claim::{ClaimStrategy, Grant, Grants, Holder, Release, Round, Waiter};
 #[cfg(feature = "cli")]
 pub use cli::Cli;
 /// The version of criterion that [`bench_claims`] and [`bench_detection`] take.
@@ -51,9 +51,9 @@ pub use harness::{
 #[cfg(feature = "criterion")]
 pub use harness::{bench_claims, bench_detection};
 pub use model::{
-    BranchId, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event, EventKind, InputError,
-    Pose, ReleaseReason, RouteId, Routes, Rule, Simd, Status, TickStats, Violation, WaypointId,
-    Workers,
+    AgentRules, BranchId, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event, EventKind,
+    Features, InputError, Limits, Pose, Promise, ReleaseReason, RouteId, Routes, Rule, Simd,
+    Status, Tags, TickStats, Violation, WaypointId, Workers,
 };
 pub use plugin::{Claims, Detection};
 pub use race::{Approach, Detector, Marker, Sweep, Sweeps, Target, VehicleProgress};

@@ -6,7 +6,7 @@ use std::path::Path;
 /// The TOML of a scenario of some size. It may put other files in the folder.
 pub type Sized = fn(usize, &Path) -> String;
 
-pub const SCENARIOS: [(&str, Sized); 10] = [
+pub const SCENARIOS: [(&str, Sized); 11] = [
     ("interact", |agents, _| interactions(agents, "area = [[0, 0], [1000, 1000]]")),
     ("interact-crowd", |agents, _| interactions(agents, "at = [5, 5]")),
     ("respawn", |ticks, _| every_tick(ticks, "a", "remove")),
@@ -17,6 +17,7 @@ pub const SCENARIOS: [(&str, Sized); 10] = [
     ("interact-line", |agents, _| interactions(agents, "area = [[0, 0], [0, 10000]]")),
     ("new-hit-boxes", |ticks, _| every_tick(ticks, "h", "remove")),
     ("one-door", |triggers, _| one_door(triggers)),
+    ("idle-scripts", |scripts, _| idle_scripts(scripts)),
 ];
 
 fn interactions(agents: usize, place: &str) -> String {
@@ -66,6 +67,22 @@ fn one_door(triggers: usize) -> String {
            {{ on = {{ tick = 0, every = 2 }}, do = [{{ action = 'hide', entity = 'door' }}] }},
            {{ on = {{ tick = 1, every = 2 }}, do = [{{ action = 'show', entity = 'door' }}] }},
          ]"
+    )
+}
+
+/// Another script starts in each tick, and waits for half of the run.
+fn idle_scripts(ticks: usize) -> String {
+    let actions = format!(
+        "{{ action = 'wait', ticks = {} }}, {{ action = 'show', entity = 'a' }}",
+        ticks / 2
+    );
+    let script = |tick| format!("[[scripts]]\non = {{ tick = {tick} }}\ndo = [{actions}]\n");
+    format!(
+        "ticks = {ticks}
+         routes = [{{ name = 'r', nodes = [[0, 0]] }}]
+         agents = [{{ name = 'a', speed = 1 }}]
+         {}",
+        String::from_iter((0..ticks).map(script))
     )
 }
 

@@ -10,7 +10,9 @@ use super::scripts::{LibraryCall, ScriptChecker};
 use super::shadow::ShadowWorld;
 use super::triggers::TriggerChecker;
 use super::{race, status};
-use crate::model::{Coverage, EntityId, EventKind, TickView, Violation, Workers, WorldRecord};
+use crate::model::{
+    Concessions, Coverage, EntityId, EventKind, Terms, TickView, Violation, Workers, WorldRecord,
+};
 use crate::scenario::Scenario;
 
 /// How much of a run is checked. None of it is ever timed.
@@ -50,13 +52,13 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    /// `exact` is what the claim strategy promises. `resumed` is the state of a run that does not
+    /// `terms` are what the claim strategy promises. `resumed` is the state of a run that does not
     /// start from tick 0, which is assumed to be right.
     pub fn new(
         scenario: Arc<Scenario>,
         workers: Workers,
         level: AuditLevel,
-        exact: bool,
+        terms: Terms,
         resumed: Option<(WorldRecord, &dyn TickView)>,
     ) -> Self {
         let (mut shadow, mut scripts) =
@@ -66,7 +68,7 @@ impl Audit {
             scripts = ScriptChecker::resumed(world);
         }
         let (movers, triggers, findings, coverage) = Default::default();
-        let claims = ClaimChecker::new(&shadow, exact);
+        let claims = ClaimChecker::new(&shadow, terms);
         let sample = Sample::new(shadow.scenario.seed, level == AuditLevel::Full);
         Self { shadow, claims, scripts, sample, movers, triggers, findings, coverage }
     }
@@ -135,6 +137,11 @@ impl Audit {
     /// The number of violations since the last call, and descriptions of the earliest ones.
     pub fn take_findings(&mut self) -> (u64, Vec<Violation>) {
         self.findings.take()
+    }
+
+    /// `None` for an exact strategy.
+    pub fn concessions(&self) -> Option<Concessions> {
+        self.claims.concessions()
     }
 
     pub fn coverage(&self) -> Coverage {

@@ -26,7 +26,7 @@ pub(crate) use scripts::LibraryCall;
 pub(crate) use {
     findings::DESCRIBED_EACH_TICK,
     log::{
-        ClaimJudge, ClaimRules, ClaimTally, LogFinding, LogFindings, RaceJudge, RaceRules,
+        ClaimJudge, ClaimRules, ClaimTally, Lengths, LogFinding, LogFindings, RaceJudge, RaceRules,
         RaceTally,
     },
 };

@@ -1,6 +1,7 @@
 //! Runs the scripts again, with a separate interpreter, on the shadow world. The engine must have
 //! logged the same events, and the other checkers compare the engine with the resulting state.
 
+use std::collections::BTreeMap;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
@@ -20,7 +21,9 @@ use crate::scenario::{Action, Control, Cue, EntityAction, EntityKind, Placement,
 
 #[derive(Default)]
 pub(super) struct ScriptChecker {
-    runs: Vec<ScriptRun>,
+    /// By the tick in which each next acts, and then by age.
+    runs: BTreeMap<(u32, u64), ScriptRun>,
+    started: u64,
     cued: Vec<(u32, Option<EntityId>)>,
     /// The events of library calls made just before a snapshot.
     pending: Vec<Event>,
@@ -51,7 +54,14 @@ struct Interpreter<'a> {
 
 impl ScriptChecker {
     pub fn resumed(world: WorldRecord) -> Self {
-        Self { runs: world.runs, cued: world.cued, pending: world.pending, calls: Vec::new() }
+        let mut checker = Self { cued: world.cued, pending: world.pending, ..Self::default() };
+        world.runs.into_iter().for_each(|run| checker.start(run, world.tick));
+        checker
+    }
+
+    fn start(&mut self, run: ScriptRun, tick: u32) {
+        self.runs.insert((run.wakes.max(tick), self.started), run);
+        self.started += 1;
     }
 
     /// Returns the entities that were acted on.
@@ -64,12 +74,11 @@ impl ScriptChecker {
     ) -> Vec<EntityId> {
         let (scenario, tick) = (Arc::clone(&shadow.scenario), shadow.tick);
         let mut starting = take(&mut self.cued);
-        let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
-        starting.extend(timed.map(|timed| (timed.script, None)));
+        starting.extend(scenario.scripts.timed.starting_in(tick).map(|script| (script, None)));
         starting.sort();
         starting.dedup();
         for (script, subject) in starting {
-            self.runs.push(ScriptRun { script, step: 0, subject, wakes: tick });
+            self.start(ScriptRun { script, step: 0, subject, wakes: tick }, tick);
         }
 
         let expected =
@@ -78,13 +87,17 @@ impl ScriptChecker {
         let mut interpreter =
             Interpreter { shadow, claims, cued, view, interactive: None, touched, expected };
         self.calls.drain(..).for_each(|(id, call)| interpreter.call(id, call));
-        self.runs.retain_mut(|run| {
+        while let Some(next) = self.runs.first_entry().filter(|next| next.key().0 == tick) {
+            let ((_, age), mut run) = next.remove_entry();
             let actions = &scenario.scripts.list[run.script as usize].actions[run.step as usize..];
-            let completes = |&&action: &&Action| run.wakes <= tick && interpreter.act(action, run);
+            let completes =
+                |&&action: &&Action| run.wakes <= tick && interpreter.act(action, &mut run);
             let done = actions.iter().take_while(completes).count();
             run.step += done as u32;
-            done < actions.len()
-        });
+            if done < actions.len() {
+                self.runs.insert((run.wakes.max(tick + 1), age), run);
+            }
+        }
         interpreter.compare(findings)
     }
 

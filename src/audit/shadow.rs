@@ -8,8 +8,9 @@ use rayon::prelude::*;
 
 use super::movement::{Placed, ShadowDriver};
 use crate::model::{
-    Agent, Area, BranchId, Controller, EntityId, EntityRecord, Event, IdRange, MoveOrder, NEVER,
-    Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView, Workers, WorldRecord,
+    Agent, AgentRules, Area, BranchId, Controller, EntityId, EntityRecord, Event, IdRange,
+    MoveOrder, NEVER, Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView,
+    Workers, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
@@ -64,6 +65,8 @@ pub(super) struct ShadowAgent {
     /// When its hold, or its rest, ends.
     pub until: u32,
     pub order: MoveOrder,
+    /// The tick of its latest grant.
+    pub granted: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -153,7 +156,9 @@ impl ShadowWorld {
         }
         (self.tick, self.map, self.race_closed) = (world.tick, world.map, world.race_closed);
         (self.flags, self.placed) = (world.flags.clone(), Vec::new());
-        (0..self.roster.len()).map(EntityId).for_each(|id| self.restore(id, view.record(id)));
+        (0..self.roster.len())
+            .map(EntityId)
+            .for_each(|id| self.restore(id, view.record(id), view.granted(id)));
     }
 
     pub fn end_tick(&mut self) {
@@ -186,7 +191,13 @@ impl ShadowWorld {
             let len = match kind {
                 EntityKind::Agent => {
                     self.placed.push(Placed { id, at: at.unwrap_or_default(), faces: None });
-                    self.agents.push(ShadowAgent { id, task: Task::Idle, until: tick, order });
+                    self.agents.push(ShadowAgent {
+                        id,
+                        task: Task::Idle,
+                        until: tick,
+                        order,
+                        granted: 0,
+                    });
                     self.agents.len()
                 }
                 EntityKind::Vehicle => self.spawn_vehicle(id, at),
@@ -243,7 +254,7 @@ impl ShadowWorld {
         self.vehicles.len()
     }
 
-    fn restore(&mut self, id: EntityId, record: EntityRecord) {
+    fn restore(&mut self, id: EntityId, record: EntityRecord, granted: u32) {
         if let Role::Vehicle(_) = record.role {
             self.drivers[self.entities[id.index()].slot as usize].restore(&record);
         }
@@ -254,7 +265,8 @@ impl ShadowWorld {
         let slot = entry.slot as usize;
         match role {
             Role::Agent { agent: Agent { task, until, locomotion, .. }, .. } => {
-                self.agents[slot] = ShadowAgent { id, task, until, order: locomotion.order };
+                self.agents[slot] =
+                    ShadowAgent { id, task, until, order: locomotion.order, granted };
             }
             Role::Vehicle(saved) => {
                 let vehicle = &mut self.vehicles[slot];
@@ -332,6 +344,14 @@ impl ShadowWorld {
     pub fn params(&self, agent: EntityId) -> AgentParams {
         let (group, index) = self.group(agent);
         group.agent(index, self.scenario.tick_rate)
+    }
+
+    /// The index of an agent's rules among the scenario's, and those rules.
+    #[inline]
+    pub fn rules(&self, agent: EntityId) -> (usize, &AgentRules) {
+        let all = &self.scenario.agent_rules;
+        let index = if all.len() > 1 { self.group(agent).0.rules as usize } else { 0 };
+        (index, &all[index])
     }
 
     #[inline]

@@ -10,9 +10,6 @@ use super::shadow::ShadowWorld;
 use crate::model::{Area, EntityId, EventKind, ReleaseReason, Rule, Status, TickView};
 use crate::scenario::{EntityKind, Member};
 
-/// The rows that a thread takes at a time.
-const CHUNK: usize = 4096;
-
 /// Checks every status change, every entity that a script has `touched`, and the sample.
 pub(super) fn check(
     shadow: &mut ShadowWorld,
@@ -41,8 +38,7 @@ pub(super) fn check(
         .collect();
     // With no observer, only a script can change a status.
     if !shadow.scenario.observers.is_empty() {
-        let windows = [&movers.agents, &movers.vehicles].into_iter();
-        let chunks = windows.flat_map(|it| it.ids.chunks(CHUNK).zip(it.positions.chunks(CHUNK)));
+        let chunks = movers.agents.live_chunks().chain(movers.vehicles.live_chunks());
         let suspects = shadow.in_parallel(chunks.collect(), &|(ids, positions)| {
             let is_suspect = |&(&id, at): &(&EntityId, &Vec3)| {
                 due_status(shadow, &ranges, id, || Some([at.as_dvec3(); 2]))

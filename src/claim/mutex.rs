@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use super::cursor::WorkCursor;
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
-use crate::model::{Routes, Workers};
+use super::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Limits, Routes, Workers};
 
 #[derive(Default)]
 pub(super) struct Locked {
@@ -19,6 +19,10 @@ pub(super) struct Locked {
 impl ClaimStrategy for Locked {
     fn promise(&self) -> Promise {
         Promise::Racing
+    }
+
+    fn limits(&self) -> Limits {
+        Limits::NONE.within_ticks(0)
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
@@ -48,7 +52,7 @@ impl ClaimStrategy for Locked {
             }
         });
 
-        self.indexed.end(round.routes);
+        self.indexed.index.flush(round.routes);
         choose_nodes(round, &mut grants.list[first..], 1);
     }
 }

@@ -4,7 +4,7 @@ use std::hint::black_box;
 
 use rayon::prelude::*;
 
-use super::strategy::{Grant, Round};
+use super::{Grant, Round};
 
 /// Fewer grants than this are not worth another thread.
 const CHUNK: usize = 256;

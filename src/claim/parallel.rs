@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use super::index::Index;
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
+use super::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
 use crate::model::{Routes, Workers};
 
 /// With fewer grants than this, one thread finishes before the others would wake.
@@ -108,7 +108,8 @@ impl Parallel {
         let settled = &grants.list[first..];
         self.backoff.learn(lost, settled.len());
         if self.indexed.is_eager || skipped > SKIPPED_EACH * batch.len() {
-            self.indexed.hide_all_taken(round.routes, round.workers.threads());
+            let Indexed { index, free, .. } = &mut self.indexed;
+            index.hide_all_but(free, round.routes, round.workers.threads());
         }
         batch.start + settled.len()
     }
@@ -121,7 +122,7 @@ impl Parallel {
             let (mut last, mut skipped) = (None, 0);
             for (offset, (guess, waiter)) in guesses.iter_mut().zip(chunk).enumerate() {
                 if offset % Index::GROUP == 0 {
-                    index.warm(&chunk[offset..]);
+                    index.tree.warm(&chunk[offset..]);
                 }
                 // A waiter at the same position as the previous one is sure to lose its guess.
                 let repeated = last.replace(waiter.position) == Some(waiter.position);
@@ -129,7 +130,7 @@ impl Parallel {
                     skipped += usize::from(!free.contains(route));
                     free.contains(route)
                 };
-                *guess = if repeated { None } else { index.nearest(waiter.position, is_free) };
+                *guess = if repeated { None } else { index.tree.nearest(waiter.position, is_free) };
             }
             skipped
         });
@@ -143,7 +144,7 @@ impl Parallel {
             let Indexed { index, free, .. } = &self.indexed;
             let route = guess.filter(|&route| free.contains(route)).or_else(|| {
                 lost += 1;
-                index.nearest(round.queue[waiter].position, |route| {
+                index.tree.nearest(round.queue[waiter].position, |route| {
                     skipped += usize::from(!free.contains(route));
                     free.contains(route)
                 })

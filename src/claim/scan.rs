@@ -1,6 +1,6 @@
 //! `scan`: each waiter looks at every free route. This is the claim rule's specification.
 
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use super::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
 #[derive(Default)]

@@ -22,7 +22,7 @@ const MILLISECOND: f64 = 1e-3;
 one of tick and time is enough.
 
 Examples:
-  waybench audit events.csv                               double claims, wrong releases, leaks
+  waybench audit events.csv                               double claims, leaks, deadlocks
   waybench audit tail.csv --mid-game --max-hold 30        a log that began late; no hold over 30 s
   waybench audit laps.csv --scenario race.toml --tolerance 20    lap times against the drives")]
 pub(super) struct Arguments {
@@ -35,6 +35,15 @@ pub(super) struct Arguments {
     /// Report a route that is held for longer than this many seconds
     #[arg(long, value_name = "S", value_parser = not_negative)]
     max_hold: Option<f64>,
+    /// Report an agent that waits for longer than this many seconds
+    #[arg(long, value_name = "S", value_parser = not_negative)]
+    max_wait: Option<f64>,
+    /// How many may hold a route at once, unless the log's `capacity` column says
+    #[arg(long, value_name = "N", default_value = "1", value_parser = from_one)]
+    capacity: usize,
+    /// How many routes one agent may hold at once
+    #[arg(long, value_name = "N", default_value = "1", value_parser = from_one)]
+    holds: usize,
     /// Hold the checkpoint, lap and finish rows against this scenario's drives
     #[arg(long = "scenario", value_name = "FILE")]
     input: Option<PathBuf>,
@@ -79,6 +88,9 @@ impl Arguments {
         let claims = ClaimRules {
             mid_game: self.mid_game,
             max_hold: self.max_hold,
+            max_wait: self.max_wait,
+            capacity: self.capacity,
+            holds: self.holds,
             tick_rate: scenario.as_ref().map(|scenario| scenario.tick_rate()).or(tick_rate),
             grace: tolerance.unwrap_or(0.0),
         };
@@ -111,4 +123,8 @@ fn finite(text: &str) -> Result<f64, &'static str> {
 
 fn not_negative(text: &str) -> Result<f64, &'static str> {
     finite(text).ok().filter(|&number| number >= 0.0).ok_or("give a number from 0")
+}
+
+fn from_one(text: &str) -> Result<usize, &'static str> {
+    text.parse().ok().filter(|&count| count > 0).ok_or("give a whole number from 1")
 }

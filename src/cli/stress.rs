@@ -104,8 +104,16 @@ impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let workloads = self.workloads.load(self.input, console)?;
         let (claims, detectors, patterns) = (&self.claims, &self.detector, &self.pattern);
-        let selection =
-            Selection { claims, detectors, patterns, registry, workloads: &workloads, console };
+        let timeout = self.hang.policy().timeout;
+        let selection = Selection {
+            claims,
+            detectors,
+            patterns,
+            registry,
+            workloads: &workloads,
+            timeout,
+            console,
+        };
         let (plug_ins, patterns) = selection.resolve()?;
         // Every shard must number the runs alike, whatever its machine's core count.
         let max_threads = if self.shard.is_some() { 8 } else { cores() };
@@ -124,7 +132,7 @@ impl Arguments {
             workloads,
             audit: self.audit,
             budget: self.budget_ms / 1000,
-            timeout: self.hang.policy().timeout,
+            timeout,
             shard: self.shard.unwrap_or(Shard::WHOLE),
             output: self.output.output(),
             program: program.to_string_lossy().into(),

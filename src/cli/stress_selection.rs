@@ -1,12 +1,13 @@
 //! Which plug-ins and patterns `waybench stress` runs, given those that the user named.
 
 use std::hash::Hash;
+use std::time::Duration;
 
 use indexmap::IndexSet;
 
 use super::console::Console;
 use crate::harness::{Pattern, PlugIn, WorkloadOptions};
-use crate::model::InputError;
+use crate::model::{Features, InputError};
 use crate::plugin::Registry;
 use crate::results::PlugInKind;
 
@@ -19,6 +20,7 @@ pub(super) struct Selection<'a> {
     pub patterns: &'a [Pattern],
     pub registry: &'a Registry,
     pub workloads: &'a WorkloadOptions,
+    pub timeout: Option<Duration>,
     pub console: Console,
 }
 
@@ -31,6 +33,18 @@ impl Selection<'_> {
             self.patterns_for(PlugInKind::Claims, self.claims, own_claims || !own_detectors)?;
         let mut plug_ins =
             if patterns.is_empty() { Vec::new() } else { self.strategies(&patterns)? };
+        let unsupported =
+            patterns.iter().filter(|it| self.patterns.contains(it)).find_map(|&pattern| {
+                Some((pattern.name(), plug_ins.iter().find(|it| !it.runs_on(pattern))?.name().name))
+            });
+        if let Some((pattern, name)) = unsupported {
+            let cause = format!(
+                "claim strategy `{name}` supports none of {}, which the pattern `{pattern}` is for",
+                Features::CLAIM_RULES.keys()
+            );
+            return Err(InputError::new(cause).with_help("name them in its `supports`"));
+        }
+        patterns.retain(|&pattern| plug_ins.iter().any(|it| it.runs_on(pattern)));
         let for_detectors =
             self.patterns_for(PlugInKind::Detector, self.detectors, own_detectors)?;
         if !for_detectors.is_empty() {
@@ -60,7 +74,9 @@ impl Selection<'_> {
         let names_nothing = self.claims.is_empty() && self.detectors.is_empty();
         if self.patterns.is_empty() && (!named.is_empty() || names_nothing && is_default) {
             all.retain(|it| {
-                !(self.workloads.is_set() && matches!(it, Pattern::Mixed | Pattern::Sizes))
+                !(self.workloads.is_set()
+                    && kind == PlugInKind::Claims
+                    && !matches!(it, Pattern::Contention(_)))
             });
             return Ok(all);
         } else if given.is_empty() && !named.is_empty() {
@@ -72,8 +88,9 @@ impl Selection<'_> {
     }
 
     fn strategies(&self, patterns: &[Pattern]) -> Result<Vec<PlugIn>, InputError> {
+        let plug_in = |claims| PlugIn::claims(claims, self.timeout);
         if !self.claims.is_empty() {
-            let find = |name: &String| self.registry.claims(Some(name)).map(PlugIn::Claims);
+            let find = |name: &String| self.registry.claims(Some(name)).map(plug_in);
             return distinct(self.claims).into_iter().map(find).collect();
         }
         let mut claims = self.registry.stress_claims();
@@ -84,7 +101,7 @@ impl Selection<'_> {
                 "`scan` is too slow at this size, and runs only if --claims names it".into(),
             ]);
         }
-        Ok(claims.into_iter().map(PlugIn::Claims).collect())
+        Ok(claims.into_iter().map(plug_in).collect())
     }
 
     fn detections(&self) -> Result<Vec<PlugIn>, InputError> {

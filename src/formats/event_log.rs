@@ -8,13 +8,14 @@ use crate::model::{InputError, LogRow, Logged, Milestone, Moment};
 /// How many kinds of skipped event are counted by name. A wrong column could hold millions.
 const KINDS_NAMED: usize = 32;
 
-const COLUMNS: [Column; 6] = [
+const COLUMNS: [Column; 7] = [
     Column::optional("tick").or(&["frame", "frame_count", "physics_frame"]),
     Column::optional("time").or(&["t", "timestamp", "elapsed"]).measuring(Quantity::Time),
     Column::required("event").or(&["event_type", "type"]),
     Column::required("entity").or(&["agent", "actor", "vehicle"]),
     Column::optional("target").or(&["route", "checkpoint"]),
     Column::optional("detail"),
+    Column::optional("capacity"),
 ];
 
 /// A log's row counts and time span.
@@ -32,7 +33,8 @@ pub(crate) fn read_event_log(
     source: &Source,
     mut judge: impl FnMut(LogRow<'_>) -> Result<(), InputError>,
 ) -> Result<LogOutline, InputError> {
-    let (mut table, [tick, time, event, entity, target, detail]) = Table::stream(source, COLUMNS)?;
+    let (mut table, [tick, time, event, entity, target, detail, capacity]) =
+        Table::stream(source, COLUMNS)?;
     if !tick.is_present() && !time.is_present() {
         let help = "add either; the full header is `tick,time,event,entity,target,detail`";
         return Err(table.error("there is neither a `tick` nor a `time` column", help));
@@ -41,7 +43,15 @@ pub(crate) fn read_event_log(
     let mut outline = LogOutline::default();
     while let Some(row) = table.next_row()? {
         outline.rows += 1;
-        let Some(logged) = recognise(row.text(event), row.text(detail)) else {
+        // A game may use these common words for something else, such as a pause.
+        let is_usable = |logged: &Logged| match logged {
+            Logged::Wait | Logged::Use | Logged::Cancel => {
+                let has_target = *logged == Logged::Cancel || !row.is_blank(target);
+                has_target && !row.is_blank(entity) && times.peek(row).is_some()
+            }
+            _ => true,
+        };
+        let Some(logged) = recognise(row.text(event), row.text(detail)).filter(is_usable) else {
             outline.skip(row.text(event));
             // A game's other rows may hold anything, so nothing in them is an error.
             times.peek(row).into_iter().for_each(|at| outline.extend_span(at));
@@ -55,14 +65,24 @@ pub(crate) fn read_event_log(
             let help = "add one, with the name of the route or checkpoint";
             return Err(row.error("there is no `target` column", help));
         }
-        let mut needed = [entity].into_iter().chain(needs_target.then_some(target));
+        let may_name_target = matches!(logged, Logged::Removed | Logged::Spawned);
+        let named = if may_name_target && !row.is_blank(target) { target } else { entity };
+        let mut needed = [named].into_iter().chain(needs_target.then_some(target));
         if let Some(blank) = needed.find(|&field| row.is_blank(field)) {
             return Err(row.no_value(blank));
         }
         let (line, at) = (row.line(), times.read(row)?);
         outline.extend_span(at);
+        let has_capacity = matches!(logged, Logged::Claim | Logged::Release | Logged::Wait);
+        let capacity = match (has_capacity && !row.is_blank(capacity)).then(|| row.count(capacity))
+        {
+            Some(Ok(0)) => {
+                return Err(row.bad_cell(capacity, "is 0", "give 1 or more, or leave it blank"));
+            }
+            count => count.transpose()?.map(|count| count.try_into().unwrap_or(usize::MAX)),
+        };
         let [entity, target, detail] = [entity, target, detail].map(|field| row.text(field));
-        judge(LogRow { line, at, event: logged, entity, target, detail })
+        judge(LogRow { line, at, event: logged, entity, target, detail, capacity })
             .map_err(|error| error.in_file(source.name()).on_line(line))?;
     }
     Ok(outline)
@@ -70,9 +90,13 @@ pub(crate) fn read_event_log(
 
 /// Ignores letter case, since C# and C++ print enum variants capitalised.
 fn recognise(event: &str, detail: &str) -> Option<Logged> {
-    const WORDS: [(&str, Logged); 8] = [
+    const WORDS: [(&str, Logged); 12] = [
         ("claim", Logged::Claim),
         ("release", Logged::Release),
+        ("wait", Logged::Wait),
+        ("cancel", Logged::Cancel),
+        ("node", Logged::Use),
+        ("use", Logged::Use),
         ("checkpoint", Logged::Passed(Milestone::Checkpoint)),
         ("lap", Logged::Passed(Milestone::Lap)),
         ("finish", Logged::Passed(Milestone::Finish)),

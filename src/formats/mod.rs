@@ -22,7 +22,7 @@ pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use memory::{check_memory, check_memory_to_parse, peak_memory};
 pub(crate) use source::Source;
 pub(crate) use table::guard_text;
-pub(crate) use tiled::read_tiled;
+pub(crate) use tiled::{Details, Properties, read_tiled};
 pub(crate) use track::{TrackPoint, read_track};
 pub(crate) use waypoints::{holds_waypoints, read_waypoints};
 #[cfg(feature = "cli")]

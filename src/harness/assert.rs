@@ -19,7 +19,7 @@ use crate::plugin::{Claims, Detection};
 /// If the strategy breaks a rule, panics or hangs. The message includes a scenario that shows it.
 #[track_caller]
 pub fn assert_sound_claims(claims: Claims) {
-    assert_sound(PlugIn::Claims(claims));
+    assert_sound(PlugIn::claims(claims, None));
 }
 
 /// Stresses a checkpoint detector as [`assert_sound_claims`] does a strategy.
@@ -46,12 +46,15 @@ fn assert_sound(plug_in: PlugIn) {
     };
     let (name, timeout) = (plug_in.name(), Some(Duration::from_secs(30)));
     let (audit, budget, interrupt) = (AuditLevel::Full, Duration::MAX, Default::default());
-    let mut trial = Trial { plug_in, threads: 1, audit, budget, timeout, interrupt };
+    let mut trial =
+        Trial { plug_in: plug_in.clone(), threads: 1, audit, budget, timeout, interrupt };
     for (seed, threads) in [(0, 1), (1, 4)] {
-        for pattern in Pattern::ALL.into_iter().filter(|pattern| pattern.kind() == name.kind) {
+        for pattern in Pattern::ALL.into_iter().filter(|&pattern| plug_in.runs_on(pattern)) {
             trial.threads = threads;
-            let cases: Arc<[_]> =
-                workloads.cases(pattern, seed).expect("the pattern is valid").into();
+            let cases: Arc<[_]> = workloads
+                .cases(pattern, seed, plug_in.features_on(pattern))
+                .expect("the pattern is valid")
+                .into();
             let Some(failed) = trial.run(&cases).expect("it can be simulated").failed else {
                 continue;
             };

@@ -7,9 +7,8 @@ use std::sync::Arc;
 use glam::Quat;
 
 use crate::audit::{Audit, AuditLevel, LibraryCall};
-use crate::claim::Promise;
 use crate::model::{
-    Coverage, EntityId, Error, InputError, TickError, TickStats, TickView, Violation,
+    Concessions, Coverage, EntityId, Error, InputError, TickError, TickStats, TickView, Violation,
 };
 use crate::scenario::Scenario;
 use crate::sim::{Options, Simulation};
@@ -84,8 +83,7 @@ impl AuditedSimulation {
         let audit = (level != AuditLevel::Off).then(|| {
             let resumed =
                 snapshot.map(|_| (simulation.world_record(), &simulation as &dyn TickView));
-            let exact = simulation.promise() == Promise::Exact;
-            Audit::new(scenario, simulation.workers().clone(), level, exact, resumed)
+            Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), resumed)
         });
         Ok(Self { simulation, audit })
     }
@@ -103,6 +101,11 @@ impl AuditedSimulation {
     /// How much has been checked so far.
     pub fn coverage(&self) -> Coverage {
         self.audit.as_ref().map(Audit::coverage).unwrap_or_default()
+    }
+
+    /// `None` for an exact strategy, and with no audit.
+    pub(crate) fn concessions(&self) -> Option<Concessions> {
+        self.audit.as_ref()?.concessions()
     }
 
     /// As [`Simulation::step`]. The tick that ends the run has its standings checked too.

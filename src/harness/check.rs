@@ -120,7 +120,10 @@ impl Check {
             Some(found) if found == version => return Ok(Some(blessed.clone())),
             Some(found) => format!("`{input}` has {found} digests, and this build makes {version}"),
             None => {
-                format!("`{input}` has no digests: `{}`, which races, blessed it", blessed.claims)
+                format!(
+                    "`{input}` has no digests: `{}`, which is not exact, blessed it",
+                    blessed.claims
+                )
             }
         };
         Err(self.error(cause, "bless it again with this build and strategy".into()))

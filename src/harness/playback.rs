@@ -5,8 +5,11 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
-use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
-use crate::model::{EntityId, EventKind, RouteId, Routes, Workers};
+use crate::claim::{ClaimStrategy, Grant, Grants, Round};
+use crate::model::{
+    EntityId, Event, EventKind, Features, Limits, Promise, ReleaseReason, RouteId, Routes, Terms,
+    Workers,
+};
 use crate::plugin::{Claims, Detection};
 use crate::race::{self, Detector, Sweep, Sweeps};
 use crate::scenario::Scenario;
@@ -27,6 +30,7 @@ pub(super) struct RecordedGrant {
     pub agent: EntityId,
     pub route: RouteId,
     node: u32,
+    victim: Option<EntityId>,
 }
 
 #[derive(Clone, Copy)]
@@ -41,9 +45,18 @@ impl Answers {
     /// Adds the answers of the tick that has just run.
     pub fn note(&mut self, simulation: &Simulation) {
         let tick = simulation.tick() - 1;
-        for event in simulation.events() {
-            if let EventKind::Claim { route, node } = event.kind {
-                self.grants.push(RecordedGrant { tick, agent: event.entity, route, node });
+        let mut victim = None;
+        for &Event { entity: agent, kind, .. } in simulation.events() {
+            match kind {
+                EventKind::Release { reason: ReleaseReason::Preempted, .. } => victim = Some(agent),
+                EventKind::Claim { route, node } => self.grants.push(RecordedGrant {
+                    tick,
+                    agent,
+                    route,
+                    node,
+                    victim: victim.take(),
+                }),
+                _ => {}
             }
         }
         let first = self.credits.len();
@@ -103,7 +116,7 @@ pub(super) fn waits_ended<'a>(
 #[derive(Clone)]
 pub(super) struct Playback {
     scenario: Arc<Scenario>,
-    promise: Promise,
+    terms: Terms,
     /// A tick and its answers.
     due: Arc<RwLock<(u32, Answers)>>,
     observer: Option<Arc<Mutex<dyn CallObserver>>>,
@@ -112,13 +125,13 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    /// `promise` is what the recorded strategy promised.
+    /// `terms` are what the recorded strategy promised.
     pub fn new(
         scenario: Arc<Scenario>,
-        promise: Promise,
+        terms: Terms,
         observer: Option<Arc<Mutex<dyn CallObserver>>>,
     ) -> Self {
-        Self { scenario, promise, due: Arc::default(), observer, has_credits: false }
+        Self { scenario, terms, due: Arc::default(), observer, has_credits: false }
     }
 
     /// The first simulation's options, with this in place of its plug-ins.
@@ -151,7 +164,15 @@ impl Playback {
 
 impl ClaimStrategy for Playback {
     fn promise(&self) -> Promise {
-        self.promise
+        self.terms.promise
+    }
+
+    fn limits(&self) -> Limits {
+        self.terms.limits
+    }
+
+    fn supports(&self) -> Features {
+        self.scenario.features
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], _: &Workers) {
@@ -168,7 +189,8 @@ impl ClaimStrategy for Playback {
         for granted in &due.grants {
             turn += round.queue[turn..].iter().take_while(|it| it.agent != granted.agent).count();
             let (.., route) = self.scenario.locate(granted.route);
-            grants.push(Grant::new(turn, route, granted.node as usize));
+            let grant = Grant::new(turn, route, granted.node as usize);
+            grants.push(granted.victim.map_or(grant, |victim| grant.preempting(victim)));
         }
         self.observer().iter_mut().for_each(|it| it.on_round(*tick, round, &grants.list));
     }

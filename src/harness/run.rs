@@ -12,7 +12,9 @@ use super::timed::{AuditMode, TimedSimulation};
 use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
 use crate::formats::peak_memory;
-use crate::model::{Coverage, Error, InputError, TickError, TickStats, Violation, percentile};
+use crate::model::{
+    Coverage, Error, InputError, TickError, TickStats, Violation, percentile, starvation_warning,
+};
 use crate::race::VehicleProgress;
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
 use crate::scenario::{EntityKind, Scenario};
@@ -187,8 +189,15 @@ impl Run {
             (error, _) => error,
         })?;
 
+        let concessions = run.audited().concessions();
         let (coverage, simulation) = (run.audited().coverage(), run.into_simulation());
         let mut summary = tally.finish(&simulation, self.audit, coverage);
+        if let Some(given_up) = concessions.filter(|_| summary.agents > 0) {
+            let ticks = given_up.passed_over;
+            (summary.detour, summary.passed_over_ticks) = (given_up.detour(), Some(ticks));
+            let warning = starvation_warning(&summary.claims, ticks);
+            summary.warnings.extend(warning.filter(|_| given_up.is_unlimited));
+        }
         summary.folder = files.as_ref().map(|files| files.path().into());
         let (mut standings, mut owing) = (simulation.bare_standings(), 0);
         while standings.len() > 0 {
@@ -292,6 +301,8 @@ impl RunTotals {
             slowest_tick: self.slowest,
             peak_memory: None,
             waiting: self.waiting,
+            detour: None,
+            passed_over_ticks: None,
             finished: 0,
             podium: Vec::new(),
             audit,

@@ -155,9 +155,9 @@ impl SweepGrid {
 
     fn sizes_of(&self, blueprint: &Blueprint) -> Vec<Blueprint> {
         let agents = |blueprint: Blueprint, count| match self.routes_per_agent {
-            Some(each) => {
-                blueprint.agent_count(count).route_count((count as f64 * each).round() as u64)
-            }
+            Some(each) => blueprint
+                .agent_count(count)
+                .routes_for_agents(((count as f64 * each).round() as u64).max(1)),
             None => blueprint.agent_count(count),
         };
         let vary = |all: Vec<Blueprint>,

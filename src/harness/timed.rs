@@ -65,7 +65,7 @@ impl TimedSimulation {
             let mut lead = None;
             if let AuditMode::Apart(observer) = mode {
                 let simulation = Simulation::start(Arc::clone(&scenario), &options, snapshot)?;
-                let playback = Playback::new(Arc::clone(&scenario), simulation.promise(), observer);
+                let playback = Playback::new(Arc::clone(&scenario), simulation.terms(), observer);
                 options = playback.replace_plug_ins(&options);
                 options.reads_cpu_clock = false;
                 options.workers = Some(simulation.workers().clone());

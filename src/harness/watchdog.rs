@@ -10,15 +10,15 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
-use crate::claim::{ClaimStrategy, Grants, Promise, Round};
-use crate::model::{Error, PlugInFault, Routes, TickError, Workers};
+use crate::claim::{ClaimStrategy, Grants, Holder, Promise, Release, Round};
+use crate::model::{AgentRules, Error, Features, Limits, PlugInFault, Routes, TickError, Workers};
 use crate::plugin::{Claims, Detection};
 use crate::race::{Detector, Sweeps};
 use crate::sim::Options;
 
 /// With no timeout given, a call may take this long, and `NS_EACH_PAIR` for each waiter and node. So
 /// even a slow scan of a large map is no hang.
-const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const NS_EACH_PAIR: u64 = 100;
 /// Loading a map counts as a round of this many waiters.
 const LOAD_AS_WAITERS: usize = 100;
@@ -164,6 +164,26 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
 
     fn counters(&self) -> Vec<String> {
         self.0.counters()
+    }
+
+    fn limits(&self) -> Limits {
+        self.1.strategy.during(|| self.0.limits())
+    }
+
+    fn supports(&self) -> Features {
+        self.1.strategy.during(|| self.0.supports())
+    }
+
+    fn configure(&mut self, features: Features, rules: &[AgentRules]) {
+        self.1.strategy.during(|| self.0.configure(features, rules));
+    }
+
+    fn on_held(&mut self, routes: &Routes, holder: &Holder) {
+        self.1.strategy.during(|| self.0.on_held(routes, holder));
+    }
+
+    fn on_release(&mut self, routes: &Routes, release: &Release) {
+        self.1.strategy.during(|| self.0.on_release(routes, release));
     }
 }
 

@@ -169,6 +169,8 @@ pub enum ReleaseReason {
     Flag,
     /// Its `hold` ran out.
     Hold,
+    /// An agent of a higher priority took its place.
+    Preempted,
 }
 
 impl ReleaseReason {
@@ -180,6 +182,7 @@ impl ReleaseReason {
             Self::Hidden => 2,
             Self::Flag => 3,
             Self::Hold => 4,
+            Self::Preempted => 5,
         }
     }
 
@@ -193,6 +196,7 @@ impl ReleaseReason {
             Self::Hidden => "hidden",
             Self::Flag => "flag",
             Self::Hold => "hold",
+            Self::Preempted => "preempted",
         }
     }
 }

@@ -5,6 +5,12 @@
 pub(crate) enum Logged {
     Claim,
     Release,
+    /// The agent asks for the target.
+    Wait,
+    Cancel,
+    /// The agent is at the target.
+    Use,
+    /// With no entity, it is the target that is removed.
     Removed,
     /// An entity appears. Its name may be a removed entity's, as with pooled objects.
     Spawned,
@@ -51,4 +57,6 @@ pub(crate) struct LogRow<'a> {
     pub entity: &'a str,
     pub target: &'a str,
     pub detail: &'a str,
+    /// The target's.
+    pub capacity: Option<usize>,
 }

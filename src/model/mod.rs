@@ -1,12 +1,15 @@
 //! The types that every layer shares. They use no other module.
 
 mod buckets;
+mod claim_rules;
 mod counters;
 mod error;
 mod event;
+mod features;
 mod id;
 #[cfg(feature = "cli")]
 mod log;
+mod promise;
 mod quantile;
 mod routes;
 mod shapes;
@@ -17,13 +20,18 @@ mod violation;
 mod workers;
 
 pub(crate) use buckets::BucketSort;
+pub use claim_rules::{AgentRules, Tags};
+pub(crate) use claim_rules::{QueuePlace, RouteRules};
 pub(crate) use counters::Counters;
 pub use error::{Error, InputError};
 pub(crate) use error::{PlugInFault, TickError, suggest};
 pub(crate) use event::{Detail, EventInfo, Now};
 pub use event::{Event, EventKind, ReleaseReason, Status};
+pub use features::Features;
 pub(crate) use id::Subject;
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
+pub(crate) use promise::{Concessions, Terms, starvation_warning};
+pub use promise::{Limits, Promise};
 pub(crate) use quantile::{nearest_rank, percentile};
 pub use routes::Routes;
 pub(crate) use shapes::Area;

@@ -5,6 +5,8 @@ use std::ops::Range;
 use glam::Vec3;
 use prefetch_index::prefetch_index;
 
+use super::claim_rules::{RouteRules, Tags};
+
 /// The routes of one map, numbered from 0 in file order. Each has at least one node.
 ///
 /// Nodes are in simulation space: f32, around the world's own centre.
@@ -16,12 +18,15 @@ pub struct Routes {
     stride: Option<usize>,
     /// Otherwise, route `r` owns `nodes[starts[r]..starts[r + 1]]`.
     starts: Vec<u32>,
+    /// By route, up to the last that is not plain.
+    rules: Vec<RouteRules>,
+    has_back_and_forth: bool,
 }
 
 impl Routes {
     pub(crate) fn with_capacity(routes: usize, nodes: usize) -> Self {
         let (nodes, starts) = (Vec::with_capacity(nodes), Vec::with_capacity(routes + 1));
-        Self { nodes, len: 0, stride: None, starts }
+        Self { nodes, len: 0, stride: None, starts, rules: Vec::new(), has_back_and_forth: false }
     }
 
     pub(crate) fn push(&mut self, nodes: impl IntoIterator<Item = Vec3>) {
@@ -34,6 +39,40 @@ impl Routes {
             self.starts.extend((0..self.len).map(|route| (route * stride) as u32));
         }
         self.starts.extend(self.stride.is_none().then_some(self.nodes.len() as u32));
+    }
+
+    /// Gives `rules` to each route from `first` on.
+    pub(crate) fn set_rules(&mut self, first: usize, rules: RouteRules) {
+        if rules != RouteRules::PLAIN {
+            self.rules.resize(first, RouteRules::PLAIN);
+            self.rules.resize(self.len, rules);
+            self.has_back_and_forth |= rules.is_back_and_forth;
+        }
+    }
+
+    #[inline]
+    pub(crate) fn rules(&self, route: usize) -> RouteRules {
+        self.rules.get(route).copied().unwrap_or(RouteRules::PLAIN)
+    }
+
+    /// How many agents may hold a route at once.
+    #[inline]
+    pub fn capacity(&self, route: usize) -> u32 {
+        self.rules(route).capacity
+    }
+
+    /// Those of a route's tags that some agent needs.
+    #[inline]
+    pub fn tags(&self, route: usize) -> Tags {
+        self.rules(route).tags
+    }
+
+    /// How many nodes a holder passes before it starts over: on the way back, too.
+    #[inline(always)]
+    pub(crate) fn nodes_in_round_trip(&self, route: usize) -> usize {
+        let nodes = self.span(route).len();
+        let turns = self.has_back_and_forth && self.rules(route).is_back_and_forth;
+        if turns { nodes.max(2 * nodes - 2) } else { nodes }
     }
 
     /// How many routes there are.

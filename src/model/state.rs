@@ -40,7 +40,7 @@ pub(crate) struct IdRange {
 }
 
 /// A script part of the way through its actions.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ScriptRun {
     pub script: u32,
     /// The next action.
@@ -129,7 +129,8 @@ pub(crate) struct Agent {
     pub rest: u32,
 }
 
-/// Routes are numbered within the current map.
+/// Routes are numbered within the current map. On the way back along a route of `n` nodes, `node`
+/// counts on from `n`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Task {
     Idle,

@@ -21,6 +21,9 @@ pub(crate) trait TickView {
     /// For state that the audit has not followed, and so must take on trust.
     fn record(&self, id: EntityId) -> EntityRecord;
 
+    /// The tick in which a holder got its route, also on trust. 0 without claim rules.
+    fn granted(&self, holder: EntityId) -> u32;
+
     /// A vehicle's times, as the user is told them.
     fn lap_times(&self, vehicle: EntityId) -> LapTimes;
 

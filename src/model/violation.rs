@@ -34,7 +34,7 @@ impl fmt::Display for Violation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Rule {
-    /// A route was granted while another agent held it.
+    /// A route was granted while it had all the holders that it has room for.
     DoubleClaim,
     /// An agent was granted a route while it held another.
     TwoRoutes,
@@ -80,6 +80,16 @@ pub enum Rule {
     LapTime,
     /// The standings are out of order.
     Standings,
+    /// A route was granted that lacks a tag, is out of the search radius, or has been removed.
+    NotOpen,
+    /// A holder lost its route without cause, or in place of another.
+    WrongPreemption,
+    /// An agent waited for longer than was promised.
+    Starvation,
+    /// Agents wait on each other, so that none can ever be served.
+    Deadlock,
+    /// An agent used a target that it does not hold.
+    UseWithoutClaim,
 }
 
 impl Rule {
@@ -109,14 +119,20 @@ impl Rule {
             Self::WrongRotation => "wrong-rotation",
             Self::LapTime => "lap-time",
             Self::Standings => "standings",
+            Self::NotOpen => "not-open",
+            Self::WrongPreemption => "wrong-preemption",
+            Self::Starvation => "starvation",
+            Self::Deadlock => "deadlock",
+            Self::UseWithoutClaim => "use-without-claim",
         }
     }
 
     /// Whether something good failed to happen (liveness), rather than something bad happening
     /// (safety).
     pub fn is_liveness(self) -> bool {
-        use Rule::{IdleRoute, Leak, MissedCheckpoint, MissedTrigger, QueueOrder};
-        matches!(self, Leak | IdleRoute | QueueOrder | MissedCheckpoint | MissedTrigger)
+        use Rule::*;
+        matches!(self, Leak | IdleRoute | QueueOrder | Starvation | Deadlock)
+            || matches!(self, MissedCheckpoint | MissedTrigger)
     }
 }
 

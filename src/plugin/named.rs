@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::claim::{self, ClaimStrategy};
-use crate::model::{InputError, suggest};
+use crate::model::{Features, InputError, suggest};
 use crate::race::{self, Detector};
 
 /// A claim strategy with a name, of which each simulation makes its own instance.
@@ -55,6 +55,25 @@ impl Claims {
 
     pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
         find("claim strategy", name, known, Self::name)
+    }
+
+    /// Refuses `what` if it uses a feature that this strategy has not `supported`.
+    pub(crate) fn require(
+        &self,
+        used: Features,
+        supported: Features,
+        what: &str,
+    ) -> Result<(), InputError> {
+        let (missing, name) = (used.without(supported), self.name());
+        if missing == Features::NONE {
+            return Ok(());
+        }
+        let cause = format!(
+            "claim strategy `{name}` does not support {}, which {what} uses",
+            missing.keys()
+        );
+        let help = format!("choose another, or teach it that and have `supports` give {missing:?}");
+        Err(InputError::new(cause).with_help(help))
     }
 
     pub(crate) fn make(&self) -> Box<dyn ClaimStrategy> {

@@ -32,9 +32,10 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
     let routes = (0..map.routes.len() as u32).map(|route| {
         let first = point(nodes(scenario, map, route).next().unwrap_or_default());
         let (name, count) = (map.route_name(route), map.routes.nodes(route as usize).len());
+        let rules = route_rules(map, route);
         match map.posts[route as usize] {
-            true => format!("{name}: a post at {first}"),
-            false => format!("{name}: {} from {first}", counted(count as u64, "node")),
+            true => format!("{name}: a post at {first}{rules}"),
+            false => format!("{name}: {} from {first}{rules}", counted(count as u64, "node")),
         }
     });
     list(&mut page, "Routes", routes);
@@ -151,7 +152,37 @@ fn describe(scenario: &Scenario, group: &Group) -> String {
             format!("{width} by {depth}{}", following.unwrap_or_default())
         }
     };
-    format!("{} × {}: {details}", grouped(group.count.into()), group.name)
+    let rules = (group.kind() == EntityKind::Agent).then(|| agent_rules(scenario, group));
+    format!(
+        "{} × {}: {details}{}",
+        grouped(group.count.into()),
+        group.name,
+        rules.unwrap_or_default()
+    )
+}
+
+/// Each rule that is not the default, after a comma.
+fn route_rules(map: &Map, route: u32) -> String {
+    let (rules, tags) = (map.routes.rules(route as usize), map.tag_names(route));
+    let parts = [
+        rules.is_back_and_forth.then(|| ", back and forth".into()),
+        (rules.capacity > 1).then(|| format!(", capacity {}", rules.capacity)),
+        (!tags.is_empty()).then(|| format!(", tags `{}`", tags.join("`, `"))),
+    ];
+    parts.into_iter().flatten().collect()
+}
+
+/// As [`route_rules`].
+fn agent_rules(scenario: &Scenario, group: &Group) -> String {
+    let rules = scenario.agent_rules[group.rules as usize];
+    let radius = Decimal(rules.search_radius.into(), scenario.space.decimals() - 1);
+    let parts = [
+        (rules.needs.bits() != 0).then(|| format!(", needs {}", scenario.tag_list(rules.needs))),
+        rules.search_radius.is_finite().then(|| format!(", search radius {radius}")),
+        (rules.priority != 0).then(|| format!(", priority {}", rules.priority)),
+        rules.preempts.then(|| ", preempts".into()),
+    ];
+    parts.into_iter().flatten().collect()
 }
 
 fn point(at: DVec3) -> String {

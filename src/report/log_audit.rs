@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::run::violation_text;
 use super::units::{counted, grouped};
-use crate::audit::{ClaimTally, LogFinding, RaceTally};
+use crate::audit::{ClaimTally, Lengths, LogFinding, RaceTally};
 use crate::model::Milestone;
 use crate::results::{Decimal, LogReport};
 
@@ -35,7 +35,7 @@ pub(crate) fn log_summary(report: &LogReport, saved: Option<&std::path::Path>) -
 }
 
 fn claims(page: &mut Page, tally: &ClaimTally) {
-    if tally.claims + tally.releases == 0 {
+    if tally.claims + tally.releases + tally.uses + tally.wait_times.count == 0 {
         return;
     }
     let counts = [
@@ -44,18 +44,23 @@ fn claims(page: &mut Page, tally: &ClaimTally) {
         counted(tally.agents, "agent"),
         counted(tally.routes, "route"),
     ];
-    page.line("Claims", counts.join(" · "));
+    let uses = (tally.uses > 0).then(|| counted(tally.uses, "use"));
+    page.line("Claims", Vec::from_iter(counts.into_iter().chain(uses)).join(" · "));
     let unit = if tally.in_seconds { "s" } else { "ticks" };
     let shown = |length| format!("{} {unit}", Decimal(length, 3));
-    let ended = tally.hold_times.longest.map(|(longest, line)| {
-        let [least, p50, p99] = [0, 50, 99].map(|it| shown(tally.hold_times.percentile(it)));
-        format!("min {least} · p50 {p50} · p99 {p99} · max {} (line {line})", shown(longest))
-    });
+    let spread = |lengths: &Lengths| {
+        let (longest, line) = lengths.longest?;
+        let [least, p50, p99] = [0, 50, 99].map(|it| shown(lengths.percentile(it)));
+        Some(format!("min {least} · p50 {p50} · p99 {p99} · max {} (line {line})", shown(longest)))
+    };
     let open = tally.oldest.map(|(length, line)| {
         let (count, length) = (grouped(tally.still_held), shown(length));
         format!("{count} still held at the end, the oldest for {length} (line {line})")
     });
-    page.lines("Holds", ended.into_iter().chain(open));
+    page.lines("Holds", spread(&tally.hold_times).into_iter().chain(open));
+    let waiting = Some(tally.still_waiting).filter(|&count| count > 0);
+    let waiting = waiting.map(|count| format!("{} still waiting at the end", grouped(count)));
+    page.lines("Waits", spread(&tally.wait_times).into_iter().chain(waiting));
 }
 
 fn race(page: &mut Page, tally: &RaceTally) {

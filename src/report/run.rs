@@ -77,6 +77,15 @@ fn outcome(page: &mut Page, summary: &Summary) {
         let conflicts = counted(totals.conflicts, "conflict");
         page.line("Claims", format!("{grants} · {conflicts} · {waiting} waiting at the end"));
     }
+    if let Some(ticks) = summary.passed_over_ticks {
+        let detour =
+            summary.detour.map(|it| format!("grants {it:.3} times as far as the nearest · "));
+        let ticks = counted(ticks.into(), "tick");
+        page.line(
+            "Gave up",
+            format!("{}an agent passed over in up to {ticks}", detour.unwrap_or_default()),
+        );
+    }
     if totals.triggers > 0 {
         page.line("Triggers", format!("{} fired", grouped(totals.triggers)));
     }

@@ -1,10 +1,11 @@
 //! The terminal summary of a stress campaign.
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
+use crate::model::starvation_warning;
 use crate::results::PlugInKind::{Claims, Detector};
 use crate::results::{
     RankingRow, Repro, ShardVerdict, Situation, StressRun, StressSummary, ranking,
@@ -50,8 +51,9 @@ pub(crate) fn stress_summary(summary: &StressSummary) -> String {
 
 fn ranked(ranking: &[RankingRow], summary: &StressSummary) -> Vec<String> {
     let over = format!("over {}", duration(summary.budget.as_nanos() as f64));
-    let header =
-        format!("claims,threads,grants/s,spread,worst tick,in,{over},conflicts,wait,fairness");
+    let header = format!(
+        "claims,threads,grants/s,spread,worst tick,in,{over},conflicts,wait,fairness,detour,passed over"
+    );
     let rows = ranking.iter().map(|it| {
         vec![
             printable(&it.claims),
@@ -64,6 +66,8 @@ fn ranked(ranking: &[RankingRow], summary: &StressSummary) -> Vec<String> {
             grouped(it.conflicts),
             grouped(it.wait_max_ticks),
             format!("{:.3}", it.fairness),
+            it.detour.map_or("-".into(), |detour| format!("{detour:.3}")),
+            it.passed_over_ticks.map_or("-".into(), |ticks| grouped(ticks.into())),
         ]
     });
     table(header.split(',').map(String::from).collect(), rows)
@@ -91,7 +95,8 @@ fn situations(page: &mut Page, runs: &[StressRun]) {
         };
         let names: IndexSet<&str> = passed().map(|run| run.plug_in.name.as_str()).collect();
         let (mut reached, mut missed) = (Vec::new(), Vec::new());
-        for &(situation, text) in Situation::all(kind).iter().filter(|_| !names.is_empty()) {
+        let all = Situation::all(kind, passed().any(|run| run.has_rules));
+        for &(situation, text) in all.iter().filter(|_| !names.is_empty()) {
             let met = |name: &str| {
                 passed().any(|run| run.plug_in.name == name && run.reached.contains(situation))
             };
@@ -104,7 +109,7 @@ fn situations(page: &mut Page, runs: &[StressRun]) {
             }
         }
         if !names.is_empty() {
-            let all = Situation::all(kind).len();
+            let all = all.len();
             let count = format!("{} of the {all} situations of a {}", reached.len(), kind.noun());
             let listed =
                 wrapped(&reached).into_iter().map(|line| format!("{FAINT}{line}{FAINT:#}"));
@@ -167,6 +172,15 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
     if summary.verdict() == ShardVerdict::Passed {
         lines.push(format!("{GOOD}✓ no violation{GOOD:#}"));
     }
+    let mut unlimited = IndexMap::<&str, u32>::new();
+    for run in runs {
+        let measures = run.measures.filter(|measures| measures.promises_no_wait);
+        let most = unlimited.entry(&run.plug_in.name).or_default();
+        *most = measures.and_then(|it| it.passed_over_ticks).unwrap_or(0).max(*most);
+    }
+    let warnings =
+        unlimited.into_iter().filter_map(|(name, ticks)| starvation_warning(name, ticks));
+    lines.extend(warnings.map(|it| format!("{WARNING}warning{WARNING:#}: {}", printable(&it))));
     let grants = runs.iter().map(StressRun::grants).sum();
     if let Some(audit) = audit.filter(|&audit| audit != AuditLevel::Off && grants > 0) {
         let checked = runs.iter().filter_map(|run| Some(run.measures?.grants_checked)).sum();

@@ -13,6 +13,8 @@ use crate::audit::AuditLevel;
 pub(crate) struct StressRun {
     pub plug_in: PlugInName,
     pub pattern: &'static str,
+    /// Whether the pattern has claim rules.
+    pub has_rules: bool,
     pub threads: usize,
     pub seed: u64,
     /// These three are the most that any of its cases starts with.

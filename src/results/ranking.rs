@@ -10,7 +10,7 @@ use crate::model::median;
 /// This pattern's size and shape vary with the seed, so it is left out of the spread.
 const VARYING_PATTERN: &str = "swarm";
 /// These hunt for bugs in odd worlds, whose timings say little about a game.
-const UNRANKED_PATTERNS: [&str; 2] = ["mixed", "sizes"];
+const UNRANKED_PATTERNS: [&str; 4] = ["mixed", "sizes", "rules", "colony"];
 
 /// What the ranking needs of a run, whether it has just ended or was read from `stress.csv`.
 pub(crate) struct RankedRun<'a> {
@@ -46,6 +46,9 @@ pub(crate) struct RankingRow {
     pub wait_max_ticks: u64,
     /// The median over the runs.
     pub fairness: f64,
+    /// The worst of the runs. `None` for an exact strategy.
+    pub detour: Option<f64>,
+    pub passed_over_ticks: Option<u32>,
 }
 
 /// Fastest first. A strategy that failed any run is left out.
@@ -91,6 +94,8 @@ fn row(runs: &[(&RankedRun<'_>, Measures)]) -> RankingRow {
         ticks_over_budget: all().map(|it| it.ticks_over_budget).sum(),
         conflicts: all().map(|it| it.conflicts).sum(),
         wait_max_ticks: all().map(|it| it.wait_max_ticks).max().unwrap_or(0),
+        detour: all().filter_map(|it| it.detour).reduce(f64::max),
+        passed_over_ticks: all().filter_map(|it| it.passed_over_ticks).max(),
         fairness: median(&mut all().filter_map(|it| it.fairness).collect::<Vec<_>>())
             .unwrap_or_default(),
     }

@@ -81,6 +81,11 @@ pub(crate) struct ReplayRoute {
     pub map: u32,
     /// Rows of x and y in units, each as the change from the row before.
     pub nodes: Vec<i64>,
+    /// Left out if it is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub capacity: Option<u32>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub back_and_forth: bool,
     pub tracks: Vec<ReplayTrack>,
 }
 

@@ -1,5 +1,6 @@
 //! The CSV files of one run, written as it goes.
 
+use std::fmt::Display;
 use std::path::Path;
 
 use indexmap::IndexSet;
@@ -10,7 +11,7 @@ use super::folder::{Folder, Output};
 use super::splits::Splits;
 use super::summary::Summary;
 use crate::formats::AtomicFile;
-use crate::model::{Detail, Error, Event, TickStats, Violation};
+use crate::model::{Detail, Error, Event, EventKind, Features, TickStats, Violation};
 use crate::scenario::{EntityKind, Roster, Scenario};
 use crate::sim::{Simulation, Standing};
 
@@ -31,7 +32,6 @@ const TICK_COLUMNS: &str = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,
     grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
 const STANDING_COLUMNS: &str = "rank,vehicle,status,laps,total_time,best_lap,owes,closest_distance,\
     closest_time,closest_heading,closest_direction";
-pub(super) const EVENT_COLUMNS: &str = "tick,time,event,entity,target,detail";
 
 /// Further violations are only counted: a broken strategy must not fill the disk.
 pub(super) const VIOLATION_ROWS: usize = 100_000;
@@ -69,7 +69,7 @@ impl RunFiles {
             violation_rows: 0,
             standings: folder.csv("standings.csv", STANDING_COLUMNS)?,
             counters,
-            events: trace.then(|| folder.csv("events.csv", EVENT_COLUMNS)).transpose()?,
+            events: trace.then(|| folder.csv("events.csv", event_columns(scenario))).transpose()?,
             splits: has_splits.then(|| Splits::new(&folder)).transpose()?,
             folder,
         })
@@ -143,15 +143,35 @@ pub(crate) fn event_text(simulation: &Simulation, event: &Event) -> (String, Str
     (simulation.scenario().subject_name(simulation.roster(), info.target), detail)
 }
 
+/// With `capacity`, the log of a scenario that has shared routes can be audited alone.
+pub(super) fn event_columns(scenario: &Scenario) -> &'static str {
+    match scenario.features.contains(Features::CAPACITY) {
+        true => "tick,time,event,entity,target,detail,capacity",
+        false => "tick,time,event,entity,target,detail",
+    }
+}
+
 pub(super) fn write_events(
     file: &mut CsvFile,
     simulation: &Simulation,
     events: &[Event],
 ) -> Result<(), Error> {
+    let scenario = simulation.scenario();
+    let columns = event_columns(scenario).split(',').count();
     events.iter().try_for_each(|event| {
         let (target, detail) = event_text(simulation, event);
         let (time, entity) = (Decimal::seconds(event.time), Text(simulation.name(event.entity)));
-        file.row(&[&event.tick, &time, &event.kind.name(), &entity, &Text(target), &detail])
+        let capacity = Maybe(match event.kind {
+            EventKind::Claim { route, .. } | EventKind::Release { route, .. } => {
+                let (_, map, route) = scenario.locate(route);
+                Some(map.routes.capacity(route))
+            }
+            _ => None,
+        });
+        let (name, target) = (event.kind.name(), Text(target));
+        let cells: [&dyn Display; 7] =
+            [&event.tick, &time, &name, &entity, &target, &detail, &capacity];
+        file.row(&cells[..columns])
     })
 }
 

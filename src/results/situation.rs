@@ -11,19 +11,22 @@ macro_rules! situations {
             $($($situation,)*)*
         }
 
-        impl Situation {
-            /// Each with the words for it.
-            pub fn all(kind: PlugInKind) -> &'static [(Self, &'static str)] {
-                match kind {
-                    $(PlugInKind::$kind => &[$((Self::$situation, $text),)*],)*
-                }
-            }
-        }
+        $(const $kind: &[(Situation, &str)] = &[$((Situation::$situation, $text),)*];)*
     };
 }
 
+impl Situation {
+    /// Each with the words for it.
+    pub fn all(kind: PlugInKind, with_rules: bool) -> Vec<(Self, &'static str)> {
+        match kind {
+            PlugInKind::Claims => [CLAIMS, if with_rules { RULES } else { &[] }].concat(),
+            PlugInKind::Detector => DETECTOR.into(),
+        }
+    }
+}
+
 situations! {
-    Claims {
+    CLAIMS {
         TooFewRoutes: "too few routes",
         NoFreeRoute: "no free route",
         Regrant: "release and grant in one tick",
@@ -53,7 +56,18 @@ situations! {
         LongRun: "2¹⁶ ticks",
         LongWait: "2¹⁶ ticks of waiting",
     }
-    Detector {
+    RULES {
+        SharedRoute: "shared route",
+        SeveralNeeds: "several needs",
+        HighTag: "64 tags",
+        RadiusEdge: "node on a radius's edge",
+        NothingOpen: "waiter with nothing open",
+        WaiterMoved: "waiter teleported",
+        Overtaking: "priority before a longer wait",
+        Preemption: "preemption",
+        ChoiceOfVictim: "choice of victim",
+    }
+    DETECTOR {
         InsideSphere: "just inside a sphere",
         OutsideSphere: "just outside a sphere",
         TouchesSphere: "touching a sphere",

@@ -64,6 +64,11 @@ pub(crate) struct Measures {
     pub grants_checked: u64,
     #[serde(default)]
     pub credits: u64,
+    /// These are `None` for an exact strategy.
+    pub detour: Option<f64>,
+    pub passed_over_ticks: Option<u32>,
+    #[serde(skip)]
+    pub promises_no_wait: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -9,7 +9,7 @@ use super::campaign::{StressRun, StressSummary};
 use super::csv_file::{Decimal, FORMAT, Maybe, Text, append_row};
 use super::folder::{Folder, Output};
 use super::machine::machine;
-use super::run_files::{EVENT_COLUMNS, write_events};
+use super::run_files::{event_columns, write_events};
 use super::shard::Manifest;
 use super::stress::{Failure, PlugInKind, Repro};
 use crate::audit::AuditLevel;
@@ -23,7 +23,7 @@ const EVENTS: &str = "repro-events.csv";
 const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
     violations,outcome,rule,ticks,audit,grants_checked,version,machine,format,\
-    detector,vehicles,credits";
+    detector,vehicles,credits,detour,passed_over_ticks";
 
 pub(crate) struct StressFiles {
     rows: File,
@@ -84,6 +84,8 @@ impl StressFiles {
             &Text(run.plug_in.name_if(PlugInKind::Detector)),
             &run.vehicles,
             &Maybe(measures.map(|it| it.credits)),
+            &Maybe(measures.and_then(|it| Some(Decimal(it.detour?, 6)))),
+            &Maybe(measures.and_then(|it| it.passed_over_ticks)),
         ];
         append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }
@@ -101,7 +103,7 @@ impl StressFiles {
         self.replay = Some(replay(&path.to_string_lossy()));
 
         let Some((simulation, events)) = events else { return Ok(()) };
-        let mut file = self.folder.csv(EVENTS, EVENT_COLUMNS)?;
+        let mut file = self.folder.csv(EVENTS, event_columns(simulation.scenario()))?;
         write_events(&mut file, simulation, events)?;
         self.events = Some(self.folder.path().join(EVENTS));
         file.close()?.commit()

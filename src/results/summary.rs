@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::csv_file::{FORMAT, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text};
 use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
@@ -56,6 +56,11 @@ pub struct Summary {
     pub peak_memory: Option<u64>,
     /// Agents still waiting at the end.
     pub waiting: u64,
+    /// The distance granted over that to the nearest open route, each summed over the grants checked.
+    /// `None` for an exact strategy, and with no audit.
+    pub detour: Option<f64>,
+    /// The most ticks of one wait in which an agent could have been served. `None` likewise.
+    pub passed_over_ticks: Option<u32>,
     /// Vehicles that finished.
     pub finished: u64,
     /// The first three of the standings.
@@ -135,6 +140,8 @@ impl Summary {
             ("machine", &Text(machine())),
             ("format", &FORMAT),
             ("peak_memory_bytes", &Maybe(self.peak_memory)),
+            ("detour", &Maybe(self.detour.map(|detour| Decimal(detour, 6)))),
+            ("passed_over_ticks", &Maybe(self.passed_over_ticks)),
         ];
         let (names, values): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
         let mut file = folder.csv("summary.csv", &names.join(","))?;

@@ -77,6 +77,8 @@ pub(crate) struct Group {
     pub(super) salt: u64,
     pub placement: Placement,
     pub params: GroupKind,
+    /// For agents, an index into the scenario's `agent_rules`.
+    pub rules: u32,
     pub hidden: bool,
     pub uncollidable: bool,
     pub always_active: bool,

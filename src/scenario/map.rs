@@ -29,6 +29,7 @@ pub(super) struct RouteNames {
     pub numbered: bool,
     /// A drawn route's nodes as the user gave them. Empty for generated ones.
     pub nodes: Vec<DVec3>,
+    pub tags: Vec<String>,
 }
 
 impl Map {
@@ -55,6 +56,11 @@ impl Map {
     pub fn drawn_nodes(&self, route: u32) -> Option<&[DVec3]> {
         let names = self.names_of(route);
         (!names.numbered).then_some(&names.nodes)
+    }
+
+    /// All of a route's tags, whether or not an agent needs them.
+    pub fn tag_names(&self, route: u32) -> &[String] {
+        &self.names_of(route).tags
     }
 
     fn names_of(&self, route: u32) -> &RouteNames {

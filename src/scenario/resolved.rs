@@ -13,8 +13,8 @@ use super::script::Scripts;
 use super::space::Space;
 use super::waypoints::Waypoints;
 use crate::model::{
-    Area, BranchId, Checkpoint, CheckpointId, InputError, RouteId, Subject, Volume, WaypointId,
-    suggest,
+    AgentRules, Area, BranchId, Checkpoint, CheckpointId, Features, InputError, RouteId, Subject,
+    Tags, Volume, WaypointId, suggest,
 };
 
 /// A world that has been checked and can be simulated. It never changes.
@@ -34,6 +34,11 @@ pub struct Scenario {
     pub(crate) waypoint_names: Vec<String>,
     /// Agents, vehicles, triggers, then the groups that only scripts make.
     pub(crate) groups: Vec<Group>,
+    /// Each different one. It is never empty.
+    pub(crate) agent_rules: Vec<AgentRules>,
+    /// The name of each bit of a [`Tags`].
+    pub(crate) needed_tags: Vec<String>,
+    pub(crate) features: Features,
     pub(super) names: HashMap<String, Selector>,
     pub(crate) checkpoints: Vec<NamedCheckpoint>,
     pub(crate) course: Option<Course>,
@@ -94,6 +99,17 @@ impl Scenario {
     /// What was odd about the input, though not wrong.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// What a plug-in must [support](crate::ClaimStrategy::supports) to run it.
+    pub fn features(&self) -> Features {
+        self.features
+    }
+
+    /// The names of `tags`, for a message.
+    pub(crate) fn tag_list(&self, tags: Tags) -> String {
+        let own = (0..).zip(&self.needed_tags).filter(|(bit, _)| tags.contains(Tags(1 << bit)));
+        Vec::from_iter(own.map(|(_, name)| format!("`{name}`"))).join(", ")
     }
 
     /// The waypoints of the first map.

@@ -1,6 +1,6 @@
 //! Scripts, with every name resolved.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::group::{Control, Group, GroupKind, Member, Placement, Selector};
 use super::roster::Roster;
@@ -10,7 +10,7 @@ use crate::model::{CheckpointId, EventKind, WaypointId};
 pub(crate) struct Scripts {
     pub list: Vec<Script>,
     pub(super) by_cue: HashMap<Cue, Vec<u32>>,
-    pub timed: Vec<Timed>,
+    pub timed: Timetable,
 }
 
 #[derive(Debug)]
@@ -28,10 +28,27 @@ pub(crate) struct Timed {
     pub every: Option<u32>,
 }
 
-impl Timed {
-    pub fn starts_in(&self, tick: u32) -> bool {
-        let since = tick.checked_sub(self.first);
-        since.is_some_and(|since| self.every.map_or(since, |every| since % every) == 0)
+/// The timed scripts, by their period and by the remainder of their ticks. No period is 0.
+#[derive(Debug, Default)]
+pub(crate) struct Timetable(BTreeMap<u32, BTreeMap<u32, Vec<Timed>>>);
+
+impl Timetable {
+    pub fn add(&mut self, timed: Timed) {
+        let period = timed.every.unwrap_or(0);
+        let remainder = timed.first.checked_rem(period).unwrap_or(timed.first);
+        self.0.entry(period).or_default().entry(remainder).or_default().push(timed);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Timed> {
+        self.0.values().flat_map(BTreeMap::values).flatten()
+    }
+
+    /// In no order.
+    pub fn starting_in(&self, tick: u32) -> impl Iterator<Item = u32> {
+        let due = self.0.iter().filter_map(move |(&period, by_remainder)| {
+            by_remainder.get(&tick.checked_rem(period).unwrap_or(tick))
+        });
+        due.flatten().filter(move |timed| timed.first <= tick).map(|timed| timed.script)
     }
 }
 

@@ -4,9 +4,8 @@ use super::options::Options;
 use super::simulation::Simulation;
 use super::state::SimState;
 use super::systems::Standing;
-use crate::claim::Promise;
 use crate::model::{
-    Agent, Controller, Counters, EntityId, Event, Presence, RouteId, Status, Volume,
+    Agent, Controller, Counters, EntityId, Event, Presence, RouteId, Status, Terms, Volume,
 };
 use crate::race::{Credit, RaceState, VehicleProgress};
 use crate::scenario::{EntityKind, Roster, Scenario, Waypoints};
@@ -163,7 +162,7 @@ impl Simulation {
         &self.options
     }
 
-    pub(crate) fn promise(&self) -> Promise {
-        self.state.claiming.promise()
+    pub(crate) fn terms(&self) -> Terms {
+        self.state.claiming.terms()
     }
 }

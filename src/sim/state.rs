@@ -46,7 +46,7 @@ impl SimState {
             entities,
             out: Outbox::default(),
             statuses: Statuses::new(&scenario),
-            claiming: Claiming::new(&options.claims),
+            claiming: Claiming::new(&options.claims, &scenario)?,
             racing: Racing::new(&scenario),
             triggers: Triggers::default(),
             cx: TickContext {

@@ -40,6 +40,10 @@ impl TickView for Simulation {
         self.state.record(id)
     }
 
+    fn granted(&self, holder: EntityId) -> u32 {
+        self.state.claiming.grant_ticks().get(holder.index()).copied().unwrap_or(0)
+    }
+
     fn lap_times(&self, vehicle: EntityId) -> LapTimes {
         let VehicleProgress { laps, cur, clock_start, total_time, best_lap, .. } =
             self.progress(vehicle).expect("it is a vehicle");

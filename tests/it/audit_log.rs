@@ -223,3 +223,91 @@ fn a_faulty_detectors_log_fails() {
     let shown = sandbox.waybench("audit centre/events.csv --scenario race.toml").exits(1).stdout;
     assert!(shown.contains("7 mistimed-checkpoint"), "{shown}");
 }
+
+#[test]
+fn a_route_has_room_for_its_capacity_and_an_agent_for_its_holds() {
+    let bench = "1,claim,ann,bench 2,claim,bob,bench 5,release,ann,bench 6,claim,cat,bench 7,claim,dan,bench";
+    let (ended, found) = claims(bench, "--capacity 2");
+    assert_eq!(found, ["6 double-claim"]);
+    assert!(ended.stdout.contains("room for 2, and is held by `cat` (line 5), `bob` (line 3)"));
+    let with_column =
+        format!("tick,event,entity,target,Capacity\n{},2\n", bench.replace(' ', ",2\n"));
+    assert_eq!(judge(&Sandbox::new(), &with_column, "--capacity 9").1, ["6 double-claim"]);
+    assert_eq!(claims("1,claim,ann,bench 2,claim,ann,bench", "--capacity 2").1, ["3 double-claim"]);
+    let early = "1,claim,ann,bench 1,claim,bob,bench 2,claim,cat,bench 2,release,ann,bench";
+    assert_eq!(claims(early, "--capacity 2").1, [""; 0]);
+
+    let things =
+        "1,claim,ann,bed 2,claim,ann,anvil 3,release,ann,bed 4,claim,ann,axe 5,claim,ann,cart";
+    assert_eq!(claims(things, "--holds 2").1, ["6 two-routes"]);
+    let late = "1,release,ann,bench 2,release,bob,bench 3,release,cat,bench 4,claim,ann,bed";
+    assert_eq!(claims(late, "--capacity 2 --mid-game").1, ["4 wrong-release"]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("log.csv", with_column.replacen(",2\n", ",0\n", 1));
+    assert!(sandbox.waybench("audit log.csv").exits(2).stderr.contains("log.csv:2"));
+    sandbox.waybench("audit log.csv --holds 0").exits(2);
+}
+
+#[test]
+fn a_ring_of_waits_that_lasts_is_one_deadlock() {
+    let ring = "1,claim,ann,east 1,claim,bob,west 5,wait,ann,west 6,wait,bob,east";
+    let (ended, found) =
+        claims(&format!("{ring} 7,wait,dan,east 7,claim,cat,yard 9000,release,cat,yard"), "");
+    assert_eq!(found, ["5 deadlock"]);
+    let said = "`ann` holds `east` and waits for `west`; `bob` holds `west` and waits for `east`; so \
+                from tick 6 until the log ends, at tick 9000";
+    assert!(ended.stdout.contains(said), "{}", ended.stdout);
+    for way_out in ["8,cancel,bob,", "8,release,ann,east", "8,wait,ann,yard"] {
+        assert_eq!(claims(&format!("{ring} {way_out}"), "").1, [""; 0], "{way_out}");
+    }
+    // A free seat, or a holder that waits for nothing, lets the ring move.
+    assert_eq!(claims(ring, "--capacity 2").1, [""; 0]);
+    let full = format!("{ring} 7,claim,cat,east 7,claim,dan,west 8,wait,cat,west");
+    assert_eq!(claims(&full, "--capacity 2").1, [""; 0]);
+    assert_eq!(claims(&format!("{full} 9,wait,dan,east"), "--capacity 2").1, ["9 deadlock"]);
+
+    let long =
+        (0..30_000).map(|it| format!("1,claim,a{it},r{it} 1,wait,a{it},r{}", (it + 1) % 30_000));
+    let (ended, found) = claims(&Vec::from_iter(long).join(" "), "");
+    assert!(found == ["60001 deadlock"] && ended.stdout.contains("and 29980 more"));
+}
+
+#[test]
+fn a_wait_that_is_too_long_is_starvation_even_if_it_is_repeated() {
+    let flags = "--max-wait 5 --tick-rate 1";
+    let log = "0,claim,ann,bed 1,wait,bob,bed 4,wait,bob,bed 4,wait,cat,bed 7,release,ann,bed 7,claim,bob,bed";
+    assert_eq!(claims(log, flags).1, ["3 starvation"]);
+    assert_eq!(claims(&format!("{log} 10,other,,"), flags).1, ["3 starvation", "5 starvation"]);
+    assert_eq!(claims(&format!("{log} 8,removed,cat, 10,other,,"), flags).1, ["3 starvation"]);
+    let (ended, found) = claims("0,claim,ann,bed 1,wait,bob, 9,release,ann,bed", flags);
+    assert!(found.is_empty() && ended.stdout.contains("1 `wait`"), "a pause is no request");
+}
+
+#[test]
+fn a_removed_target_can_be_neither_kept_nor_claimed() {
+    let log =
+        "1,claim,ann,bed 10,removed,bed, 500,release,ann,bed 600,claim,bob,bed 700,release,bob,bed";
+    assert_eq!(claims(log, "").1, ["3 leak", "5 not-open"]);
+    assert_eq!(
+        claims(&log.replace("removed,bed,", "removed,,bed"), "").1,
+        ["3 leak", "5 not-open"]
+    );
+    assert_eq!(claims("1,removed,bed, 2,claim,ann,bed", "").1, ["3 not-open"]);
+    let rebuilt = "1,claim,ann,bed 2,removed,bed, 2,release,ann,bed 3,spawn,bed, 4,claim,ann,bed";
+    assert_eq!(claims(rebuilt, "").1, [""; 0]);
+    // Agents and routes are both numbered from 1, so a number alone is an agent.
+    assert_eq!(
+        claims("1,claim,1,2 1,claim,2,3 2,removed,3, 3,release,2,3 4,claim,2,3", "").1,
+        [""; 0]
+    );
+}
+
+#[test]
+fn only_a_holder_may_use_a_target() {
+    let log = "1,claim,ann,bed 5,node,ann,bed 6,node,bob,bed 7,Use,cat,cot 9,release,ann,bed";
+    assert_eq!(claims(log, "").1, ["4 use-without-claim", "5 use-without-claim"]);
+    assert_eq!(claims(log, "--mid-game").1, ["4 use-without-claim"]);
+    let one_tick = "1,use,ann,bed 1,claim,ann,bed 2,release,ann,bed 2,use,ann,bed 3,use,ann,bed";
+    assert_eq!(claims(one_tick, "").1, ["6 use-without-claim"]);
+}

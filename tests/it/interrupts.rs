@@ -151,7 +151,8 @@ fn a_campaign_does_not_wait_for_its_run_to_end() {
     let stress = "stress --pattern spread --agents 50 --threads 1 --ticks 100000000";
     for (command, file) in [(&*format!("sweep {ENDLESS}"), "sweep.csv"), (stress, "stress.csv")] {
         let sandbox = Sandbox::new();
-        Job::start(&sandbox, &format!("{command} --out .")).until_simulating().stop("INT");
+        let job = Job::start(&sandbox, &format!("{command} --out ."));
+        job.until(|| lines(&sandbox, file) == 1).until_simulating().stop("INT");
         assert_eq!(lines(&sandbox, file), 1);
     }
 }

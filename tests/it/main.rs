@@ -5,6 +5,7 @@ mod bad_input;
 mod cases;
 mod check;
 mod ci_reports;
+mod claim_rules;
 #[cfg(unix)]
 mod compare;
 mod corpus;
@@ -17,6 +18,7 @@ mod library;
 #[cfg(target_os = "linux")]
 mod limits;
 mod plug_ins;
+mod promises;
 mod properties;
 mod races;
 mod report;

@@ -146,6 +146,7 @@ fn large_scripted_worlds_keep_their_digests_and_pass_the_audit() {
         "v1-331eb59446bde112",
         "v1-2cba9f72c6542289",
         "v1-df92d77f8c0218e9",
+        "v1-4b540f129a68017d",
         "v1-2d815fd73de3982d",
     ];
     assert_eq!(Vec::from_iter(texts.map(run)), digests);

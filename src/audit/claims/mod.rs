@@ -1,38 +1,36 @@
-//! Checks claims: releases, leaks, the queue's order and the choice of route.
+//! Checks claims: releases and leaks here, then the grants, and then who was left waiting.
 
 mod choice;
+mod grants;
+mod holders;
 mod nearest;
+mod offers;
+mod queue;
+mod waits;
 
-use std::collections::{BTreeMap, VecDeque};
-use std::mem::take;
+use std::collections::{BTreeMap, HashMap};
 
-use self::choice::Choice;
-use self::nearest::FreeNodes;
+use self::holders::Holders;
+use self::offers::Offers;
+use self::queue::Queue;
 use super::findings::Findings;
-use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use crate::model::{
-    Coverage, EntityId, EventKind, MoveOrder, NEVER, ReleaseReason, Rule, Subject, Task, TickView,
+    Concessions, EntityId, EventKind, MoveOrder, NEVER, Promise, ReleaseReason, Rule, Task, Terms,
+    TickView,
 };
 use crate::scenario::EntityKind;
 
-const NOBODY: EntityId = EntityId(u32::MAX);
-
-/// An agent, a route of the current map, and a node of that route.
-type LoggedGrant = (EntityId, u32, u32);
-
-#[derive(Default)]
 pub(super) struct ClaimChecker {
-    exact: bool,
-    /// By route.
-    holders: Vec<EntityId>,
-    free_routes: usize,
-    free_nodes: FreeNodes,
+    terms: Terms,
+    holders: Holders,
+    offers: Offers,
     /// How many grants there have been.
     grants: u64,
-    /// Pairs of joining tick and agent. Stale entries stay, and are skipped.
-    queue: VecDeque<(u32, EntityId)>,
-    waiting: usize,
+    queue: Queue,
+    /// For each waiter that has been passed over: when it joined, and in how many ticks since.
+    passed_over: HashMap<EntityId, (u32, u32)>,
+    concessions: Concessions,
     /// By tick, the agents whose hold or rest ends then.
     timers: BTreeMap<u32, Vec<EntityId>>,
     /// Agents that may be ready to join the queue in this tick.
@@ -40,41 +38,54 @@ pub(super) struct ClaimChecker {
 }
 
 impl ClaimChecker {
-    pub fn new(shadow: &ShadowWorld, exact: bool) -> Self {
-        let mut checker = Self { exact, ..Self::default() };
+    pub fn new(shadow: &ShadowWorld, terms: Terms) -> Self {
+        let (holders, offers, grants, queue, passed_over, timers, joining) = Default::default();
+        let concessions =
+            Concessions { is_unlimited: terms.limits.ticks.is_none(), ..Default::default() };
+        let mut checker = Self {
+            terms,
+            holders,
+            offers,
+            grants,
+            queue,
+            passed_over,
+            concessions,
+            timers,
+            joining,
+        };
         checker.load_map(shadow);
+        let mut waiters = Vec::new();
         for agent in &shadow.agents {
             if let Task::Waiting { since } = agent.task {
-                checker.queue.push_back((since, agent.id));
+                waiters.push((since, agent.id));
             } else {
                 checker.wake_at(agent.until.max(shadow.tick), agent.id);
             }
             if let Some(route) = agent.task.route() {
-                checker.set_holder(shadow, route, agent.id, 0);
+                checker.holders.set(shadow, route, agent.id, true);
+                checker.offers.update(shadow, &checker.holders, route);
             }
         }
-        checker.queue.make_contiguous().sort_unstable();
-        checker.waiting = checker.queue.len();
+        waiters.sort_unstable();
+        waiters.into_iter().for_each(|(since, agent)| checker.queue.push(shadow, since, agent));
         checker
     }
 
     /// Loads the current map, with every route free.
     pub fn load_map(&mut self, shadow: &ShadowWorld) {
-        let routes = &shadow.map().routes;
-        (self.holders, self.free_routes) = (vec![NOBODY; routes.len()], routes.len());
+        self.holders = Holders::new(shadow.map().routes.len());
         if shadow.scenario.has(EntityKind::Agent) {
-            self.free_nodes = shadow.workers.install(|| FreeNodes::new(routes));
+            self.offers = Offers::new(shadow);
         }
     }
 
-    /// `free_until` is the number of the first grant for which the route is not free.
-    fn set_holder(&mut self, shadow: &ShadowWorld, route: u32, holder: EntityId, free_until: u64) {
-        let before = std::mem::replace(&mut self.holders[route as usize], holder);
-        self.free_routes =
-            self.free_routes + usize::from(holder == NOBODY) - usize::from(before == NOBODY);
-        if before == NOBODY || holder == NOBODY {
-            self.free_nodes.set_free_until(&shadow.map().routes, route, free_until);
-        }
+    /// `None` for an exact strategy.
+    pub fn concessions(&self) -> Option<Concessions> {
+        (!self.is_exact()).then_some(self.concessions)
+    }
+
+    fn is_exact(&self) -> bool {
+        self.terms.promise == Promise::Exact
     }
 
     fn wake_at(&mut self, tick: u32, agent: EntityId) {
@@ -91,7 +102,23 @@ impl ClaimChecker {
         reason: ReleaseReason,
     ) -> Option<u32> {
         let route = shadow.agent(agent).task.route()?;
-        let rest = if reason == ReleaseReason::Hold { shadow.params(agent).rest } else { 0 };
+        self.unseat(shadow, agent, route, reason);
+        self.offers.update(shadow, &self.holders, route);
+        Some(route)
+    }
+
+    fn unseat(
+        &mut self,
+        shadow: &mut ShadowWorld,
+        agent: EntityId,
+        route: u32,
+        reason: ReleaseReason,
+    ) {
+        let rest = match reason {
+            ReleaseReason::Hold => shadow.params(agent).rest,
+            ReleaseReason::Preempted => 1,
+            _ => 0,
+        };
         let until = shadow.tick.saturating_add(rest);
         shadow.agent_mut(agent).set_task(Task::Idle, until);
         if rest > 0 {
@@ -99,21 +126,19 @@ impl ClaimChecker {
         } else {
             self.joining.push(agent)
         }
-        if self.holders[route as usize] == agent {
-            self.set_holder(shadow, route, NOBODY, u64::MAX);
-        }
-        Some(route)
+        self.holders.set(shadow, route, agent, false);
     }
 
     pub fn leave_queue(&mut self, shadow: &mut ShadowWorld, agent: EntityId) {
         if let task @ Task::Waiting { .. } = &mut shadow.agent_mut(agent).task {
             *task = Task::Idle;
-            self.waiting -= 1;
+            self.queue.waiting -= 1;
         }
     }
 
     /// Checks that every release has a holder and a cause, and that no due release is missing.
-    /// `touched` are the entities that scripts acted on. `ScriptChecker` checks scripted releases.
+    /// `touched` are the entities that scripts acted on. Scripted releases are checked with the scripts,
+    /// and preemptions with the grants.
     pub fn check_releases(
         &mut self,
         shadow: &mut ShadowWorld,
@@ -127,7 +152,10 @@ impl ClaimChecker {
         };
         for event in view.events() {
             let EventKind::Release { route, reason } = event.kind else { continue };
-            if matches!(reason, ReleaseReason::Script | ReleaseReason::Map) {
+            if matches!(
+                reason,
+                ReleaseReason::Script | ReleaseReason::Map | ReleaseReason::Preempted
+            ) {
                 continue;
             }
             let (agent, route) = (event.entity, route.0 - shadow.map().first_route);
@@ -161,122 +189,15 @@ impl ClaimChecker {
         }
     }
 
-    pub fn check_grants(
-        &mut self,
-        shadow: &mut ShadowWorld,
-        sample: &Sample,
-        view: &dyn TickView,
-        findings: &mut Findings,
-        coverage: &mut Coverage,
-    ) {
-        self.update_queue(shadow);
-        let first_route = shadow.map().first_route;
-        let grants = view.events().iter().filter_map(|event| match event.kind {
-            EventKind::Claim { route, node } => Some((event.entity, route.0 - first_route, node)),
-            _ => None,
-        });
-        let (grants, first): (Vec<LoggedGrant>, _) = (grants.collect(), self.grants);
-        self.grants += grants.len() as u64;
-        let mut sampled = sample.grants(shadow.tick, grants.len()).peekable();
-        let mut choices = Vec::new();
-        for (index, &grant) in grants.iter().enumerate() {
-            let ((agent, route, node), number) = (grant, first + index as u64);
-            let is_sampled = sampled.next_if_eq(&index).is_some();
-            let choice = || Choice { agent, from: view.pose(agent).position, route, node, number };
-            let mut found = Findings::default();
-            self.check_grant(shadow, grant, &mut found);
-            if !found.is_clean() {
-                // Violations are listed in the order of the grants.
-                if self.exact {
-                    choice::check_exact(shadow, &self.free_nodes, &take(&mut choices), findings);
-                }
-                findings.append(found);
-            }
-            choices.extend(is_sampled.then(choice));
-            coverage.grants_checked += u64::from(is_sampled);
-            let free_until = match (self.exact, is_sampled) {
-                (true, _) => number + 1,
-                (false, true) => self.grants + 1,
-                (false, false) => 0,
-            };
-            self.grant(shadow, grant, free_until);
-        }
-        coverage.grants += grants.len() as u64;
-        match self.exact {
-            true => choice::check_exact(shadow, &self.free_nodes, &choices, findings),
-            false => {
-                choice::check_racing(shadow, &mut self.free_nodes, &choices, self.grants, findings)
-            }
-        }
-
-        if let (Some(agent), 1..) = (self.first_in_line(shadow), self.free_routes) {
-            let route =
-                self.holders.iter().position(|&holder| holder == NOBODY).unwrap_or_default();
-            let (free, waiting) = (self.free_routes, self.waiting);
-            let detail = format_args!("routes left free: {free}; agents left waiting: {waiting}");
-            findings.add(shadow, Rule::IdleRoute, agent, &[shadow.route(route as u32)], detail);
-        }
-    }
-
     fn update_queue(&mut self, shadow: &mut ShadowWorld) {
-        if self.queue.len() > 2 * self.waiting + 64 {
-            self.queue.retain(|&entry| still_waits(shadow, entry));
-        }
         self.joining.sort_unstable();
         for id in self.joining.drain(..) {
             let (agent, tick) = (shadow.agent(id), shadow.tick);
             let idle = agent.task == Task::Idle && agent.order == MoveOrder::None;
             if shadow.is_active(id) && idle && agent.until <= tick {
                 shadow.agent_mut(id).task = Task::Waiting { since: tick };
-                self.queue.push_back((tick, id));
-                self.waiting += 1;
+                self.queue.push(shadow, tick, id);
             }
         }
     }
-
-    fn first_in_line(&mut self, shadow: &ShadowWorld) -> Option<EntityId> {
-        while self.queue.pop_front_if(|entry| !still_waits(shadow, *entry)).is_some() {}
-        self.queue.front().map(|&(_, agent)| agent)
-    }
-
-    fn check_grant(&mut self, shadow: &ShadowWorld, grant: LoggedGrant, findings: &mut Findings) {
-        let (agent, route, _) = grant;
-        let (first, holder) = (self.first_in_line(shadow), self.holders[route as usize]);
-        let about = shadow.route(route);
-        if holder != NOBODY {
-            let detail = format_args!("`{}` holds it", shadow.name(holder));
-            let about = [about, Subject::Entity(holder)];
-            findings.add(shadow, Rule::DoubleClaim, agent, &about, detail);
-        }
-        let task = shadow.agent(agent).task;
-        if let Some(held) = task.route() {
-            let detail = format_args!("it holds `{}`", shadow.map().route_name(held));
-            findings.add(shadow, Rule::TwoRoutes, agent, &[about, shadow.route(held)], detail);
-        } else if task == Task::Idle {
-            let detail = "it is resting, inactive or under a script's `move_to`";
-            findings.add(shadow, Rule::NotWaiting, agent, &[about], detail);
-        } else if let Some(first) = first.filter(|&first| self.exact && first != agent) {
-            let name = shadow.name(agent);
-            let detail = format_args!("`{name}` was served first, from further back in the queue");
-            findings.add(shadow, Rule::QueueOrder, first, &[about, Subject::Entity(agent)], detail);
-        }
-    }
-
-    /// Applies a grant even if it is wrong, as the engine does.
-    fn grant(
-        &mut self,
-        shadow: &mut ShadowWorld,
-        (agent, route, node): LoggedGrant,
-        free_until: u64,
-    ) {
-        self.leave_queue(shadow, agent);
-        self.set_holder(shadow, route, agent, free_until);
-        let until = shadow.tick.saturating_add(shadow.params(agent).hold);
-        shadow.agent_mut(agent).set_task(Task::Patrolling { route, node }, until);
-        self.wake_at(until, agent);
-    }
-}
-
-fn still_waits(shadow: &ShadowWorld, (since, agent): (u32, EntityId)) -> bool {
-    shadow.agent(agent).task == Task::Waiting { since }
 }

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::model::Routes;
+use crate::model::{Routes, Tags};
 
 const LEAF: usize = 16;
 /// Fewer nodes than this are sorted on one thread.
@@ -20,11 +20,12 @@ pub(super) fn nearness(from: Vec3, node: Vec3, index: u32) -> Nearness {
     (((dx * dx + dy * dy) + dz * dz).to_bits(), index)
 }
 
-#[derive(Default)]
 pub(super) struct FreeNodes {
     /// In the tree's order. Each `LEAF` of them is a leaf.
     nodes: Vec<KdNode>,
-    /// By index in `Routes::all_nodes`, the index in `nodes`.
+    /// The index in `Routes::all_nodes` of each node, in order. `None` if it has them all.
+    members: Option<Vec<u32>>,
+    /// By index in `members`, the index in `nodes`.
     places: Vec<u32>,
     /// Box 1 covers everything, boxes `2b` and `2b + 1` divide box `b`, and the last half are leaves.
     boxes: Vec<KdBox>,
@@ -69,27 +70,48 @@ impl KdBox {
 }
 
 impl FreeNodes {
-    /// With every route free. Call it inside a thread pool.
-    pub fn new(routes: &Routes) -> Self {
-        let node = |(index, &at)| KdNode { at, index, free_until: u64::MAX };
-        let mut nodes: Vec<KdNode> = (0..).zip(routes.all_nodes()).map(node).collect();
+    /// Of the routes that have the tags `needs`. Call it inside a thread pool.
+    pub fn new(routes: &Routes, needs: Tags, free_until: u64) -> Self {
+        let members = (needs != Tags::default()).then(|| {
+            let tagged = (0..routes.len()).filter(|&route| routes.tags(route).contains(needs));
+            Vec::from_iter(tagged.flat_map(|route| routes.span(route)).map(|node| node as u32))
+        });
+        let node = |index| KdNode { at: routes.all_nodes()[index as usize], index, free_until };
+        let mut nodes: Vec<KdNode> = match &members {
+            Some(members) => members.iter().copied().map(node).collect(),
+            None => (0..routes.all_nodes().len() as u32).map(node).collect(),
+        };
         let leaves = nodes.len().div_ceil(LEAF).next_power_of_two();
         let KdBox { min, max, .. } = KdBox::around(&nodes);
         arrange(&mut nodes, leaves * LEAF, [min, max]);
 
         let (mut places, mut boxes) = (vec![0; nodes.len()], vec![KdBox::EMPTY; 2 * leaves]);
-        (0..).zip(&nodes).for_each(|(place, node)| places[node.index as usize] = place);
+        (0..)
+            .zip(&nodes)
+            .for_each(|(place, node)| places[member(&members, node.index as usize)] = place);
         for (leaf, nodes) in nodes.chunks(LEAF).enumerate() {
             boxes[leaves + leaf] = KdBox::around(nodes);
         }
         for cell in (1..leaves).rev() {
             boxes[cell] = boxes[2 * cell].union(boxes[2 * cell + 1]);
         }
-        Self { nodes, places, boxes }
+        Self { nodes, members, places, boxes }
+    }
+
+    /// The route must be one of its own.
+    pub fn free_until(&self, routes: &Routes, route: u32) -> u64 {
+        let first = member(&self.members, routes.span(route as usize).start);
+        self.nodes[self.places[first] as usize].free_until
+    }
+
+    /// Whether any node was free for the grant of this number.
+    pub fn has_any(&self, grant: u64) -> bool {
+        self.boxes[1].free_until > grant
     }
 
     pub fn set_free_until(&mut self, routes: &Routes, route: u32, until: u64) {
-        for node in routes.span(route as usize) {
+        let nodes = routes.span(route as usize);
+        for node in (member(&self.members, nodes.start)..).take(nodes.len()) {
             let place = self.places[node] as usize;
             self.nodes[place].free_until = until;
             let mut cell = self.boxes.len() / 2 + place / LEAF;
@@ -128,6 +150,10 @@ impl FreeNodes {
         let first = (cell - self.boxes.len() / 2) * LEAF;
         &self.nodes[first..self.nodes.len().min(first + LEAF)]
     }
+}
+
+fn member(members: &Option<Vec<u32>>, node: usize) -> usize {
+    members.as_ref().map_or(node, |all| all.partition_point(|&member| (member as usize) < node))
 }
 
 /// Sorts the nodes of a box that has room for `capacity` of them, and lies within `[min, max]`.

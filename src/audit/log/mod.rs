@@ -3,11 +3,9 @@
 
 mod claims;
 mod findings;
-mod hold_times;
-mod holds;
 mod race;
 
-pub(crate) use claims::{ClaimJudge, ClaimRules, ClaimTally};
+pub(crate) use claims::{ClaimJudge, ClaimRules, ClaimTally, Lengths};
 pub(crate) use findings::{LogFinding, LogFindings};
 pub(crate) use race::{RaceJudge, RaceRules, RaceTally};
 

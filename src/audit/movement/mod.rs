@@ -77,8 +77,8 @@ pub(super) struct Movers {
 #[derive(Default)]
 pub(super) struct Window {
     slots: Range<usize>,
-    pub ids: Vec<EntityId>,
-    pub positions: Vec<Vec3>,
+    ids: Vec<EntityId>,
+    positions: Vec<Vec3>,
     /// Empty for agents.
     rotations: Vec<Quat>,
     /// One for each chunk.
@@ -201,6 +201,12 @@ impl Movers {
 }
 
 impl Window {
+    /// The ids and positions of each chunk that has an entity left.
+    pub fn live_chunks(&self) -> impl Iterator<Item = (&[EntityId], &[Vec3])> {
+        let chunks = self.ids.chunks(CHUNK).zip(self.positions.chunks(CHUNK));
+        chunks.zip(&self.is_removed).filter(|(_, is_removed)| !**is_removed).map(|(it, _)| it)
+    }
+
     fn cancel_forecast(&mut self, row: usize) {
         self.forecasts[row / CHUNK].cancel(row % CHUNK);
         self.is_removed[row / CHUNK] = false;

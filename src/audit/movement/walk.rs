@@ -18,14 +18,24 @@ pub(in crate::audit) fn check_arrivals(
         match kind {
             EventKind::Node { route, node } => {
                 let (route, task) = (route.0 - shadow.map().first_route, shadow.agent(id).task);
-                if task != (Task::Patrolling { route, node }) || !shadow.is_active(id) {
+                let due = match task {
+                    Task::Patrolling { route: held, node: step } if held == route => {
+                        Some(step as usize)
+                            .filter(|&step| node_at(shadow, route, step) == node as usize)
+                    }
+                    _ => None,
+                };
+                if due.is_none() || !shadow.is_active(id) {
                     let detail =
                         format_args!("it reached node {node}, which is not where it was going");
                     findings.add(shadow, Rule::NodeOrder, id, &[shadow.route(route)], detail);
                 }
                 let nodes = shadow.map().routes.nodes(route as usize);
-                let next = (node as usize + 1) % nodes.len();
-                let is_post = nodes[next] == nodes[0] && shadow.map().posts[route as usize];
+                let turns = shadow.map().routes.rules(route as usize).is_back_and_forth;
+                let way_back = if turns { nodes.len().saturating_sub(2) } else { 0 };
+                let next = (due.unwrap_or(node as usize) + 1) % (nodes.len() + way_back);
+                let is_post =
+                    nodes[0] == nodes[node as usize] && shadow.map().posts[route as usize];
                 if task.route() == Some(route) {
                     shadow.agent_mut(id).task = if is_post {
                         Task::Posted { route }
@@ -48,6 +58,12 @@ pub(in crate::audit) fn check_arrivals(
     }
 }
 
+/// The node that is reached `step` nodes after a route's first.
+fn node_at(shadow: &ShadowWorld, route: u32, step: usize) -> usize {
+    let last = shadow.map().routes.nodes(route as usize).len() - 1;
+    last - last.abs_diff(step)
+}
+
 /// Returns the next forecast.
 pub(super) fn check_agent(
     shadow: &ShadowWorld,
@@ -56,7 +72,7 @@ pub(super) fn check_agent(
     let agent = shadow.agent(mover.id);
     let goal = match agent.task {
         Task::Patrolling { route, node } => {
-            Some(shadow.map().routes.nodes(route as usize)[node as usize])
+            Some(shadow.map().routes.nodes(route as usize)[node_at(shadow, route, node as usize)])
         }
         _ => order_goal(shadow, agent.order),
     };

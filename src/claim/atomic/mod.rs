@@ -15,8 +15,8 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::cursor::WorkCursor;
 use super::index::{CachedSearch, Index};
 use super::nodes::choose_nodes;
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
-use crate::model::{Routes, Workers};
+use super::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::model::{Limits, Routes, Workers};
 use table::ClaimTable;
 
 const MAX_BATCH: usize = 4096;
@@ -106,6 +106,10 @@ impl Atomic {
 impl ClaimStrategy for Atomic {
     fn promise(&self) -> Promise {
         Promise::Racing
+    }
+
+    fn limits(&self) -> Limits {
+        Limits::NONE.within_ticks(0)
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {

@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use super::indexed::Indexed;
 use super::nodes::choose_nodes;
-use super::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use super::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 pub(super) use race::CheckThenSet;
 
@@ -49,7 +49,7 @@ impl Faulty {
             let (node, _) = nodes.max_by_key(|&(_, &at)| waiter.distance_squared(at).to_bits())?;
             Some(Grant::new(index, route, node))
         }));
-        self.indexed.end(round.routes);
+        self.indexed.index.flush(round.routes);
     }
 }
 

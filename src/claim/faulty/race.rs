@@ -12,7 +12,7 @@ use rayon::prelude::*;
 
 use crate::claim::index::Index;
 use crate::claim::nodes::choose_nodes;
-use crate::claim::strategy::{ClaimStrategy, Grant, Grants, Promise, Round};
+use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::model::{Routes, Workers};
 
 /// How many waiters race before their routes are hidden.

@@ -79,7 +79,7 @@ pub fn strategy(name: &str) -> Box<dyn ClaimStrategy> {
 }
 
 pub fn queue(positions: impl IntoIterator<Item = Vec3>) -> Vec<Waiter> {
-    let waiter = |(position, id)| Waiter { agent: EntityId(id), since: 0, position };
+    let waiter = |(position, id)| Waiter { agent: EntityId(id), since: 0, position, rules: 0 };
     positions.into_iter().zip(0..).map(waiter).collect()
 }
 
@@ -114,7 +114,7 @@ impl Exercise {
                     strategy.release(routes, route);
                 }
                 let queue = &queue(self.agents.0.points(random, self.agents.1));
-                let round = Round { routes, queue, workers };
+                let round = Round::plain(routes, queue, workers);
                 let grants = if random.random() {
                     claim(&mut *strategy, &round)
                 } else {

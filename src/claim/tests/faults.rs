@@ -40,7 +40,7 @@ fn the_race_gives_one_route_to_two_agents_and_carries_on() {
     race.load(routes, &[true; 200], workers);
 
     let double_claims = (0..500_000).filter(|_| {
-        let grants = claim(&mut *race, &Round { routes, queue, workers }).list;
+        let grants = claim(&mut *race, &Round::plain(routes, queue, workers)).list;
         grants.iter().for_each(|grant| race.release(routes, grant.route as usize));
         grants.iter().map(|grant| grant.route).collect::<HashSet<_>>().len() < grants.len()
     });

@@ -67,7 +67,7 @@ fn parallel_matches_indexed_on_a_large_map() {
     let grants = |mut strategy: Box<dyn ClaimStrategy>, threads| {
         let workers = &Workers::new(threads, Simd::Auto).unwrap();
         strategy.load(routes, &vec![true; routes.len()], workers);
-        claim(&mut *strategy, &Round { routes, queue, workers }).list
+        claim(&mut *strategy, &Round::plain(routes, queue, workers)).list
     };
     let expected = grants(strategy("indexed"), 1);
     for threads in [2, 3, 8] {
@@ -108,7 +108,7 @@ fn degenerate_maps_are_served_in_full() {
         for name in ["indexed", "parallel", "mutex", "atomic"] {
             let mut strategy = strategy(name);
             strategy.load(routes, &vec![true; routes.len()], workers);
-            let grants = claim(&mut *strategy, &Round { routes, queue, workers });
+            let grants = claim(&mut *strategy, &Round::plain(routes, queue, workers));
             assert_eq!(grants.list.len(), routes.len().min(COUNT), "{name}");
         }
     }
@@ -148,7 +148,7 @@ fn a_long_history_is_served_as_scan_serves_it() {
             let queue = &queue(layout.points(random, claims));
             let [expected, others @ ..] = strategies
                 .each_mut()
-                .map(|it| claim(&mut **it, &Round { routes, queue, workers }).list);
+                .map(|it| claim(&mut **it, &Round::plain(routes, queue, workers)).list);
             assert!(others.iter().all(|grants| *grants == expected), "{layout:?}, round {round}");
             held.extend(expected.iter().map(|grant| grant.route as usize));
         }

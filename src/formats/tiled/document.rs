@@ -44,15 +44,39 @@ pub(super) struct Object {
     pub rotation: Option<f64>,
     /// `None` is a rectangle, unless the template says otherwise.
     pub shape: Option<Shape>,
+    pub properties: Properties,
     /// Its bytes in the file.
     pub span: Range<usize>,
+}
+
+/// The custom properties that a route can take, as text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Properties {
+    pub capacity: Option<Rc<str>>,
+    pub tags: Option<Rc<str>>,
+    pub walk: Option<Rc<str>>,
+}
+
+impl Properties {
+    /// Ignores any other property.
+    pub(super) fn set(&mut self, name: &str, value: &str) {
+        *match name.trim().to_lowercase().as_str() {
+            "capacity" => &mut self.capacity,
+            "tags" => &mut self.tags,
+            "walk" => &mut self.walk,
+            _ => return,
+        } = Some(value.trim().into());
+    }
 }
 
 #[derive(Clone)]
 pub(super) enum Shape {
     Point,
     /// A polyline or polygon, relative to the object. A template shares it with its instances.
-    Line(Rc<[DVec2]>),
+    Line {
+        nodes: Rc<[DVec2]>,
+        is_polygon: bool,
+    },
     /// The shape's name, for the warning that it was skipped.
     Other(&'static str),
 }

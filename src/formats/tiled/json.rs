@@ -46,6 +46,13 @@ struct JsonPoint<'a> {
     y: &'a RawValue,
 }
 
+#[derive(Deserialize)]
+struct JsonProperty<'a> {
+    name: String,
+    #[serde(borrow)]
+    value: &'a RawValue,
+}
+
 pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
     let file = parse(text)?;
     Ok(MapDocument {
@@ -101,12 +108,21 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
     // Other programs' exporters write every key, with null, false or 0 where it does not apply.
     let has = |key: &str| get(key).is_some_and(|it| !["null", "false", "0"].contains(&it.get()));
     let name = get("name").filter(|name| name.get() != "null");
-    let named = Object {
+    let mut named = Object {
         id: get("id").and_then(read),
-        name: name.map(|name| read(name).unwrap_or_else(|| name.get().into())).unwrap_or_default(),
+        name: name.map(as_text).unwrap_or_default(),
         template: get("template").and_then(read),
         ..unnamed
     };
+    if let Some(properties) = get("properties") {
+        let listed = read(properties).map(|all: Vec<JsonProperty>| {
+            all.into_iter().map(|JsonProperty { name, value }| (name, value)).collect()
+        });
+        // Before Tiled 1.2 they were an object.
+        let all: BTreeMap<String, &RawValue> =
+            listed.or_else(|| read(properties)).unwrap_or_default();
+        all.iter().for_each(|(name, value)| named.properties.set(name, &as_text(value)));
+    }
     let bad = |key: &str, value: &RawValue| named.bad_number(text, key, value.get());
     let line = |key| {
         let point = |raw| {
@@ -114,7 +130,11 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
             point.map(DVec2::from).ok_or_else(|| bad(key, raw))
         };
         let points: Vec<&RawValue> = read(keys[key]).ok_or_else(|| bad(key, keys[key]))?;
-        points.into_iter().map(point).collect::<Result<_, _>>().map(Shape::Line)
+        points
+            .into_iter()
+            .map(point)
+            .collect::<Result<_, _>>()
+            .map(|nodes| Shape::Line { nodes, is_polygon: key == "polygon" })
     };
 
     let shape = if let Some(key) = ["polyline", "polygon"].into_iter().find(|key| has(key)) {
@@ -133,6 +153,11 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
 
 fn read<'a, T: Deserialize<'a>>(raw: &'a RawValue) -> Option<T> {
     serde_json::from_str(raw.get()).ok()
+}
+
+/// A string's content, or else the value as it is written.
+fn as_text(raw: &RawValue) -> String {
+    read(raw).unwrap_or_else(|| raw.get().into())
 }
 
 /// Accepts a number with or without quotes.

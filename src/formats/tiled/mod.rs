@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{DVec2, DVec3};
 
+pub(crate) use self::document::Properties;
 use self::document::{CORRECT_IT, Object, Shape, not_a};
 use self::projection::Projection;
 use self::template::Templates;
@@ -27,9 +28,21 @@ pub(crate) struct TiledMap {
     pub waypoints: Vec<(String, DVec3)>,
     /// In file order, with unique names and at least one node each.
     pub routes: Vec<(String, Vec<DVec3>)>,
+    /// One for each waypoint, and one for each route.
+    pub waypoint_details: Vec<Details>,
+    pub route_details: Vec<Details>,
     /// What a position is divided by to give its tile.
     pub tile_size: Option<DVec2>,
     pub warnings: Vec<String>,
+}
+
+/// What a scenario may ask to know of an object.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Details {
+    pub properties: Properties,
+    /// Whether it is a polyline that does not end where it begins.
+    pub is_open: bool,
+    pub line: usize,
 }
 
 /// What an object becomes in the map.
@@ -67,6 +80,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
     let mut map = TiledMap { tile_size: projection.tile_size, ..TiledMap::default() };
     let (mut route_ids, mut node_count, mut skipped) = (Vec::new(), 0, BTreeMap::new());
     let objects = chosen.iter().flat_map(|layer| layer.objects.iter().map(|it| (it, layer.offset)));
+    let line_ends = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
     for (ordinal, (object, offset)) in (1..).zip(objects) {
         let object = templates.apply(object)?;
         let place = |&node: &DVec2| {
@@ -74,8 +88,14 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
             let at = at.ok_or_else(|| object.error(text, "lies too far out", CORRECT_IT))?;
             Ok::<_, InputError>(at.extend(0.0))
         };
+        let is_open = matches!(&object.shape, Some(Shape::Line { nodes, is_polygon: false }) if nodes.first() != nodes.last());
+        let line = line_ends.partition_point(|&end| end < object.span.start) + 1;
+        let details = Details { properties: object.properties.clone(), is_open, line };
         match use_of(&object) {
-            ObjectUse::Waypoint => map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?)),
+            ObjectUse::Waypoint => {
+                map.waypoints.push((object.name.clone(), place(&DVec2::ZERO)?));
+                map.waypoint_details.push(details);
+            }
             ObjectUse::Route(nodes) => {
                 node_count += nodes.len();
                 if node_count > MAX_NODES {
@@ -84,6 +104,7 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
                 }
                 let nodes = nodes.iter().map(place).collect::<Result<_, _>>()?;
                 map.routes.push((object.name.clone(), nodes));
+                map.route_details.push(details);
                 // Objects had no ids before Tiled 0.11.
                 route_ids.push(object.id.unwrap_or(ordinal));
             }
@@ -98,8 +119,8 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
 fn use_of(object: &Object) -> ObjectUse<'_> {
     let has_size = [object.width, object.height].iter().flatten().any(|&side| side != 0.0);
     match &object.shape {
-        Some(Shape::Line(nodes)) if nodes.is_empty() => ObjectUse::Skipped("empty line"),
-        Some(Shape::Line(nodes)) => ObjectUse::Route(nodes),
+        Some(Shape::Line { nodes, .. }) if nodes.is_empty() => ObjectUse::Skipped("empty line"),
+        Some(Shape::Line { nodes, .. }) => ObjectUse::Route(nodes),
         Some(Shape::Other(kind)) => ObjectUse::Skipped(kind),
         None if has_size => ObjectUse::Skipped("rectangle"),
         // Before Tiled 1.1, a rectangle of no size was the only way to mark a point.

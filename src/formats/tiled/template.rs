@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::document::{Object, not_a};
+use super::document::{Object, Properties, not_a};
 use super::{json, tmx};
 use crate::formats::source::Source;
 use crate::model::InputError;
@@ -61,7 +61,13 @@ fn load(source: &Source, depth: usize) -> Result<Object, InputError> {
 
 /// An object's id and position are always its own.
 fn inherit(object: Object, template: &Object) -> Object {
+    let [own, inherited] = [object.properties, template.properties.clone()];
     Object {
+        properties: Properties {
+            capacity: own.capacity.or(inherited.capacity),
+            tags: own.tags.or(inherited.tags),
+            walk: own.walk.or(inherited.walk),
+        },
         name: if object.name.is_empty() { template.name.clone() } else { object.name },
         width: object.width.or(template.width),
         height: object.height.or(template.height),

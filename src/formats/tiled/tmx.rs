@@ -81,13 +81,19 @@ fn layers(parent: Node, depth: usize) -> Result<Vec<Layer>, InputError> {
 
 fn object(node: Node) -> Result<Object, InputError> {
     let text = node.document().input_text();
-    let named = Object {
+    let mut named = Object {
         id: node.attribute("id").and_then(|id| id.trim().parse().ok()),
         name: node.attribute("name").unwrap_or_default().into(),
         template: node.attribute("template").map(String::from),
         span: node.range(),
         ..Object::default()
     };
+    let properties = node.children().filter(|child| child.has_tag_name("properties"));
+    for property in properties.flat_map(|all| all.children()) {
+        // A value of several lines is the element's text.
+        let value = property.attribute("value").or(property.text()).unwrap_or_default();
+        named.properties.set(property.attribute("name").unwrap_or_default(), value);
+    }
     let number = |key| {
         let parse = |value| finite(value).ok_or_else(|| named.bad_number(text, key, value));
         node.attribute(key).map(parse).transpose()
@@ -101,9 +107,10 @@ fn object(node: Node) -> Result<Object, InputError> {
     for child in node.children() {
         shape = Some(match child.tag_name().name() {
             "point" => Shape::Point,
-            "polyline" | "polygon" => {
+            kind @ ("polyline" | "polygon") => {
                 let pairs = child.attribute("points").unwrap_or_default().split_whitespace();
-                Shape::Line(pairs.map(point).collect::<Result<_, _>>()?)
+                let nodes = pairs.map(point).collect::<Result<_, _>>()?;
+                Shape::Line { nodes, is_polygon: kind == "polygon" }
             }
             "ellipse" => Shape::Other("ellipse"),
             "capsule" => Shape::Other("capsule"),

@@ -101,7 +101,7 @@ impl Server {
             claims: options.claims.name().into(),
             detector: options.detection.name().into(),
             threads: simulation.workers().threads(),
-            exact: simulation.promise() == Promise::Exact,
+            exact: simulation.terms().promise == Promise::Exact,
             phases: TickStats::default().phases().map(|(name, _)| name.into()).collect(),
             warnings,
             debug_build: cfg!(debug_assertions),

@@ -1,6 +1,7 @@
 //! Tests of the audit. Each plants one rule's fault in an otherwise clean run, and expects that
 //! rule, and no other, to be reported.
 
+mod claim_rules;
 mod patrols;
 mod poses;
 mod races;
@@ -14,7 +15,6 @@ use std::sync::Arc;
 use glam::{Quat, Vec3};
 
 use crate::audit::{Audit, AuditLevel};
-use crate::claim::Promise;
 use crate::model::{
     Coverage, EntityId, EntityRecord, Event, EventKind, LapTimes, Now, Pose, PoseColumns, Rule,
     TickView,
@@ -96,6 +96,10 @@ impl TickView for TamperedTick<'_> {
         self.simulation.record(entity)
     }
 
+    fn granted(&self, holder: EntityId) -> u32 {
+        self.simulation.granted(holder)
+    }
+
     fn lap_times(&self, vehicle: EntityId) -> LapTimes {
         let mut times = TickView::lap_times(self.simulation, vehicle);
         (self.change_lap_times)(&mut times);
@@ -147,8 +151,8 @@ fn judge(
     let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
     let scenario = Arc::new(scenario);
     let mut simulation = Simulation::new(Arc::clone(&scenario), options).unwrap();
-    let exact = simulation.promise() == Promise::Exact;
-    let mut audit = Audit::new(scenario, simulation.workers().clone(), level, exact, None);
+    let mut audit =
+        Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), None);
     loop {
         let now = Now { tick: simulation.tick(), rate: 1.0 };
         simulation.begin_tick().unwrap();

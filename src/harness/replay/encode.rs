@@ -94,8 +94,16 @@ fn route(scenario: &Scenario, id: RouteId, unit: f64, tracks: Vec<ReplayTrack>) 
         let at = (node.truncate().as_dvec2() / unit).round();
         (at - std::mem::replace(&mut before, at)).to_array().map(|change| change as i64)
     });
-    let name = scenario.route_name(id);
-    ReplayRoute { id: id.0, name, map: number as u32, nodes: nodes.collect(), tracks }
+    let rules = map.routes.rules(route);
+    ReplayRoute {
+        id: id.0,
+        name: scenario.route_name(id),
+        map: number as u32,
+        nodes: nodes.collect(),
+        capacity: Some(rules.capacity).filter(|&capacity| capacity > 1),
+        back_and_forth: rules.is_back_and_forth,
+        tracks,
+    }
 }
 
 /// Stores each string once, so that tracks can refer to it by index.

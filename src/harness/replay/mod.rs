@@ -22,7 +22,7 @@ use self::selection::ReplaySelection;
 use super::playback::{Answers, CallObserver, Playback, UNPOISONED, waits_ended};
 use super::run::Observed;
 use crate::claim::{Grant, Promise, Round};
-use crate::model::{Error, Violation};
+use crate::model::{Error, Limits, Terms, Violation};
 use crate::results::{Replay, Summary, ViolationFilter, WaitCounts};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
@@ -84,7 +84,11 @@ impl Recorder {
         y_down: bool,
     ) -> Result<Self, Error> {
         let waits = Arc::new(Mutex::new(Waits::default()));
-        let playback = Playback::new(Arc::clone(&scenario), Promise::Racing, Some(waits.clone()));
+        let playback = Playback::new(
+            Arc::clone(&scenario),
+            Terms { promise: Promise::Racing, limits: Limits::NONE },
+            Some(waits.clone()),
+        );
         let options = playback.replace_plug_ins(options);
         let resumed = snapshot.map(|it| Simulation::resume(Arc::clone(&scenario), &options, it));
         let resumed = resumed.transpose()?;

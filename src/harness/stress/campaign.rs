@@ -14,7 +14,7 @@ use super::workload::{Case, WorkloadOptions};
 use crate::audit::AuditLevel;
 use crate::harness::grid::{axis_indices, axis_text};
 use crate::harness::interrupt::Interrupt;
-use crate::model::Error;
+use crate::model::{Error, Features};
 use crate::results::{
     Manifest, Output, PlugInKind, PlugInName, Shard, StressFiles, StressRun, StressSummary,
 };
@@ -83,8 +83,8 @@ impl Campaign {
         let mut summary = StressSummary { budget: self.budget, ..StressSummary::default() };
         let mut remaining: Vec<PlugInName> = self.plug_ins.iter().map(PlugIn::name).collect();
         // Build some cases before opening the folder, so that bad input destroys no earlier result.
-        let mut built = (self.patterns[0], self.first_seed);
-        let mut cases: Arc<[Case]> = self.workloads.cases(built.0, built.1)?.into();
+        let mut built = (self.patterns[0], self.first_seed, Features::NONE);
+        let mut cases: Arc<[Case]> = self.workloads.cases(built.0, built.1, built.2)?.into();
         let mut files = StressFiles::create(&self.output, &self.program, self.manifest())?;
 
         for job in self.jobs().flatten() {
@@ -96,9 +96,10 @@ impl Campaign {
                 break;
             } else if !remaining.contains(&job.plug_in.name()) {
                 continue;
-            } else if built != (job.pattern, job.seed) {
-                built = (job.pattern, job.seed);
-                cases = self.workloads.cases(job.pattern, job.seed)?.into();
+            }
+            let wanted = (job.pattern, job.seed, job.plug_in.features_on(job.pattern));
+            if std::mem::replace(&mut built, wanted) != wanted {
+                cases = self.workloads.cases(built.0, built.1, built.2)?.into();
             }
             let trial = self.trial(job);
             let TrialResult { measures, reached, failed } = trial.run(&cases)?;
@@ -111,6 +112,7 @@ impl Campaign {
             let run = StressRun {
                 plug_in: job.plug_in.name(),
                 pattern: job.pattern.name(),
+                has_rules: job.pattern.has_rules(),
                 threads: job.threads,
                 seed: job.seed,
                 agents: most(|scenario| scenario.count(EntityKind::Agent)),
@@ -163,7 +165,7 @@ impl Campaign {
         let jobs_on = |&pattern: &Pattern| {
             let mut jobs = Vec::new();
             for &threads in &self.threads {
-                let suited = self.plug_ins.iter().filter(|it| it.name().kind == pattern.kind());
+                let suited = self.plug_ins.iter().filter(|it| it.runs_on(pattern));
                 let seed = self.first_seed;
                 jobs.extend(suited.map(|plug_in| Job { seed, pattern, threads, plug_in }));
             }

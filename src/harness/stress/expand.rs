@@ -78,14 +78,18 @@ pub(super) fn agents(toml: &mut Value, scenario: &Scenario) {
 /// Writes out each generated route of the first map.
 pub(super) fn routes(toml: &mut Value, scenario: &Scenario) {
     if scenario.maps[0].routes.all_nodes().len() <= MAX_WRITTEN {
-        let route = |(name, nodes): (String, Vec<DVec3>)| {
-            table([
-                ("name", name.into()),
-                ("nodes", Value::Array(nodes.into_iter().map(place).collect())),
-            ])
-            .into()
+        let written = list(toml, "routes").split_off(0);
+        let tables = written.iter().flat_map(|table| {
+            let count = table.get("count").and_then(Value::as_integer).unwrap_or(1);
+            std::iter::repeat_n(table.as_table().cloned().unwrap_or_default(), count as usize)
+        });
+        let route = |((name, nodes), mut keys): ((String, Vec<DVec3>), Table)| {
+            keys.retain(|key, _| !["count", "area", "nodes_each", "size"].contains(&key));
+            let nodes = Value::Array(nodes.into_iter().map(place).collect());
+            keys.extend(table([("name", name.into()), ("nodes", nodes)]));
+            keys.into()
         };
-        *list(toml, "routes") = routes_of(scenario).map(route).collect();
+        *list(toml, "routes") = routes_of(scenario).zip(tables).map(route).collect();
     }
 }
 

@@ -7,6 +7,8 @@ use crate::results::PlugInKind;
 pub(crate) enum Pattern {
     Mixed,
     Sizes,
+    Rules,
+    Colony,
     /// One large scenario, which is timed for the ranking.
     Contention(Contention),
     Grazes,
@@ -19,13 +21,15 @@ pub(crate) enum Pattern {
 impl Pattern {
     /// `scarce` is first: starvation is reported as such only when waiters outnumber the routes.
     /// Small cases come next, since their failures shrink best.
-    pub const ALL: [Self; 16] = {
+    pub const ALL: [Self; 18] = {
         use Contention::*;
         let on = Self::Contention;
         [
             on(Scarce),
             Self::Mixed,
             Self::Sizes,
+            Self::Rules,
+            Self::Colony,
             on(Spread),
             on(Spawn),
             on(Cluster),
@@ -48,11 +52,18 @@ impl Pattern {
 
     pub fn kind(self) -> PlugInKind {
         match self {
-            Self::Mixed | Self::Sizes | Self::Contention(_) => PlugInKind::Claims,
+            Self::Mixed | Self::Sizes | Self::Rules | Self::Colony | Self::Contention(_) => {
+                PlugInKind::Claims
+            }
             Self::Grazes | Self::Edges | Self::Forks | Self::Laps | Self::Fleet => {
                 PlugInKind::Detector
             }
         }
+    }
+
+    /// Whether it is only for a strategy that supports some claim rule.
+    pub fn has_rules(self) -> bool {
+        matches!(self, Self::Rules | Self::Colony)
     }
 
     /// Its name, and a line for `--help`.
@@ -61,6 +72,8 @@ impl Pattern {
         match self {
             Self::Mixed => ("mixed", "Many small worlds: ties, odd coordinates, scripts, resumes"),
             Self::Sizes => ("sizes", "Counts of everything round the powers of two, past 65,536"),
+            Self::Rules => ("rules", "As `mixed`, with the claim rules that the strategy supports"),
+            Self::Colony => ("colony", "Hundreds of agents in trades, under those rules"),
             Self::Contention(Scarce) => ("scarce", "100 agents a route"),
             Self::Contention(Spread) => ("spread", "Agents all over the map"),
             Self::Contention(Spawn) => ("spawn", "All at one point"),

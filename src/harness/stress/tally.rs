@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use super::reached::Reached;
 use crate::claim::{Grant, Round};
+use crate::harness::AuditedSimulation;
 use crate::harness::playback::{CallObserver, waits_ended};
-use crate::model::{Coverage, Event, EventKind, Routes, TickStats, nearest_rank, percentile};
+use crate::model::{Concessions, Event, EventKind, Routes, TickStats, nearest_rank, percentile};
 use crate::race::Sweep;
 use crate::results::{Measures, Situations};
 use crate::scenario::{EntityKind, Scenario};
@@ -25,6 +26,8 @@ pub(super) struct Tally {
     earlier_grants_by_agent: Vec<u64>,
     earlier_grants_checked: u64,
     case_grants_checked: u64,
+    earlier_concessions: Concessions,
+    case_concessions: Option<Concessions>,
     totals: TickStats,
     credits: u64,
     tick_times: Vec<u64>,
@@ -47,15 +50,17 @@ impl Tally {
         self.earlier_grants_by_agent.extend(self.agents.drain(..).map(|agent| agent.grants));
         self.agents.resize(scenario.count(EntityKind::Agent), AgentTally::default());
         self.earlier_grants_checked += take(&mut self.case_grants_checked);
+        self.earlier_concessions = self.concessions().unwrap_or_default();
+        self.case_concessions = None;
         self.case_claim_time = Duration::ZERO;
         self.reached.begin_case(self.has_race);
     }
 
-    /// `coverage` is that of the case so far.
-    pub fn add_tick(&mut self, stats: &TickStats, events: &[Event], coverage: Coverage) {
+    pub fn add_tick(&mut self, stats: &TickStats, events: &[Event], audited: &AuditedSimulation) {
         self.totals.add(stats);
         self.tick_times.push(stats.total_ns);
-        self.case_grants_checked = coverage.grants_checked;
+        self.case_grants_checked = audited.coverage().grants_checked;
+        self.case_concessions = audited.concessions();
         self.case_claim_time += Duration::from_nanos(stats.claim_ns);
         self.reached.on_events(events);
         for event in events {
@@ -83,6 +88,10 @@ impl Tally {
         events.sort_by_key(|claim| claim.tick);
         events.extend(tick.iter().filter(|event| !matches!(event.kind, EventKind::Node { .. })));
         events
+    }
+
+    pub fn concessions(&self) -> Option<Concessions> {
+        self.case_concessions.map(|latest| latest.plus(self.earlier_concessions))
     }
 
     pub fn reached(&self) -> Situations {
@@ -113,6 +122,9 @@ impl Tally {
             mean_distance: granted.map(|all| self.distance / all),
             grants_checked: self.earlier_grants_checked + self.case_grants_checked,
             credits: self.credits,
+            detour: self.concessions().and_then(|it| it.detour()),
+            passed_over_ticks: self.concessions().map(|it| it.passed_over),
+            promises_no_wait: self.concessions().is_some_and(|it| it.is_unlimited),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::audit::AuditLevel;
 use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round};
 use crate::harness::interrupt::Interrupt;
 use crate::harness::run::{HangPolicy, Run};
-use crate::model::{Routes, Workers};
+use crate::model::{EntityId, Features, Routes, Workers};
 use crate::plugin::Claims;
 use crate::results::{Output, Shard, ShardVerdict};
 use crate::scenario::{Blueprint, Scenario};
@@ -47,7 +47,7 @@ fn fails_as(name: &str, fault: fn(&mut Grants)) {
     let folder = tempfile::tempdir().unwrap();
     let broken = move || Broken { sound: Claims::default().make(), fault };
     let campaign = Campaign {
-        plug_ins: vec![PlugIn::Claims(Claims::new("broken", broken))],
+        plug_ins: vec![PlugIn::claims(Claims::new("broken", broken), None)],
         patterns: vec![Pattern::Contention(Contention::Spread)],
         threads: vec![1, 2],
         first_seed: 0,
@@ -74,6 +74,7 @@ fn fails_as(name: &str, fault: fn(&mut Grants)) {
 fn a_panic_a_hang_and_a_bad_grant_are_failures_that_keep_the_rows() {
     fails_as("panic", |_| panic!("planted"));
     fails_as("bad-grant", |grants| grants.push(Grant::new(0, 99, 0)));
+    fails_as("bad-grant", |grants| grants.push(Grant::new(0, 0, 0).preempting(EntityId(99))));
     fails_as("hang", |_| {
         loop {
             std::thread::park();
@@ -91,8 +92,9 @@ fn a_case_with_its_groups_written_out_has_the_same_events() {
     let workloads =
         WorkloadOptions { agents: Some(60), routes: Some(50), ..WorkloadOptions::default() };
     let patterns = Pattern::ALL.into_iter().filter(|it| matches!(it, Pattern::Contention(_)));
+    let patterns = patterns.chain([Pattern::Colony; 3]);
     for (pattern, seed) in patterns.chain([Pattern::Contention(Contention::Swarm); 8]).zip(0..) {
-        let case = workloads.cases(pattern, seed).unwrap().remove(0);
+        let case = workloads.cases(pattern, seed, Features::CLAIM_RULES).unwrap().remove(0);
         let mut toml = case.blueprint.to_table().into();
         for rewrite in [expand::add_frame, expand::agents, expand::routes] {
             rewrite(&mut toml, &case.scenario);

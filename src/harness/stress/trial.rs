@@ -6,15 +6,16 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use super::pattern::Pattern;
 use super::tally::Tally;
 use super::workload::Case;
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
 use crate::harness::playback::UNPOISONED;
 use crate::harness::timed::{AuditMode, TimedSimulation};
-use crate::harness::watchdog::Watchdog;
+use crate::harness::watchdog::{DEFAULT_TIMEOUT, Watchdog};
 use crate::model::PlugInFault::{Hang, Panic};
-use crate::model::{Error, Event, TickError};
+use crate::model::{Error, Event, Features, TickError};
 use crate::plugin::{Claims, Detection};
 use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
 use crate::sim::{Options, Simulation};
@@ -24,14 +25,36 @@ const SLOW_BEFORE_HEAVY: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug)]
 pub(crate) enum PlugIn {
-    Claims(Claims),
+    /// With what it supports.
+    Claims(Claims, Features),
     Detector(Detection),
 }
 
 impl PlugIn {
+    /// Asks the strategy what it supports. If it panics or hangs, its first trial will report that.
+    pub fn claims(claims: Claims, timeout: Option<Duration>) -> Self {
+        let (asked, (answer, answered)) = (claims.clone(), channel());
+        thread::spawn(move || answer.send(asked.make().supports()));
+        let supported = answered.recv_timeout(timeout.unwrap_or(DEFAULT_TIMEOUT));
+        Self::Claims(claims, supported.unwrap_or_default())
+    }
+
+    /// What its cases of this pattern may use.
+    pub fn features_on(&self, pattern: Pattern) -> Features {
+        match *self {
+            Self::Claims(_, supported) => supported.when(pattern.has_rules()),
+            Self::Detector(_) => Features::NONE,
+        }
+    }
+
+    pub fn runs_on(&self, pattern: Pattern) -> bool {
+        self.name().kind == pattern.kind()
+            && (!pattern.has_rules() || self.features_on(pattern) != Features::NONE)
+    }
+
     pub fn name(&self) -> PlugInName {
         match self {
-            Self::Claims(it) => PlugInName { kind: PlugInKind::Claims, name: it.name().into() },
+            Self::Claims(it, _) => PlugInName { kind: PlugInKind::Claims, name: it.name().into() },
             Self::Detector(it) => PlugInName { kind: PlugInKind::Detector, name: it.name().into() },
         }
     }
@@ -74,7 +97,7 @@ impl Trial {
     pub fn run(&self, cases: &Arc<[Case]>) -> Result<TrialResult, Error> {
         let mut options = Options { threads: self.threads, ..Options::default() };
         match self.plug_in.clone() {
-            PlugIn::Claims(claims) => options.claims = claims,
+            PlugIn::Claims(claims, _) => options.claims = claims,
             PlugIn::Detector(detection) => options.detection = detection,
         }
         let workers = options.workers()?;
@@ -156,7 +179,7 @@ impl Runner {
                         (run.audited(), tick.first_violations.into_iter().next());
                     let events = audited.simulation().events();
                     let shown = first.is_some().then(|| self.tally(|tally| tally.evidence(events)));
-                    self.tally(|tally| tally.add_tick(&tick.stats, events, audited.coverage()));
+                    self.tally(|tally| tally.add_tick(&tick.stats, events, audited));
                     if let (Some(first), Some(count), Some(events)) =
                         (first, tick.violations, shown)
                     {

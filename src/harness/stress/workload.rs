@@ -7,12 +7,12 @@ use glam::DVec3;
 use super::claims::contention::Contention;
 use super::claims::groups::assemble;
 use super::claims::route_set::RouteSet;
-use super::claims::{mixed, sizes};
+use super::claims::{mixed, rules, sizes};
 use super::detectors::{edges, forks, grazes, laps};
 use super::draft::Draft;
 use super::draw::Draw;
 use super::pattern::Pattern;
-use crate::model::InputError;
+use crate::model::{Features, InputError};
 use crate::scenario::{Amount, Blueprint, RandomStream, Scenario};
 
 /// The values that the user set for every contention pattern. Each has its own defaults for the rest.
@@ -46,19 +46,27 @@ impl Case {
 }
 
 impl WorkloadOptions {
-    pub fn cases(&self, pattern: Pattern, seed: u64) -> Result<Vec<Case>, InputError> {
+    /// They use no feature that is not `supported`.
+    pub fn cases(
+        &self,
+        pattern: Pattern,
+        seed: u64,
+        supported: Features,
+    ) -> Result<Vec<Case>, InputError> {
         let mut draw = Draw(stream(pattern, seed));
         let (share, most) = if self.is_short { (10, 1 << 8) } else { (1, 1 << 16) };
-        let mut several = |count: usize, case: fn(&mut Draw) -> Draft| -> Vec<Draft> {
+        let mut several = |count: usize, case: &dyn Fn(&mut Draw) -> Draft| -> Vec<Draft> {
             (0..count / share).map(|_| case(&mut draw)).collect()
         };
         let drafts = match pattern {
             Pattern::Contention(contention) => return Ok(vec![self.contention(contention, seed)?]),
-            Pattern::Mixed => several(2000, mixed::case),
-            Pattern::Grazes => several(2000, grazes::case),
-            Pattern::Edges => several(600, edges::case),
-            Pattern::Forks => several(1200, forks::case),
-            Pattern::Laps => several(300, laps::case),
+            Pattern::Mixed => several(2000, &mixed::case),
+            Pattern::Rules => several(1500, &|draw| mixed::with_rules(supported, draw)),
+            Pattern::Colony => several(30, &|draw| rules::colony(supported, draw)),
+            Pattern::Grazes => several(2000, &grazes::case),
+            Pattern::Edges => several(600, &edges::case),
+            Pattern::Forks => several(1200, &forks::case),
+            Pattern::Laps => several(300, &laps::case),
             Pattern::Sizes => sizes::cases(most, &mut draw),
             Pattern::Fleet => laps::fleets(most, &mut draw),
         };

@@ -136,14 +136,17 @@ fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)>
     for route in sampled(map.routes.len()) {
         let nodes = thinned(map.routes.nodes(route)).map(|node| canvas.pixel(node.truncate()));
         let (nodes, name): (Vec<_>, _) = (nodes.collect(), map.route_name(route as u32));
+        let is_loop = !map.routes.rules(route).is_back_and_forth;
         if map.routes.len() > FEW_ROUTES {
-            canvas.line("dense", nodes.iter().chain(&nodes[..1]).copied(), &name);
+            canvas.line("dense", nodes.iter().chain(is_loop.then_some(&nodes[0])).copied(), &name);
         } else if map.posts[route] {
             canvas.circle("post", nodes[0], 8.0, &name);
             let is_named = map.waypoints.all().iter().any(|waypoint| waypoint.name == name);
             labels.extend((!is_named).then_some((nodes[0], name)));
         } else {
-            canvas.line("back", [nodes[nodes.len() - 1], nodes[0]], &name);
+            if is_loop {
+                canvas.line("back", [nodes[nodes.len() - 1], nodes[0]], &name);
+            }
             canvas.line("route", nodes.iter().copied(), &name);
             for &[from, to] in nodes.array_windows().filter(|[from, to]| from.distance(*to) > 36.0)
             {

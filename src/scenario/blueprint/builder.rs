@@ -2,7 +2,7 @@
 
 use super::origin::{Origin, VERSION};
 use super::script_spec::ScriptSpec;
-use super::spec::{AgentGroup, CheckpointSpec, RaceSpec, RouteGroup, Spec, VehicleGroup};
+use super::spec::{AgentGroup, CheckpointSpec, RaceSpec, RouteGroup, Spec, VehicleGroup, Walk};
 use super::values::{Amount, LapItem, Place, TickRate, is_empty};
 use crate::scenario::waypoints::Waypoints;
 
@@ -157,6 +157,12 @@ impl Blueprint {
         self.overriding(["routes", "count"], ["Blueprint::route_count", "--routes"])
     }
 
+    /// As [`Self::route_count`], for errors to name another option.
+    #[cfg(feature = "cli")]
+    pub(crate) fn routes_for_agents(self, count: u64) -> Self {
+        self.overriding(["routes", "count"], ["--routes-per-agent"; 2]).route_count(count)
+    }
+
     /// Sets the seconds for which every agent holds a route.
     pub fn hold(mut self, seconds: impl Into<Amount>) -> Self {
         self.overrides.hold = Some(seconds.into());
@@ -226,6 +232,24 @@ impl RouteGroup {
     pub fn shape(self, nodes: u64, size: f64) -> Self {
         Self { nodes_each: Some(nodes), size: Some(size), ..self }
     }
+
+    /// Lets this many agents hold each route at once.
+    #[must_use]
+    pub fn capacity(self, holders: u64) -> Self {
+        Self { capacity: Some(holders), ..self }
+    }
+
+    /// Sets what each route offers to agents' [needs](AgentGroup::needs).
+    #[must_use]
+    pub fn tags(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { tags: Some(tags.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Has a holder turn round at each end, rather than go from the last node to the first.
+    #[must_use]
+    pub fn back_and_forth(self) -> Self {
+        Self { walk: Some(Walk::BackAndForth), ..self }
+    }
 }
 
 impl AgentGroup {
@@ -266,6 +290,30 @@ impl AgentGroup {
     #[must_use]
     pub fn rest(self, seconds: impl Into<Amount>) -> Self {
         Self { rest: Some(seconds.into()), ..self }
+    }
+
+    /// Has them claim only routes that have all of these [tags](RouteGroup::tags).
+    #[must_use]
+    pub fn needs(self, tags: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        Self { needs: Some(tags.into_iter().map(Into::into).collect()), ..self }
+    }
+
+    /// Has them claim only routes that have a node within this distance.
+    #[must_use]
+    pub fn search_radius(self, distance: f64) -> Self {
+        Self { search_radius: Some(distance), ..self }
+    }
+
+    /// Has them served before those of a lower priority. The default is 0.
+    #[must_use]
+    pub fn priority(self, priority: i32) -> Self {
+        Self { priority: Some(priority), ..self }
+    }
+
+    /// Lets them take a route from a holder of lower priority, when no free one is open to them.
+    #[must_use]
+    pub fn preempts(self) -> Self {
+        Self { preempts: Some(true), ..self }
     }
 }
 

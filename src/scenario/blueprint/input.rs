@@ -27,6 +27,7 @@ const FILES: &[(&str, &str)] = embed![
     "rally.toml",
     "churn.toml",
     "open-world.toml",
+    "colony.toml",
     "circuit.csv",
     "village.tmx",
     "cellar.tmx",

@@ -73,6 +73,7 @@ impl Origin {
                 message
                     .replace("missing field", "missing key")
                     .replace("expected u64", "expected a whole number, 0 or more")
+                    .replace("expected i32", "expected a whole number, at most 2 billion in size")
                     .replace("expected f64", "expected a number")
                     .replace("a sequence", "a list"),
             ),

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::spec::RouteGroup;
+use super::spec::{RouteGroup, Walk};
 use super::values::{Amount, Corners, Place};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -135,6 +135,10 @@ pub(crate) struct ChangeMapSpec {
     pub tile_size: Option<Amount>,
     /// As in `[map]`.
     pub flip_y: Option<bool>,
+    /// As in `[map]`.
+    pub properties: Option<bool>,
+    /// As in `[map]`.
+    pub polylines: Option<Walk>,
     /// As the scenario's own `[waypoints]`.
     #[serde(default)]
     pub waypoints: IndexMap<String, Vec<f64>>,

@@ -26,7 +26,7 @@ pub(in crate::scenario) struct Spec {
     pub map: Option<MapSpec>,
     /// Named positions: `name = [x, y]` or `[x, y, z]`. Names are case-sensitive.
     pub waypoints: IndexMap<String, Vec<f64>>,
-    /// Loops of nodes, each held by one agent at most.
+    /// What agents claim and walk: loops of nodes, lines and posts.
     pub routes: Vec<RouteGroup>,
     /// Entities that claim the nearest free route and walk it.
     pub agents: Vec<AgentGroup>,
@@ -56,6 +56,19 @@ pub(in crate::scenario) struct MapSpec {
     pub tile_size: Option<Amount>,
     /// Negates y, so that it points up.
     pub flip_y: Option<bool>,
+    /// Reads `capacity`, `tags` and `walk` from the custom properties of a Tiled map's objects.
+    pub properties: Option<bool>,
+    /// How a Tiled map's open polylines are walked. Default: "loop".
+    pub polylines: Option<Walk>,
+}
+
+/// What a holder does at a route's last node.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Walk {
+    Loop,
+    BackAndForth,
 }
 
 /// One drawn route, or many generated ones: a `[[routes]]` table.
@@ -76,6 +89,12 @@ pub struct RouteGroup {
     pub(in crate::scenario) nodes_each: Option<u64>,
     /// The side of the square that holds a generated route. Default: 20.
     pub(in crate::scenario) size: Option<f64>,
+    /// How many agents may hold it at once. Default: 1.
+    pub(in crate::scenario) capacity: Option<u64>,
+    /// What it offers to agents' `needs`.
+    pub(in crate::scenario) tags: Option<Vec<String>>,
+    /// "back-and-forth" turns round at each end. Default: "loop".
+    pub(in crate::scenario) walk: Option<Walk>,
 }
 
 /// The keys that every kind of entity has.
@@ -141,6 +160,14 @@ entity_table! {
         hold: Amount,
         /// Seconds from a release to joining the queue again. Default: 0.
         rest: Amount,
+        /// It claims only a route that has all of these `tags`.
+        needs: Vec<String>,
+        /// It claims only a route that has a node this near. Default: no limit.
+        search_radius: f64,
+        /// The higher is served first. Default: 0.
+        priority: i32,
+        /// With no free route open to it, it takes one from a holder of lower priority.
+        preempts: bool,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Compiled, Compiler};
 use crate::formats::check_memory;
+use crate::model::Features;
 use crate::scenario::blueprint::Key;
 use crate::scenario::group::{EntityKind, Group, GroupKind, Placement, Selector};
 use crate::scenario::limits;
@@ -20,7 +21,12 @@ const RESERVED: u64 = 320 << 20;
 
 impl Compiler<'_> {
     /// Runs before any route is generated. Returns each group's size, counting each `spawn` once.
-    pub(super) fn check_budget(&self, scripts: &Scripts, observers: usize) -> Compiled<Vec<u64>> {
+    pub(super) fn check_budget(
+        &self,
+        scripts: &Scripts,
+        observers: usize,
+        features: Features,
+    ) -> Compiled<Vec<u64>> {
         let mut members: Vec<u64> = self.groups.iter().map(|group| group.count.into()).collect();
         let mut spawnable = limits::SPAWNED;
         for (group, count, _) in scripts.spawns() {
@@ -51,7 +57,10 @@ impl Compiler<'_> {
         }
 
         // Only one map at a time is indexed.
-        let sizes = self.raw_maps.iter().map(|raw_map| raw_map.size());
+        let sizes = self.raw_maps.iter().map(|map| match (map.size(), features) {
+            (size, Features::NONE) => size,
+            ((routes, nodes), _) => (routes, nodes + 2 * self.agent_rules.indexed_nodes(map)),
+        });
         let (routes, nodes) = sizes.max_by_key(|&(_, nodes)| nodes).unwrap_or_default();
         let for_entities = agents * AGENT + vehicles * VEHICLE + triggers * TRIGGER;
         let used = for_entities + routes * ROUTE + nodes * NODE;

@@ -7,8 +7,9 @@ use glam::DVec3;
 use toml::Value;
 use xxhash_rust::xxh3::Xxh3;
 
+use super::claim_rules::RawRules;
 use super::drives::Drives;
-use super::raw_map::{RawMap, RawRoute};
+use super::raw_map::{RawMap, RawRoute, RouteEntry};
 use super::track::Track;
 use crate::scenario::blueprint::{Spec, Which, is_empty};
 use crate::scenario::resolved::Fingerprint;
@@ -16,6 +17,8 @@ use crate::scenario::script::{Action, Scripts};
 
 /// The keys that name a file. What the file holds is hashed instead.
 const PATHS: [&str; 3] = ["file", "track", "drive"];
+/// The keys that give a map's routes their rules. Those are hashed instead.
+const FOR_ROUTES: [&str; 2] = ["properties", "polylines"];
 
 pub(super) fn of(
     spec: &Spec,
@@ -54,10 +57,14 @@ fn values(
             hash.text(&waypoint.name);
             hash.numbers(waypoint.position);
         }
-        for (name, route) in &raw_map.routes {
+        for RouteEntry { name, shape, rules } in &raw_map.routes {
             hash.text(name);
-            if let RawRoute::Drawn(nodes) = route {
+            if let RawRoute::Drawn(nodes) = shape {
                 hash.numbers(nodes.iter().flat_map(DVec3::to_array));
+            }
+            if *rules != RawRules::default() {
+                hash.numbers([rules.capacity.into(), rules.is_back_and_forth.into()]);
+                rules.tags.iter().for_each(|tag| hash.text(tag));
             }
         }
     }
@@ -135,5 +142,7 @@ impl Hash {
 }
 
 fn is_hashed(key: &str, value: &Value) -> bool {
-    !(value.is_str() && PATHS.contains(&key) || is_empty(value))
+    !(value.is_str() && PATHS.contains(&key)
+        || !value.is_array() && FOR_ROUTES.contains(&key)
+        || is_empty(value))
 }

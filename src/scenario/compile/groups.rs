@@ -81,6 +81,7 @@ impl<'a> Compiler<'a> {
             salt: RandomStream::salt(self.seed, "group", status.name),
             placement,
             params,
+            rules: 0,
             hidden: status.hidden,
             uncollidable: status.uncollidable,
             always_active: status.always_active,
@@ -119,7 +120,9 @@ impl<'a> Compiler<'a> {
             rest: key.field("rest").amount(spec.rest.unwrap_or(0.0.into()))?,
         };
         let placement = self.placement(spec.at.as_ref(), spec.area.as_ref(), key)?;
-        self.add_group(spec.status(), placement, params, Vec::new(), key)
+        self.add_group(spec.status(), placement, params, Vec::new(), key)?;
+        self.groups.last_mut().expect("just added").rules = self.agent_rules.add(spec, key)?;
+        Ok(())
     }
 
     /// A `spawn` with a `speed` defines a group, which has no member at the start.

@@ -1,6 +1,7 @@
 //! Turns a blueprint into a scenario: checks values and limits, and resolves names.
 
 mod budget;
+mod claim_rules;
 mod course;
 mod drives;
 mod fingerprint;
@@ -17,6 +18,7 @@ mod vehicles;
 
 use std::path::Path;
 
+use self::claim_rules::AgentRuleSet;
 use self::drives::Drives;
 use self::names::Names;
 use self::raw_map::RawMap;
@@ -46,6 +48,7 @@ struct Compiler<'a> {
     /// Where each group was written.
     group_keys: Vec<Key<'a>>,
     names: Names<'a>,
+    agent_rules: AgentRuleSet<'a>,
     warnings: Vec<String>,
 }
 
@@ -81,6 +84,7 @@ impl Blueprint {
             entities: 0,
             group_keys: Vec::new(),
             names: Names::default(),
+            agent_rules: AgentRuleSet::default(),
             warnings,
         };
         compiler.add_groups(&spec, &drives)?;
@@ -90,17 +94,20 @@ impl Blueprint {
 
         let space = Space::new(compiler.world_bounds(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
-        let members = compiler.check_budget(&scripts, observers.len())?;
+        let agent_rules = compiler.agent_rules.resolve(&space);
+        let features = compiler.check_claim_rules(&agent_rules)?;
+        let members = compiler.check_budget(&scripts, observers.len(), features)?;
         let fingerprint =
             fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives, &scripts);
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
+        let needed = compiler.agent_rules.needed;
         let Compiler { root, seed, raw_maps, groups, group_keys, names, warnings, .. } = compiler;
         let waypoint_names: Vec<String> = names.waypoints.into_keys().collect();
         let mut maps: Vec<Map> = Vec::new();
         for raw_map in raw_maps {
             let first_route =
                 maps.last().map_or(0, |map| map.first_route + map.routes.len() as u32);
-            maps.push(raw_map.into_map(&space, seed, &waypoint_names, first_route));
+            maps.push(raw_map.into_map(&space, seed, &waypoint_names, &needed, first_route));
         }
         let mut scenario = Scenario {
             name: self.name(&spec),
@@ -111,6 +118,9 @@ impl Blueprint {
             space,
             waypoint_names,
             groups,
+            agent_rules,
+            needed_tags: needed.into_iter().collect(),
+            features,
             names: names.entities,
             checkpoints,
             course,

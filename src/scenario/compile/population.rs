@@ -81,7 +81,7 @@ fn default_agents(raw_map: &RawMap) -> Option<AgentGroup> {
     let span = Some(extent.size().max_element()).filter(|&span| span > 0.0);
     let span = span.unwrap_or(8.0 * raw_map.tile_size.max_element());
     let mut sizes: Vec<f64> = (raw_map.routes.iter())
-        .map(|(_, route)| match route {
+        .map(|route| match &route.shape {
             RawRoute::Drawn(nodes) => Bounds::around(nodes.iter().copied()).size().max_element(),
             RawRoute::Generated { size, .. } => *size,
         })

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use glam::{DVec2, DVec3};
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 
 use super::Compiled;
-use crate::formats::{read_tiled, read_waypoints};
-use crate::model::Routes;
+use super::claim_rules::RawRules;
+use crate::formats::{Details, Properties, read_tiled, read_waypoints};
+use crate::model::{InputError, Routes, Tags};
 use crate::scenario::blueprint::{Amount, ChangeMapSpec, Key, MapSpec, RouteGroup, Spec};
 use crate::scenario::group::split_numbered;
 use crate::scenario::limits;
@@ -21,8 +22,18 @@ pub(super) struct RawMap {
     /// The settings of a later map that is a file and nothing more. Scripts share such a map.
     pub only_file: Option<MapSpec>,
     pub waypoints: Waypoints,
-    pub routes: Vec<(String, RawRoute)>,
+    pub routes: Vec<RouteEntry>,
     pub tile_size: DVec2,
+    /// Whether Tiled objects have rules that the scenario has not asked for.
+    pub has_unread_properties: bool,
+}
+
+/// One drawn route, or a group of generated ones.
+#[derive(Debug)]
+pub(super) struct RouteEntry {
+    pub name: String,
+    pub shape: RawRoute,
+    pub rules: RawRules,
 }
 
 #[derive(Debug)]
@@ -52,10 +63,7 @@ impl RawMap {
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let map = spec.map.clone().unwrap_or_default();
-        let mut raw_map = Self::read(&map, &root.field("map"), warnings)?;
-        if spec.routes.is_empty() {
-            raw_map.add_posts_if_no_routes();
-        }
+        let mut raw_map = Self::read(&map, &root.field("map"), spec.routes.is_empty(), warnings)?;
         for waypoint in supplied.all() {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
             raw_map.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
@@ -72,10 +80,7 @@ impl RawMap {
         key: &Key<'_>,
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
-        let mut raw_map = Self::read(spec, key, warnings)?;
-        if change.routes.is_empty() {
-            raw_map.add_posts_if_no_routes();
-        }
+        let mut raw_map = Self::read(spec, key, change.routes.is_empty(), warnings)?;
         raw_map.add_waypoints(&change.waypoints, key)?;
         raw_map.warn_of_repeats(warnings);
         raw_map.add_routes(&change.routes, key)?;
@@ -94,20 +99,33 @@ impl RawMap {
         Ok(())
     }
 
-    fn read(spec: &MapSpec, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
+    /// If the file has no routes and `has_none_listed`, each of its waypoints is a post.
+    fn read(
+        spec: &MapSpec,
+        key: &Key<'_>,
+        has_none_listed: bool,
+        warnings: &mut Vec<String>,
+    ) -> Compiled<Self> {
         let file_key = key.field("file");
         let source = spec.file.as_deref().map(|file| key.file(file));
         let blame = |error| file_key.blame_file(error);
         let (mut waypoints, mut routes, mut own_tile_size) = (Vec::new(), Vec::new(), None);
+        let (mut waypoint_details, mut route_details) = (Vec::new(), Vec::new());
         match &source {
             Some(source) if is_tiled(source) => {
                 let map = read_tiled(source, spec.layers.as_deref()).map_err(blame)?;
                 warnings.extend(map.warnings);
                 (waypoints, routes, own_tile_size) = (map.waypoints, map.routes, map.tile_size);
+                (waypoint_details, route_details) = (map.waypoint_details, map.route_details);
             }
             _ if spec.layers.is_some() => {
                 let help = "name a .tmx, .tmj or .json map, or leave the layers out";
                 return key.field("layers").fail("only a Tiled map has layers", help);
+            }
+            _ if spec.properties.is_some() || spec.polylines.is_some() => {
+                let name = if spec.properties.is_some() { "properties" } else { "polylines" };
+                let help = "a [[routes]] table has `capacity`, `tags` and `walk` of its own";
+                return key.field(name).fail(format!("only a Tiled map has {name}"), help);
             }
             Some(source) => waypoints = read_waypoints(source).map_err(blame)?,
             None => {}
@@ -127,25 +145,45 @@ impl RawMap {
         for (name, at) in waypoints {
             raw_map.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
         }
-        for (name, nodes) in routes {
-            let nodes = nodes.into_iter().map(placed).collect::<Compiled<_>>()?;
-            raw_map.routes.push((name, RawRoute::Drawn(nodes)));
+        if routes.is_empty() && has_none_listed {
+            routes = raw_map.posts();
+            route_details = waypoint_details;
+            route_details.resize(routes.len(), Details::default());
+        } else {
+            for node in routes.iter_mut().flat_map(|(_, nodes)| nodes) {
+                *node = placed(*node)?;
+            }
         }
+        let (file, mut looped) = (source.map(|it| it.name()).unwrap_or_default(), Vec::new());
+        for ((name, nodes), details) in routes.into_iter().zip(route_details) {
+            let in_file = |error: InputError| error.in_file(&file);
+            let (rules, walk) = RawRules::of_object(&name, &details, spec).map_err(in_file)?;
+            looped.extend(
+                (details.is_open && walk.is_none() && nodes.len() > 2).then(|| name.clone()),
+            );
+            raw_map.has_unread_properties |=
+                spec.properties.is_none() && details.properties != Properties::default();
+            raw_map.routes.push(RouteEntry { name, shape: RawRoute::Drawn(nodes), rules });
+        }
+        warnings.extend(loop_notice(&file, &looped));
+        warnings.extend(raw_map.has_unread_properties.then(|| {
+            format!(
+                "{file}: objects have a `capacity`, `tags` or `walk`, which are not read; in [map], \
+                 set `properties` to true, or to false"
+            )
+        }));
         Ok(raw_map)
     }
 
-    /// On a map with waypoints but no routes, each waypoint is a post.
-    fn add_posts_if_no_routes(&mut self) {
-        if !self.routes.is_empty() {
-            return;
-        }
-        for (index, waypoint) in self.waypoints.all().iter().enumerate() {
+    fn posts(&self) -> Vec<(String, Vec<DVec3>)> {
+        let posts = self.waypoints.all().iter().enumerate().map(|(index, waypoint)| {
             let name = match self.waypoints.count(&waypoint.name) {
                 1 => waypoint.name.clone(),
                 _ => format!("{}#{index}", waypoint.name),
             };
-            self.routes.push((name, RawRoute::Drawn(vec![waypoint.position.into()])));
-        }
+            (name, vec![waypoint.position.into()])
+        });
+        posts.collect()
     }
 
     fn warn_of_repeats(&self, warnings: &mut Vec<String>) {
@@ -166,7 +204,12 @@ impl RawMap {
                 let help = format!("the limits are {routes} routes and {nodes} nodes");
                 return key.field("count").fail(cause, &help);
             }
-            self.routes.push((key.field("name").not_empty(&spec.name)?.into(), route));
+            let name = key.field("name").not_empty(&spec.name)?.into();
+            self.routes.push(RouteEntry {
+                name,
+                shape: route,
+                rules: RawRules::of_table(spec, &key)?,
+            });
         }
         self.check_route_names(specs.len(), root)
     }
@@ -211,15 +254,15 @@ impl RawMap {
             key.fail(format!("two routes are named `{name}`"), "rename one")
         };
         let mut entries = HashMap::new();
-        for (entry, (name, _)) in self.routes.iter().enumerate() {
+        for (entry, RouteEntry { name, .. }) in self.routes.iter().enumerate() {
             if let Some(other) = entries.insert(name.as_str(), entry) {
                 clash([entry, other], name)?;
             }
         }
-        for (entry, (name, _)) in self.routes.iter().enumerate() {
+        for (entry, RouteEntry { name, .. }) in self.routes.iter().enumerate() {
             if let Some((stem, index)) = split_numbered(name)
                 && let Some(&other) = entries.get(stem)
-                && matches!(self.routes[other].1, RawRoute::Generated { count, .. } if index < count)
+                && matches!(self.routes[other].shape, RawRoute::Generated { count, .. } if index < count)
             {
                 clash([entry, other], name)?;
             }
@@ -229,13 +272,17 @@ impl RawMap {
 
     /// How many routes, and how many nodes in all.
     pub fn size(&self) -> (u64, u64) {
-        let sizes = self.routes.iter().map(|(_, route)| route.size());
+        let sizes = self.routes.iter().map(|route| route.shape.size());
         sizes.fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
+    }
+
+    pub fn tags_and_nodes(&self, needed: &IndexSet<String>) -> impl Iterator<Item = (Tags, u64)> {
+        self.routes.iter().map(|route| (route.rules.resolve(needed).tags, route.shape.size().1))
     }
 
     /// A box round every route.
     pub fn extent(&self) -> Bounds {
-        Bounds::around(self.routes.iter().flat_map(|(_, route)| match *route {
+        Bounds::around(self.routes.iter().flat_map(|route| match route.shape {
             RawRoute::Drawn(ref nodes) => Bounds::around(nodes.iter().copied()).corners(),
             RawRoute::Generated { size, middles, .. } => {
                 middles.padded(half_square(size)).corners()
@@ -244,15 +291,22 @@ impl RawMap {
     }
 
     /// Generates the routes and moves everything into simulation space. `used` has the waypoint
-    /// names that groups and scripts use.
-    pub fn into_map(self, space: &Space, seed: u64, used: &[String], first_route: u32) -> Map {
+    /// names that groups and scripts use, and `needed` the tags that agents need.
+    pub fn into_map(
+        self,
+        space: &Space,
+        seed: u64,
+        used: &[String],
+        needed: &IndexSet<String>,
+        first_route: u32,
+    ) -> Map {
         let (route_count, node_count) = self.size();
         let extent = self.extent().or_origin();
         let mut routes = Routes::with_capacity(route_count as usize, node_count as usize);
         let mut route_names = Vec::new();
-        for (name, route) in self.routes {
+        for RouteEntry { name, shape, rules } in self.routes {
             let first = routes.len() as u32;
-            let (numbered, nodes) = match route {
+            let (numbered, nodes) = match shape {
                 RawRoute::Drawn(nodes) => {
                     routes.push(nodes.iter().map(|&node| space.to_simulation(node)));
                     (false, nodes)
@@ -270,7 +324,14 @@ impl RawMap {
                     (true, Vec::new())
                 }
             };
-            route_names.push(RouteNames { first, name, numbered, nodes });
+            routes.set_rules(first as usize, rules.resolve(needed));
+            route_names.push(RouteNames {
+                first,
+                name,
+                numbered,
+                nodes,
+                tags: rules.tags.to_vec(),
+            });
         }
         let found = used.iter().map(|name| self.waypoints.position(name));
         let positions = found.map(|at| at.map(|at| (at, space.to_simulation(at)))).collect();
@@ -278,6 +339,21 @@ impl RawMap {
         let waypoints = self.waypoints;
         Map { waypoints, positions, routes, posts, route_names, first_route, extent }
     }
+}
+
+/// `looped` are the open polylines for which the user has chosen no walk.
+fn loop_notice(file: &str, looped: &[String]) -> Option<String> {
+    let which = match looped {
+        [] => return None,
+        [only] => format!("the open polyline `{only}` is walked as a loop"),
+        [first, ..] => {
+            format!("{} open polylines, such as `{first}`, are walked as loops", looped.len())
+        }
+    };
+    Some(format!(
+        "{file}: {which}, with a leg from the last node to the first; in [map], set `polylines` to \
+         \"back-and-forth\", or to \"loop\""
+    ))
 }
 
 fn half_square(size: f64) -> DVec3 {

@@ -41,7 +41,7 @@ impl<'a> Compiler<'a> {
             scripts.list.push(Script { by, actions });
             match start {
                 StartCondition::Clock { first, every } => {
-                    scripts.timed.push(Timed { script, first, every })
+                    scripts.timed.add(Timed { script, first, every })
                 }
                 StartCondition::Cue(cue) => scripts.by_cue.entry(cue).or_default().push(script),
             }
@@ -182,21 +182,14 @@ impl<'a> Compiler<'a> {
     }
 
     fn change_map(&mut self, change: &ChangeMapSpec, key: &Key<'a>) -> Compiled<Action> {
-        let ChangeMapSpec {
-            file,
-            spawn_waypoint: spawn,
-            layers,
-            tile_size,
-            flip_y,
-            waypoints,
-            routes,
-        } = change;
+        let ChangeMapSpec { file, spawn_waypoint: spawn, layers, waypoints, routes, .. } = change;
+        let ChangeMapSpec { tile_size, flip_y, properties, polylines, .. } = *change;
         let only_file = waypoints.is_empty() && routes.is_empty();
         if only_file {
             key.needs(file.as_ref(), "`file`", "name a map, or list its `waypoints` and `routes`")?;
         }
         let (file, layers) = (file.clone(), layers.clone());
-        let spec = MapSpec { file, layers, tile_size: *tile_size, flip_y: *flip_y };
+        let spec = MapSpec { file, layers, tile_size, flip_y, properties, polylines };
         let is_same = |raw_map: &RawMap| only_file && raw_map.only_file.as_ref() == Some(&spec);
         let known = self.raw_maps.iter().position(is_same);
         if known.is_none() {

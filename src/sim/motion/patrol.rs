@@ -35,7 +35,8 @@ pub(in crate::sim) fn walk(
 fn goal(agent: &Agent, context: &MoveContext<'_>) -> Option<Vec3> {
     match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { route, node }, _) => {
-            Some(context.map.routes.nodes(route as usize)[node as usize])
+            let nodes = context.map.routes.nodes(route as usize);
+            Some(nodes[folded(node, nodes) as usize])
         }
         (_, MoveOrder::Going(waypoint)) => context.map.waypoint_position(waypoint),
         _ => None,
@@ -48,10 +49,12 @@ fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
     match (agent.task, agent.locomotion.order) {
         (Task::Patrolling { route, node }, _) => {
             let nodes = context.map.routes.nodes(route as usize);
-            let next = node_after(node, nodes);
+            let is_last =
+                node as usize + 1 == context.map.routes.nodes_in_round_trip(route as usize);
+            let (node, next) = (folded(node, nodes), select_unpredictable(is_last, 0, node + 1));
             // The first test is nearly always false, which avoids a cache miss on `posts`.
-            let is_post =
-                nodes[next as usize] == nodes[node as usize] && context.map.posts[route as usize];
+            let is_post = nodes[folded(next, nodes) as usize] == nodes[node as usize]
+                && context.map.posts[route as usize];
             agent.task = if is_post {
                 Task::Posted { route }
             } else {
@@ -67,7 +70,8 @@ fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
     }
 }
 
+/// The index in `nodes` of a task's node, which may be on the way back.
 #[inline(always)]
-fn node_after(node: u32, nodes: &[Vec3]) -> u32 {
-    select_unpredictable(node as usize + 1 == nodes.len(), 0, node + 1)
+fn folded(node: u32, nodes: &[Vec3]) -> u32 {
+    node.min(2 * (nodes.len() as u32 - 1) - node)
 }

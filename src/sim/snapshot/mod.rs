@@ -166,7 +166,7 @@ impl Simulation {
         let SimState { cx, racing, .. } = &mut self.state;
         (cx.tick, cx.map, cx.flags) = (world.tick, world.map, world.flags);
         (self.events_hash, self.pending) = (world.events_hash, world.pending);
-        self.scripting.restore(world.runs, world.cued);
+        self.scripting.restore(world.runs, world.cued, world.tick);
         racing.restore(world.race_closed);
         let mut records = Vec::new();
         for id in self.entities() {

@@ -65,7 +65,9 @@ fn task_fits(cx: &TickContext, task: Task, active: bool) -> bool {
     match task {
         Task::Idle => true,
         Task::Waiting { since } => active && since < cx.tick,
-        Task::Patrolling { route, node } => routes.has(route, node),
+        Task::Patrolling { route, node } => {
+            routes.has(route, 0) && (node as usize) < routes.nodes_in_round_trip(route as usize)
+        }
         Task::Posted { route } => routes.has(route, 0),
     }
 }

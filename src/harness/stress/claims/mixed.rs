@@ -1,9 +1,11 @@
-//! The `mixed` pattern: small worlds, in each of which the seed switches features on and off.
+//! The `mixed` and `rules` patterns: small worlds, in each of which the seed switches features on and off.
 
 use glam::DVec3;
 
+use super::rules::Rules;
 use crate::harness::stress::draft::{Draft, area, list, place};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
 const WAYPOINTS: usize = 3;
 /// An outlier lies up to this many times the layout's half-width from its centre.
@@ -22,10 +24,11 @@ struct Layout {
     /// Positions on a lattice give exact ties, and lie on the borders of a grid's cells.
     on_lattice: bool,
     has_outliers: bool,
+    rules: Rules,
 }
 
 impl Layout {
-    fn new(draw: &mut Draw) -> Self {
+    fn new(rules: Rules, draw: &mut Draw) -> Self {
         let unit =
             draw.pick(&[1.0, 1.0, 2.0, 5.0, 8.0, 10.0, 16.0, 32.0, 50.0, 1000.0, 0.25, 0.1, 0.001]);
         let flat = DVec3::new(1.0, 1.0, 0.0);
@@ -44,7 +47,15 @@ impl Layout {
             * unit
             * draw.pick(&[0.0, 0.0, 8.0, 64.0, 4096.0, 65_536.0]);
         let steps = draw.pick(&[1, 2, 4, 8, 16, 64]);
-        Self { centre, unit, steps, axes, on_lattice: draw.one_in(2), has_outliers: draw.one_in(3) }
+        Self {
+            centre,
+            unit,
+            steps,
+            axes,
+            on_lattice: draw.one_in(2),
+            has_outliers: draw.one_in(3),
+            rules,
+        }
     }
 
     fn half(&self) -> f64 {
@@ -97,13 +108,16 @@ impl Layout {
             drawn.push(nodes);
         }
         let tables = drawn.iter().enumerate().map(|(route, nodes)| {
-            format!("{{ name = 'r{route}', nodes = {} }}", list(nodes.iter().map(|&at| place(at))))
+            let (nodes, rules) =
+                (list(nodes.iter().map(|&at| place(at))), self.rules.of_route(route == 0, draw));
+            format!("{{ name = 'r{route}', nodes = {nodes}{rules} }}")
         });
         let mut tables: Vec<String> = tables.collect();
         if routes == 0 || draw.one_in(6) {
             let (count, area, size) = (routes.min(1) * draw.count(400), self.area(), self.unit);
+            let rules = self.rules.of_route(false, draw);
             tables.push(format!(
-                "{{ name = 'more', count = {count}, area = {area}, size = {size:?} }}"
+                "{{ name = 'more', count = {count}, area = {area}, size = {size:?}{rules} }}"
             ));
         }
         [
@@ -114,11 +128,21 @@ impl Layout {
 }
 
 pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
-    let layout = Layout::new(draw);
+    case_under(Rules::NONE, 64, draw)
+}
+
+/// It has fewer routes, so that they fill up.
+pub(in crate::harness::stress) fn with_rules(supported: Features, draw: &mut Draw) -> Draft {
+    case_under(Rules::new(supported, draw), 12, draw)
+}
+
+fn case_under(rules: Rules, most_routes: usize, draw: &mut Draw) -> Draft {
+    let layout = Layout::new(rules, draw);
     let mut draft = Draft::new(draw.whole(4, 20) as u32);
     draft.resume_at = draw.one_in(3).then(|| draw.whole(1, draft.ticks as i32 - 1) as u32);
-    let routes = draw.count(64);
+    let routes = draw.count(most_routes);
     layout.map(routes, draw).into_iter().for_each(|key| draft.set(key));
+    rules.reserve_tags(&mut draft);
     let agents = add_agents(&mut draft, &layout, draw);
     for _ in 0..draw.pick(&[0, 0, 1, 2, 3, 6]) {
         let tick = draw.whole(0, draft.ticks as i32 - 1);
@@ -150,13 +174,18 @@ fn add_agents(draft: &mut Draft, layout: &Layout, draw: &mut Draw) -> usize {
             format!(", hold = {}", draw.whole(1, most_hold))
         };
         let (at, rest) = (place(at), draw.whole(0, most_rest));
+        let rules = layout.rules.of_agent(layout.unit, draw);
         draft.add(
             "agents",
-            format!("name = 'a{agent}', at = {at}, speed = {speed:?}, rest = {rest}{hold}"),
+            format!("name = 'a{agent}', at = {at}, speed = {speed:?}, rest = {rest}{hold}{rules}"),
         );
     }
     let (crowd, area) = (if draw.one_in(6) { draw.count(300) } else { 0 }, layout.area());
-    draft.add("agents", format!("name = 'crowd', count = {crowd}, area = {area}, speed = {speed:?}, hold = [1, {most_hold}]"));
+    let keys = format!("hold = [1, {most_hold}]{}", layout.rules.of_agent(layout.unit, draw));
+    draft.add(
+        "agents",
+        format!("name = 'crowd', count = {crowd}, area = {area}, speed = {speed:?}, {keys}"),
+    );
     count
 }
 

@@ -4,4 +4,5 @@ pub(super) mod contention;
 pub(super) mod groups;
 pub(super) mod mixed;
 pub(super) mod route_set;
+pub(super) mod rules;
 pub(super) mod sizes;

@@ -82,9 +82,9 @@ impl RouteSet {
         strategy.load(routes, &vec![true; routes.len()], workers);
         let first = self.empty.space.to_simulation(start);
         let links = std::iter::successors(Some(first), |&position| {
-            let queue = &[Waiter { agent: EntityId(0), since: 0, position }];
+            let queue = &[Waiter { agent: EntityId(0), since: 0, position, rules: 0 }];
             let mut grants = Grants::default();
-            strategy.claim(&Round { routes, queue, workers }, &mut grants);
+            strategy.claim(&Round::plain(routes, queue, workers), &mut grants);
             grants.list.pop().map(|grant| routes.nodes(grant.route as usize)[grant.node as usize])
         });
         let links: Vec<DVec3> = links.take(agents).map(|at| self.empty.space.to_user(at)).collect();

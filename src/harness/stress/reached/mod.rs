@@ -19,7 +19,8 @@ pub(super) struct Reached {
     pub situations: Situations,
     has_race: bool,
     /// The strategy's state in the case under way: `None` until its first map.
-    free: Option<Vec<bool>>,
+    /// By route, how many more may hold it.
+    seats: Option<Vec<i64>>,
     free_count: usize,
     bounds: [Vec3; 2],
     /// Those released since the last round.

@@ -12,7 +12,9 @@ const MAX_PAIRS: usize = 1 << 14;
 
 impl Reached {
     pub fn on_load(&mut self, routes: &Routes, free: &[bool]) {
-        if let Some(before) = self.free.replace(free.to_vec()) {
+        let seats =
+            (0..free.len()).map(|route| i64::from(routes.capacity(route)) * i64::from(free[route]));
+        if let Some(before) = self.seats.replace(seats.collect()) {
             self.note(LargerMap, free.len() > before.len());
             self.note(SmallerMap, free.len() < before.len());
             self.note(EmptyMap, free.is_empty());
@@ -26,12 +28,12 @@ impl Reached {
     pub fn on_resume(&mut self) {
         self.note(
             ResumeWithHolders,
-            self.free.as_ref().is_some_and(|free| self.free_count < free.len()),
+            self.seats.as_ref().is_some_and(|seats| self.free_count < seats.len()),
         );
     }
 
     pub fn on_release(&mut self, route: usize) {
-        self.set_free(route, true);
+        self.add_seats(route, 1);
         self.released.push(route);
     }
 
@@ -42,6 +44,8 @@ impl Reached {
         self.note(LongQueue, round.queue.len() > U16 + 1);
         self.note(ManyGrantsInTick, grants.len() > U16 + 1);
         self.note(ManyGrants, self.grants > U16 + 1);
+        self.note(NothingOpen, grants.last().is_some_and(|it| it.waiter as usize >= grants.len()));
+        self.note(WaiterMoved, !round.moved.is_empty());
         let is_small = round.queue.len() * round.routes.all_nodes().len() <= MAX_PAIRS;
         self.released.sort_unstable();
         for grant in grants {
@@ -61,7 +65,8 @@ impl Reached {
             self.note(HighAgent, waiter.agent.index() > U16);
             self.note(LongRun, waiter.since as usize > U16);
             self.note(LongWait, (tick - waiter.since) as usize > U16);
-            self.set_free(route, false);
+            self.note_rules(round, grant, waiter.distance_squared(node));
+            self.add_seats(route, -i64::from(grant.victim().is_none()));
             if is_small {
                 self.note_ties(round.routes, waiter, nodes, waiter.distance_squared(node));
             }
@@ -75,18 +80,32 @@ impl Reached {
             nodes.iter().filter(|&&node| waiter.distance_squared(node) == least).count()
         };
         self.note(NodeTie, ties(nodes) > 1);
-        let mut others = routes.iter().zip(self.free.iter().flatten());
+        let mut others = routes.iter().zip(self.seats.iter().flatten());
         let tied = !self.situations.contains(RouteTie)
-            && others.any(|(nodes, &free)| free && ties(nodes) > 0);
+            && others.any(|(nodes, &seats)| seats > 0 && ties(nodes) > 0);
         drop(others);
         self.note(RouteTie, tied);
     }
 
-    fn set_free(&mut self, route: usize, free: bool) {
-        // A faulty strategy may grant a route twice.
-        if let Some(all) = self.free.as_mut().filter(|all| all[route] != free) {
-            all[route] = free;
-            self.free_count = if free { self.free_count + 1 } else { self.free_count - 1 };
+    fn note_rules(&mut self, round: &Round<'_>, grant: &Grant, distance_squared: f32) {
+        let (turn, route) = (grant.waiter as usize, grant.route as usize);
+        let (waiter, capacity) = (&round.queue[turn], round.routes.capacity(route));
+        let rules = round.rules(waiter);
+        let is_held = self.seats.as_ref().is_some_and(|seats| seats[route] < capacity.into());
+        self.note(SharedRoute, capacity > 1 && is_held);
+        self.note(SeveralNeeds, rules.needs.bits().count_ones() > 1);
+        self.note(HighTag, rules.needs.bits() >> 63 == 1);
+        self.note(RadiusEdge, !rules.reaches(distance_squared * 1.0001));
+        self.note(Overtaking, round.queue.get(turn + 1).is_some_and(|it| it.since < waiter.since));
+        self.note(Preemption, grant.victim().is_some());
+        self.note(ChoiceOfVictim, grant.victim().is_some() && capacity > 1);
+    }
+
+    fn add_seats(&mut self, route: usize, change: i64) {
+        if let Some(seats) = self.seats.as_mut().map(|all| &mut all[route]) {
+            self.free_count =
+                self.free_count + usize::from(*seats + change > 0) - usize::from(*seats > 0);
+            *seats += change;
         }
     }
 }

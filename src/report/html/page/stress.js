@@ -141,6 +141,8 @@ function rankingSection(ranked) {
     numeric("Conflicts", ({ conflicts }) => grouped(conflicts)),
     numeric("Longest wait (ticks)", (row) => grouped(row.wait_max_ticks)),
     numeric("Fairness", ({ fairness }) => fairness.toFixed(3)),
+    numeric("Detour", ({ detour }) => detour?.toFixed(3) ?? "–"),
+    numeric("Passed over (ticks)", (row) => row.passed_over_ticks ?? "–"),
   ];
   const method = note(
     "The geometric mean over the patterns of the median over the seeds. Take a gap smaller than the spread between seeds for a tie.",

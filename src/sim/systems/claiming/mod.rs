@@ -1,21 +1,21 @@
 //! Releases and claims: the timers, the queue, and the strategy that serves it.
 
+mod granting;
 mod queue;
 mod timers;
 
-use std::mem::take;
-
+use glam::Vec3;
 use hecs::Entity;
-use prefetch_index::prefetch_index;
 
 use self::queue::Queue;
 use self::timers::Timers;
-use crate::claim::{ClaimStrategy, Grant, Grants, Promise, Round, Waiter};
+use crate::claim::{ClaimStrategy, Grants, Holder, Release, Waiter};
 use crate::model::{
-    Agent, Counters, EntityId, EventKind, Leg, MoveOrder, NEVER, PlugInFault, ReleaseReason, Task,
-    TickStats,
+    Agent, Counters, EntityId, EventKind, Features, InputError, Leg, MoveOrder, NEVER, PlugInFault,
+    ReleaseReason, Task, Terms, TickStats,
 };
 use crate::plugin::Claims;
+use crate::scenario::Scenario;
 use crate::sim::agents::Agents;
 use crate::sim::columns::{POSITION, Xyz, vector};
 use crate::sim::context::TickContext;
@@ -36,21 +36,52 @@ pub(in crate::sim) struct Claiming {
     leaving: Vec<usize>,
     releasing: Vec<(EntityId, ReleaseReason)>,
     grants: Grants,
+    /// Those who join the queue in this tick, if priorities decide where.
+    newcomers: Vec<Waiter>,
+    /// The waiters that have been teleported in this tick.
+    moved: Vec<Waiter>,
+    /// By id, the tick of each holder's grant, and else 0. Kept only under claim rules.
+    grant_ticks: Option<Vec<u32>>,
 }
 
 impl Claiming {
-    pub fn new(claims: &Claims) -> Self {
-        let (queue, timers, due, joining, leaving, releasing, grants) = Default::default();
-        let (strategy, name) = (claims.make(), claims.name().into());
-        Self { strategy, name, agents: 0, queue, timers, due, joining, leaving, releasing, grants }
+    pub fn new(claims: &Claims, scenario: &Scenario) -> Result<Self, InputError> {
+        let mut strategy = claims.make();
+        claims.require(scenario.features, strategy.supports(), &format!("`{}`", scenario.name))?;
+        strategy.configure(scenario.features, &scenario.agent_rules);
+        Ok(Self {
+            strategy,
+            name: claims.name().into(),
+            agents: 0,
+            queue: Queue::default(),
+            timers: Timers::default(),
+            due: Vec::new(),
+            joining: Vec::new(),
+            leaving: Vec::new(),
+            releasing: Vec::new(),
+            grants: Grants::default(),
+            newcomers: Vec::new(),
+            moved: Vec::new(),
+            grant_ticks: (scenario.features != Features::NONE).then(Vec::new),
+        })
     }
 
     pub fn has_agents(&self) -> bool {
         self.agents > 0
     }
 
-    pub fn promise(&self) -> Promise {
-        self.strategy.promise()
+    pub fn terms(&self) -> Terms {
+        Terms { promise: self.strategy.promise(), limits: self.strategy.limits() }
+    }
+
+    pub fn grant_ticks(&self) -> &[u32] {
+        self.grant_ticks.as_deref().unwrap_or_default()
+    }
+
+    /// Returns false if `ticks` is not one for each agent.
+    pub fn restore_grant_ticks(&mut self, ticks: Vec<u32>) -> bool {
+        let len = ticks.len();
+        self.grant_ticks.replace(ticks).is_some_and(|before| before.len() == len)
     }
 
     pub fn counter_names(&self) -> Vec<String> {
@@ -68,6 +99,7 @@ impl Claiming {
         self.joining.reserve(missing(2, self.joining.len()));
         self.leaving.reserve(missing(1, self.leaving.len()));
         self.releasing.reserve(missing(2, self.releasing.len()));
+        self.moved.reserve(missing(1, self.moved.len()));
         self.grants.list.reserve(missing(1, 0));
         self.queue.reserve(self.agents);
     }
@@ -77,12 +109,14 @@ impl Claiming {
         let grants = self.agents.min(cx.map().routes.len());
         self.queue.prefault(self.agents);
         prefault(&mut self.grants.list, grants);
+        prefault(&mut self.leaving, grants);
         prefault(&mut out.events, grants);
     }
 
     /// Frees the pages that `prefault` and tick 0 touched.
     pub fn shrink(&mut self) {
         self.joining.shrink_to_fit();
+        self.leaving.shrink_to_fit();
         self.grants.list = Vec::new();
         self.queue.shrink();
     }
@@ -94,30 +128,39 @@ impl Claiming {
             entities.world.query_mut::<(Entity, &Agent, Xyz<'_, POSITION>)>()
         {
             if let Task::Waiting { since } = agent.task {
-                waiters.push(Waiter { agent: id_of(entity), since, position: vector(position) });
+                waiters.push(waiter(cx, id_of(entity), since, vector(position)));
             }
             if agent.task.route().is_some() || agent.until >= cx.tick.max(1) {
                 self.timers.set(id_of(entity), agent.until);
             }
         }
-        waiters.sort_unstable_by_key(|waiter| (waiter.since, waiter.agent));
+        waiters.sort_unstable_by_key(|waiter| waiter.place(&cx.scenario.agent_rules));
         waiters.into_iter().for_each(|waiter| self.queue.push(waiter));
         self.load_routes(cx, entities);
     }
 
     /// Loads the current map's routes into the strategy, which resets it.
     pub fn load_routes(&mut self, cx: &TickContext, entities: &mut Entities) {
-        let mut free = vec![true; cx.map().routes.len()];
-        let agents = entities.world.query_mut::<&Agent>().into_iter();
-        for route in agents.filter_map(|agent| agent.task.route()) {
-            free[route as usize] = false;
+        let (routes, mut holders) = (&cx.map().routes, Vec::new());
+        let mut held = vec![0; routes.len()];
+        for (entity, agent) in entities.world.query_mut::<(Entity, &Agent)>() {
+            let Some(route) = agent.task.route().map(|route| route as usize) else { continue };
+            let agent = id_of(entity);
+            let since = self.grant_ticks().get(agent.index()).copied().unwrap_or(0);
+            let priority = cx.scenario.agent_rules[cx.group(agent).rules as usize].priority;
+            holders.push(Holder { agent, route, since, priority });
+            held[route] += 1;
         }
-        self.strategy.load(&cx.map().routes, &free, cx.workers());
+        let free = held.into_iter().enumerate().map(|(route, held)| held < routes.capacity(route));
+        self.strategy.load(routes, &Vec::from_iter(free), cx.workers());
+        holders.sort_unstable_by_key(|holder| holder.agent);
+        holders.iter().for_each(|holder| self.strategy.on_held(routes, holder));
     }
 
     pub fn on_added(&mut self, agent: EntityId) {
         self.agents += 1;
         self.timers.add(agent);
+        self.grant_ticks.iter_mut().for_each(|ticks| ticks.resize(agent.index() + 1, 0));
         self.on_ready(agent);
     }
 
@@ -132,19 +175,21 @@ impl Claiming {
     }
 
     /// Updates the queue's copy of a waiting agent's position.
-    pub fn on_moved(&mut self, entities: &Entities, id: EntityId) {
+    pub fn on_moved(&mut self, cx: &TickContext, entities: &Entities, id: EntityId) {
         if let Task::Waiting { since } = entities.read::<Agent>(id).task {
-            let index = self.queue.index_of(id, since);
-            self.queue.get_mut(index).position = entities.position(id);
+            let waiter = waiter(cx, id, since, entities.position(id));
+            *self.queue.get_mut(self.queue.index_of(&waiter, &cx.scenario.agent_rules)) = waiter;
+            self.moved.push(waiter);
         }
     }
 
     /// Does nothing to an agent that is not waiting.
-    pub fn leave_queue(&mut self, entities: &mut Entities, id: EntityId) {
+    pub fn leave_queue(&mut self, cx: &TickContext, entities: &mut Entities, id: EntityId) {
         let agent = entities.get::<&mut Agent>(id);
         if let Task::Waiting { since } = agent.task {
             agent.task = Task::Idle;
-            self.leaving.push(self.queue.index_of(id, since));
+            let waiter = waiter(cx, id, since, Vec3::ZERO);
+            self.leaving.push(self.queue.index_of(&waiter, &cx.scenario.agent_rules));
         }
     }
 
@@ -159,36 +204,19 @@ impl Claiming {
         self.grants.counters.reset();
         self.timers.take_due(cx.workers().level(), cx.tick, &mut self.due);
         self.leaving.sort_unstable();
-        self.queue.remove(self.leaving.drain(..));
+        self.queue.remove(&self.leaving);
+        self.leaving.clear();
         let is_idle = self.releasing.is_empty() && self.joining.is_empty();
         if is_idle && self.queue.waiters().is_empty() && self.due.is_empty() {
+            self.moved.clear();
             return Ok(());
         }
         Agents::with(entities, |agents| {
             self.release_due(cx, agents, out);
-            self.enqueue(cx.tick, agents);
+            self.enqueue(cx, agents);
             self.grant(cx, agents, out, stats)
-        })
-    }
-
-    fn grant(
-        &mut self,
-        cx: &TickContext,
-        agents: &mut Agents<'_>,
-        out: &mut Outbox,
-        stats: &mut TickStats,
-    ) -> Result<(), PlugInFault> {
-        if self.queue.waiters().is_empty() {
-            return Ok(());
-        }
-        let (routes, queue) = (&cx.map().routes, self.queue.waiters());
-        self.strategy.claim(&Round { routes, queue, workers: cx.workers() }, &mut self.grants);
-        self.grants.list.sort_unstable();
-        self.apply_grants(cx, agents, out)?;
-        stats.grants = self.grants.list.len() as u64;
-        stats.conflicts = take(&mut self.grants.conflicts);
-        self.queue.remove(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
-        stats.waiting = self.queue.waiters().len() as u64;
+        })?;
+        self.moved.clear();
         Ok(())
     }
 
@@ -225,8 +253,11 @@ impl Claiming {
         let Some(route) = agent.task.route() else { return };
         agent.task = Task::Idle;
         agent.locomotion.starting = false;
-        agent.until =
-            cx.tick.saturating_add(if reason == ReleaseReason::Hold { agent.rest } else { 0 });
+        agent.until = cx.tick.saturating_add(match reason {
+            ReleaseReason::Hold => agent.rest,
+            ReleaseReason::Preempted => 1,
+            _ => 0,
+        });
         if agent.until > cx.tick {
             self.timers.set(id, agent.until);
         } else {
@@ -234,12 +265,18 @@ impl Claiming {
             self.joining.push(id);
         }
         motion.set_leg(row, Leg::standing(motion.position(row)));
-        self.strategy.release(&cx.map().routes, route as usize);
+        self.grant_ticks.iter_mut().for_each(|ticks| ticks[id.index()] = 0);
+        if reason != ReleaseReason::Preempted {
+            let (routes, route) = (&cx.map().routes, route as usize);
+            self.strategy.release(routes, route);
+            self.strategy.on_release(routes, &Release { agent: id, route, reason, tick: cx.tick });
+        }
         out.events
             .push(cx.event(id, EventKind::Release { route: cx.map().route_id(route), reason }));
     }
 
-    fn enqueue(&mut self, tick: u32, agents: &mut Agents<'_>) {
+    fn enqueue(&mut self, cx: &TickContext, agents: &mut Agents<'_>) {
+        let (tick, has_priorities) = (cx.tick, cx.scenario.features.contains(Features::PRIORITY));
         self.joining.sort_unstable();
         for id in self.joining.drain(..) {
             let (is_active, (agent, motion, row)) = (agents.is_active(id), agents.get(id));
@@ -249,46 +286,19 @@ impl Claiming {
                 && agent.until <= tick
             {
                 agent.task = Task::Waiting { since: tick };
-                self.queue.push(Waiter { agent: id, since: tick, position: motion.position(row) });
+                let waiter = waiter(cx, id, tick, motion.position(row));
+                if has_priorities { self.newcomers.push(waiter) } else { self.queue.push(waiter) }
             }
         }
+        if has_priorities {
+            self.queue.insert(&mut self.newcomers, &cx.scenario.agent_rules);
+            self.newcomers.clear();
+        }
     }
+}
 
-    /// Applies each grant, even a wrong one, so long as its waiter, route and node exist.
-    fn apply_grants(
-        &mut self,
-        cx: &TickContext,
-        agents: &mut Agents<'_>,
-        out: &mut Outbox,
-    ) -> Result<(), PlugInFault> {
-        let (map, now, waiters) = (cx.map(), cx.now(), self.queue.waiters());
-        for (place, &Grant { waiter, route, node }) in self.grants.list.iter().enumerate() {
-            let coming =
-                |ahead: usize| waiters.get(self.grants.list.get(place + ahead)?.waiter as usize);
-            if let Some((id, row)) = agents.prefetch(|ahead| Some(coming(ahead)?.agent)) {
-                prefetch_index(&*agents.motion().due, row);
-                self.timers.prefetch(id);
-            }
-            let exists = map.routes.has(route, node);
-            let Some(&Waiter { agent: id, .. }) = waiters.get(waiter as usize).filter(|_| exists)
-            else {
-                return Err(PlugInFault::BadAnswer(format!(
-                    "in tick {}, claim strategy `{}` granted node {node} of route {route} to waiter {waiter}, \
-                     and one of those does not exist: there are {} routes and {} waiters",
-                    now.tick,
-                    self.name,
-                    map.routes.len(),
-                    waiters.len()
-                )));
-            };
-            let (agent, motion, row) = agents.get(id);
-            agent.task = Task::Patrolling { route, node };
-            agent.until = now.tick.saturating_add(agent.hold);
-            (agent.locomotion.starting, motion.due[row]) = (true, now.tick);
-            self.timers.set(id, agent.until);
-            let claim = EventKind::Claim { route: map.route_id(route), node };
-            out.events.push(now.event(0.0, id, claim));
-        }
-        Ok(())
-    }
+#[inline]
+fn waiter(cx: &TickContext, agent: EntityId, since: u32, position: Vec3) -> Waiter {
+    let rules = if cx.scenario.agent_rules.len() > 1 { cx.group(agent).rules } else { 0 };
+    Waiter { agent, since, position, rules }
 }

@@ -238,7 +238,7 @@ impl Executor<'_> {
         if entities.read::<Agent>(id).task.route().is_some() {
             Agents::with(entities, |all| claiming.release(cx, all, out, id, ReleaseReason::Script));
         }
-        claiming.leave_queue(entities, id);
+        claiming.leave_queue(cx, entities, id);
         claiming.on_ready(id);
         self.restart_walk(id, None);
     }
@@ -270,7 +270,7 @@ impl Executor<'_> {
         if agent.locomotion.starting {
             due.0 = tick;
         }
-        claiming.on_moved(entities, id);
+        claiming.on_moved(cx, entities, id);
     }
 
     fn interact(&mut self, id: EntityId, reach: f32) {

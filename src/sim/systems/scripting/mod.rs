@@ -3,6 +3,7 @@
 mod actions;
 mod interaction;
 mod members;
+mod runs;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,14 +11,14 @@ use std::sync::Arc;
 use self::actions::Executor;
 use self::interaction::Interactions;
 use self::members::Members;
+use self::runs::Runs;
 use crate::model::{EntityId, Event, InputError, ScriptRun};
 use crate::scenario::{Action, Cue, EntityKind, Scenario, limits};
 use crate::sim::context::TickContext;
 use crate::sim::state::SimState;
 
 pub(in crate::sim) struct Scripting {
-    /// The running scripts, oldest first.
-    runs: Vec<ScriptRun>,
+    runs: Runs,
     /// The entities that the current action applies to.
     selected: Vec<EntityId>,
     shared: ScriptState,
@@ -54,18 +55,18 @@ impl Scripting {
                 shared.flagged[flag as usize].push(index);
             }
         }
-        Self { runs: Vec::with_capacity(CAPACITY), selected: Vec::with_capacity(CAPACITY), shared }
+        Self { runs: Runs::with_capacity(CAPACITY), selected: Vec::with_capacity(CAPACITY), shared }
     }
 
     /// The running scripts, and those that start in the next tick.
     pub fn record(&self) -> (Vec<ScriptRun>, Vec<(u32, Option<EntityId>)>) {
         let mut cued = self.shared.cued.clone();
         cued.sort_unstable();
-        (self.runs.clone(), cued)
+        (self.runs.oldest_first(), cued)
     }
 
-    pub fn restore(&mut self, runs: Vec<ScriptRun>, cued: Vec<(u32, Option<EntityId>)>) {
-        self.runs.extend(runs);
+    pub fn restore(&mut self, runs: Vec<ScriptRun>, cued: Vec<(u32, Option<EntityId>)>, tick: u32) {
+        runs.into_iter().for_each(|run| self.runs.start(run, tick));
         self.shared.cued.extend(cued);
     }
 
@@ -81,31 +82,30 @@ impl Scripting {
     pub fn run(&mut self, state: &mut SimState) -> Result<(), InputError> {
         let (scenario, tick) = (Arc::clone(&state.cx.scenario), state.cx.tick);
         let Self { runs, selected, shared } = self;
-        let timed = scenario.scripts.timed.iter().filter(|timed| timed.starts_in(tick));
-        shared.cued.extend(timed.map(|timed| (timed.script, None)));
+        shared.cued.extend(scenario.scripts.timed.starting_in(tick).map(|script| (script, None)));
         shared.interactions.close();
         shared.cued.sort_unstable();
         // A script that starts itself twice would otherwise double in every tick.
         shared.cued.dedup();
         let start = |(script, subject)| ScriptRun { script, step: 0, subject, wakes: tick };
-        runs.extend(shared.cued.drain(..).map(start));
+        shared.cued.drain(..).for_each(|cued| runs.start(start(cued), tick));
 
         let most = limits::SCRIPT_RUNS + 4 * state.entities.len();
         let mut executor = Executor { state, shared, work: 0 };
-        if let Some(run) = runs.get(most) {
+        if runs.len() > most {
             let what = format!("more than {most} scripts are under way at once");
-            return Err(executor.over_limit(run, &what));
+            return Err(executor.over_limit(&runs.oldest_first()[most], &what));
         }
-        let actions = |run: &ScriptRun| &scenario.scripts.list[run.script as usize].actions;
-        for run in &mut *runs {
-            while let Some(&action) = actions(run).get(run.step as usize)
-                && run.wakes <= tick
-                && executor.attempt(action, run, selected)?
-            {
+        while let Some((age, mut run)) = runs.take_due(tick) {
+            let actions = &scenario.scripts.list[run.script as usize].actions;
+            while let Some(&action) = actions.get(run.step as usize) {
+                if run.wakes > tick || !executor.attempt(action, &mut run, selected)? {
+                    runs.put_back(age, run, tick + 1);
+                    break;
+                }
                 run.step += 1;
             }
         }
-        runs.retain(|run| (run.step as usize) < actions(run).len());
         Ok(())
     }
 

@@ -76,14 +76,16 @@ export function drawCourse(painter, { track, links, checkpoints }) {
   painter.paint({ stroke: "road", width: 4 });
 }
 
-export function traceRoute(painter, { isPost, nodes }) {
+export function traceRoute(painter, { isPost, isLoop, nodes }) {
   if (isPost) painter.circle(painter.camera.pixel(...nodes[0]), 8);
-  else painter.path(nodes, true);
+  else painter.path(nodes, isLoop);
 }
 
 export function drawRoutes(painter, { routes }, frame, map) {
   const visible = routes.filter((route) => route.map === map && painter.camera.sees(route.box));
-  const byHolders = Map.groupBy(visible, (route) => Math.min(route.holdersAt(frame), 2));
+  const byHolders = Map.groupBy(visible, (route) =>
+    route.isOverfullAt(frame) ? 2 : Math.min(route.holdersAt(frame), 1),
+  );
   // Draw many routes faintly, so that they do not hide the entities.
   const dense = visible.length > 600;
   for (const [holders, style] of ROUTE_STYLES.entries()) {
@@ -96,8 +98,11 @@ export function drawRoutes(painter, { routes }, frame, map) {
     for (const route of byHolders.get(holders) ?? []) {
       traceRoute(painter, route);
       painter.paint({ ...style, ...faint });
-      if (visible.length <= MAX_NAMES && !route.isPost)
-        painter.label(painter.camera.pixel(...route.nodes[0]), route.name);
+      const seats = route.capacity > 1 ? ` ${route.holdersAt(frame)}/${route.capacity}` : "";
+      if (visible.length <= MAX_NAMES && (seats || !route.isPost))
+        painter.label(painter.camera.pixel(...route.nodes[0]), route.name + seats, {
+          rank: seats ? 2 : 0,
+        });
     }
   }
 }

@@ -42,7 +42,7 @@ export function replayLegend(recording, hasViolations, hidden, changed) {
   });
   const others = [
     recording.backdrop.checkpoints.length > 0 && ["checkpoint", "faint", "upright"],
-    hasViolations && has("route") && ["route held twice", "red", "thick"],
+    hasViolations && has("route") && ["route over capacity", "red", "thick"],
     hasViolations && ["in a violation", "red", "ring"],
   ];
   return html(

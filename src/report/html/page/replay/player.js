@@ -230,7 +230,7 @@ export class Player {
     const held =
       selected?.route &&
       recording.routes.find((it) => it.name === selected.route && it.map === map);
-    if (held && !(held.holdersAt(frame) > 1)) traceRoute(painter, held);
+    if (held && !held.isOverfullAt(frame)) traceRoute(painter, held);
     painter.paint({ stroke: "blue", width: 3 });
     drawCheckpoints(painter, recording.backdrop.checkpoints, selected?.state.markers ?? []);
     drawAgents(painter, ofKind("agent"));

@@ -64,8 +64,8 @@ class Entity {
 }
 
 class Route {
-  constructor({ nodes, tracks, ...named }, { unit }) {
-    Object.assign(this, named);
+  constructor({ nodes, tracks, back_and_forth: turns, ...named }, { unit }) {
+    Object.assign(this, { capacity: 1, isLoop: !turns }, named);
     const [xs, ys] = unpacked(nodes, 2, 2);
     this.nodes = Array.from(xs, (x, at) => [x * unit, ys[at] * unit]);
     this.box = boxAround(this.nodes);
@@ -80,6 +80,10 @@ class Route {
   holdersAt(frame) {
     const states = covering(this.tracks, frame)?.states;
     return states?.[1][lastUpTo(states[0], frame)];
+  }
+
+  isOverfullAt(frame) {
+    return this.holdersAt(frame) > this.capacity;
   }
 }
 

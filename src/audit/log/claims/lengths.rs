@@ -1,4 +1,4 @@
-//! How long routes were held, in bounded memory.
+//! How long routes were held or waited for, in bounded memory.
 
 use std::collections::BTreeMap;
 
@@ -8,15 +8,15 @@ use crate::model::nearest_rank;
 const DROPPED_BITS: u32 = 42;
 
 #[derive(Debug, Default)]
-pub(crate) struct HoldTimes {
+pub(crate) struct Lengths {
     /// How many lengths each group has, and the first of them.
     groups: BTreeMap<u64, (u64, f64)>,
     pub count: u64,
-    /// The longest hold's length, and the line of its claim.
+    /// The longest length, and the line on which it began.
     pub longest: Option<(f64, usize)>,
 }
 
-impl HoldTimes {
+impl Lengths {
     pub(super) fn add(&mut self, length: f64, line: usize) {
         self.groups.entry(length.abs().to_bits() >> DROPPED_BITS).or_insert((0, length)).0 += 1;
         self.count += 1;

@@ -21,18 +21,36 @@ pub(super) struct Hold {
 pub(super) struct Holds {
     by_agent: BTreeMap<(usize, usize), Hold>,
     by_route: BTreeMap<(usize, usize), Hold>,
+    /// How many holds each agent has, and each route.
+    counts: [Vec<usize>; 2],
 }
 
 impl Holds {
     pub fn insert(&mut self, hold: Hold) {
         self.by_agent.insert((hold.agent, hold.line), hold);
         self.by_route.insert((hold.route, hold.line), hold);
+        for (counts, number) in self.counts.iter_mut().zip([hold.agent, hold.route]) {
+            counts.resize(counts.len().max(number + 1), 0);
+            counts[number] += 1;
+        }
     }
 
     /// Returns whether the hold was present.
     pub fn remove(&mut self, hold: Hold) -> bool {
         self.by_route.remove(&(hold.route, hold.line));
-        self.by_agent.remove(&(hold.agent, hold.line)).is_some()
+        let was_present = self.by_agent.remove(&(hold.agent, hold.line)).is_some();
+        for (counts, number) in self.counts.iter_mut().zip([hold.agent, hold.route]) {
+            counts[number] -= usize::from(was_present);
+        }
+        was_present
+    }
+
+    pub fn count_of_agent(&self, agent: usize) -> usize {
+        self.counts[0].get(agent).copied().unwrap_or(0)
+    }
+
+    pub fn count_of_route(&self, route: usize) -> usize {
+        self.counts[1].get(route).copied().unwrap_or(0)
     }
 
     /// The agent's holds that were claimed above line `before`.
@@ -66,6 +84,10 @@ pub(super) struct History {
     /// The line of its first claim.
     pub first_claim: Option<usize>,
     pub was_released: bool,
+    /// How many of its releases had no claim in the log.
+    pub inherited: usize,
+    /// Of a route, if the log has given one.
+    pub capacity: Option<usize>,
     /// The line that removed it.
     pub removed: Option<usize>,
 }
@@ -74,6 +96,14 @@ impl NameTable {
     pub fn number(&mut self, name: &str) -> usize {
         let known = self.0.get_index_of(name);
         known.unwrap_or_else(|| self.0.insert_full(name.into(), History::default()).0)
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.0.get_index_of(name)
+    }
+
+    pub fn get(&self, number: usize) -> &History {
+        &self.0[number]
     }
 
     pub fn name(&self, number: usize) -> &str {

@@ -1,0 +1,141 @@
+//! What each agent could have had, and until which grant.
+
+use glam::Vec3;
+use indexmap::IndexSet;
+
+use super::holders::Holders;
+use super::nearest::{FreeNodes, Nearness};
+use crate::audit::shadow::ShadowWorld;
+use crate::model::{EntityId, NEVER, Tags};
+
+/// The `free_until` of a route that is still on offer.
+const STILL: u64 = u64::MAX;
+
+/// A tree for each set of needs. Another for each preempting priority takes a route for free while it
+/// has a holder below that.
+#[derive(Default)]
+pub(super) struct Offers {
+    kinds: IndexSet<(Tags, Option<i32>)>,
+    trees: Vec<FreeNodes>,
+    /// For each of the scenario's agent rules, its tree of free routes, and of those to preempt.
+    trees_of: Vec<(usize, Option<usize>)>,
+}
+
+impl Offers {
+    /// For a map on which nothing is held.
+    pub fn new(shadow: &ShadowWorld) -> Self {
+        let mut kinds = IndexSet::new();
+        let trees_of = shadow.scenario.agent_rules.iter().map(|rules| {
+            let mut tree = |below| kinds.insert_full((rules.needs, below)).0;
+            (tree(None), rules.preempts.then(|| tree(Some(rules.priority))))
+        });
+        let trees_of = trees_of.collect();
+        let tree = |&(needs, below): &(Tags, Option<i32>)| {
+            FreeNodes::new(&shadow.map().routes, needs, if below.is_none() { STILL } else { 0 })
+        };
+        Self { trees: shadow.workers.install(|| kinds.iter().map(tree).collect()), kinds, trees_of }
+    }
+
+    /// The free routes that have an agent's tags.
+    pub fn free(&self, shadow: &ShadowWorld, agent: EntityId) -> &FreeNodes {
+        &self.trees[self.trees_of[shadow.rules(agent).0].0]
+    }
+
+    /// Those that it could take from a holder, if it preempts.
+    pub fn preemptable(&self, shadow: &ShadowWorld, agent: EntityId) -> Option<&FreeNodes> {
+        Some(&self.trees[self.trees_of[shadow.rules(agent).0].1?])
+    }
+
+    pub fn has_any(&self, grant: u64) -> bool {
+        self.trees.iter().any(|tree| tree.has_any(grant))
+    }
+
+    /// Whether anything was on offer to an agent for the grant of this number.
+    pub fn has_any_for(
+        &self,
+        shadow: &ShadowWorld,
+        agent: EntityId,
+        from: impl Fn() -> Vec3,
+        grant: u64,
+    ) -> bool {
+        let is_limited = shadow.rules(agent).1.search_radius.is_finite();
+        let mut trees =
+            [self.free(shadow, agent)].into_iter().chain(self.preemptable(shadow, agent));
+        trees.any(|tree| tree.has_any(grant))
+            && (!is_limited || self.best(shadow, agent, from(), grant).is_some())
+    }
+
+    /// The route that the rules would have given it then.
+    pub fn best(
+        &self,
+        shadow: &ShadowWorld,
+        agent: EntityId,
+        from: Vec3,
+        grant: u64,
+    ) -> Option<u32> {
+        let mut trees =
+            [self.free(shadow, agent)].into_iter().chain(self.preemptable(shadow, agent));
+        let (_, node) = trees.find_map(|tree| tree.nearer(from, grant, edge(shadow, agent)))?;
+        Some(shadow.map().routes.locate(node as usize).0 as u32)
+    }
+
+    /// Notes that a route's holders have changed, between rounds.
+    pub fn update(&mut self, shadow: &ShadowWorld, holders: &Holders, route: u32) {
+        self.change(shadow, route, |below, until| {
+            match is_offered(shadow, holders, route, below, NEVER) {
+                true => Some(STILL),
+                false => (until == STILL).then_some(0),
+            }
+        });
+    }
+
+    /// Notes the grant of this number. What it puts on offer to those who preempt comes too late for
+    /// this round, and waits for [`Self::update`].
+    pub fn on_grant(&mut self, shadow: &ShadowWorld, holders: &Holders, route: u32, number: u64) {
+        self.change(shadow, route, |below, until| {
+            (until == STILL && !is_offered(shadow, holders, route, below, shadow.tick))
+                .then_some(number + 1)
+        });
+    }
+
+    /// Pretends that a full route was free up to another grant.
+    pub fn set_free_until(&mut self, shadow: &ShadowWorld, route: u32, until: u64) {
+        self.change(shadow, route, |below, _| below.is_none().then_some(until));
+    }
+
+    fn change(
+        &mut self,
+        shadow: &ShadowWorld,
+        route: u32,
+        new: impl Fn(Option<i32>, u64) -> Option<u64>,
+    ) {
+        let routes = &shadow.map().routes;
+        for (&(needs, below), tree) in self.kinds.iter().zip(&mut self.trees) {
+            if routes.tags(route as usize).contains(needs) {
+                let old = tree.free_until(routes, route);
+                if let Some(new) = new(below, old).filter(|&new| new != old) {
+                    tree.set_free_until(routes, route, new);
+                }
+            }
+        }
+    }
+}
+
+/// Only a holder that was granted the route `before` this tick can be preempted.
+fn is_offered(
+    shadow: &ShadowWorld,
+    holders: &Holders,
+    route: u32,
+    below: Option<i32>,
+    before: u32,
+) -> bool {
+    let Some(below) = below else { return holders.is_free(shadow, route) };
+    let mut lower = holders.ranked(route).take_while(|&(priority, ..)| priority < below);
+    lower.any(|(_, granted, _)| granted.0 < before)
+}
+
+/// Sorts after every node within an agent's search radius, and before all others.
+pub(super) fn edge(shadow: &ShadowWorld, agent: EntityId) -> Nearness {
+    let radius = shadow.rules(agent).1.search_radius;
+    ((radius * radius).to_bits(), u32::MAX)
+}
