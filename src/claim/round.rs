@@ -44,9 +44,7 @@ impl<'a> Round<'a> {
         if !self.routes.tags(route).contains(rules.needs) {
             return None;
         }
-        let distances = self.routes.nodes(route).iter().map(|&at| waiter.distance_squared(at));
-        let nearest = distances.zip(0..).min_by_key(|(distance, _)| distance.to_bits());
-        nearest.filter(|&(distance, _)| rules.reaches(distance))
+        Some(waiter.nearest_of(self.routes.nodes(route))).filter(|&(it, _)| rules.reaches(it))
     }
 
     /// What a waiter becomes if it is granted `route` in this round.
@@ -96,6 +94,13 @@ impl Waiter {
     #[inline]
     pub(crate) fn place(&self, rules: &[AgentRules]) -> QueuePlace {
         (Reverse(rules[self.rules as usize].priority), self.since, self.agent)
+    }
+
+    /// The squared distance to the nearest of a route's nodes, and its index.
+    #[inline]
+    pub(crate) fn nearest_of(&self, nodes: &[Vec3]) -> (f32, usize) {
+        let distances = nodes.iter().map(|&at| self.distance_squared(at)).zip(0..);
+        distances.min_by_key(|(distance, _)| distance.to_bits()).expect("a route has a node")
     }
 
     /// The squared distance by which "nearest" is defined, rounding included.

@@ -14,11 +14,11 @@ pub trait ClaimStrategy: Send {
     /// Which rules the audit checks for this strategy.
     fn promise(&self) -> Promise;
 
-    /// Forgets everything and starts on `routes`, of which those marked in `free` can be granted.
+    /// Forgets everything and starts on `routes`, of which those marked in `free` have room for another.
     /// Called before the first tick, on resuming a snapshot and on each change of map.
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers);
 
-    /// Called when a holder has left `route`, which is therefore free. It is not called for one that
+    /// Called when a holder has left `route`, which has room for one more. It is not called for one that
     /// the strategy itself has [preempted](crate::Grant::preempting).
     fn release(&mut self, routes: &Routes, route: usize);
 

@@ -73,9 +73,11 @@ pub(crate) fn read_event_log(
         }
         let (line, at) = (row.line(), times.read(row)?);
         outline.extend_span(at);
-        let has_capacity = matches!(logged, Logged::Claim | Logged::Release | Logged::Wait);
+        let has_capacity = !matches!(logged, Logged::Passed(_) | Logged::Cancel | Logged::Removed);
         let capacity = match (has_capacity && !row.is_blank(capacity)).then(|| row.count(capacity))
         {
+            // An agent's own row has no use for one.
+            Some(Ok(0) | Err(_)) if logged == Logged::Spawned => None,
             Some(Ok(0)) => {
                 return Err(row.bad_cell(capacity, "is 0", "give 1 or more, or leave it blank"));
             }

@@ -198,6 +198,7 @@ impl Run {
             let warning = starvation_warning(&summary.claims, ticks);
             summary.warnings.extend(warning.filter(|_| given_up.is_unlimited));
         }
+        summary.warnings.extend(self.options.claims.notice(&self.scenario));
         summary.folder = files.as_ref().map(|files| files.path().into());
         let (mut standings, mut owing) = (simulation.bare_standings(), 0);
         while standings.len() > 0 {

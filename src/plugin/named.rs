@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::claim::{self, ClaimStrategy};
 use crate::model::{Features, InputError, suggest};
 use crate::race::{self, Detector};
+use crate::scenario::Scenario;
 
 /// A claim strategy with a name, of which each simulation makes its own instance.
 #[derive(Clone, Debug)]
@@ -55,6 +56,13 @@ impl Claims {
 
     pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
         find("claim strategy", name, known, Self::name)
+    }
+
+    /// For a built-in strategy whose name would mislead on this scenario.
+    pub(crate) fn notice(&self, scenario: &Scenario) -> Option<String> {
+        let name = self.name();
+        (scenario.features != Features::NONE && ["parallel", "mutex", "atomic"].contains(&name))
+            .then(|| format!("under claim rules `{name}` is `indexed`, and claims on one thread"))
     }
 
     /// Refuses `what` if it uses a feature that this strategy has not `supported`.

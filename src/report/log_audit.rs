@@ -102,12 +102,13 @@ fn violation(LogFinding { line, at, rule, entity, target, detail }: &LogFinding)
 /// Warnings about rows that were not audited, and the flags that may explain a failure.
 pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
     let (claims, mut warnings) = (&report.claims, Vec::new());
-    if claims.inherited > 0 {
-        let releases = counted(claims.inherited, "release");
+    let inherited = [(claims.inherited, "release"), (claims.inherited_uses, "use")];
+    for (count, noun) in inherited.into_iter().filter(|&(count, _)| count > 0) {
+        let rows = counted(count, noun);
         warnings.push(match report.mid_game {
-            true => format!("took {releases} on trust, as claimed before the log began"),
+            true => format!("took {rows} on trust, as claimed before the log began"),
             false => {
-                format!("no claim comes before {releases}; if the log began late, add --mid-game")
+                format!("no claim comes before {rows}; if the log began late, add --mid-game")
             }
         });
     }

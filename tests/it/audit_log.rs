@@ -311,3 +311,20 @@ fn only_a_holder_may_use_a_target() {
     let one_tick = "1,use,ann,bed 1,claim,ann,bed 2,release,ann,bed 2,use,ann,bed 3,use,ann,bed";
     assert_eq!(claims(one_tick, "").1, ["6 use-without-claim"]);
 }
+
+#[test]
+fn rows_that_say_little_do_not_fail_a_sound_log() {
+    for log in [
+        "1,claim,1,2 2,removed,2, 5,release,1,2",
+        "1,removed,7, 2,claim,1,7",
+        "1,claim,ann,bed 2,wait,ann,bed",
+        "1,claim,ann,bed 3,release,ann,bed 2,node,ann,bed",
+    ] {
+        assert_eq!(claims(log, "").1, [""; 0], "{log}");
+    }
+    let log = "tick,time,event,entity,target,capacity 0,0,spawn,bench,,2 1,0.1,claim,ann,bed, 1,0.1,claim,cat,bench, \
+               1,0.1,claim,dan,bench, 5,0.5,claim,bob,bed, 5,0.51,node,cat,bench, 5,0.5,release,ann,bed, 5,0.503,node,ann,bed,";
+    assert_eq!(judge(&Sandbox::new(), &log.replace(' ', "\n"), "").1, [""; 0]);
+    let full = "1,claim,ann,bench 2,claim,bob,bench 9,use,cat,bench";
+    assert_eq!(claims(full, "--capacity 2 --mid-game").1, ["4 use-without-claim"]);
+}

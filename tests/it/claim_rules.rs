@@ -12,13 +12,7 @@ const SMALL: &str = "colony --agents 90 --routes 30 --ticks 900";
 fn the_colony_is_one_run_on_every_strategy_and_its_log_passes() {
     let sandbox = Sandbox::new();
     let mut digests = Vec::new();
-    for (out, flags) in (0..).zip([
-        "--engine reference",
-        "--claims scan",
-        "--claims parallel",
-        "--claims mutex",
-        "--claims atomic",
-    ]) {
+    for (out, flags) in (0..).zip(["--engine reference", "--claims scan", "--claims atomic"]) {
         sandbox.waybench(&format!("run {SMALL} {flags} --trace --out {out}")).exits(0);
         digests.extend(cells(&sandbox.csv(&format!("{out}/summary.csv")), "digest"));
     }

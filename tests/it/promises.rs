@@ -12,14 +12,16 @@ struct Backwards {
     /// It grants the farthest route, or none at all.
     is_far: bool,
     is_idle: bool,
+    /// It serves in queue order after all, but only in one tick of this many.
+    every: Option<u32>,
     holders: Vec<Vec<Holder>>,
     releases: Arc<Mutex<Vec<Release>>>,
 }
 
 impl Backwards {
     fn new(promise: Promise, limits: Limits) -> Self {
-        let (is_far, is_idle, holders, releases) = Default::default();
-        Self { promise, limits, is_far, is_idle, holders, releases }
+        let (is_far, is_idle, every, holders, releases) = Default::default();
+        Self { promise, limits, is_far, is_idle, every, holders, releases }
     }
 
     fn claims(self) -> Claims {
@@ -63,7 +65,12 @@ impl ClaimStrategy for Backwards {
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        for (turn, waiter) in round.queue.iter().enumerate().rev().filter(|_| !self.is_idle) {
+        let mut turns = Vec::from_iter(round.queue.iter().enumerate().filter(|_| !self.is_idle));
+        match self.every {
+            Some(every) => turns.retain(|_| round.tick % every == every - 1),
+            None => turns.reverse(),
+        }
+        for (turn, waiter) in turns {
             let rules = round.rules(waiter);
             let choices = self.holders.iter().enumerate().filter_map(|(route, holders)| {
                 let (distance, node) = round.nearest_node(waiter, route)?;
@@ -151,4 +158,16 @@ fn a_strategy_learns_who_left_when_and_why() {
         panic!()
     };
     assert_eq!((agent.index(), route, reason, tick), (0, 0, ReleaseReason::Hidden, 3));
+}
+
+#[test]
+fn running_in_every_fourth_tick_is_within_three() {
+    let within = |ticks| {
+        let limits = Limits::NONE.within_factor(1.0).within_ticks(ticks);
+        Backwards { every: Some(4), ..Backwards::new(Promise::Loose, limits) }
+    };
+    let scarce = ONE_POST.replace("count = 2", "count = 5");
+    assert_eq!(within(3).run(&scarce).passed_over_ticks, Some(3));
+    assert_eq!(rules(&within(2).run(&scarce))[0], (2, Rule::Starvation));
+    assert_sound_claims(within(3).claims());
 }

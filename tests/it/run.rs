@@ -154,7 +154,8 @@ fn every_built_in_scenario_runs_clean() {
     let sandbox = Sandbox::new();
     let list = sandbox.waybench("run --list").exits(0).stdout;
     let names: Vec<&str> = list.lines().filter_map(|line| line.split(' ').next()).collect();
-    for name in "default patrol race crowd scarce million village rally churn open-world colony".split(' ')
+    for name in
+        "default patrol race crowd scarce million village rally churn open-world colony".split(' ')
     {
         assert!(names.contains(&name), "{list}");
     }

@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use self::holders::Holders;
 use self::offers::Offers;
 use self::queue::Queue;
+use self::waits::PassedOver;
 use super::findings::Findings;
 use super::shadow::ShadowWorld;
 use crate::model::{
@@ -28,8 +29,7 @@ pub(super) struct ClaimChecker {
     /// How many grants there have been.
     grants: u64,
     queue: Queue,
-    /// For each waiter that has been passed over: when it joined, and in how many ticks since.
-    passed_over: HashMap<EntityId, (u32, u32)>,
+    passed_over: HashMap<EntityId, PassedOver>,
     concessions: Concessions,
     /// By tick, the agents whose hold or rest ends then.
     timers: BTreeMap<u32, Vec<EntityId>>,

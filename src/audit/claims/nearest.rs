@@ -137,9 +137,14 @@ impl FreeNodes {
             }
             return;
         }
-        for child in [2 * cell, 2 * cell + 1] {
+        let gap = |child: usize| {
             let KdBox { min, max, earliest, free_until } = self.boxes[child];
-            if free_until > grant && nearness(from, from.max(min).min(max), earliest) < *best {
+            let gap = nearness(from, from.max(min).min(max), earliest);
+            (if free_until > grant { gap } else { (u32::MAX, u32::MAX) }, child)
+        };
+        let (one, other) = (gap(2 * cell), gap(2 * cell + 1));
+        for (gap, child) in if one < other { [one, other] } else { [other, one] } {
+            if gap < *best {
                 self.search(from, grant, child, best);
             }
         }

@@ -19,6 +19,8 @@ pub(super) struct Offers {
     trees: Vec<FreeNodes>,
     /// For each of the scenario's agent rules, its tree of free routes, and of those to preempt.
     trees_of: Vec<(usize, Option<usize>)>,
+    /// Each tree and route that is set aside, with its true value.
+    set_aside: Vec<(usize, u32, u64)>,
 }
 
 impl Offers {
@@ -33,7 +35,12 @@ impl Offers {
         let tree = |&(needs, below): &(Tags, Option<i32>)| {
             FreeNodes::new(&shadow.map().routes, needs, if below.is_none() { STILL } else { 0 })
         };
-        Self { trees: shadow.workers.install(|| kinds.iter().map(tree).collect()), kinds, trees_of }
+        Self {
+            trees: shadow.workers.install(|| kinds.iter().map(tree).collect()),
+            kinds,
+            trees_of,
+            set_aside: Vec::new(),
+        }
     }
 
     /// The free routes that have an agent's tags.
@@ -101,6 +108,23 @@ impl Offers {
     /// Pretends that a full route was free up to another grant.
     pub fn set_free_until(&mut self, shadow: &ShadowWorld, route: u32, until: u64) {
         self.change(shadow, route, |below, _| below.is_none().then_some(until));
+    }
+
+    /// Offers a route to nobody, until [`Self::restore`].
+    pub fn set_aside(&mut self, shadow: &ShadowWorld, route: u32) {
+        let routes = &shadow.map().routes;
+        for (index, (&(needs, _), tree)) in self.kinds.iter().zip(&mut self.trees).enumerate() {
+            if routes.tags(route as usize).contains(needs) {
+                self.set_aside.push((index, route, tree.free_until(routes, route)));
+                tree.set_free_until(routes, route, 0);
+            }
+        }
+    }
+
+    pub fn restore(&mut self, shadow: &ShadowWorld) {
+        while let Some((tree, route, until)) = self.set_aside.pop() {
+            self.trees[tree].set_free_until(&shadow.map().routes, route, until);
+        }
     }
 
     fn change(

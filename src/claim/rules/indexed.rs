@@ -9,12 +9,13 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use indexmap::IndexSet;
+use prefetch_index::prefetch_index;
 
 use super::parked::Parked;
 use super::route_search::{RouteSearch, Wanted};
 use super::seats::Seats;
-use crate::claim::{ClaimStrategy, Grant, Grants, Holder, Release, Round};
-use crate::model::{AgentRules, Features, Promise, Routes, Workers};
+use crate::claim::{ClaimStrategy, Grant, Grants, Holder, Index, Release, Round, Waiter};
+use crate::model::{AgentRules, EntityId, Features, Promise, Routes, Workers};
 
 #[derive(Default)]
 pub(in crate::claim) struct IndexedRules {
@@ -30,17 +31,14 @@ pub(in crate::claim) struct IndexedRules {
     parked: Parked,
     /// Whether every waiter of the last round that was not served is parked.
     knows_queue: bool,
-    released: Vec<usize>,
+    /// Each route that has been released since the last round, and by whom.
+    released: Vec<(usize, EntityId)>,
     woken: Vec<usize>,
-    /// The waiters to try, by their index in the queue, each with the cell in which it is parked.
-    due: BinaryHeap<Reverse<(usize, Option<usize>)>>,
-}
-
-#[derive(Clone, Copy)]
-enum Outcome {
-    Served,
-    /// With the distance to the nearest free route that has the tags, if there is one.
-    Failed(Option<f32>),
+    /// Those to try in this round: the indexes in the queue of the newcomers, and a copy of each.
+    turns: Vec<usize>,
+    newcomers: Vec<Waiter>,
+    /// And for each cell that is awake, the index of its next waiter, and the cell.
+    due: BinaryHeap<Reverse<(usize, usize)>>,
 }
 
 impl IndexedRules {
@@ -50,42 +48,68 @@ impl IndexedRules {
         }
     }
 
-    fn list_due(&mut self, round: &Round<'_>) {
+    fn begin(&mut self, round: &Round<'_>) {
         let is_stale = self.parked.size() > 4 * round.queue.len() + 1024;
+        self.turns.clear();
         if !std::mem::replace(&mut self.knows_queue, true) || is_stale {
             self.parked.clear();
-            self.due.extend((0..round.queue.len()).map(|turn| Reverse((turn, None))));
+            self.turns.extend(0..round.queue.len());
         } else {
-            self.due.extend(round.newcomers().map(|turn| Reverse((turn, None))));
+            self.turns.extend(round.newcomers());
+            self.turns.sort_unstable();
         }
-        self.released.drain(..).for_each(|route| self.parked.wake(round, route, &mut self.woken));
-        for cell in self.woken.drain(..) {
-            self.due
-                .extend(self.parked.next(round, cell, None).map(|it| Reverse((it, Some(cell)))));
+        self.newcomers.clear();
+        self.newcomers.extend(self.turns.iter().map(|&turn| round.queue[turn]));
+
+        for &(route, _) in &self.released {
+            prefetch_index(&self.memberships, self.starts[route]);
+        }
+        while let Some((route, agent)) = self.released.pop() {
+            self.seats.remove(route, agent);
+            self.on_changed(route);
+            self.parked.wake(round, route, &mut self.woken);
+        }
+        while let Some(cell) = self.woken.pop() {
+            self.queue_next(round, cell, None);
         }
     }
 
-    fn serve(&mut self, round: &Round<'_>, turn: usize, grants: &mut Grants) -> Outcome {
+    fn queue_next(&mut self, round: &Round<'_>, cell: usize, after: Option<&Waiter>) {
+        let next = self.parked.next(round, &self.seats, cell, after);
+        self.due.extend(next.map(|turn| Reverse((turn, cell))));
+    }
+
+    /// Tries the parked waiters that are ahead of `newcomer` in the queue. One that has moved is both.
+    fn serve_parked(&mut self, round: &Round<'_>, newcomer: usize, grants: &mut Grants) {
+        while let Some(&Reverse((turn, cell))) = self.due.peek().filter(|next| next.0.0 <= newcomer)
+        {
+            self.due.pop();
+            if turn < newcomer && self.serve(round, turn, grants) {
+                self.parked.remove(round, cell, &round.queue[turn]);
+            }
+            self.queue_next(round, cell, Some(&round.queue[turn]));
+        }
+    }
+
+    /// Returns whether the waiter got a route.
+    fn serve(&mut self, round: &Round<'_>, turn: usize, grants: &mut Grants) -> bool {
         let waiter = &round.queue[turn];
-        let (for_free, for_victim) = self.searches_of[waiter.rules as usize];
-        let open = |route| Some((route, round.nearest_node(waiter, route)?.1));
-        let nearest = self.searches[for_free].nearest(waiter.position);
-        let grant = if let Some((route, node)) = nearest.and_then(open) {
+        let (rules, (for_free, for_victim)) =
+            (round.rules(waiter), self.searches_of[waiter.rules as usize]);
+        let grant = if let Some((route, node)) = self.searches[for_free].nearest(waiter, rules) {
             Grant::new(turn, route, node)
-        } else if let Some(search) = for_victim
-            && let Some((route, node)) =
-                self.searches[search].nearest(waiter.position).and_then(open)
+        } else if let Some((route, node)) =
+            for_victim.and_then(|it| self.searches[it].nearest(waiter, rules))
         {
             let (victim, _) = self.seats.victim(route).expect("it has a lower holder");
             self.seats.remove(route, victim);
             Grant::new(turn, route, node).preempting(victim)
         } else {
-            let nodes = nearest.iter().flat_map(|&route| round.routes.nodes(route));
-            return Outcome::Failed(nodes.map(|at| at.distance(waiter.position)).reduce(f32::min));
+            return false;
         };
         self.on_held(round.routes, &round.holder(waiter, grant.route as usize));
         grants.push(grant);
-        Outcome::Served
+        true
     }
 }
 
@@ -124,31 +148,27 @@ impl ClaimStrategy for IndexedRules {
 
     fn release(&mut self, _: &Routes, _: usize) {}
 
+    /// The work is left to the next round, by when its cache misses are over.
     fn on_release(&mut self, _: &Routes, &Release { route, agent, .. }: &Release) {
-        self.seats.remove(route, agent);
-        self.on_changed(route);
-        self.released.push(route);
+        prefetch_index(&self.starts, route);
+        self.seats.prefetch(route);
+        self.released.push((route, agent));
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
-        self.list_due(round);
-        // A waiter that has moved may be due both as a newcomer and in a cell.
-        let mut last = None;
-        while let Some(Reverse((turn, cell))) = self.due.pop() {
-            let outcome = match last {
-                Some((tried, outcome)) if tried == turn => outcome,
-                _ => last.insert((turn, self.serve(round, turn, grants))).1,
-            };
-            let waiter = &round.queue[turn];
-            match (outcome, cell) {
-                (Outcome::Served, None) => continue,
-                (Outcome::Failed(_), None) => self.parked.insert(round, waiter),
-                (Outcome::Served, Some(cell)) => self.parked.remove(round, cell, waiter),
-                (Outcome::Failed(Some(far)), Some(cell)) if self.parked.may_reach(cell, far) => {}
-                (Outcome::Failed(_), Some(_)) => continue,
+        self.begin(round);
+        for index in 0..self.turns.len() {
+            if index % Index::GROUP == 0 {
+                let tree =
+                    |it: &Waiter| self.searches[self.searches_of[it.rules as usize].0].tree();
+                Index::warm_each(round.workers.level(), &self.newcomers[index..], tree);
             }
-            let next = cell.and_then(|cell| self.parked.next(round, cell, Some(waiter)));
-            self.due.extend(next.map(|turn| Reverse((turn, cell))));
+            let turn = self.turns[index];
+            self.serve_parked(round, turn, grants);
+            if !self.serve(round, turn, grants) {
+                self.parked.insert(round, &round.queue[turn]);
+            }
         }
+        self.serve_parked(round, usize::MAX, grants);
     }
 }

@@ -6,9 +6,11 @@
 use std::collections::BTreeMap;
 use std::ops::Bound::{Excluded, Unbounded};
 
+use foldhash::fast::FixedState;
 use glam::{DVec2, Vec3};
 use indexmap::{IndexMap, IndexSet};
 
+use super::seats::Seats;
 use crate::claim::{Round, Waiter};
 use crate::model::{AgentRules, QueuePlace, Tags};
 
@@ -20,7 +22,7 @@ pub(super) struct Parked {
     grids: IndexSet<(Tags, u32)>,
     /// Those that have a cell.
     in_use: IndexSet<usize>,
-    cells: IndexMap<(usize, [i64; 2]), Cell>,
+    cells: IndexMap<(usize, [i64; 2]), Cell, FixedState>,
     waiters: usize,
 }
 
@@ -28,8 +30,8 @@ struct Cell {
     waiters: BTreeMap<QueuePlace, Waiter>,
     /// A box round all who have waited here.
     bounds: [Vec3; 2],
-    /// The latest tick in which it was woken.
-    woken: Option<u32>,
+    /// The routes near it that have been released for this round, and may still be free.
+    released: Vec<usize>,
 }
 
 impl Parked {
@@ -55,49 +57,68 @@ impl Parked {
         let (grid, at) = (self.grid_of[waiter.rules as usize], waiter.position);
         self.in_use.insert(grid);
         let key = (grid, cell_of(at.truncate().as_dvec2(), round.rules(waiter).search_radius));
-        let new = || Cell { waiters: BTreeMap::new(), bounds: [at; 2], woken: None };
+        let new = || Cell { waiters: BTreeMap::new(), bounds: [at; 2], released: Vec::new() };
         let Cell { waiters, bounds, .. } = self.cells.entry(key).or_insert_with(new);
         *bounds = [bounds[0].min(at), bounds[1].max(at)];
         let replaced = waiters.insert(waiter.place(round.agent_rules), *waiter);
         self.waiters += usize::from(replaced.is_none());
     }
 
-    /// Appends each cell that may have a waiter to whom `route` is open, once in a tick.
+    /// Appends each cell that may have a waiter to whom `route` is open, unless it is awake already.
     pub fn wake(&mut self, round: &Round<'_>, route: usize, woken: &mut Vec<usize>) {
-        let tags = round.routes.tags(route);
-        for &grid in self.in_use.iter().filter(|&&grid| tags.contains(self.grids[grid].0)) {
-            let radius = f32::from_bits(self.grids[grid].1);
-            for &node in round.routes.nodes(route) {
-                let (at, reach) = (node.truncate().as_dvec2(), f64::from(radius) * MARGIN);
+        let has_tags = |&&grid: &&usize| round.routes.tags(route).contains(self.grids[grid].0);
+        for &grid in self.in_use.iter().filter(has_tags) {
+            let (radius, mut last) = (f32::from_bits(self.grids[grid].1), None);
+            let (nodes, reach) = (round.routes.nodes(route), f64::from(radius) * MARGIN);
+            for at in nodes.iter().map(|node| node.truncate().as_dvec2()) {
                 let [low, high] = [at - reach, at + reach].map(|corner| cell_of(corner, radius));
-                for cell in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y]))
+                if last.replace([low, high]) == Some([low, high]) {
+                    continue;
+                }
+                for key in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y]))
                 {
-                    if let Some((index, _, cell)) = self.cells.get_full_mut(&(grid, cell))
-                        && f64::from(node.clamp(cell.bounds[0], cell.bounds[1]).distance(node))
-                            <= reach
-                        && cell.woken.replace(round.tick) != Some(round.tick)
-                    {
-                        woken.push(index);
+                    let Some((index, _, cell)) = self.cells.get_full_mut(&(grid, key)) else {
+                        continue;
+                    };
+                    let [min, max] = cell.bounds;
+                    let is_near =
+                        |node: &Vec3| f64::from(node.clamp(min, max).distance(*node)) <= reach;
+                    if cell.released.last() != Some(&route) && nodes.iter().any(is_near) {
+                        woken.extend(cell.released.is_empty().then_some(index));
+                        cell.released.push(route);
                     }
                 }
             }
         }
     }
 
-    /// The index in the queue of the cell's first waiter, or its first behind `after`.
+    /// The index in the queue of a cell's first waiter, behind `after`, to whom a released route is still
+    /// open. With `None`, the cell is no longer awake.
     pub fn next(
         &mut self,
         round: &Round<'_>,
+        seats: &Seats,
         cell: usize,
         after: Option<&Waiter>,
     ) -> Option<usize> {
-        let from = after.map_or(Unbounded, |waiter| Excluded(waiter.place(round.agent_rules)));
+        let mut from = after.map_or(Unbounded, |waiter| Excluded(waiter.place(round.agent_rules)));
         loop {
-            let (_, &waiter) = self.cells[cell].waiters.range((from, Unbounded)).next()?;
+            let Cell { waiters, released, .. } = &mut self.cells[cell];
+            while released.pop_if(|route| !seats.is_free(*route)).is_some() {}
+            let is_offered = |waiter: &Waiter| {
+                let mut free = released.iter().rev().filter(|&&route| seats.is_free(route));
+                free.any(|&route| round.nearest_node(waiter, route).is_some())
+            };
+            let mut behind = waiters.range((from, Unbounded)).take_while(|_| !released.is_empty());
+            let Some((&place, &waiter)) = behind.find(|(_, waiter)| is_offered(waiter)) else {
+                released.clear();
+                return None;
+            };
             match round.turn_of(&waiter).filter(|&turn| round.queue[turn] == waiter) {
                 Some(turn) => return Some(turn),
                 None => self.remove(round, cell, &waiter),
             }
+            from = Excluded(place);
         }
     }
 
@@ -105,20 +126,13 @@ impl Parked {
         let removed = self.cells[cell].waiters.remove(&waiter.place(round.agent_rules));
         self.waiters -= usize::from(removed.is_some());
     }
-
-    /// Whether a route that is `distance` from one of the cell's waiters may be open to another.
-    pub fn may_reach(&self, cell: usize, distance: f32) -> bool {
-        let (&(grid, _), Cell { bounds: [min, max], .. }) =
-            self.cells.get_index(cell).expect("it was woken");
-        let radius = f32::from_bits(self.grids[grid].1);
-        f64::from(distance) <= f64::from(radius + min.distance(*max)) * MARGIN
-    }
 }
 
 /// Covers the rounding of a distance.
 const MARGIN: f64 = 1.001;
 
 /// With no limit to the radius there is one cell, since a cast turns NaN into 0.
+#[inline]
 fn cell_of(at: DVec2, radius: f32) -> [i64; 2] {
     (at / (2.0 * f64::from(radius))).to_array().map(|along| along.floor() as i64)
 }

@@ -1,11 +1,10 @@
 //! An index of just the routes that some agents could want.
 
-use glam::Vec3;
-
 use super::seats::Seats;
 use crate::claim::lazy_index::LazyIndex;
 use crate::claim::route_set::RouteSet;
-use crate::model::{Routes, Tags, Workers};
+use crate::claim::{Index, Waiter};
+use crate::model::{AgentRules, Routes, Tags, Workers};
 
 /// What is searched for: a route that has these tags and is free, or has a holder below a priority.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -58,15 +57,21 @@ impl RouteSearch {
         }
     }
 
-    /// The nearest available route, by its number on the map, however far off.
+    pub fn tree(&self) -> &Index {
+        &self.index.tree
+    }
+
+    /// The nearest available route within a waiter's radius, by its number on the map, and its node.
     #[inline]
-    pub fn nearest(&mut self, from: Vec3) -> Option<usize> {
+    pub fn nearest(&mut self, waiter: &Waiter, rules: &AgentRules) -> Option<(usize, usize)> {
         if self.available.len() == 0 {
             return None;
         } else if !self.returned.is_empty() {
             self.index.show(&self.routes, &mut self.returned);
         }
-        let own = self.index.nearest(&self.routes, from, &self.available, false)?;
-        Some(self.numbers[own] as usize)
+        let own = self.index.nearest(&self.routes, waiter.position, &self.available, false)?;
+        let route = self.numbers[own] as usize;
+        let (distance, node) = waiter.nearest_of(self.routes.nodes(own));
+        rules.reaches(distance).then_some((route, node))
     }
 }

@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 
+use foldhash::fast::FixedState;
+use prefetch_index::prefetch_index;
+
 use crate::claim::Holder;
 use crate::model::{AgentRules, EntityId, Routes};
 
@@ -16,7 +19,7 @@ pub(super) struct Seats {
     /// Nobody preempts a holder that has this priority or more, so those are not ranked.
     safe_from: i32,
     ranked: BTreeSet<Rank>,
-    ranks: HashMap<EntityId, Rank>,
+    ranks: HashMap<EntityId, Rank, FixedState>,
 }
 
 impl Seats {
@@ -27,6 +30,11 @@ impl Seats {
             safe_from: preempting.max().unwrap_or(i32::MIN),
             ..Self::default()
         }
+    }
+
+    #[inline]
+    pub fn prefetch(&self, route: usize) {
+        prefetch_index(&self.left, route);
     }
 
     #[inline]

@@ -84,6 +84,8 @@ pub(super) struct History {
     /// The line of its first claim.
     pub first_claim: Option<usize>,
     pub was_released: bool,
+    /// Whether it has been the agent of a row that has a route.
+    pub has_acted: bool,
     /// How many of its releases had no claim in the log.
     pub inherited: usize,
     /// Of a route, if the log has given one.

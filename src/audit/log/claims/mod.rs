@@ -45,6 +45,7 @@ pub(crate) struct ClaimTally {
     pub routes: u64,
     /// Releases whose claim could have come before the log began.
     pub inherited: u64,
+    pub inherited_uses: u64,
     /// How many claims were logged before the release that allowed them, and the first one's line.
     pub early_claims: Option<(u64, usize)>,
     pub hold_times: Lengths,
@@ -66,9 +67,11 @@ pub(crate) struct ClaimJudge {
     holds: Holds,
     /// The current moment, and its first line.
     now: (Moment, usize),
+    /// The same, of the rows that must be in order.
+    ordered: (Moment, usize),
     /// This moment's conflicting claims. A later release in the same moment may clear them.
     conflicting: Vec<Hold>,
-    /// This moment's uses by an agent that is not the holder yet, and its holds that have ended.
+    /// This tick's uses by an agent that is not the holder yet, and its holds that have ended.
     unclaimed_uses: Vec<Hold>,
     released_now: HashSet<(usize, usize)>,
     /// By agent, what it asks for.
@@ -87,7 +90,12 @@ impl ClaimJudge {
     }
 
     pub fn add(&mut self, row: LogRow<'_>, findings: &mut LogFindings) -> Result<(), InputError> {
-        if row.at != self.now.0 {
+        // These rows may be stamped with any instant of their tick, and so only mark its end.
+        let is_loose = matches!(row.event, Logged::Use | Logged::Wait | Logged::Cancel);
+        if !is_loose {
+            self.check_order(row)?;
+        }
+        if is_before(self.now.0, row.at) || !is_loose && row.at != self.now.0 {
             self.advance(row, findings)?;
         }
         match row.event {
@@ -105,7 +113,8 @@ impl ClaimJudge {
 
     /// `end` is the moment of the log's last row, of whatever kind.
     pub fn finish(mut self, end: Moment, findings: &mut LogFindings) -> ClaimTally {
-        self.end_moment(findings);
+        self.judge_conflicting(findings);
+        self.judge_uses(findings);
         self.judge_removals(|_| true, findings);
         self.judge_deadlocks(end, findings);
         self.judge_open_waits(end, findings);
@@ -120,17 +129,21 @@ impl ClaimJudge {
         ClaimTally { agents: self.agents.claimed(), routes: self.routes.claimed(), ..self.tally }
     }
 
-    fn advance(&mut self, row: LogRow<'_>, findings: &mut LogFindings) -> Result<(), InputError> {
-        let ((before, line), at) = (self.now, row.at);
-        let (clock, goes_back) = match at.tick {
-            Some(_) => ("tick", at.tick < before.tick),
-            None => ("time", at.time < before.time),
-        };
-        if goes_back {
+    fn check_order(&mut self, row: LogRow<'_>) -> Result<(), InputError> {
+        let (before, line) = self.ordered;
+        if is_before(row.at, before) {
+            let clock = if row.at.tick.is_some() { "tick" } else { "time" };
             let cause = format!("the {clock} is earlier than that of line {line}");
             let help = format!("sort the rows by {clock}, and give each game a file of its own");
             return Err(InputError::new(cause).with_help(help));
+        } else if row.at != before {
+            self.ordered = (row.at, row.line);
         }
+        Ok(())
+    }
+
+    fn advance(&mut self, row: LogRow<'_>, findings: &mut LogFindings) -> Result<(), InputError> {
+        let at = row.at;
         self.tally.in_seconds = at.seconds(self.rules.tick_rate).is_some();
         let limit = self.rules.max_hold.map(|_| "hold").or(self.rules.max_wait.map(|_| "wait"));
         if let Some(limit) = limit.filter(|_| !self.tally.in_seconds) {
@@ -139,7 +152,10 @@ impl ClaimJudge {
             ))
             .with_help("give the game's ticks in a second with --tick-rate"));
         }
-        self.end_moment(findings);
+        self.judge_conflicting(findings);
+        if is_before(self.now.0, at) {
+            self.judge_uses(findings);
+        }
         let deadline = at.time.map(|time| time - self.rules.grace - ROUNDING);
         let is_over = |then: Moment| match at.tick {
             Some(_) => then.tick < at.tick,
@@ -159,7 +175,7 @@ impl ClaimJudge {
         if is_new {
             self.on_new_route(route);
         }
-        if self.agents.get(agent).first_claim.is_none() {
+        if !std::mem::replace(&mut self.agents.history(agent).has_acted, true) {
             self.has_shared_names |= self.routes.find(row.entity).is_some();
         }
         Hold { agent, route, line: row.line, since: row.at }
@@ -177,6 +193,12 @@ impl ClaimJudge {
         self.end_wait(agent, row, findings);
         self.judge_presence(hold, findings);
         self.holds.insert(hold);
+        let (holds, most) = (&self.holds, self.rules.holds);
+        if holds.count_of_route(route) <= self.capacity(route)
+            && holds.count_of_agent(agent) <= most
+        {
+            return;
+        }
         let mut conflicts = self.conflicts(hold).into_iter().flatten().peekable();
         if conflicts.peek().is_some() {
             match conflicts.any(|other| other.line >= self.now.1) {
@@ -198,8 +220,7 @@ impl ClaimJudge {
         .map(Option::flatten)
     }
 
-    fn end_moment(&mut self, findings: &mut LogFindings) {
-        self.judge_uses(findings);
+    fn judge_conflicting(&mut self, findings: &mut LogFindings) {
         for hold in take(&mut self.conflicting) {
             match self.conflicts(hold) {
                 [None, None] => self.tally.early_claims.get_or_insert((0, hold.line)).0 += 1,
@@ -248,7 +269,7 @@ impl ClaimJudge {
     fn use_route(&mut self, row: LogRow<'_>) {
         let used @ Hold { agent, route, .. } = self.read(row);
         self.tally.uses += 1;
-        if self.holds.find(agent, route).is_none() {
+        if self.holds.find(agent, route).is_none() && !is_before(row.at, self.now.0) {
             self.unclaimed_uses.push(used);
         }
     }
@@ -258,9 +279,13 @@ impl ClaimJudge {
         for used @ Hold { agent, route, .. } in take(&mut self.unclaimed_uses) {
             let is_holder =
                 self.holds.find(agent, route).is_some() || released.contains(&(agent, route));
-            let is_excused = self.dropped.contains(&(agent, route))
-                || self.rules.mid_game && self.may_inherit(used);
-            if !is_holder && !is_excused {
+            if is_holder || self.dropped.contains(&(agent, route)) {
+                continue;
+            }
+            let has_room = self.holds.count_of_route(route) < self.capacity(route);
+            let may_be_inherited = has_room && self.may_inherit(used);
+            self.tally.inherited_uses += u64::from(may_be_inherited);
+            if !(may_be_inherited && self.rules.mid_game) {
                 self.report(Rule::UseWithoutClaim, used, self.who_holds(route), findings);
             }
         }
@@ -337,6 +362,11 @@ impl ClaimJudge {
         let names = [self.agents.name(hold.agent), self.routes.name(hold.route)];
         findings.add(rule, (Some(hold.line), hold.since), names, detail);
     }
+}
+
+/// By their ticks, or else by their times.
+fn is_before(one: Moment, other: Moment) -> bool {
+    if one.tick.or(other.tick).is_some() { one.tick < other.tick } else { one.time < other.time }
 }
 
 /// The first few of `holds`, each with its line.

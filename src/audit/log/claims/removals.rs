@@ -1,9 +1,10 @@
 //! Agents and routes that are removed, and what they leave behind.
 //!
-//! A game logs either under `entity`. That means a route if only a route has had the name.
+//! A game logs either under `entity`. That means a route if only a route has had the name, and it is
+//! no number: games number their agents and their routes alike.
 
 use super::ClaimJudge;
-use super::holds::Hold;
+use super::holds::{History, Hold};
 use crate::audit::log::findings::LogFindings;
 use crate::model::{LogRow, Moment, Rule};
 
@@ -35,14 +36,15 @@ impl ClaimJudge {
     }
 
     pub(super) fn spawn(&mut self, row: LogRow<'_>) {
-        match self.named(row) {
-            Named::Agent(agent) => self.agents.history(agent).removed = None,
-            Named::Route(route) => self.routes.history(route).removed = None,
-        }
+        let history = match self.named(row) {
+            Named::Agent(agent) => self.agents.history(agent),
+            Named::Route(route) => self.routes.history(route),
+        };
+        (history.removed, history.capacity) = (None, row.capacity.or(history.capacity));
     }
 
     fn named(&mut self, row: LogRow<'_>) -> Named {
-        match self.routes.find(row.entity).filter(|_| !self.has_shared_names) {
+        match self.routes.find(row.entity).filter(|_| self.can_mean_route(row.entity)) {
             _ if row.entity.is_empty() => Named::Route(self.routes.number(row.target)),
             Some(route) => Named::Route(route),
             None => Named::Agent(self.agents.number(row.entity)),
@@ -52,9 +54,16 @@ impl ClaimJudge {
     /// What was removed before anyone had asked for it may now turn out to be a route.
     pub(super) fn on_new_route(&mut self, route: usize) {
         let Some(namesake) = self.agents.find(self.routes.name(route)) else { return };
-        let namesake = self.agents.get(namesake);
-        self.has_shared_names |= namesake.first_claim.is_some();
-        self.routes.history(route).removed = namesake.removed.filter(|_| !self.has_shared_names);
+        self.has_shared_names |= self.agents.get(namesake).has_acted;
+        if self.can_mean_route(self.routes.name(route)) {
+            let (&History { removed, capacity, .. }, own) =
+                (self.agents.get(namesake), self.routes.history(route));
+            (own.removed, own.capacity) = (removed, own.capacity.or(capacity));
+        }
+    }
+
+    fn can_mean_route(&self, name: &str) -> bool {
+        !self.has_shared_names && name.parse::<i128>().is_err()
     }
 
     /// Checks that a claim's agent and route both exist.

@@ -11,10 +11,11 @@ use crate::model::{LogRow, Moment, Rule};
 
 impl ClaimJudge {
     /// Asking again for the same route goes on with the same wait, so polling hides no starvation.
+    /// Waiting at a route that it holds is no request.
     pub(super) fn wait(&mut self, row: LogRow<'_>, findings: &mut LogFindings) {
         let wait @ Hold { agent, route, .. } = self.read(row);
-        let is_granted = self.holds.find(agent, route).is_some_and(|hold| hold.line >= self.now.1);
-        if !is_granted && self.waits.get(&agent).is_none_or(|earlier| earlier.route != route) {
+        let is_holder = self.holds.find(agent, route).is_some();
+        if !is_holder && self.waits.get(&agent).is_none_or(|earlier| earlier.route != route) {
             self.end_wait(agent, row, findings);
             self.waits.insert(agent, wait);
         }

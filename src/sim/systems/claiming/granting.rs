@@ -23,6 +23,7 @@ impl Claiming {
         if self.queue.waiters().is_empty() {
             return Ok(());
         }
+        self.moved.retain(|waiter| waiter.since < cx.tick);
         self.moved.sort_unstable_by_key(|waiter| waiter.agent);
         self.moved.dedup_by_key(|waiter| waiter.agent);
         let round = Round {
