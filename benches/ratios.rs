@@ -35,7 +35,7 @@ struct Figure {
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let filter = arguments.iter().find(|argument| !argument.starts_with('-'));
-    let figures: [(&str, Measure); 12] = [
+    let figures: [(&str, Measure); 13] = [
         // First, before the other figures raise the process's peak memory.
         ("memory", memory),
         ("patrol", |name| engines(name, &agents(100_000), |tick| tick.patrol_ns)),
@@ -47,8 +47,11 @@ fn main() {
         ("overhead", overhead),
         ("rules-tags", |name| grants(name, &trades::tagged(100_000, false))),
         ("rules-all", |name| grants(name, &trades::tagged(100_000, true))),
-        ("rules-stuck", |name| stuck(name, false)),
-        ("rules-stuck-all", |name| stuck(name, true)),
+        ("rules-quiet", |name| {
+            stuck(name, &trades::tagged(100_000, false).replace("hold", "#"), false)
+        }),
+        ("rules-stuck", |name| stuck(name, &trades::tagged(100_000, false), false)),
+        ("rules-stuck-all", |name| stuck(name, &trades::tagged(100_000, true), true)),
     ];
     let timing = arguments.iter().any(|argument| argument == "--bench");
     let is_chosen = |name: &str| timing && filter.is_none_or(|filter| name.contains(filter));
@@ -143,16 +146,18 @@ fn grants(name: &'static str, world: &str) -> Option<Figure> {
     Some(Figure { name, spread, detail: format!("{ruled:.0} ns a grant over {plain:.0}") })
 }
 
-/// The time of the claim phase with 50,000 more agents to whom nothing is open, over that without.
-fn stuck(name: &'static str, has_all: bool) -> Option<Figure> {
-    let world = trades::tagged(100_000, has_all);
-    let mut sides = [world.clone() + &trades::stuck(100_000, has_all), world]
-        .map(|world| Settled::new(&world).start(Engine::Batch, 1));
-    let (spread, [with, without], last) = take_turns(&mut sides, |tick| tick.claim_ns);
-    let [waiting, others] = last.map(|tick| tick.waiting);
-    let [with, without] = [with, without].map(|time| time / 1e3);
-    let detail =
-        format!("{with:.0} µs a tick with {waiting} waiting over {without:.0} with {others}");
+/// The time of a tick with 50,000 more agents to whom nothing is open, over that when they have a route.
+fn stuck(name: &'static str, world: &str, has_priorities: bool) -> Option<Figure> {
+    let mut sides = [true, false].map(|wait| {
+        let world = world.to_owned() + &trades::stuck(100_000, has_priorities, wait);
+        Settled::new(&world).start(Engine::Batch, 1)
+    });
+    let (spread, [with, without], last) = take_turns(&mut sides, |tick| tick.total_ns);
+    let [with, without, claims] = [with, without, last[0].claim_ns as f64].map(|time| time / 1e3);
+    let detail = format!(
+        "{with:.0} µs a tick with {} waiting over {without:.0} with {}; the last claims took {claims:.1}",
+        last[0].waiting, last[1].waiting
+    );
     Some(Figure { name, spread, detail })
 }
 

@@ -26,14 +26,19 @@ pub fn tagged(agents: u64, has_all: bool) -> String {
 
 /// Half as many again as `agents`, all over that map. Half need a route that is held for ever, and half
 /// have a radius that reaches nothing. With `has_priorities`, both stand among the others in the queue.
-pub fn stuck(agents: u64, has_priorities: bool) -> String {
+/// Unless they `wait`, that route has room for them all.
+pub fn stuck(agents: u64, has_priorities: bool, wait: bool) -> String {
     let (count, area) = (agents / 4, area(agents));
     let [first, second] = if has_priorities { [1, 5] } else { [0, 0] };
+    let (capacity, hermit) = if wait {
+        (1, "needs = ['t0']\nsearch_radius = 0.1")
+    } else {
+        (agents, "needs = ['royal']")
+    };
     format!(
-        "[[routes]]\nname = 'throne'\nnodes = [[-1000, -1000]]\ntags = ['royal']\n\
-         [[agents]]\nname = 'heir'\ncount = {count}\n{area}\nspeed = 1\nneeds = ['royal']\npriority = {first}\n\
-         [[agents]]\nname = 'hermit'\ncount = {count}\n{area}\nspeed = 1\nneeds = ['t0']\n\
-         search_radius = 0.1\npriority = {second}\n"
+        "[[routes]]\nname = 'throne'\nnodes = [[-1000, -1000]]\ntags = ['royal']\ncapacity = {capacity}\n\
+         [[agents]]\nname = 'heir'\ncount = {count}\n{area}\nspeed = 0\nneeds = ['royal']\npriority = {first}\n\
+         [[agents]]\nname = 'hermit'\ncount = {count}\n{area}\nspeed = 0\n{hermit}\npriority = {second}\n"
     )
 }
 

@@ -40,7 +40,7 @@ impl FreeList {
     }
 
     /// There must be capacity for it.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, routes: &Routes, route: usize) {
         for nodes in routes.nodes(route).chunks(NODES) {
             let (vector, lane) = (&mut self.vectors[self.len / LANES], self.len % LANES);

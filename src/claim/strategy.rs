@@ -50,9 +50,11 @@ pub trait ClaimStrategy: Send {
     #[allow(unused_variables)]
     fn on_held(&mut self, routes: &Routes, holder: &Holder) {}
 
-    /// Called after each [`Self::release`], to say who left and why.
-    #[allow(unused_variables)]
-    fn on_release(&mut self, routes: &Routes, release: &Release) {}
+    /// Write this to learn who left a route and why. It is then called in place of [`Self::release`].
+    #[inline]
+    fn on_release(&mut self, routes: &Routes, release: &Release) {
+        self.release(routes, release.route);
+    }
 }
 
 /// An agent that holds a route.

@@ -128,6 +128,11 @@ impl Routes {
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch_rules(&self, route: usize) {
+        prefetch_index(&self.rules, route);
+    }
+
     /// Prefetches a route's first node, `node` and the one after it.
     #[inline(always)]
     pub(crate) fn prefetch_nodes(&self, route: usize, node: usize) {

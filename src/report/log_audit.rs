@@ -118,6 +118,12 @@ pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
             counted(count, "claim")
         )
     }));
+    warnings.extend(claims.ambiguous_removal.map(|line| {
+        format!(
+            "took the removal on line {line} for an agent's, though a route has that name; for a \
+             route's, leave `entity` blank and name it in `target`"
+        )
+    }));
     if report.unjudged > 0 {
         let rows = counted(report.unjudged, "row");
         warnings.push(format!("did not judge {rows} of a race; give its drives with --scenario"));

@@ -7,6 +7,9 @@ use super::entities::Entities;
 use super::rows::{Motion, MotionColumns, column_mut, having};
 use crate::model::{Agent, EntityId};
 
+/// A loop prefetches for the agent that is this many further on.
+const AHEAD: usize = 8;
+
 /// Borrows the agent columns once, where hecs would look up each component for each entity.
 pub(super) struct Agents<'a> {
     rows: &'a [u32],
@@ -46,7 +49,6 @@ impl<'a> Agents<'a> {
         &self,
         coming: impl Fn(usize) -> Option<EntityId>,
     ) -> Option<(EntityId, usize)> {
-        const AHEAD: usize = 8;
         coming(2 * AHEAD).inspect(|id| prefetch_index(self.rows, id.index()));
         let (id, (ids, agents, _)) = (coming(AHEAD)?, &self.archetypes[0]);
         let row = self.rows[id.index()] as usize;
@@ -56,6 +58,17 @@ impl<'a> Agents<'a> {
         prefetch_index(&**agents, row);
         prefetch_index(&**agents, row + 1);
         Some((id, row))
+    }
+
+    /// Before such a loop, for the agents at its start, which [`Self::prefetch`] never reaches.
+    #[inline(always)]
+    pub fn prefetch_first(&self, coming: impl Fn(usize) -> Option<EntityId>) {
+        (0..2 * AHEAD).map_while(&coming).for_each(|id| prefetch_index(self.rows, id.index()));
+        for id in (0..AHEAD).map_while(coming) {
+            let row = self.rows[id.index()] as usize;
+            prefetch_index(&*self.archetypes[0].1, row);
+            prefetch_index(&*self.archetypes[0].1, row + 1);
+        }
     }
 
     /// The active agents' columns.

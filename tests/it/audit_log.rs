@@ -304,6 +304,12 @@ fn a_removed_target_can_be_neither_kept_nor_claimed() {
 }
 
 #[test]
+fn a_number_that_may_be_a_removed_route_draws_a_warning() {
+    let (ended, found) = claims("1,claim,1,202 2,removed,202, 5,release,1,202", "");
+    assert!(found.is_empty() && ended.stderr.contains("removal on line 3 for an agent's"));
+}
+
+#[test]
 fn only_a_holder_may_use_a_target() {
     let log = "1,claim,ann,bed 5,node,ann,bed 6,node,bob,bed 7,Use,cat,cot 9,release,ann,bed";
     assert_eq!(claims(log, "").1, ["4 use-without-claim", "5 use-without-claim"]);

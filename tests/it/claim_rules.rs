@@ -80,7 +80,7 @@ fn bad_values_are_refused_at_their_line() {
         ("capacity = 0", "", ["s.toml:4", "`capacity` cannot be 0"]),
         ("capacity = 1.5", "", ["s.toml:4", "a whole number"]),
         ("walk = 'back-and-fourth'", "", ["s.toml:4", "did you mean `back-and-forth`?"]),
-        ("tags = [' ']", "", ["s.toml:4", "`tags` is empty"]),
+        ("tags = [' ']", "", ["s.toml:4", "a tag is blank"]),
         ("tags = ['hot']", "needs = ['Hot']", ["s.toml:8", "did you mean `hot`?"]),
         ("", "needs = ['hot']", ["s.toml:8", "no route has the tag `hot`"]),
         ("", "search_radius = -1", ["s.toml:8", "cannot be negative"]),

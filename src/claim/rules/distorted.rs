@@ -83,7 +83,8 @@ impl ClaimStrategy for Distorted {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         let mut queue = round.queue.to_vec();
-        if self.distortion == Distortion::Priority {
+        // Out of order, an agent could preempt a grant of this same round, which is another fault.
+        if self.distortion == Distortion::Priority && !self.rules.iter().any(|it| it.preempts) {
             queue.sort_by_key(|waiter| (waiter.since, waiter.agent));
         }
         let (routes, agent_rules, tick) = (&self.routes, &self.rules[..], self.tick(round.tick));

@@ -149,9 +149,13 @@ impl ClaimStrategy for IndexedRules {
     fn release(&mut self, _: &Routes, _: usize) {}
 
     /// The work is left to the next round, by when its cache misses are over.
-    fn on_release(&mut self, _: &Routes, &Release { route, agent, .. }: &Release) {
+    fn on_release(&mut self, routes: &Routes, &Release { route, agent, .. }: &Release) {
         prefetch_index(&self.starts, route);
         self.seats.prefetch(route);
+        if self.parked.size() > 0 {
+            routes.prefetch_rules(route);
+            routes.prefetch_nodes(route, 1);
+        }
         self.released.push((route, agent));
     }
 

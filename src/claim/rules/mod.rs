@@ -63,13 +63,14 @@ impl<Plain: ClaimStrategy, Ruled: ClaimStrategy + Default> ClaimStrategy
     }
 
     fn release(&mut self, routes: &Routes, route: usize) {
-        if self.ruled.is_none() {
-            self.plain.release(routes, route);
-        }
+        self.plain.release(routes, route);
     }
 
     fn on_release(&mut self, routes: &Routes, release: &Release) {
-        self.ruled.iter_mut().for_each(|ruled| ruled.on_release(routes, release));
+        match &mut self.ruled {
+            Some(ruled) => ruled.on_release(routes, release),
+            None => self.release(routes, release.route),
+        }
     }
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {

@@ -30,7 +30,7 @@ impl Default for RawRules {
 impl RawRules {
     pub fn of_table(spec: &RouteGroup, key: &Key<'_>) -> Compiled<Self> {
         let tags = spec.tags.as_deref().unwrap_or_default();
-        key.items("tags", tags).try_for_each(|(key, tag)| key.not_empty(tag).map(drop))?;
+        key.items("tags", tags).try_for_each(|(key, tag)| check_tag(&key, tag))?;
         Ok(Self {
             capacity: key.field("capacity").count(
                 spec.capacity.unwrap_or(1),
@@ -87,6 +87,10 @@ impl RawRules {
     }
 }
 
+fn check_tag(key: &Key<'_>, tag: &str) -> Compiled<()> {
+    if tag.trim().is_empty() { key.fail("a tag is blank", "give it a name") } else { Ok(()) }
+}
+
 /// The agents' rules so far.
 #[derive(Default)]
 pub(super) struct AgentRuleSet<'a> {
@@ -101,7 +105,8 @@ impl<'a> AgentRuleSet<'a> {
     pub fn add(&mut self, spec: &AgentGroup, key: &Key<'a>) -> Compiled<u32> {
         let mut needs = Tags::default();
         for (key, tag) in key.items("needs", spec.needs.as_deref().unwrap_or_default()) {
-            let (bit, _) = self.needed.insert_full(key.not_empty(tag)?.into());
+            check_tag(&key, tag)?;
+            let (bit, _) = self.needed.insert_full(tag.clone());
             if bit >= u64::BITS as usize {
                 let help = "the limit is 64; tags that no agent needs do not count";
                 return key.fail("agents need too many different tags", help);

@@ -168,7 +168,7 @@ impl RawMap {
         warnings.extend(loop_notice(&file, &looped));
         warnings.extend(raw_map.has_unread_properties.then(|| {
             format!(
-                "{file}: objects have a `capacity`, `tags` or `walk`, which are not read; in [map], \
+                "{file}: objects have a `capacity`, `tags` or `walk`, which are not read; in a scenario's [map], \
                  set `properties` to true, or to false"
             )
         }));
@@ -351,7 +351,7 @@ fn loop_notice(file: &str, looped: &[String]) -> Option<String> {
         }
     };
     Some(format!(
-        "{file}: {which}, with a leg from the last node to the first; in [map], set `polylines` to \
+        "{file}: {which}, with a leg from the last node to the first; in a scenario's [map], set `polylines` to \
          \"back-and-forth\", or to \"loop\""
     ))
 }

@@ -73,5 +73,9 @@ fn arrive(agent: &mut Agent, context: &MoveContext<'_>) -> EventKind {
 /// The index in `nodes` of a task's node, which may be on the way back.
 #[inline(always)]
 fn folded(node: u32, nodes: &[Vec3]) -> u32 {
-    node.min(2 * (nodes.len() as u32 - 1) - node)
+    if (node as usize) < nodes.len() {
+        return node;
+    }
+    std::hint::cold_path();
+    2 * (nodes.len() as u32 - 1) - node
 }

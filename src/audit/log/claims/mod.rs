@@ -46,6 +46,8 @@ pub(crate) struct ClaimTally {
     /// Releases whose claim could have come before the log began.
     pub inherited: u64,
     pub inherited_uses: u64,
+    /// The first line that removes an agent of which nothing is known, under a route's name.
+    pub ambiguous_removal: Option<usize>,
     /// How many claims were logged before the release that allowed them, and the first one's line.
     pub early_claims: Option<(u64, usize)>,
     pub hold_times: Lengths,

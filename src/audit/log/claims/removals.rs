@@ -24,6 +24,12 @@ pub(super) struct Removal {
 impl ClaimJudge {
     pub(super) fn remove(&mut self, row: LogRow<'_>, findings: &mut LogFindings) {
         let named = self.named(row);
+        if let Named::Agent(agent) = named
+            && !self.agents.get(agent).has_acted
+            && self.routes.find(row.entity).is_some()
+        {
+            self.tally.ambiguous_removal.get_or_insert(row.line);
+        }
         let (history, holds) = match named {
             Named::Agent(agent) => {
                 self.end_wait(agent, row, findings);

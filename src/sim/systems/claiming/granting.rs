@@ -23,9 +23,10 @@ impl Claiming {
         if self.queue.waiters().is_empty() {
             return Ok(());
         }
-        self.moved.retain(|waiter| waiter.since < cx.tick);
         self.moved.sort_unstable_by_key(|waiter| waiter.agent);
         self.moved.dedup_by_key(|waiter| waiter.agent);
+        // These are the likeliest to be served.
+        agents.prefetch_first(|turn| Some(self.queue.waiters().get(turn)?.agent));
         let round = Round {
             tick: cx.tick,
             agent_rules: &cx.scenario.agent_rules,
@@ -37,8 +38,7 @@ impl Claiming {
         self.apply_grants(cx, agents, out)?;
         stats.grants = self.grants.list.len() as u64;
         stats.conflicts = take(&mut self.grants.conflicts);
-        self.leaving.extend(self.grants.list.drain(..).map(|grant| grant.waiter as usize));
-        self.leaving.dedup();
+        self.grants.list.clear();
         self.queue.remove(&self.leaving);
         self.leaving.clear();
         stats.waiting = self.queue.waiters().len() as u64;
@@ -74,10 +74,15 @@ impl Claiming {
                     waiters.len()
                 )));
             };
+            if self.leaving.last() != Some(&(waiter as usize)) {
+                self.leaving.push(waiter as usize);
+            }
             if let Some(victim) = grant.victim() {
                 self.preempt(cx, agents, out, victim, route)?;
             }
-            self.grant_ticks.iter_mut().for_each(|ticks| ticks[id.index()] = now.tick);
+            if let Some(ticks) = &mut self.grant_ticks {
+                ticks[id.index()] = now.tick;
+            }
             let (agent, motion, row) = agents.get(id);
             agent.task = Task::Patrolling { route, node };
             agent.until = now.tick.saturating_add(agent.hold);

@@ -222,6 +222,7 @@ impl Claiming {
 
     /// Releases the routes of absent agents, and of those whose hold has run out.
     fn release_due(&mut self, cx: &TickContext, agents: &mut Agents<'_>, out: &mut Outbox) {
+        agents.prefetch_first(|place| self.due.get(place).copied());
         for (place, &id) in self.due.iter().enumerate() {
             if let Some((_, row)) = agents.prefetch(|ahead| self.due.get(place + ahead).copied()) {
                 agents.motion().prefetch(row);
@@ -265,10 +266,11 @@ impl Claiming {
             self.joining.push(id);
         }
         motion.set_leg(row, Leg::standing(motion.position(row)));
-        self.grant_ticks.iter_mut().for_each(|ticks| ticks[id.index()] = 0);
+        if let Some(ticks) = &mut self.grant_ticks {
+            ticks[id.index()] = 0;
+        }
         if reason != ReleaseReason::Preempted {
             let (routes, route) = (&cx.map().routes, route as usize);
-            self.strategy.release(routes, route);
             self.strategy.on_release(routes, &Release { agent: id, route, reason, tick: cx.tick });
         }
         out.events

@@ -87,7 +87,15 @@ impl Queue {
     }
 
     /// Removes the waiters at these indexes, which are sorted and differ.
+    #[inline]
     pub fn remove(&mut self, indexes: &[usize]) {
+        match indexes.last().is_none_or(|last| last + 1 == indexes.len()) {
+            true => self.head += indexes.len(),
+            false => self.remove_scattered(indexes),
+        }
+    }
+
+    fn remove_scattered(&mut self, indexes: &[usize]) {
         let waiters = &mut self.waiters[self.head..];
         let (ahead, behind) =
             indexes.split_at(before_longest_run(indexes.iter().copied(), waiters.len()));
