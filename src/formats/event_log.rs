@@ -79,7 +79,11 @@ pub(crate) fn read_event_log(
             // An agent's own row has no use for one.
             Some(Ok(0) | Err(_)) if logged == Logged::Spawned => None,
             Some(Ok(0)) => {
-                return Err(row.bad_cell(capacity, "leaves no room for a holder", "give 1 or more, or leave it blank"));
+                return Err(row.bad_cell(
+                    capacity,
+                    "leaves no room for a holder",
+                    "give 1 or more, or leave it blank",
+                ));
             }
             count => count.transpose()?.map(|count| count.try_into().unwrap_or(usize::MAX)),
         };
