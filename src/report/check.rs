@@ -77,7 +77,7 @@ fn explanation(run: &CheckResult, finding: Finding) -> Vec<String> {
     match finding {
         Finding::Same => vec![format!("as in the baseline, to digest {}", run.summary.digest)],
         Finding::New | Finding::NotComparable if now.spans.is_empty() => {
-            vec![format!("`{}` is a racing strategy, so its audit is the gate", now.claims)]
+            vec![format!("`{}` is not exact, so its audit is the gate", now.claims)]
         }
         Finding::New | Finding::NotComparable => vec!["new to the baseline".into()],
         Finding::ScenarioChanged => vec![

@@ -190,3 +190,16 @@ fn a_strategy_that_knows_no_rule_is_refused_and_not_blamed() {
         );
     }
 }
+
+#[test]
+fn the_replay_knows_a_routes_capacity_and_walk() {
+    let sandbox = Sandbox::new();
+    sandbox.waybench(&format!("run {SMALL} --report --out o")).exits(0);
+    let replay: serde_json::Value = serde_json::from_slice(&sandbox.read("o/replay.json")).unwrap();
+    let rules = |name: &str| {
+        let route =
+            replay["routes"].as_array().unwrap().iter().find(|it| it["name"] == name).unwrap();
+        (route["capacity"].as_u64(), route["back_and_forth"].as_bool())
+    };
+    assert_eq!([rules("rampart"), rules("bed#0")], [(Some(12), Some(true)), (None, None)]);
+}

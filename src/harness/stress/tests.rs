@@ -131,3 +131,11 @@ fn a_hang_in_a_run_names_the_plug_in_and_the_tick() {
     assert!(catch_unwind(AssertUnwindSafe(|| run.execute())).is_err());
     assert!(VERDICT.get().unwrap().starts_with("in tick 0, claim strategy `broken` hung"));
 }
+
+#[test]
+fn a_random_route_that_is_too_short_does_not_end_the_campaign() {
+    let supported =
+        Features::CAPACITY | Features::TAGS | Features::SEARCH_RADIUS | Features::PRIORITY;
+    let cases = WorkloadOptions::default().cases(Pattern::Rules, 0, supported).unwrap();
+    assert!((1490..1500).contains(&cases.len()), "{}", cases.len());
+}

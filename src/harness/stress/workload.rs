@@ -74,7 +74,11 @@ impl WorkloadOptions {
             let blueprint = Blueprint::from_toml(&draft.text(draw.0.below(1000) as u64))?;
             Ok(Case { is_heavy: draft.is_heavy, ..Case::new(blueprint, draft.resume_at)? })
         };
-        drafts.into_iter().map(case).collect()
+        // Now and then a random route is too short for its agents' speed. More than that is a fault here.
+        let (cases, refused): (Vec<_>, Vec<_>) =
+            drafts.into_iter().map(case).partition(Result::is_ok);
+        let too_many = refused.into_iter().skip(cases.len() / 100);
+        cases.into_iter().chain(too_many).collect()
     }
 
     fn contention(&self, pattern: Contention, seed: u64) -> Result<Case, InputError> {
