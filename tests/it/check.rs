@@ -151,7 +151,10 @@ fn a_racing_strategy_is_gated_by_its_audit() {
     sandbox.waybench("check yard.toml --claims atomic --bless").exits(0);
     assert_eq!(baseline(&sandbox), before, "the exact digests are kept");
     sandbox.write(BASELINE, before.replace("claim=", "claim=9"));
-    says(sandbox.waybench("check yard.toml --claims atomic --threads 2").exits(0), &["racing"]);
+    says(
+        sandbox.waybench("check yard.toml --claims atomic --threads 2").exits(0),
+        &["is not exact"],
+    );
     let idle = sandbox.waybench("check yard.toml --claims faulty-idle --threads 2");
     says(idle.exits(1), &["idle-route"]);
 

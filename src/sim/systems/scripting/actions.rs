@@ -95,9 +95,9 @@ impl Executor<'_> {
             return;
         }
         for &group in &self.shared.flagged[flag as usize] {
-            let before = out.dirty.len();
-            self.shared.members.list((cx, entities), Selector::Group(group), &mut out.dirty);
-            self.work += (out.dirty.len() - before) as u64;
+            let members = self.shared.members.roughly((cx, entities), group);
+            out.dirty.extend_from_slice(members);
+            self.work += members.len() as u64;
             self.shared.interactions.close();
         }
         if set {
@@ -175,7 +175,9 @@ impl Executor<'_> {
                 out.dirty.push(id);
             }
             EntityAction::Remove => {
-                entities.get::<&mut Presence>(id).removed = true;
+                let presence = entities.get::<&mut Presence>(id);
+                presence.removed = true;
+                self.shared.members.on_removed(presence.group);
                 out.dirty.push(id);
             }
             EntityAction::SetUncollidable(uncollidable) => {

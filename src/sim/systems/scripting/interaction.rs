@@ -6,7 +6,7 @@
 
 use glam::Vec3;
 
-use super::members::Members;
+use super::members::{Members, World};
 use crate::claim::Index;
 use crate::model::{EntityId, Presence, Routes, Status, Volume};
 use crate::scenario::{EntityKind, Member, Scenario, Selector};
@@ -17,8 +17,6 @@ use crate::sim::systems::triggers::is_ignored;
 /// A list of more entities than this becomes a tree once it has been scanned this many times.
 const SCANS: usize = 8;
 const MAX_UNINDEXED: usize = 32;
-
-type World<'a> = (&'a TickContext, &'a Entities);
 
 pub(super) struct Interactions {
     /// Whether this tick's first search has been made. Until then, nothing below is kept.
