@@ -65,20 +65,20 @@ impl Claims {
             .then(|| format!("under claim rules `{name}` is `indexed`, and claims on one thread"))
     }
 
-    /// Refuses `what` if it uses a feature that this strategy has not `supported`.
+    /// Refuses `scenario` if it uses a feature that this strategy has not `supported`.
     pub(crate) fn require(
         &self,
-        used: Features,
+        scenario: &Scenario,
         supported: Features,
-        what: &str,
     ) -> Result<(), InputError> {
-        let (missing, name) = (used.without(supported), self.name());
+        let (missing, name) = (scenario.features.without(supported), self.name());
         if missing == Features::NONE {
             return Ok(());
         }
         let cause = format!(
-            "claim strategy `{name}` does not support {}, which {what} uses",
-            missing.keys()
+            "claim strategy `{name}` does not support {}, which `{}` uses",
+            missing.keys(),
+            scenario.name
         );
         let help = format!("choose another, or teach it that and have `supports` give {missing:?}");
         Err(InputError::new(cause).with_help(help))

@@ -41,7 +41,7 @@ impl TickView for Simulation {
     }
 
     fn granted(&self, holder: EntityId) -> u32 {
-        self.state.claiming.grant_ticks().get(holder.index()).copied().unwrap_or(0)
+        self.state.claiming.granted(holder)
     }
 
     fn lap_times(&self, vehicle: EntityId) -> LapTimes {

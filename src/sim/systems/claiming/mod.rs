@@ -47,7 +47,7 @@ pub(in crate::sim) struct Claiming {
 impl Claiming {
     pub fn new(claims: &Claims, scenario: &Scenario) -> Result<Self, InputError> {
         let mut strategy = claims.make();
-        claims.require(scenario.features, strategy.supports(), &format!("`{}`", scenario.name))?;
+        claims.require(scenario, strategy.supports())?;
         strategy.configure(scenario.features, &scenario.agent_rules);
         Ok(Self {
             strategy,
@@ -76,6 +76,10 @@ impl Claiming {
 
     pub fn grant_ticks(&self) -> &[u32] {
         self.grant_ticks.as_deref().unwrap_or_default()
+    }
+
+    pub fn granted(&self, holder: EntityId) -> u32 {
+        self.grant_ticks().get(holder.index()).copied().unwrap_or(0)
     }
 
     /// Returns false if `ticks` is not one for each agent.
@@ -146,7 +150,7 @@ impl Claiming {
         for (entity, agent) in entities.world.query_mut::<(Entity, &Agent)>() {
             let Some(route) = agent.task.route().map(|route| route as usize) else { continue };
             let agent = id_of(entity);
-            let since = self.grant_ticks().get(agent.index()).copied().unwrap_or(0);
+            let since = self.granted(agent);
             let priority = cx.scenario.agent_rules[cx.group(agent).rules as usize].priority;
             holders.push(Holder { agent, route, since, priority });
             held[route] += 1;
