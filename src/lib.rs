@@ -26,6 +26,7 @@ mod cli;
 mod formats;
 mod harness;
 mod model;
+mod path;
 mod plugin;
 mod race;
 #[cfg(feature = "cli")]
@@ -51,10 +52,11 @@ pub use harness::{
 #[cfg(feature = "criterion")]
 pub use harness::{bench_claims, bench_detection};
 pub use model::{
-    AgentRules, BranchId, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event, EventKind,
-    Features, InputError, Limits, Pose, Promise, ReleaseReason, RouteId, Routes, Rule, Simd,
-    Status, Tags, TickStats, Violation, WaypointId, Workers,
+    AgentRules, BranchId, Cell, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event,
+    EventKind, Features, InputError, Limits, Pose, Promise, ReleaseReason, RouteId, Routes, Rule,
+    Simd, Status, Tags, TickStats, Violation, Walls, WaypointId, Workers,
 };
+pub use path::{Pathfinder, Paths};
 pub use plugin::{Claims, Detection};
 pub use race::{Approach, Detector, Marker, Sweep, Sweeps, Target, VehicleProgress};
 pub use results::{Output, Placing, Summary, machine};

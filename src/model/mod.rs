@@ -17,6 +17,7 @@ mod state;
 mod stats;
 mod view;
 mod violation;
+mod walls;
 mod workers;
 
 pub(crate) use buckets::BucketSort;
@@ -44,6 +45,7 @@ pub(crate) use stats::Phase;
 pub use stats::TickStats;
 pub(crate) use view::{LapTimes, PoseColumns, TickView};
 pub use violation::{Coverage, Rule, Violation};
+pub use walls::{Cell, Walls};
 pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};
 #[cfg(feature = "cli")]
