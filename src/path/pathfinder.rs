@@ -22,16 +22,12 @@ pub trait Pathfinder: Send {
     /// `start` and `goal` are open, and differ.
     fn find(&mut self, walls: &Walls, start: Cell, goal: Cell, path: &mut Vec<Cell>);
 
-    /// [Pushes](Paths::push) a path for each of `starts` in turn. Write this to serve a crowd with one
-    /// search. The starts are open, and differ from each other and from `goal`.
-    fn find_many(&mut self, walls: &Walls, starts: &[Cell], goal: Cell, paths: &mut Paths) {
-        let mut path = Vec::new();
-        for &start in starts {
-            path.clear();
-            self.find(walls, start, goal, &mut path);
-            paths.push(&path);
-        }
-    }
+    /// Write this to serve a crowd with one search: [push](Paths::push) a path for each of `starts` in
+    /// turn. If it pushes none, each start gets a [`find`](Self::find), on all threads.
+    ///
+    /// There are at least two starts. They are open, and differ from each other and from `goal`.
+    #[allow(unused_variables)]
+    fn find_many(&mut self, walls: &Walls, starts: &[Cell], goal: Cell, paths: &mut Paths) {}
 
     /// It promises that no path is more than this many times as long as the shortest.
     fn factor(&self) -> f64 {
