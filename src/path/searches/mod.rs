@@ -2,13 +2,17 @@
 
 mod astar;
 mod faulty;
+mod jps;
+#[cfg(test)]
+mod tests;
 
 use super::BoxedPathfinder;
 
 type Make = fn() -> Box<dyn BoxedPathfinder>;
 
 /// The correct built-in pathfinders, by name. The first is the default.
-pub(crate) const SOUND: &[(&str, Make)] = &[("astar", || Box::new(astar::AStar))];
+pub(crate) const SOUND: &[(&str, Make)] =
+    &[("jps", || Box::new(jps::Jps::default())), ("astar", || Box::new(astar::AStar))];
 
 /// The planted faults: pathfinders that are wrong on purpose.
 pub(crate) const PLANTED: &[(&str, Make)] = &[
