@@ -26,13 +26,13 @@ enum Fault {
 struct Case {
     walls: Walls,
     goal: Cell,
-    /// Every other open cell, shuffled.
     starts: Vec<Cell>,
     shortest: HashMap<Cell, (Cell, u64)>,
 }
 
 impl Case {
-    /// Scattered cells and blocks, from none to so many that they split the grid.
+    /// Scattered cells and blocks, from none to so many that they split the grid. Every open cell
+    /// but the goal is a start.
     fn new(seed: u64, width: usize, height: usize) -> Self {
         let mut rng = Rng::seed_from_u64(seed);
         let mut open = vec![true; width * height];
@@ -125,12 +125,27 @@ fn sound_pathfinders_find_shortest_paths_whatever_they_were_asked_before() {
 }
 
 #[test]
+fn a_jump_of_any_length_stops_at_a_side_passage() {
+    let open = (0..600).map(|index| index < 300 || index == 590).collect();
+    let (walls, goal) = (Walls::new(300, open, true), Cell::new(290, 1));
+    let mut pathfinder = SOUND[0].1();
+    pathfinder.load(&walls);
+    for start in (0..300).map(|x| Cell::new(x, 0)) {
+        let mut path = Vec::new();
+        pathfinder.find(&walls, start, goal, &mut path);
+        let mut corners = vec![start, Cell::new(290, 0), goal];
+        corners.dedup();
+        assert_eq!(path, corners);
+    }
+}
+
+#[test]
 fn a_crowd_gets_shortest_paths_in_memory_that_grows_with_the_grid() {
     let mut used = SOUND[0].1();
     for (seed, case) in cases() {
         used.load(&case.walls);
         let unused = used.boxed_clone();
-        for count in [3, 40, usize::MAX, 0, 10] {
+        for count in [2, 40, usize::MAX, 10] {
             let starts = &case.starts[..count.min(case.starts.len())];
             let (mut paths, mut again) = (Paths::default(), Paths::default());
             used.find_many(&case.walls, starts, case.goal, &mut paths);

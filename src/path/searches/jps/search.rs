@@ -48,8 +48,9 @@ pub(super) struct Search {
     /// Corners whose total is `lowest_total`. They skip the heap, and the latest goes first.
     ties: Vec<u32>,
     lowest_total: u64,
-    /// The best way to the goal so far.
-    goal: Way,
+    goal: Cell,
+    /// A way from a corner to the goal costs just its estimate, so the first one found is shortest.
+    found: Option<Way>,
 }
 
 impl Search {
@@ -61,13 +62,15 @@ impl Search {
         self.number += 1;
         self.open.clear();
         self.ties.clear();
-        self.goal = Way { cost: u64::MAX, cell: goal, parent: START };
+        (self.goal, self.found) = (goal, None);
         self.lowest_total = self.estimate(table, start);
 
         let from = Way { cost: 0, cell: start, parent: START };
         self.expand(table, from, table.steps(table.index(start)));
         let mut expanded = 1;
-        while let Some(corner) = self.pop() {
+        while self.found.is_none()
+            && let Some(corner) = self.pop()
+        {
             let node = &mut self.nodes[corner as usize];
             if !replace(&mut node.is_closed, true) {
                 let directions = table.successors(table.index(node.way.cell), node.arrival);
@@ -80,19 +83,18 @@ impl Search {
         expanded
     }
 
-    /// The next corner, unless none could lead to a better way.
+    #[inline]
     fn pop(&mut self) -> Option<u32> {
-        let corner = self.ties.pop().or_else(|| {
+        self.ties.pop().or_else(|| {
             let Reverse(entry) = self.open.pop()?;
             self.lowest_total = (entry >> 64) as u64;
             Some(entry as u32)
-        });
-        corner.filter(|_| self.lowest_total < self.goal.cost)
+        })
     }
 
     #[inline]
     fn estimate(&self, table: &Table, cell: Cell) -> u64 {
-        let (x, y) = (cell.x.abs_diff(self.goal.cell.x), cell.y.abs_diff(self.goal.cell.y));
+        let (x, y) = (cell.x.abs_diff(self.goal.x), cell.y.abs_diff(self.goal.y));
         let saving = if table.has_diagonals { 2 * STRAIGHT - DIAGONAL } else { 0 };
         u64::from(x + y) * STRAIGHT - u64::from(x.min(y)) * saving
     }
@@ -110,7 +112,7 @@ impl Search {
     /// Those cells never enter the heap.
     #[inline]
     fn lead(&mut self, table: &Table, mut way: Way, direction: Direction, branches: u8) {
-        let ((x, y), goal) = (direction.step(), self.goal.cell);
+        let ((x, y), goal) = (direction.step(), self.goal);
         let rows = (goal.y - way.cell.y) * y;
         let mut to_level = if x == 0 { rows } else { rows.min((goal.x - way.cell.x) * x) };
         loop {
@@ -122,7 +124,8 @@ impl Search {
             way = way.advance(direction, steps);
             to_level -= steps;
             if way.cell == goal {
-                return self.reach_goal(way);
+                self.found = Some(way);
+                return;
             }
             for branch in Direction::each(branches) {
                 self.jump(table, way, branch);
@@ -135,10 +138,10 @@ impl Search {
     fn jump(&mut self, table: &Table, from: Way, arrival: Direction) {
         let (steps, is_corner) = table.jump(table.index(from.cell), arrival);
         let (x, y) = arrival.step();
-        let (goal_x, goal_y) = (self.goal.cell.x - from.cell.x, self.goal.cell.y - from.cell.y);
+        let (goal_x, goal_y) = (self.goal.x - from.cell.x, self.goal.y - from.cell.y);
         let to_goal = goal_x * x + goal_y * y;
         if goal_x * y == goal_y * x && (1..=steps).contains(&to_goal) {
-            self.reach_goal(from.advance(arrival, to_goal));
+            self.found = Some(from.advance(arrival, to_goal));
         } else if is_corner {
             let way = from.advance(arrival, steps);
             let corner = table.corner(table.index(way.cell));
@@ -155,15 +158,9 @@ impl Search {
         }
     }
 
-    fn reach_goal(&mut self, way: Way) {
-        if way.cost < self.goal.cost {
-            self.goal = way;
-        }
-    }
-
-    /// Lists the cells at which the best way turns.
+    /// Lists the cells at which the way that was found turns.
     fn trace(&self, table: &Table, start: Cell, path: &mut Vec<Cell>) {
-        let mut next = Some(self.goal);
+        let mut next = self.found;
         while let Some(Way { cell: to, parent, .. }) = next {
             next = (parent != START).then(|| self.nodes[parent as usize].way);
             let from = next.map_or(start, |way| way.cell);
