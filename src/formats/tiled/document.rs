@@ -5,6 +5,8 @@ use std::rc::Rc;
 
 use glam::DVec2;
 
+use super::tile_data::{Chunk, Gid};
+use super::tileset::{TemplateTileset, TilesetEntry};
 use crate::model::InputError;
 
 /// The JSON parser allows 128 levels, and each group takes two.
@@ -12,12 +14,31 @@ const MAX_GROUP_DEPTH: usize = 50;
 /// Bounds memory, since a template's name is copied to every object that uses it.
 const MAX_NAME_BYTES: usize = 1000;
 
+/// How much of a map is read.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Scope {
+    /// Of tile layers only the names, and nothing of the map's size or tilesets.
+    Objects,
+    Everything,
+}
+
+#[derive(Default)]
 pub(super) struct MapDocument {
     pub orientation: String,
     pub tile_size: Option<DVec2>,
     /// How far each row and each column of an oblique map is shifted, in pixels.
     pub skew: DVec2,
     pub layers: Vec<Layer>,
+    /// In tiles.
+    pub size: DVec2,
+    pub is_infinite: bool,
+    pub tilesets: Vec<TilesetEntry>,
+}
+
+pub(super) struct Template {
+    pub object: Object,
+    /// The first tile number and the path of its tileset.
+    pub tileset: Option<(u32, String)>,
 }
 
 pub(super) struct Layer {
@@ -29,6 +50,7 @@ pub(super) struct Layer {
 pub(super) enum Content {
     Group(Vec<Layer>),
     Objects(Vec<Object>),
+    Tiles(Vec<Chunk>),
 }
 
 /// An object as written. What it leaves out comes from its template, if it has one.
@@ -60,7 +82,7 @@ pub(crate) struct Properties {
 impl Properties {
     /// Ignores any other property.
     pub(super) fn set(&mut self, name: &str, value: &str) {
-        *match name.trim().to_lowercase().as_str() {
+        *match folded(name).as_str() {
             "capacity" => &mut self.capacity,
             "tags" => &mut self.tags,
             "walk" => &mut self.walk,
@@ -77,8 +99,20 @@ pub(super) enum Shape {
         nodes: Rc<[DVec2]>,
         is_polygon: bool,
     },
-    /// The shape's name, for the warning that it was skipped.
-    Other(&'static str),
+    Ellipse,
+    Capsule,
+    Text,
+    /// Without a `tileset`, it is a tile of the map's.
+    Tile {
+        gid: Gid,
+        tileset: Option<Rc<TemplateTileset>>,
+    },
+}
+
+impl Shape {
+    pub fn tile(gid: &str) -> Self {
+        Self::Tile { gid: Gid::parse(gid).unwrap_or_default(), tileset: None }
+    }
 }
 
 impl Object {
@@ -121,6 +155,11 @@ impl Object {
 
 pub(super) const CORRECT_IT: &str = "correct it in Tiled or in a text editor";
 
+/// The form in which the names of layers and properties are compared.
+pub(super) fn folded(name: &str) -> String {
+    name.trim().to_lowercase()
+}
+
 pub(super) fn not_finite(key: &str, value: &str) -> String {
     let shown = &value[..value.floor_char_boundary(40)];
     format!("has `{shown}` in its `{key}`, where a finite number belongs")
@@ -134,6 +173,11 @@ pub(super) fn tile_size(width: Option<f64>, height: Option<f64>) -> Option<DVec2
     Some(DVec2::new(width?, height?)).filter(|size| size.min_element() > 0.0)
 }
 
+pub(super) fn no_tile_size() -> InputError {
+    InputError::new("there is no tile size")
+        .with_help("give a `tilewidth` and a `tileheight` above 0")
+}
+
 /// `depth` counts the groups around a layer.
 pub(super) fn check_depth(depth: usize) -> Result<(), InputError> {
     if depth <= MAX_GROUP_DEPTH { Ok(()) } else { Err(too_deep()) }
@@ -144,7 +188,7 @@ pub(super) fn too_deep() -> InputError {
         .with_help("move the layers nearer to the top")
 }
 
-/// The error for a file that is not the `kind` wanted: a map or a template.
+/// The error for a file that is not the `kind` wanted: a map, a template or a tileset.
 pub(super) fn not_a(kind: &str) -> InputError {
     InputError::new(format!("this is not a Tiled {kind}"))
         .with_help(format!("give a {kind} that Tiled has saved as XML or JSON"))

@@ -1,46 +1,108 @@
-//! Which object layers to read.
+//! Which layers to read.
 
 use glam::DVec2;
+use indexmap::IndexSet;
 
-use super::document::{Content, Layer, Object};
+use super::document::{Content, Layer, Object, folded};
+use super::tile_data::Chunk;
 use crate::model::InputError;
 
 const DEFAULT_LAYERS: [&str; 4] = ["Waypoints", "Routes", "Paths", "Patrols"];
+/// Words that mark a layer as walls, perhaps with an `s`.
+const WALL_WORDS: [&str; 9] = [
+    "wall",
+    "block",
+    "blocked",
+    "blocker",
+    "blocking",
+    "solid",
+    "barrier",
+    "impassable",
+    "unwalkable",
+];
+/// The same, whatever follows them.
+const WALL_STEMS: [&str; 3] = ["collision", "collid", "obstacle"];
+const NEGATIONS: [&str; 4] = ["no", "non", "not", "without"];
 
-/// An object layer, lifted out of its groups.
-pub(super) struct ObjectLayer<'a> {
+/// A tile layer or an object layer, lifted out of its groups.
+pub(super) struct FlatLayer<'a> {
     pub name: &'a str,
+    groups: Vec<&'a str>,
     /// Its own offset and those of the groups around it.
     pub offset: DVec2,
-    pub objects: &'a [Object],
+    content: &'a Content,
 }
 
-impl ObjectLayer<'_> {
-    fn is_called(&self, name: &str) -> bool {
-        self.name.trim().to_lowercase() == name.trim().to_lowercase()
+impl<'a> FlatLayer<'a> {
+    pub fn objects(&self) -> &'a [Object] {
+        if let Content::Objects(objects) = self.content { objects } else { &[] }
+    }
+
+    pub fn chunks(&self) -> &'a [Chunk] {
+        if let Content::Tiles(chunks) = self.content { chunks } else { &[] }
+    }
+
+    /// Its groups' names, and its own.
+    pub fn names(&self) -> impl Iterator<Item = &'a str> {
+        self.groups.iter().copied().chain([self.name])
+    }
+
+    /// Whether it has this name, or is in a group that has.
+    pub fn is_within(&self, name: &str) -> bool {
+        self.names().any(|own| folded(own) == folded(name))
+    }
+
+    fn is_object_layer(&self, name: &str) -> bool {
+        matches!(self.content, Content::Objects(_)) && folded(self.name) == folded(name)
     }
 }
 
-/// Every object layer at any depth, in file order.
-pub(super) fn flatten(layers: &[Layer], outer: DVec2) -> Vec<ObjectLayer<'_>> {
+/// Every layer at any depth, in file order.
+pub(super) fn flatten(layers: &[Layer]) -> Vec<FlatLayer<'_>> {
+    flatten_within(layers, &[], DVec2::ZERO)
+}
+
+fn flatten_within<'a>(layers: &'a [Layer], groups: &[&'a str], outer: DVec2) -> Vec<FlatLayer<'a>> {
     let mut flat = Vec::new();
     for Layer { name, offset, content } in layers {
         let offset = outer + offset;
         match content {
-            Content::Group(inner) => flat.extend(flatten(inner, offset)),
-            Content::Objects(objects) => flat.push(ObjectLayer { name, offset, objects }),
+            Content::Group(inner) => {
+                flat.extend(flatten_within(inner, &[groups, &[name.as_str()]].concat(), offset));
+            }
+            _ => flat.push(FlatLayer { name, groups: groups.into(), offset, content }),
         }
     }
     flat
 }
 
-/// The layers with the `wanted` names, all of which must exist, or else those with default names.
+/// The names of layers and groups that look like walls, each once.
+pub(super) fn wall_names(layers: &[FlatLayer]) -> Vec<String> {
+    let names = IndexSet::<_>::from_iter(layers.iter().flat_map(FlatLayer::names));
+    names.into_iter().filter(|name| looks_like_walls(name)).map(String::from).collect()
+}
+
+pub(super) fn looks_like_walls(name: &str) -> bool {
+    let letters = Vec::from_iter(name.chars());
+    let is_one_word = |one: &char, next: &char| {
+        one.is_alphabetic() && next.is_alphabetic() && !(one.is_lowercase() && next.is_uppercase())
+    };
+    let words =
+        Vec::from_iter(letters.chunk_by(is_one_word).map(|it| folded(&String::from_iter(it))));
+    let is_wall = |word: &String| {
+        WALL_WORDS.contains(&word.strip_suffix('s').unwrap_or(word))
+            || WALL_STEMS.iter().any(|stem| word.starts_with(stem))
+    };
+    words.iter().any(is_wall) && !words.iter().any(|word| NEGATIONS.contains(&word.as_str()))
+}
+
+/// The object layers with the `wanted` names, which must all exist, or else with default names.
 pub(super) fn choose<'a>(
-    layers: &'a [ObjectLayer<'a>],
+    layers: &'a [FlatLayer<'a>],
     wanted: &[String],
     mut is_usable: impl FnMut(&Object) -> bool,
-) -> Result<Vec<&'a ObjectLayer<'a>>, InputError> {
-    let exists = |name: &str| layers.iter().any(|layer| layer.is_called(name));
+) -> Result<Vec<&'a FlatLayer<'a>>, InputError> {
+    let exists = |name: &str| layers.iter().any(|layer| layer.is_object_layer(name));
     let names: Vec<&str> = match wanted {
         [] => DEFAULT_LAYERS.into(),
         _ => wanted.iter().map(String::as_str).collect(),
@@ -49,11 +111,12 @@ pub(super) fn choose<'a>(
         Some(name) => format!("`{name}`"),
         None if !names.iter().any(|name| exists(name)) => format!("`{}`", names.join("` or `")),
         None => {
-            let is_wanted = |layer: &&ObjectLayer| names.iter().any(|name| layer.is_called(name));
+            let is_wanted =
+                |layer: &&FlatLayer| names.iter().any(|name| layer.is_object_layer(name));
             return Ok(layers.iter().filter(is_wanted).collect());
         }
     };
-    let usable = layers.iter().filter(|layer| layer.objects.iter().any(&mut is_usable));
+    let usable = layers.iter().filter(|layer| layer.objects().iter().any(&mut is_usable));
     let mut usable: Vec<String> = usable.map(|layer| format!("`{}`", layer.name)).collect();
     usable.dedup();
     let choose = "with `--layer NAME`, or `layers = [\"NAME\"]` under [map]";

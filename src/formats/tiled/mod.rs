@@ -1,20 +1,24 @@
-//! Waypoints and routes from a Tiled map, of any version and orientation.
+//! Waypoints, routes and walls from a Tiled map, of any version and orientation.
 
 mod document;
 mod json;
 mod layers;
 mod projection;
 mod template;
+mod tile_data;
+mod tileset;
 mod tmx;
+mod walls;
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use glam::{DVec2, DVec3};
 
 pub(crate) use self::document::Properties;
-use self::document::{CORRECT_IT, Object, Shape, not_a};
+use self::document::{CORRECT_IT, MapDocument, Object, Scope, Shape, not_a};
 use self::projection::Projection;
 use self::template::Templates;
+pub(super) use self::walls::read_walls;
 use super::source::Source;
 use crate::model::InputError;
 
@@ -33,6 +37,9 @@ pub(crate) struct TiledMap {
     pub route_details: Vec<Details>,
     /// What a position is divided by to give its tile.
     pub tile_size: Option<DVec2>,
+    /// The layers and groups whose names suggest walls.
+    #[allow(dead_code)]
+    pub wall_layers: Vec<String>,
     pub warnings: Vec<String>,
 }
 
@@ -61,15 +68,19 @@ pub(crate) fn read_tiled(
         .map_err(|error| error.in_file(source.name()))
 }
 
+fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
+    match text.trim_start().chars().next() {
+        Some('<') => tmx::parse_map(text, scope),
+        Some('{') => json::parse_map(text, scope),
+        _ => Err(not_a("map")),
+    }
+}
+
 fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, InputError> {
-    let document = match text.trim_start().chars().next() {
-        Some('<') => tmx::parse_map(text)?,
-        Some('{') => json::parse_map(text)?,
-        _ => return Err(not_a("map")),
-    };
+    let document = parse_map(text, Scope::Objects)?;
     let projection = Projection::of(&document);
     let mut templates = Templates::new(source, text);
-    let all = layers::flatten(&document.layers, DVec2::ZERO);
+    let all = layers::flatten(&document.layers);
     // An object with a missing template counts as usable: choosing its layer reports the error.
     let chosen = layers::choose(&all, wanted, |object| {
         !templates
@@ -77,9 +88,11 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
             .is_ok_and(|object| matches!(use_of(&object), ObjectUse::Skipped(_)))
     })?;
 
-    let mut map = TiledMap { tile_size: projection.tile_size, ..TiledMap::default() };
+    let (tile_size, wall_layers) = (projection.tile_size, layers::wall_names(&all));
+    let mut map = TiledMap { tile_size, wall_layers, ..TiledMap::default() };
     let (mut route_ids, mut node_count, mut skipped) = (Vec::new(), 0, BTreeMap::new());
-    let objects = chosen.iter().flat_map(|layer| layer.objects.iter().map(|it| (it, layer.offset)));
+    let objects =
+        chosen.iter().flat_map(|layer| layer.objects().iter().map(|it| (it, layer.offset)));
     let line_ends = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at));
     for (ordinal, (object, offset)) in (1..).zip(objects) {
         let object = templates.apply(object)?;
@@ -112,7 +125,8 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
         }
     }
     name_uniquely(&mut map.routes, &route_ids);
-    map.warnings.extend(skipped_warning(source, &skipped));
+    let warning = skipped_warning(&skipped, "only named points, polylines and polygons are used");
+    map.warnings.extend(warning.map(|warning| format!("{}: {warning}", source.name())));
     Ok(map)
 }
 
@@ -121,7 +135,10 @@ fn use_of(object: &Object) -> ObjectUse<'_> {
     match &object.shape {
         Some(Shape::Line { nodes, .. }) if nodes.is_empty() => ObjectUse::Skipped("empty line"),
         Some(Shape::Line { nodes, .. }) => ObjectUse::Route(nodes),
-        Some(Shape::Other(kind)) => ObjectUse::Skipped(kind),
+        Some(Shape::Ellipse) => ObjectUse::Skipped("ellipse"),
+        Some(Shape::Capsule) => ObjectUse::Skipped("capsule"),
+        Some(Shape::Text) => ObjectUse::Skipped("text"),
+        Some(Shape::Tile { .. }) => ObjectUse::Skipped("tile"),
         None if has_size => ObjectUse::Skipped("rectangle"),
         // Before Tiled 1.1, a rectangle of no size was the only way to mark a point.
         None | Some(Shape::Point) if object.name.trim().is_empty() => {
@@ -150,11 +167,10 @@ fn name_uniquely(routes: &mut [(String, Vec<DVec3>)], ids: &[u64]) {
     }
 }
 
-fn skipped_warning(source: &Source, skipped: &BTreeMap<&str, usize>) -> Option<String> {
+fn skipped_warning(skipped: &BTreeMap<&str, usize>, why: &str) -> Option<String> {
     let counted =
         |count: usize, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let kinds: Vec<_> = skipped.iter().map(|(&kind, &count)| counted(count, kind)).collect();
-    let (file, total) = (source.name(), counted(skipped.values().sum(), "object"));
-    let why = "only named points, polylines and polygons are used";
-    (!kinds.is_empty()).then(|| format!("{file}: skipped {total} ({}); {why}", kinds.join(", ")))
+    let total = counted(skipped.values().sum(), "object");
+    (!kinds.is_empty()).then(|| format!("skipped {total} ({}); {why}", kinds.join(", ")))
 }

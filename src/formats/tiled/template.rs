@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::document::{Object, Properties, not_a};
+use super::document::{Object, Properties, Shape, Template, not_a};
+use super::tileset::TemplateTileset;
 use super::{json, tmx};
 use crate::formats::source::Source;
 use crate::model::InputError;
@@ -43,12 +44,17 @@ fn template_of(object: &Object) -> Option<&str> {
 fn load(source: &Source, depth: usize) -> Result<Object, InputError> {
     let text = source.text()?;
     // The content picks the parser, since a JSON map may use XML templates.
-    let object = match text.trim_start().chars().next() {
+    let template = match text.trim_start().chars().next() {
         Some('<') => tmx::parse_template(&text),
         Some('{') => json::parse_template(&text),
         _ => Err(not_a("template")),
     };
-    let object = object.map_err(|error| error.in_file(source.name()))?;
+    let Template { mut object, tileset } = template.map_err(|it| it.in_file(source.name()))?;
+    if let (Some(Shape::Tile { tileset: own, .. }), Some((first_gid, path))) =
+        (&mut object.shape, tileset)
+    {
+        *own = Some(TemplateTileset { first_gid, source: source.sibling(&path) }.into());
+    }
     let Some(path) = template_of(&object) else { return Ok(object) };
     if depth == MAX_TEMPLATE_DEPTH {
         let cause = format!("it contains itself, or templates over {MAX_TEMPLATE_DEPTH} deep");

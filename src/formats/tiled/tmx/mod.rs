@@ -1,32 +1,46 @@
-//! Tiled's XML: `.tmx` maps and `.tx` templates.
+//! Tiled's XML: `.tmx` maps, `.tx` templates and `.tsx` tilesets.
+
+mod tiles;
 
 use glam::DVec2;
 use roxmltree::{Document, Node, ParsingOptions};
 
+pub(super) use self::tiles::parse_tileset;
 use super::document::{
-    CORRECT_IT, Content, Layer, MapDocument, Object, Shape, check_depth, finite, not_a, not_finite,
-    tile_size,
+    CORRECT_IT, Content, Layer, MapDocument, Object, Scope, Shape, Template, check_depth, finite,
+    not_a, not_finite, tile_size,
 };
 use crate::formats::memory::check_memory_to_parse;
 use crate::model::InputError;
 
 const MAX_XML_NODES: u32 = 10_000_000;
 
-pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
+pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
     let document = parse(text, "map")?;
     let map = document.root_element();
-    Ok(MapDocument {
+    let mut found = MapDocument {
         orientation: map.attribute("orientation").unwrap_or_default().into(),
         tile_size: tile_size(number(map, "tilewidth")?, number(map, "tileheight")?),
         skew: pair(map, "skewx", "skewy")?,
-        layers: layers(map, 0)?,
-    })
+        layers: layers(map, scope, 0)?,
+        ..MapDocument::default()
+    };
+    if scope == Scope::Everything {
+        found.size = pair(map, "width", "height")?;
+        found.is_infinite = matches!(map.attribute("infinite"), Some("1" | "true"));
+        found.tilesets =
+            children(map, "tileset").map(tiles::tileset_entry).collect::<Result<_, _>>()?;
+    }
+    Ok(found)
 }
 
-pub(super) fn parse_template(text: &str) -> Result<Object, InputError> {
+pub(super) fn parse_template(text: &str) -> Result<Template, InputError> {
     let document = parse(text, "template")?;
-    let found = document.root_element().children().find(|child| child.has_tag_name("object"));
-    object(found.ok_or_else(|| not_a("template"))?)
+    let first = |tag| children(document.root_element(), tag).next();
+    let tileset = first("tileset").and_then(|it| {
+        Some((it.attribute("firstgid")?.trim().parse().ok()?, it.attribute("source")?.into()))
+    });
+    Ok(Template { object: object(first("object").ok_or_else(|| not_a("template"))?)?, tileset })
 }
 
 fn parse<'a>(text: &'a str, root: &str) -> Result<Document<'a>, InputError> {
@@ -61,22 +75,44 @@ fn xml_error(text: &str, error: &roxmltree::Error) -> InputError {
 }
 
 /// Only direct children count: the object groups inside a tileset are collision shapes.
-fn layers(parent: Node, depth: usize) -> Result<Vec<Layer>, InputError> {
+fn layers(parent: Node, scope: Scope, depth: usize) -> Result<Vec<Layer>, InputError> {
     check_depth(depth).map_err(|it| it.at(parent.document().input_text(), parent.range()))?;
     let mut found = Vec::new();
     for node in parent.children() {
+        let name = node.attribute("name").unwrap_or_default().into();
         let content = match node.tag_name().name() {
-            "group" => Content::Group(layers(node, depth + 1)?),
-            "objectgroup" => {
-                let objects = node.children().filter(|child| child.has_tag_name("object"));
-                Content::Objects(objects.map(object).collect::<Result<_, _>>()?)
+            "group" => Content::Group(layers(node, scope, depth + 1)?),
+            "objectgroup" => Content::Objects(objects(node)?),
+            "layer" if scope == Scope::Everything => Content::Tiles(tiles::chunks(node)?),
+            "layer" => {
+                found.push(Layer { name, offset: DVec2::ZERO, content: Content::Tiles(vec![]) });
+                continue;
             }
             _ => continue,
         };
-        let name = node.attribute("name").unwrap_or_default().into();
         found.push(Layer { name, offset: pair(node, "offsetx", "offsety")?, content });
     }
     Ok(found)
+}
+
+fn children<'a, 'input>(
+    parent: Node<'a, 'input>,
+    tag: &'static str,
+) -> impl Iterator<Item = Node<'a, 'input>> {
+    parent.children().filter(move |child| child.has_tag_name(tag))
+}
+
+/// The name and value of each custom property.
+fn properties<'a>(owner: Node<'a, '_>) -> impl Iterator<Item = (&'a str, &'a str)> {
+    children(owner, "properties").flat_map(|all| all.children()).filter_map(|property| {
+        // A value of several lines is the element's text.
+        let value = property.attribute("value").or(property.text()).unwrap_or_default();
+        Some((property.attribute("name")?, value))
+    })
+}
+
+fn objects(layer: Node) -> Result<Vec<Object>, InputError> {
+    children(layer, "object").map(object).collect()
 }
 
 fn object(node: Node) -> Result<Object, InputError> {
@@ -88,12 +124,7 @@ fn object(node: Node) -> Result<Object, InputError> {
         span: node.range(),
         ..Object::default()
     };
-    let properties = node.children().filter(|child| child.has_tag_name("properties"));
-    for property in properties.flat_map(|all| all.children()) {
-        // A value of several lines is the element's text.
-        let value = property.attribute("value").or(property.text()).unwrap_or_default();
-        named.properties.set(property.attribute("name").unwrap_or_default(), value);
-    }
+    properties(node).for_each(|(name, value)| named.properties.set(name, value));
     let number = |key| {
         let parse = |value| finite(value).ok_or_else(|| named.bad_number(text, key, value));
         node.attribute(key).map(parse).transpose()
@@ -103,7 +134,7 @@ fn object(node: Node) -> Result<Object, InputError> {
         point.map(DVec2::from).ok_or_else(|| named.bad_number(text, "points", pair))
     };
 
-    let mut shape = node.has_attribute("gid").then_some(Shape::Other("tile"));
+    let mut shape = node.attribute("gid").map(Shape::tile);
     for child in node.children() {
         shape = Some(match child.tag_name().name() {
             "point" => Shape::Point,
@@ -112,19 +143,23 @@ fn object(node: Node) -> Result<Object, InputError> {
                 let nodes = pairs.map(point).collect::<Result<_, _>>()?;
                 Shape::Line { nodes, is_polygon: kind == "polygon" }
             }
-            "ellipse" => Shape::Other("ellipse"),
-            "capsule" => Shape::Other("capsule"),
-            "text" => Shape::Other("text"),
+            "ellipse" => Shape::Ellipse,
+            "capsule" => Shape::Capsule,
+            "text" => Shape::Text,
             _ => continue,
         });
     }
     named.completed(text, shape, number)
 }
 
-/// An attribute of the map or a layer.
+/// An attribute of anything but an object.
 fn number(node: Node, key: &str) -> Result<Option<f64>, InputError> {
     let bad = |value| {
-        let owner = node.attribute("name").map_or("the map".into(), |it| format!("layer `{it}`"));
+        let owner = match (node.tag_name().name(), node.attribute("name")) {
+            ("tileset", Some(name)) => format!("tileset `{name}`"),
+            (_, Some(name)) => format!("layer `{name}`"),
+            (tag, None) => format!("the {tag}"),
+        };
         InputError::new(format!("{owner} {}", not_finite(key, value)))
             .with_help(CORRECT_IT)
             .at(node.document().input_text(), node.range())

@@ -1,19 +1,24 @@
-//! Tiled's JSON: `.tmj` maps and `.tj` templates.
+//! Tiled's JSON: `.tmj` maps, `.tj` templates and `.tsj` tilesets.
+
+mod tiles;
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use self::tiles::JsonTilesetEntry;
+pub(super) use self::tiles::parse_tileset;
 use super::document::{
-    CORRECT_IT, Content, Layer, MapDocument, Object, Shape, check_depth, finite, not_a, tile_size,
-    too_deep,
+    CORRECT_IT, Content, Layer, MapDocument, Object, Scope, Shape, Template, check_depth, finite,
+    not_a, tile_size, too_deep,
 };
 use crate::formats::memory::check_memory_to_parse;
 use crate::model::InputError;
 
-/// A map or a template. Tile data is passed over without being stored.
+/// A map or a template. What only walls need stays raw text, so that it cannot fail other uses.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct JsonFile<'a> {
@@ -25,6 +30,11 @@ struct JsonFile<'a> {
     #[serde(borrow)]
     layers: Option<Vec<JsonLayer<'a>>>,
     object: Option<&'a RawValue>,
+    width: Option<&'a RawValue>,
+    height: Option<&'a RawValue>,
+    infinite: Option<&'a RawValue>,
+    tilesets: Option<&'a RawValue>,
+    tileset: Option<&'a RawValue>,
 }
 
 #[derive(Default, Deserialize)]
@@ -37,6 +47,14 @@ struct JsonLayer<'a> {
     layers: Option<Vec<JsonLayer<'a>>>,
     /// Borrowed as raw text, which saves memory and lets an error name the object and its line.
     objects: Option<Vec<&'a RawValue>>,
+    x: Option<&'a RawValue>,
+    y: Option<&'a RawValue>,
+    width: Option<&'a RawValue>,
+    height: Option<&'a RawValue>,
+    encoding: Option<&'a RawValue>,
+    compression: Option<&'a RawValue>,
+    data: Option<&'a RawValue>,
+    chunks: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -53,21 +71,33 @@ struct JsonProperty<'a> {
     value: &'a RawValue,
 }
 
-pub(super) fn parse_map(text: &str) -> Result<MapDocument, InputError> {
-    let file = parse(text)?;
-    Ok(MapDocument {
+pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
+    let file: JsonFile = parse(text)?;
+    let mut found = MapDocument {
         orientation: file.orientation,
         tile_size: tile_size(file.tilewidth, file.tileheight),
         skew: DVec2::new(file.skewx, file.skewy),
-        layers: layers(file.layers.ok_or_else(|| not_a("map"))?, text, 0)?,
-    })
+        layers: layers(file.layers.ok_or_else(|| not_a("map"))?, text, scope, 0)?,
+        ..MapDocument::default()
+    };
+    if scope == Scope::Everything {
+        found.size = tiles::pair([("width", file.width), ("height", file.height)], text)?;
+        found.is_infinite = file.infinite.is_some_and(|it| ["true", "1"].contains(&it.get()));
+        if let Some(tilesets) = file.tilesets {
+            found.tilesets = tiles::tileset_entries(tilesets, text)?;
+        }
+    }
+    Ok(found)
 }
 
-pub(super) fn parse_template(text: &str) -> Result<Object, InputError> {
-    object(parse(text)?.object.ok_or_else(|| not_a("template"))?, text)
+pub(super) fn parse_template(text: &str) -> Result<Template, InputError> {
+    let file: JsonFile = parse(text)?;
+    let tileset = file.tileset.and_then(read);
+    let tileset = tileset.and_then(|JsonTilesetEntry { firstgid, source }| firstgid.zip(source));
+    Ok(Template { object: object(file.object.ok_or_else(|| not_a("template"))?, text)?, tileset })
 }
 
-fn parse(text: &str) -> Result<JsonFile<'_>, InputError> {
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, InputError> {
     check_memory_to_parse(text, b"{", 150)?;
     serde_json::from_str(text).map_err(|error| {
         let message = error.to_string();
@@ -81,16 +111,23 @@ fn parse(text: &str) -> Result<JsonFile<'_>, InputError> {
     })
 }
 
-fn layers(written: Vec<JsonLayer>, text: &str, depth: usize) -> Result<Vec<Layer>, InputError> {
+fn layers(
+    written: Vec<JsonLayer>,
+    text: &str,
+    scope: Scope,
+    depth: usize,
+) -> Result<Vec<Layer>, InputError> {
     check_depth(depth)?;
     let mut found = Vec::new();
-    for layer in written {
-        let content = match (layer.layers, layer.objects) {
-            (Some(inner), _) => Content::Group(layers(inner, text, depth + 1)?),
+    for mut layer in written {
+        let content = match (layer.layers.take(), &layer.objects) {
+            (Some(inner), _) => Content::Group(layers(inner, text, scope, depth + 1)?),
             (None, Some(objects)) => Content::Objects(
                 objects.iter().map(|raw| object(raw, text)).collect::<Result<_, _>>()?,
             ),
-            (None, None) => continue,
+            _ if layer.data.or(layer.chunks).is_none() => continue,
+            _ if scope == Scope::Everything => Content::Tiles(tiles::chunks(&layer, text)?),
+            _ => Content::Tiles(Vec::new()),
         };
         let offset = DVec2::new(layer.offsetx, layer.offsety);
         found.push(Layer { name: layer.name, offset, content });
@@ -98,10 +135,24 @@ fn layers(written: Vec<JsonLayer>, text: &str, depth: usize) -> Result<Vec<Layer
     Ok(found)
 }
 
-/// `text` is the whole file, of which `raw` is a part.
-fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
+/// The bytes of `raw` in the whole file's `text`.
+fn span(raw: &RawValue, text: &str) -> Range<usize> {
     let start = raw.get().as_ptr().addr() - text.as_ptr().addr();
-    let unnamed = Object { span: start..start + raw.get().len(), ..Object::default() };
+    start..start + raw.get().len()
+}
+
+/// The name and value of each custom property.
+fn properties(raw: &RawValue) -> impl Iterator<Item = (String, String)> {
+    let listed = read(raw).map(|all: Vec<JsonProperty>| {
+        all.into_iter().map(|JsonProperty { name, value }| (name, value)).collect()
+    });
+    // Before Tiled 1.2 they were an object.
+    let all: BTreeMap<String, &RawValue> = listed.or_else(|| read(raw)).unwrap_or_default();
+    all.into_iter().map(|(name, value)| (name, as_text(value)))
+}
+
+fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
+    let unnamed = Object { span: span(raw, text), ..Object::default() };
     let keys: BTreeMap<String, &RawValue> =
         read(raw).ok_or_else(|| unnamed.error(text, "is not in braces", CORRECT_IT))?;
     let get = |key: &str| keys.get(key).copied();
@@ -114,14 +165,8 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
         template: get("template").and_then(read),
         ..unnamed
     };
-    if let Some(properties) = get("properties") {
-        let listed = read(properties).map(|all: Vec<JsonProperty>| {
-            all.into_iter().map(|JsonProperty { name, value }| (name, value)).collect()
-        });
-        // Before Tiled 1.2 they were an object.
-        let all: BTreeMap<String, &RawValue> =
-            listed.or_else(|| read(properties)).unwrap_or_default();
-        all.iter().for_each(|(name, value)| named.properties.set(name, &as_text(value)));
+    for (name, value) in get("properties").into_iter().flat_map(properties) {
+        named.properties.set(&name, &value);
     }
     let bad = |key: &str, value: &RawValue| named.bad_number(text, key, value.get());
     let line = |key| {
@@ -142,9 +187,11 @@ fn object(raw: &RawValue, text: &str) -> Result<Object, InputError> {
     } else if has("point") {
         Some(Shape::Point)
     } else if has("gid") {
-        Some(Shape::Other("tile"))
+        Some(Shape::tile(&as_text(keys["gid"])))
     } else {
-        ["ellipse", "capsule", "text"].into_iter().find(|key| has(key)).map(Shape::Other)
+        let others =
+            [("ellipse", Shape::Ellipse), ("capsule", Shape::Capsule), ("text", Shape::Text)];
+        others.into_iter().find_map(|(key, shape)| has(key).then_some(shape))
     };
     named.completed(text, shape, |key| {
         get(key).map(|raw| number(raw).ok_or_else(|| bad(key, raw))).transpose()
