@@ -6,7 +6,7 @@
 //! | step it, and read its events and state | [`Simulation`] |
 //! | step it under the audit | [`AuditedSimulation`] |
 //! | run it to its end, audited, with CSV files | [`Run`] |
-//! | try your own claim algorithm or checkpoint detector | [`ClaimStrategy`], [`Detector`] |
+//! | try your own claim algorithm, checkpoint detector or path search | [`ClaimStrategy`], [`Detector`], [`Pathfinder`] |
 //!
 //! Ids belong to the scenario and simulation that created them. A method may panic if it is given an
 //! id from another one.
@@ -57,7 +57,7 @@ pub use model::{
     Simd, Status, Tags, TickStats, Violation, Walls, WaypointId, Workers,
 };
 pub use path::{Pathfinder, Paths};
-pub use plugin::{Claims, Detection};
+pub use plugin::{Claims, Detection, Pathfinding};
 pub use race::{Approach, Detector, Marker, Sweep, Sweeps, Target, VehicleProgress};
 pub use results::{Output, Placing, Summary, machine};
 pub use scenario::{

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::claims::ClaimChecker;
 use super::findings::Findings;
 use super::movement::{Doubt, Movers, check_arrivals};
+use super::paths::{PathChecker, ShadowPaths};
 use super::sample::Sample;
 use super::scripts::{LibraryCall, ScriptChecker};
 use super::shadow::ShadowWorld;
@@ -43,6 +44,7 @@ impl AuditLevel {
 pub(crate) struct Audit {
     shadow: ShadowWorld,
     claims: ClaimChecker,
+    paths: PathChecker,
     scripts: ScriptChecker,
     sample: Sample,
     movers: Movers,
@@ -52,7 +54,7 @@ pub(crate) struct Audit {
 }
 
 impl Audit {
-    /// `terms` are what the claim strategy promises. `resumed` is the state of a run that does not
+    /// `terms` are what the plug-ins promise. `resumed` is the state of a run that does not
     /// start from tick 0, which is assumed to be right.
     pub fn new(
         scenario: Arc<Scenario>,
@@ -70,7 +72,8 @@ impl Audit {
         let (movers, triggers, findings, coverage) = Default::default();
         let claims = ClaimChecker::new(&shadow, terms);
         let sample = Sample::new(shadow.scenario.seed, level == AuditLevel::Full);
-        Self { shadow, claims, scripts, sample, movers, triggers, findings, coverage }
+        let paths = PathChecker::new(terms.path_factor);
+        Self { shadow, claims, paths, scripts, sample, movers, triggers, findings, coverage }
     }
 
     /// Notes a call that the simulation has accepted since the last tick.
@@ -78,14 +81,16 @@ impl Audit {
         self.scripts.calls.push((vehicle, call));
     }
 
-    /// Judges a tick's scripts, status changes, releases and claims, before anything has moved.
+    /// Judges a tick's scripts, status changes, releases, claims and paths, before anything has moved.
     pub fn before_movement(&mut self, view: &dyn TickView) {
-        let Self { shadow, claims, scripts, sample, movers, triggers, findings, coverage } = self;
+        let Self { shadow, claims, paths, scripts, sample, movers, triggers, findings, coverage } =
+            self;
         let touched = scripts.check(shadow, claims, view, findings);
         movers.open(shadow, sample, view, findings);
         status::check(shadow, claims, sample, movers, &touched, view, findings);
         claims.check_releases(shadow, &touched, view, findings);
         claims.check_grants(shadow, sample, view, findings, coverage);
+        paths.check_found(shadow, sample, view, findings, coverage);
 
         let mut changed = touched;
         changed.extend(view.events().iter().map(|event| event.entity));
@@ -112,6 +117,7 @@ impl Audit {
     pub fn after_movement(&mut self, view: &dyn TickView, is_last: bool) {
         let Self { shadow, scripts, movers, triggers, findings, coverage, .. } = self;
         let race_end = race::race_end(shadow, view.events());
+        ShadowPaths::check_turns(shadow, view, findings);
         check_arrivals(shadow, view.events(), findings);
         triggers.note_ends(shadow, view);
         if is_last {

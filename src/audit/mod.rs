@@ -1,8 +1,8 @@
 //! Checks a run. The audit sees the scenario, the events and the poses, keeps its own copy of the
 //! state, and shares no claim or geometry code with what it checks.
 //!
-//! Bookkeeping is checked on every event. The costly rules (nearest choice, movement, crossings) are
-//! checked on everything or on a sample, by [`AuditLevel`]. Each file here checks one property.
+//! Bookkeeping is checked on every event. The costly rules (nearest choice, shortest path, movement,
+//! crossings) are checked on everything or on a sample, by [`AuditLevel`]. Each file here checks one property.
 
 mod claims;
 mod findings;
@@ -12,6 +12,7 @@ mod judge;
 mod log;
 mod movement;
 mod order;
+mod paths;
 mod race;
 mod sample;
 mod scripts;

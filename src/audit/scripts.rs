@@ -11,6 +11,7 @@ use super::claims::ClaimChecker;
 use super::findings::Findings;
 use super::interaction::{Found, Interactive};
 use super::movement::{Placed, ShadowDriver};
+use super::paths::ShadowPaths;
 use super::race;
 use super::shadow::ShadowWorld;
 use crate::model::{
@@ -189,6 +190,7 @@ impl Interpreter<'_> {
             }
         }
         self.shadow.map = map;
+        self.shadow.paths = ShadowPaths::of(self.shadow);
         self.claims.load_map(self.shadow);
         for agent in agents {
             if !self.shadow.entry(agent).removed {
@@ -234,6 +236,7 @@ impl Interpreter<'_> {
                 if kind == EntityKind::Agent {
                     self.release(id, ReleaseReason::Script);
                     self.claims.leave_queue(self.shadow, id);
+                    self.shadow.sent.push(id);
                 }
             }
             EntityAction::Teleport(waypoint) => {

@@ -7,10 +7,11 @@ use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::movement::{Placed, ShadowDriver};
+use super::paths::ShadowPaths;
 use crate::model::{
-    Agent, AgentRules, Area, BranchId, Controller, EntityId, EntityRecord, Event, IdRange,
-    MoveOrder, NEVER, Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView,
-    Workers, WorldRecord,
+    Agent, AgentRules, Area, BranchId, Controller, EntityId, EntityRecord, Event, Features,
+    IdRange, MoveOrder, NEVER, Pose, Progress, ReleaseReason, Role, Status, Subject, Task,
+    TickView, Workers, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
@@ -43,6 +44,10 @@ pub(super) struct ShadowWorld {
     pub supplied: HashMap<EntityId, (Pose, bool)>,
     /// This tick's starts, teleports and resets, in order.
     pub placed: Vec<Placed>,
+    /// The agents that a `move_to` has sent in this tick.
+    pub sent: Vec<EntityId>,
+    /// `None` on a map with no walls.
+    pub paths: Option<ShadowPaths>,
     /// The largest coordinate of the course's centre line, and of an offset from it to an edge.
     pub line_extent: [f64; 2],
 }
@@ -130,6 +135,8 @@ impl ShadowWorld {
             preferred: HashMap::new(),
             supplied: HashMap::new(),
             placed: Vec::new(),
+            sent: Vec::new(),
+            paths: None,
             tick: 0,
             map: 0,
             flags: vec![false; scenario.flag_names.len()],
@@ -146,6 +153,7 @@ impl ShadowWorld {
         for ids in roster.ranges() {
             shadow.spawn(ids.group, ids.count, shadow.scenario.group(ids.group).placement);
         }
+        shadow.paths = ShadowPaths::of(&shadow);
         shadow
     }
 
@@ -159,6 +167,7 @@ impl ShadowWorld {
         (0..self.roster.len())
             .map(EntityId)
             .for_each(|id| self.restore(id, view.record(id), view.granted(id)));
+        self.paths = ShadowPaths::resumed(self, view);
     }
 
     pub fn end_tick(&mut self) {
@@ -298,6 +307,20 @@ impl ShadowWorld {
     #[inline]
     pub fn map(&self) -> &Map {
         &self.scenario.maps[self.map as usize]
+    }
+
+    /// A number that two places share if one can be walked to from the other. `at` is asked for only if
+    /// the walls divide the map.
+    #[inline]
+    pub fn region(&self, at: impl FnOnce() -> Vec3) -> u32 {
+        let paths =
+            self.paths.as_ref().filter(|_| self.scenario.features.contains(Features::WALLS));
+        paths.map_or(0, |paths| paths.terrain.region_at(at()))
+    }
+
+    #[inline]
+    pub fn region_of_route(&self, route: u32) -> u32 {
+        self.region(|| self.map().routes.nodes(route as usize)[0])
     }
 
     /// A route of the current map, as the subject of a violation.

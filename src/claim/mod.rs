@@ -53,4 +53,5 @@ pub(crate) const PLANTED: &[(&str, Make)] = &[
     ("faulty-priority", || Box::new(Distorted::new(Distortion::Priority))),
     ("faulty-preempt", || Box::new(Distorted::new(Distortion::Preempt))),
     ("faulty-victim", || Box::new(Distorted::new(Distortion::Victim))),
+    ("faulty-walls", || Box::new(Distorted::new(Distortion::Walls))),
 ];

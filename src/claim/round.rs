@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use glam::Vec3;
 
 use super::strategy::Holder;
-use crate::model::{AgentRules, EntityId, QueuePlace, Routes, Workers};
+use crate::model::{AgentRules, EntityId, Grid, QueuePlace, Routes, Workers};
 
 /// A strategy's input for one tick.
 #[derive(Clone, Copy, Debug)]
@@ -22,12 +22,15 @@ pub struct Round<'a> {
     pub(crate) agent_rules: &'a [AgentRules],
     /// Those who waited in the last round, and have been teleported since.
     pub(crate) moved: &'a [Waiter],
+    /// Only if the walls cut some agents off from some routes.
+    pub(crate) grid: Option<&'a Grid>,
 }
 
 impl<'a> Round<'a> {
     /// Tick 0 of a scenario with no claim rules.
     pub(crate) fn plain(routes: &'a Routes, queue: &'a [Waiter], workers: &'a Workers) -> Self {
-        Self { routes, queue, workers, tick: 0, agent_rules: &[AgentRules::PLAIN], moved: &[] }
+        let agent_rules = &[AgentRules::PLAIN];
+        Self { routes, queue, workers, tick: 0, agent_rules, moved: &[], grid: None }
     }
 
     /// What a waiter may claim, and its priority.
@@ -36,12 +39,23 @@ impl<'a> Round<'a> {
         &self.agent_rules[waiter.rules as usize]
     }
 
+    /// A number for the part of the map in which a waiter stands. It can walk only to the routes of the
+    /// same [region](Routes::region). It is always 0 unless the scenario uses
+    /// [`Features::WALLS`](crate::Features::WALLS).
+    #[inline]
+    pub fn region(&self, waiter: &Waiter) -> u32 {
+        self.grid.map_or(0, |grid| grid.region_of(waiter.position))
+    }
+
     /// The squared distance to a route's nearest node, and that node, if the route is open to the
-    /// waiter: it has the tags that the waiter needs, and that node is within its search radius.
+    /// waiter: it has the tags that the waiter needs, is in its region, and that node is within its
+    /// search radius.
     #[inline]
     pub fn nearest_node(&self, waiter: &Waiter, route: usize) -> Option<(f32, usize)> {
         let rules = self.rules(waiter);
-        if !self.routes.tags(route).contains(rules.needs) {
+        if !self.routes.tags(route).contains(rules.needs)
+            || self.routes.region(route) != self.region(waiter)
+        {
             return None;
         }
         Some(waiter.nearest_of(self.routes.nodes(route))).filter(|&(it, _)| rules.reaches(it))

@@ -11,7 +11,7 @@ use super::{
     signals, stress, sweep,
 };
 use crate::model::Error;
-use crate::plugin::{Claims, Detection, Registry};
+use crate::plugin::{Claims, Detection, Pathfinding, Registry};
 
 /// The whole `waybench` command line, for a binary of your own with your own algorithms in it.
 ///
@@ -66,7 +66,7 @@ enum Command {
 }
 
 impl Cli {
-    /// A command line with only the built-in strategies and detectors.
+    /// A command line with only the built-in strategies, detectors and pathfinders.
     pub fn new() -> Self {
         Self::default()
     }
@@ -80,6 +80,12 @@ impl Cli {
     /// Adds a checkpoint detector, and makes it the default for every command.
     pub fn detection(mut self, detection: Detection) -> Self {
         self.registry.detections.insert(0, detection);
+        self
+    }
+
+    /// Adds a pathfinder, and makes it the default for every command.
+    pub fn pathfinding(mut self, pathfinding: Pathfinding) -> Self {
+        self.registry.pathfinders.insert(0, pathfinding);
         self
     }
 

@@ -58,11 +58,14 @@ pub(super) struct SetupArgs {
     /// An object layer to read from the Tiled map; may be repeated
     #[arg(long = "layer", value_name = "NAME")]
     pub layers: Vec<String>,
+    /// A layer of the Tiled map whose tiles and shapes are walls; may be repeated
+    #[arg(long, value_name = "LAYER")]
+    pub walls: Vec<String>,
 }
 
 impl ScenarioArgs {
     pub fn open(&self, input: &Path) -> Result<Blueprint, InputError> {
-        let SetupArgs { laps, hold, rest, spawn, layers } = &self.setup;
+        let SetupArgs { laps, hold, rest, spawn, layers, walls } = &self.setup;
         let mut blueprint = Blueprint::open(input)?.set_by_flags();
         // Each fold calls its setter only if the option was given.
         blueprint = self.seed.into_iter().fold(blueprint, Blueprint::seed);
@@ -75,6 +78,7 @@ impl ScenarioArgs {
         blueprint = hold.iter().copied().fold(blueprint, Blueprint::hold);
         blueprint = rest.iter().copied().fold(blueprint, Blueprint::rest);
         blueprint = spawn.as_deref().into_iter().fold(blueprint, Blueprint::spawn);
+        blueprint = if walls.is_empty() { blueprint } else { blueprint.wall_layers(walls) };
         Ok(if layers.is_empty() { blueprint } else { blueprint.layers(layers) })
     }
 }
@@ -108,6 +112,9 @@ pub(super) struct SimulationArgs {
     /// The checkpoint detector {detectors}
     #[arg(long, value_name = "NAME")]
     pub detector: Option<String>,
+    /// The pathfinder {pathfinders}
+    #[arg(long, value_name = "NAME")]
+    pub pathfinder: Option<String>,
 }
 
 impl SimulationArgs {
@@ -118,6 +125,7 @@ impl SimulationArgs {
             simd: self.simd,
             claims: registry.claims(self.claims.as_deref())?,
             detection: registry.detection(self.detector.as_deref())?,
+            pathfinding: registry.pathfinding(self.pathfinder.as_deref())?,
             ..Options::default()
         })
     }

@@ -1,13 +1,14 @@
-//! Lists the registered strategies and detectors, and their defaults, in `--help`.
+//! Lists the registered plug-ins, and their defaults, in `--help`.
 
 use clap::{Arg, Command};
 
-use crate::plugin::{Claims, Detection, Registry};
+use crate::plugin::{Claims, Detection, Pathfinding, Registry};
 
-/// Fills in `{claims}`, `{stress_claims}` and `{detectors}` in the help of every command's options.
+/// Fills in placeholders such as `{claims}` in the help of every command's options.
 pub(super) fn with_names(command: Command, registry: &Registry) -> Command {
     let claims: Vec<&str> = registry.claims.iter().map(Claims::name).collect();
     let detectors: Vec<&str> = registry.detections.iter().map(Detection::name).collect();
+    let pathfinders: Vec<&str> = registry.pathfinders.iter().map(Pathfinding::name).collect();
     let stress_claims = registry.stress_claims();
     let stress_claims: Vec<&str> = stress_claims.iter().map(Claims::name).collect();
     let choice = |default: &[&str], all: &[&str]| {
@@ -17,6 +18,7 @@ pub(super) fn with_names(command: Command, registry: &Registry) -> Command {
         ("{claims}", choice(&claims[..1], &claims)),
         ("{stress_claims}", choice(&stress_claims, &claims)),
         ("{detectors}", choice(&detectors[..1], &detectors)),
+        ("{pathfinders}", choice(&pathfinders[..1], &pathfinders)),
     ];
     let fill = |option: Arg| {
         let help = option.get_help().map(ToString::to_string).unwrap_or_default();

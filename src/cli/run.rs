@@ -25,10 +25,12 @@ use crate::scenario::BUILT_IN;
   waybench run crowd --agents 100000           a built-in scenario, resized
   waybench run Monza.csv --vehicles 1000       a race on a track's centre line
   waybench run level.tmx --agents 500          patrols on a Tiled map
+  waybench run level.tmx --walls Collision     the same, round its walls
+  waybench run den520d.map.scen                a Moving AI benchmark, with its lengths checked
   waybench run village --report                plots and a replay, in report.html
   waybench run my.toml --trace                 log every event")]
 pub(super) struct Arguments {
-    /// A scenario file, a built-in scenario's name, a Tiled map or a track CSV
+    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, or a track CSV
     #[arg(default_value = "default")]
     input: PathBuf,
     /// List the built-in scenarios
@@ -73,7 +75,7 @@ impl Arguments {
         console.warn(scenario.warnings());
 
         let bar = console
-            .progress((!scenario.ends_with_race()).then(|| scenario.most_ticks().into()), "ticks");
+            .progress((!scenario.ends_by_itself()).then(|| scenario.most_ticks().into()), "ticks");
         let mut recorder = (self.output.report)
             .then(|| Recorder::new(Arc::clone(&scenario), &options, self.resume.as_deref(), y_down))
             .transpose()?;

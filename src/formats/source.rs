@@ -73,6 +73,11 @@ impl Source {
         Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
     }
 
+    /// Whether it is on disk.
+    pub fn exists(&self) -> bool {
+        self.metadata().is_some()
+    }
+
     /// Whether it is a pipe or a device, whose size is unknown and which can be read only once.
     pub fn is_pipe(&self) -> bool {
         self.metadata().is_some_and(|found| !found.is_file() && !found.is_dir())

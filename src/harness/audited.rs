@@ -79,8 +79,9 @@ impl AuditedSimulation {
         level: AuditLevel,
         snapshot: Option<&Path>,
     ) -> Result<Self, Error> {
-        let simulation = Simulation::start(Arc::clone(&scenario), options, snapshot)?;
-        let audit = (level != AuditLevel::Off).then(|| {
+        let options = Options { is_audited: level != AuditLevel::Off, ..options.clone() };
+        let simulation = Simulation::start(Arc::clone(&scenario), &options, snapshot)?;
+        let audit = options.is_audited.then(|| {
             let resumed =
                 snapshot.map(|_| (simulation.world_record(), &simulation as &dyn TickView));
             Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), resumed)

@@ -7,10 +7,11 @@ use std::sync::{Arc, Mutex, MutexGuard, RwLock};
 
 use crate::claim::{ClaimStrategy, Grant, Grants, Round};
 use crate::model::{
-    EntityId, Event, EventKind, Features, Limits, Promise, ReleaseReason, RouteId, Routes, Terms,
-    Workers,
+    Cell, EntityId, Event, EventKind, Features, Limits, Promise, ReleaseReason, RouteId, Routes,
+    Terms, Walls, Workers,
 };
-use crate::plugin::{Claims, Detection};
+use crate::path::{Batch, Pathfinder, Paths, Question};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::race::{self, Detector, Sweep, Sweeps};
 use crate::scenario::Scenario;
 use crate::sim::{Options, Simulation};
@@ -22,6 +23,9 @@ pub(super) const UNPOISONED: &str = "nothing panics while holding it";
 pub(super) struct Answers {
     pub grants: Vec<RecordedGrant>,
     credits: Vec<RecordedCredit>,
+    searches: Vec<(u32, Arc<Batch>)>,
+    /// The questions and cells in `searches`.
+    searched: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -68,16 +72,22 @@ impl Answers {
             at: it.at,
         }));
         self.credits[first..].sort_by_key(|credit| credit.vehicle);
+        if let Some(batch) = simulation.searches().filter(|batch| !batch.questions.is_empty()) {
+            self.searches.push((tick, Arc::new(batch.clone())));
+            self.searched += batch.questions.len() + batch.paths.cells.len();
+        }
     }
 
     pub fn clear(&mut self) {
         self.grants.clear();
         self.credits.clear();
+        self.searches.clear();
+        self.searched = 0;
     }
 
     #[cfg(feature = "cli")]
     pub fn len(&self) -> usize {
-        self.grants.len() + self.credits.len()
+        self.grants.len() + self.credits.len() + self.searched
     }
 }
 
@@ -112,7 +122,7 @@ pub(super) fn waits_ended<'a>(
     served.chain(unserved.map(move |(_, waiter)| (tick + 1 - waiter.since, false)))
 }
 
-/// Its clones are the second simulation's strategy and detector.
+/// Its clones are the second simulation's strategy, detector and pathfinder.
 #[derive(Clone)]
 pub(super) struct Playback {
     scenario: Arc<Scenario>,
@@ -125,7 +135,7 @@ pub(super) struct Playback {
 }
 
 impl Playback {
-    /// `terms` are what the recorded strategy promised.
+    /// `terms` are what the recorded plug-ins promised.
     pub fn new(
         scenario: Arc<Scenario>,
         terms: Terms,
@@ -138,6 +148,8 @@ impl Playback {
     pub fn replace_plug_ins(&self, options: &Options) -> Options {
         let (playback, mut options) = (self.clone(), options.clone());
         options.claims = Claims::new("playback", move || playback.clone());
+        let playback = self.clone();
+        options.pathfinding = Pathfinding::new("playback", move || playback.clone());
         let has_credits = options.detection.detector().is_some();
         if has_credits || self.observer().is_some_and(|observer| observer.wants_sweeps()) {
             options.detection = Detection::new("playback", Self { has_credits, ..self.clone() });
@@ -147,6 +159,13 @@ impl Playback {
 
     fn observer(&self) -> Option<MutexGuard<'_, dyn CallObserver + 'static>> {
         self.observer.as_ref().map(|observer| observer.lock().expect(UNPOISONED))
+    }
+
+    fn with_path(&self, question: Question, read: impl FnOnce(&[Cell])) {
+        let (_, batch) = &self.due.read().expect(UNPOISONED).1.searches[0];
+        read(
+            batch.paths.get(batch.questions.binary_search(&question).expect("it was asked before")),
+        );
     }
 
     /// Call it before each tick.
@@ -159,6 +178,7 @@ impl Playback {
         *due_tick = tick;
         of_tick(&answers.grants, tick, |grant| grant.tick).clone_into(&mut due.grants);
         of_tick(&answers.credits, tick, |credit| credit.tick).clone_into(&mut due.credits);
+        of_tick(&answers.searches, tick, |search| search.0).clone_into(&mut due.searches);
     }
 }
 
@@ -212,5 +232,21 @@ impl Detector for Playback {
                 chunk.row(row).credit_node(credit.node, credit.at);
             }
         }
+    }
+}
+
+impl Pathfinder for Playback {
+    fn find(&mut self, _: &Walls, start: Cell, goal: Cell, path: &mut Vec<Cell>) {
+        self.with_path(Question { goal, start }, |cells| path.extend_from_slice(cells));
+    }
+
+    fn find_many(&mut self, _: &Walls, starts: &[Cell], goal: Cell, paths: &mut Paths) {
+        for &start in starts {
+            self.with_path(Question { goal, start }, |cells| paths.push(cells));
+        }
+    }
+
+    fn factor(&self) -> f64 {
+        self.terms.path_factor
     }
 }

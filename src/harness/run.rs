@@ -76,7 +76,7 @@ impl Run {
         Self { scenario, options, audit, output, trace, resume, save, interrupt, is_timed, on_hang }
     }
 
-    /// Sets the engine, threads, strategy and detector.
+    /// Sets the engine, threads and plug-ins.
     pub fn options(self, options: Options) -> Self {
         Self { options, ..self }
     }
@@ -288,6 +288,7 @@ impl RunTotals {
             engine: options.engine,
             claims: options.claims.name().into(),
             detector: options.detection.name().into(),
+            pathfinder: scenario.has_walls().then(|| options.pathfinding.name().into()),
             threads: simulation.workers().threads(),
             simd: simulation.workers().simd_name(),
             agents: simulation.count(EntityKind::Agent),

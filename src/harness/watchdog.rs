@@ -11,8 +11,11 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::Duration;
 
 use crate::claim::{ClaimStrategy, Grants, Holder, Promise, Release, Round};
-use crate::model::{AgentRules, Error, Features, Limits, PlugInFault, Routes, TickError, Workers};
-use crate::plugin::{Claims, Detection};
+use crate::model::{
+    AgentRules, Cell, Error, Features, Limits, PlugInFault, Routes, TickError, Walls, Workers,
+};
+use crate::path::{BoxedPathfinder, Pathfinder, Paths};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::race::{Detector, Sweeps};
 use crate::sim::Options;
 
@@ -20,7 +23,8 @@ use crate::sim::Options;
 /// even a slow scan of a large map is no hang.
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const NS_EACH_PAIR: u64 = 100;
-/// Loading a map counts as a round of this many waiters.
+/// Loading a map counts as a round of this many waiters. So does each call of a pathfinder, with a
+/// node for each cell.
 const LOAD_AS_WAITERS: usize = 100;
 
 pub(super) struct Watchdog {
@@ -28,8 +32,7 @@ pub(super) struct Watchdog {
     tick: AtomicU32,
     strategy: Heartbeat,
     detector: Heartbeat,
-    /// The waiters times the nodes of the strategy's latest round.
-    pairs: AtomicU64,
+    pathfinder: Heartbeat,
 }
 
 /// Counts the calls of one plug-in. A panic or a hang leaves the counts unequal.
@@ -38,6 +41,8 @@ struct Heartbeat {
     name: String,
     entered: AtomicU64,
     left: AtomicU64,
+    /// The waiters times the nodes of its latest round.
+    pairs: AtomicU64,
 }
 
 impl Heartbeat {
@@ -48,6 +53,15 @@ impl Heartbeat {
         self.entered.store(calls, Relaxed);
         let result = call();
         self.left.store(calls, Relaxed);
+        result
+    }
+
+    /// For a plug-in that many threads call at once.
+    #[inline]
+    fn during_shared<R>(&self, call: impl FnOnce() -> R) -> R {
+        self.entered.fetch_add(1, Relaxed);
+        let result = call();
+        self.left.fetch_add(1, Relaxed);
         result
     }
 
@@ -64,7 +78,8 @@ impl Watchdog {
         let named = |name: String| Heartbeat { name, ..Heartbeat::default() };
         let strategy = named(format!("claim strategy `{}`", options.claims.name()));
         let detector = named(format!("detector `{}`", options.detection.name()));
-        Arc::new(Self { timeout, tick: 0.into(), strategy, detector, pairs: 0.into() })
+        let pathfinder = named(format!("pathfinder `{}`", options.pathfinding.name()));
+        Arc::new(Self { timeout, tick: 0.into(), strategy, detector, pathfinder })
     }
 
     /// The same options, with plug-ins that report their calls to this watchdog.
@@ -73,6 +88,10 @@ impl Watchdog {
             (options.clone(), options.claims.clone(), Arc::clone(self));
         guarded.claims = Claims::new(options.claims.name(), move || {
             Guarded(watchdog.strategy.during(|| claims.make()), Arc::clone(&watchdog))
+        });
+        let (pathfinding, watchdog) = (options.pathfinding.clone(), Arc::clone(self));
+        guarded.pathfinding = Pathfinding::new(options.pathfinding.name(), move || {
+            Guarded(watchdog.pathfinder.during_shared(|| pathfinding.make()), Arc::clone(&watchdog))
         });
         if options.detection.detector().is_some() {
             let detector = Guarded(options.detection.clone(), Arc::clone(self));
@@ -107,7 +126,7 @@ impl Watchdog {
             let call = self.call().map(|(heartbeat, left)| (&heartbeat.name, left));
             stuck = if call.is_some() && call == last_call { stuck + poll } else { Duration::ZERO };
             last_call = call;
-            let pairs = self.strategy.in_call().map_or(0, |_| self.pairs.load(Relaxed));
+            let pairs = self.call().map_or(0, |(heartbeat, _)| heartbeat.pairs.load(Relaxed));
             let extra = Duration::from_secs(pairs.saturating_mul(NS_EACH_PAIR) / 1_000_000_000);
             let limit = self.timeout.unwrap_or(DEFAULT_TIMEOUT + extra);
             if stuck >= limit {
@@ -135,7 +154,9 @@ impl Watchdog {
 
     /// The plug-in that is being called, and how many of its calls have returned.
     fn call(&self) -> Option<(&Heartbeat, u64)> {
-        [&self.strategy, &self.detector].into_iter().find_map(|it| Some((it, it.in_call()?)))
+        [&self.strategy, &self.detector, &self.pathfinder]
+            .into_iter()
+            .find_map(|it| Some((it, it.in_call()?)))
     }
 }
 
@@ -147,7 +168,10 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
     }
 
     fn load(&mut self, routes: &Routes, free: &[bool], workers: &Workers) {
-        self.1.pairs.store(routes.all_nodes().len() as u64 * LOAD_AS_WAITERS as u64, Relaxed);
+        self.1
+            .strategy
+            .pairs
+            .store(routes.all_nodes().len() as u64 * LOAD_AS_WAITERS as u64, Relaxed);
         self.1.strategy.during(|| self.0.load(routes, free, workers));
     }
 
@@ -157,6 +181,7 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
 
     fn claim(&mut self, round: &Round<'_>, grants: &mut Grants) {
         self.1
+            .strategy
             .pairs
             .store(round.routes.all_nodes().len() as u64 * round.queue.len() as u64, Relaxed);
         self.1.strategy.during(|| self.0.claim(round, grants));
@@ -189,13 +214,38 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
 
 impl Detector for Guarded<Detection> {
     fn detect(&self, chunk: &mut Sweeps<'_>) {
-        self.1.detector.entered.fetch_add(1, Relaxed);
-        self.0.detector().into_iter().for_each(|detector| detector.detect(chunk));
-        self.1.detector.left.fetch_add(1, Relaxed);
+        self.1
+            .detector
+            .during_shared(|| self.0.detector().into_iter().for_each(|it| it.detect(chunk)));
     }
 
     fn counters(&self) -> Vec<String> {
         self.0.detector().map_or(Vec::new(), Detector::counters)
+    }
+}
+
+impl Clone for Guarded<Box<dyn BoxedPathfinder>> {
+    fn clone(&self) -> Self {
+        Self(self.1.pathfinder.during_shared(|| self.0.clone()), Arc::clone(&self.1))
+    }
+}
+
+impl Pathfinder for Guarded<Box<dyn BoxedPathfinder>> {
+    fn load(&mut self, walls: &Walls) {
+        self.1.pathfinder.pairs.store((walls.open_cells().len() * LOAD_AS_WAITERS) as u64, Relaxed);
+        self.1.pathfinder.during_shared(|| self.0.load(walls));
+    }
+
+    fn find(&mut self, walls: &Walls, start: Cell, goal: Cell, path: &mut Vec<Cell>) {
+        self.1.pathfinder.during_shared(|| self.0.find(walls, start, goal, path));
+    }
+
+    fn find_many(&mut self, walls: &Walls, starts: &[Cell], goal: Cell, paths: &mut Paths) {
+        self.1.pathfinder.during_shared(|| self.0.find_many(walls, starts, goal, paths));
+    }
+
+    fn factor(&self) -> f64 {
+        self.1.pathfinder.during_shared(|| self.0.factor())
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Event {
 
 /// What can happen to an entity.
 // Snapshots store a variant by its position, so add new ones at the end.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EventKind {
     /// An agent was granted a route.
@@ -83,7 +83,19 @@ pub enum EventKind {
     Status(Status),
     /// A script made the entity.
     Spawn,
+    /// An agent sent by `move_to` was given its path round the walls.
+    Path {
+        /// Where it leads.
+        waypoint: WaypointId,
+        /// In cells, from the centre of the agent's to that of the waypoint's.
+        length: f32,
+    },
+    /// An agent sent by `move_to` has no way to this waypoint, and stays where it is.
+    Unreachable(WaypointId),
 }
+
+// A length is never NaN.
+impl Eq for EventKind {}
 
 /// All that the digest, the CSV files and the replay know of an event.
 pub(crate) struct EventInfo {
@@ -104,14 +116,16 @@ pub(crate) enum Detail {
     Number(&'static str, u32),
     /// A word, and its number in the digest.
     Word(&'static str, u32),
+    /// In cells.
+    Length(f32),
 }
 
 impl EventKind {
     /// The one definition of each kind.
     #[inline(always)]
     pub(crate) fn describe(self) -> EventInfo {
-        use Detail::{None, Number, Word};
-        use Phase::{Claim, Detect, Patrol, Script};
+        use Detail::{Length, None, Number, Word};
+        use Phase::{Claim, Detect, Path, Patrol, Script};
         use Subject::{Branch, Checkpoint, Entity, Nothing, Route, Waypoint};
         let (name, code, phase, target, detail) = match self {
             Self::Claim { route, node } => ("claim", 0, Claim, Route(route), Number("node", node)),
@@ -136,6 +150,10 @@ impl EventKind {
             Self::Reset(at) => ("reset", 12, Script, at.map_or(Subject::Start, Checkpoint), None),
             Self::Status(to) => ("status", 13, Phase::Status, Nothing, Word(to.name(), to as u32)),
             Self::Spawn => ("spawn", 14, Script, Nothing, None),
+            Self::Path { waypoint, length } => {
+                ("path", 15, Path, Waypoint(waypoint), Length(length))
+            }
+            Self::Unreachable(waypoint) => ("unreachable", 16, Path, Waypoint(waypoint), None),
         };
         EventInfo { name, code, phase, target, detail }
     }

@@ -22,14 +22,17 @@ impl Features {
     pub const PREEMPTION: Self = Self(1 << 4);
     /// The five above. It never grows: a later rule gets a constant of its own.
     pub const CLAIM_RULES: Self = Self((1 << 5) - 1);
+    /// Walls cut some agents off from some routes: see [`Round::region`](crate::Round::region).
+    pub const WALLS: Self = Self(1 << 5);
 
     /// By bit: the constant, and the scenario's key.
-    const NAMES: [(&str, &str); 5] = [
+    const NAMES: [(&str, &str); 6] = [
         ("CAPACITY", "capacity"),
         ("TAGS", "needs"),
         ("SEARCH_RADIUS", "search_radius"),
         ("PRIORITY", "priority"),
         ("PREEMPTION", "preempts"),
+        ("WALLS", "walls"),
     ];
 
     /// Whether every feature of `other` is among these.

@@ -2,10 +2,12 @@
 
 mod buckets;
 mod claim_rules;
+mod corner;
 mod counters;
 mod error;
 mod event;
 mod features;
+mod grid;
 mod id;
 #[cfg(feature = "cli")]
 mod log;
@@ -23,12 +25,14 @@ mod workers;
 pub(crate) use buckets::BucketSort;
 pub use claim_rules::{AgentRules, Tags};
 pub(crate) use claim_rules::{QueuePlace, RouteRules};
+pub(crate) use corner::{Corner, CornerId, Turn};
 pub(crate) use counters::Counters;
 pub use error::{Error, InputError};
 pub(crate) use error::{PlugInFault, TickError, suggest};
 pub(crate) use event::{Detail, EventInfo, Now};
 pub use event::{Event, EventKind, ReleaseReason, Status};
 pub use features::Features;
+pub(crate) use grid::Grid;
 pub(crate) use id::Subject;
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
 pub(crate) use promise::{Concessions, Terms, starvation_warning};
@@ -43,7 +47,7 @@ pub(crate) use state::{
 };
 pub(crate) use stats::Phase;
 pub use stats::TickStats;
-pub(crate) use view::{LapTimes, PoseColumns, TickView};
+pub(crate) use view::{LapTimes, PathView, PoseColumns, TickView};
 pub use violation::{Coverage, Rule, Violation};
 pub use walls::{Cell, Walls};
 pub(crate) use workers::cores;

@@ -42,11 +42,13 @@ impl Limits {
     }
 }
 
-/// All that the audit holds a strategy to.
+/// All that the audit holds a strategy and a pathfinder to.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Terms {
     pub promise: Promise,
     pub limits: Limits,
+    /// How many times as long as the shortest a path may be.
+    pub path_factor: f64,
 }
 
 /// What a strategy that is not exact has given up so far.

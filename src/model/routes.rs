@@ -21,12 +21,15 @@ pub struct Routes {
     /// By route, up to the last that is not plain.
     rules: Vec<RouteRules>,
     has_back_and_forth: bool,
+    /// Empty unless the scenario uses [`Features::WALLS`](crate::Features::WALLS).
+    regions: Vec<u32>,
 }
 
 impl Routes {
     pub(crate) fn with_capacity(routes: usize, nodes: usize) -> Self {
         let (nodes, starts) = (Vec::with_capacity(nodes), Vec::with_capacity(routes + 1));
-        Self { nodes, len: 0, stride: None, starts, rules: Vec::new(), has_back_and_forth: false }
+        let (rules, regions) = Default::default();
+        Self { nodes, len: 0, stride: None, starts, rules, has_back_and_forth: false, regions }
     }
 
     pub(crate) fn push(&mut self, nodes: impl IntoIterator<Item = Vec3>) {
@@ -65,6 +68,27 @@ impl Routes {
     #[inline]
     pub fn tags(&self, route: usize) -> Tags {
         self.rules(route).tags
+    }
+
+    pub(crate) fn set_regions(&mut self, regions: Vec<u32>) {
+        self.regions = regions;
+    }
+
+    /// A route can be walked to only from its own [region](crate::Round::region). It is always 0 unless
+    /// the scenario uses [`Features::WALLS`](crate::Features::WALLS).
+    #[inline]
+    pub fn region(&self, route: usize) -> u32 {
+        self.regions.get(route).copied().unwrap_or(0)
+    }
+
+    /// Numbers the leg that begins `step` nodes into a route's round trip, below [`Self::legs`].
+    #[inline(always)]
+    pub(crate) fn leg(&self, route: usize, step: usize) -> usize {
+        (self.span(route).start << u32::from(self.has_back_and_forth)) + step
+    }
+
+    pub(crate) fn legs(&self) -> usize {
+        self.nodes.len() << u32::from(self.has_back_and_forth)
     }
 
     /// How many nodes a holder passes before it starts over: on the way back, too.

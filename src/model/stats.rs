@@ -65,6 +65,9 @@ tick_stats! {
         Status "status" status_ns,
         /// Releases and claims.
         Claim "claim" claim_ns,
+        /// Searching for paths round walls.
+        #[serde(default)]
+        Path "path" path_ns,
         /// Moving agents.
         Patrol "patrol" patrol_ns,
         /// Moving vehicles.
@@ -111,5 +114,8 @@ tick_stats! {
         /// was paused or waiting. Only a [`Run`](crate::Run) on Unix measures it; elsewhere it is 0.
         #[serde(default)]
         cpu_ns,
+        /// Paths that the pathfinder was asked for.
+        #[serde(default)]
+        searches,
     }
 }

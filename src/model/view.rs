@@ -2,6 +2,7 @@
 
 use glam::{Quat, Vec3};
 
+use super::corner::{Corner, CornerId, Turn};
 use super::event::Event;
 use super::id::EntityId;
 use super::shapes::Pose;
@@ -29,6 +30,23 @@ pub(crate) trait TickView {
 
     /// The vehicles in the order of the standings.
     fn ranking(&self) -> Vec<EntityId>;
+
+    /// The paths that have been found. Only for a map that has walls.
+    fn paths(&self) -> &dyn PathView;
+
+    /// This tick's turns, on a map that has walls. An agent's are together, and in order.
+    fn turns(&self) -> &[Turn];
+}
+
+/// A corner keeps its id for as long as a path leads to it.
+pub(crate) trait PathView {
+    fn corners(&self) -> &[Corner];
+
+    /// The corner that an agent heads for, if it has a goal.
+    fn ahead_of(&self, agent: EntityId) -> CornerId;
+
+    /// The first corner of each leg of each route, by [`Routes::leg`](super::Routes::leg).
+    fn legs(&self) -> &[CornerId];
 }
 
 /// Each method fills `out` with a value for each id.

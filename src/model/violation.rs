@@ -80,7 +80,8 @@ pub enum Rule {
     LapTime,
     /// The standings are out of order.
     Standings,
-    /// A route was granted that lacks a tag, is out of the search radius, or has been removed.
+    /// A route was granted that lacks a tag, is out of the search radius, is walled off, or has been
+    /// removed.
     NotOpen,
     /// A holder lost its route without cause, or in place of another.
     WrongPreemption,
@@ -90,6 +91,16 @@ pub enum Rule {
     Deadlock,
     /// An agent used a target that it does not hold.
     UseWithoutClaim,
+    /// A path enters a blocked cell, or is not made of steps.
+    ThroughWall,
+    /// A path steps diagonally past a blocked cell.
+    CutCorner,
+    /// A path is longer than the shortest, by more than was promised.
+    NotShortest,
+    /// No path was found, and there is one.
+    FalseUnreachable,
+    /// A path's length is not the one that was logged, or that a `.scen` file gives.
+    PathLength,
 }
 
 impl Rule {
@@ -124,6 +135,11 @@ impl Rule {
             Self::Starvation => "starvation",
             Self::Deadlock => "deadlock",
             Self::UseWithoutClaim => "use-without-claim",
+            Self::ThroughWall => "through-wall",
+            Self::CutCorner => "cut-corner",
+            Self::NotShortest => "not-shortest",
+            Self::FalseUnreachable => "false-unreachable",
+            Self::PathLength => "path-length",
         }
     }
 
@@ -132,7 +148,7 @@ impl Rule {
     pub fn is_liveness(self) -> bool {
         use Rule::*;
         matches!(self, Leak | IdleRoute | QueueOrder | Starvation | Deadlock)
-            || matches!(self, MissedCheckpoint | MissedTrigger)
+            || matches!(self, MissedCheckpoint | MissedTrigger | FalseUnreachable)
     }
 }
 
@@ -150,4 +166,8 @@ pub struct Coverage {
     pub moves: u64,
     /// Of those, the ones whose status, movement and crossings were recomputed.
     pub moves_checked: u64,
+    /// Paths found, or not found. Every step of each is checked.
+    pub paths: u64,
+    /// Of those, the ones checked for a shorter path.
+    pub paths_checked: u64,
 }

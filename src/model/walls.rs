@@ -1,6 +1,7 @@
 //! A flat grid of open and blocked cells.
 
 use std::f64::consts::SQRT_2;
+use std::fmt;
 
 /// The region of a blocked cell.
 const BLOCKED: u32 = u32::MAX;
@@ -19,6 +20,12 @@ impl Cell {
     #[inline]
     pub const fn new(x: i32, y: i32) -> Self {
         Self { x, y }
+    }
+}
+
+impl fmt::Display for Cell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "({}, {})", self.x, self.y)
     }
 }
 

@@ -45,3 +45,9 @@ impl<P: Pathfinder + Clone + 'static> BoxedPathfinder for P {
         Box::new(self.clone())
     }
 }
+
+impl Clone for Box<dyn BoxedPathfinder> {
+    fn clone(&self) -> Self {
+        (**self).boxed_clone()
+    }
+}

@@ -3,7 +3,7 @@
 use crate::model::Cell;
 
 /// The paths of one call of [`Pathfinder::find_many`](crate::Pathfinder::find_many).
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Paths {
     pub(crate) cells: Vec<Cell>,
     /// Where each path ends in `cells`.
@@ -17,5 +17,24 @@ impl Paths {
     pub fn push(&mut self, path: &[Cell]) {
         self.cells.extend_from_slice(path);
         self.ends.push(self.cells.len());
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, index: usize) -> &[Cell] {
+        &self.cells[index.checked_sub(1).map_or(0, |last| self.ends[last])..self.ends[index]]
+    }
+
+    pub(crate) fn append(&mut self, later: &Self) {
+        self.ends.extend(later.ends.iter().map(|end| self.cells.len() + end));
+        self.cells.extend_from_slice(&later.cells);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.cells.clear();
+        self.ends.clear();
     }
 }

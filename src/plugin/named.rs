@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::claim::{self, ClaimStrategy};
 use crate::model::{Features, InputError, suggest};
+use crate::path::{self, BoxedPathfinder, Pathfinder};
 use crate::race::{self, Detector};
 use crate::scenario::Scenario;
 
@@ -15,6 +16,10 @@ pub struct Claims(Named<Arc<dyn Fn() -> Box<dyn ClaimStrategy> + Send + Sync>>);
 /// A checkpoint detector with a name.
 #[derive(Clone, Debug)]
 pub struct Detection(Named<Option<Arc<dyn Detector>>>);
+
+/// A pathfinder with a name, of which each simulation makes its own instance.
+#[derive(Clone, Debug)]
+pub struct Pathfinding(Named<Arc<dyn Fn() -> Box<dyn BoxedPathfinder> + Send + Sync>>);
 
 #[derive(Clone)]
 struct Named<T>(String, T);
@@ -62,7 +67,7 @@ impl Claims {
     pub(crate) fn notice(&self, scenario: &Scenario) -> Option<String> {
         let name = self.name();
         (scenario.features != Features::NONE && ["parallel", "mutex", "atomic"].contains(&name))
-            .then(|| format!("under claim rules `{name}` is `indexed`, and claims on one thread"))
+            .then(|| format!("under claim rules, or walls that divide the map, `{name}` is `indexed`, and claims on one thread"))
     }
 
     /// Refuses `scenario` if it uses a feature that this strategy has not `supported`.
@@ -131,6 +136,51 @@ impl Default for Detection {
     /// `swept`: the engine's own.
     fn default() -> Self {
         Self(Named("swept".into(), None))
+    }
+}
+
+impl Pathfinding {
+    /// A pathfinder of your own.
+    pub fn new<P: Pathfinder + Clone + 'static>(
+        name: &str,
+        make: impl Fn() -> P + Send + Sync + 'static,
+    ) -> Self {
+        Self(Named(name.into(), Arc::new(move || Box::new(make()))))
+    }
+
+    /// The built-in pathfinder of this name.
+    pub fn named(name: &str) -> Result<Self, InputError> {
+        Self::find(name, &Self::sound().chain(Self::planted()).collect::<Vec<_>>())
+    }
+
+    /// The word that `--pathfinder` takes.
+    pub fn name(&self) -> &str {
+        &self.0.0
+    }
+
+    /// The correct built-in pathfinders, the default first.
+    pub(super) fn sound() -> impl Iterator<Item = Self> {
+        path::SOUND.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+    }
+
+    /// The built-in pathfinders that are wrong on purpose.
+    pub(super) fn planted() -> impl Iterator<Item = Self> {
+        path::PLANTED.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+    }
+
+    pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
+        find("pathfinder", name, known, Self::name)
+    }
+
+    pub(crate) fn make(&self) -> Box<dyn BoxedPathfinder> {
+        self.0.1()
+    }
+}
+
+impl Default for Pathfinding {
+    /// The fastest built-in one.
+    fn default() -> Self {
+        Self::sound().next().expect("one is built in")
     }
 }
 

@@ -1,6 +1,6 @@
-//! The claim strategies and detectors that a command line knows by name.
+//! The claim strategies, detectors and pathfinders that a command line knows by name.
 
-use super::{Claims, Detection};
+use super::{Claims, Detection, Pathfinding};
 use crate::model::InputError;
 
 /// The first of each kind is the default.
@@ -8,13 +8,15 @@ use crate::model::InputError;
 pub(crate) struct Registry {
     pub claims: Vec<Claims>,
     pub detections: Vec<Detection>,
+    pub pathfinders: Vec<Pathfinding>,
 }
 
 impl Default for Registry {
     fn default() -> Self {
         let mut claims: Vec<Claims> = Claims::sound().chain(Claims::planted()).collect();
         claims.sort_by_key(|claims| claims.name() != Claims::default().name());
-        Self { claims, detections: Detection::built_in() }
+        let pathfinders = Pathfinding::sound().chain(Pathfinding::planted()).collect();
+        Self { claims, detections: Detection::built_in(), pathfinders }
     }
 }
 
@@ -42,5 +44,9 @@ impl Registry {
 
     pub fn detection(&self, name: Option<&str>) -> Result<Detection, InputError> {
         Detection::find(name.unwrap_or(self.detections[0].name()), &self.detections)
+    }
+
+    pub fn pathfinding(&self, name: Option<&str>) -> Result<Pathfinding, InputError> {
+        Pathfinding::find(name.unwrap_or(self.pathfinders[0].name()), &self.pathfinders)
     }
 }

@@ -60,6 +60,7 @@ fn slowest(stats: &TickStats) -> String {
         "script" => &[(stats.spawns, "spawn")],
         "status" => &[(stats.status_changes, "status change")],
         "claim" => &[(stats.releases, "release"), (stats.grants, "grant")],
+        "path" => &[(stats.searches, "path")],
         "patrol" => &[(stats.arrivals, "arrival"), (stats.grants, "new route")],
         "detect" => &[(stats.exact_tests, "exact test")],
         "trigger" => &[(stats.triggers, "firing")],
@@ -85,6 +86,9 @@ fn outcome(page: &mut Page, summary: &Summary) {
             "Gave up",
             format!("{}an agent passed over in up to {ticks}", detour.unwrap_or_default()),
         );
+    }
+    if totals.searches > 0 {
+        page.line("Paths", format!("{} searched for", grouped(totals.searches)));
     }
     if totals.triggers > 0 {
         page.line("Triggers", format!("{} fired", grouped(totals.triggers)));
@@ -117,6 +121,7 @@ fn verdict(page: &mut Page, summary: &Summary) {
     let coverage = &summary.coverage;
     let shares = [
         (coverage.grants_checked, coverage.grants, "grant"),
+        (coverage.paths_checked, coverage.paths, "path"),
         (coverage.moves_checked, coverage.moves, "move"),
     ];
     let mut checked = format!("all {}", counted(coverage.events, "event"));
@@ -168,5 +173,7 @@ pub(super) fn audit_case(scenario: &str, summary: &Summary) -> ScorecardRow {
 pub(super) fn setup(summary: &Summary) -> String {
     let Summary { simd, claims, detector, .. } = summary;
     let (engine, threads) = (summary.engine.name(), counted(summary.threads as u64, "thread"));
-    format!("{engine} engine · {simd} · {threads} · {claims} claims · {detector} detector")
+    let paths =
+        summary.pathfinder.as_ref().map_or(String::new(), |name| format!(" · {name} paths"));
+    format!("{engine} engine · {simd} · {threads} · {claims} claims · {detector} detector{paths}")
 }

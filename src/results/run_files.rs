@@ -29,7 +29,8 @@ const FILES: &[&str] = &[
 
 /// The columns of `ticks.csv` whose order is fixed. Any other phase or count gets a column after them.
 const TICK_COLUMNS: &str = "tick,total_ns,claim_ns,patrol_ns,drive_ns,detect_ns,active,waiting,\
-    grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers";
+    grants,conflicts,checkpoints,violations,script_ns,status_ns,trigger_ns,event_ns,triggers,\
+    laps,releases,spawns,status_changes,arrivals,exact_tests,cpu_ns";
 const STANDING_COLUMNS: &str = "rank,vehicle,status,laps,total_time,best_lap,owes,closest_distance,\
     closest_time,closest_heading,closest_direction";
 
@@ -139,6 +140,7 @@ pub(crate) fn event_text(simulation: &Simulation, event: &Event) -> (String, Str
         Detail::None => String::new(),
         Detail::Number(_, number) => number.to_string(),
         Detail::Word(word, _) => word.into(),
+        Detail::Length(length) => length.to_string(),
     };
     (simulation.scenario().subject_name(simulation.roster(), info.target), detail)
 }

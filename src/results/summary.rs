@@ -26,6 +26,8 @@ pub struct Summary {
     pub claims: String,
     /// The detector's name.
     pub detector: String,
+    /// The pathfinder's name, if the scenario has walls.
+    pub pathfinder: Option<String>,
     /// The threads available to the simulation.
     pub threads: usize,
     /// The instruction set chosen, such as `avx2`.
@@ -142,6 +144,10 @@ impl Summary {
             ("peak_memory_bytes", &Maybe(self.peak_memory)),
             ("detour", &Maybe(self.detour.map(|detour| Decimal(detour, 6)))),
             ("passed_over_ticks", &Maybe(self.passed_over_ticks)),
+            ("pathfinder", &Maybe(self.pathfinder.as_ref().map(Text))),
+            ("searches", &totals.searches),
+            ("paths", &coverage.paths),
+            ("audited_paths", &coverage.paths_checked),
         ];
         let (names, values): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
         let mut file = folder.csv("summary.csv", &names.join(","))?;

@@ -92,6 +92,8 @@ pub(crate) enum Placement {
     /// Anywhere in a box, which may be a single point.
     Within(Bounds),
     Waypoint(WaypointId),
+    /// The first member at this waypoint, and each other at the one after.
+    Waypoints(WaypointId),
 }
 
 #[derive(Debug)]
@@ -169,8 +171,15 @@ impl Group {
             Placement::Waypoint(waypoint) => {
                 return map.positions[waypoint.index()].map(|(at, _)| at);
             }
+            Placement::Waypoints(first) => {
+                return map.positions[first.index() + index as usize].map(|(at, _)| at);
+            }
         };
-        Some(self.stream(RandomUse::Place, index).within(bounds.min, bounds.max))
+        let mut stream = self.stream(RandomUse::Place, index);
+        Some(match &map.walls {
+            Some(walls) if self.kind() == EntityKind::Agent => walls.scatter(&mut stream, bounds),
+            _ => stream.within(bounds.min, bounds.max),
+        })
     }
 
     /// Only for a group of agents.

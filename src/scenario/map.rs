@@ -3,8 +3,9 @@
 use glam::{DVec3, Vec3};
 
 use super::space::Bounds;
+use super::walls::MapWalls;
 use super::waypoints::Waypoints;
-use crate::model::{RouteId, Routes, WaypointId};
+use crate::model::{Grid, RouteId, Routes, WaypointId};
 
 #[derive(Debug)]
 pub(crate) struct Map {
@@ -19,6 +20,9 @@ pub(crate) struct Map {
     pub first_route: u32,
     /// A box round the routes, in which agents with no `at` or `area` start.
     pub(super) extent: Bounds,
+    pub walls: Option<MapWalls>,
+    /// The walls in simulation space.
+    pub grid: Option<Grid>,
 }
 
 /// The name of one route, or of a run of generated ones.
@@ -29,6 +33,7 @@ pub(super) struct RouteNames {
     pub numbered: bool,
     /// A drawn route's nodes as the user gave them. Empty for generated ones.
     pub nodes: Vec<DVec3>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read it"))]
     pub tags: Vec<String>,
 }
 
@@ -59,6 +64,7 @@ impl Map {
     }
 
     /// All of a route's tags, whether or not an agent needs them.
+    #[cfg(feature = "cli")]
     pub fn tag_names(&self, route: u32) -> &[String] {
         &self.names_of(route).tags
     }

@@ -16,6 +16,7 @@ mod roster;
 mod script;
 mod segment_tree;
 mod space;
+mod walls;
 mod waypoints;
 
 pub(crate) use blueprint::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};

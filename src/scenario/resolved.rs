@@ -45,6 +45,8 @@ pub struct Scenario {
     pub(crate) observers: Vec<Observer>,
     pub(crate) flag_names: Vec<String>,
     pub(crate) scripts: Scripts,
+    /// Of a `.scen` file: the length that it gives for each agent's path.
+    pub(crate) known_lengths: Vec<f64>,
     pub(crate) fingerprint: Fingerprint,
     pub(super) warnings: Vec<String>,
 }
@@ -235,6 +237,20 @@ impl Scenario {
         self.groups.iter().any(|group| group.kind() == kind)
     }
 
+    pub(crate) fn has_walls(&self) -> bool {
+        self.maps.iter().any(|map| map.grid.is_some())
+    }
+
+    /// Whether the run lasts until every agent has arrived, rather than a set number of ticks.
+    pub(crate) fn ends_with_arrivals(&self) -> bool {
+        self.ticks.is_none() && !self.known_lengths.is_empty()
+    }
+
+    /// Whether the run may end before [`Self::most_ticks`].
+    pub(crate) fn ends_by_itself(&self) -> bool {
+        self.ends_with_race() || self.ends_with_arrivals()
+    }
+
     /// Whether the run lasts until its race is over, rather than a set number of ticks.
     pub(crate) fn ends_with_race(&self) -> bool {
         let can_end = self.course.as_ref().is_some_and(|course| course.laps > 0);
@@ -244,7 +260,7 @@ impl Scenario {
     /// The most ticks that the run can last.
     pub(crate) fn most_ticks(&self) -> u32 {
         let hour = (limits::RACE_SECONDS * self.tick_rate).ceil().min(limits::TICKS as f64) as u32;
-        self.ticks.unwrap_or(if self.ends_with_race() { hour } else { limits::DEFAULT_TICKS })
+        self.ticks.unwrap_or(if self.ends_by_itself() { hour } else { limits::DEFAULT_TICKS })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3};
 
-use crate::model::Area;
+use crate::model::{Area, Grid};
 
 /// A box in the user's coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -71,6 +71,10 @@ impl Space {
 
     pub fn area(&self, bounds: Bounds) -> Area {
         bounds.shifted(-self.centre).as_area()
+    }
+
+    pub fn grid(&self, grid: &Grid) -> Grid {
+        grid.around(self.centre.truncate(), self.spacing)
     }
 
     /// How many decimals of a simulated coordinate are significant.

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::{
     BucketSort, Counters, Detail, EntityId, Event, EventInfo, EventKind, Now, Phase, TickStats,
+    Turn,
 };
 use crate::race::{Credit, DetectContext};
 use crate::scenario::Scenario;
@@ -19,6 +20,8 @@ const EVENTS_EACH: usize = 4;
 pub(super) struct Outbox {
     pub events: Vec<Event>,
     pub credits: Vec<Credit>,
+    /// An agent's are together, and in order.
+    pub turns: Vec<Turn>,
     /// Entities whose status may have changed.
     pub dirty: Vec<EntityId>,
     /// The time that all threads have spent on vehicles, and on driving them alone.
@@ -36,6 +39,7 @@ impl Outbox {
         self.events.reserve(missing(self.events.len(), EVENTS_EACH * entities));
         self.credits.reserve(missing(self.credits.len(), vehicles));
         self.dirty.reserve(missing(self.dirty.len(), entities));
+        self.turns.reserve(missing(self.turns.len(), entities));
     }
 
     pub fn reserve_sorter(&mut self, events: usize) {
@@ -63,6 +67,7 @@ impl Outbox {
     pub fn append(&mut self, other: &mut Self) {
         self.events.append(&mut other.events);
         self.credits.append(&mut other.credits);
+        self.turns.append(&mut other.turns);
         self.dirty.append(&mut other.dirty);
         self.racing += take(&mut other.racing);
         self.driving += take(&mut other.driving);
@@ -96,6 +101,7 @@ pub(super) fn digest(events: &mut [Event], hash: &mut u64, stats: &mut TickStats
         let EventInfo { code, target, detail, .. } = event.kind.describe();
         let detail = match detail {
             Detail::None => 0,
+            Detail::Length(length) => length.to_bits(),
             Detail::Number(_, code) | Detail::Word(_, code) => code,
         };
         let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);

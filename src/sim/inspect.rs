@@ -1,12 +1,15 @@
 //! Reading a simulation's state.
 
+use super::motion::goal;
 use super::options::Options;
 use super::simulation::Simulation;
 use super::state::SimState;
-use super::systems::Standing;
+use super::systems::{Pathing, Standing};
 use crate::model::{
-    Agent, Controller, Counters, EntityId, Event, Presence, RouteId, Status, Terms, Volume,
+    Agent, Controller, CornerId, Counters, EntityId, Event, Presence, RouteId, Status, Terms,
+    Volume,
 };
+use crate::path::Batch;
 use crate::race::{Credit, RaceState, VehicleProgress};
 use crate::scenario::{EntityKind, Roster, Scenario, Waypoints};
 
@@ -102,6 +105,25 @@ impl Simulation {
         }
     }
 
+    /// The points that an agent has yet to pass on its way, in the user's coordinates: the corners of
+    /// its path, then its node or waypoint. Empty if it is going nowhere, and for any other entity.
+    pub fn path(&self, agent: EntityId) -> Vec<[f64; 3]> {
+        let SimState { cx, entities, pathing, .. } = &self.state;
+        let Some(goal) = entities.try_read(agent).and_then(|agent| goal(&agent, cx.map())) else {
+            return Vec::new();
+        };
+        let (mut points, mut ahead) = (Vec::new(), CornerId::GOAL);
+        if let Some(paths) = pathing.as_ref().and_then(|pathing| pathing.in_use(cx)) {
+            ahead = paths.ahead_of(agent);
+            while let Some((at, next)) = paths.corner(ahead, goal) {
+                points.push(at);
+                ahead = next;
+            }
+        }
+        points.extend((ahead == CornerId::GOAL).then_some(goal));
+        points.into_iter().map(|at| cx.scenario.space.to_user(at).to_array()).collect()
+    }
+
     /// A vehicle's laps, times and markers. `None` for any other entity.
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
         let RaceState { progress, .. } = self.state.entities.try_read(vehicle)?;
@@ -143,6 +165,11 @@ impl Simulation {
         self.options.detection.detector().map_or(&[], |_| &self.state.out.credits)
     }
 
+    /// What the pathfinder was asked in the last tick, and its answers. `None` with no walls.
+    pub(crate) fn searches(&self) -> Option<&Batch> {
+        self.state.pathing.as_ref().map(Pathing::batch)
+    }
+
     /// The counters that the claim strategy declares, and those that the detector does.
     pub(crate) fn counter_names(&self) -> [Vec<String>; 2] {
         let detector = self.options.detection.detector();
@@ -163,6 +190,6 @@ impl Simulation {
     }
 
     pub(crate) fn terms(&self) -> Terms {
-        self.state.claiming.terms()
+        self.state.claiming.terms(self.state.pathing.as_ref().map_or(1.0, Pathing::factor))
     }
 }

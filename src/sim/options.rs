@@ -1,7 +1,8 @@
-//! Simulation options. With an exact strategy and a correct detector, none changes the result.
+//! Simulation options. With an exact strategy and a correct detector, only the pathfinder changes the
+//! result: two may pick different paths of one length.
 
 use crate::model::{InputError, Simd, Workers, cores};
-use crate::plugin::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::scenario::limits;
 
 /// How a [`Simulation`](crate::Simulation) does its work.
@@ -18,6 +19,8 @@ pub struct Options {
     pub claims: Claims,
     /// How checkpoints are detected.
     pub detection: Detection,
+    /// How paths round walls are found.
+    pub pathfinding: Pathfinding,
     /// The rows that a thread takes at a time. Tests make it small, to share out a small world.
     #[doc(hidden)]
     pub chunk_rows: usize,
@@ -25,6 +28,8 @@ pub struct Options {
     pub(crate) workers: Option<Workers>,
     /// Whether to measure [`TickStats::cpu_ns`](crate::TickStats::cpu_ns).
     pub(crate) reads_cpu_clock: bool,
+    /// Whether an audit will read what the simulation itself has no need of.
+    pub(crate) is_audited: bool,
 }
 
 impl Default for Options {
@@ -35,9 +40,11 @@ impl Default for Options {
             simd: Simd::default(),
             claims: Claims::default(),
             detection: Detection::default(),
+            pathfinding: Pathfinding::default(),
             chunk_rows: 4096,
             workers: None,
             reads_cpu_clock: false,
+            is_audited: false,
         }
     }
 }

@@ -4,16 +4,17 @@ use std::mem::take;
 
 use super::engine::Pass;
 use super::events;
+use super::motion::MoveContext;
 use super::simulation::Simulation;
 use super::state::SimState;
 use super::stopwatch::Stopwatch;
-use crate::model::{Error, Phase, TickError, TickStats, Workers};
+use crate::model::{Agent, Error, MoveOrder, Phase, TickError, TickStats, Workers};
 
 impl Simulation {
     /// Runs one tick, also past the scenario's end, and says what it cost and did.
     ///
-    /// It fails if scripts or triggers exceed a limit, or a claim strategy names a route that does
-    /// not exist. The simulation is then of no further use.
+    /// It fails if scripts or triggers exceed a limit, or a plug-in names a route or a cell that
+    /// does not exist. The simulation is then of no further use.
     pub fn step(&mut self) -> Result<TickStats, Error> {
         let step =
             |simulation: &mut Self| simulation.begin_tick().and_then(|()| simulation.end_tick());
@@ -37,6 +38,7 @@ impl Simulation {
         *stats = TickStats { tick: state.cx.tick, ..TickStats::default() };
         state.out.events.clear();
         state.out.credits.clear();
+        state.out.turns.clear();
         state.out.counters.reset();
         // Every agent claims in tick 0. Few later ticks need buffers so large, so free their pages.
         if state.cx.tick == 1 {
@@ -52,7 +54,7 @@ impl Simulation {
             events::sort_by_id(&mut state.out.events);
             stopwatch.lap(stats, Phase::Script);
         }
-        let SimState { cx, entities, out, statuses, claiming, triggers, .. } = state;
+        let SimState { cx, entities, out, statuses, claiming, pathing, triggers, .. } = state;
         if !cx.scenario.observers.is_empty() || !out.dirty.is_empty() {
             statuses.update(cx, entities, out, claiming, triggers);
             stopwatch.lap(stats, Phase::Status);
@@ -61,23 +63,31 @@ impl Simulation {
             claiming.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
             stopwatch.lap(stats, Phase::Claim);
         }
+        if let Some(pathing) = pathing {
+            pathing.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
+            stopwatch.lap(stats, Phase::Path);
+        }
         stopwatch.stop(stats);
         Ok(())
     }
 
     pub(crate) fn end_tick(&mut self) -> Result<TickStats, TickError> {
         let Self { state, scripting, options, stats, .. } = self;
-        let SimState { cx, entities, out, statuses, claiming, racing, triggers } = state;
+        let SimState { cx, entities, out, statuses, claiming, pathing, racing, triggers } = state;
         let (now, first_moved) = (cx.now(), out.events.len());
         // Whatever is started from here on first moves in the next tick.
         cx.tick += 1;
         let mut stopwatch = Stopwatch::start(options.reads_cpu_clock);
 
         if claiming.has_agents() {
-            cx.passes.patrol(Pass::new(cx, entities, out), &racing.move_context(cx, now));
+            let paths = pathing.as_ref().and_then(|pathing| pathing.in_use(cx));
+            let notes_turns = !triggers.is_empty() || options.is_audited && paths.is_some();
+            let context =
+                MoveContext { paths: paths.as_ref(), notes_turns, ..racing.move_context(cx, now) };
+            cx.passes.patrol(Pass::new(cx, entities, out), &context);
             stopwatch.lap(stats, Phase::Patrol);
         }
-        let arrivals = first_moved..out.events.len();
+
         if racing.vehicle_count() > 0 {
             let detector = options.detection.detector();
             let detecting = racing.drive(cx, entities, out, now, detector.is_none());
@@ -88,7 +98,7 @@ impl Simulation {
             stopwatch.lap(stats, Phase::Detect);
         }
         if !triggers.is_empty() {
-            triggers.fire(cx, entities, out, now, arrivals)?;
+            triggers.fire(cx, entities, out, now)?;
             stopwatch.lap(stats, Phase::Trigger);
         }
         out.sort_by_time(first_moved, now);
@@ -106,6 +116,12 @@ impl Simulation {
 
     pub(super) fn has_ended(&mut self) -> bool {
         let SimState { cx, entities, racing, .. } = &mut self.state;
+        if cx.tick > 0 && cx.scenario.ends_with_arrivals() {
+            let mut agents = entities.world.query_mut::<&Agent>().into_iter();
+            if !agents.any(|agent| matches!(agent.locomotion.order, MoveOrder::Going(_))) {
+                return true;
+            }
+        }
         let mut race_is_over = || {
             racing.is_closed()
                 || !self.scripting.will_spawn_vehicles(cx) && racing.is_over(cx, entities)

@@ -77,8 +77,9 @@ impl Simulation {
     /// Rebuilds the state that a snapshot does not store. Call it after adding every entity.
     pub(super) fn build_caches(&mut self) {
         self.state.reserve();
-        let SimState { cx, entities, claiming, triggers, .. } = &mut self.state;
+        let SimState { cx, entities, claiming, pathing, triggers, .. } = &mut self.state;
         claiming.rebuild(cx, entities);
+        pathing.iter_mut().for_each(|pathing| pathing.load(cx));
         triggers.move_followers(cx, entities);
         self.over = self.has_ended();
     }

@@ -9,7 +9,7 @@ use super::engine::Chunks;
 use super::entities::{Entities, KeepPrevious, is_flat};
 use super::events::Outbox;
 use super::options::{Engine, Options};
-use super::systems::{Claiming, Racing, Statuses, Triggers};
+use super::systems::{Claiming, Pathing, Racing, Statuses, Triggers};
 use crate::model::{EntityId, EntityRecord, IdRange, InputError, Role};
 use crate::scenario::{EntityKind, Member, Placement, Roster, Scenario};
 
@@ -22,6 +22,8 @@ pub(super) struct SimState {
     pub out: Outbox,
     pub statuses: Statuses,
     pub claiming: Claiming,
+    /// Only if some map has walls.
+    pub pathing: Option<Pathing>,
     pub racing: Racing,
     pub triggers: Triggers,
 }
@@ -42,11 +44,15 @@ impl SimState {
         for kind in [EntityKind::Agent, EntityKind::Vehicle, EntityKind::Trigger] {
             entities.reserve(kind, roster.count(&scenario.groups, kind));
         }
-        Ok(Self {
+        let mut state = Self {
             entities,
             out: Outbox::default(),
             statuses: Statuses::new(&scenario),
             claiming: Claiming::new(&options.claims, &scenario)?,
+            pathing: scenario
+                .has_walls()
+                .then(|| Pathing::new(&options.pathfinding))
+                .transpose()?,
             racing: Racing::new(&scenario),
             triggers: Triggers::default(),
             cx: TickContext {
@@ -58,7 +64,9 @@ impl SimState {
                 roster,
                 scenario,
             },
-        })
+        };
+        state.pathing.iter_mut().for_each(|pathing| pathing.on_map_changed(&state.cx));
+        Ok(state)
     }
 
     /// Spawns entities that are already on the roster.
@@ -89,7 +97,10 @@ impl SimState {
         for (id, EntityRecord { presence, role }) in ids.zip(records.drain(..)) {
             self.statuses.on_added(&self.cx, &mut self.out, id, presence);
             match role {
-                Role::Agent { .. } => self.claiming.on_added(id),
+                Role::Agent { .. } => {
+                    self.claiming.on_added(id);
+                    self.pathing.iter_mut().for_each(|pathing| pathing.on_added(id));
+                }
                 Role::Vehicle(vehicle) => {
                     self.racing.on_added(&self.cx, &mut self.entities, id, vehicle.choices)
                 }
@@ -117,6 +128,6 @@ impl SimState {
         self.out.reserve_sorter(entities);
         self.cx.chunks.reserve(entities);
         self.claiming.reserve();
-        self.triggers.reserve();
+        self.triggers.reserve(entities);
     }
 }

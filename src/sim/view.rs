@@ -5,7 +5,9 @@ use glam::{Quat, Vec3};
 use super::columns::{Due, POSITION, STEP};
 use super::rows::{Vectors, column, having, load};
 use super::simulation::Simulation;
-use crate::model::{EntityId, EntityRecord, Event, LapTimes, Pose, PoseColumns, TickView};
+use crate::model::{
+    EntityId, EntityRecord, Event, LapTimes, PathView, Pose, PoseColumns, TickView, Turn,
+};
 use crate::race::{Orientation, VehicleProgress};
 
 impl TickView for Simulation {
@@ -52,6 +54,14 @@ impl TickView for Simulation {
 
     fn ranking(&self) -> Vec<EntityId> {
         self.bare_standings().map(|standing| standing.vehicle).collect()
+    }
+
+    fn paths(&self) -> &dyn PathView {
+        self.state.pathing.as_ref().expect("the map has walls")
+    }
+
+    fn turns(&self) -> &[Turn] {
+        &self.state.out.turns
     }
 }
 

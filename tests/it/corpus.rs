@@ -111,3 +111,23 @@ fn every_map_loads_or_says_which_layers_to_choose() {
         assert!(ended.status == 0 || ended.stderr.contains("no object layer"), "{ended:?}");
     }
 }
+
+/// To be quick, it takes an even sample of each set.
+#[test]
+fn every_moving_ai_set_has_the_lengths_that_it_states() {
+    let Some(corpus) = corpus() else { return };
+    let sets = files_under(&corpus.join("grids"), &["scen"]);
+    assert!(sets.len() >= 6);
+    for set in sets {
+        let (sandbox, text) = (Sandbox::new(), std::fs::read_to_string(&set).unwrap());
+        let rows = Vec::from_iter(text.lines().step_by(text.lines().count().div_ceil(200)));
+        sandbox.write("set.map", std::fs::read(set.with_extension("")).unwrap());
+        sandbox
+            .write("set.map.scen", rows.join("\n"))
+            .waybench("run set.map.scen --out out")
+            .exits(0);
+        let summary = &sandbox.csv("out/summary.csv")[0];
+        assert_eq!(number(summary, "audited_paths"), number(summary, "agents"), "{set:?}");
+        assert!(number(summary, "agents") > 100.0);
+    }
+}

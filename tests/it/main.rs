@@ -30,6 +30,7 @@ mod support;
 mod sweep;
 mod usage;
 mod variations;
+mod walls;
 mod work;
 #[cfg(unix)]
 mod workflow;

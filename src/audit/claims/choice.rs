@@ -39,10 +39,8 @@ impl Choice {
         number: u64,
         bound: Nearness,
     ) -> Option<Nearness> {
-        let nodes = match self.grant.victim {
-            Some(_) => offers.preemptable(shadow, self.grant.agent)?,
-            None => offers.free(shadow, self.grant.agent),
-        };
+        let (free, preemptable) = offers.trees_for(shadow, self.grant.agent, || self.from);
+        let nodes = if self.grant.victim.is_some() { preemptable? } else { free };
         nodes.nearer(self.from, number, bound)
     }
 
@@ -57,7 +55,8 @@ impl Choice {
         let LoggedGrant { agent, route, victim: Some((.., victim)), .. } = self.grant else {
             return true;
         };
-        let free = offers.free(shadow, agent).nearer(self.from, number, edge(shadow, agent));
+        let (free, _) = offers.trees_for(shadow, agent, || self.from);
+        let free = free.nearer(self.from, number, edge(shadow, agent));
         let Some((_, node)) = free else { return true };
         let free = shadow.map().routes.locate(node as usize).0 as u32;
         let (name, other) = (shadow.name(victim.0), shadow.map().route_name(free));

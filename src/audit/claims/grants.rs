@@ -227,6 +227,9 @@ pub(super) fn why_not_open(
             shadow.scenario.tag_list(lacking)
         ));
     }
+    if shadow.region(|| view.pose(agent).position) != shadow.region_of_route(route) {
+        return Some("walls cut it off from the route".into());
+    }
     let from = rules.search_radius.is_finite().then(|| view.pose(agent).position)?;
     let nearest = routes.nodes(route as usize).iter().map(|&at| nearness(from, at, 0)).min()?;
     (nearest > edge(shadow, agent)).then(|| {

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use crate::model::{Routes, Tags};
+use crate::model::Routes;
 
 const LEAF: usize = 16;
 /// Fewer nodes than this are sorted on one thread.
@@ -70,11 +70,11 @@ impl KdBox {
 }
 
 impl FreeNodes {
-    /// Of the routes that have the tags `needs`. Call it inside a thread pool.
-    pub fn new(routes: &Routes, needs: Tags, free_until: u64) -> Self {
-        let members = (needs != Tags::default()).then(|| {
-            let tagged = (0..routes.len()).filter(|&route| routes.tags(route).contains(needs));
-            Vec::from_iter(tagged.flat_map(|route| routes.span(route)).map(|node| node as u32))
+    /// Of the `chosen` routes, which are in order. Call it inside a thread pool.
+    pub fn new(routes: &Routes, chosen: &[u32], free_until: u64) -> Self {
+        let members = (chosen.len() < routes.len()).then(|| {
+            let nodes = chosen.iter().flat_map(|&route| routes.span(route as usize));
+            Vec::from_iter(nodes.map(|node| node as u32))
         });
         let node = |index| KdNode { at: routes.all_nodes()[index as usize], index, free_until };
         let mut nodes: Vec<KdNode> = match &members {

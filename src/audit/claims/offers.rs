@@ -1,7 +1,7 @@
 //! What each agent could have had, and until which grant.
 
 use glam::Vec3;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::holders::Holders;
 use super::nearest::{FreeNodes, Nearness};
@@ -11,11 +11,14 @@ use crate::model::{EntityId, NEVER, Tags};
 /// The `free_until` of a route that is still on offer.
 const STILL: u64 = u64::MAX;
 
-/// A tree for each set of needs. Another for each preempting priority takes a route for free while it
+/// In each region, a tree for each set of needs. Another for each preempting priority takes a route for free while it
 /// has a holder below that.
 #[derive(Default)]
 pub(super) struct Offers {
     kinds: IndexSet<(Tags, Option<i32>)>,
+    /// Those that have a route.
+    regions: IndexSet<u32>,
+    /// One of each kind for each region, and then for one that has no route.
     trees: Vec<FreeNodes>,
     /// For each of the scenario's agent rules, its tree of free routes, and of those to preempt.
     trees_of: Vec<(usize, Option<usize>)>,
@@ -32,25 +35,50 @@ impl Offers {
             (tree(None), rules.preempts.then(|| tree(Some(rules.priority))))
         });
         let trees_of = trees_of.collect();
-        let tree = |&(needs, below): &(Tags, Option<i32>)| {
-            FreeNodes::new(&shadow.map().routes, needs, if below.is_none() { STILL } else { 0 })
-        };
+        let (routes, mut by_region) = (&shadow.map().routes, IndexMap::<u32, Vec<u32>>::new());
+        for route in 0..routes.len() as u32 {
+            by_region.entry(shadow.region_of_route(route)).or_default().push(route);
+        }
+        let mut trees = Vec::new();
+        for region in by_region.values().chain([&Vec::new()]) {
+            for &(needs, below) in &kinds {
+                let has_tags = |&route: &u32| routes.tags(route as usize).contains(needs);
+                let chosen = Vec::from_iter(region.iter().copied().filter(has_tags));
+                let until = if below.is_none() { STILL } else { 0 };
+                trees.push(shadow.workers.install(|| FreeNodes::new(routes, &chosen, until)));
+            }
+        }
         Self {
-            trees: shadow.workers.install(|| kinds.iter().map(tree).collect()),
             kinds,
+            regions: by_region.into_keys().collect(),
+            trees,
             trees_of,
             set_aside: Vec::new(),
         }
     }
 
-    /// The free routes that have an agent's tags.
-    pub fn free(&self, shadow: &ShadowWorld, agent: EntityId) -> &FreeNodes {
-        &self.trees[self.trees_of[shadow.rules(agent).0].0]
+    /// The index of a region's first tree.
+    #[inline]
+    fn first_tree(&self, region: u32) -> usize {
+        match self.regions.first() == Some(&region) {
+            true => 0,
+            false => {
+                self.regions.get_index_of(&region).unwrap_or(self.regions.len()) * self.kinds.len()
+            }
+        }
     }
 
-    /// Those that it could take from a holder, if it preempts.
-    pub fn preemptable(&self, shadow: &ShadowWorld, agent: EntityId) -> Option<&FreeNodes> {
-        Some(&self.trees[self.trees_of[shadow.rules(agent).0].1?])
+    /// The free routes that have an agent's tags, and that it can walk to from where it stands. Then
+    /// those that it could take from a holder, if it preempts.
+    pub fn trees_for(
+        &self,
+        shadow: &ShadowWorld,
+        agent: EntityId,
+        from: impl FnOnce() -> Vec3,
+    ) -> (&FreeNodes, Option<&FreeNodes>) {
+        let trees = &self.trees[self.first_tree(shadow.region(from))..];
+        let (free, preemptable) = self.trees_of[shadow.rules(agent).0];
+        (&trees[free], preemptable.map(|tree| &trees[tree]))
     }
 
     pub fn has_any(&self, grant: u64) -> bool {
@@ -66,9 +94,8 @@ impl Offers {
         grant: u64,
     ) -> bool {
         let is_limited = shadow.rules(agent).1.search_radius.is_finite();
-        let mut trees =
-            [self.free(shadow, agent)].into_iter().chain(self.preemptable(shadow, agent));
-        trees.any(|tree| tree.has_any(grant))
+        let (free, preemptable) = self.trees_for(shadow, agent, &from);
+        [free].into_iter().chain(preemptable).any(|tree| tree.has_any(grant))
             && (!is_limited || self.best(shadow, agent, from(), grant).is_some())
     }
 
@@ -80,8 +107,8 @@ impl Offers {
         from: Vec3,
         grant: u64,
     ) -> Option<u32> {
-        let mut trees =
-            [self.free(shadow, agent)].into_iter().chain(self.preemptable(shadow, agent));
+        let (free, preemptable) = self.trees_for(shadow, agent, || from);
+        let mut trees = [free].into_iter().chain(preemptable);
         let (_, node) = trees.find_map(|tree| tree.nearer(from, grant, edge(shadow, agent)))?;
         Some(shadow.map().routes.locate(node as usize).0 as u32)
     }
@@ -112,8 +139,11 @@ impl Offers {
 
     /// Offers a route to nobody, until [`Self::restore`].
     pub fn set_aside(&mut self, shadow: &ShadowWorld, route: u32) {
-        let routes = &shadow.map().routes;
-        for (index, (&(needs, _), tree)) in self.kinds.iter().zip(&mut self.trees).enumerate() {
+        let (routes, first) =
+            (&shadow.map().routes, self.first_tree(shadow.region_of_route(route)));
+        for (index, (&(needs, _), tree)) in
+            (first..).zip(self.kinds.iter().zip(&mut self.trees[first..]))
+        {
             if routes.tags(route as usize).contains(needs) {
                 self.set_aside.push((index, route, tree.free_until(routes, route)));
                 tree.set_free_until(routes, route, 0);
@@ -133,8 +163,9 @@ impl Offers {
         route: u32,
         new: impl Fn(Option<i32>, u64) -> Option<u64>,
     ) {
-        let routes = &shadow.map().routes;
-        for (&(needs, below), tree) in self.kinds.iter().zip(&mut self.trees) {
+        let (routes, first) =
+            (&shadow.map().routes, self.first_tree(shadow.region_of_route(route)));
+        for (&(needs, below), tree) in self.kinds.iter().zip(&mut self.trees[first..]) {
             if routes.tags(route as usize).contains(needs) {
                 let old = tree.free_until(routes, route);
                 if let Some(new) = new(below, old).filter(|&new| new != old) {

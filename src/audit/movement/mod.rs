@@ -17,12 +17,12 @@ use glam::{DVec3, Quat, Vec3};
 pub(super) use self::driver::ShadowDriver;
 use self::forecast::Forecasts;
 pub(super) use self::placement::Placed;
-pub(super) use self::walk::{arrivals, check_arrivals};
+pub(super) use self::walk::{arrivals, check_arrivals, goal_of, node_after};
 use super::findings::Findings;
 use super::sample::Sample;
 use super::shadow::ShadowWorld;
 use super::triggers::TriggerChecker;
-use crate::model::{EntityId, Event, EventKind, Pose, PoseColumns, Rule, Status, TickView};
+use crate::model::{EntityId, Event, EventKind, Pose, PoseColumns, Rule, Status, TickView, Turn};
 use crate::scenario::EntityKind;
 
 /// The rows that a thread takes at a time.
@@ -36,6 +36,8 @@ pub(super) struct Move<'a> {
     pub after: Pose,
     /// Its arrivals, credits and entries into triggers, in logged order.
     pub events: &'a [Event],
+    /// The corners of its path that it has passed, in order.
+    pub corners: &'a [Turn],
     /// Those that it was left with in the last tick.
     pub doubts: &'a [(EntityId, Doubt)],
 }
@@ -85,8 +87,9 @@ pub(super) struct Window {
     forecasts: Vec<Forecasts>,
     /// For each chunk, whether all of its rows have been removed. It is then left until the last tick.
     is_removed: Vec<bool>,
-    /// Both are sorted by entity.
+    /// All three are sorted by entity.
     events: Vec<Event>,
+    corners: Vec<Turn>,
     doubts: Vec<(EntityId, Doubt)>,
 }
 
@@ -177,6 +180,12 @@ impl Movers {
                 window.cancel_forecast(row);
             }
         }
+        for turn in view.turns().iter().filter(|turn| turn.corner.index().is_some()) {
+            if let Some((window, row)) = self.find(shadow, turn.agent) {
+                window.corners.push(*turn);
+                window.cancel_forecast(row);
+            }
+        }
         let (mut drivers, mut outcomes) = (take(&mut shadow.drivers), Vec::new());
         let agent_chunks = self.agents.is_removed.iter().filter(|&&is_removed| !is_removed).count();
         view.with_columns(&mut |columns| {
@@ -190,6 +199,7 @@ impl Movers {
 
         for window in [&mut self.agents, &mut self.vehicles] {
             window.events.clear();
+            window.corners.clear();
             window.doubts.clear();
         }
         for (chunk, outcome) in outcomes.into_iter().enumerate() {
@@ -246,7 +256,8 @@ impl Window {
         drivers: &'a mut [ShadowDriver],
     ) -> impl Iterator<Item = Chunk<'a>> {
         self.events.sort_by_key(|event| event.entity);
-        let (events, doubts) = (&self.events[..], &self.doubts[..]);
+        self.corners.sort_by_key(|turn| turn.agent);
+        let (events, corners, doubts) = (&self.events[..], &self.corners[..], &self.doubts[..]);
         let (mut rotations, mut drivers) =
             (self.rotations.chunks_mut(CHUNK), drivers.chunks_mut(CHUNK));
         let rows = self.positions.chunks_mut(CHUNK).zip(&mut self.forecasts);
@@ -259,12 +270,13 @@ impl Window {
             rotations: rotations.next().unwrap_or_default(),
             drivers: drivers.next().unwrap_or_default(),
             events: &events[events.partition_point(|event| event.entity < ids[0])..],
+            corners: &corners[corners.partition_point(|turn| turn.agent < ids[0])..],
             doubts: &doubts[doubts.partition_point(|&(id, _)| id < ids[0])..],
         })
     }
 }
 
-/// Some rows of a [`Window`]. `events` and `doubts` begin with these rows' own.
+/// Some rows of a [`Window`]. `events`, `corners` and `doubts` begin with these rows' own.
 struct Chunk<'a> {
     ids: &'a [EntityId],
     is_removed: &'a mut bool,
@@ -273,6 +285,7 @@ struct Chunk<'a> {
     rotations: &'a mut [Quat],
     drivers: &'a mut [ShadowDriver],
     events: &'a [Event],
+    corners: &'a [Turn],
     doubts: &'a [(EntityId, Doubt)],
 }
 
@@ -339,6 +352,7 @@ impl Pass<'_> {
             before: Pose { position: chunk.positions[row], rotation },
             after,
             events: take_own(&mut chunk.events, id, |event| event.entity),
+            corners: take_own(&mut chunk.corners, id, |turn| turn.agent),
             doubts: take_own(&mut chunk.doubts, id, |doubt| doubt.0),
         };
         if !is_as_forecast {

@@ -41,7 +41,7 @@ pub(super) fn check(
     } else {
         let goal = order_goal(shadow, vehicle.order);
         let heading = check_walk(shadow, mover, goal, driver.speed)?;
-        let reached = arrivals(shadow, mover.events).last().map(|(place, _)| place);
+        let reached = arrivals(shadow, mover).last().map(|(place, _)| place);
         match goal.map(|goal| goal.as_dvec3()).or(reached) {
             Some(goal) => {
                 check_facing(mover.after.rotation, Some(goal - from), shadow.rounding(from))

@@ -6,7 +6,7 @@ use super::forecast::{Forecast, Heading};
 use super::{Move, MoveViolation};
 use crate::audit::findings::Findings;
 use crate::audit::shadow::ShadowWorld;
-use crate::model::{Event, EventKind, MoveOrder, Rule, Task};
+use crate::model::{EntityId, Event, EventKind, MoveOrder, Rule, Task};
 
 /// Checks that every arrival is at the node or waypoint that was next.
 pub(in crate::audit) fn check_arrivals(
@@ -64,18 +64,30 @@ fn node_at(shadow: &ShadowWorld, route: u32, step: usize) -> usize {
     last - last.abs_diff(step)
 }
 
+/// The position of that node, going round as often as it takes.
+pub(in crate::audit) fn node_after(shadow: &ShadowWorld, route: u32, step: usize) -> Vec3 {
+    let routes = &shadow.map().routes;
+    let step = step % routes.nodes_in_round_trip(route as usize);
+    routes.nodes(route as usize)[node_at(shadow, route, step)]
+}
+
+/// The node or waypoint that an agent is on its way to.
+pub(in crate::audit) fn goal_of(shadow: &ShadowWorld, agent: EntityId) -> Option<Vec3> {
+    match shadow.agent(agent).task {
+        Task::Patrolling { route, node } => Some(node_after(shadow, route, node as usize)),
+        _ => order_goal(shadow, shadow.agent(agent).order),
+    }
+}
+
 /// Returns the next forecast.
 pub(super) fn check_agent(
     shadow: &ShadowWorld,
     mover: &Move<'_>,
 ) -> Result<Forecast, MoveViolation> {
-    let agent = shadow.agent(mover.id);
-    let goal = match agent.task {
-        Task::Patrolling { route, node } => {
-            Some(shadow.map().routes.nodes(route as usize)[node_at(shadow, route, node as usize)])
-        }
-        _ => order_goal(shadow, agent.order),
-    };
+    let mut goal = goal_of(shadow, mover.id);
+    if let Some(paths) = &shadow.paths {
+        goal = goal.and_then(|goal| paths.heading(shadow.slot(mover.id), goal));
+    }
     let speed = if shadow.is_active(mover.id) { shadow.params(mover.id).speed } else { 0.0 };
     Ok(match check_walk(shadow, mover, goal, speed)? {
         Some(heading) => Forecast::new(shadow.tick, mover.path()[1], heading, f64::INFINITY),
@@ -88,7 +100,7 @@ pub(super) fn order_goal(shadow: &ShadowWorld, order: MoveOrder) -> Option<Vec3>
     shadow.map().waypoint_position(waypoint)
 }
 
-/// Retraces one tick's walk: through each place that the events name, then straight towards `goal`.
+/// Retraces one tick's walk: through each place that it has reached, then straight towards `goal`.
 /// Returns the heading, if the walk goes on.
 pub(super) fn check_walk(
     shadow: &ShadowWorld,
@@ -101,7 +113,7 @@ pub(super) fn check_walk(
     let slack = shadow.rounding(end) + step * 1e-6;
     let goal = goal.filter(|_| step > 0.0).map(|goal| goal.as_dvec3());
     let mut moved = 0.0;
-    let mut arrivals = arrivals(shadow, mover.events).peekable();
+    let mut arrivals = arrivals(shadow, mover).peekable();
     if arrivals.peek().is_none() && goal.is_none() {
         return too_fast(at.distance(end), 0.0, 0.0).map(|()| None);
     }
@@ -127,13 +139,13 @@ pub(super) fn check_walk(
     }
 }
 
-/// The position of each node or waypoint that `events` reach, and the fraction of the tick.
+/// The position of each corner, node or waypoint that a mover has reached, and the fraction of the tick.
 pub(in crate::audit) fn arrivals(
     shadow: &ShadowWorld,
-    events: &[Event],
+    mover: &Move<'_>,
 ) -> impl Iterator<Item = (DVec3, f64)> {
     let map = shadow.map();
-    events.iter().filter_map(|event| {
+    let logged = mover.events.iter().filter_map(|event| {
         let place = match event.kind {
             EventKind::Node { route, node } => {
                 map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
@@ -142,6 +154,12 @@ pub(in crate::audit) fn arrivals(
             _ => return None,
         };
         Some((place.as_dvec3(), shadow.fraction(event)))
+    });
+    let corners = mover.corners.iter().map(|turn| (turn.at.as_dvec3(), turn.fraction));
+    let (mut logged, mut corners) = (logged.peekable(), corners.peekable());
+    std::iter::from_fn(move || {
+        let is_first = |corner: &(DVec3, f64)| logged.peek().is_none_or(|next| corner.1 <= next.1);
+        corners.next_if(is_first).or_else(|| logged.next())
     })
 }
 

@@ -96,7 +96,7 @@ impl TriggerChecker {
             Entries { shadow, mover: mover.id, fired, doubts: doubts.collect(), outcome };
         // An agent's path turns at each place that it reaches. A vehicle's path is one segment.
         let walks = shadow.entry(mover.id).kind == EntityKind::Agent;
-        let turns = arrivals(shadow, mover.events).filter(|_| walks);
+        let turns = arrivals(shadow, mover).filter(|_| walks);
         let mut last = (from, 0.0);
         for next in turns.chain([(to, 1.0)]).filter(|_| shadow.is_active(mover.id)) {
             let slack = shadow.rounding(next.0);

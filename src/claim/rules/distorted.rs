@@ -18,6 +18,8 @@ pub(in crate::claim) enum Distortion {
     Preempt,
     /// Of equal holders, the one with the earliest grant loses its route.
     Victim,
+    /// A route on the far side of a wall will do.
+    Walls,
 }
 
 pub(in crate::claim) struct Distorted {
@@ -44,7 +46,7 @@ impl ClaimStrategy for Distorted {
     }
 
     fn supports(&self) -> Features {
-        Features::CLAIM_RULES
+        Features::CLAIM_RULES | Features::WALLS
     }
 
     fn configure(&mut self, _: Features, rules: &[AgentRules]) {
@@ -68,6 +70,9 @@ impl ClaimStrategy for Distorted {
             self.routes.push(nodes.iter().copied());
             self.routes.set_rules(route, RouteRules { capacity, ..rules });
         }
+        if self.distortion != Distortion::Walls {
+            self.routes.set_regions((0..routes.len()).map(|route| routes.region(route)).collect());
+        }
         self.scan.load(routes, free, workers);
     }
 
@@ -88,7 +93,9 @@ impl ClaimStrategy for Distorted {
             queue.sort_by_key(|waiter| (waiter.since, waiter.agent));
         }
         let (routes, agent_rules, tick) = (&self.routes, &self.rules[..], self.tick(round.tick));
-        self.scan.claim(&Round { routes, queue: &queue, agent_rules, tick, ..*round }, grants);
+        let grid = round.grid.filter(|_| self.distortion != Distortion::Walls);
+        self.scan
+            .claim(&Round { routes, queue: &queue, agent_rules, tick, grid, ..*round }, grants);
         for Grant { waiter, .. } in &mut grants.list {
             *waiter = round.turn_of(&queue[*waiter as usize]).expect("it is in the queue") as u32;
         }

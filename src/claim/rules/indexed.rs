@@ -1,6 +1,6 @@
 //! `indexed` under the claim rules.
 //!
-//! Each set of needs has an index of its own, so a search never meets a route that lacks a tag. A round
+//! Each set of needs has an index of its own in each region, so a search meets only open routes. A round
 //! tries only the newcomers, and the parked waiters near a route that has been released: nothing has
 //! changed for the others. Nor can they preempt, since a lower holder only ever gets a route that
 //! they have had the chance of.
@@ -8,7 +8,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use indexmap::IndexSet;
+use foldhash::fast::FixedState;
+use indexmap::{IndexMap, IndexSet};
 use prefetch_index::prefetch_index;
 
 use super::parked::Parked;
@@ -23,6 +24,9 @@ pub(in crate::claim) struct IndexedRules {
     wanted: IndexSet<Wanted>,
     /// For each of `rules`, the index in `wanted` of its search for a free route, and for a victim.
     searches_of: Vec<(usize, Option<usize>)>,
+    /// Those that have a route.
+    regions: IndexSet<u32, FixedState>,
+    /// One for each of `wanted` in each of `regions`, and then in a region that has no route.
     searches: Vec<RouteSearch>,
     /// Route `r` is in the searches `memberships[starts[r]..starts[r + 1]]`, each with its number there.
     memberships: Vec<(u32, u32)>,
@@ -91,11 +95,21 @@ impl IndexedRules {
         }
     }
 
+    /// The index of a waiter's search for a free route, and for a victim.
+    #[inline]
+    fn searches_for(&self, round: &Round<'_>, waiter: &Waiter) -> (usize, Option<usize>) {
+        let (for_free, for_victim) = self.searches_of[waiter.rules as usize];
+        let region =
+            |_| self.regions.get_index_of(&round.region(waiter)).unwrap_or(self.regions.len());
+        let first = round.grid.map_or(0, region) * self.wanted.len();
+        (first + for_free, for_victim.map(|search| first + search))
+    }
+
     /// Returns whether the waiter got a route.
     fn serve(&mut self, round: &Round<'_>, turn: usize, grants: &mut Grants) -> bool {
         let waiter = &round.queue[turn];
         let (rules, (for_free, for_victim)) =
-            (round.rules(waiter), self.searches_of[waiter.rules as usize]);
+            (round.rules(waiter), self.searches_for(round, waiter));
         let grant = if let Some((route, node)) = self.searches[for_free].nearest(waiter, rules) {
             Grant::new(turn, route, node)
         } else if let Some((route, node)) =
@@ -128,7 +142,15 @@ impl ClaimStrategy for IndexedRules {
 
     fn load(&mut self, routes: &Routes, _: &[bool], workers: &Workers) {
         self.searches.clear();
-        self.searches.extend(self.wanted.iter().map(|&it| RouteSearch::new(it, routes, workers)));
+        let mut by_region = IndexMap::<u32, Vec<u32>, FixedState>::default();
+        for route in 0..routes.len() {
+            by_region.entry(routes.region(route)).or_default().push(route as u32);
+        }
+        for region in by_region.values().chain([&Vec::new()]) {
+            let search = |&wanted| RouteSearch::new(wanted, routes, region, workers);
+            self.searches.extend(self.wanted.iter().map(search));
+        }
+        self.regions = by_region.into_keys().collect();
         let mut all = Vec::new();
         for (search, numbers) in (0..).zip(self.searches.iter().map(|it| &it.numbers)) {
             all.extend((0..).zip(numbers).map(|(own, &route)| (route as usize, (search, own))));
@@ -163,8 +185,7 @@ impl ClaimStrategy for IndexedRules {
         self.begin(round);
         for index in 0..self.turns.len() {
             if index % Index::GROUP == 0 {
-                let tree =
-                    |it: &Waiter| self.searches[self.searches_of[it.rules as usize].0].tree();
+                let tree = |it: &Waiter| self.searches[self.searches_for(round, it).0].tree();
                 Index::warm_each(round.workers.level(), &self.newcomers[index..], tree);
             }
             let turn = self.turns[index];

@@ -1,4 +1,4 @@
-//! The built-in strategies under capacities, tags, radii, priorities and preemption.
+//! The built-in strategies under capacities, tags, radii, priorities, preemption and walls.
 //!
 //! These are strategies of their own, so that a scenario without such rules pays nothing for them.
 
@@ -42,7 +42,7 @@ impl<Plain: ClaimStrategy, Ruled: ClaimStrategy + Default> ClaimStrategy
     }
 
     fn supports(&self) -> Features {
-        Features::CLAIM_RULES
+        Features::CLAIM_RULES | Features::WALLS
     }
 
     fn configure(&mut self, features: Features, rules: &[AgentRules]) {

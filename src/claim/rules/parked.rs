@@ -22,7 +22,8 @@ pub(super) struct Parked {
     grids: IndexSet<(Tags, u32)>,
     /// Those that have a cell.
     in_use: IndexSet<usize>,
-    cells: IndexMap<(usize, [i64; 2]), Cell, FixedState>,
+    /// By grid, region and place.
+    cells: IndexMap<(usize, u32, [i64; 2]), Cell, FixedState>,
     waiters: usize,
 }
 
@@ -56,7 +57,11 @@ impl Parked {
     pub fn insert(&mut self, round: &Round<'_>, waiter: &Waiter) {
         let (grid, at) = (self.grid_of[waiter.rules as usize], waiter.position);
         self.in_use.insert(grid);
-        let key = (grid, cell_of(at.truncate().as_dvec2(), round.rules(waiter).search_radius));
+        let key = (
+            grid,
+            round.region(waiter),
+            cell_of(at.truncate().as_dvec2(), round.rules(waiter).search_radius),
+        );
         let new = || Cell { waiters: BTreeMap::new(), bounds: [at; 2], released: Vec::new() };
         let Cell { waiters, bounds, .. } = self.cells.entry(key).or_insert_with(new);
         *bounds = [bounds[0].min(at), bounds[1].max(at)];
@@ -77,7 +82,9 @@ impl Parked {
                 }
                 for key in (low[1]..=high[1]).flat_map(|y| (low[0]..=high[0]).map(move |x| [x, y]))
                 {
-                    let Some((index, _, cell)) = self.cells.get_full_mut(&(grid, key)) else {
+                    let Some((index, _, cell)) =
+                        self.cells.get_full_mut(&(grid, round.routes.region(route), key))
+                    else {
                         continue;
                     };
                     let [min, max] = cell.bounds;

@@ -26,10 +26,10 @@ pub(super) struct RouteSearch {
 }
 
 impl RouteSearch {
-    /// For a map on which nothing is held.
-    pub fn new(wanted: Wanted, all: &Routes, workers: &Workers) -> Self {
+    /// Among the routes of one `region`, for a map on which nothing is held.
+    pub fn new(wanted: Wanted, all: &Routes, region: &[u32], workers: &Workers) -> Self {
         let has_tags = |&route: &u32| all.tags(route as usize).contains(wanted.needs);
-        let numbers = Vec::from_iter((0..all.len() as u32).filter(has_tags));
+        let numbers = Vec::from_iter(region.iter().copied().filter(has_tags));
         let nodes = numbers.iter().map(|&route| all.nodes(route as usize));
         let mut routes = Routes::with_capacity(numbers.len(), nodes.clone().map(<[_]>::len).sum());
         nodes.for_each(|nodes| routes.push(nodes.iter().copied()));

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use glam::DVec3;
 
 use crate::formats::{
-    Source, WallMap, WallSelection, holds_waypoints, read_problems, read_tiled, read_track,
+use crate::formats::walls::WallMap;
+    Source, WallSelection, holds_waypoints, read_problems, read_tiled, read_track,
     read_walls,
 };
 

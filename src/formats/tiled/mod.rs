@@ -64,8 +64,13 @@ pub(crate) fn read_tiled(
     source: &Source,
     layers: Option<&[String]>,
 ) -> Result<TiledMap, InputError> {
-    read(source, &source.text()?, layers.unwrap_or_default())
+    read(source, &source.text()?, layers.unwrap_or_default(), false)
         .map_err(|error| error.in_file(source.name()))
+}
+
+/// As [`read_tiled`] with no `layers`, but it is only a warning if none has a usual name.
+pub(crate) fn read_tiled_if_any(source: &Source) -> Result<TiledMap, InputError> {
+    read(source, &source.text()?, &[], true).map_err(|error| error.in_file(source.name()))
 }
 
 fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
@@ -76,7 +81,12 @@ fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
     }
 }
 
-fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, InputError> {
+fn read(
+    source: &Source,
+    text: &str,
+    wanted: &[String],
+    is_optional: bool,
+) -> Result<TiledMap, InputError> {
     let document = parse_map(text, Scope::Objects)?;
     let projection = Projection::of(&document);
     let mut templates = Templates::new(source, text);
@@ -86,10 +96,17 @@ fn read(source: &Source, text: &str, wanted: &[String]) -> Result<TiledMap, Inpu
         !templates
             .apply(object)
             .is_ok_and(|object| matches!(use_of(&object), ObjectUse::Skipped(_)))
-    })?;
+    });
 
     let (tile_size, wall_layers) = (projection.tile_size, layers::wall_names(&all));
     let mut map = TiledMap { tile_size, wall_layers, ..TiledMap::default() };
+    let chosen = match chosen {
+        Err(error) if is_optional => {
+            map.warnings.push(error.in_file(source.name()).to_string());
+            Vec::new()
+        }
+        chosen => chosen?,
+    };
     let (mut route_ids, mut node_count, mut skipped) = (Vec::new(), 0, BTreeMap::new());
     let objects =
         chosen.iter().flat_map(|layer| layer.objects().iter().map(|it| (it, layer.offset)));

@@ -2,6 +2,7 @@
 //! rule, and no other, to be reported.
 
 mod claim_rules;
+mod paths;
 mod patrols;
 mod poses;
 mod races;
@@ -16,8 +17,8 @@ use glam::{Quat, Vec3};
 
 use crate::audit::{Audit, AuditLevel};
 use crate::model::{
-    Coverage, EntityId, EntityRecord, Event, EventKind, LapTimes, Now, Pose, PoseColumns, Rule,
-    TickView,
+    Coverage, EntityId, EntityRecord, Event, EventKind, LapTimes, Now, PathView, Pose, PoseColumns,
+    Rule, TickView, Turn,
 };
 use crate::scenario::Blueprint;
 use crate::sim::{Options, Simulation};
@@ -29,6 +30,7 @@ struct TamperedTick<'a> {
     /// Whether this is the view after the tick's movement.
     moved: bool,
     events: Vec<Event>,
+    turns: Vec<Turn>,
     shifted: Option<(EntityId, Vec3)>,
     turned: Option<(EntityId, Quat)>,
     change_lap_times: fn(&mut LapTimes),
@@ -43,6 +45,7 @@ impl<'a> TamperedTick<'a> {
             now,
             moved,
             events,
+            turns: simulation.turns().to_vec(),
             shifted: None,
             turned: None,
             change_lap_times: |_| {},
@@ -111,6 +114,14 @@ impl TickView for TamperedTick<'_> {
         (self.change_ranking)(&mut ranking);
         ranking
     }
+
+    fn paths(&self) -> &dyn PathView {
+        self.simulation.paths()
+    }
+
+    fn turns(&self) -> &[Turn] {
+        &self.turns
+    }
 }
 
 struct TamperedColumns<'a> {
@@ -150,7 +161,8 @@ fn judge(
 ) -> Outcome {
     let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
     let scenario = Arc::new(scenario);
-    let mut simulation = Simulation::new(Arc::clone(&scenario), options).unwrap();
+    let options = Options { is_audited: true, ..options.clone() };
+    let mut simulation = Simulation::new(Arc::clone(&scenario), &options).unwrap();
     let mut audit =
         Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), None);
     loop {

@@ -27,7 +27,7 @@ use crate::results::{Replay, Summary, ViolationFilter, WaitCounts};
 use crate::scenario::{Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
-/// This many grants and credits take a gigabyte.
+/// This many grants, credits and cells take a gigabyte.
 const MAX_ANSWERS: usize = 1 << 26;
 
 pub(crate) struct Recorder {
@@ -70,7 +70,7 @@ impl CallObserver for Waits {
 /// Why a run has no replay.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Unrecorded {
-    #[error("the run made too many grants and credits to keep; lower --ticks")]
+    #[error("the run made too many grants, credits and paths to keep; lower --ticks")]
     TooLong,
     #[error("its recording was stopped")]
     Stopped,
@@ -86,7 +86,7 @@ impl Recorder {
         let waits = Arc::new(Mutex::new(Waits::default()));
         let playback = Playback::new(
             Arc::clone(&scenario),
-            Terms { promise: Promise::Racing, limits: Limits::NONE },
+            Terms { promise: Promise::Racing, limits: Limits::NONE, path_factor: 1.0 },
             Some(waits.clone()),
         );
         let options = playback.replace_plug_ins(options);

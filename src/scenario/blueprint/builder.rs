@@ -2,8 +2,11 @@
 
 use super::origin::{Origin, VERSION};
 use super::script_spec::ScriptSpec;
-use super::spec::{AgentGroup, CheckpointSpec, RaceSpec, RouteGroup, Spec, VehicleGroup, Walk};
+use super::spec::{
+    AgentGroup, CheckpointSpec, RaceSpec, RouteGroup, Spec, VehicleGroup, Walk, WallsSpec,
+};
 use super::values::{Amount, LapItem, Place, TickRate, is_empty};
+use crate::model::Walls;
 use crate::scenario::waypoints::Waypoints;
 
 /// A scenario that has not been checked yet. [`build`](Self::build) checks it.
@@ -36,6 +39,8 @@ pub struct Blueprint {
 pub(in crate::scenario) enum Preset {
     Map,
     Track,
+    /// A Moving AI `.scen` file.
+    Problems,
 }
 
 /// Settings for every group at once, applied after the map and the track have been read.
@@ -85,6 +90,22 @@ impl Blueprint {
         let layers = layers.into_iter().map(Into::into).collect();
         self.spec.map.get_or_insert_default().layers = Some(layers);
         self.overriding(["map", "layers"], ["Blueprint::layers", "--layer"])
+    }
+
+    /// Makes walls of every tile and shape on these layers of the Tiled map.
+    pub fn wall_layers(mut self, layers: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        let layers = layers.into_iter().map(Into::into).collect();
+        self.spec.walls.get_or_insert_default().layers = Some(layers);
+        self.overriding(["walls", "layers"], ["Blueprint::wall_layers", "--walls"])
+    }
+
+    /// Sets the walls. Each cell is one unit wide, and cell (0, 0) begins at the origin.
+    pub fn walls(mut self, walls: &Walls) -> Self {
+        let row = |row: &[bool]| row.iter().map(|&open| if open { '.' } else { '#' }).collect();
+        let rows = Some(walls.open_cells().chunks(walls.width()).map(row).collect());
+        let moves = (!walls.has_diagonals()).then_some(4);
+        self.spec.walls = Some(WallsSpec { rows, moves, ..WallsSpec::default() });
+        self
     }
 
     /// Adds routes.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::builder::{Blueprint, Preset};
 use super::origin::Origin;
-use super::spec::{MapSpec, RaceSpec, Spec};
+use super::spec::{MapSpec, RaceSpec, Spec, WallsSpec};
 use crate::formats::{Source, holds_waypoints};
 use crate::model::{InputError, suggest};
 use crate::scenario::limits;
@@ -48,8 +48,8 @@ impl BuiltIn {
 }
 
 impl Blueprint {
-    /// Reads a scenario file, a Tiled map, a track CSV or a waypoint CSV, or takes the built-in
-    /// scenario of that name.
+    /// Reads a scenario file, a Tiled map, a Moving AI `.map` or `.scen`, a track CSV or a waypoint CSV,
+    /// or takes the built-in scenario of that name.
     ///
     /// A map gets agents, and a track gets vehicles, that suit its scale.
     pub fn open(input: impl AsRef<Path>) -> Result<Self, InputError> {
@@ -75,6 +75,11 @@ impl Blueprint {
         let (spec, preset) = if is_tiled(&source) || is_table && holds_waypoints(&source) {
             let map = Some(MapSpec { file, ..MapSpec::default() });
             (Spec { map, ..Spec::default() }, Preset::Map)
+        } else if source.extension() == "map" {
+            let walls = Some(WallsSpec { file, ..WallsSpec::default() });
+            (Spec { walls, ..Spec::default() }, Preset::Map)
+        } else if source.extension() == "scen" {
+            (Spec::default(), Preset::Problems)
         } else if is_table {
             let race = Some(RaceSpec { track: file, laps: Some(3), ..RaceSpec::default() });
             (Spec { race, ..Spec::default() }, Preset::Track)
@@ -96,11 +101,13 @@ impl Blueprint {
         Self::read(None, text.into())
     }
 
-    /// Whether y grows downwards, as on a Tiled map that has not been flipped.
+    /// Whether y grows downwards, as on a Tiled map or a grid of walls that has not been flipped.
     #[cfg(feature = "cli")]
     pub(crate) fn y_points_down(&self) -> bool {
-        let map = self.spec.map.as_ref().filter(|map| map.flip_y != Some(true));
-        map.and_then(|map| map.file.as_ref()).is_some_and(|file| is_tiled(&Source::disk(file)))
+        let map = self.spec.map.clone().unwrap_or_default();
+        let has_walls = self.spec.walls.is_some() || self.preset == Some(Preset::Problems);
+        map.flip_y != Some(true)
+            && (has_walls || map.file.is_some_and(|file| is_tiled(&Source::disk(file))))
     }
 
     fn read(source: Option<Source>, text: String) -> Result<Self, InputError> {

@@ -17,7 +17,7 @@ pub(super) use script_spec::{ChangeMapSpec, SpawnSpec, Which};
 pub use spec::{AgentGroup, RouteGroup, VehicleGroup};
 pub(super) use spec::{
     CheckpointSpec, Ends, MapSpec, ObserverSpec, PoseSpec, RaceSpec, Spec, StatusSpec, TriggerSpec,
-    Walk,
+    Walk, WallsSpec,
 };
 pub use values::{Amount, Place};
 pub(super) use values::{Corners, LapItem, TickRate, is_empty};

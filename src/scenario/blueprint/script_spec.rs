@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::spec::{RouteGroup, Walk};
+use super::spec::{RouteGroup, Walk, WallsSpec};
 use super::values::{Amount, Corners, Place};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -139,6 +139,8 @@ pub(crate) struct ChangeMapSpec {
     pub properties: Option<bool>,
     /// As in `[map]`.
     pub polylines: Option<Walk>,
+    /// As the scenario's own `[walls]`. Without it, the new map has none.
+    pub walls: Option<WallsSpec>,
     /// As the scenario's own `[waypoints]`.
     #[serde(default)]
     pub waypoints: IndexMap<String, Vec<f64>>,

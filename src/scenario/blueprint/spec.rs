@@ -24,6 +24,8 @@ pub(in crate::scenario) struct Spec {
     pub tick_rate: Option<TickRate>,
     /// A file of waypoints and routes.
     pub map: Option<MapSpec>,
+    /// A grid of cells that agents must walk round.
+    pub walls: Option<WallsSpec>,
     /// Named positions: `name = [x, y]` or `[x, y, z]`. Names are case-sensitive.
     pub waypoints: IndexMap<String, Vec<f64>>,
     /// What agents claim and walk: loops of nodes, lines and posts.
@@ -60,6 +62,25 @@ pub(in crate::scenario) struct MapSpec {
     pub properties: Option<bool>,
     /// How a Tiled map's open polylines are walked. Default: "loop".
     pub polylines: Option<Walk>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct WallsSpec {
+    /// A Moving AI map or a Tiled map. Default: the file of `[map]`.
+    pub file: Option<String>,
+    /// Every tile or shape on these layers of a Tiled map blocks.
+    pub layers: Option<Vec<String>>,
+    /// A tile blocks, on any layer, if its tileset gives it this property, true.
+    pub property: Option<String>,
+    /// The collision shapes that tilesets give their tiles block.
+    pub tile_shapes: Option<bool>,
+    /// In place of a file: a text for each row of cells, with `.` for open and `#` for blocked.
+    pub rows: Option<Vec<String>>,
+    /// To how many neighbours a step can go. Default: 8.
+    #[cfg_attr(test, schemars(extend("enum" = [4, 8])))]
+    pub moves: Option<u64>,
 }
 
 /// What a holder does at a route's last node.

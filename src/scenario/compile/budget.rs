@@ -15,6 +15,9 @@ const VEHICLE: u64 = 490;
 const TRIGGER: u64 = 470;
 const ROUTE: u64 = 10;
 const NODE: u64 = 75;
+// With walls: for each cell, and more for each agent and node.
+const CELL: u64 = 80;
+const PATH: u64 = 350;
 // Address space that is reserved but not written: for each entity's events, and for the threads.
 const RESERVED_EACH: u64 = 200;
 const RESERVED: u64 = 320 << 20;
@@ -63,7 +66,11 @@ impl Compiler<'_> {
         });
         let (routes, nodes) = sizes.max_by_key(|&(_, nodes)| nodes).unwrap_or_default();
         let for_entities = agents * AGENT + vehicles * VEHICLE + triggers * TRIGGER;
-        let used = for_entities + routes * ROUTE + nodes * NODE;
+        let for_walls = self.raw_maps.iter().filter_map(|map| {
+            let cells = map.walls.as_ref()?.grid.walls.open_cells().len() as u64;
+            Some(cells * CELL + (agents + map.size().1) * PATH)
+        });
+        let used = for_entities + routes * ROUTE + nodes * NODE + for_walls.max().unwrap_or(0);
         check_memory("this run", used, RESERVED + entities * RESERVED_EACH)
             .map_err(|error| self.root.blame(error))?;
         Ok(members)

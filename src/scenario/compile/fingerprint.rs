@@ -53,6 +53,11 @@ fn values(
     };
     hash.value(&Value::try_from(rest).expect("every count has been held to its limit"));
     for raw_map in raw_maps {
+        if let Some(walls) = &raw_map.walls {
+            let corners = walls.bounds().corners().into_iter().flat_map(|at| at.to_array());
+            hash.numbers(corners.chain([walls.grid.walls.width() as f64]));
+            hash.0.update(bytemuck::cast_slice(walls.grid.walls.open_cells()));
+        }
         for waypoint in raw_map.waypoints.all() {
             hash.text(&waypoint.name);
             hash.numbers(waypoint.position);

@@ -9,21 +9,24 @@ mod graph;
 mod groups;
 mod names;
 mod population;
+mod problems;
 mod raw_map;
 mod scripts;
 mod speeds;
 mod track;
 mod values;
 mod vehicles;
+mod walls;
 
 use std::path::Path;
 
 use self::claim_rules::AgentRuleSet;
 use self::drives::Drives;
 use self::names::Names;
+use self::problems::Problems;
 use self::raw_map::RawMap;
 use self::track::Track;
-use super::blueprint::{Blueprint, Key, Spec};
+use super::blueprint::{Blueprint, Key, Preset, Spec};
 use super::group::{Control, EntityKind, Group, Placement};
 use super::limits;
 use super::map::Map;
@@ -53,7 +56,7 @@ struct Compiler<'a> {
 }
 
 impl Scenario {
-    /// Reads and checks a scenario file, a Tiled map, a track CSV or a built-in scenario.
+    /// Reads and checks a scenario file, a map, a `.scen` file, a track CSV or a built-in scenario.
     pub fn load(input: impl AsRef<Path>) -> Result<Self, InputError> {
         Blueprint::open(input)?.build()
     }
@@ -66,9 +69,13 @@ impl Blueprint {
         let mut spec = self.spec.clone();
         let mut warnings = Vec::new();
 
+        let scen = self.origin.source.as_ref().filter(|_| self.preset == Some(Preset::Problems));
+        let problems = scen.map(|source| Problems::read(source, &mut spec)).transpose()?;
         let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &mut warnings)?;
+        problems.iter().try_for_each(|problems| problems.add_waypoints(&mut raw_map))?;
+        warnings.extend(self.wall_hint(&raw_map));
         let track = Track::read(&spec, &root)?;
-        self.adjust_routes(&mut spec, track.as_ref())?;
+        self.adjust_routes(&mut spec, &raw_map, track.as_ref())?;
         raw_map.add_routes(&spec.routes, &root)?;
         self.adjust_agents(&mut spec, &raw_map)?;
         self.adjust_vehicles(&mut spec, track.as_ref())?;
@@ -89,13 +96,17 @@ impl Blueprint {
         };
         compiler.add_groups(&spec, &drives)?;
         let layout = compiler.lay_out_course(&spec, track.as_ref())?;
-        let scripts = compiler.scripts(&spec, &layout)?;
+        let mut scripts = compiler.scripts(&spec, &layout)?;
+        if problems.is_some() {
+            compiler.send_queries(&mut scripts);
+        }
         compiler.names.check_waypoints(&compiler.raw_maps)?;
 
         let space = Space::new(compiler.world_bounds(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
         let agent_rules = compiler.agent_rules.resolve(&space);
-        let features = compiler.check_claim_rules(&agent_rules)?;
+        let features =
+            compiler.check_claim_rules(&agent_rules)? | compiler.check_walls(&scripts, &space)?;
         let members = compiler.check_budget(&scripts, observers.len(), features)?;
         let fingerprint =
             fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives, &scripts);
@@ -107,7 +118,14 @@ impl Blueprint {
         for raw_map in raw_maps {
             let first_route =
                 maps.last().map_or(0, |map| map.first_route + map.routes.len() as u32);
-            maps.push(raw_map.into_map(&space, seed, &waypoint_names, &needed, first_route));
+            maps.push(raw_map.into_map(
+                &space,
+                seed,
+                &waypoint_names,
+                &needed,
+                features,
+                first_route,
+            ));
         }
         let mut scenario = Scenario {
             name: self.name(&spec),
@@ -127,6 +145,7 @@ impl Blueprint {
             observers,
             flag_names: names.flags.into_iter().collect(),
             scripts,
+            known_lengths: problems.iter().flat_map(|it| &it.rows).map(|row| row.length).collect(),
             fingerprint,
             warnings,
         };
@@ -169,7 +188,8 @@ impl Compiler<'_> {
             _ => &[],
         });
         let boxes = starts.chain(self.raw_maps.iter().map(RawMap::extent)).chain([course]);
-        let boxes = boxes.chain(recordings.map(|recording| recording.bounds));
+        let grids = self.raw_maps.iter().filter_map(|map| Some(map.walls.as_ref()?.bounds()));
+        let boxes = boxes.chain(recordings.map(|recording| recording.bounds)).chain(grids);
         let corners = boxes.filter(|&bounds| bounds != Bounds::EMPTY).flat_map(Bounds::corners);
         Bounds::around(corners.chain(waypoints))
     }

@@ -9,13 +9,42 @@ use crate::scenario::blueprint::{AgentGroup, Blueprint, Preset, RouteGroup, Spec
 use crate::scenario::limits;
 use crate::scenario::space::Bounds;
 
+// For the routes of a map that has walls and nothing else.
+const CELLS_FOR_A_ROUTE: u32 = 100;
+const CELLS_ACROSS_A_ROUTE: f64 = 20.0;
+
 impl Blueprint {
-    pub(super) fn adjust_routes(&self, spec: &mut Spec, track: Option<&Track>) -> Compiled<()> {
+    /// For a bare Tiled map that seems to have walls, of which none was asked for.
+    pub(super) fn wall_hint(&self, map: &RawMap) -> Option<String> {
+        let is_unused = self.preset == Some(Preset::Map) && map.walls.is_none();
+        let layers = Some(&map.wall_layers).filter(|layers| is_unused && !layers.is_empty())?;
+        let options = Vec::from_iter(layers.iter().map(|layer| format!("--walls {layer:?}")));
+        Some(format!(
+            "agents walk through everything on this map; if `{}` is meant to stop them, add {}",
+            layers.join("` or `"),
+            options.join(" ")
+        ))
+    }
+
+    pub(super) fn adjust_routes(
+        &self,
+        spec: &mut Spec,
+        map: &RawMap,
+        track: Option<&Track>,
+    ) -> Compiled<()> {
         let bare_track = track.filter(|_| self.preset == Some(Preset::Track));
         let key = self.origin.root().field("routes").field("count");
         if let (Some(track), Some(agents)) = (bare_track, self.overrides.agents) {
             let area = track.bounds().corners().map(|corner| corner.to_array());
             spec.routes.push(RouteGroup::generated("block", agents.min(limits::ROUTES), area));
+        }
+        let is_bare = self.preset == Some(Preset::Map) && map.routes.is_empty();
+        if let Some(walls) = map.walls.as_ref().filter(|_| is_bare && spec.routes.is_empty()) {
+            let usual = u64::from(walls.open_cells() / CELLS_FOR_A_ROUTE).clamp(4, 1000);
+            let count = self.overrides.agents.unwrap_or(usual).min(limits::ROUTES);
+            let area = walls.bounds().corners().map(|corner| corner.to_array());
+            let routes = RouteGroup::generated("block", count, area);
+            spec.routes.push(routes.shape(4, CELLS_ACROSS_A_ROUTE * walls.grid.side()));
         }
         let Some(total) = self.overrides.routes else { return Ok(()) };
         key.count(total, 0, limits::ROUTES)?;
@@ -30,6 +59,17 @@ impl Blueprint {
         let overrides = &self.overrides;
         let on_a_map = self.preset == Some(Preset::Map);
         let key = self.origin.root().field("agents").field("count");
+        if self.preset == Some(Preset::Problems)
+            && (overrides.agents.is_some() || overrides.spawn.is_some())
+        {
+            let cause = "a `.scen` file has an agent for each row, at that row's start";
+            let key = self.origin.root().field("agents").field(if overrides.agents.is_some() {
+                "count"
+            } else {
+                "at"
+            });
+            return key.fail(cause, "leave the option out, or run the `.map` file");
+        }
         if spec.agents.is_empty() && overrides.agents.map_or(on_a_map, |agents| agents > 0) {
             spec.agents.extend(default_agents(raw_map));
             if spec.agents.is_empty() && !on_a_map {

@@ -7,25 +7,31 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Compiled;
 use super::claim_rules::RawRules;
-use crate::formats::{Details, Properties, read_tiled, read_waypoints};
-use crate::model::{InputError, Routes, Tags};
-use crate::scenario::blueprint::{Amount, ChangeMapSpec, Key, MapSpec, RouteGroup, Spec};
+use crate::formats::{Details, Properties, read_tiled, read_tiled_if_any, read_waypoints};
+use crate::model::{Features, InputError, Routes, Tags};
+use crate::scenario::blueprint::{
+    Amount, ChangeMapSpec, Key, MapSpec, RouteGroup, Spec, WallsSpec,
+};
 use crate::scenario::group::split_numbered;
 use crate::scenario::limits;
 use crate::scenario::map::{Map, RouteNames};
 use crate::scenario::random::RandomStream;
 use crate::scenario::space::{Bounds, Space};
+use crate::scenario::walls::MapWalls;
 use crate::scenario::waypoints::{DEFAULT_TILE_SIZE, Waypoints, is_tiled};
 
 #[derive(Debug, Default)]
 pub(super) struct RawMap {
     /// The settings of a later map that is a file and nothing more. Scripts share such a map.
-    pub only_file: Option<MapSpec>,
+    pub only_file: Option<(MapSpec, Option<WallsSpec>)>,
+    pub walls: Option<MapWalls>,
     pub waypoints: Waypoints,
     pub routes: Vec<RouteEntry>,
     pub tile_size: DVec2,
     /// Whether Tiled objects have rules that the scenario has not asked for.
     pub has_unread_properties: bool,
+    /// The layers of its Tiled map that look like walls.
+    pub wall_layers: Vec<String>,
 }
 
 /// One drawn route, or a group of generated ones.
@@ -63,7 +69,10 @@ impl RawMap {
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let map = spec.map.clone().unwrap_or_default();
-        let mut raw_map = Self::read(&map, &root.field("map"), spec.routes.is_empty(), warnings)?;
+        let walls =
+            spec.walls.as_ref().map(|it| MapWalls::read(it, &map, &root.field("walls"), warnings));
+        let (key, has_none_listed) = (root.field("map"), spec.routes.is_empty());
+        let mut raw_map = Self::read(&map, walls.transpose()?, &key, has_none_listed, warnings)?;
         for waypoint in supplied.all() {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
             raw_map.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
@@ -80,7 +89,10 @@ impl RawMap {
         key: &Key<'_>,
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
-        let mut raw_map = Self::read(spec, key, change.routes.is_empty(), warnings)?;
+        let walls =
+            change.walls.as_ref().map(|it| MapWalls::read(it, spec, &key.field("walls"), warnings));
+        let mut raw_map =
+            Self::read(spec, walls.transpose()?, key, change.routes.is_empty(), warnings)?;
         raw_map.add_waypoints(&change.waypoints, key)?;
         raw_map.warn_of_repeats(warnings);
         raw_map.add_routes(&change.routes, key)?;
@@ -99,9 +111,11 @@ impl RawMap {
         Ok(())
     }
 
-    /// If the file has no routes and `has_none_listed`, each of its waypoints is a post.
+    /// If the file has no routes and `has_none_listed`, each of its waypoints is a post. `walls` come with
+    /// the size of their tiles.
     fn read(
         spec: &MapSpec,
+        walls: Option<(MapWalls, DVec2)>,
         key: &Key<'_>,
         has_none_listed: bool,
         warnings: &mut Vec<String>,
@@ -109,11 +123,17 @@ impl RawMap {
         let file_key = key.field("file");
         let source = spec.file.as_deref().map(|file| key.file(file));
         let blame = |error| file_key.blame_file(error);
-        let (mut waypoints, mut routes, mut own_tile_size) = (Vec::new(), Vec::new(), None);
+        let (walls, mut own_tile_size) = walls.unzip();
+        let (mut waypoints, mut routes, mut wall_layers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut waypoint_details, mut route_details) = (Vec::new(), Vec::new());
         match &source {
             Some(source) if is_tiled(source) => {
-                let map = read_tiled(source, spec.layers.as_deref()).map_err(blame)?;
+                let map = match spec.layers.as_deref() {
+                    None if walls.is_some() => read_tiled_if_any(source),
+                    layers => read_tiled(source, layers),
+                };
+                let map = map.map_err(blame)?;
+                wall_layers = map.wall_layers;
                 warnings.extend(map.warnings);
                 (waypoints, routes, own_tile_size) = (map.waypoints, map.routes, map.tile_size);
                 (waypoint_details, route_details) = (map.waypoint_details, map.route_details);
@@ -141,7 +161,7 @@ impl RawMap {
             let at = file_key.point(&at.to_array())?;
             Ok(if flip_y { at.with_y(0.0 - at.y) } else { at })
         };
-        let mut raw_map = Self { tile_size, ..Self::default() };
+        let mut raw_map = Self { tile_size, walls, wall_layers, ..Self::default() };
         for (name, at) in waypoints {
             raw_map.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
         }
@@ -158,6 +178,12 @@ impl RawMap {
         for ((name, nodes), details) in routes.into_iter().zip(route_details) {
             let in_file = |error: InputError| error.in_file(&file);
             let (rules, walk) = RawRules::of_object(&name, &details, spec).map_err(in_file)?;
+            if let Some(walls) = &raw_map.walls {
+                let on_line = |error: InputError| {
+                    if details.line > 0 { error.on_line(details.line) } else { error }
+                };
+                walls.check_route(&name, &nodes).map_err(on_line).map_err(in_file)?;
+            }
             looped.extend(
                 (details.is_open && walk.is_none() && nodes.len() > 2).then(|| name.clone()),
             );
@@ -205,6 +231,16 @@ impl RawMap {
                 return key.field("count").fail(cause, &help);
             }
             let name = key.field("name").not_empty(&spec.name)?.into();
+            match (&self.walls, &route) {
+                (Some(walls), RawRoute::Drawn(nodes)) => walls
+                    .check_route(&spec.name, nodes)
+                    .map_err(|it| key.field("nodes").blame(it))?,
+                (Some(walls), &RawRoute::Generated { count: 1.., middles, .. }) => {
+                    let room = walls.check_room(&format!("`{}`", spec.name), middles);
+                    room.map_err(|error| key.field("area").blame(error))?
+                }
+                _ => {}
+            }
             self.routes.push(RouteEntry {
                 name,
                 shape: route,
@@ -236,12 +272,13 @@ impl RawMap {
         let corners = key.needs(spec.area.as_ref(), "`area`", help)?;
         let area = key.field("area").bounds(corners, &self.waypoints)?;
         let size = key.field("size").not_negative(spec.size.unwrap_or(20.0))?;
-        let inset = DVec3::new(size, size, 0.0).min(area.size()) / 2.0;
+        let middles = area.padded(-DVec3::new(size, size, 0.0).min(area.size()) / 2.0);
+        let has_room = self.walls.as_ref().is_none_or(|walls| walls.has_room(middles));
         Ok(RawRoute::Generated {
             count: key.field("count").count(count, 0, limits::ROUTES)?,
             nodes: key.field("nodes_each").count(spec.nodes_each.unwrap_or(4), 1, limits::NODES)?,
             size,
-            middles: area.padded(-inset),
+            middles: if has_room { middles } else { area },
         })
     }
 
@@ -290,6 +327,14 @@ impl RawMap {
         }))
     }
 
+    /// Where agents with no `at` or `area` start.
+    pub fn usual_area(&self) -> Bounds {
+        match (self.extent(), &self.walls) {
+            (Bounds::EMPTY, Some(walls)) => walls.bounds(),
+            (extent, _) => extent.or_origin(),
+        }
+    }
+
     /// Generates the routes and moves everything into simulation space. `used` has the waypoint
     /// names that groups and scripts use, and `needed` the tags that agents need.
     pub fn into_map(
@@ -298,10 +343,11 @@ impl RawMap {
         seed: u64,
         used: &[String],
         needed: &IndexSet<String>,
+        features: Features,
         first_route: u32,
     ) -> Map {
         let (route_count, node_count) = self.size();
-        let extent = self.extent().or_origin();
+        let extent = self.usual_area();
         let mut routes = Routes::with_capacity(route_count as usize, node_count as usize);
         let mut route_names = Vec::new();
         for RouteEntry { name, shape, rules } in self.routes {
@@ -316,9 +362,17 @@ impl RawMap {
                     let half = half_square(size);
                     for index in 0..count {
                         let mut stream = RandomStream::new(salt, index.into());
-                        let middle = stream.within(middles.min, middles.max);
-                        let node =
-                            |_| space.to_simulation(stream.within(middle - half, middle + half));
+                        let middle = match &self.walls {
+                            Some(walls) => walls.scatter(&mut stream, middles),
+                            None => stream.within(middles.min, middles.max),
+                        };
+                        let square = Bounds { min: middle - half, max: middle + half };
+                        let node = |_| {
+                            space.to_simulation(match &self.walls {
+                                Some(walls) => walls.scatter_near(&mut stream, square, middle),
+                                None => stream.within(square.min, square.max),
+                            })
+                        };
                         routes.push((0..nodes).map(node));
                     }
                     (true, Vec::new())
@@ -336,8 +390,12 @@ impl RawMap {
         let found = used.iter().map(|name| self.waypoints.position(name));
         let positions = found.map(|at| at.map(|at| (at, space.to_simulation(at)))).collect();
         let posts = routes.iter().map(|nodes| nodes.iter().all(|&node| node == nodes[0])).collect();
-        let waypoints = self.waypoints;
-        Map { waypoints, positions, routes, posts, route_names, first_route, extent }
+        let Self { waypoints, walls, .. } = self;
+        let grid = walls.as_ref().map(|walls| space.grid(&walls.grid));
+        if let Some(grid) = grid.as_ref().filter(|_| features.contains(Features::WALLS)) {
+            routes.set_regions(routes.iter().map(|nodes| grid.region_of(nodes[0])).collect());
+        }
+        Map { waypoints, positions, routes, posts, route_names, first_route, extent, walls, grid }
     }
 }
 

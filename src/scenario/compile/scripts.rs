@@ -190,7 +190,8 @@ impl<'a> Compiler<'a> {
         }
         let (file, layers) = (file.clone(), layers.clone());
         let spec = MapSpec { file, layers, tile_size, flip_y, properties, polylines };
-        let is_same = |raw_map: &RawMap| only_file && raw_map.only_file.as_ref() == Some(&spec);
+        let settings = only_file.then(|| (spec.clone(), change.walls.clone()));
+        let is_same = |raw_map: &RawMap| only_file && raw_map.only_file == settings;
         let known = self.raw_maps.iter().position(is_same);
         if known.is_none() {
             if self.raw_maps.len() > limits::MAPS {
@@ -198,7 +199,7 @@ impl<'a> Compiler<'a> {
                 return key.field("file").fail("scripts change to too many different maps", &help);
             }
             let raw_map = RawMap::later(&spec, change, key, &mut self.warnings)?;
-            self.raw_maps.push(RawMap { only_file: only_file.then_some(spec), ..raw_map });
+            self.raw_maps.push(RawMap { only_file: settings, ..raw_map });
         }
         let map = known.unwrap_or(self.raw_maps.len() - 1);
         let key = key.field("spawn_waypoint");

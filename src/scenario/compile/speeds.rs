@@ -24,6 +24,9 @@ pub(super) fn check(
     shortest_lap: f64,
 ) -> Compiled<()> {
     let (densest, density_sum) = node_density(&scenario.maps);
+    // A path may turn in every cell.
+    let grids = scenario.maps.iter().flat_map(|map| &map.grid);
+    let corners = grids.map(|grid| grid.side().recip()).fold(0.0, f64::max);
     let nested = scenario.course.as_ref().map_or(0, nested_spheres) as f64;
     let (mut agent_points, mut vehicle_points) = (0.0, 0.0);
     for ((group, &count), key) in scenario.groups.iter().zip(members).zip(keys) {
@@ -45,8 +48,8 @@ pub(super) fn check(
 
         let (step, count) = (most / scenario.tick_rate, count as f64);
         let (each, in_all) = if let GroupKind::Agent { .. } = group.params {
-            agent_points += step * density_sum.min(count * densest);
-            (step * densest, agent_points)
+            agent_points += step * (density_sum.min(count * densest) + count * corners);
+            (step * (densest + corners), agent_points)
         } else {
             let (points, laps) = (scenario.race().line.len() as f64, scenario.race().laps);
             // On a lap of no length a driver goes round until it finishes, or is stopped.

@@ -44,17 +44,24 @@ fn patrol_chunk(
         prefetch_index(&*agents, row);
         prefetch_index(&*agents, row + 1);
     }
+    if let Some(paths) = context.paths {
+        arriving.clone().for_each(|row| prefetch_index(paths.ahead, ids[row] as usize));
+    }
     integrate(&mut motion, 0);
     if !motion.is_flat {
         goals.clone().for_each(|(route, _)| routes.prefetch_span(route));
         integrate(&mut motion, 2);
     }
-    goals.for_each(|(route, node)| routes.prefetch_nodes(route, node));
+    goals.clone().for_each(|(route, node)| routes.prefetch_nodes(route, node));
+    if let Some(paths) = context.paths {
+        goals.for_each(|(route, node)| prefetch_index(paths.legs, routes.leg(route, node)));
+        let corners = arriving.clone().filter_map(|row| paths.ahead_of(EntityId(ids[row])).index());
+        corners.for_each(|corner| prefetch_index(paths.corners, corner));
+    }
     integrate(&mut motion, 1);
 
     for row in arriving {
-        let leg =
-            walk(EntityId(ids[row]), &mut agents[row], motion.leg(row), context, &mut out.events);
+        let leg = walk(EntityId(ids[row]), &mut agents[row], motion.leg(row), context, out);
         motion.set_leg(row, leg);
         motion.set_position(row, leg.after(tick));
     }

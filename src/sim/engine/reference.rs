@@ -41,7 +41,7 @@ impl Passes for Reference {
             for row in 0..len {
                 if motion.due[row] == tick {
                     let (id, leg) = (EntityId(ids[row]), motion.leg(row));
-                    motion.set_leg(row, walk(id, &mut agents[row], leg, context, &mut out.events));
+                    motion.set_leg(row, walk(id, &mut agents[row], leg, context, out));
                 }
             }
             advance(&mut motion, tick);

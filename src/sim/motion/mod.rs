@@ -15,7 +15,7 @@ use std::collections::HashMap;
 pub(super) use drive::steer;
 pub(super) use grid::TriggerGrid;
 pub(super) use leg::LONGEST_LEG;
-pub(super) use patrol::walk;
+pub(super) use patrol::{PathsInUse, goal, node_at, walk};
 pub(super) use trigger_index::{ArmedTrigger, TriggerIndex};
 
 use crate::model::{Choices, EntityId, Now};
@@ -29,4 +29,8 @@ pub(super) struct MoveContext<'a> {
     pub roster: &'a Roster,
     pub choices: &'a HashMap<EntityId, Choices>,
     pub now: Now,
+    /// Only in the patrol pass, on a map that has walls.
+    pub paths: Option<&'a PathsInUse<'a>>,
+    /// Whether anything will read the agents' turns.
+    pub notes_turns: bool,
 }

@@ -7,6 +7,8 @@ use super::{decode, encode, mismatch};
 use crate::model::{Features, InputError};
 use crate::scenario::Scenario;
 use crate::sim::simulation::Simulation;
+use crate::sim::state::SimState;
+use crate::sim::systems::Pathing;
 
 struct Section {
     tag: &'static str,
@@ -18,15 +20,30 @@ struct Section {
 }
 
 /// Add new ones at the end. A released section's bytes never change.
-const SECTIONS: &[Section] = &[Section {
-    tag: "grant-ticks",
-    is_used_by: |scenario| scenario.features != Features::NONE,
-    save: |simulation| encode(&simulation.state.claiming.grant_ticks(), &mut Vec::new()).into(),
-    restore: |simulation, mut bytes| {
-        let fits = simulation.state.claiming.restore_grant_ticks(decode(&mut bytes)?);
-        if fits { Ok(()) } else { Err(mismatch("the ticks of its grants")) }
+const SECTIONS: &[Section] = &[
+    Section {
+        tag: "grant-ticks",
+        is_used_by: |scenario| scenario.features != Features::NONE,
+        save: |simulation| encode(&simulation.state.claiming.grant_ticks(), &mut Vec::new()).into(),
+        restore: |simulation, mut bytes| {
+            let fits = simulation.state.claiming.restore_grant_ticks(decode(&mut bytes)?);
+            if fits { Ok(()) } else { Err(mismatch("the ticks of its grants")) }
+        },
     },
-}];
+    Section {
+        tag: "paths",
+        is_used_by: Scenario::has_walls,
+        save: |simulation| {
+            encode(&simulation.state.pathing.as_ref().map(Pathing::save), &mut Vec::new()).into()
+        },
+        restore: |simulation, mut bytes| {
+            let SimState { cx, pathing, .. } = &mut simulation.state;
+            let both = pathing.as_mut().zip(decode(&mut bytes)?);
+            both.and_then(|(pathing, saved)| pathing.restore(cx, saved))
+                .ok_or_else(|| mismatch("a path"))
+        },
+    },
+];
 
 /// The tag and the bytes of each section that the scenario uses.
 pub(super) fn save(simulation: &Simulation) -> impl Iterator<Item = (&'static str, Vec<u8>)> {

@@ -2,12 +2,14 @@
 //! changed, in id order. A system's fields are private: other systems call its methods.
 
 mod claiming;
+mod pathing;
 mod racing;
 mod scripting;
 mod status;
 mod triggers;
 
 pub(super) use claiming::Claiming;
+pub(super) use pathing::Pathing;
 pub(super) use racing::Racing;
 pub use racing::Standing;
 pub(super) use scripting::Scripting;

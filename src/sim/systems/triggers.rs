@@ -1,16 +1,14 @@
 //! Keeps the index of triggers up to date, and fires them.
 
-use std::ops::Range;
-
 use glam::Vec3;
 
-use crate::model::{EntityId, Event, EventKind, InputError, Now, Presence, Status, Volume};
+use crate::model::{EntityId, Event, InputError, Now, Presence, Status, Turn, Volume};
 use crate::scenario::{Member, limits};
 use crate::sim::columns::{PREVIOUS, RemovedFrom};
 use crate::sim::context::TickContext;
 use crate::sim::engine::Pass;
 use crate::sim::entities::Entities;
-use crate::sim::events::{self, Outbox};
+use crate::sim::events::Outbox;
 use crate::sim::motion::{ArmedTrigger, TriggerIndex};
 
 #[derive(Default)]
@@ -22,6 +20,8 @@ pub(in crate::sim) struct Triggers {
     indexes: [TriggerIndex; 2],
     /// The triggers that may no longer be as the first index has them.
     changed: Vec<EntityId>,
+    /// The agents that have turned in this tick, in id order.
+    turned: Vec<EntityId>,
 }
 
 impl Triggers {
@@ -42,7 +42,8 @@ impl Triggers {
         self.fixed.is_empty() && self.followers.is_empty() && self.changed.is_empty()
     }
 
-    pub fn reserve(&mut self) {
+    pub fn reserve(&mut self, entities: usize) {
+        self.turned.reserve(entities.saturating_sub(self.turned.len()));
         self.indexes[0].reserve(self.fixed.len());
         self.indexes[1].reserve(self.followers.len());
         let triggers = self.fixed.len() + self.followers.len();
@@ -86,14 +87,12 @@ impl Triggers {
         changed.clear();
     }
 
-    /// `arrivals` is the range of the agents' arrival events in `out.events`.
     pub fn fire(
         &mut self,
         cx: &TickContext,
         entities: &mut Entities,
         out: &mut Outbox,
         now: Now,
-        arrivals: Range<usize>,
     ) -> Result<(), InputError> {
         self.move_followers(cx, entities);
         let edge = (cx.scenario.space.spacing / f64::from(f32::EPSILON) * 2.0) as f32;
@@ -102,14 +101,16 @@ impl Triggers {
             armed(cx, entities, trigger, Some(cx.roster.id(member)?))
         });
         self.indexes[1].rebuild(followers, edge);
-        events::sort_by_id(&mut out.events[arrivals.clone()]);
+        self.turned.clear();
+        self.turned.extend(out.turns.iter().map(|turn| turn.agent));
+        self.turned.sort_unstable();
         let most = limits::TRIGGER_ENTRIES as i64 + 16 * entities.len() as i64;
         for index in self.indexes.iter_mut().filter(|index| !index.is_empty()) {
             *index.allowance.get_mut() = most;
             let first_hit = out.events.len();
             cx.passes.test_triggers(Pass::new(cx, entities, out), index, now);
-            drop_hits_of_arrivals(&mut out.events, arrivals.clone(), first_hit);
-            retrace_walks(cx, entities, &mut out.events, arrivals.clone(), index, now);
+            drop_hits_of(&self.turned, &mut out.events, first_hit);
+            retrace_walks(cx, entities, &mut out.events, &out.turns, index, now);
             if *index.allowance.get_mut() < 0 {
                 let cause =
                     format!("in tick {}, triggers are entered more than {most} times", now.tick);
@@ -121,44 +122,36 @@ impl Triggers {
     }
 }
 
-/// Drops the trigger hits of agents that reached a node or waypoint in this tick: the pass assumed
-/// a straight line. [`retrace_walks`] tests them again.
-fn drop_hits_of_arrivals(events: &mut Vec<Event>, arrivals: Range<usize>, first_hit: usize) {
+/// Drops the trigger hits of agents that have `turned`: the pass assumed a straight line.
+/// [`retrace_walks`] tests them again.
+fn drop_hits_of(turned: &[EntityId], events: &mut Vec<Event>, first_hit: usize) {
     for index in (first_hit..events.len()).rev() {
-        let (mover, arrivals) = (events[index].entity, &events[arrivals.clone()]);
-        if arrivals.binary_search_by_key(&mover, |arrival| arrival.entity).is_ok() {
+        if turned.binary_search(&events[index].entity).is_ok() {
             events.swap_remove(index);
         }
     }
 }
 
-/// Tests each agent in `arrivals` again, from one arrival to the next, so that no corner is cut.
+/// Tests each agent that has turned again, from one turn to the next, so that no corner is cut.
 fn retrace_walks(
     cx: &TickContext,
     entities: &Entities,
     events: &mut Vec<Event>,
-    mut arrivals: Range<usize>,
+    turns: &[Turn],
     index: &TriggerIndex,
     now: Now,
 ) {
-    let (map, rounding) = (cx.map(), 4.0 * cx.scenario.space.spacing as f32);
-    while !arrivals.is_empty() {
-        let agent = events[arrivals.start].entity;
+    let rounding = 4.0 * cx.scenario.space.spacing as f32;
+    for turns in turns.chunk_by(|one, next| one.agent == next.agent) {
+        let agent = turns[0].agent;
         let end = entities.position(agent);
         let (mut from, mut since) = (entities.vector::<PREVIOUS>(agent), now.time(0.0));
-        while !arrivals.is_empty() && events[arrivals.start].entity == agent {
-            let Event { time, kind, .. } = events[arrivals.start];
-            let reached = match kind {
-                EventKind::Node { route, node } => {
-                    map.routes.nodes((route.0 - map.first_route) as usize)[node as usize]
-                }
-                EventKind::Arrive(at) => map.waypoint_position(at).expect("it is on this map"),
-                _ => unreachable!("walking logs only arrivals"),
-            };
+        for &Turn { at, fraction, .. } in turns {
             // Snap to `end`, or rounding could put a node inside a trigger and `end` just outside.
-            let to = if reached.distance(end) > rounding { reached } else { end };
+            let (to, time) =
+                (if at.distance(end) > rounding { at } else { end }, now.time(fraction));
             index.enter_between(agent, [from, to], [since, time], now, events);
-            (from, since, arrivals.start) = (to, time, arrivals.start + 1);
+            (from, since) = (to, time);
         }
         index.enter_between(agent, [from, end], [since, now.time(1.0)], now, events);
     }

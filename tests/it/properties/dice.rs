@@ -22,6 +22,11 @@ impl Dice {
         Self { random: random.into(), on_grid, solid, origin }
     }
 
+    /// Its places have no negative coordinate, so that they lie on a grid of walls.
+    pub fn for_walls(seed: u64) -> Self {
+        Self { origin: [40.0; 2], ..Self::new(seed) }
+    }
+
     pub fn roll(&self, range: RangeInclusive<u32>) -> u32 {
         self.random.borrow_mut().random_range(range)
     }

@@ -4,6 +4,7 @@
 
 mod dice;
 mod scripts;
+mod walls;
 mod world;
 
 use std::collections::BTreeSet;
@@ -11,7 +12,8 @@ use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use waybench::{
-    AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Options, Run, Simd, Simulation,
+    AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Features, Options,
+    Pathfinding, Run, Simd, Simulation,
 };
 
 use self::dice::Dice;
@@ -73,7 +75,9 @@ fn check_world(dice: &Dice, sandbox: &Sandbox) -> Vec<Event> {
     for claims in ["indexed", "parallel"] {
         assert_same(&whole(batch(dice, claims)), &expected);
     }
-    whole(batch(dice, dice.pick(&["mutex", "atomic"])));
+    let mut other = batch(dice, dice.pick(&["mutex", "atomic"]));
+    other.pathfinding = Pathfinding::named("astar").unwrap();
+    whole(other);
 
     let mut engines = [reference(), batch(dice, "indexed")];
     engines.rotate_left(dice.pick(&[0, 1]));
@@ -84,12 +88,16 @@ fn check_world(dice: &Dice, sandbox: &Sandbox) -> Vec<Event> {
     expected.0
 }
 
-#[test]
-fn random_worlds_give_one_result_and_no_violation() {
+/// Returns each kind of event that was seen.
+fn check_worlds(
+    seeds: impl Iterator<Item = u64>,
+    dice: fn(u64) -> Dice,
+    mut write: impl FnMut(&Dice, &Sandbox) -> String,
+) -> BTreeSet<&'static str> {
     let (mut seen, mut failed) = (BTreeSet::new(), Vec::new());
-    for seed in seeds() {
-        let (dice, sandbox) = (Dice::new(seed), Sandbox::new());
-        let text = world::write_world(&dice, &sandbox);
+    for seed in seeds {
+        let (dice, sandbox) = (dice(seed), Sandbox::new());
+        let text = write(&dice, &sandbox);
         match catch_unwind(AssertUnwindSafe(|| check_world(&dice, &sandbox))) {
             Ok(events) => seen.extend(events.iter().map(|event| match event.kind {
                 EventKind::Release { reason, .. } => reason.name(),
@@ -104,6 +112,26 @@ fn random_worlds_give_one_result_and_no_violation() {
         }
     }
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    seen
+}
+
+#[test]
+fn random_worlds_with_walls_give_one_result_and_no_violation() {
+    let mut divided = 0;
+    let seen = check_worlds(seeds().step_by(2), Dice::for_walls, |dice, sandbox| {
+        let text = walls::write_walled_world(dice, sandbox);
+        let scenario = Blueprint::open(sandbox.path("world.toml")).unwrap().build().unwrap();
+        divided += u32::from(scenario.features().contains(Features::WALLS));
+        text
+    });
+    assert!(divided > 10, "only {divided} maps were divided");
+    let wanted = "claim node preempted map path unreachable arrive teleport trigger spawn inactive";
+    assert!(wanted.split(' ').all(|kind| seen.contains(kind)), "{seen:?}");
+}
+
+#[test]
+fn random_worlds_give_one_result_and_no_violation() {
+    let seen = check_worlds(seeds(), Dice::new, world::write_world);
 
     let all = "claim node hold hidden flag removed script map start branch checkpoint lap finish \
                trigger interact arrive teleport reset active inactive spawn";

@@ -6,7 +6,7 @@ use prefetch_index::prefetch_index;
 
 use super::Claiming;
 use crate::claim::{Grant, Round, Waiter};
-use crate::model::{EntityId, EventKind, PlugInFault, ReleaseReason, Task, TickStats};
+use crate::model::{EntityId, EventKind, Features, PlugInFault, ReleaseReason, Task, TickStats};
 use crate::scenario::EntityKind;
 use crate::sim::agents::Agents;
 use crate::sim::context::TickContext;
@@ -31,6 +31,7 @@ impl Claiming {
             tick: cx.tick,
             agent_rules: &cx.scenario.agent_rules,
             moved: &self.moved,
+            grid: cx.map().grid.as_ref().filter(|_| cx.scenario.features.contains(Features::WALLS)),
             ..Round::plain(&cx.map().routes, self.queue.waiters(), cx.workers())
         };
         self.strategy.claim(&round, &mut self.grants);

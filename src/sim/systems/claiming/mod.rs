@@ -70,8 +70,8 @@ impl Claiming {
         self.agents > 0
     }
 
-    pub fn terms(&self) -> Terms {
-        Terms { promise: self.strategy.promise(), limits: self.strategy.limits() }
+    pub fn terms(&self, path_factor: f64) -> Terms {
+        Terms { promise: self.strategy.promise(), limits: self.strategy.limits(), path_factor }
     }
 
     pub fn grant_ticks(&self) -> &[u32] {

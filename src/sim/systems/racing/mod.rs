@@ -66,7 +66,8 @@ impl Racing {
     #[inline]
     pub fn move_context<'a>(&'a self, cx: &'a TickContext, now: Now) -> MoveContext<'a> {
         let (scenario, roster) = (&*cx.scenario, &cx.roster);
-        MoveContext { scenario, map: cx.map(), roster, choices: &self.choices, now }
+        let (map, choices) = (cx.map(), &self.choices);
+        MoveContext { scenario, map, roster, choices, now, paths: None, notes_turns: false }
     }
 
     pub fn on_added(

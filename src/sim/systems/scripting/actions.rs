@@ -147,8 +147,9 @@ impl Executor<'_> {
                 self.set_order(id, MoveOrder::Staying);
             }
         }
-        let SimState { cx, entities, claiming, .. } = self.state;
+        let SimState { cx, entities, claiming, pathing, .. } = self.state;
         cx.map = map;
+        pathing.iter_mut().for_each(|pathing| pathing.on_map_changed(cx));
         self.shared.interactions.close();
         claiming.load_routes(cx, entities);
         let at = cx.map().waypoint_position(spawn).expect("it was checked at load");
@@ -261,7 +262,7 @@ impl Executor<'_> {
 
     /// Restarts an agent towards its goal, if it has one. Given `from`, teleports it there first.
     fn restart_walk(&mut self, id: EntityId, from: Option<Vec3>) {
-        let SimState { cx, entities, claiming, .. } = self.state;
+        let SimState { cx, entities, claiming, pathing, .. } = self.state;
         entities.stop(id, from);
         let tick = entities.local_tick(id, cx.tick);
         let (agent, due) = entities.get::<(&mut Agent, &mut Due)>(id);
@@ -271,6 +272,7 @@ impl Executor<'_> {
         );
         if agent.locomotion.starting {
             due.0 = tick;
+            pathing.iter_mut().for_each(|pathing| pathing.on_restarted(id));
         }
         claiming.on_moved(cx, entities, id);
     }

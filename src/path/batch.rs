@@ -1,0 +1,154 @@
+//! Puts one tick's questions to a pathfinder, on all threads.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use rayon::prelude::*;
+
+use super::corners::is_straight;
+use super::pathfinder::BoxedPathfinder;
+use super::paths::Paths;
+use crate::model::{Cell, Walls, Workers};
+
+/// A thread takes this many single searches at a time.
+const SEARCHED_TOGETHER: usize = 16;
+
+/// Questions sort by their goal, so that a crowd's are together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Question {
+    pub goal: Cell,
+    pub start: Cell,
+}
+
+/// Sorted questions that all differ, and a path for each, as [`Paths::push`] takes it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    pub questions: Vec<Question>,
+    pub paths: Paths,
+}
+
+/// A loaded pathfinder, and a clone of it for each thread.
+pub(crate) struct Searchers {
+    loaded: Mutex<Box<dyn BoxedPathfinder>>,
+    idle: Mutex<Vec<Box<dyn BoxedPathfinder>>>,
+}
+
+/// Some questions that one thread answers. An error says what the pathfinder did wrong.
+struct Job<'a> {
+    questions: &'a [Question],
+    paths: Result<Paths, String>,
+}
+
+impl Searchers {
+    pub fn new(pathfinder: Box<dyn BoxedPathfinder>) -> Self {
+        Self { loaded: Mutex::new(pathfinder), idle: Mutex::default() }
+    }
+
+    pub fn load(&mut self, walls: &Walls, workers: &Workers) {
+        lock(&self.idle).clear();
+        workers.install(|| lock(&self.loaded).load(walls));
+        lock(&self.idle).resize_with(workers.threads(), || lock(&self.loaded).clone());
+    }
+
+    /// Fills in the batch's paths. An error says what the pathfinder did wrong.
+    pub fn answer(
+        &self,
+        walls: &Walls,
+        workers: &Workers,
+        batch: &mut Batch,
+    ) -> Result<(), String> {
+        let job = |questions| Job { questions, paths: Ok(Paths::default()) };
+        let by_goal = batch.questions.chunk_by(|one, next| one.goal == next.goal);
+        let mut crowds = Vec::from_iter(by_goal.filter(|it| it.len() > 1).map(job));
+        self.work(workers, &mut crowds, batch.questions.len(), &|it, all| crowd(it, walls, all));
+        crowds.retain(|job| !job.paths.as_ref().is_ok_and(|paths| paths.len() == 0));
+
+        let (mut jobs, mut rest) = (Vec::new(), &batch.questions[..]);
+        for crowd in crowds {
+            let before = rest.partition_point(|it| *it < crowd.questions[0]);
+            jobs.extend(rest[..before].chunks(SEARCHED_TOGETHER).map(job));
+            rest = &rest[before + crowd.questions.len()..];
+            jobs.push(crowd);
+        }
+        jobs.extend(rest.chunks(SEARCHED_TOGETHER).map(job));
+        self.work(workers, &mut jobs, batch.questions.len(), &|it, all| singly(it, walls, all));
+
+        batch.paths.clear();
+        jobs.into_iter().try_for_each(|job| job.paths.map(|paths| batch.paths.append(&paths)))
+    }
+
+    /// Does each job that has no answer yet.
+    fn work(&self, workers: &Workers, jobs: &mut [Job<'_>], questions: usize, search: &Search<'_>) {
+        let work = |job: &mut Job<'_>| {
+            if job.paths.as_ref().is_ok_and(|paths| paths.len() == 0) {
+                let idle = lock(&self.idle).pop();
+                let mut pathfinder = idle.unwrap_or_else(|| lock(&self.loaded).clone());
+                job.paths = search(&mut *pathfinder, job.questions);
+                lock(&self.idle).push(pathfinder);
+            }
+        };
+        match workers.threads() > 1 && jobs.len() > 1 && questions > SEARCHED_TOGETHER {
+            true => workers.install(|| jobs.par_iter_mut().for_each(work)),
+            false => jobs.iter_mut().for_each(work),
+        }
+    }
+}
+
+type Search<'a> =
+    dyn Fn(&mut dyn BoxedPathfinder, &[Question]) -> Result<Paths, String> + Sync + 'a;
+
+fn crowd(
+    pathfinder: &mut dyn BoxedPathfinder,
+    walls: &Walls,
+    questions: &[Question],
+) -> Result<Paths, String> {
+    let (starts, goal) = (Vec::from_iter(questions.iter().map(|it| it.start)), questions[0].goal);
+    let mut paths = Paths::default();
+    pathfinder.find_many(walls, &starts, goal, &mut paths);
+    if paths.len() != 0 && paths.len() != starts.len() {
+        return Err(format!("gave {} paths to {goal} for {} starts", paths.len(), starts.len()));
+    }
+    (0..paths.len()).try_for_each(|index| check(walls, questions[index], paths.get(index)))?;
+    Ok(paths)
+}
+
+fn singly(
+    pathfinder: &mut dyn BoxedPathfinder,
+    walls: &Walls,
+    questions: &[Question],
+) -> Result<Paths, String> {
+    let (mut paths, mut path) = (Paths::default(), Vec::with_capacity(64));
+    for &question in questions {
+        path.clear();
+        pathfinder.find(walls, question.start, question.goal, &mut path);
+        check(walls, question, &path)?;
+        if let Some(&last) = path.last().filter(|&&last| last != question.goal) {
+            return Err(question.fault(&format!("ends at {last}")));
+        }
+        let is_kept = |&at: &usize| {
+            at == 0 || at + 1 == path.len() || !is_straight([path[at - 1], path[at], path[at + 1]])
+        };
+        paths.cells.extend((0..path.len()).filter(is_kept).map(|at| path[at]));
+        paths.ends.push(paths.cells.len());
+    }
+    Ok(paths)
+}
+
+/// Only what would make a path impossible to walk: the rest is for the audit to find.
+fn check(walls: &Walls, question: Question, path: &[Cell]) -> Result<(), String> {
+    if let Some(first) = path.first().filter(|&&first| first != question.start) {
+        return Err(question.fault(&format!("begins at {first}")));
+    }
+    let outside = path.iter().find(|&&cell| walls.index(cell).is_none());
+    outside.map_or(Ok(()), |cell| Err(question.fault(&format!("has {cell}, outside the grid"))))
+}
+
+impl Question {
+    pub fn fault(self, what: &str) -> String {
+        format!("gave a path from {} to {} that {what}", self.start, self.goal)
+    }
+}
+
+/// Ignores poisoning: a plug-in's panic is reported where it happens.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
