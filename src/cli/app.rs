@@ -95,7 +95,8 @@ impl Cli {
     pub fn main(self) -> ExitCode {
         // If this fails, a signal ends the process as `kill -9` would, which corrupts no file.
         signals::listen().ok();
-        let matches = self.command().get_matches();
+        // The shells of Windows leave `*` for the program to expand.
+        let matches = self.command().get_matches_from(wild::args_os());
         let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let console = Console { quiet: arguments.quiet };
         let exit = self.dispatch(arguments.command, console);
