@@ -20,7 +20,7 @@ impl CoordinateSystem {
         let Telemetry { up, handedness, .. } = *telemetry;
         let sign = if handedness == Handedness::Right { 1.0 } else { -1.0 };
         let axes = Self { up, sign, rest_heading: 0.0 };
-        // The defaults are those of Unreal, Unity and Godot.
+        // The defaults are those of Unreal, Unity and Godot, though Godot's own vehicle faces +Z.
         let forward = match telemetry.forward.unwrap_or(match (up, handedness) {
             (Up::Z, _) => BodyAxis::X,
             (Up::Y, Handedness::Left) => BodyAxis::Z,
