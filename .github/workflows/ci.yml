@@ -23,6 +23,21 @@ jobs:
         env:
           WAYBENCH_CHROMIUM: google-chrome # the runner's own, whose sandbox Ubuntu allows
 
+  platforms:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [windows-latest, macos-latest] # the macOS runner is ARM
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v6
+      - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
+      - uses: Swatinem/rust-cache@v2
+      - run: cargo test --locked --no-fail-fast
+      - run: target/debug/waybench check
+        if: ${{ !cancelled() }}
+
   # docs/ci.md explains each way out of this gate.
   speed:
     if: github.event_name == 'pull_request'

@@ -366,7 +366,8 @@ fn only_the_large_files_that_the_build_reads_are_fetched() {
     let change = "printf new > 'the mock.bin'; rm $(grep -rlx la .git/lfs/objects)";
     regresses(&game(setup, "", "include_str!(\"../the mock.bin\")", change), &[]);
 
-    let change = "sed -i 's/the mock.bin/mock/' src/main.rs; printf new > mock; rm 'the mock.bin'";
+    let change =
+        "sed -i.old 's/the mock.bin/mock/' src/main.rs; printf new > mock; rm 'the mock.bin'";
     let only_old_reads_it = game(setup, "", "include_str!(\"../the mock.bin\")", change);
     regresses(&only_old_reads_it, &[]);
     assert!(!regresses(&only_old_reads_it, &[]).contains("Compiling"));

@@ -53,14 +53,18 @@ fn scenarios_that_use_every_format_1_key_keep_their_digests() {
 #[test]
 fn blessing_their_baseline_again_changes_no_row() {
     let sandbox = Sandbox::new();
-    let features = std::fs::canonicalize(FEATURES).unwrap();
-    sandbox.shell(&format!("cp -R '{}'/. .; cp baseline.csv before", features.display()));
+    for file in files_under(FEATURES.as_ref(), &["toml", "csv", "tmx"]) {
+        if file.parent() == Some(FEATURES.as_ref()) {
+            fs::copy(&file, sandbox.path("").join(file.file_name().unwrap())).unwrap();
+        }
+    }
+    let before = sandbox.read("baseline.csv");
     for claims in ["indexed", "atomic"] {
         let inputs = "town.toml forks.toml track.toml";
         sandbox
             .waybench(&format!("check {inputs} --baseline baseline.csv --bless --claims {claims}"))
             .exits(0);
-        sandbox.shell("cmp baseline.csv before");
+        assert!(sandbox.read("baseline.csv") == before, "{claims}");
     }
 }
 

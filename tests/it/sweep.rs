@@ -206,6 +206,21 @@ fn the_runs_that_are_compared_share_a_shard() {
     assert_eq!(rows("stress/stress.csv"), ["1 scan 1", "1 indexed 1", "1 scan 2", "1 indexed 2"]);
 }
 
+#[cfg(windows)]
+#[test]
+fn a_wildcard_that_no_shell_has_expanded_names_the_shards() {
+    let sandbox = level();
+    for shard in 1..=2 {
+        let sweep = format!("sweep level.toml --seeds 2 --shard {shard}/2 --out shards/{shard}");
+        sandbox.waybench(&sweep).exits(0);
+    }
+    for (shards, out) in [("shards/*", "a"), (r"shards\*\sweep.csv", "b")] {
+        sandbox.waybench(&format!("merge {shards} --out {out}")).exits(0);
+        assert_eq!(sandbox.csv(&format!("{out}/sweep.csv")).len(), 2);
+    }
+    refuses(&sandbox, "merge nothing/* --out c", "nothing/* does not exist");
+}
+
 #[test]
 fn the_shards_of_a_stress_campaign_are_merged_too() {
     let sandbox = level();
