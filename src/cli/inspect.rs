@@ -19,9 +19,9 @@ use crate::report::{file_line, inspection, inspection_csv, inspection_svg};
   waybench inspect level.tmx --layer Objects --csv    every waypoint and node of one layer
   waybench inspect Monza.csv --svg Monza.svg          was it read as you meant?")]
 pub(super) struct Arguments {
-    /// A scenario file, a built-in scenario's name, a Tiled map or a track CSV
+    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, or a track CSV
     input: PathBuf,
-    /// Print a CSV row for each waypoint, route node and checkpoint
+    /// Print a CSV row for each waypoint, route node, checkpoint and wall
     #[arg(long)]
     csv: bool,
     /// Draw the map or course, from above

@@ -96,7 +96,7 @@ impl Walls {
         self.index(cell).is_some_and(|index| self.open[index])
     }
 
-    /// A number that two open cells share if there is a way between them. `None` for a blocked cell.
+    /// A number, from 0, that two open cells share if there is a way between them. `None` for a blocked cell.
     #[inline]
     pub fn region(&self, cell: Cell) -> Option<u32> {
         Some(self.regions[self.index(cell)?]).filter(|&region| region != BLOCKED)

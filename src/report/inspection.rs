@@ -7,23 +7,27 @@ use glam::DVec3;
 
 use super::layout::{Page, and_more, printable};
 use super::units::{counted, grouped};
-use crate::model::Error;
+use crate::model::{Error, Walls};
 use crate::results::{CsvFile, Decimal, Maybe, Text};
-use crate::scenario::{Control, Course, EntityKind, Group, GroupKind, Map, Scenario};
+use crate::scenario::{Control, Course, EntityKind, Group, GroupKind, Map, MapWalls, Scenario};
 
 /// How many items of each list are printed. The CSV form has every item.
 const SHOWN: usize = 8;
 
 pub(crate) fn inspection(scenario: &Scenario) -> String {
-    let length = match scenario.ends_with_race() {
-        true => "until the race is over".into(),
-        false => counted(scenario.most_ticks().into(), "tick"),
+    let length = if scenario.ends_with_race() {
+        "until the race is over".into()
+    } else if scenario.ends_with_arrivals() {
+        "until all have arrived".into()
+    } else {
+        counted(scenario.most_ticks().into(), "tick")
     };
     let facts =
         format!("{length} at {} Hz · seed {}", Decimal(scenario.tick_rate, 4), scenario.seed);
     let (mut page, map) = (Page::new(&scenario.name, facts), &scenario.maps[0]);
     page.gap();
 
+    page.lines("Walls", map.walls.iter().map(|walls| grid(&walls.grid.walls)));
     let waypoints = map.waypoints.all().iter().map(|waypoint| {
         let [column, row] = waypoint.tile;
         format!("{} at {}, tile ({column}, {row})", waypoint.name, point(waypoint.position.into()))
@@ -68,7 +72,7 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
     page.finish()
 }
 
-/// A row for each waypoint, route node and checkpoint of the first map.
+/// A row for each waypoint, route node, checkpoint and blocked cell of the first map.
 pub(crate) fn inspection_csv(scenario: &Scenario, to: impl Write) -> Result<(), Error> {
     let mut file =
         CsvFile::new(to, Path::new("standard output"), "kind,name,index,x,y,z,tile_x,tile_y")?;
@@ -89,6 +93,13 @@ pub(crate) fn inspection_csv(scenario: &Scenario, to: impl Write) -> Result<(), 
     }
     for (index, checkpoint) in scenario.checkpoints.iter().enumerate() {
         row("checkpoint", &checkpoint.name, index, checkpoint.at, None)?;
+    }
+    if let Some(MapWalls { grid, first_tile: [x, y], .. }) = &map.walls {
+        let blocked = grid.walls.open_cells().iter().enumerate().filter(|(_, is_open)| !**is_open);
+        for (index, cell) in blocked.map(|(cell, _)| grid.walls.cell(cell)).enumerate() {
+            let tile = [i64::from(*x) + i64::from(cell.x), i64::from(*y) + i64::from(cell.y)];
+            row("wall", "", index, grid.centre(cell).extend(0.0), Some(tile))?;
+        }
     }
     file.flush()
 }
@@ -111,6 +122,15 @@ fn list(page: &mut Page, label: &str, items: impl ExactSizeIterator<Item = Strin
 fn shown(items: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
     let more = (items.len() > SHOWN).then(|| and_more(items.len() - SHOWN));
     items.take(SHOWN).map(|item| printable(&item)).chain(more)
+}
+
+fn grid(walls: &Walls) -> String {
+    let cells = (0..walls.open_cells().len()).map(|index| walls.region(walls.cell(index)));
+    let blocked = grouped(cells.clone().filter(Option::is_none).count() as u64);
+    let regions = counted(cells.flatten().max().map_or(0, |last| last + 1).into(), "region");
+    let [width, height] = [walls.width(), walls.height()].map(|side| grouped(side as u64));
+    let moves = if walls.has_diagonals() { 8 } else { 4 };
+    format!("{width} by {height} cells, {blocked} blocked · {regions} · {moves} moves")
 }
 
 fn race(course: &Course) -> String {

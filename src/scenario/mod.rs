@@ -35,4 +35,5 @@ pub use waypoints::{Waypoint, WaypointSource, Waypoints};
 pub(crate) use {
     blueprint::{BUILT_IN, SCHEMA},
     group::GroupKind,
+    walls::MapWalls,
 };

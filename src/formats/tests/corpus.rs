@@ -4,10 +4,9 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
-use crate::formats::{
 use crate::formats::walls::WallMap;
-    Source, WallSelection, holds_waypoints, read_problems, read_tiled, read_track,
-    read_walls,
+use crate::formats::{
+    Source, WallSelection, holds_waypoints, read_problems, read_tiled, read_track, read_walls,
 };
 
 fn corpus() -> Option<PathBuf> {
