@@ -14,7 +14,7 @@
 //! | Feature | Adds |
 //! |---|---|
 //! | `cli`, a default | `Cli`, the whole command line, and its dependencies |
-//! | `criterion` | `bench_claims` and `bench_detection` |
+//! | `criterion` | `bench_claims`, `bench_detection` and `bench_pathfinding` |
 //!
 //! The serde and clap traits that some types implement serve this crate's own files and options.
 //! They are no part of its interface.
@@ -39,7 +39,7 @@ pub use audit::AuditLevel;
 pub use claim::{ClaimStrategy, Grant, Grants, Holder, Release, Round, Waiter};
 #[cfg(feature = "cli")]
 pub use cli::Cli;
-/// The version of criterion that [`bench_claims`] and [`bench_detection`] take.
+/// The version of criterion that [`bench_claims`] and its like take.
 #[cfg(feature = "criterion")]
 pub use criterion;
 /// The vector types of the plug-in traits.
@@ -47,10 +47,10 @@ pub use criterion;
 pub use glam::{Quat, Vec3};
 pub use harness::{
     AuditedSimulation, AuditedTick, Run, assert_sound_claims, assert_sound_detection,
-    stress_scenarios,
+    assert_sound_pathfinding, stress_scenarios,
 };
 #[cfg(feature = "criterion")]
-pub use harness::{bench_claims, bench_detection};
+pub use harness::{bench_claims, bench_detection, bench_pathfinding};
 pub use model::{
     AgentRules, BranchId, Cell, Checkpoint, CheckpointId, Coverage, EntityId, Error, Event,
     EventKind, Features, InputError, Limits, Pose, Promise, ReleaseReason, RouteId, Routes, Rule,

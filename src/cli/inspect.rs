@@ -3,21 +3,24 @@
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use clap::Args;
 
 use super::args::ScenarioArgs;
 use super::console::{Console, Exit, unless_closed};
 use crate::formats::AtomicFile;
+use crate::harness::follow_agent;
 use crate::model::{Error, InputError};
 use crate::report::{file_line, inspection, inspection_csv, inspection_svg};
 
 /// Check an input and show what was understood, without running it
 #[derive(Args)]
 #[command(after_help = "Examples:
-  waybench inspect my.toml                            is it valid, and what is in it?
-  waybench inspect level.tmx --layer Objects --csv    every waypoint and node of one layer
-  waybench inspect Monza.csv --svg Monza.svg          was it read as you meant?")]
+  waybench inspect my.toml                                is it valid, and what is in it?
+  waybench inspect level.tmx --layer Objects --csv        every waypoint and node of one layer
+  waybench inspect Monza.csv --svg Monza.svg              was it read as you meant?
+  waybench inspect town --svg town.svg --agent courier    the walls, and one path round them")]
 pub(super) struct Arguments {
     /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, or a track CSV
     input: PathBuf,
@@ -27,6 +30,9 @@ pub(super) struct Arguments {
     /// Draw the map or course, from above
     #[arg(long, value_name = "FILE")]
     svg: Option<PathBuf>,
+    /// Also draw where this agent walks, which takes a run
+    #[arg(long, value_name = "NAME", requires = "svg")]
+    agent: Option<String>,
     #[command(flatten)]
     scenario: ScenarioArgs,
 }
@@ -34,10 +40,12 @@ pub(super) struct Arguments {
 impl Arguments {
     pub fn execute(self, console: Console) -> Result<Exit, Error> {
         let blueprint = self.scenario.open(&self.input)?;
-        let scenario = blueprint.build()?;
+        let scenario = Arc::new(blueprint.build()?);
         console.warn(scenario.warnings());
         if let Some(file) = &self.svg {
-            save_svg(file, &inspection_svg(&scenario, blueprint.y_points_down()))?;
+            let walk =
+                self.agent.as_deref().map(|name| follow_agent(&scenario, name)).transpose()?;
+            save_svg(file, &inspection_svg(&scenario, blueprint.y_points_down(), walk.as_ref()))?;
         }
         if self.csv {
             unless_closed(inspection_csv(&scenario, std::io::stdout().lock()))?;

@@ -21,24 +21,28 @@ use crate::report::stress_summary;
 use crate::results::{ResultKind, Shard};
 use crate::scenario::{Amount, limits};
 
-/// Hunt for bugs in claim strategies and detectors, and rank the strategies under contention
+/// Hunt for bugs in claim strategies, detectors and pathfinders, and rank the strategies under contention
 #[derive(Args)]
 #[command(after_help = "Examples:
   waybench stress                                         every sound strategy on every pattern
   waybench stress --claims mutex,atomic --threads 1,2,8   how do these two scale?
   waybench stress --claims faulty-race                    watch a planted fault being caught
   waybench stress --detector mine                         aim wheels at the edges of checkpoints
+  waybench stress --pathfinder faulty-cut-corner          watch a bad path shrink to a few cells
   waybench stress level.tmx --agents 50000                the patterns on your own routes
   waybench stress --pattern swarm --seconds 600           hunt for a rare failure")]
 pub(super) struct Arguments {
-    /// A Tiled map or scenario whose routes to use [default: generated routes]
+    /// A Tiled map or scenario whose routes, or walls, to use [default: generated ones]
     input: Option<PathBuf>,
     /// The strategies to run {stress_claims}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     claims: Vec<String>,
-    /// The detectors to run [default: your own, unless --claims is given]
+    /// The detectors to run [default: your own, unless another plug-in is named]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     detector: Vec<String>,
+    /// The pathfinders to run [default: your own, unless another plug-in is named]
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pathfinder: Vec<String>,
     /// The thread counts to run; more than the cores is allowed [default: 1, 2 and the cores]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = RangedU64ValueParser::<usize>::from(1..=limits::THREADS as u64))]
@@ -98,6 +102,9 @@ struct WorkloadArgs {
     /// An object layer to read from the Tiled map; may be repeated
     #[arg(long = "layer", value_name = "NAME", requires = "input")]
     layers: Vec<String>,
+    /// A layer of the Tiled map whose tiles and shapes are walls, for `crowds`; may be repeated
+    #[arg(long, value_name = "LAYER", requires = "input")]
+    walls: Vec<String>,
 }
 
 impl Arguments {
@@ -108,6 +115,7 @@ impl Arguments {
         let selection = Selection {
             claims,
             detectors,
+            pathfinders: &self.pathfinder,
             patterns,
             registry,
             workloads: &workloads,
@@ -160,13 +168,13 @@ impl Arguments {
 
 impl WorkloadArgs {
     fn load(self, input: Option<PathBuf>, console: Console) -> Result<WorkloadOptions, InputError> {
-        let Self { agents, routes, ticks, hold, rest, spawn, layers } = self;
+        let Self { agents, routes, ticks, hold, rest, spawn, layers, walls } = self;
         let workloads = WorkloadOptions { agents, routes, ticks, hold, rest, ..Default::default() };
         let Some(input) = input else { return Ok(workloads) };
-        let setup = SetupArgs { layers, ..Default::default() };
+        let setup = SetupArgs { layers, walls, ..Default::default() };
         let map = ScenarioArgs { routes, setup, ..Default::default() }.open(&input)?.build()?;
         console.warn(map.warnings());
-        if map.maps[0].routes.is_empty() {
+        if map.maps[0].routes.is_empty() && map.maps[0].grid.is_none() {
             let help = "give a map or scenario that has routes, or none to generate them";
             return Err(InputError::about(&input, "there is no route to claim", help));
         }

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::console::Console;
 use crate::harness::{Pattern, PlugIn, WorkloadOptions};
-use crate::model::{Features, InputError};
+use crate::model::InputError;
 use crate::plugin::Registry;
 use crate::results::PlugInKind;
 
@@ -17,6 +17,7 @@ const MAX_PAIRS_TO_SCAN: u64 = 25_000_000;
 pub(super) struct Selection<'a> {
     pub claims: &'a [String],
     pub detectors: &'a [String],
+    pub pathfinders: &'a [String],
     pub patterns: &'a [Pattern],
     pub registry: &'a Registry,
     pub workloads: &'a WorkloadOptions,
@@ -29,36 +30,48 @@ impl Selection<'_> {
     pub fn resolve(&self) -> Result<(Vec<PlugIn>, Vec<Pattern>), InputError> {
         let own_claims = !self.registry.user_claims().is_empty();
         let own_detectors = !self.registry.user_detections().is_empty() && !self.workloads.is_set();
-        let mut patterns =
-            self.patterns_for(PlugInKind::Claims, self.claims, own_claims || !own_detectors)?;
+        let own_pathfinders = !self.registry.user_pathfinders().is_empty()
+            && (!self.workloads.is_set() || self.workloads.walls().is_some());
+        let is_default = own_claims || !own_detectors && !own_pathfinders;
+        let mut patterns = self.patterns_for(PlugInKind::Claims, self.claims, is_default)?;
         let mut plug_ins =
             if patterns.is_empty() { Vec::new() } else { self.strategies(&patterns)? };
         let unsupported =
             patterns.iter().filter(|it| self.patterns.contains(it)).find_map(|&pattern| {
-                Some((pattern.name(), plug_ins.iter().find(|it| !it.runs_on(pattern))?.name().name))
+                Some((pattern, plug_ins.iter().find(|it| !it.runs_on(pattern))?.name().name))
             });
         if let Some((pattern, name)) = unsupported {
             let cause = format!(
-                "claim strategy `{name}` supports none of {}, which the pattern `{pattern}` is for",
-                Features::CLAIM_RULES.keys()
+                "claim strategy `{name}` supports none of {}, which the pattern `{}` is for",
+                pattern.features().keys(),
+                pattern.name()
             );
             return Err(InputError::new(cause).with_help("name them in its `supports`"));
         }
         patterns.retain(|&pattern| plug_ins.iter().any(|it| it.runs_on(pattern)));
-        let for_detectors =
-            self.patterns_for(PlugInKind::Detector, self.detectors, own_detectors)?;
-        if !for_detectors.is_empty() {
-            plug_ins.extend(self.detections()?);
-            patterns.extend(for_detectors);
+        for (kind, named, is_default) in [
+            (PlugInKind::Detector, self.detectors, own_detectors),
+            (PlugInKind::Pathfinder, self.pathfinders, own_pathfinders),
+        ] {
+            let own = self.patterns_for(kind, named, is_default)?;
+            if !own.is_empty() {
+                plug_ins.extend(self.others(kind, named)?);
+                patterns.extend(own);
+            }
         }
-
-        let fixed = patterns.iter().filter(|it| !matches!(it, Pattern::Contention(_)));
+        let fixed = patterns.iter().filter(|&&pattern| !self.follows_options(pattern));
         let fixed: Vec<_> = fixed.map(|pattern| pattern.name()).collect();
         if self.workloads.is_set() && !fixed.is_empty() {
             let fixed = fixed.join(", ");
             self.console.warn(&[format!("INPUT and the Scenario options do not apply to {fixed}")]);
         }
         Ok((plug_ins, patterns))
+    }
+
+    /// Whether a pattern takes anything from INPUT or the Scenario options.
+    fn follows_options(&self, pattern: Pattern) -> bool {
+        matches!(pattern, Pattern::Contention(_))
+            || pattern == Pattern::Crowds && self.workloads.walls().is_some()
     }
 
     /// `is_default` says whether this kind runs when no plug-in or pattern is named.
@@ -71,13 +84,11 @@ impl Selection<'_> {
         let of_kind =
             |all: &[Pattern]| distinct(all.iter().copied().filter(|it| it.kind() == kind));
         let (given, mut all) = (of_kind(self.patterns), of_kind(&Pattern::ALL));
-        let names_nothing = self.claims.is_empty() && self.detectors.is_empty();
+        let names_nothing = [self.claims, self.detectors, self.pathfinders].concat().is_empty();
         if self.patterns.is_empty() && (!named.is_empty() || names_nothing && is_default) {
-            all.retain(|it| {
-                !(self.workloads.is_set()
-                    && kind == PlugInKind::Claims
-                    && !matches!(it, Pattern::Contention(_)))
-            });
+            if self.workloads.is_set() && all.iter().any(|&pattern| self.follows_options(pattern)) {
+                all.retain(|&pattern| self.follows_options(pattern));
+            }
             return Ok(all);
         } else if given.is_empty() && !named.is_empty() {
             let all: Vec<_> = all.into_iter().map(Pattern::name).collect();
@@ -104,12 +115,23 @@ impl Selection<'_> {
         Ok(claims.into_iter().map(plug_in).collect())
     }
 
-    fn detections(&self) -> Result<Vec<PlugIn>, InputError> {
-        let find = |name: Option<&str>| self.registry.detection(name).map(PlugIn::Detector);
-        match (self.detectors, self.registry.user_detections()) {
-            ([], []) => Ok(vec![find(None)?]),
-            ([], own) => Ok(own.iter().cloned().map(PlugIn::Detector).collect()),
-            (named, _) => distinct(named).into_iter().map(|name| find(Some(name))).collect(),
+    /// The detectors or pathfinders that are `named`, or else the user's own, or else the default.
+    fn others(&self, kind: PlugInKind, named: &[String]) -> Result<Vec<PlugIn>, InputError> {
+        let Self { registry, .. } = self;
+        let find = |name: Option<&str>| match kind {
+            PlugInKind::Detector => registry.detection(name).map(PlugIn::Detector),
+            _ => registry.pathfinding(name).map(PlugIn::Pathfinder),
+        };
+        let own: Vec<PlugIn> = match kind {
+            PlugInKind::Detector => {
+                registry.user_detections().iter().cloned().map(PlugIn::Detector).collect()
+            }
+            _ => registry.user_pathfinders().iter().cloned().map(PlugIn::Pathfinder).collect(),
+        };
+        match named {
+            [] if own.is_empty() => Ok(vec![find(None)?]),
+            [] => Ok(own),
+            _ => distinct(named).into_iter().map(|name| find(Some(name))).collect(),
         }
     }
 }

@@ -72,6 +72,9 @@ struct GridArgs {
     /// Checkpoint detectors {detectors}
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     detector: Vec<String>,
+    /// Pathfinders {pathfinders}
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pathfinder: Vec<String>,
     /// Threads [default: one for each core]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = value_parser!(u64).range(1..=limits::THREADS as u64))]
@@ -144,6 +147,7 @@ impl Arguments {
             self.axes;
         let claims = or_default(&self.axes.claims).map(|name| registry.claims(name));
         let detections = or_default(&self.axes.detector).map(|name| registry.detection(name));
+        let pathfinders = or_default(&self.axes.pathfinder).map(|name| registry.pathfinding(name));
         Ok(SweepGrid {
             inputs: inputs.collect::<Result<_, _>>()?,
             agents,
@@ -156,6 +160,7 @@ impl Arguments {
             threads,
             seeds: if seed.is_empty() { Seeds::Counted(seeds) } else { Seeds::Listed(seed) },
             detections: detections.collect::<Result<_, _>>()?,
+            pathfinders: pathfinders.collect::<Result<_, _>>()?,
             audit: self.audit,
             on_hang: self.hang.policy(),
         })

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::stress::{Pattern, PlugIn, Trial, WorkloadOptions, reproduce};
 use crate::audit::AuditLevel;
-use crate::plugin::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Pathfinding};
 
 /// Stresses a claim strategy on every pattern, on one thread and on four, under the full audit.
 ///
@@ -34,6 +34,20 @@ pub fn assert_sound_claims(claims: Claims) {
 #[track_caller]
 pub fn assert_sound_detection(detection: Detection) {
     assert_sound(PlugIn::Detector(detection));
+}
+
+/// Stresses a pathfinder as [`assert_sound_claims`] does a strategy.
+///
+/// ```
+/// waybench::assert_sound_pathfinding(waybench::Pathfinding::default());
+/// ```
+///
+/// # Panics
+/// If the pathfinder gives a wrong path, misses one, panics or hangs. The message includes a scenario
+/// that shows it.
+#[track_caller]
+pub fn assert_sound_pathfinding(pathfinding: Pathfinding) {
+    assert_sound(PlugIn::Pathfinder(pathfinding));
 }
 
 #[track_caller]

@@ -79,9 +79,11 @@ impl AuditedSimulation {
         level: AuditLevel,
         snapshot: Option<&Path>,
     ) -> Result<Self, Error> {
-        let options = Options { is_audited: level != AuditLevel::Off, ..options.clone() };
+        let is_audited = level != AuditLevel::Off;
+        let options =
+            Options { notes_turns: is_audited && scenario.has_walls(), ..options.clone() };
         let simulation = Simulation::start(Arc::clone(&scenario), &options, snapshot)?;
-        let audit = options.is_audited.then(|| {
+        let audit = is_audited.then(|| {
             let resumed =
                 snapshot.map(|_| (simulation.world_record(), &simulation as &dyn TickView));
             Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), resumed)

@@ -7,7 +7,7 @@ use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 
 use super::stress::stress_scenarios;
 use crate::model::TickStats;
-use crate::plugin::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::scenario::{Blueprint, Scenario};
 use crate::sim::{Options, Simulation};
 
@@ -39,6 +39,24 @@ pub fn bench_detection(criterion: &mut Criterion, detections: &[Detection], thre
     let race = Arc::new(race.expect("it is built in"));
     let measure = |totals: TickStats| (totals.detect_ns, totals.active);
     bench(criterion, "detection", &race, &cases, threads, measure);
+}
+
+/// Benchmarks each pathfinder at each thread count on the built-in scenario `town`, as
+/// `pathfinding/NAME/THREADS`. An element is a path.
+///
+/// # Panics
+/// If a pathfinder gives a path that cannot be walked, or the threads cannot be started.
+pub fn bench_pathfinding(
+    criterion: &mut Criterion,
+    pathfinders: &[Pathfinding],
+    threads: &[usize],
+) {
+    let case = |it: &Pathfinding| Options { pathfinding: it.clone(), ..Options::default() };
+    let cases: Vec<_> = pathfinders.iter().map(|it| (it.name(), case(it))).collect();
+    let town = Arc::new(Scenario::load("town").expect("it is built in"));
+    bench(criterion, "pathfinding", &town, &cases, threads, |totals| {
+        (totals.path_ns, totals.searches)
+    });
 }
 
 /// `measure` picks the nanoseconds and the element count out of a whole run's totals.

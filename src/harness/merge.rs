@@ -55,17 +55,24 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
 }
 
 /// A key that sorts rows as an unsplit campaign runs them.
-fn place_in_campaign(manifest: &Manifest, header: &StringRecord, row: &StringRecord) -> [u64; 5] {
+fn place_in_campaign(manifest: &Manifest, header: &StringRecord, row: &StringRecord) -> [u64; 6] {
     let cell =
         |name: &str| header.iter().zip(row).find(|(it, _)| *it == name).map_or("", |it| it.1);
     let setting = |name: &str| manifest.settings.get(name).map_or("", String::as_str);
     let number = |text: &str| text.parse::<u64>().unwrap_or(0);
     let place = |axis| setting(axis).split(',').position(|it| it == cell(axis)).unwrap_or(0) as u64;
     match manifest.kind.as_str() {
-        "sweep" => [number(cell("job")), 0, 0, 0, 0],
+        "sweep" => [number(cell("job")), 0, 0, 0, 0, 0],
         _ => {
             let seed = number(cell("seed")).wrapping_sub(number(setting("seed")));
-            [seed, place("pattern"), place("threads"), place("claims"), place("detector")]
+            [
+                seed,
+                place("pattern"),
+                place("threads"),
+                place("claims"),
+                place("detector"),
+                place("pathfinder"),
+            ]
         }
     }
 }

@@ -25,15 +25,17 @@ mod stress;
 #[cfg(feature = "cli")]
 mod sweep;
 mod timed;
+#[cfg(feature = "cli")]
+mod walk;
 mod watchdog;
 
 #[cfg(test)]
 mod planted;
 
-pub use assert::{assert_sound_claims, assert_sound_detection};
+pub use assert::{assert_sound_claims, assert_sound_detection, assert_sound_pathfinding};
 pub use audited::{AuditedSimulation, AuditedTick};
 #[cfg(feature = "criterion")]
-pub use bench::{bench_claims, bench_detection};
+pub use bench::{bench_claims, bench_detection, bench_pathfinding};
 pub use run::Run;
 pub use stress::stress_scenarios;
 #[cfg(feature = "cli")]
@@ -47,4 +49,5 @@ pub(crate) use {
     run::{HangPolicy, Observed},
     stress::{Campaign, Length, Pattern, PlugIn, WorkloadOptions},
     sweep::{Seeds, SweepGrid, SweepPlan},
+    walk::follow_agent,
 };

@@ -72,7 +72,9 @@ impl Answers {
             at: it.at,
         }));
         self.credits[first..].sort_by_key(|credit| credit.vehicle);
-        if let Some(batch) = simulation.searches().filter(|batch| !batch.questions.is_empty()) {
+        if let Some((_, batch)) =
+            simulation.searches().filter(|(_, batch)| !batch.questions.is_empty())
+        {
             self.searches.push((tick, Arc::new(batch.clone())));
             self.searched += batch.questions.len() + batch.paths.cells.len();
         }

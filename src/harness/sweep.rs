@@ -8,7 +8,7 @@ use super::interrupt::Interrupt;
 use super::run::{HangPolicy, Run};
 use crate::audit::AuditLevel;
 use crate::model::{Error, InputError, Simd};
-use crate::plugin::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::results::{Manifest, Shard, SweepFile};
 use crate::scenario::Blueprint;
 use crate::sim::{Engine, Options};
@@ -28,6 +28,7 @@ pub(crate) struct SweepGrid {
     pub simd: Vec<Simd>,
     pub claims: Vec<Claims>,
     pub detections: Vec<Detection>,
+    pub pathfinders: Vec<Pathfinding>,
     /// Empty for one thread a core.
     pub threads: Vec<u64>,
     pub seeds: Seeds,
@@ -118,7 +119,7 @@ impl SweepPlan {
     /// The job's run, and how many routes it has.
     fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
         let grid = &self.grid;
-        let ([seed, threads, detection, claims, simd, engine], scenario) =
+        let ([seed, threads, pathfinder, detection, claims, simd, engine], scenario) =
             axis_indices(job, grid.inner_axes());
         let (blueprint, own_seed) = &self.scenarios[scenario as usize];
         let seed = match &grid.seeds {
@@ -131,6 +132,7 @@ impl SweepPlan {
             claims: grid.claims[claims].clone(),
             threads: grid.threads.get(threads).map_or(0, |&threads| threads as usize),
             detection: grid.detections[detection].clone(),
+            pathfinding: grid.pathfinders[pathfinder].clone(),
             ..Options::default()
         };
         let scenario = blueprint.clone().seed(seed).build()?;
@@ -143,14 +145,22 @@ impl SweepPlan {
 
 impl SweepGrid {
     /// The lengths of the axes that cannot make a scenario invalid, innermost first.
-    fn inner_axes(&self) -> [u64; 6] {
+    fn inner_axes(&self) -> [u64; 7] {
         let seeds = match &self.seeds {
             Seeds::Listed(seeds) => seeds.len(),
             Seeds::Counted(count) => *count as usize,
         };
         let (threads, detections) = (self.threads.len().max(1), self.detections.len());
-        [seeds, threads, detections, self.claims.len(), self.simd.len(), self.engines.len()]
-            .map(|length| length as u64)
+        [
+            seeds,
+            threads,
+            self.pathfinders.len(),
+            detections,
+            self.claims.len(),
+            self.simd.len(),
+            self.engines.len(),
+        ]
+        .map(|length| length as u64)
     }
 
     fn sizes_of(&self, blueprint: &Blueprint) -> Vec<Blueprint> {
@@ -182,6 +192,7 @@ impl SweepGrid {
             .with("--claims", axis_text(self.claims.iter().map(Claims::name)))
             .with("--threads", axis_text(&self.threads))
             .with("--detector", axis_text(self.detections.iter().map(Detection::name)))
+            .with("--pathfinder", axis_text(self.pathfinders.iter().map(Pathfinding::name)))
             .with("--audit", self.audit.name());
         let manifest = match self.routes_per_agent {
             Some(each) => manifest.with("--routes-per-agent", each),

@@ -39,6 +39,9 @@ pub(crate) enum PlugInFault {
     /// The plug-in named something that does not exist.
     #[error("{0}")]
     BadAnswer(String),
+    /// A pathfinder gave a path that cannot be walked.
+    #[error("{0}")]
+    BadPath(String),
     #[error("{0}")]
     Panic(String),
     #[error("a call did not return in {} s", .0.as_secs_f64())]

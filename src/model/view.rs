@@ -34,7 +34,7 @@ pub(crate) trait TickView {
     /// The paths that have been found. Only for a map that has walls.
     fn paths(&self) -> &dyn PathView;
 
-    /// This tick's turns, on a map that has walls. An agent's are together, and in order.
+    /// This tick's turns, at least if the scenario has walls. An agent's are together, and in order.
     fn turns(&self) -> &[Turn];
 }
 

@@ -77,6 +77,12 @@ impl Walls {
         &self.open
     }
 
+    /// Each row as a scenario file has it.
+    pub(crate) fn rows(&self) -> impl Iterator<Item = String> {
+        let row = |row: &[bool]| row.iter().map(|&open| if open { '.' } else { '#' }).collect();
+        self.open.chunks(self.width).map(row)
+    }
+
     /// A cell's place in an array of all cells, row after row. `None` outside the grid.
     #[inline]
     pub fn index(&self, cell: Cell) -> Option<usize> {

@@ -46,6 +46,10 @@ impl Registry {
         Detection::find(name.unwrap_or(self.detections[0].name()), &self.detections)
     }
 
+    pub fn user_pathfinders(&self) -> &[Pathfinding] {
+        &self.pathfinders[..self.pathfinders.len() - Self::default().pathfinders.len()]
+    }
+
     pub fn pathfinding(&self, name: Option<&str>) -> Result<Pathfinding, InputError> {
         Pathfinding::find(name.unwrap_or(self.pathfinders[0].name()), &self.pathfinders)
     }

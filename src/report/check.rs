@@ -98,6 +98,9 @@ fn explanation(run: &CheckResult, finding: Finding) -> Vec<String> {
                 let Behaviour { claims, detector, .. } = blessed;
                 lines.push(format!("blessed with {claims} claims and the {detector} detector"));
             }
+            lines.extend(run.summary.pathfinder.as_ref().map(|name| {
+                format!("`{name}` may pick other paths of one length than the pathfinder that blessed it")
+            }));
             lines
         }
     }

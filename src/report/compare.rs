@@ -39,7 +39,9 @@ fn work(compared: &ScenarioResult) -> String {
     let ticks = counted(compared.ticks as u64, "tick");
     match &compared.work {
         WorkProof::Digest(digest) => format!("the same for {ticks}: digest {digest}"),
-        WorkProof::Audit => format!("no violation in either for {ticks} (racing, so no digest)"),
+        WorkProof::Audit => {
+            format!("no violation in either for {ticks} (their digests need not agree)")
+        }
         WorkProof::Different(_) => "not the same".into(),
         WorkProof::Unproven => "not compared in time".into(),
     }

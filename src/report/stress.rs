@@ -6,24 +6,21 @@ use super::layout::{BAD, FAINT, GOOD, Page, STRONG, WARNING, printable, table};
 use super::units::{counted, duration, grouped, magnitude, percent};
 use crate::audit::AuditLevel;
 use crate::model::starvation_warning;
-use crate::results::PlugInKind::{Claims, Detector};
+use crate::results::PlugInKind::{self, Claims, Detector, Pathfinder};
 use crate::results::{
     RankingRow, Repro, ShardVerdict, Situation, StressRun, StressSummary, ranking,
 };
 
 const LIST_WIDTH: usize = 84;
+/// Each kind of plug-in, and what it makes.
+const WORK: [(PlugInKind, &str); 3] =
+    [(Claims, "grant"), (Detector, "credit"), (Pathfinder, "path")];
 
 pub(crate) fn stress_summary(summary: &StressSummary) -> String {
     let runs = counted(summary.runs.len() as u64, "run");
-    let made = [
-        (StressRun::grants as fn(&StressRun) -> u64, Claims, "grant"),
-        (StressRun::credits, Detector, "credit"),
-    ];
-    let made = made
-        .into_iter()
-        .filter(|(_, kind, _)| summary.runs.iter().any(|run| run.plug_in.kind == *kind));
-    let made = made.map(|(count, _, noun)| {
-        format!("{} · ", counted(summary.runs.iter().map(count).sum(), noun))
+    let made = WORK.into_iter().filter_map(|(kind, noun)| {
+        let own = summary.runs.iter().filter(|run| run.plug_in.kind == kind);
+        Some(format!("{} · ", counted(own.map(StressRun::work).reduce(u64::saturating_add)?, noun)))
     });
     let made: String = made.collect();
     let elapsed = duration(summary.elapsed.as_nanos() as f64);
@@ -89,7 +86,7 @@ fn by_pattern(ranking: &[RankingRow]) -> Vec<String> {
 fn situations(page: &mut Page, runs: &[StressRun]) {
     let failed: Vec<_> =
         runs.iter().filter(|run| run.failure.is_some()).map(|run| &run.plug_in).collect();
-    for kind in [Claims, Detector] {
+    for (kind, _) in WORK {
         let passed = || {
             runs.iter().filter(|run| run.plug_in.kind == kind && !failed.contains(&&run.plug_in))
         };
@@ -152,7 +149,7 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
             lines.push("the campaign stopped here; if it is only slow, raise --timeout".into());
         }
     }
-    let idle = |kind, noun| {
+    let idle = |(kind, noun)| {
         let idle = runs
             .iter()
             .filter(|run| run.plug_in.kind == kind && run.failure.is_none() && run.is_idle());
@@ -161,13 +158,11 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
             .map(|idle| format!("{} made no {noun}", counted(idle, "run")))
     };
     let reasons = [
-        idle(Claims, "grant"),
-        idle(Detector, "credit"),
         (audit == Some(AuditLevel::Off)).then(|| "the audit was off".into()),
         (audit.is_none() && summary.untried.is_empty()).then(|| "nothing was run".into()),
     ];
     let untried = summary.untried.iter().map(|name| format!("`{}` was never run", printable(name)));
-    let reasons = reasons.into_iter().flatten().chain(untried);
+    let reasons = WORK.map(idle).into_iter().chain(reasons).flatten().chain(untried);
     lines.extend(reasons.map(|reason| format!("{WARNING}? inconclusive{WARNING:#}: {reason}")));
     if summary.verdict() == ShardVerdict::Passed {
         lines.push(format!("{GOOD}✓ no violation{GOOD:#}"));
@@ -181,9 +176,10 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
     let warnings =
         unlimited.into_iter().filter_map(|(name, ticks)| starvation_warning(name, ticks));
     lines.extend(warnings.map(|it| format!("{WARNING}warning{WARNING:#}: {}", printable(&it))));
-    let grants = runs.iter().map(StressRun::grants).sum();
+    let runs = runs.iter().filter(|run| run.plug_in.kind == Claims);
+    let grants = runs.clone().map(StressRun::work).sum();
     if let Some(audit) = audit.filter(|&audit| audit != AuditLevel::Off && grants > 0) {
-        let checked = runs.iter().filter_map(|run| Some(run.measures?.grants_checked)).sum();
+        let checked = runs.filter_map(|run| Some(run.measures?.grants_checked)).sum();
         lines.push(format!(
             "{FAINT}{}: every grant's bookkeeping, and {} of them for a nearer route{FAINT:#}",
             audit.name(),

@@ -14,7 +14,7 @@ const FAILURES: usize = 5;
 type TableColumn = (&'static str, fn(&SweepRow) -> String);
 
 /// Columns that are shown only if their values vary.
-const AXES: [TableColumn; 10] = [
+const AXES: [TableColumn; 11] = [
     ("scenario", |row| printable(&row.scenario.0)),
     ("agents", |row| grouped(row.agents)),
     ("vehicles", |row| grouped(row.vehicles)),
@@ -23,6 +23,7 @@ const AXES: [TableColumn; 10] = [
     ("simd", |row| printable(&row.simd)),
     ("claims", |row| printable(&row.claims.0)),
     ("detector", |row| printable(&row.detector.0)),
+    ("pathfinder", |row| printable(&row.pathfinder.0)),
     ("threads", |row| row.threads.to_string()),
     ("seed", |row| row.seed.to_string()),
 ];

@@ -2,13 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::model::Grid;
 use crate::scenario::{Course, Scenario};
 
 /// The most points drawn of a line or list. A longer one is thinned.
 const MAX_POINTS: usize = 4000;
+/// A grid with more cells than this is drawn coarser.
+const MAX_CELLS: usize = 1 << 20;
 
 /// Positions are relative to `origin`, so that survey coordinates keep their precision.
 #[derive(Debug, Serialize, Deserialize)]
@@ -22,6 +25,9 @@ pub(crate) struct Backdrop {
     pub links: Vec<[usize; 2]>,
     /// One list for each map.
     pub waypoints: Vec<Vec<DrawnWaypoint>>,
+    /// One for each map. Empty if none has walls.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub walls: Vec<Option<DrawnWalls>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -37,6 +43,44 @@ pub(crate) struct DrawnCheckpoint {
 pub(crate) struct DrawnWaypoint {
     pub name: String,
     pub at: Vec2,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct DrawnWalls {
+    /// The outer corners of the first cell and of the last.
+    pub corners: [Vec2; 2],
+    /// Columns and rows.
+    pub size: [usize; 2],
+    /// Row after row, the lengths of the runs of open and of blocked cells, in turn.
+    pub runs: Vec<usize>,
+}
+
+/// Where one agent goes on a scenario's first map.
+pub(crate) struct Walk {
+    pub agent: String,
+    /// A teleport begins another.
+    pub lines: Vec<Vec<Vec2>>,
+}
+
+impl DrawnWalls {
+    fn of(grid: &Grid) -> Self {
+        let (width, open) = (grid.walls.width(), grid.walls.open_cells());
+        let side = (1..).find(|side| open.len() <= side * side * MAX_CELLS).expect("one fits");
+        let size = [width, grid.walls.height()].map(|cells| cells.div_ceil(side));
+        let mut blocked = vec![0; size[0] * size[1]];
+        for cell in (0..open.len()).filter(|&cell| !open[cell]) {
+            blocked[cell / width / side * size[0] + cell % width / side] += 1;
+        }
+        // A square is drawn if it has enough blocked cells for a thin wall across it.
+        let runs = blocked.chunk_by(|&one, &next| (one >= side) == (next >= side)).map(<[_]>::len);
+        let corners = [DVec2::ZERO, DVec2::from(size.map(|squares| (squares * side) as f64))];
+        let corners = corners.map(|corner| grid.position(corner).as_vec2());
+        Self {
+            corners,
+            size,
+            runs: (blocked[0] >= side).then_some(0).into_iter().chain(runs).collect(),
+        }
+    }
 }
 
 impl Backdrop {
@@ -68,6 +112,13 @@ impl Backdrop {
             checkpoints: checkpoints.collect(),
             links: course.filter(|course| !course.is_track()).map(links).unwrap_or_default(),
             waypoints: waypoints.collect(),
+            walls: Vec::from_iter(
+                scenario
+                    .maps
+                    .iter()
+                    .filter(|_| scenario.has_walls())
+                    .map(|map| map.grid.as_ref().map(DrawnWalls::of)),
+            ),
         }
     }
 }

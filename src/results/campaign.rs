@@ -46,20 +46,18 @@ pub(crate) struct StressSummary {
 }
 
 impl StressRun {
-    pub fn grants(&self) -> u64 {
-        self.measures.map_or(0, |measures| measures.grants)
+    /// The grants, credits or searches that the plug-in made.
+    pub fn work(&self) -> u64 {
+        self.measures.map_or(0, |measures| match self.plug_in.kind {
+            PlugInKind::Claims => measures.grants,
+            PlugInKind::Detector => measures.credits,
+            PlugInKind::Pathfinder => measures.searches,
+        })
     }
 
-    pub fn credits(&self) -> u64 {
-        self.measures.map_or(0, |measures| measures.credits)
-    }
-
-    /// Whether the plug-in made no grant or credit, so that a pass would mean nothing.
+    /// Whether the plug-in did no work, so that a pass would mean nothing.
     pub fn is_idle(&self) -> bool {
-        match self.plug_in.kind {
-            PlugInKind::Claims => self.grants() == 0,
-            PlugInKind::Detector => self.credits() == 0,
-        }
+        self.work() == 0
     }
 
     pub fn verdict(&self) -> ShardVerdict {

@@ -52,7 +52,7 @@ pub(crate) use stress::{Failure, Measures, PlugInKind, PlugInName, Repro};
 pub use summary::{Placing, Summary};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    backdrop::{Backdrop, DrawnCheckpoint, thinned},
+    backdrop::{Backdrop, DrawnCheckpoint, DrawnWalls, Walk, thinned},
     baseline::Baseline,
     behaviour::{Behaviour, CheckResult, Finding, TickSpan},
     campaign::{StressRun, StressSummary},

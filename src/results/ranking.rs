@@ -10,7 +10,7 @@ use crate::model::median;
 /// This pattern's size and shape vary with the seed, so it is left out of the spread.
 const VARYING_PATTERN: &str = "swarm";
 /// These hunt for bugs in odd worlds, whose timings say little about a game.
-const UNRANKED_PATTERNS: [&str; 4] = ["mixed", "sizes", "rules", "colony"];
+const UNRANKED_PATTERNS: [&str; 5] = ["mixed", "sizes", "rules", "colony", "regions"];
 
 /// What the ranking needs of a run, whether it has just ended or was read from `stress.csv`.
 pub(crate) struct RankedRun<'a> {
@@ -59,7 +59,9 @@ pub(crate) fn ranking(runs: &[RankedRun<'_>]) -> Vec<RankingRow> {
         .iter()
         .filter(|run| !failed.contains(&run.claims) && !UNRANKED_PATTERNS.contains(&run.pattern))
     {
-        if let Some(measures) = run.measures.filter(|measures| measures.grants > 0) {
+        if let Some(measures) =
+            run.measures.filter(|measures| measures.grants > 0 && !run.claims.is_empty())
+        {
             groups.entry((run.claims, run.threads)).or_default().push((run, measures));
         }
     }

@@ -45,6 +45,9 @@ pub(crate) struct Replay {
     /// By event: what the number in its `detail` counts.
     #[serde(default = "default_labels")]
     pub detail_labels: IndexMap<String, String>,
+    /// Rows of x and y in units, and the number of the next row. Rows count from 1, and 0 ends a path.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub path_points: Vec<i64>,
     pub involved: Vec<ViolationSubjects>,
     pub waits: Option<Waits>,
 }
@@ -105,6 +108,9 @@ pub(crate) struct ReplayTrack {
     /// detail.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<u32>,
+    /// For an agent among walls, rows of frames and the row of `path_points` that it heads for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<u32>,
 }
 
 /// What an entity is doing. Each distinct value is stored once, in [`Replay::looks`].

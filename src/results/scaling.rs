@@ -59,7 +59,14 @@ fn fit<'a>(rows: &[&'a SweepRow], size: fn(&SweepRow) -> u64) -> Option<Trend<'a
 fn groups(rows: &[SweepRow], key: impl Fn(&SweepRow) -> [u64; 3]) -> Vec<Vec<&SweepRow>> {
     let mut groups = IndexMap::<_, Vec<_>>::new();
     for row in rows.iter().filter(|row| row.ticks > 0 && row.total_ns > 0) {
-        let names = [&row.scenario.0, &row.engine, &row.simd, &row.claims.0, &row.detector.0];
+        let names = [
+            &row.scenario.0,
+            &row.engine,
+            &row.simd,
+            &row.claims.0,
+            &row.detector.0,
+            &row.pathfinder.0,
+        ];
         groups.entry((names, key(row))).or_default().push(row);
     }
     groups.into_values().collect()

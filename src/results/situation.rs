@@ -21,6 +21,7 @@ impl Situation {
         match kind {
             PlugInKind::Claims => [CLAIMS, if with_rules { RULES } else { &[] }].concat(),
             PlugInKind::Detector => DETECTOR.into(),
+            PlugInKind::Pathfinder => PATHFINDER.into(),
         }
     }
 }
@@ -66,6 +67,7 @@ situations! {
         Overtaking: "priority before a longer wait",
         Preemption: "preemption",
         ChoiceOfVictim: "choice of victim",
+        WalledOff: "route behind a wall",
     }
     DETECTOR {
         InsideSphere: "just inside a sphere",
@@ -97,6 +99,24 @@ situations! {
         Reset: "reset",
         VehicleSpawned: "spawn",
         HighVehicle: "2¹⁶ vehicles",
+    }
+    PATHFINDER {
+        NextCell: "goal in the next cell",
+        PastCorner: "goal past a corner",
+        BetweenCorners: "goal between two corners",
+        LongDetour: "long detour",
+        NoWay: "no way",
+        GridCorner: "last cell of the grid",
+        OneCellWide: "grid one cell wide",
+        FourMoves: "4 moves",
+        Crowd: "crowd",
+        CrowdCutOff: "crowd partly cut off",
+        SameSizeWalls: "change to walls of the same size",
+        OtherSizeWalls: "of another size",
+        SearchAfterResume: "resume",
+        ManyCells: "2¹⁶ cells",
+        HighCell: "2¹⁶ cells on a side",
+        LongPath: "2¹⁶ steps",
     }
 }
 

@@ -13,6 +13,7 @@ use crate::model::{PlugInFault, Violation};
 pub(crate) enum PlugInKind {
     Claims,
     Detector,
+    Pathfinder,
 }
 
 impl PlugInKind {
@@ -20,6 +21,7 @@ impl PlugInKind {
         match self {
             Self::Claims => "claim strategy",
             Self::Detector => "detector",
+            Self::Pathfinder => "pathfinder",
         }
     }
 
@@ -28,6 +30,7 @@ impl PlugInKind {
         match self {
             Self::Claims => "--claims",
             Self::Detector => "--detector",
+            Self::Pathfinder => "--pathfinder",
         }
     }
 }
@@ -39,7 +42,7 @@ pub(crate) struct PlugInName {
 }
 
 impl PlugInName {
-    /// Empty if it is of the other kind.
+    /// Empty if it is of another kind.
     pub fn name_if(&self, kind: PlugInKind) -> &str {
         if self.kind == kind { &self.name } else { "" }
     }
@@ -64,6 +67,8 @@ pub(crate) struct Measures {
     pub grants_checked: u64,
     #[serde(default)]
     pub credits: u64,
+    #[serde(default)]
+    pub searches: u64,
     /// These are `None` for an exact strategy.
     pub detour: Option<f64>,
     pub passed_over_ticks: Option<u32>,
@@ -90,7 +95,7 @@ pub(crate) struct Repro {
     pub plug_in: PlugInName,
     /// Above 1 only if the failure does not occur on one thread.
     pub threads: usize,
-    /// How many agents and routes, or vehicles and checkpoints.
+    /// How many agents and routes, vehicles and checkpoints, or agents and cells.
     pub size: [(u64, &'static str); 2],
     pub ticks: u32,
     /// The run must be saved and resumed before this tick.
@@ -133,6 +138,7 @@ impl Failure {
         match self {
             Self::Violation { first, .. } => first.rule.name(),
             Self::PlugIn { fault: PlugInFault::BadAnswer(_), .. } => "bad-grant",
+            Self::PlugIn { fault: PlugInFault::BadPath(_), .. } => "bad-path",
             Self::PlugIn { fault: PlugInFault::Panic(_), .. } => "panic",
             Self::PlugIn { fault: PlugInFault::Hang(_), .. } => "hang",
         }
@@ -145,7 +151,8 @@ impl Failure {
     pub fn kind(&self) -> &'static str {
         match self {
             Self::Violation { first, .. } if first.rule.is_liveness() => "liveness",
-            Self::Violation { .. } | Self::PlugIn { fault: PlugInFault::BadAnswer(_), .. } => {
+            Self::Violation { .. }
+            | Self::PlugIn { fault: PlugInFault::BadAnswer(_) | PlugInFault::BadPath(_), .. } => {
                 "safety"
             }
             Self::PlugIn { .. } => self.name(),

@@ -23,7 +23,7 @@ const EVENTS: &str = "repro-events.csv";
 const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
     violations,outcome,rule,ticks,audit,grants_checked,version,machine,format,\
-    detector,vehicles,credits,detour,passed_over_ticks";
+    detector,vehicles,credits,detour,passed_over_ticks,pathfinder,searches";
 
 pub(crate) struct StressFiles {
     rows: File,
@@ -86,6 +86,8 @@ impl StressFiles {
             &Maybe(measures.map(|it| it.credits)),
             &Maybe(measures.and_then(|it| Some(Decimal(it.detour?, 6)))),
             &Maybe(measures.and_then(|it| it.passed_over_ticks)),
+            &Text(run.plug_in.name_if(PlugInKind::Pathfinder)),
+            &Maybe(measures.map(|it| it.searches)),
         ];
         append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }

@@ -26,7 +26,7 @@ use crate::model::{Error, InputError, TickStats};
 const COLUMNS: &str = "job,scenario,seed,engine,claims,detector,threads,simd,agents,vehicles,routes,\
     ticks,total_ns,tick_p50_ns,tick_p99_ns,tick_max_ns,claim_ns,patrol_ns,drive_ns,detect_ns,\
     entity_ticks_per_s,grants,conflicts,checkpoints,laps,finished,audit,violations,digest,version,\
-    machine,host,format";
+    machine,host,format,pathfinder";
 const AFRESH: &str = "choose another folder with --out, or start afresh with --force";
 
 fn header() -> impl Iterator<Item = &'static str> {
@@ -51,6 +51,9 @@ pub(crate) struct SweepRow {
     pub engine: String,
     pub claims: Name,
     pub detector: Name,
+    /// Empty with no walls. Older files lack it.
+    #[serde(default)]
+    pub pathfinder: Name,
     pub threads: u64,
     pub simd: String,
     pub agents: u64,
@@ -168,6 +171,7 @@ impl SweepFile {
             &Text(&self.machine),
             &Text(&self.host),
             &FORMAT,
+            &Maybe(summary.pathfinder.as_ref().map(Text)),
         ];
         let others = other_totals(totals).map(|(_, total)| total.to_string());
         append_row(

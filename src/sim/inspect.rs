@@ -1,12 +1,14 @@
 //! Reading a simulation's state.
 
+use glam::Vec3;
+
 use super::motion::goal;
 use super::options::Options;
 use super::simulation::Simulation;
 use super::state::SimState;
 use super::systems::{Pathing, Standing};
 use crate::model::{
-    Agent, Controller, CornerId, Counters, EntityId, Event, Presence, RouteId, Status, Terms,
+    Agent, Controller, CornerId, Counters, EntityId, Event, Grid, Presence, RouteId, Status, Terms,
     Volume,
 };
 use crate::path::Batch;
@@ -108,20 +110,28 @@ impl Simulation {
     /// The points that an agent has yet to pass on its way, in the user's coordinates: the corners of
     /// its path, then its node or waypoint. Empty if it is going nowhere, and for any other entity.
     pub fn path(&self, agent: EntityId) -> Vec<[f64; 3]> {
+        let points = self.heading(agent).map_or(Vec::new(), |heading| self.points_ahead(heading));
+        points.into_iter().map(|at| self.scenario().space.to_user(at).to_array()).collect()
+    }
+
+    /// The corner that an agent heads for, and its goal.
+    pub(crate) fn heading(&self, agent: EntityId) -> Option<(CornerId, Vec3)> {
         let SimState { cx, entities, pathing, .. } = &self.state;
-        let Some(goal) = entities.try_read(agent).and_then(|agent| goal(&agent, cx.map())) else {
-            return Vec::new();
-        };
-        let (mut points, mut ahead) = (Vec::new(), CornerId::GOAL);
-        if let Some(paths) = pathing.as_ref().and_then(|pathing| pathing.in_use(cx)) {
-            ahead = paths.ahead_of(agent);
-            while let Some((at, next)) = paths.corner(ahead, goal) {
-                points.push(at);
-                ahead = next;
-            }
+        let goal = goal(&entities.try_read(agent)?, cx.map())?;
+        let paths = pathing.as_ref().and_then(|pathing| pathing.in_use(cx));
+        Some((paths.map_or(CornerId::GOAL, |paths| paths.ahead_of(agent)), goal))
+    }
+
+    /// [`Self::path`] in simulation space, for a [heading](Self::heading).
+    pub(crate) fn points_ahead(&self, (mut ahead, goal): (CornerId, Vec3)) -> Vec<Vec3> {
+        let SimState { cx, pathing, .. } = &self.state;
+        let (paths, mut points) = (pathing.as_ref().and_then(|it| it.in_use(cx)), Vec::new());
+        while let Some((at, next)) = paths.as_ref().and_then(|paths| paths.corner(ahead, goal)) {
+            points.push(at);
+            ahead = next;
         }
         points.extend((ahead == CornerId::GOAL).then_some(goal));
-        points.into_iter().map(|at| cx.scenario.space.to_user(at).to_array()).collect()
+        points
     }
 
     /// A vehicle's laps, times and markers. `None` for any other entity.
@@ -165,9 +175,9 @@ impl Simulation {
         self.options.detection.detector().map_or(&[], |_| &self.state.out.credits)
     }
 
-    /// What the pathfinder was asked in the last tick, and its answers. `None` with no walls.
-    pub(crate) fn searches(&self) -> Option<&Batch> {
-        self.state.pathing.as_ref().map(Pathing::batch)
+    /// The current walls, what the pathfinder was asked in the last tick, and its answers.
+    pub(crate) fn searches(&self) -> Option<(&Grid, &Batch)> {
+        self.state.cx.map().grid.as_ref().zip(self.state.pathing.as_ref().map(Pathing::batch))
     }
 
     /// The counters that the claim strategy declares, and those that the detector does.
@@ -179,6 +189,12 @@ impl Simulation {
     /// What the claim strategy counted in the last tick, and what the detector did.
     pub(crate) fn counters(&self) -> [&Counters; 2] {
         [self.state.claiming.counters(), &self.state.out.counters]
+    }
+
+    /// The number of the map now in force.
+    #[cfg(feature = "cli")]
+    pub(crate) fn map_number(&self) -> u32 {
+        self.state.cx.map
     }
 
     pub(crate) fn roster(&self) -> &Roster {

@@ -28,8 +28,8 @@ pub struct Options {
     pub(crate) workers: Option<Workers>,
     /// Whether to measure [`TickStats::cpu_ns`](crate::TickStats::cpu_ns).
     pub(crate) reads_cpu_clock: bool,
-    /// Whether an audit will read what the simulation itself has no need of.
-    pub(crate) is_audited: bool,
+    /// Whether to note the agents' turns even where no trigger needs them.
+    pub(crate) notes_turns: bool,
 }
 
 impl Default for Options {
@@ -44,7 +44,7 @@ impl Default for Options {
             chunk_rows: 4096,
             workers: None,
             reads_cpu_clock: false,
-            is_audited: false,
+            notes_turns: false,
         }
     }
 }

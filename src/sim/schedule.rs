@@ -81,7 +81,7 @@ impl Simulation {
 
         if claiming.has_agents() {
             let paths = pathing.as_ref().and_then(|pathing| pathing.in_use(cx));
-            let notes_turns = !triggers.is_empty() || options.is_audited && paths.is_some();
+            let notes_turns = options.notes_turns || !triggers.is_empty();
             let context =
                 MoveContext { paths: paths.as_ref(), notes_turns, ..racing.move_context(cx, now) };
             cx.passes.patrol(Pass::new(cx, entities, out), &context);

@@ -372,3 +372,19 @@ fn only_the_large_files_that_the_build_reads_are_fetched() {
     regresses(&only_old_reads_it, &[]);
     assert!(!regresses(&only_old_reads_it, &[]).contains("Compiling"));
 }
+
+#[test]
+fn two_pathfinders_may_pick_other_paths_but_must_pass_the_audit() {
+    for (name, proof) in [("jps", "v1-"), ("astar", "audit"), ("faulty-cut-corner", "")] {
+        let sandbox = Sandbox::new();
+        let with = format!(r#"s/"town"/&,"--pathfinder={name}"/"#);
+        let requests = format!(r#"while read -r line; do echo "$line" | sed '{with}'; done"#);
+        script(&sandbox, "new", &format!("#!/bin/sh\n{requests} | '{WAYBENCH}' \"$@\""));
+        let options =
+            "town --ticks 3 --threshold 1000 --hitch-threshold 1000 --seconds 5 --out out";
+        let ended = sandbox
+            .waybench_with(["compare", WAYBENCH, "./new"].into_iter().chain(options.split(' ')));
+        assert_eq!(ended.stdout.contains("NEW fails its audit"), proof.is_empty(), "{ended:?}");
+        assert!(column(&sandbox, "out/compare.csv", "proof")[0].starts_with(proof), "{ended:?}");
+    }
+}

@@ -155,7 +155,8 @@ fn every_built_in_scenario_runs_clean() {
     let list = sandbox.waybench("run --list").exits(0).stdout;
     let names: Vec<&str> = list.lines().filter_map(|line| line.split(' ').next()).collect();
     for name in
-        "default patrol race crowd scarce million village rally churn open-world colony".split(' ')
+        "default patrol race crowd scarce million village rally churn open-world colony town"
+            .split(' ')
     {
         assert!(names.contains(&name), "{list}");
     }

@@ -298,3 +298,93 @@ fn an_answer_that_cannot_be_walked_names_the_pathfinder() {
         assert_eq!(message, format!("in tick 2, pathfinder `mine` {said}"));
     }
 }
+
+#[test]
+fn inspect_lists_and_draws_the_walls() {
+    let sandbox = sandbox();
+    let listed = sandbox.waybench("inspect level.tmx --walls Collision --csv").exits(0).stdout;
+    assert!(listed.ends_with("wall,,0,15,10,0,1,0\nwall,,1,15,30,0,1,1\n"), "{listed}");
+    let shown =
+        sandbox.waybench("inspect yard.map.scen --svg yard.svg --agent query#0").exits(0).stdout;
+    assert!(shown.contains("5 by 3 cells, 5 blocked · 2 regions · 8 moves"), "{shown}");
+    let svg = String::from_utf8(sandbox.read("yard.svg")).unwrap();
+    assert!(svg.contains(r#"d="M1 0h1v1h-1zM3 0h1v1h-1zM1 1h1v1h-1zM3 1h2v1h-2z""#), "{svg}");
+    let path = svg.split(r#"<path class="path" d="M"#).nth(1).unwrap().split('"').next().unwrap();
+    let mut points = Vec::from_iter(path.split('L'));
+    points.dedup();
+    assert_eq!(points.len(), 4, "{path}");
+    let ended = sandbox.waybench("inspect town --svg town.svg --agent curier").exits(2);
+    assert!(ended.stderr.contains("did you mean `courier`?"), "{}", ended.stderr);
+}
+
+#[test]
+fn an_agents_path_is_what_it_has_yet_to_walk() {
+    let sandbox = sandbox();
+    let scenario = Blueprint::open(sandbox.path("yard.map.scen")).unwrap().tick_rate(1.0).build();
+    let mut simulation = Simulation::new(scenario.unwrap(), &Options::default()).unwrap();
+    let agent = simulation.entity("query#0").unwrap();
+    let mut after = |ticks| {
+        (0..ticks).for_each(|_| _ = simulation.step().unwrap());
+        Vec::from_iter(simulation.path(agent).into_iter().map(|[x, y, _]| (x, y)))
+    };
+    // It walks 0.8 a tick.
+    assert_eq!(after(1), [(0.5, 2.5), (2.5, 2.5), (2.5, 0.5), (2.5, 0.5)]);
+    assert_eq!(after(2), [(2.5, 2.5), (2.5, 0.5), (2.5, 0.5)]);
+    assert_eq!(after(5), []);
+}
+
+#[test]
+fn each_planted_pathfinder_is_caught_in_the_town_and_shrunk_to_a_few_cells() {
+    for (fault, rule, most_cells) in [
+        ("through-wall", "through-wall", 9),
+        ("cut-corner", "cut-corner", 6),
+        ("not-shortest", "not-shortest", 49),
+        ("unreachable", "false-unreachable", 12),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox
+            .waybench(&format!("run town --ticks 2 --pathfinder faulty-{fault} --out town"))
+            .exits(1);
+        assert!(
+            sandbox.csv("town/violations.csv").iter().all(|row| row["rule"] == rule),
+            "{fault}"
+        );
+        sandbox.waybench(&format!("stress --pathfinder faulty-{fault} --out out")).exits(1);
+        assert_eq!(
+            cells(&sandbox.csv("out/stress.csv"), "pathfinder rule"),
+            [format!("faulty-{fault} {rule}")]
+        );
+        let repro = String::from_utf8(sandbox.read("out/repro.toml")).unwrap();
+        let rows = repro.split("rows = ").nth(1).unwrap().split(']').next().unwrap();
+        assert!(rows.matches(['.', '#']).count() <= most_cells, "{repro}");
+        sandbox.waybench(&format!("run out/repro.toml --pathfinder faulty-{fault}")).exits(1);
+        sandbox.waybench("run out/repro.toml").exits(0);
+    }
+}
+
+#[test]
+fn the_built_in_pathfinders_pass_stress_and_reach_every_situation() {
+    waybench::assert_sound_pathfinding(Pathfinding::named("astar").unwrap());
+    let ended = Sandbox::new().waybench("stress --pathfinder jps --seeds 1 --threads 2").exits(0);
+    assert!(!ended.stdout.contains("Not reached"), "{}", ended.stdout);
+}
+
+#[test]
+fn stress_takes_the_users_walls_and_tries_claims_across_walls() {
+    let sandbox = sandbox();
+    sandbox
+        .waybench(
+            "stress level.tmx --walls Collision --pathfinder astar --seeds 1 --threads 1 --out own",
+        )
+        .exits(0);
+    assert_eq!(cells(&sandbox.csv("own/stress.csv"), "pattern outcome"), ["crowds pass"]);
+    sandbox.waybench("stress --claims faulty-walls --pattern regions --out out").exits(1);
+    assert_eq!(cells(&sandbox.csv("out/stress.csv"), "rule"), ["not-open"]);
+}
+
+#[test]
+fn a_sweep_has_a_row_for_each_pathfinder() {
+    let sandbox = sandbox();
+    sandbox.waybench("sweep yard.map.scen --pathfinder jps,astar --out out").exits(0);
+    assert_eq!(cells(&sandbox.csv("out/sweep.csv"), "pathfinder searches"), ["jps 1", "astar 1"]);
+}

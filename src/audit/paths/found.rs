@@ -216,7 +216,9 @@ impl PathChecker {
                 Some(EventKind::Path { waypoint: to, length: told })
                     if to == waypoint && has_path =>
                 {
-                    if !((f64::from(told) - length).abs() <= length * f64::from(f32::EPSILON)) {
+                    if told.is_nan()
+                        || (f64::from(told) - length).abs() > length * f64::from(f32::EPSILON)
+                    {
                         let detail =
                             format_args!("its path is {length:.6} long, and {told} was logged");
                         findings.add(shadow, Rule::PathLength, agent, &[target], detail);

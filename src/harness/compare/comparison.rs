@@ -28,7 +28,7 @@ impl<'a> ScenarioComparison<'a> {
         let start = |audit| Pair::start(job, input, PairPurpose::Survey { audit }, length);
         let mut pair = start(false)?;
         let ready = pair.ready.clone();
-        if !both_exact(&ready) {
+        if !must_agree(&ready) {
             pair = start(true)?;
         }
         let test = SequentialTest::new(Plan::default(), job.thresholds);
@@ -39,6 +39,10 @@ impl<'a> ScenarioComparison<'a> {
         this.work = prove(&mut pair, &first)?;
         if matches!(this.work, WorkProof::Different(_)) {
             return Ok(this);
+        }
+        if both_exact(&this.ready) && matches!(this.work, WorkProof::Audit) {
+            let warning = "the digests differ, as those of two sound pathfinders may; both builds pass the audit";
+            this.ready[1].warnings.push(warning.into());
         }
         refuse_if_untimed(&pair, &first)?;
         drop(pair);
@@ -85,7 +89,7 @@ impl<'a> ScenarioComparison<'a> {
         let mut pair = self.start(PairPurpose::Timing(self.test.pairs()))?;
         let Some(times) = pair.take_turns(&self.test.plan, deadline)? else { return Ok(()) };
         let [old, new] = pair.proofs()?;
-        if both_exact(&self.ready) && old.digest != new.digest {
+        if matches!(self.work, WorkProof::Digest(_)) && old.digest != new.digest {
             self.work = WorkProof::Different(format!(
                 "the digests agreed at first and then did not ({} and {}): a build that calls \
                  itself exact is not deterministic",
@@ -123,6 +127,11 @@ fn both_exact(ready: &[Ready; 2]) -> bool {
     ready.iter().all(|ready| ready.exact)
 }
 
+/// Whether digests that differ show a fault. Two pathfinders may pick different paths of one length.
+fn must_agree(ready: &[Ready; 2]) -> bool {
+    both_exact(ready) && ready[1].pathfinder.is_none()
+}
+
 fn same_setup(one: &Ready, other: &Ready) -> bool {
     (&one.fingerprint, &one.phases, one.exact) == (&other.fingerprint, &other.phases, other.exact)
 }
@@ -145,7 +154,7 @@ fn prove(pair: &mut Pair<'_>, times: &[Times; 2]) -> Result<WorkProof, InputErro
             "the scenario itself differs between the builds; give both the same file".into(),
         ));
     }
-    if exact {
+    if must_agree(&pair.ready) {
         let [old_ticks, new_ticks] = times.each_ref().map(Vec::len);
         return Ok(WorkProof::Different(format!(
             "the behaviour changed: OLD ends with {old} after {old_ticks} ticks, NEW with {new} \

@@ -81,6 +81,9 @@ pub(super) struct Ready {
     pub warnings: Vec<String>,
     #[serde(default)]
     pub debug_build: bool,
+    /// Only if the scenario has walls.
+    #[serde(default)]
+    pub pathfinder: Option<String>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -105,6 +105,7 @@ impl Server {
             phases: TickStats::default().phases().map(|(name, _)| name.into()).collect(),
             warnings,
             debug_build: cfg!(debug_assertions),
+            pathfinder: scenario.has_walls().then(|| options.pathfinding.name().into()),
         }
     }
 

@@ -161,7 +161,7 @@ fn judge(
 ) -> Outcome {
     let scenario = Blueprint::from_toml(scenario).unwrap().tick_rate(1.0).build().unwrap();
     let scenario = Arc::new(scenario);
-    let options = Options { is_audited: true, ..options.clone() };
+    let options = Options { notes_turns: true, ..options.clone() };
     let mut simulation = Simulation::new(Arc::clone(&scenario), &options).unwrap();
     let mut audit =
         Audit::new(scenario, simulation.workers().clone(), level, simulation.terms(), None);

@@ -35,6 +35,7 @@ pub(super) struct ReplayBuffer {
     pending: Vec<TrackBuilder>,
     pub maps: Vec<[u32; 2]>,
     pub display_states: IndexSet<DisplayState>,
+    pub path_points: IndexSet<[i64; 3]>,
     followed: HashSet<EntityId>,
     holders: Vec<u32>,
 }
@@ -71,6 +72,7 @@ impl ReplayBuffer {
             pending,
             maps: Vec::new(),
             display_states: IndexSet::new(),
+            path_points: IndexSet::new(),
             holders,
         };
         buffer.capture(simulation, &[], false);
@@ -98,13 +100,12 @@ impl ReplayBuffer {
 
     fn capture(&mut self, simulation: &Simulation, events: &[Event], race_closed: bool) {
         let now = simulation.tick();
-        let mut maps = simulation.scenario().maps.iter();
-        let map = maps.position(|map| std::ptr::eq(&map.waypoints, simulation.waypoints()));
-        let map = map.unwrap_or(0) as u32;
+        let map = simulation.map_number();
         self.maps.extend(self.maps.last().is_none_or(|it| it[1] != map).then_some([now, map]));
 
-        let Self { ref holders, unit, ref mut display_states, .. } = *self;
-        let mut frame = Frame { simulation, events, holders, race_closed, unit, display_states };
+        let Self { ref holders, unit, ref mut display_states, ref mut path_points, .. } = *self;
+        let mut frame =
+            Frame { simulation, events, holders, race_closed, unit, display_states, path_points };
         self.clips.extend(std::iter::from_fn(|| self.pending.pop_if(|it| it.frames[0] <= now)));
         for clip in self.clips.iter_mut().filter(|clip| now <= clip.frames[1]) {
             clip.add(&mut frame);
@@ -127,7 +128,7 @@ impl ReplayBuffer {
     }
 }
 
-/// A power of ten that is small compared with both the world and a vehicle.
+/// A power of ten that is small compared with the world, a vehicle and a cell of the walls.
 fn unit(scenario: &Scenario) -> f64 {
     let radii = scenario.groups.iter().filter_map(|group| match &group.params {
         GroupKind::Vehicle { wheels, .. } => Some(f64::from(wheels[0].length())),
@@ -135,6 +136,7 @@ fn unit(scenario: &Scenario) -> f64 {
     });
     // The world is some ten million spacings wide.
     let spacing = scenario.space.spacing;
-    let fine = radii.fold(1000.0 * spacing, |fine, radius| fine.min(radius / 100.0));
+    let cells = scenario.maps.iter().filter_map(|map| Some(map.grid.as_ref()?.side()));
+    let fine = radii.chain(cells).fold(1000.0 * spacing, |fine, radius| fine.min(radius / 100.0));
     libm::pow(10.0, libm::log10(fine.max(spacing)).floor().max(-9.0))
 }

@@ -68,6 +68,7 @@ pub(super) fn replay(
         looks: buffer.display_states.into_iter().collect(),
         words: strings.list.into_iter().collect(),
         detail_labels: strings.labels,
+        path_points: buffer.path_points.into_iter().flatten().collect(),
         involved: selection.involved,
         waits,
     }
@@ -134,14 +135,28 @@ impl StringTable<'_> {
         let (mut events, mut before) = (Vec::new(), frames[0]);
         for event in track.events {
             let (target, detail) = event_text(self.simulation, &event);
-            if let Detail::Number(label, _) = event.kind.describe().detail {
-                self.labels.insert(event.kind.name().into(), label.into());
-            }
+            let label = match event.kind.describe().detail {
+                Detail::Number(label, _) => Some(label),
+                Detail::Length(_) => Some("length"),
+                _ => None,
+            };
+            self.labels.extend(label.map(|label| (event.kind.name().into(), label.into())));
             let fraction = event.time * scenario.tick_rate() - f64::from(event.tick);
             events.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
             events.push((fraction * 1000.0).round() as u32);
             events.extend([event.kind.name().into(), target, detail].map(|it| self.intern(it)));
         }
-        ReplayTrack { frames, poses: track.poses.rows(frames[0]), states, events }
+        let mut before = frames[0];
+        let paths = track
+            .paths
+            .into_iter()
+            .flat_map(|(frame, first)| [frame - std::mem::replace(&mut before, frame), first]);
+        ReplayTrack {
+            frames,
+            poses: track.poses.rows(frames[0]),
+            states,
+            events,
+            paths: paths.collect(),
+        }
     }
 }

@@ -4,7 +4,7 @@ use glam::Vec3;
 use indexmap::IndexSet;
 
 use super::poses::{Poses, Quantised};
-use crate::model::{EntityId, Event, MoveOrder, Role, RouteId, Task, TickView};
+use crate::model::{CornerId, EntityId, Event, MoveOrder, Role, RouteId, Task, TickView};
 use crate::results::DisplayState;
 use crate::scenario::EntityKind;
 use crate::sim::Simulation;
@@ -32,6 +32,11 @@ pub(super) struct TrackBuilder {
     /// Each state, with the frame in which it begins.
     pub states: Vec<(u32, State)>,
     pub events: Vec<Event>,
+    /// Each first row of an agent's path, with the frame in which it begins.
+    pub paths: Vec<(u32, u32)>,
+    /// How many of the path points it has added.
+    points: usize,
+    heading: Option<(CornerId, Vec3)>,
     kind: Option<EntityKind>,
     /// The agent's task when it was last read.
     task: &'static str,
@@ -48,19 +53,37 @@ pub(super) struct Frame<'a> {
     pub race_closed: bool,
     pub unit: f64,
     pub display_states: &'a mut IndexSet<DisplayState>,
+    /// The rows of [`Replay::path_points`](crate::results::Replay::path_points).
+    pub path_points: &'a mut IndexSet<[i64; 3]>,
 }
 
 impl TrackBuilder {
     pub fn new(subject: Tracked, frames: [u32; 2], slack: f64) -> Self {
         let (poses, states, events) = (Poses::new(slack), Vec::new(), Vec::new());
-        Self { subject, frames, poses, states, events, kind: None, task: "" }
+        let (paths, points, heading) = Default::default();
+        Self {
+            subject,
+            frames,
+            poses,
+            states,
+            events,
+            paths,
+            points,
+            heading,
+            kind: None,
+            task: "",
+        }
     }
 
     /// Roughly how many bytes the track adds to the file.
     pub fn bytes(&self) -> usize {
         match self.subject {
             Tracked::Entity(_) => {
-                110 + 16 * self.poses.len() + 12 * self.states.len() + 28 * self.events.len()
+                let paths = 9 * self.paths.len() + 18 * self.points;
+                110 + 16 * self.poses.len()
+                    + 12 * self.states.len()
+                    + 28 * self.events.len()
+                    + paths
             }
             Tracked::Route(_) => 130 + 6 * self.states.len(),
         }
@@ -85,6 +108,9 @@ impl TrackBuilder {
         let simulation = frame.simulation;
         let kind = *self.kind.get_or_insert_with(|| simulation.state(id).kind);
         self.poses.add(simulation.tick(), pose(simulation, id, kind, frame.unit));
+        if kind == EntityKind::Agent && simulation.scenario().has_walls() {
+            self.add_path(id, frame);
+        }
 
         let own = &frame.events[frame.events.partition_point(|event| event.entity < id)..];
         let before = self.events.len();
@@ -104,6 +130,21 @@ impl TrackBuilder {
             let display = frame.display_states.insert_full(state).0 as u32;
             State::Entity { display, route: simulation.state(id).route }
         })
+    }
+
+    fn add_path(&mut self, agent: EntityId, frame: &mut Frame<'_>) {
+        let (simulation, before) = (frame.simulation, frame.path_points.len());
+        let heading = simulation.heading(agent);
+        if std::mem::replace(&mut self.heading, heading) == heading {
+            return;
+        }
+        let points = heading.map_or(Vec::new(), |heading| simulation.points_ahead(heading));
+        let first = points.into_iter().rev().fold(0, |next, at| {
+            let [x, y] = [at.x, at.y].map(|value| (f64::from(value) / frame.unit).round() as i64);
+            frame.path_points.insert_full([x, y, next]).0 as i64 + 1
+        });
+        self.paths.push((simulation.tick(), first as u32));
+        self.points += frame.path_points.len() - before;
     }
 }
 

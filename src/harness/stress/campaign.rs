@@ -112,7 +112,7 @@ impl Campaign {
             let run = StressRun {
                 plug_in: job.plug_in.name(),
                 pattern: job.pattern.name(),
-                has_rules: job.pattern.has_rules(),
+                has_rules: job.pattern.features() != Features::NONE,
                 threads: job.threads,
                 seed: job.seed,
                 agents: most(|scenario| scenario.count(EntityKind::Agent)),
@@ -192,6 +192,7 @@ impl Campaign {
         };
         let optional = [
             ("detector", names(PlugInKind::Detector)),
+            ("pathfinder", names(PlugInKind::Pathfinder)),
             length,
             ("input", map.as_ref().map(|map| format!("{:016x}", map.fingerprint.whole))),
             ("agents", agents.map(|agents| agents.to_string())),

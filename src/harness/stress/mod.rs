@@ -1,4 +1,4 @@
-//! Stress tests: claim strategies and detectors run on generated scenarios, under the audit.
+//! Stress tests: claim strategies, detectors and pathfinders run on generated scenarios, under the audit.
 //!
 //! Every case is an ordinary scenario on the real simulation, so a failure is a scenario too, and
 //! `waybench run` replays it.
@@ -6,6 +6,7 @@
 #[cfg(feature = "cli")]
 mod campaign;
 mod claims;
+mod crop;
 mod detectors;
 mod draft;
 mod draw;
@@ -18,6 +19,7 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod trial;
+mod walls;
 mod workload;
 
 #[cfg(feature = "cli")]

@@ -1,6 +1,7 @@
 //! The families of scenarios that a campaign runs.
 
 use super::claims::contention::Contention;
+use crate::model::Features;
 use crate::results::PlugInKind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -9,6 +10,7 @@ pub(crate) enum Pattern {
     Sizes,
     Rules,
     Colony,
+    Regions,
     /// One large scenario, which is timed for the ranking.
     Contention(Contention),
     Grazes,
@@ -16,12 +18,15 @@ pub(crate) enum Pattern {
     Forks,
     Laps,
     Fleet,
+    Grids,
+    Crowds,
+    Spans,
 }
 
 impl Pattern {
     /// `scarce` is first: starvation is reported as such only when waiters outnumber the routes.
     /// Small cases come next, since their failures shrink best.
-    pub const ALL: [Self; 18] = {
+    pub const ALL: [Self; 22] = {
         use Contention::*;
         let on = Self::Contention;
         [
@@ -30,6 +35,7 @@ impl Pattern {
             Self::Sizes,
             Self::Rules,
             Self::Colony,
+            Self::Regions,
             on(Spread),
             on(Spawn),
             on(Cluster),
@@ -43,6 +49,9 @@ impl Pattern {
             Self::Forks,
             Self::Laps,
             Self::Fleet,
+            Self::Grids,
+            Self::Crowds,
+            Self::Spans,
         ]
     };
 
@@ -52,18 +61,26 @@ impl Pattern {
 
     pub fn kind(self) -> PlugInKind {
         match self {
-            Self::Mixed | Self::Sizes | Self::Rules | Self::Colony | Self::Contention(_) => {
-                PlugInKind::Claims
-            }
+            Self::Mixed
+            | Self::Sizes
+            | Self::Rules
+            | Self::Colony
+            | Self::Regions
+            | Self::Contention(_) => PlugInKind::Claims,
             Self::Grazes | Self::Edges | Self::Forks | Self::Laps | Self::Fleet => {
                 PlugInKind::Detector
             }
+            Self::Grids | Self::Crowds | Self::Spans => PlugInKind::Pathfinder,
         }
     }
 
-    /// Whether it is only for a strategy that supports some claim rule.
-    pub fn has_rules(self) -> bool {
-        matches!(self, Self::Rules | Self::Colony)
+    /// If there are any, it is only for a strategy that supports one of them.
+    pub fn features(self) -> Features {
+        match self {
+            Self::Rules | Self::Colony => Features::CLAIM_RULES,
+            Self::Regions => Features::WALLS,
+            _ => Features::NONE,
+        }
     }
 
     /// Its name, and a line for `--help`.
@@ -74,6 +91,9 @@ impl Pattern {
             Self::Sizes => ("sizes", "Counts of everything round the powers of two, past 65,536"),
             Self::Rules => ("rules", "As `mixed`, with the claim rules that the strategy supports"),
             Self::Colony => ("colony", "Hundreds of agents in trades, under those rules"),
+            Self::Regions => {
+                ("regions", "Walls that cut agents off from routes, if it supports them")
+            }
             Self::Contention(Scarce) => ("scarce", "100 agents a route"),
             Self::Contention(Spread) => ("spread", "Agents all over the map"),
             Self::Contention(Spawn) => ("spawn", "All at one point"),
@@ -88,6 +108,16 @@ impl Pattern {
             }
             Self::Edges => {
                 ("edges", "Detectors: exact touches, and crossings on a tick's boundary")
+            }
+            Self::Grids => {
+                ("grids", "Pathfinders: small rooms, mazes and rubble; map changes, resumes")
+            }
+            Self::Crowds => (
+                "crowds",
+                "Pathfinders: hundreds sent to one goal; on INPUT's walls, if it has any",
+            ),
+            Self::Spans => {
+                ("spans", "Pathfinders: sides and lengths round the powers of two, past 65,536")
             }
             Self::Forks => ("forks", "Detectors: branches, overlaps, many checkpoints in one tick"),
             Self::Laps => ("laps", "Detectors: whole races, with resets and teleports"),

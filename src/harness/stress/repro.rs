@@ -77,6 +77,11 @@ pub(crate) fn reproduce(
                 (count(EntityKind::Vehicle), "vehicle"),
                 (scenario.checkpoints.len() as u64, "checkpoint"),
             ],
+            PlugInKind::Pathfinder => {
+                let grids = scenario.maps.iter().flat_map(|map| &map.grid);
+                let cells = grids.map(|grid| grid.walls.open_cells().len() as u64).sum();
+                [(count(EntityKind::Agent), "agent"), (cells, "cell")]
+            }
         },
         plug_in,
         threads: reproducer.trial.threads,
@@ -115,9 +120,10 @@ struct Reproducer<'a> {
 impl Reproducer<'_> {
     /// Shrinks the groups' counts first. Then it writes out their members, to pick among those.
     fn minimise(&mut self, toml: Value, scenario: &Scenario) -> Value {
-        let mut toml = self
-            .rewrite_and_shrink(&toml, scenario, expand::add_frame)
-            .unwrap_or_else(|| self.shrink(toml));
+        // Walls are to shrink too, so their world cannot keep its centre.
+        let framed = (!scenario.has_walls())
+            .then(|| self.rewrite_and_shrink(&toml, scenario, expand::add_frame));
+        let mut toml = framed.flatten().unwrap_or_else(|| self.shrink(toml));
         let expansions: [(_, Rewrite); 2] =
             [("agents", expand::agents), ("routes", expand::routes)];
         for (kind, expansion) in expansions.repeat(2) {

@@ -1,12 +1,14 @@
 //! Makes a failing scenario small and plain, keeping each change after which it still fails.
 //!
-//! It works on the TOML and knows almost nothing of what the keys mean. A change that makes the
-//! scenario invalid simply does not fail.
+//! It works on the TOML and knows almost nothing of what the keys mean, but for how to `crop` walls. A
+//! change that makes the scenario invalid simply does not fail.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
-use toml::Value;
+use toml::{Table, Value};
 
+use super::crop;
 use super::draft::FRAME;
 
 /// Delta debugging gives up on a list when it needs every one of this many pieces.
@@ -78,6 +80,7 @@ impl Search<'_> {
                         table = fewer;
                     }
                 }
+                self.crop_walls(path, table);
             }
             // A place may do without its height.
             Value::Array(place) if place.len() == 3 && place[0].is_float() => {
@@ -86,6 +89,9 @@ impl Search<'_> {
             Value::Array(numbers) if numbers.first().is_some_and(Value::is_float) => {}
             Value::Array(items) => self.drop_items(path, items),
             Value::Integer(number) => self.lower(path, number),
+            // The centre of a cell is as plain as a place gets.
+            Value::Float(number)
+                if number.fract() == 0.5 && self.scenario.get("walls").is_some() => {}
             Value::Float(number) => {
                 // Adding zero turns -0 into 0.
                 let rounded =
@@ -99,18 +105,31 @@ impl Search<'_> {
         }
     }
 
-    /// Delta debugging. It works from the back, so that a removal does not shift the pieces still to try.
     fn drop_items(&mut self, path: &[Step], mut items: Vec<Value>) {
-        let mut size = items.len();
-        while size > 0 && items.len() / size <= MAX_PIECES {
-            for start in (0..items.len()).step_by(size).rev() {
-                let end = items.len().min(start + size);
-                let fewer = [&items[..start], &items[end..]].concat();
-                if self.try_value(path, fewer.clone()) {
-                    items = fewer;
-                }
+        each_piece(items.len(), &mut |piece| {
+            let fewer = [&items[..piece.start], &items[piece.end..]].concat();
+            if self.try_value(path, fewer.clone()) {
+                items = fewer;
             }
-            size = if size == 1 { 0 } else { size.div_ceil(2) };
+            items.len()
+        });
+    }
+
+    /// Takes columns and rows out of a map's walls, and then opens cells.
+    fn crop_walls(&mut self, path: &[Step], mut map: Table) {
+        let Some(mut rows) = crop::rows_of(&map) else { return };
+        let size = |rows: &[String]| [rows[0].len(), rows.len(), rows[0].len() * rows.len()];
+        for stage in 0..3 {
+            each_piece(size(&rows)[stage], &mut |piece| {
+                let plainer = match stage {
+                    2 => crop::opened(&map, &rows, piece),
+                    axis => Some(crop::without(&map, rows.clone(), axis, piece)),
+                };
+                if let Some(plainer) = plainer.filter(|it| self.try_value(path, it.clone())) {
+                    (rows, map) = (crop::rows_of(&plainer).expect("it has walls"), plainer);
+                }
+                size(&rows)[stage]
+            });
         }
     }
 
@@ -134,5 +153,17 @@ impl Search<'_> {
         scenario["ticks"] = (tick + 1).into();
         self.scenario = scenario;
         true
+    }
+}
+
+/// Delta debugging: ever smaller pieces of a list, from the back, so that a removal does not shift those
+/// still to try. `attempt` returns how long the list then is.
+fn each_piece(mut len: usize, attempt: &mut dyn FnMut(Range<usize>) -> usize) {
+    let mut size = len;
+    while size > 0 && len / size <= MAX_PIECES {
+        for start in (0..len).step_by(size).rev() {
+            len = attempt(start..len.min(start + size));
+        }
+        size = if size == 1 { 0 } else { size.div_ceil(2) };
     }
 }

@@ -63,6 +63,9 @@ impl Tally {
         self.case_concessions = audited.concessions();
         self.case_claim_time += Duration::from_nanos(stats.claim_ns);
         self.reached.on_events(events);
+        if let Some((grid, batch)) = audited.simulation().searches() {
+            self.reached.on_searches(&grid.walls, batch);
+        }
         for event in events {
             let id = event.entity.index();
             match event.kind {
@@ -122,6 +125,7 @@ impl Tally {
             mean_distance: granted.map(|all| self.distance / all),
             grants_checked: self.earlier_grants_checked + self.case_grants_checked,
             credits: self.credits,
+            searches: self.totals.searches,
             detour: self.concessions().and_then(|it| it.detour()),
             passed_over_ticks: self.concessions().map(|it| it.passed_over),
             promises_no_wait: self.concessions().is_some_and(|it| it.is_unlimited),

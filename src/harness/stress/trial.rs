@@ -16,7 +16,7 @@ use crate::harness::timed::{AuditMode, TimedSimulation};
 use crate::harness::watchdog::{DEFAULT_TIMEOUT, Watchdog};
 use crate::model::PlugInFault::{Hang, Panic};
 use crate::model::{Error, Event, Features, TickError};
-use crate::plugin::{Claims, Detection};
+use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
 use crate::sim::{Options, Simulation};
 
@@ -28,6 +28,7 @@ pub(crate) enum PlugIn {
     /// With what it supports.
     Claims(Claims, Features),
     Detector(Detection),
+    Pathfinder(Pathfinding),
 }
 
 impl PlugIn {
@@ -41,21 +42,29 @@ impl PlugIn {
 
     /// What its cases of this pattern may use.
     pub fn features_on(&self, pattern: Pattern) -> Features {
-        match *self {
-            Self::Claims(_, supported) => supported.when(pattern.has_rules()),
-            Self::Detector(_) => Features::NONE,
+        match (self, pattern) {
+            (&Self::Claims(_, supported), Pattern::Regions) => {
+                supported.when(supported.contains(Features::WALLS))
+            }
+            (&Self::Claims(_, supported), _) => {
+                supported.without(Features::WALLS).when(pattern.features() != Features::NONE)
+            }
+            _ => Features::NONE,
         }
     }
 
     pub fn runs_on(&self, pattern: Pattern) -> bool {
         self.name().kind == pattern.kind()
-            && (!pattern.has_rules() || self.features_on(pattern) != Features::NONE)
+            && (pattern.features() == Features::NONE || self.features_on(pattern) != Features::NONE)
     }
 
     pub fn name(&self) -> PlugInName {
         match self {
             Self::Claims(it, _) => PlugInName { kind: PlugInKind::Claims, name: it.name().into() },
             Self::Detector(it) => PlugInName { kind: PlugInKind::Detector, name: it.name().into() },
+            Self::Pathfinder(it) => {
+                PlugInName { kind: PlugInKind::Pathfinder, name: it.name().into() }
+            }
         }
     }
 }
@@ -99,6 +108,7 @@ impl Trial {
         match self.plug_in.clone() {
             PlugIn::Claims(claims, _) => options.claims = claims,
             PlugIn::Detector(detection) => options.detection = detection,
+            PlugIn::Pathfinder(pathfinding) => options.pathfinding = pathfinding,
         }
         let workers = options.workers()?;
         options.workers = Some(workers.clone());

@@ -12,13 +12,14 @@ use super::detectors::{edges, forks, grazes, laps};
 use super::draft::Draft;
 use super::draw::Draw;
 use super::pattern::Pattern;
-use crate::model::{Features, InputError};
+use super::walls::walks;
+use crate::model::{Features, InputError, Walls};
 use crate::scenario::{Amount, Blueprint, RandomStream, Scenario};
 
 /// The values that the user set for every contention pattern. Each has its own defaults for the rest.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct WorkloadOptions {
-    /// The scenario whose routes are used, in place of generated ones.
+    /// The scenario whose routes and walls are used, in place of generated ones.
     pub map: Option<Arc<Scenario>>,
     pub agents: Option<u64>,
     pub routes: Option<u64>,
@@ -67,6 +68,12 @@ impl WorkloadOptions {
             Pattern::Edges => several(600, &edges::case),
             Pattern::Forks => several(1200, &forks::case),
             Pattern::Laps => several(300, &laps::case),
+            Pattern::Regions => several(300, &|draw| walks::regions(supported, draw)),
+            Pattern::Grids => several(2000, &walks::grid),
+            Pattern::Crowds => several(if self.walls().is_some() { 4 } else { 60 }, &|draw| {
+                walks::crowd(self.walls(), draw)
+            }),
+            Pattern::Spans => walks::spans(most, &mut draw),
             Pattern::Sizes => sizes::cases(most, &mut draw),
             Pattern::Fleet => laps::fleets(most, &mut draw),
         };
@@ -79,6 +86,12 @@ impl WorkloadOptions {
             drafts.into_iter().map(case).partition(Result::is_ok);
         let too_many = refused.into_iter().skip(cases.len() / 100);
         cases.into_iter().chain(too_many).collect()
+    }
+
+    /// The user's own, if they have an open cell.
+    pub fn walls(&self) -> Option<&Walls> {
+        let walls = &*self.map.as_ref()?.maps[0].grid.as_ref()?.walls;
+        walls.open_cells().contains(&true).then_some(walls)
     }
 
     fn contention(&self, pattern: Contention, seed: u64) -> Result<Case, InputError> {

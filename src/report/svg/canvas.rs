@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use crate::report::markup::escaped;
-use crate::results::{Backdrop, Decimal};
+use crate::results::{Backdrop, Decimal, DrawnWalls};
 
 const LONGEST_SIDE: DVec2 = DVec2::new(1040.0, 800.0);
 const SHORTEST_SIDE: DVec2 = DVec2::new(720.0, 240.0);
@@ -23,6 +23,8 @@ pub(super) struct Canvas {
     origin: DVec2,
     /// Pixels a unit, with the sign of each axis.
     scale: DVec2,
+    /// Whether the world is measured as a Tiled map is, rather than in cells.
+    is_in_pixels: bool,
     shapes: String,
     labels: String,
     /// The corners of the labels so far.
@@ -31,7 +33,11 @@ pub(super) struct Canvas {
 }
 
 impl Canvas {
-    pub fn around(points: impl Iterator<Item = Vec2>, backdrop: &Backdrop) -> Self {
+    pub fn around(
+        points: impl Iterator<Item = Vec2>,
+        backdrop: &Backdrop,
+        is_in_pixels: bool,
+    ) -> Self {
         let corners = points.map(|at| (at, at)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (min, max) = corners.unwrap_or_default();
         let (min, max) = (min.as_dvec2(), max.as_dvec2());
@@ -42,6 +48,7 @@ impl Canvas {
             middle: min.midpoint(max),
             origin: DVec2::from_slice(&backdrop.origin),
             scale: DVec2::new(scale, if backdrop.y_down { scale } else { -scale }),
+            is_in_pixels,
             shapes: String::new(),
             labels: String::new(),
             taken: Vec::new(),
@@ -74,6 +81,25 @@ impl Canvas {
     pub fn circle(&mut self, class: &str, DVec2 { x, y }: DVec2, radius: f64, name: &str) {
         let attributes = format!(r#"class="{class}" cx="{x:.1}" cy="{y:.1}" r="{radius:.1}""#);
         self.shape("circle", attributes, name);
+    }
+
+    pub fn walls(&mut self, DrawnWalls { corners, size: [width, height], runs }: &DrawnWalls) {
+        let (mut outline, mut end) = (String::new(), 0);
+        for (index, run) in runs.iter().enumerate() {
+            let mut at = end;
+            end += run;
+            while index % 2 == 1 && at < end {
+                let length = (width - at % width).min(end - at);
+                outline += &format!("M{} {}h{length}v1h-{length}z", at % width, at / width);
+                at += length;
+            }
+        }
+        let [from, to] = corners.map(|corner| self.pixel(corner));
+        let cell = (to - from) / DVec2::new(*width as f64, *height as f64);
+        let transform = format!("matrix({} 0 0 {} {} {})", cell.x, cell.y, from.x, from.y);
+        self.shape("path", format!(r#"class="wall" transform="{transform}" d="{outline}""#), "");
+        self.line("edge", [from, from.with_x(to.x), to, to.with_x(from.x), from], "");
+        self.add_legend("wall", "wall".into());
     }
 
     pub fn arrowhead(&mut self, class: &str, tip: DVec2, facing: DVec2) {
@@ -167,8 +193,11 @@ impl Canvas {
         }
         let (middle, y_down) = (start.midpoint(end), self.scale.y > 0.0);
         let rotated = format!(r#"text-anchor="middle" transform="rotate(-90 24 {})""#, middle.y);
-        let y_name = if y_down { "y (pixels, downwards)" } else { "y (world units)" };
-        let x_name = if y_down { "x (pixels)" } else { "x (world units)" };
+        let (x_name, y_name) = match (y_down, self.is_in_pixels) {
+            (true, true) => ("x (pixels)", "y (pixels, downwards)"),
+            (true, false) => ("x (world units)", "y (world units, downwards)"),
+            (false, _) => ("x (world units)", "y (world units)"),
+        };
         text + &text_at((middle.x, end.y + 38.0).into(), r#"text-anchor="middle""#, x_name)
             + &text_at((24.0, middle.y).into(), &rotated, y_name)
     }
@@ -184,7 +213,7 @@ impl Canvas {
             let swatch = match *class {
                 "waypoint" => "m4 0l5-5 5 5-5 5z",
                 "post" => "m2 0a7 7 0 0 0 14 0a7 7 0 0 0-14 0",
-                "track" | "trigger" => "m0-5h18v10h-18z",
+                "track" | "trigger" | "wall" => "m0-5h18v10h-18z",
                 _ => "h18",
             };
             text += &format!("<path class=\"{class}\" d=\"M{} {}{swatch}\"/>\n", at.x, at.y - 4.0);

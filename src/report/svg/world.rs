@@ -5,7 +5,7 @@ use glam::{DVec2, Vec2};
 use super::canvas::Canvas;
 use crate::model::Area;
 use crate::report::units::{counted, grouped};
-use crate::results::{Backdrop, DrawnCheckpoint, thinned};
+use crate::results::{Backdrop, DrawnCheckpoint, Walk, thinned};
 use crate::scenario::{Control, EntityKind, Recording, Scenario};
 
 /// The most routes, and the most triggers, that are drawn. Beyond this, every nth is drawn.
@@ -17,19 +17,25 @@ const MAX_DRIVES: usize = 50;
 /// A trigger over this many times as wide as the rest of the map is cut off, not fitted in.
 const MAX_TRIGGER_RATIO: f32 = 20.0;
 
-/// The first map, and the course.
-pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
+/// The first map, the course, and perhaps where one agent walks.
+pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool, walk: Option<&Walk>) -> String {
     let (backdrop, map) = (Backdrop::of(scenario, y_down), &scenario.maps[0]);
     let (drives, triggers) = (recordings(scenario).take(MAX_DRIVES), fixed_triggers(scenario));
     let drives: Vec<_> = drives.map(|(name, drive)| (name, path(scenario, drive))).collect();
     let discs = backdrop.checkpoints.iter().flat_map(|it| [it.at - it.radius, it.at + it.radius]);
+    let (walls, walked) =
+        (backdrop.walls.first().and_then(Option::as_ref), walk.iter().flat_map(|it| &it.lines));
     let points = (map.routes.all_nodes().iter().map(|node| node.truncate()))
         .chain(backdrop.waypoints[0].iter().map(|waypoint| waypoint.at))
         .chain(backdrop.track.iter().flatten().copied())
         .chain(drives.iter().flat_map(|(_, drive)| drive).copied())
+        .chain(walls.into_iter().flat_map(|walls| walls.corners))
+        .chain(walked.clone().flatten().copied())
         .chain(discs);
     let (corners, cut_off) = frame(points, &triggers);
-    let mut canvas = Canvas::around(corners.into_iter(), &backdrop);
+    let is_in_pixels = map.grid.as_ref().is_none_or(|grid| grid.side() != 1.0);
+    let mut canvas = Canvas::around(corners.into_iter(), &backdrop, is_in_pixels);
+    walls.into_iter().for_each(|walls| canvas.walls(walls));
 
     let route_labels = draw_routes(&mut canvas, scenario);
     draw_course(&mut canvas, &backdrop);
@@ -43,6 +49,14 @@ pub(crate) fn inspection_svg(scenario: &Scenario, y_down: bool) -> String {
     for (name, drive) in &drives {
         let pixels: Vec<_> = drive.iter().map(|&at| canvas.pixel(at)).collect();
         canvas.line("drive", pixels, name);
+    }
+    if let Some(Walk { agent, .. }) = walk {
+        for line in walked {
+            let pixels: Vec<_> = line.iter().map(|&at| canvas.pixel(at)).collect();
+            canvas.circle("path", pixels[0], 5.0, agent);
+            canvas.line("path", pixels, agent);
+        }
+        canvas.add_legend("path", format!("the path of {agent}, from its ring"));
     }
     draw_checkpoints_and_waypoints(&mut canvas, &backdrop);
     let trigger_labels = triggers.iter().filter(|_| triggers.len() <= FEW_ROUTES);
@@ -133,11 +147,13 @@ fn draw_course(canvas: &mut Canvas, backdrop: &Backdrop) {
 /// Gives the place and text of each route's label.
 fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)> {
     let (map, mut labels) = (&scenario.maps[0], Vec::new());
+    // Walls leave room for fewer.
+    let is_dense = map.routes.len() > if map.grid.is_some() { FEW_ROUTES / 4 } else { FEW_ROUTES };
     for route in sampled(map.routes.len()) {
         let nodes = thinned(map.routes.nodes(route)).map(|node| canvas.pixel(node.truncate()));
         let (nodes, name): (Vec<_>, _) = (nodes.collect(), map.route_name(route as u32));
         let is_loop = !map.routes.rules(route).is_back_and_forth;
-        if map.routes.len() > FEW_ROUTES {
+        if is_dense {
             canvas.line("dense", nodes.iter().chain(is_loop.then_some(&nodes[0])).copied(), &name);
         } else if map.posts[route] {
             canvas.circle("post", nodes[0], 8.0, &name);
@@ -160,7 +176,7 @@ fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)>
             labels.push((nodes[0], name));
         }
     }
-    if map.routes.len() > FEW_ROUTES {
+    if is_dense {
         canvas.add_legend("route", "route".into());
         return labels;
     }

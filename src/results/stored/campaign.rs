@@ -42,6 +42,8 @@ pub(crate) struct StressRow {
     detector: Option<Name>,
     vehicles: Option<u64>,
     credits: Option<u64>,
+    pathfinder: Option<Name>,
+    searches: Option<u64>,
 }
 
 impl<Row: DeserializeOwned> StoredCampaign<Row> {

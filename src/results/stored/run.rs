@@ -56,6 +56,10 @@ struct SummaryRow {
     /// Older files lack this column and the next.
     moves: Option<u64>,
     debug_build: Option<bool>,
+    /// Empty with no walls. Older files lack it and the next two.
+    pathfinder: Option<Name>,
+    paths: Option<u64>,
+    audited_paths: Option<u64>,
     version: String,
     machine: Name,
 }

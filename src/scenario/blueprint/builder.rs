@@ -101,8 +101,7 @@ impl Blueprint {
 
     /// Sets the walls. Each cell is one unit wide, and cell (0, 0) begins at the origin.
     pub fn walls(mut self, walls: &Walls) -> Self {
-        let row = |row: &[bool]| row.iter().map(|&open| if open { '.' } else { '#' }).collect();
-        let rows = Some(walls.open_cells().chunks(walls.width()).map(row).collect());
+        let rows = Some(walls.rows().collect());
         let moves = (!walls.has_diagonals()).then_some(4);
         self.spec.walls = Some(WallsSpec { rows, moves, ..WallsSpec::default() });
         self

@@ -28,6 +28,8 @@ const FILES: &[(&str, &str)] = embed![
     "churn.toml",
     "open-world.toml",
     "colony.toml",
+    "town.toml",
+    "town.map",
     "circuit.csv",
     "village.tmx",
     "cellar.tmx",

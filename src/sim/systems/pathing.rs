@@ -136,7 +136,7 @@ impl Pathing {
             self.ask_all(cx, grid, agents);
             self.search(cx, grid).map_err(|what| {
                 let (tick, name) = (cx.tick, &self.name);
-                PlugInFault::BadAnswer(format!("in tick {tick}, pathfinder `{name}` {what}"))
+                PlugInFault::BadPath(format!("in tick {tick}, pathfinder `{name}` {what}"))
             })?;
             self.log_sent(cx, agents, out);
             Ok(())

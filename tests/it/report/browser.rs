@@ -244,3 +244,34 @@ fn a_page_says_what_its_figures_do_not_cover() {
     sandbox.write("v1/compare/compare.csv", rows.replace(",27.707,1000,", ",27.707,10,"));
     assert!(text("v1/compare").contains("reaches past twice its limit"));
 }
+
+#[test]
+fn the_replay_has_the_walls_and_the_chosen_agents_path() {
+    let Some(browser) = &mut Chromium::start() else { return };
+    let sandbox = Sandbox::new();
+    let scenario = r#"
+    walls = { rows = [".#.", ".#.", "..."] }
+    waypoints = { goal = [2.5, 0.5] }
+    agents = [{ name = "a", at = [0.5, 0.5], speed = 0.1 }]
+    scripts = [{ on = { tick = 5 }, do = [{ action = "move_to", entity = "a", waypoint = "goal" }] }]"#;
+    sandbox.write("s.toml", scenario).waybench("run s.toml --ticks 9 --out run --report").exits(0);
+    open(browser, &sandbox, "run");
+    let pixels = |browser: &mut Chromium, test: &str| {
+        let all = "((it) => it.getContext('2d').getImageData(0, 0, it.width, it.height).data)($('canvas'))";
+        let count = format!(
+            "{all}.filter((r, at, it) => at % 4 === 0 && ((g, b, a) => {test})(it[at + 1], it[at + 2], it[at + 3])).length"
+        );
+        browser.value(&count).as_f64().unwrap()
+    };
+    let (green, grey) = ("a > 200 && g > r + 100 && g > b + 20", "a > 190 && b > r && b < r + 35");
+    find(browser, "a");
+    browser.press(SLIDER, "Home");
+    assert_eq!(pixels(browser, green), 0.0);
+    browser.press(SLIDER, "End");
+    assert!(pixels(browser, green) > 300.0);
+    assert!(browser.text(".inspector .events").contains("goal, length 6"));
+    let with_walls = pixels(browser, grey);
+    browser.click(".layer input");
+    assert!(pixels(browser, grey) < with_walls / 4.0);
+    assert_eq!(browser.complaints(), NONE);
+}

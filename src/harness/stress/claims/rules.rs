@@ -12,7 +12,7 @@ const UNUSED_TAGS: usize = 64 - TAGS.len();
 
 /// The rules of one case. Each method gives keys to add to a table, with a comma before each.
 #[derive(Clone, Copy)]
-pub(super) struct Rules {
+pub(in crate::harness::stress) struct Rules {
     features: Features,
     has_high_tags: bool,
 }

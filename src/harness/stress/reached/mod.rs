@@ -2,11 +2,12 @@
 //! generators meant to make.
 
 mod rounds;
+mod searches;
 mod sweeps;
 
 use glam::Vec3;
 
-use crate::model::{Event, EventKind, ReleaseReason};
+use crate::model::{Event, EventKind, ReleaseReason, Walls};
 use crate::results::{Situation, Situations};
 
 /// The largest number that 16 bits hold.
@@ -18,8 +19,10 @@ const FAR: f32 = 8192.0;
 pub(super) struct Reached {
     pub situations: Situations,
     has_race: bool,
-    /// The strategy's state in the case under way: `None` until its first map.
-    /// By route, how many more may hold it.
+    has_resumed: bool,
+    /// Those of the latest search.
+    walls: Option<Walls>,
+    /// By route, how many more may hold it. `None` until the case's first map.
     seats: Option<Vec<i64>>,
     free_count: usize,
     bounds: [Vec3; 2],

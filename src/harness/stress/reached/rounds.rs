@@ -26,6 +26,7 @@ impl Reached {
     }
 
     pub fn on_resume(&mut self) {
+        self.has_resumed = true;
         self.note(
             ResumeWithHolders,
             self.seats.as_ref().is_some_and(|seats| self.free_count < seats.len()),
@@ -46,6 +47,8 @@ impl Reached {
         self.note(ManyGrants, self.grants > U16 + 1);
         self.note(NothingOpen, grants.last().is_some_and(|it| it.waiter as usize >= grants.len()));
         self.note(WaiterMoved, !round.moved.is_empty());
+        let is_cut_off = |route| round.routes.region(route) != round.region(&round.queue[0]);
+        self.note(WalledOff, round.grid.is_some() && (0..round.routes.len()).any(is_cut_off));
         let is_small = round.queue.len() * round.routes.all_nodes().len() <= MAX_PAIRS;
         self.released.sort_unstable();
         for grant in grants {

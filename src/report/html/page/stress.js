@@ -29,11 +29,11 @@ import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbe
 import { numeric, table } from "./table.js";
 
 const claimsOf = (row) => row.claims;
-const plugInOf = (row) => row.claims || row.detector;
+const plugInOf = (row) => row.claims || row.detector || row.pathfinder;
 const rateOf = (row) => row.grants_per_s;
 
 // These hunt for bugs in odd worlds, whose timings say little about a game.
-const UNRANKED = ["mixed", "sizes"];
+const UNRANKED = ["mixed", "sizes", "rules", "colony", "regions"];
 
 export function stressPage(campaign) {
   const { rows, manifest } = campaign;
@@ -41,7 +41,8 @@ export function stressPage(campaign) {
   // A strategy that failed any run is left out of the charts.
   const failed = new Set(pluck(failures, "claims"));
   const valid = rows.filter(
-    (row) => row.grants > 0 && !failed.has(row.claims) && !UNRANKED.includes(row.pattern),
+    (row) =>
+      row.claims && row.grants > 0 && !failed.has(row.claims) && !UNRANKED.includes(row.pattern),
   );
   const styles = stylesFor(pluck(valid, "claims"));
   const ranked = campaign.ranking.map((row) => ({
@@ -76,14 +77,18 @@ function plugInCounts(rows) {
     const names = distinct(pluck(rows, key).filter(Boolean));
     return names.length > 0 && counted(names.length, noun, plural);
   };
-  return [count("claims", "strategy", "strategies"), count("detector", "detector")].filter(Boolean);
+  return [
+    count("claims", "strategy", "strategies"),
+    count("detector", "detector"),
+    count("pathfinder", "pathfinder"),
+  ].filter(Boolean);
 }
 
 function stressVerdict(campaign, failures) {
   const { rows } = campaign;
-  const idle = (key, noun) => {
+  const idle = (key, noun, column = `${noun}s`) => {
     const runs = rows.filter((row) => row[key] && row.outcome === "inconclusive");
-    const count = runs.filter((row) => !row[`${noun}s`]).length;
+    const count = runs.filter((row) => !row[column]).length;
     return count > 0 && `${counted(count, "run")} made no ${noun}.`;
   };
   const failure = failures.length > 0 && [
@@ -93,6 +98,7 @@ function stressVerdict(campaign, failures) {
   const doubts = [
     idle("claims", "grant"),
     idle("detector", "credit"),
+    idle("pathfinder", "search", "searches"),
     rows.some(({ audit }) => audit === "off") && UNAUDITED,
   ];
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);

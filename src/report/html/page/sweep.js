@@ -8,7 +8,13 @@ import { distinct, greatest, groupsOf, pluck } from "./numbers.js";
 import { numeric, table } from "./table.js";
 
 const SIZES = { agents: "Agents", vehicles: "Vehicles", routes: "Routes" };
-const VARIANTS = { claims: "Claims", detector: "Detector", engine: "Engine", simd: "SIMD" };
+const VARIANTS = {
+  claims: "Claims",
+  detector: "Detector",
+  pathfinder: "Pathfinder",
+  engine: "Engine",
+  simd: "SIMD",
+};
 
 const varies = (rows, key) => distinct(pluck(rows, key)).length > 1;
 

@@ -101,7 +101,7 @@ export function drawVehicles(painter, vehicles) {
   }
 }
 
-/** Draws the selected entity's ring and trail and, zoomed in, its wheels' sweep in this tick. */
+/** Draws the selected entity's ring, trail and path and, zoomed in, its wheels' latest sweep. */
 export function drawSelected(painter, selected, frame) {
   const { entity } = selected;
   const [at, reach] = [
@@ -112,6 +112,8 @@ export function drawSelected(painter, selected, frame) {
   const trail = past.slice(0, past.includes(undefined) ? past.indexOf(undefined) : undefined);
   painter.path(trail.map(({ x, y }) => [x, y]));
   painter.paint({ stroke: "ink", alpha: 0.45, dashes: [2, 3], width: 1.25 });
+  painter.path([[selected.x, selected.y], ...entity.pathAt(frame)]);
+  painter.paint({ stroke: "green", width: 3 });
   if (entity.kind === "vehicle" && reach >= 7 && trail.length > 1) {
     const [now, before] = trail.slice(0, 2).map(wheelsOf);
     for (const [wheel, place] of now.entries()) painter.path([before[wheel], place]);

@@ -1,4 +1,4 @@
-// Draws the static parts: the grid, the course, routes and waypoints.
+// Draws the static parts: the grid, walls, the course, routes and waypoints.
 
 import { roundStep } from "../chart/scale.js";
 import { counted } from "../format.js";
@@ -55,6 +55,42 @@ export function drawScale(painter) {
   ]);
   painter.paint({ stroke: "ink", width: 1.5 });
   painter.label([end, y + 7], counted(step, "unit"), { rank: 9, colour: "ink" });
+}
+
+/** By walls: their picture, a pixel for each cell, and its colour. */
+const pictures = new WeakMap();
+
+function pictureOf(walls, colour) {
+  if (pictures.get(walls)?.colour !== colour) {
+    const [width, height] = walls.size;
+    const image = new ImageData(width, height);
+    let at = 0;
+    for (const [index, run] of walls.runs.entries()) {
+      image.data.fill(255 * (index % 2), 4 * at, 4 * (at + run));
+      at += run;
+    }
+    const canvas = new OffscreenCanvas(width, height);
+    const context = canvas.getContext("2d");
+    context.putImageData(image, 0, 0);
+    Object.assign(context, { globalCompositeOperation: "source-in", fillStyle: colour });
+    context.fillRect(0, 0, width, height);
+    pictures.set(walls, { colour, canvas });
+  }
+  return pictures.get(walls).canvas;
+}
+
+export function drawWalls(painter, walls) {
+  if (!walls) return;
+  const { camera, context } = painter;
+  const [[left, top], [right, bottom]] = walls.corners.map((corner) => camera.pixel(...corner));
+  const [across, down] = [(right - left) / walls.size[0], (bottom - top) / walls.size[1]];
+  context.save();
+  Object.assign(context, { globalAlpha: 0.8, imageSmoothingEnabled: across < 1 });
+  context.transform(across, 0, 0, down, left, top);
+  context.drawImage(pictureOf(walls, painter.colour("grey")), 0, 0);
+  context.restore();
+  context.rect(left, top, right - left, bottom - top);
+  painter.paint({ stroke: "grey" });
 }
 
 export function drawCourse(painter, { track, links, checkpoints }) {

@@ -6,6 +6,7 @@ import { counted, grouped } from "../format.js";
 import { note } from "../layout.js";
 
 const LAYER_SYMBOLS = {
+  wall: [["", "grey", "block"]],
   route: [
     ["free", "grey", "dashes"],
     ["held", "blue", "line"],
@@ -22,8 +23,9 @@ const LAYER_SYMBOLS = {
 
 /** `hidden` is the set of layers that are switched off. `changed` is called when it changes. */
 export function replayLegend(recording, hasViolations, hidden, changed) {
+  const { routes, observers, backdrop } = recording;
   const has = (layer) =>
-    ({ route: recording.routes, observer: recording.observers })[layer]?.length > 0 ||
+    ({ wall: backdrop.walls, route: routes, observer: observers })[layer]?.length > 0 ||
     recording.entities.some(({ kind }) => kind === layer);
   const symbolItem = ([name, colour, shape]) => legendItem({ name, colour: hue(colour), shape });
   const layers = Object.entries(LAYER_SYMBOLS).filter(([layer]) => has(layer));
@@ -42,6 +44,7 @@ export function replayLegend(recording, hasViolations, hidden, changed) {
   });
   const others = [
     recording.backdrop.checkpoints.length > 0 && ["checkpoint", "faint", "upright"],
+    has("wall") && ["the chosen agent's path", "green", "thick"],
     hasViolations && has("route") && ["route over capacity", "red", "thick"],
     hasViolations && ["in a violation", "red", "ring"],
   ];

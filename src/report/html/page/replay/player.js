@@ -15,6 +15,7 @@ import {
   drawGrid,
   drawRoutes,
   drawScale,
+  drawWalls,
   drawWaypoints,
   traceRoute,
 } from "./draw-map.js";
@@ -221,6 +222,7 @@ export class Player {
 
     painter.clear();
     drawGrid(painter, recording);
+    if (!hidden.has("wall")) drawWalls(painter, recording.backdrop.walls?.[map]);
     if (!hidden.has("route")) drawRoutes(painter, recording, frame, map);
     drawCourse(painter, recording.backdrop);
     drawTriggers(painter, ofKind("trigger"));

@@ -19,10 +19,11 @@ const covering = (tracks, frame) =>
 class Entity {
   constructor({ tracks, outline = [], ...named }, replay) {
     Object.assign(this, named, { outline, replay });
-    this.tracks = tracks.map(({ frames, poses, states, events = [] }) => ({
+    this.tracks = tracks.map(({ frames, poses, states, events = [], paths = [] }) => ({
       frames,
       poses: unpacked(poses, 5, 5, frames[0]),
       states: unpacked(states, 3, 1, frames[0]),
+      paths: unpacked(paths, 2, 1, frames[0]),
       events,
     }));
   }
@@ -47,6 +48,18 @@ class Entity {
       state: looks[track.states[1][row]],
       route: words[track.states[2][row]],
     };
+  }
+
+  /** The points that an agent among walls has yet to pass on its way. */
+  pathAt(frame) {
+    const [frames, firsts] = covering(this.tracks, frame)?.paths ?? [[]];
+    const { path_points: points, unit } = this.replay;
+    const path = [];
+    let row = frames[0] <= frame ? firsts[lastUpTo(frames, frame)] : 0;
+    for (; row > 0; row = points[3 * row - 1]) {
+      path.push([points[3 * row - 3] * unit, points[3 * row - 2] * unit]);
+    }
+    return path;
   }
 
   /** The entity's events in order, without the duplicates from overlapping tracks. */
@@ -121,7 +134,8 @@ export class Recording {
   }
 
   *#places() {
-    const { track, checkpoints, waypoints } = this.backdrop;
+    const { track, checkpoints, waypoints, walls = [] } = this.backdrop;
+    yield* walls.flatMap((it) => it?.corners ?? []);
     yield* track.flat();
     yield* waypoints.flat().map(({ at }) => at);
     for (const { at, radius } of checkpoints) {

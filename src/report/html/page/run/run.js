@@ -56,11 +56,14 @@ export function runPage(run) {
   };
 }
 
-function coverageOf({ audit, audited_events, grants, audited_grants, moves, audited_moves }) {
+function coverageOf(summary) {
+  const { audit, audited_events, grants, audited_grants, moves, audited_moves } = summary;
+  const { paths, audited_paths } = summary;
   const share = (part, all, noun) => `${percent(part, all)} of ${counted(all, noun)}`;
   const parts = [
     `all ${counted(audited_events, "event")}`,
     grants > 0 && `${share(audited_grants, grants, "grant")} for a nearer route`,
+    paths > 0 && `${share(audited_paths, paths, "path")} for a shorter one`,
     moves > 0 && share(audited_moves, moves, "move"),
     // An older summary.csv has no total of moves.
     moves === null && `${grouped(audited_moves)} of the moves`,
@@ -120,6 +123,7 @@ function runSetup(summary) {
     ["Engine", dotted(summary.engine, summary.simd, counted(summary.threads, "thread"))],
     ["Claims", summary.claims],
     ["Detector", summary.detector],
+    summary.pathfinder && ["Pathfinder", summary.pathfinder],
     ["Seed", summary.seed],
     summary.triggers > 0 && ["Triggers fired", grouped(summary.triggers)],
     ["Digest", code(summary.digest)],

@@ -9,7 +9,7 @@ import { card, meter, section, sideBySide } from "../layout.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
 import { numeric, table } from "../table.js";
 
-const PHASE_HUES = ["ink", "yellow", "orange", "blue", "pink", "green", "sky", "grey"];
+const PHASE_HUES = ["ink", "yellow", "orange", "red", "blue", "pink", "green", "sky", "grey"];
 const BUDGET = "60 Hz frame, 16.7 ms";
 
 export function timingSection(run) {
