@@ -161,10 +161,13 @@ fn problem(line: usize, row: &str) -> Result<(&str, Problem), String> {
 
     // The numbers are taken from the right, since the map's name may have spaces.
     let (mut map, mut numbers) = (first_word(row).1, [""; 7]);
+    let miscounted = || format!("this row has {} fields, not 9", row.split_whitespace().count());
     for number in numbers.iter_mut().rev() {
-        let too_few = || format!("this row has {} of the 9 fields", row.split_whitespace().count());
-        let (rest, last) = map.rsplit_once(char::is_whitespace).ok_or_else(too_few)?;
+        let (rest, last) = map.rsplit_once(char::is_whitespace).ok_or_else(miscounted)?;
         (map, *number) = (rest.trim_end(), last);
+    }
+    if map.contains('\t') {
+        return Err(miscounted());
     }
     let [width, height, start_x, start_y, goal_x, goal_y, length] = numbers;
     let side = |name, value| field::<i32>(name, value, |&side| side > 0);

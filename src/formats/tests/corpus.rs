@@ -1,5 +1,6 @@
 //! Real circuits and maps, from the folder that `WAYBENCH_CORPUS` names.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use glam::DVec3;
@@ -20,6 +21,18 @@ fn corpus() -> Option<PathBuf> {
 fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
+}
+
+fn maps(corpus: &Path) -> impl Iterator<Item = Source> {
+    files_under(&corpus.join("maps")).into_iter().map(Source::disk).filter(|source| {
+        ["tmx", "tmj", "json"].contains(&source.extension().as_str())
+            && !source.stem().starts_with("template")
+    })
+}
+
+/// Each is tried as a layer's name, rather than trust the reader to list them.
+fn quoted_texts(source: &Source) -> BTreeSet<String> {
+    source.text().unwrap().split('"').skip(1).step_by(2).map(String::from).collect()
 }
 
 #[track_caller]
@@ -49,22 +62,36 @@ fn circuits_have_their_widths() {
 fn every_layer_of_every_map_loads() {
     let Some(corpus) = corpus() else { return };
     let mut layers_read = 0;
-    for source in files_under(&corpus.join("maps")).into_iter().map(Source::disk) {
-        let is_map = ["tmx", "tmj", "json"].contains(&source.extension().as_str());
-        if !is_map || source.stem().starts_with("template") {
-            continue;
-        }
-        // Try every quoted text as a layer's name, rather than trust the reader to list them.
-        let text = source.text().unwrap();
-        let names: std::collections::BTreeSet<_> = text.split('"').skip(1).step_by(2).collect();
-        for name in names {
-            match read_tiled(&source, Some(&[name.to_owned()])) {
+    for source in maps(&corpus) {
+        for name in quoted_texts(&source) {
+            match read_tiled(&source, Some(&[name])) {
                 Ok(_) => layers_read += 1,
                 Err(error) => assert!(error.cause().starts_with("no object layer"), "{error}"),
             }
         }
     }
     assert!(layers_read > 30, "{layers_read}");
+}
+
+#[test]
+fn every_map_on_a_square_grid_gives_walls() {
+    let Some(corpus) = corpus() else { return };
+    let mut layers_read = 0;
+    for source in maps(&corpus) {
+        for name in quoted_texts(&source) {
+            let selection = WallSelection { layers: vec![name], ..WallSelection::default() };
+            match read_walls(&source, &selection) {
+                Ok(_) => layers_read += 1,
+                // The corpus has no tilesets, which tile objects need.
+                Err(error) => {
+                    let causes =
+                        ["or group is named", "`hexagonal` map", "needed: there is no such"];
+                    assert!(causes.iter().any(|it| error.cause().contains(it)), "{error}");
+                }
+            }
+        }
+    }
+    assert!(layers_read > 60, "{layers_read}");
 }
 
 /// The width, the height, and how many cells are blocked.

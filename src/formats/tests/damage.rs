@@ -4,16 +4,22 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use super::read;
+use super::moving_ai::{MAP, SCEN};
 use super::tiled::{JSON, TMX};
+use super::{read, walls};
 use crate::formats::{
-    Source, Telemetry, holds_waypoints, read_drives, read_tiled, read_track, read_waypoints,
+    Source, Telemetry, WallSelection, holds_waypoints, read_drives, read_problems, read_tiled,
+    read_track, read_walls, read_waypoints,
 };
 use crate::model::InputError;
 
 const SAMPLES: &[&str] = &[
     TMX,
     JSON,
+    MAP,
+    SCEN,
+    walls::TMX,
+    walls::JSON,
     "Title\r\n# x_m,y_m,w_tr_right_m,w_tr_left_m\r\n0,0,1,1\r\n9.5,0,2,3\r\n0,9,1,1\r\n",
     "0,0\n9.5,0\n0,9\n",
     "sep=;\nname;x;y\n;cm;cm\n\"a;é\";1,5;1.200,5\n'=b;3;4\n",
@@ -87,12 +93,23 @@ fn check_every_reader(source: &Source) {
     check(read_tiled(source, None), |map| {
         map.routes.iter().flat_map(|(_, nodes)| nodes).all(|node| node.is_finite())
     });
+    for selection in [WallSelection::default(), walls::everything()] {
+        check(read_walls(source, &selection), |map| {
+            map.blocked.len() == map.width * map.height
+                && !map.blocked.is_empty()
+                && map.tile_size.iter().all(|side| side.is_finite() && *side > 0.0)
+        });
+    }
+    check(read_problems(source), |all| {
+        !all.rows.is_empty() && all.rows.iter().all(|row| row.length.is_finite())
+    });
 }
 
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
+        cases: 1000,
         ..ProptestConfig::default()
     })]
 

@@ -3,17 +3,19 @@
 mod corpus;
 mod damage;
 mod drive;
+mod moving_ai;
 mod source;
 mod table;
 mod tiled;
 mod track;
+mod walls;
 mod waypoints;
 
 use std::fmt::Debug;
 
 use tempfile::TempDir;
 
-use super::Source;
+use super::{Source, WallMap};
 use crate::model::InputError;
 
 /// A folder of files that goes away with the test.
@@ -44,6 +46,13 @@ fn assert_refused<T: Debug>(result: Result<T, InputError>, line: Option<usize>, 
     assert!(error.to_string().contains(words), "{error}");
     assert_eq!(error.line(), line, "{error}");
     assert!(error.file().is_some() && error.help().is_some(), "{error}");
+}
+
+/// The rows, with a space between them and `#` for a blocked cell.
+fn picture(map: &WallMap) -> String {
+    assert_eq!(map.blocked.len(), map.width * map.height);
+    let row = |row: &[bool]| String::from_iter(row.iter().map(|&it| if it { '#' } else { '.' }));
+    Vec::from_iter(map.blocked.chunks(map.width).map(row)).join(" ")
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {

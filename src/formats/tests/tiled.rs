@@ -133,6 +133,32 @@ fn layers_are_chosen_by_name() {
 }
 
 #[test]
+fn layers_that_look_like_walls_are_listed() {
+    let walls = ["Collision", "WALLS2", "trees_blocking", "solidGround", "collisionlayer"];
+    let others = ["trees_nonblocking", "non-blocking", "NoCollision", "Wallpaper", "Ground"];
+    let names = || walls.iter().chain(&others).chain(&walls);
+    let xml = String::from_iter(names().map(|name| format!("<layer name='{name}'/>")));
+    let xml =
+        format!("<map>{xml}<group name='Obstacles'><objectgroup name='Paths'/></group></map>");
+    assert_eq!(load(&xml).unwrap().wall_layers, [&walls[..], &["Obstacles"]].concat());
+    let json = String::from_iter(names().map(|name| format!(r#"{{"name":"{name}","data":[]}},"#)));
+    let json = format!(r#"{{"layers": [{json} {{"name": "Paths", "objects": []}}]}}"#);
+    assert_eq!(load(&json).unwrap().wall_layers, walls);
+}
+
+#[test]
+fn tiles_and_tilesets_cannot_fail_a_map_that_is_read_for_its_objects() {
+    let xml = "<map width='wide'><tileset firstgid='x' source='gone.tsx'/>
+        <layer name='Walls' width='?' offsetx='?'><data encoding='base64'>!</data></layer>
+        <objectgroup name='Paths'><object name='a'/></objectgroup></map>";
+    let json = r#"{"width": "wide", "tilesets": 7, "layers": [{"data": "!", "chunks": 1, "x": []},
+        {"name": "Paths", "objects": [{"name": "a"}]}]}"#;
+    for text in [xml, json] {
+        assert_eq!(load(text).unwrap().waypoints.len(), 1);
+    }
+}
+
+#[test]
 fn a_faulty_object_is_named() {
     for (object, words) in [
         ("<object id='7' name='a' x='nan'/>", "object 7 `a` has `nan` in its `x`"),

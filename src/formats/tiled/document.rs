@@ -33,6 +33,8 @@ pub(super) struct MapDocument {
     pub size: DVec2,
     pub is_infinite: bool,
     pub tilesets: Vec<TilesetEntry>,
+    /// Why `tilesets` is empty, if they are damaged. It counts only if a tileset is needed.
+    pub tileset_error: Option<InputError>,
 }
 
 pub(super) struct Template {
@@ -171,11 +173,6 @@ pub(super) fn finite(text: &str) -> Option<f64> {
 
 pub(super) fn tile_size(width: Option<f64>, height: Option<f64>) -> Option<DVec2> {
     Some(DVec2::new(width?, height?)).filter(|size| size.min_element() > 0.0)
-}
-
-pub(super) fn no_tile_size() -> InputError {
-    InputError::new("there is no tile size")
-        .with_help("give a `tilewidth` and a `tileheight` above 0")
 }
 
 /// `depth` counts the groups around a layer.

@@ -53,14 +53,14 @@ pub(super) struct Chunk {
 }
 
 impl Chunk {
-    /// Its `count` tiles, row after row. No more than that is decompressed.
-    pub fn decode(&self, count: usize) -> Result<Vec<Gid>, InputError> {
+    /// Its tiles, row after row. Decompression stops as soon as there are too many.
+    pub fn decode(&self, width: usize, height: usize) -> Result<Vec<Gid>, InputError> {
+        let count = width * height;
         let tiles = match self.encoding.to_lowercase().as_str() {
             "csv" => self.listed(count + 1),
             "base64" => self.packed(count + 1),
             other => Err(format!("has the unknown encoding `{other}`")),
         };
-        let (width, height) = self.size.into();
         let tiles = tiles.and_then(|tiles| match tiles.len() {
             found if found < count => {
                 Err(format!("ends after {found} of {width} by {height} tiles"))

@@ -7,7 +7,6 @@ use glam::DVec2;
 
 use super::document::Object;
 use crate::formats::source::Source;
-use crate::model::InputError;
 
 /// A tileset as a map lists it.
 pub(super) struct TilesetEntry {
@@ -17,8 +16,7 @@ pub(super) struct TilesetEntry {
 
 pub(super) enum TilesetContent {
     File(String),
-    /// An error counts only if the tileset is needed.
-    Embedded(Result<Rc<Tileset>, InputError>),
+    Embedded(Rc<Tileset>),
 }
 
 /// The tileset that a template's tile comes from.
@@ -28,7 +26,8 @@ pub(super) struct TemplateTileset {
 }
 
 pub(super) struct Tileset {
-    pub tile_size: DVec2,
+    /// `None` is that of the map.
+    pub tile_size: Option<DVec2>,
     /// How far every picture is shifted, in pixels.
     pub offset: DVec2,
     /// Which point of a tile object its position is, such as `topleft`.

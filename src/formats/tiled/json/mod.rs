@@ -83,8 +83,9 @@ pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputEr
     if scope == Scope::Everything {
         found.size = tiles::pair([("width", file.width), ("height", file.height)], text)?;
         found.is_infinite = file.infinite.is_some_and(|it| ["true", "1"].contains(&it.get()));
-        if let Some(tilesets) = file.tilesets {
-            found.tilesets = tiles::tileset_entries(tilesets, text)?;
+        match file.tilesets.map(|raw| tiles::tileset_entries(raw, text)).transpose() {
+            Ok(tilesets) => found.tilesets = tilesets.unwrap_or_default(),
+            Err(error) => found.tileset_error = Some(error),
         }
     }
     Ok(found)

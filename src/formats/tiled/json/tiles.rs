@@ -1,16 +1,13 @@
 //! Tile layers and tilesets in Tiled's JSON.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use glam::DVec2;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::{JsonLayer, number, object, parse, properties, read, span};
-use crate::formats::tiled::document::{
-    CORRECT_IT, folded, no_tile_size, not_a, not_finite, tile_size,
-};
+use crate::formats::tiled::document::{CORRECT_IT, folded, not_a, not_finite, tile_size};
 use crate::formats::tiled::tile_data::Chunk;
 use crate::formats::tiled::tileset::{Tile, Tileset, TilesetContent, TilesetEntry};
 use crate::model::InputError;
@@ -141,7 +138,7 @@ pub(super) fn tileset_entries(raw: &RawValue, text: &str) -> Result<Vec<TilesetE
         let JsonTilesetEntry { firstgid, source } = part("tilesets", raw, text)?;
         let content = match source.filter(|path| !path.is_empty()) {
             Some(path) => TilesetContent::File(path),
-            None => TilesetContent::Embedded(tileset(raw, text).map(Rc::new)),
+            None => TilesetContent::Embedded(tileset(raw, text)?.into()),
         };
         Ok(TilesetEntry { first_gid: firstgid.unwrap_or(1), content })
     };
@@ -182,8 +179,7 @@ fn tileset(raw: &RawValue, text: &str) -> Result<Tileset, InputError> {
     let grid = written.grid.filter(|grid| grid.orientation.as_deref() == Some("isometric"));
     let JsonOffset { x, y } = written.tileoffset.unwrap_or_default();
     Ok(Tileset {
-        tile_size: tile_size(written.tilewidth, written.tileheight)
-            .ok_or_else(|| no_tile_size().at(text, span(raw, text)))?,
+        tile_size: tile_size(written.tilewidth, written.tileheight),
         offset: DVec2::new(x, y),
         alignment: written.objectalignment.unwrap_or_default(),
         fits_grid: written.tilerendersize.as_deref() == Some("grid"),

@@ -28,8 +28,10 @@ pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputEr
     if scope == Scope::Everything {
         found.size = pair(map, "width", "height")?;
         found.is_infinite = matches!(map.attribute("infinite"), Some("1" | "true"));
-        found.tilesets =
-            children(map, "tileset").map(tiles::tileset_entry).collect::<Result<_, _>>()?;
+        match children(map, "tileset").map(tiles::tileset_entry).collect() {
+            Ok(tilesets) => found.tilesets = tilesets,
+            Err(error) => found.tileset_error = Some(error),
+        }
     }
     Ok(found)
 }

@@ -1,12 +1,10 @@
 //! Tile layers and tilesets in Tiled's XML.
 
-use std::rc::Rc;
-
 use glam::DVec2;
 use roxmltree::Node;
 
 use super::{children, number, objects, pair, parse, properties};
-use crate::formats::tiled::document::{CORRECT_IT, folded, no_tile_size, tile_size};
+use crate::formats::tiled::document::{CORRECT_IT, folded, tile_size};
 use crate::formats::tiled::tile_data::Chunk;
 use crate::formats::tiled::tileset::{Tile, Tileset, TilesetContent, TilesetEntry};
 use crate::model::InputError;
@@ -15,20 +13,16 @@ use crate::model::InputError;
 pub(super) fn chunks(layer: Node) -> Result<Vec<Chunk>, InputError> {
     let Some(data) = children(layer, "data").next() else { return Ok(Vec::new()) };
     let chunk = |outer: Node, inner: Node| {
-        let (encoding, text) = match data.attribute("encoding") {
-            Some(encoding) => {
-                let parts = inner.children().filter(Node::is_text).filter_map(|it| it.text());
-                (encoding, String::from_iter(parts))
-            }
-            None => {
-                let gids = children(inner, "tile").map(|it| it.attribute("gid").unwrap_or("0"));
-                ("csv", Vec::from_iter(gids).join(","))
-            }
+        let gids =
+            Vec::from_iter(children(inner, "tile").map(|it| it.attribute("gid").unwrap_or("0")));
+        let text = match gids.is_empty() {
+            true => inner.children().filter(Node::is_text).filter_map(|it| it.text()).collect(),
+            false => gids.join(","),
         };
         Ok(Chunk {
             origin: pair(outer, "x", "y")?,
             size: pair(outer, "width", "height")?,
-            encoding: encoding.into(),
+            encoding: data.attribute("encoding").unwrap_or("csv").into(),
             compression: data.attribute("compression").unwrap_or_default().into(),
             data: text,
             span: inner.range(),
@@ -43,7 +37,7 @@ pub(super) fn chunks(layer: Node) -> Result<Vec<Chunk>, InputError> {
 pub(super) fn tileset_entry(node: Node) -> Result<TilesetEntry, InputError> {
     let content = match node.attribute("source") {
         Some(path) => TilesetContent::File(path.into()),
-        None => TilesetContent::Embedded(tileset(node).map(Rc::new)),
+        None => TilesetContent::Embedded(tileset(node)?.into()),
     };
     Ok(TilesetEntry { first_gid: whole(node, "firstgid")?.unwrap_or(1), content })
 }
@@ -57,8 +51,7 @@ fn tileset(node: Node) -> Result<Tileset, InputError> {
     let offset = children(node, "tileoffset").next().map(|offset| pair(offset, "x", "y"));
     let tiles = children(node, "tile").map(|it| Ok((whole(it, "id")?.unwrap_or(0), tile(it)?)));
     Ok(Tileset {
-        tile_size: tile_size(number(node, "tilewidth")?, number(node, "tileheight")?)
-            .ok_or_else(|| no_tile_size().at(node.document().input_text(), node.range()))?,
+        tile_size: tile_size(number(node, "tilewidth")?, number(node, "tileheight")?),
         offset: offset.transpose()?.unwrap_or_default(),
         alignment: node.attribute("objectalignment").unwrap_or_default().into(),
         fits_grid: node.attribute("tilerendersize") == Some("grid"),

@@ -89,7 +89,7 @@ fn empty_grid(
     }
     for layer in layers.iter().filter(|_| map.is_infinite) {
         let include = |at| (min, max) = (min.min(at), max.max(at));
-        placement.outline((layer, is_chosen(layer, selection)), &mut work, include)?;
+        placement.outline(layer, is_chosen(layer, selection), &mut work, include)?;
     }
     Raster::covering(min, max, work)
 }

@@ -8,7 +8,7 @@ use super::figure::Figure;
 use super::raster::{Raster, Work};
 use super::tilesets::{Tilesets, UsedTile};
 use crate::formats::source::Source;
-use crate::formats::tiled::document::{MapDocument, Object, Shape, no_tile_size};
+use crate::formats::tiled::document::{MapDocument, Object, Shape};
 use crate::formats::tiled::layers::FlatLayer;
 use crate::formats::tiled::projection::Projection;
 use crate::formats::tiled::template::Templates;
@@ -44,6 +44,7 @@ pub(super) struct Placement<'a> {
     /// A cell's size in the file's pixels, and a tile's on the screen.
     pub cell_size: DVec2,
     screen_size: DVec2,
+    map_size: DVec2,
     templates: Templates<'a>,
     pub tilesets: Tilesets<'a>,
     /// How many objects of each kind could block nothing.
@@ -64,15 +65,19 @@ impl<'a> Placement<'a> {
         }
         let projection = Projection::of(map);
         let (cell_size, screen_size) =
-            projection.tile_size.zip(map.tile_size).ok_or_else(no_tile_size)?;
+            projection.tile_size.zip(map.tile_size).ok_or_else(|| {
+                InputError::new("the map has no tile size")
+                    .with_help("give it a `tilewidth` and a `tileheight` above 0")
+            })?;
         Ok(Self {
             text,
             projection,
             is_isometric: map.orientation == "isometric",
             cell_size,
             screen_size,
+            map_size: map.size,
             templates: Templates::new(source, text),
-            tilesets: Tilesets::new(source, text, &map.tilesets),
+            tilesets: Tilesets::new(source, text, map),
             skipped: BTreeMap::new(),
         })
     }
@@ -80,13 +85,14 @@ impl<'a> Placement<'a> {
     /// Calls `include` with the corners of the layer's chunks, and of its shapes if it `is_chosen`.
     pub fn outline(
         &mut self,
-        (layer, is_chosen): (&FlatLayer, bool),
+        layer: &FlatLayer,
+        is_chosen: bool,
         work: &mut Work,
         mut include: impl FnMut(DVec2),
     ) -> Result<(), InputError> {
         for chunk in layer.chunks() {
             let corner = self.corner(chunk, layer);
-            [corner, corner + chunk.size].into_iter().for_each(&mut include);
+            [corner, corner + self.size(chunk)].into_iter().for_each(&mut include);
         }
         for object in layer.objects().iter().filter(|_| is_chosen) {
             let figures = self.figures(object, layer, Filter::Everything)?;
@@ -125,10 +131,10 @@ impl<'a> Placement<'a> {
         filter: Filter,
         raster: &mut Raster,
     ) -> Result<(), InputError> {
-        let [width, height] = grid_size("the tile data", chunk.size)?;
+        let [width, height] = grid_size("the tile data", self.size(chunk))?;
         raster.work.add(width * height)?;
         let first = self.corner(chunk, layer);
-        let tiles = chunk.decode(width * height)?.into_iter().enumerate();
+        let tiles = chunk.decode(width, height)?.into_iter().enumerate();
         for (index, gid) in tiles.filter(|(_, gid)| gid.number() != 0) {
             let corner = first + DVec2::new((index % width) as f64, (index / width) as f64);
             match filter {
@@ -143,6 +149,11 @@ impl<'a> Placement<'a> {
             }
         }
         Ok(())
+    }
+
+    /// A layer that states no size has the map's.
+    fn size(&self, chunk: &Chunk) -> DVec2 {
+        if chunk.size == DVec2::ZERO { self.map_size } else { chunk.size }
     }
 
     /// The top left corner of a chunk.

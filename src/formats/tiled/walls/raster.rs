@@ -8,7 +8,7 @@ use crate::formats::walls::grid_size;
 use crate::model::InputError;
 
 /// Compression and templates let a small file ask for any amount of work.
-const MAX_STEPS: usize = 500_000_000;
+const MAX_STEPS: usize = 250_000_000;
 /// So many cells of one row are filled in about the time of a step.
 const CELLS_PER_STEP: usize = 64;
 /// How near a cell's edge counts as on it, so that rounding blocks no neighbour.

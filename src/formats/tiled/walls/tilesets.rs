@@ -7,7 +7,7 @@ use glam::{DAffine2, DMat2, DVec2};
 
 use super::figure::Figure;
 use crate::formats::source::Source;
-use crate::formats::tiled::document::{CORRECT_IT, not_a};
+use crate::formats::tiled::document::{CORRECT_IT, MapDocument, not_a};
 use crate::formats::tiled::projection::Projection;
 use crate::formats::tiled::template::Templates;
 use crate::formats::tiled::tile_data::Gid;
@@ -19,6 +19,8 @@ use crate::model::InputError;
 pub(super) struct Tilesets<'a> {
     map: &'a Source,
     map_text: &'a str,
+    error: Option<&'a InputError>,
+    map_tile_size: DVec2,
     /// In order of their first tiles.
     entries: Vec<(&'a TilesetEntry, Option<Rc<LoadedTileset>>)>,
     files: HashMap<String, Rc<LoadedTileset>>,
@@ -26,6 +28,7 @@ pub(super) struct Tilesets<'a> {
 
 pub(super) struct LoadedTileset {
     pub written: Rc<Tileset>,
+    tile_size: DVec2,
     /// The collision shapes of each tile that has some, in the pixels of its picture.
     pub figures: BTreeMap<u32, Vec<Figure>>,
 }
@@ -38,10 +41,12 @@ pub(super) struct UsedTile {
 }
 
 impl<'a> Tilesets<'a> {
-    pub fn new(map: &'a Source, map_text: &'a str, entries: &'a [TilesetEntry]) -> Self {
-        let mut entries = Vec::from_iter(entries.iter().map(|entry| (entry, None)));
+    pub fn new(map: &'a Source, map_text: &'a str, document: &'a MapDocument) -> Self {
+        let mut entries = Vec::from_iter(document.tilesets.iter().map(|entry| (entry, None)));
         entries.sort_by_key(|(entry, _)| entry.first_gid);
-        Self { map, map_text, entries, files: HashMap::new() }
+        let error = document.tileset_error.as_ref();
+        let map_tile_size = document.tile_size.unwrap_or(DVec2::ONE);
+        Self { map, map_text, error, map_tile_size, entries, files: HashMap::new() }
     }
 
     /// A tile that comes from a template is numbered by the template's own tileset.
@@ -56,8 +61,8 @@ impl<'a> Tilesets<'a> {
             Some(own) if own.first_gid <= number => (own.first_gid, self.file(&own.source)?),
             None if before > 0 => (self.entries[before - 1].0.first_gid, self.entry(before - 1)?),
             _ => {
-                let cause = format!("tile {number} is in no tileset");
-                return Err(InputError::new(cause).with_help(CORRECT_IT));
+                let missing = InputError::new(format!("tile {number} is in no tileset"));
+                return Err(self.error.cloned().unwrap_or(missing.with_help(CORRECT_IT)));
             }
         };
         Ok(UsedTile { tileset, id: number - first_gid, gid })
@@ -78,7 +83,7 @@ impl<'a> Tilesets<'a> {
             (entry, None) => match &entry.content {
                 TilesetContent::File(path) => self.file(&self.map.sibling(path))?,
                 TilesetContent::Embedded(written) => {
-                    LoadedTileset::new(written.clone()?, self.map, self.map_text)?
+                    self.prepare(written.clone(), self.map, self.map_text)?
                 }
             },
         };
@@ -89,7 +94,7 @@ impl<'a> Tilesets<'a> {
         if let Some(loaded) = self.files.get(&source.name()) {
             return Ok(loaded.clone());
         }
-        let loaded = load(source).map_err(|error| {
+        let loaded = self.load(source).map_err(|error| {
             let line = error.line().map(|line| format!(":{line}")).unwrap_or_default();
             let cause = format!("the tileset `{}{line}` is needed", source.name());
             InputError::new(format!("{cause}: {}", error.cause()))
@@ -98,27 +103,31 @@ impl<'a> Tilesets<'a> {
         self.files.insert(source.name(), loaded.clone());
         Ok(loaded)
     }
-}
 
-fn load(source: &Source) -> Result<Rc<LoadedTileset>, InputError> {
-    let text = source.text()?;
-    let written = match text.trim_start().chars().next() {
-        Some('<') => tmx::parse_tileset(&text)?,
-        Some('{') => json::parse_tileset(&text)?,
-        _ => return Err(not_a("tileset")),
-    };
-    LoadedTileset::new(written.into(), source, &text)
-}
+    fn load(&self, source: &Source) -> Result<Rc<LoadedTileset>, InputError> {
+        let text = source.text()?;
+        let written = match text.trim_start().chars().next() {
+            Some('<') => tmx::parse_tileset(&text)?,
+            Some('{') => json::parse_tileset(&text)?,
+            _ => return Err(not_a("tileset")),
+        };
+        self.prepare(written.into(), source, &text)
+    }
 
-impl LoadedTileset {
     /// `source` and `text` are those of the file that holds the tileset.
-    fn new(written: Rc<Tileset>, source: &Source, text: &str) -> Result<Rc<Self>, InputError> {
+    fn prepare(
+        &self,
+        written: Rc<Tileset>,
+        source: &Source,
+        text: &str,
+    ) -> Result<Rc<LoadedTileset>, InputError> {
+        let tile_size = written.tile_size.unwrap_or(self.map_tile_size);
         let mut templates = Templates::new(source, text);
         // On an isometric grid, shapes are measured along a diamond at the foot of the picture.
         let projection = Projection::new("isometric", written.isometric_grid, DVec2::ZERO);
         let mut figures = BTreeMap::<_, Vec<_>>::new();
         for (&id, tile) in &written.tiles {
-            let height = tile.size.unwrap_or(written.tile_size).y;
+            let height = tile.size.unwrap_or(tile_size).y;
             let top = written.isometric_grid.map(|grid| DVec2::new(grid.x / 2.0, height - grid.y));
             let to_picture =
                 DAffine2::from_mat2_translation(projection.to_screen, top.unwrap_or_default());
@@ -130,7 +139,7 @@ impl LoadedTileset {
                 }
             }
         }
-        Ok(Rc::new(Self { written, figures }))
+        Ok(Rc::new(LoadedTileset { written, tile_size, figures }))
     }
 }
 
@@ -142,7 +151,7 @@ impl UsedTile {
     /// Of its picture, in pixels.
     pub fn size(&self) -> DVec2 {
         let own = self.tileset().tiles.get(&self.id).and_then(|tile| tile.size);
-        own.unwrap_or(self.tileset().tile_size)
+        own.unwrap_or(self.tileset.tile_size)
     }
 
     /// The value of the property whose folded name is `name`.
