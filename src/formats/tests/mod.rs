@@ -15,7 +15,8 @@ use std::fmt::Debug;
 
 use tempfile::TempDir;
 
-use super::{Source, WallMap};
+use super::Source;
+use super::walls::WallMap;
 use crate::model::InputError;
 
 /// A folder of files that goes away with the test.

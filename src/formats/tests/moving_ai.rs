@@ -1,5 +1,7 @@
 use super::{assert_refused, picture, read, utf16};
-use crate::formats::{Problem, Problems, WallMap, WallSelection, read_problems, read_walls};
+use crate::formats::moving_ai::Problems;
+use crate::formats::walls::WallMap;
+use crate::formats::{Problem, WallSelection, read_problems, read_walls};
 use crate::model::{Cell, InputError};
 
 pub(super) const MAP: &str = "type octile\nheight 2\nwidth 4\nmap\n.@GT\nOSW.\n";

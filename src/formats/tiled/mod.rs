@@ -38,7 +38,6 @@ pub(crate) struct TiledMap {
     /// What a position is divided by to give its tile.
     pub tile_size: Option<DVec2>,
     /// The layers and groups whose names suggest walls.
-    #[allow(dead_code)]
     pub wall_layers: Vec<String>,
     pub warnings: Vec<String>,
 }

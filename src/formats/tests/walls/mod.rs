@@ -6,7 +6,8 @@ mod tile_layers;
 mod tilesets;
 
 use super::{TempFolder, assert_refused, picture, read, utf16};
-use crate::formats::{WallMap, WallSelection, read_walls};
+use crate::formats::walls::WallMap;
+use crate::formats::{WallSelection, read_walls};
 use crate::model::InputError;
 
 /// Each way to block takes a row: a tile, a shape, a tile with a property, a tile with a shape.

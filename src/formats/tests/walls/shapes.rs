@@ -20,7 +20,7 @@ fn a_rectangle_blocks_what_it_overlaps_but_not_what_it_touches() {
         ("x='-10' y='0' width='10' height='40'", ".... .... .... ...."),
         ("x='20' y='10' width='20' height='10' rotation='90'", ".... .#.. .#.. ...."),
         ("x='20' y='10' width='14' height='14' rotation='45'", ".... .##. .##. ...."),
-        ("x='20' y='10' width='15' height='15' rotation='45'", ".... ##.. .##. ..#."),
+        ("x='20' y='10' width='15' height='15' rotation='45'", ".... .##. #### .##."),
     ] {
         assert_blocks(&format!("<object {keys}/>"), cells);
     }
@@ -37,8 +37,8 @@ fn rounding_blocks_no_neighbour() {
 fn round_shapes_are_exact() {
     for (keys, shape, cells) in [
         // The corner cells begin 14.142 from the centre.
-        ("x='5.86' y='5.86' width='28.28' height='28.28'", "ellipse", ".... ##.. .##. ..#."),
-        ("x='5.85' y='5.85' width='28.3' height='28.3'", "ellipse", ".... ##.. .##. ..#."),
+        ("x='5.86' y='5.86' width='28.28' height='28.28'", "ellipse", ".##. #### #### .##."),
+        ("x='5.85' y='5.85' width='28.3' height='28.3'", "ellipse", "#### #### #### ####"),
         ("x='10' y='10' width='20' height='20'", "ellipse", ".... .##. .##. ...."),
         ("x='0' y='9.7' width='40' height='6'", "ellipse", ".##. #### .... ...."),
         ("x='0' y='9.7' width='40' height='6'", "capsule", "#### #### .... ...."),
@@ -56,7 +56,7 @@ fn a_polygon_blocks_its_area() {
         ("0,0 10,0 10,30 30,30 30,0 40,0 40,40 0,40", "#..# #..# #..# ####"),
         ("0,0 40,40 40,0 0,40", "#..# #### #### #..#"),
         ("1,1 39,2 1,3", "#### .... .... ...."),
-        ("-90,-90 200,-90 -90,200", ".... ##.. .##. ..#."),
+        ("-90,-90 200,-90 -90,200", "#### #### #### ####"),
     ] {
         assert_blocks(&format!("<object><polygon points='{points}'/></object>"), cells);
     }
