@@ -42,7 +42,7 @@ fn round_shapes_are_exact() {
         ("x='10' y='10' width='20' height='20'", "ellipse", ".... .##. .##. ...."),
         ("x='0' y='9.7' width='40' height='6'", "ellipse", ".##. #### .... ...."),
         ("x='0' y='9.7' width='40' height='6'", "capsule", "#### #### .... ...."),
-        ("x='9' y='9' width='6' height='22'", "capsule", ".#.. ##.. ##.. .#.."),
+        ("x='9.5' y='9.5' width='6' height='21'", "capsule", ".#.. ##.. ##.. .#.."),
         ("x='7' y='0' width='36' height='2' rotation='45'", "ellipse", "##.. .##. ..## ...."),
     ] {
         assert_blocks(&format!("<object {keys}><{shape}/></object>"), cells);
