@@ -377,7 +377,7 @@ fn only_the_large_files_that_the_build_reads_are_fetched() {
 fn two_pathfinders_may_pick_other_paths_but_must_pass_the_audit() {
     for (name, proof) in [("jps", "v1-"), ("astar", "audit"), ("faulty-cut-corner", "")] {
         let sandbox = Sandbox::new();
-        let with = format!(r#"s/"town"/&,"--pathfinder={name}"/"#);
+        let with = format!(r#"s/"arguments":./&"--pathfinder={name}",/"#);
         let requests = format!(r#"while read -r line; do echo "$line" | sed '{with}'; done"#);
         script(&sandbox, "new", &format!("#!/bin/sh\n{requests} | '{WAYBENCH}' \"$@\""));
         let options =

@@ -1,4 +1,4 @@
-//! Rewrites of a scenario's TOML that keep its events, and give the shrinker more to remove.
+//! Rewrites of a scenario's TOML that keep its failure, and give the shrinker more to remove.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,9 @@ use toml::{Table, Value};
 
 use super::claims::route_set::routes_of;
 use super::draft::FRAME;
-use crate::scenario::Scenario;
+use crate::model::Cell;
+use crate::scenario::{Blueprint, Scenario};
+use crate::sim::Simulation;
 
 /// More agents or nodes than this are not written out.
 const MAX_WRITTEN: usize = 40_000;
@@ -91,6 +93,38 @@ pub(super) fn routes(toml: &mut Value, scenario: &Scenario) {
         };
         *list(toml, "routes") = routes_of(scenario).zip(tables).map(route).collect();
     }
+}
+
+/// A scenario that asks only what the pathfinder was asked in the simulation's last tick.
+pub(super) fn searches(simulation: &Simulation) -> Option<Value> {
+    let (grid, batch) = simulation.searches()?;
+    let centre = |cell: Cell| Value::from(vec![f64::from(cell.x) + 0.5, f64::from(cell.y) + 0.5]);
+    let (mut agents, mut goals, mut moves) = (Vec::new(), Table::new(), Vec::new());
+    for (number, crowd) in batch.questions.chunk_by(|one, next| one.goal == next.goal).enumerate() {
+        let goal = format!("w{number}");
+        goals.insert(goal.clone(), centre(crowd[0].goal));
+        for question in crowd {
+            let name = Value::from(format!("a{}", agents.len()));
+            agents.push(table([
+                ("name", name.clone()),
+                ("at", centre(question.start)),
+                ("speed", 1.0.into()),
+            ]));
+            moves.push(table([
+                ("action", "move_to".into()),
+                ("entity", name),
+                ("waypoint", goal.as_str().into()),
+            ]));
+        }
+    }
+    let script = table([("on", table([("tick", 0.into())]).into()), ("do", moves.into())]);
+    let mut toml = Blueprint::default().ticks(1).walls(&grid.walls).to_table();
+    toml.extend(table([
+        ("agents", agents.into()),
+        ("waypoints", goals.into()),
+        ("scripts", vec![script].into()),
+    ]));
+    Some(toml.into())
 }
 
 /// Drops what names an entity or checkpoint that the shrinker has removed, and what is left empty.

@@ -7,7 +7,7 @@ use toml::Value;
 
 use super::expand;
 use super::shrink::shrink;
-use super::trial::{Evidence, FailedCase, Trial};
+use super::trial::{Evidence, FailedCase, PlugIn, Trial};
 use super::workload::Case;
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
@@ -120,6 +120,13 @@ struct Reproducer<'a> {
 impl Reproducer<'_> {
     /// Shrinks the groups' counts first. Then it writes out their members, to pick among those.
     fn minimise(&mut self, toml: Value, scenario: &Scenario) -> Value {
+        // Most wrong paths need nothing but the walls and the question.
+        let searches =
+            self.evidence.as_ref().filter(|_| matches!(self.trial.plug_in, PlugIn::Pathfinder(_)));
+        let searches = searches.and_then(|evidence| expand::searches(&evidence.simulation));
+        if let Some(searches) = searches.filter(|it| self.fails_reliably(it).is_some()) {
+            return self.shrink(searches);
+        }
         // Walls are to shrink too, so their world cannot keep its centre.
         let framed = (!scenario.has_walls())
             .then(|| self.rewrite_and_shrink(&toml, scenario, expand::add_frame));

@@ -22,7 +22,8 @@ pub(super) fn shrink(
     fails: &mut dyn FnMut(&Value) -> Option<u32>,
     keep_going: &dyn Fn() -> bool,
 ) -> Value {
-    let mut search = Search { scenario, fails, keep_going };
+    let mut search =
+        Search { has_walls: scenario.get("walls").is_some(), scenario, fails, keep_going };
     loop {
         let before = search.scenario.clone();
         // Breadth first, so that what can go whole goes before its parts are tried.
@@ -64,6 +65,7 @@ fn children(value: &Value, is_root: bool) -> Vec<Step> {
 
 struct Search<'a> {
     scenario: Value,
+    has_walls: bool,
     fails: &'a mut dyn FnMut(&Value) -> Option<u32>,
     keep_going: &'a dyn Fn() -> bool,
 }
@@ -90,8 +92,7 @@ impl Search<'_> {
             Value::Array(items) => self.drop_items(path, items),
             Value::Integer(number) => self.lower(path, number),
             // The centre of a cell is as plain as a place gets.
-            Value::Float(number)
-                if number.fract() == 0.5 && self.scenario.get("walls").is_some() => {}
+            Value::Float(number) if number.fract() == 0.5 && self.has_walls => {}
             Value::Float(number) => {
                 // Adding zero turns -0 into 0.
                 let rounded =

@@ -208,7 +208,15 @@ impl Blueprint {
 
     /// The scenario as a file. What was set for all groups at once, such as a count, is left out.
     pub(crate) fn to_toml(&self) -> String {
-        self.to_table().to_string()
+        let text = self.to_table().to_string();
+        // One below the other, rows of walls are a picture.
+        let line = |line: &str| match line.strip_prefix("rows = [") {
+            Some(rows) => {
+                format!("rows = [\n  {}\n", rows.replace(", ", ",\n  ").replace(']', ",\n]"))
+            }
+            None => format!("{line}\n"),
+        };
+        text.lines().map(line).collect()
     }
 
     pub(crate) fn to_table(&self) -> toml::Table {
