@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::movement::{Placed, ShadowDriver};
 use super::paths::ShadowPaths;
 use crate::model::{
-    Agent, AgentRules, Area, BranchId, Controller, EntityId, EntityRecord, Event, Features,
-    IdRange, MoveOrder, NEVER, Pose, Progress, ReleaseReason, Role, Status, Subject, Task,
-    TickView, Workers, WorldRecord,
+    Agent, AgentRules, Area, BranchId, Controller, EntityId, EntityRecord, Event, IdRange,
+    MoveOrder, NEVER, Pose, Progress, ReleaseReason, Role, Status, Subject, Task, TickView,
+    Workers, WorldRecord,
 };
 use crate::scenario::{
     AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
@@ -310,12 +310,10 @@ impl ShadowWorld {
     }
 
     /// A number that two places share if one can be walked to from the other. `at` is asked for only if
-    /// the walls divide the map.
+    /// the map has walls.
     #[inline]
     pub fn region(&self, at: impl FnOnce() -> Vec3) -> u32 {
-        let paths =
-            self.paths.as_ref().filter(|_| self.scenario.features.contains(Features::WALLS));
-        paths.map_or(0, |paths| paths.terrain.region_at(at()))
+        self.paths.as_ref().map_or(0, |paths| paths.terrain.region_at(at()))
     }
 
     #[inline]

@@ -27,7 +27,7 @@ impl LazyIndex {
     pub fn new(routes: &Routes, free: &[bool], workers: &Workers) -> Self {
         let (tree, shown) = (Index::new(routes, free, workers), RouteSet::new(free));
         let to_hide = Vec::with_capacity(routes.len());
-        Self { tree, shown, to_hide, search: CachedSearch::default() }
+        Self { tree, shown, to_hide, search: CachedSearch::new(routes.all_nodes().len()) }
     }
 
     /// Takes the routes that have become free. It must come before the next search.

@@ -23,7 +23,11 @@ pub(crate) fn follow_agent(scenario: &Arc<Scenario>, name: &str) -> Result<Walk,
     let options = Options { notes_turns: true, ..Options::default() };
     let mut simulation = Simulation::new(Arc::clone(scenario), &options)?;
     let (mut lines, mut rest, mut turns) = (Vec::<Vec<_>>::new(), Vec::new(), 0);
-    while !simulation.is_over() && simulation.tick() < MAX_TICKS && turns < MAX_TURNS {
+    while !simulation.is_over()
+        && simulation.tick() < MAX_TICKS
+        && turns < MAX_TURNS
+        && simulation.map_number() == 0
+    {
         simulation.begin_tick().map_err(TickError::into_error)?;
         let agent = simulation.entity(name).filter(|_| simulation.map_number() == 0);
         if let Some(agent) = agent {

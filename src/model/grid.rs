@@ -75,7 +75,7 @@ impl Grid {
         self.cell_at(at.truncate().as_dvec2())
     }
 
-    /// The [region](Walls::region) of a simulated position. All walls are one more.
+    /// The [region](Walls::region) of a simulated position. Inside a wall it is `u32::MAX`.
     #[inline]
     pub fn region_of(&self, at: Vec3) -> u32 {
         self.walls.region(self.cell_of(at)).unwrap_or(u32::MAX)

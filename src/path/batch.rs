@@ -7,10 +7,12 @@ use rayon::prelude::*;
 use super::corners::is_straight;
 use super::pathfinder::BoxedPathfinder;
 use super::paths::Paths;
-use crate::model::{Cell, Walls, Workers};
+use crate::model::{Cell, InputError, PlugInFault, TickError, Walls, Workers};
 
 /// A thread takes this many single searches at a time.
 const SEARCHED_TOGETHER: usize = 16;
+/// Memory is checked after this many jobs.
+const JOBS_TOGETHER: usize = 256;
 
 /// Questions sort by their goal, so that a crowd's are together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,13 +51,14 @@ impl Searchers {
         lock(&self.idle).resize_with(workers.threads(), || lock(&self.loaded).clone());
     }
 
-    /// Fills in the batch's paths. An error says what the pathfinder did wrong.
+    /// Fills in the batch's paths. Now and then it tells `make_room` how many cells they have so far.
     pub fn answer(
         &self,
         walls: &Walls,
         workers: &Workers,
         batch: &mut Batch,
-    ) -> Result<(), String> {
+        make_room: &mut dyn FnMut(usize) -> Result<(), InputError>,
+    ) -> Result<(), TickError> {
         let job = |questions| Job { questions, paths: Ok(Paths::default()) };
         let by_goal = batch.questions.chunk_by(|one, next| one.goal == next.goal);
         let mut crowds = Vec::from_iter(by_goal.filter(|it| it.len() > 1).map(job));
@@ -70,10 +73,15 @@ impl Searchers {
             jobs.push(crowd);
         }
         jobs.extend(rest.chunks(SEARCHED_TOGETHER).map(job));
-        self.work(workers, &mut jobs, batch.questions.len(), &|it, all| singly(it, walls, all));
-
-        batch.paths.clear();
-        jobs.into_iter().try_for_each(|job| job.paths.map(|paths| batch.paths.append(&paths)))
+        for jobs in jobs.chunks_mut(JOBS_TOGETHER) {
+            self.work(workers, jobs, batch.questions.len(), &|it, all| singly(it, walls, all));
+            for job in jobs {
+                let paths = std::mem::replace(&mut job.paths, Ok(Paths::default()));
+                batch.paths.append(&paths.map_err(bad_path)?);
+            }
+            make_room(batch.paths.cells.len())?;
+        }
+        Ok(())
     }
 
     /// Does each job that has no answer yet.
@@ -146,6 +154,11 @@ impl Question {
     pub fn fault(self, what: &str) -> String {
         format!("gave a path from {} to {} that {what}", self.start, self.goal)
     }
+}
+
+/// `what` says what the pathfinder did wrong.
+pub(super) fn bad_path(what: String) -> TickError {
+    TickError::PlugIn(PlugInFault::BadPath(what))
 }
 
 /// Ignores poisoning: a plug-in's panic is reported where it happens.

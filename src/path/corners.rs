@@ -1,11 +1,11 @@
-//! Every path in use. Paths that end alike share their corners, whichever pathfinder found them.
+//! Every path in use. Paths that end alike share those corners, whichever pathfinder found them.
 
 use std::collections::HashMap;
 
 use foldhash::fast::FixedState;
 
-use super::batch::Batch;
-use crate::model::{Cell, Corner, CornerId};
+use super::batch::{Batch, bad_path};
+use crate::model::{Cell, Corner, CornerId, TickError};
 
 /// Unused corners are not looked for until there are this many in all.
 const FEWEST_COLLECTED: usize = 1 << 12;
@@ -51,9 +51,8 @@ impl Corners {
         })
     }
 
-    /// Stores each path of a batch, and returns its first corner. An error says what the pathfinder did
-    /// wrong.
-    pub fn add_batch(&mut self, batch: &Batch) -> Result<Vec<CornerId>, String> {
+    /// Stores each path of a batch, and returns its first corner.
+    pub fn add_batch(&mut self, batch: &Batch) -> Result<Vec<CornerId>, TickError> {
         let mut firsts = Vec::with_capacity(batch.questions.len());
         for crowd in batch.questions.chunk_by(|one, next| one.goal == next.goal) {
             let (goal, indexes) = (crowd[0].goal, firsts.len()..firsts.len() + crowd.len());
@@ -69,7 +68,7 @@ impl Corners {
                 let after = if last == goal { Some(&CornerId::GOAL) } else { listed.get(&last) };
                 let fault =
                     || question.fault(&format!("ends at {last}, which no earlier one lists"));
-                let (mut at, mut after) = (last, *after.ok_or_else(fault)?);
+                let (mut at, mut after) = (last, *after.ok_or_else(fault).map_err(bad_path)?);
                 for &cell in before.iter().rev() {
                     let ahead = after.index().map(|index| self.list[index].cell);
                     if cell != at && !ahead.is_some_and(|ahead| is_straight([cell, at, ahead])) {

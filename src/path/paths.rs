@@ -32,9 +32,4 @@ impl Paths {
         self.ends.extend(later.ends.iter().map(|end| self.cells.len() + end));
         self.cells.extend_from_slice(&later.cells);
     }
-
-    pub(crate) fn clear(&mut self) {
-        self.cells.clear();
-        self.ends.clear();
-    }
 }

@@ -56,16 +56,22 @@ impl MapWalls {
 
     /// Whether [`Self::scatter`] finds an open place in a box.
     pub(super) fn has_room(&self, within: Bounds) -> bool {
-        self.region(within.min).is_some() || self.count(&self.cells(within)) > 0
+        self.region(within.min).is_some() || self.count(&self.cells(within, false)) > 0
     }
 
     /// The region of each place that [`Self::scatter`] can give, with repeats.
     pub(super) fn regions(&self, within: Bounds) -> impl Iterator<Item = Option<u32>> {
-        let [columns, rows] = self.cells(within);
+        // A line may lie on an edge, and so in the cells of either side.
+        let is_line = (within.size().x == 0.0) != (within.size().y == 0.0);
+        let [columns, rows] = match within.size().truncate() {
+            DVec2::ZERO => Cells::default(),
+            _ => self.cells(within, is_line),
+        };
         let cells =
             rows.flat_map(move |y| columns.clone().map(move |x| Cell::new(x as i32, y as i32)));
         let open = cells.map(|cell| self.grid.walls.region(cell)).filter(Option::is_some);
-        open.chain((!self.has_room(within)).then_some(None))
+        let is_only_place = within.size().truncate() == DVec2::ZERO || !self.has_room(within);
+        open.chain(is_only_place.then(|| self.region(within.min)))
     }
 
     /// A random place in a box, on an open cell if it [has one](Self::has_room).
@@ -74,7 +80,7 @@ impl MapWalls {
         if self.region(at).is_some() {
             return at;
         }
-        let mut cells = self.cells(within);
+        let mut cells = self.cells(within, false);
         let count = self.count(&cells);
         if count == 0 {
             return within.min;
@@ -110,8 +116,9 @@ impl MapWalls {
         DVec2::new(self.grid.walls.width() as f64, self.grid.walls.height() as f64)
     }
 
-    /// Those with which a box shares some area. If it shares none with an open one, those it touches.
-    fn cells(&self, within: Bounds) -> Cells {
+    /// Those with which a box shares some area. If none of those is open, or `with_touched`, also those
+    /// that it touches.
+    fn cells(&self, within: Bounds, with_touched: bool) -> Cells {
         let [one, other] = within.corners().map(|corner| self.grid.in_cells(corner.truncate()));
         let (low, high) = (one.min(other), one.max(other));
         let between = |ends: [DVec2; 2]| {
@@ -119,7 +126,7 @@ impl MapWalls {
             [start.x as usize..end.x as usize, start.y as usize..end.y as usize]
         };
         let shared = between([low.floor(), high.ceil().max(low.floor() + 1.0)]);
-        if self.count(&shared) > 0 {
+        if self.count(&shared) > 0 && !with_touched {
             shared
         } else {
             between([low.ceil() - 1.0, high.floor() + 1.0])

@@ -64,7 +64,7 @@ impl Simulation {
             stopwatch.lap(stats, Phase::Claim);
         }
         if let Some(pathing) = pathing {
-            pathing.run(cx, entities, out, stats).map_err(TickError::PlugIn)?;
+            pathing.run(cx, entities, out, stats)?;
             stopwatch.lap(stats, Phase::Path);
         }
         stopwatch.stop(stats);

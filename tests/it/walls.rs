@@ -388,3 +388,25 @@ fn a_sweep_has_a_row_for_each_pathfinder() {
     sandbox.waybench("sweep yard.map.scen --pathfinder jps,astar --out out").exits(0);
     assert_eq!(cells(&sandbox.csv("out/sweep.csv"), "pathfinder searches"), ["jps 1", "astar 1"]);
 }
+
+#[test]
+fn agents_that_are_scattered_along_an_edge_claim_only_what_they_can_reach() {
+    let text = r###"
+    walls = { rows = [".#.", "##."] }
+    routes = [{ name = "post", count = 40, area = [[2, 0], [3, 2]], nodes_each = 1, size = 0 }]
+    agents = [{ name = "a", count = 20, area = [[0, 1], [3, 1]], speed = 1 }]"###;
+    let summary = Run::new(Blueprint::from_toml(text).unwrap().build().unwrap()).execute().unwrap();
+    assert_eq!((summary.violations, summary.totals.arrivals), (Some(0), summary.totals.grants));
+    assert!(summary.waiting > 0);
+}
+
+/// A change to a built-in pathfinder must keep its choice among paths of one length.
+#[test]
+fn the_town_keeps_its_digests() {
+    for (name, digest) in [("jps", "v1-20b4cdb831780141"), ("astar", "v1-e8a878bf9e87672e")] {
+        let mut options = Options::default();
+        options.pathfinding = Pathfinding::named(name).unwrap();
+        let run = Run::new(Blueprint::open("town").unwrap().build().unwrap()).options(options);
+        assert_eq!(run.execute().unwrap().digest.to_string(), digest);
+    }
+}

@@ -60,7 +60,7 @@ impl Terrain {
         Some(self.regions[self.grid.walls.index(cell)?]).filter(|&region| region != WALL)
     }
 
-    /// That of a position. All walls are one more.
+    /// The region of a position, or else `WALL`.
     pub fn region_at(&self, at: Vec3) -> u32 {
         self.region(self.grid.cell_of(at)).unwrap_or(WALL)
     }

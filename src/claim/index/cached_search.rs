@@ -20,7 +20,6 @@ const CENTRE_WINDOW: usize = 64;
 /// Listing this many nodes costs less than one tree search from the middle of a crowd.
 const NODES_PER_SEARCH: usize = 8;
 
-#[derive(Default)]
 pub(in crate::claim) struct CachedSearch {
     centre: Vec3,
     radius_squared: f32,
@@ -31,7 +30,19 @@ pub(in crate::claim) struct CachedSearch {
     cooldown: usize,
 }
 
+impl Default for CachedSearch {
+    fn default() -> Self {
+        Self::new(usize::MAX)
+    }
+}
+
 impl CachedSearch {
+    /// For an index of at most this many nodes.
+    pub fn new(nodes: usize) -> Self {
+        let (centre, radius_squared, streak, cooldown) = Default::default();
+        Self { centre, radius_squared, streak, shortlist: Shortlist::new(nodes), cooldown }
+    }
+
     /// Must be called after any route becomes free, since the shortlist would miss that route.
     #[inline]
     pub fn invalidate(&mut self) {

@@ -33,23 +33,22 @@ pub(super) struct Shortlist {
     next_limit: Rank,
 }
 
-impl Default for Shortlist {
-    fn default() -> Self {
-        let mut sorter = BucketSort::default();
-        sorter.reserve(2 * MAX_WANTED);
+impl Shortlist {
+    /// With all the room that it can need among this many nodes.
+    pub fn new(nodes: usize) -> Self {
+        let (most, mut sorter) = (nodes.min(2 * MAX_WANTED), BucketSort::default());
+        sorter.reserve(most);
         Self {
             sorter,
             centre: Vec3::ZERO,
-            found: Vec::with_capacity(2 * MAX_WANTED),
-            leaves: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
-            beyond: Vec::with_capacity(2 * MAX_WANTED / WIDTH),
+            found: Vec::with_capacity(most),
+            leaves: Vec::with_capacity(most.div_ceil(WIDTH)),
+            beyond: Vec::with_capacity(most.div_ceil(WIDTH)),
             start: 0,
             next_limit: Rank::LAST,
         }
     }
-}
 
-impl Shortlist {
     #[inline]
     pub fn invalidate(&mut self) {
         (self.start, self.next_limit) = (self.found.len(), Rank::LAST);

@@ -119,8 +119,9 @@ fn open_cells(rows: &[String], key: &Key<'_>) -> Compiled<Vec<bool>> {
 
 /// Somewhere that agents are put.
 struct Start<'a> {
-    /// `None` for whoever sets a script off, which may be a vehicle.
-    who: Option<String>,
+    who: String,
+    /// False if it is whoever sets a script off, and the scenario has vehicles.
+    is_agent: bool,
     placement: Placement,
     /// `None` for any.
     map: Option<usize>,
@@ -129,7 +130,7 @@ struct Start<'a> {
 
 impl<'a> Compiler<'a> {
     /// Refuses agents that are put inside a wall. Returns the feature if claims must heed regions.
-    pub(super) fn check_walls(&self, scripts: &Scripts, space: &Space) -> Compiled<Features> {
+    pub(super) fn check_walls(&mut self, scripts: &Scripts, space: &Space) -> Compiled<Features> {
         let mut all = self.raw_maps.iter().filter_map(|map| map.walls.as_ref()).peekable();
         if all.peek().is_none() {
             return Ok(Features::NONE);
@@ -139,13 +140,21 @@ impl<'a> Compiler<'a> {
         }
         let starts = self.starts(scripts);
         for start in &starts {
-            let Some(who) = &start.who else { continue };
             let checks = self.raw_maps.iter().enumerate().filter_map(|(number, map)| {
                 let within = self.box_of(start, number)?;
-                Some(map.walls.as_ref().map_or(Ok(()), |walls| walls.check_room(who, within)))
+                Some(
+                    map.walls.as_ref().map_or(Ok(()), |walls| walls.check_room(&start.who, within)),
+                )
             });
-            // It need only suit one of the maps on which it may happen.
-            checks.reduce(Result::or).unwrap_or(Ok(())).map_err(|error| start.key.blame(error))?;
+            let (suited, errors): (Vec<_>, Vec<_>) = checks.partition(Result::is_ok);
+            match errors.into_iter().find_map(Result::err).map(|error| start.key.blame(error)) {
+                Some(error) if start.is_agent && suited.is_empty() => return Err(error),
+                // It may only ever happen on another map, or to a vehicle.
+                Some(error) => {
+                    self.warnings.push(format!("{error}; an agent that is put there is stuck"))
+                }
+                None => {}
+            }
         }
         let is_divided = |(number, map): (usize, &RawMap)| {
             let Some(walls) = map.walls.as_ref().filter(|_| map.size().0 > 0) else { return false };
@@ -170,13 +179,14 @@ impl<'a> Compiler<'a> {
             let group = &self.groups[group as usize];
             (group.kind() == EntityKind::Agent).then(|| format!("`{}`", group.name))
         };
+        let has_vehicles = self.groups.iter().any(|group| group.kind() == EntityKind::Vehicle);
         let mut starts = Vec::new();
         for (number, (group, key)) in (0..).zip(self.groups.iter().zip(&self.group_keys)) {
             if let Some(who) = agents(number).filter(|_| group.count > 0) {
                 let is_area = matches!(group.placement, Placement::Within(it) if it.min != it.max);
                 let (placement, key) =
                     (group.placement, key.field(if is_area { "area" } else { "at" }));
-                starts.push(Start { who: Some(who), placement, map: Some(0), key });
+                starts.push(Start { who, is_agent: true, placement, map: Some(0), key });
             }
         }
         for (key, script) in self.root.items("scripts", &scripts.list) {
@@ -196,7 +206,9 @@ impl<'a> Compiler<'a> {
                     }
                     _ => continue,
                 };
-                starts.push(Start { who, placement, map, key });
+                let is_agent = who.is_some() || !has_vehicles;
+                let who = who.unwrap_or_else(|| "the end of the teleport".into());
+                starts.push(Start { who, is_agent, placement, map, key });
             }
         }
         starts

@@ -6,9 +6,10 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
+use crate::formats::check_memory;
 use crate::model::{
     Cell, Corner, CornerId, EntityId, EventKind, Grid, InputError, MoveOrder, PathView,
-    PlugInFault, Task, TickStats, WaypointId,
+    PlugInFault, Task, TickError, TickStats, WaypointId,
 };
 use crate::path::{Batch, Corners, Question, Searchers};
 use crate::plugin::Pathfinding;
@@ -18,6 +19,9 @@ use crate::sim::entities::Entities;
 use crate::sim::events::Outbox;
 use crate::sim::motion::{PathsInUse, goal, node_at};
 
+/// At the peak of a run with the default audit, which has a second simulation.
+const CORNER_BYTES: u64 = 200;
+
 pub(in crate::sim) struct Pathing {
     searchers: Searchers,
     name: String,
@@ -25,6 +29,8 @@ pub(in crate::sim) struct Pathing {
     /// Whether the pathfinder has been given the current map.
     is_loaded: bool,
     corners: Corners,
+    /// How many corners there is known to be memory for. How many the paths need shows only as they are found.
+    room: usize,
     /// By id, the [`CornerId`] that each agent heads for.
     ahead: Vec<AtomicU32>,
     /// By [`Routes::leg`](crate::Routes::leg). Empty on a map with no walls.
@@ -69,6 +75,7 @@ impl Pathing {
             factor,
             is_loaded,
             corners,
+            room: 0,
             ahead,
             legs,
             starting,
@@ -122,10 +129,9 @@ impl Pathing {
         entities: &mut Entities,
         out: &mut Outbox,
         stats: &mut TickStats,
-    ) -> Result<(), PlugInFault> {
+    ) -> Result<(), TickError> {
         self.load(cx);
-        self.batch.questions.clear();
-        self.batch.paths.clear();
+        self.batch = Batch::default();
         let claims = out.events.iter().filter(|it| matches!(it.kind, EventKind::Claim { .. }));
         self.starting.extend(claims.map(|event| event.entity));
         let Some(grid) = cx.map().grid.as_ref().filter(|_| !self.starting.is_empty()) else {
@@ -134,12 +140,14 @@ impl Pathing {
         };
         Agents::with(entities, |agents| {
             self.ask_all(cx, grid, agents);
-            self.search(cx, grid).map_err(|what| {
-                let (tick, name) = (cx.tick, &self.name);
-                PlugInFault::BadPath(format!("in tick {tick}, pathfinder `{name}` {what}"))
-            })?;
-            self.log_sent(cx, agents, out);
-            Ok(())
+            self.search(cx, grid).map(|()| self.log_sent(cx, agents, out))
+        })
+        .map_err(|error| match error {
+            TickError::PlugIn(PlugInFault::BadPath(what)) => {
+                let what = format!("in tick {}, pathfinder `{}` {what}", cx.tick, self.name);
+                TickError::PlugIn(PlugInFault::BadPath(what))
+            }
+            other => other,
         })?;
         stats.searches = self.batch.questions.len() as u64;
         if self.corners.has_grown(self.ahead.len() + self.legs.len()) {
@@ -190,13 +198,20 @@ impl Pathing {
         }
     }
 
-    /// An error says what the pathfinder did wrong.
-    fn search(&mut self, cx: &TickContext, grid: &Grid) -> Result<(), String> {
+    fn search(&mut self, cx: &TickContext, grid: &Grid) -> Result<(), TickError> {
         let mut asked = std::mem::take(&mut self.asked);
         asked.sort_unstable_by_key(|&(question, _)| question);
         let alike = || asked.chunk_by(|one, next| one.0 == next.0);
         self.batch.questions.extend(alike().map(|askers| askers[0].0));
-        self.searchers.answer(&grid.walls, cx.workers(), &mut self.batch)?;
+        let (stored, room) = (self.corners.all().len(), &mut self.room);
+        self.searchers.answer(&grid.walls, cx.workers(), &mut self.batch, &mut |found| {
+            if stored + found <= *room {
+                return Ok(());
+            }
+            *room = (stored + found) * 3 / 2;
+            let what = format!("in tick {}, storing the agents' paths", cx.tick);
+            check_memory(&what, (*room - stored) as u64 * CORNER_BYTES, 0)
+        })?;
         for (askers, first) in alike().zip(self.corners.add_batch(&self.batch)?) {
             askers.iter().for_each(|&(_, asker)| self.give(asker, first));
         }
