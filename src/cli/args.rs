@@ -9,9 +9,9 @@ use clap::Args;
 use super::console::Console;
 use crate::harness::HangPolicy;
 use crate::model::{InputError, Simd};
-use crate::plugin::Registry;
+use crate::plugin::{Pathfinding, Registry};
 use crate::results::Output;
-use crate::scenario::{Amount, Blueprint};
+use crate::scenario::{Amount, Blueprint, Scenario};
 use crate::sim::{Engine, Options};
 
 /// Changes to whatever scenario is loaded.
@@ -118,6 +118,12 @@ pub(super) struct SimulationArgs {
 }
 
 impl SimulationArgs {
+    /// The scenario's own warnings, and any about these options on it.
+    pub fn warnings(&self, scenario: &Scenario) -> Vec<String> {
+        let unused = self.pathfinder.as_ref().and_then(|_| Pathfinding::notice(scenario));
+        scenario.warnings().iter().cloned().chain(unused).collect()
+    }
+
     pub fn options(&self, registry: &Registry) -> Result<Options, InputError> {
         Ok(Options {
             engine: self.engine,

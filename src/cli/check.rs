@@ -58,7 +58,7 @@ impl Arguments {
         let mut inputs = Vec::new();
         for input in self.inputs {
             let scenario = self.scenario.open(&input)?.build()?;
-            console.warn(scenario.warnings());
+            console.warn(&self.simulation.warnings(&scenario));
             inputs.push((input, scenario));
         }
         self.ci.prepare()?;

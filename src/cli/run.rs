@@ -72,7 +72,7 @@ impl Arguments {
         let (scenario, y_down) = (Arc::new(blueprint.build()?), blueprint.y_points_down());
         self.ci.prepare()?;
         console.warn_if_unoptimised();
-        console.warn(scenario.warnings());
+        console.warn(&self.simulation.warnings(&scenario));
 
         let bar = console
             .progress((!scenario.ends_by_itself()).then(|| scenario.most_ticks().into()), "ticks");

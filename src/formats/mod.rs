@@ -25,7 +25,7 @@ pub(crate) use memory::{check_memory, check_memory_to_parse, peak_memory};
 pub(crate) use moving_ai::{Problem, read_problems};
 pub(crate) use source::Source;
 pub(crate) use table::guard_text;
-pub(crate) use tiled::{Details, Properties, read_tiled, read_tiled_if_any};
+pub(crate) use tiled::{Details, Properties, read_tiled, read_tiled_if_any, walls_advice};
 pub(crate) use track::{TrackPoint, read_track};
 pub(crate) use walls::{MAX_CELLS, WallSelection, read_walls};
 pub(crate) use waypoints::{holds_waypoints, read_waypoints};

@@ -22,6 +22,8 @@ pub(crate) struct Problems {
     /// As the file writes it.
     pub map: String,
     pub rows: Vec<Problem>,
+    /// Whether every length is written with two decimals, as in the oldest sets.
+    pub has_two_decimals: bool,
 }
 
 /// A search, with its right answer.
@@ -126,7 +128,7 @@ pub(crate) fn read_problems(source: &Source) -> Result<Problems, InputError> {
 }
 
 fn problems(text: &str) -> Result<Problems, InputError> {
-    let (mut first_map, mut rows) = (None, Vec::new());
+    let (mut first_map, mut rows, mut has_two_decimals) = (None, Vec::new(), true);
     for (line, content) in lines(text) {
         let refuse = |cause, help| Err(InputError::new(cause).with_help(help).on_line(line));
         let (word, version) = first_word(content);
@@ -146,10 +148,13 @@ fn problems(text: &str) -> Result<Problems, InputError> {
             let cause = format!("this row is for the map `{map}`, and those above for `{first}`");
             return refuse(cause, "give each map a file of its own");
         }
+        has_two_decimals &= content.rsplit_once('.').is_some_and(|(_, decimals)| {
+            decimals.len() == 2 && !decimals.contains(char::is_whitespace)
+        });
         rows.push(problem);
     }
     let map = first_map.ok_or_else(|| InputError::new("there are no rows").with_help(COLUMNS))?;
-    Ok(Problems { map: map.into(), rows })
+    Ok(Problems { map: map.into(), rows, has_two_decimals })
 }
 
 /// A row's map and problem, or else what is wrong with it.

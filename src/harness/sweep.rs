@@ -73,6 +73,8 @@ impl SweepPlan {
                 hash.update(&scenario.fingerprint.whole.to_le_bytes());
                 hash.update(&scenario.ticks.unwrap_or(0).to_le_bytes());
                 warnings.extend(scenario.warnings().iter().cloned());
+                warnings
+                    .extend(Pathfinding::notice(&scenario).filter(|_| grid.pathfinders.len() > 1));
                 name = scenario.name().into();
                 scenarios.push((sized, scenario.seed()));
             }

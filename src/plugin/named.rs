@@ -172,6 +172,13 @@ impl Pathfinding {
         find("pathfinder", name, known, Self::name)
     }
 
+    /// For a pathfinder that was asked for, and that this scenario would never call.
+    #[cfg(feature = "cli")]
+    pub(crate) fn notice(scenario: &Scenario) -> Option<String> {
+        let notice = "has no walls, so --pathfinder does nothing; add [walls] or --walls";
+        (!scenario.has_walls()).then(|| format!("`{}` {notice}", scenario.name()))
+    }
+
     pub(crate) fn make(&self) -> Box<dyn BoxedPathfinder> {
         self.0.1()
     }

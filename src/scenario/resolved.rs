@@ -45,8 +45,8 @@ pub struct Scenario {
     pub(crate) observers: Vec<Observer>,
     pub(crate) flag_names: Vec<String>,
     pub(crate) scripts: Scripts,
-    /// Of a `.scen` file: the length that it gives for each agent's path.
-    pub(crate) known_lengths: Vec<f64>,
+    /// Of a `.scen` file: the length that it gives for each agent's path, and its rounding error.
+    pub(crate) known_lengths: Vec<[f64; 2]>,
     pub(crate) fingerprint: Fingerprint,
     pub(super) warnings: Vec<String>,
 }

@@ -15,7 +15,6 @@ const NODE_DRAWS: usize = 32;
 pub(crate) struct MapWalls {
     pub grid: Grid,
     /// The tile of cell (0, 0), as the map's file counts.
-    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read it"))]
     pub first_tile: [i32; 2],
     /// For each point between cells, row after row, the open cells above it and to its left.
     open_before: Vec<u32>,

@@ -133,3 +133,23 @@ fn what_only_looks_extreme_runs() {
     sandbox.write("flags.toml", (0..100).map(flagged).collect::<String>());
     assert!(sandbox.waybench("inspect flags.toml").exits(0).stderr.contains("80 more warnings"));
 }
+
+#[test]
+fn paths_that_outgrow_the_memory_end_the_run() {
+    // A staircase, on which a path turns in every cell.
+    let (side, sandbox) = (1500, Sandbox::new());
+    let row = |y: usize| format!("{}..{}\n", "@".repeat(y), "@".repeat(side - y - 1));
+    let rows: String = (0..side).map(row).collect();
+    sandbox.write("m.map", format!("type octile\nheight {side}\nwidth {}\nmap\n{rows}", side + 1));
+    let cell = |at: usize| format!("{} {}", at.div_ceil(2), at / 2);
+    let problem = |at: usize| {
+        format!(
+            "0 m.map {} {side} {} {} 1\n",
+            side + 1,
+            cell(at % 2 * 2999),
+            cell(at / 2 % 2998 + 1)
+        )
+    };
+    sandbox.write("m.scen", String::from_iter((0..5996).map(problem)));
+    assert_refused(&sandbox, "$0 run m.scen --threads 2", "storing the agents' paths needs about");
+}

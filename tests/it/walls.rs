@@ -64,6 +64,23 @@ fn a_length_must_be_the_scen_files_within_its_rounding() {
 }
 
 #[test]
+fn older_scen_files_have_two_decimals_and_a_zero_for_no_path() {
+    for (goal, length, status) in [
+        ("1 1", "1.41", 0),
+        ("1 1", "1.42", 1),
+        ("1 1", "1.410", 1),
+        ("3 0", "0", 0),
+        ("3 0", "3", 1),
+        ("1 1", "0", 1),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("m.map", "type octile\nheight 2\nwidth 4\nmap\n..@.\n..@.\n");
+        sandbox.write("m.scen", format!("version 1.0\n0 m.map 4 2 0 0 {goal} {length}\n"));
+        sandbox.waybench("run m.scen").exits(status);
+    }
+}
+
+#[test]
 fn a_scen_file_that_does_not_fit_its_map_is_refused() {
     for (scen, said) in [
         (SCEN.replace("\t5\t3\t", "\t5\t4\t"), "this is for 5 by 4 cells, and the map is 5 by 3"),
@@ -93,6 +110,11 @@ fn a_bare_map_has_walls_only_if_they_are_asked_for() {
     assert_eq!(searches("yard.map"), (true, false));
     sandbox.write("empty.tmx", LEVEL.replace("Waypoints", "Notes"));
     assert_eq!(searches("empty.tmx --walls Collision"), (true, false));
+    assert!(
+        sandbox.waybench("run empty.tmx").exits(2).stderr.contains("add --walls \"Collision\"")
+    );
+    let ended = sandbox.waybench("run level.tmx --pathfinder faulty-unreachable").exits(0);
+    assert!(ended.stderr.contains("--pathfinder does nothing"), "{}", ended.stderr);
 }
 
 #[test]
@@ -161,7 +183,8 @@ fn what_cannot_be_walked_is_refused_with_its_line() {
             script("\"teleport\", entity = \"a\", waypoint = \"wall\""),
             "`a`, at (1.5, 1.5), is inside a wall",
         ),
-        (
+        ("scripts = [{ on = { flag = \"f\" }, do = [{ action = \"teleport\", waypoint = \"wall\" }] }]".into(), "the end of the teleport, at (1.5, 1.5), is inside a wall"),
+(
             script("\"spawn\", entity = \"a\", at = \"wall\""),
             "`a`, at (1.5, 1.5), is inside a wall",
         ),

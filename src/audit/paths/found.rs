@@ -15,9 +15,8 @@ use crate::model::{
 };
 use crate::scenario::EntityKind;
 
-/// The relative error of a sum of steps, and of a length in a `.scen` file or an event.
+/// The relative error of a sum of steps.
 const SUM_ERROR: f64 = 1e-11;
-const FILE_ERROR: f64 = 1e-5;
 /// A thread takes the searches for this many goals at a time.
 const CHUNK: usize = 16;
 
@@ -255,15 +254,18 @@ impl PathChecker {
         length: Option<f64>,
         findings: &mut Findings,
     ) {
-        let Some(&known) = shadow.scenario.known_lengths.get(agent.index()) else { return };
-        let allowed =
-            known * (1.0 - FILE_ERROR)..=known * (1.0 + FILE_ERROR) * self.factor.min(f64::MAX);
+        let Some(&[known, error]) = shadow.scenario.known_lengths.get(agent.index()) else {
+            return;
+        };
+        let allowed = known - error..=(known + error) * self.factor.min(f64::MAX);
         let detail = match length {
             Some(length) if allowed.contains(&length) => return,
             Some(length) => format!(
                 "its path is {length:.6} long, and the file gives {known}{}",
                 self.promise()
             ),
+            // That is how the files say that there is none.
+            None if known == 0.0 => return,
             None => format!("it has no path, and the file gives one of {known}"),
         };
         findings.add(shadow, Rule::PathLength, agent, &[target], detail);

@@ -81,7 +81,7 @@ fn problems_are_read_however_they_were_saved() {
         row(2, Cell::new(0, 0), Cell::new(3, 1), 3.41421),
         row(3, Cell::new(2, 0), Cell::new(2, 0), 0.0),
     ];
-    let expected = Problems { map: "maps/a b.map".into(), rows };
+    let expected = Problems { map: "maps/a b.map".into(), rows, has_two_decimals: false };
     for content in saved_forms(SCEN).into_iter().chain([SCEN.replace("version 1", "").into()]) {
         assert_eq!(read(content, read_problems).unwrap(), expected);
     }

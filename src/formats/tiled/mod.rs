@@ -101,8 +101,20 @@ fn read(
     let mut map = TiledMap { tile_size, wall_layers, ..TiledMap::default() };
     let chosen = match chosen {
         Err(error) if is_optional => {
-            map.warnings.push(error.in_file(source.name()).to_string());
+            map.warnings.push(format!(
+                "{}: only its walls are read, since {}",
+                source.name(),
+                error.cause()
+            ));
             Vec::new()
+        }
+        Err(error) if wanted.is_empty() && !map.wall_layers.is_empty() => {
+            let help = format!(
+                "{}; or, for patrols round its walls, {}",
+                error.help().unwrap_or_default(),
+                walls_advice(&map.wall_layers)
+            );
+            return Err(error.with_help(help));
         }
         chosen => chosen?,
     };
@@ -144,6 +156,11 @@ fn read(
     let warning = skipped_warning(&skipped, "only named points, polylines and polygons are used");
     map.warnings.extend(warning.map(|warning| format!("{}: {warning}", source.name())));
     Ok(map)
+}
+
+/// The options that make walls of these layers.
+pub(crate) fn walls_advice(layers: &[String]) -> String {
+    layers.iter().fold("add".into(), |advice, layer| format!("{advice} --walls {layer:?}"))
 }
 
 fn use_of(object: &Object) -> ObjectUse<'_> {

@@ -145,7 +145,7 @@ impl Blueprint {
             observers,
             flag_names: names.flags.into_iter().collect(),
             scripts,
-            known_lengths: problems.iter().flat_map(|it| &it.rows).map(|row| row.length).collect(),
+            known_lengths: problems.iter().flat_map(Problems::lengths).collect(),
             fingerprint,
             warnings,
         };

@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::Compiled;
 use super::raw_map::{RawMap, RawRoute};
 use super::track::Track;
+use crate::formats::walls_advice;
 use crate::scenario::blueprint::{AgentGroup, Blueprint, Preset, RouteGroup, Spec, VehicleGroup};
 use crate::scenario::limits;
 use crate::scenario::space::Bounds;
@@ -18,11 +19,9 @@ impl Blueprint {
     pub(super) fn wall_hint(&self, map: &RawMap) -> Option<String> {
         let is_unused = self.preset == Some(Preset::Map) && map.walls.is_none();
         let layers = Some(&map.wall_layers).filter(|layers| is_unused && !layers.is_empty())?;
-        let options = Vec::from_iter(layers.iter().map(|layer| format!("--walls {layer:?}")));
+        let (names, advice) = (layers.join("` or `"), walls_advice(layers));
         Some(format!(
-            "agents walk through everything on this map; if `{}` is meant to stop them, add {}",
-            layers.join("` or `"),
-            options.join(" ")
+            "agents walk through everything on this map; if `{names}` is meant to stop them, {advice}"
         ))
     }
 
@@ -39,7 +38,11 @@ impl Blueprint {
             spec.routes.push(RouteGroup::generated("block", agents.min(limits::ROUTES), area));
         }
         let is_bare = self.preset == Some(Preset::Map) && map.routes.is_empty();
-        if let Some(walls) = map.walls.as_ref().filter(|_| is_bare && spec.routes.is_empty()) {
+        if let Some(walls) = map
+            .walls
+            .as_ref()
+            .filter(|walls| is_bare && spec.routes.is_empty() && walls.open_cells() > 0)
+        {
             let usual = u64::from(walls.open_cells() / CELLS_FOR_A_ROUTE).clamp(4, 1000);
             let count = self.overrides.agents.unwrap_or(usual).min(limits::ROUTES);
             let area = walls.bounds().corners().map(|corner| corner.to_array());
@@ -73,7 +76,10 @@ impl Blueprint {
         if spec.agents.is_empty() && overrides.agents.map_or(on_a_map, |agents| agents > 0) {
             spec.agents.extend(default_agents(raw_map));
             if spec.agents.is_empty() && !on_a_map {
-                return key.fail("there is no route to patrol", "add [[routes]] or a [map]");
+                return key.fail(
+                    "there is no route to patrol",
+                    "add [[routes]], or a [map] that has some",
+                );
             }
         }
         if let Some(total) = overrides.agents {

@@ -12,10 +12,13 @@ use crate::scenario::script::{Action, EntityAction, Script, Scripts, Timed};
 
 /// The agents go fast enough for the longest walk to take about this many seconds.
 const SECONDS: f64 = 10.0;
+/// Lengths are written to six significant figures or more.
+const RELATIVE_ERROR: f64 = 1e-5;
 
 pub(super) struct Problems {
     file: String,
-    pub rows: Vec<Problem>,
+    rows: Vec<Problem>,
+    has_two_decimals: bool,
 }
 
 impl Problems {
@@ -34,7 +37,13 @@ impl Problems {
         let sizes = read.rows.iter().map(|row| row.length.max((row.size[0] + row.size[1]) as f64));
         let speed = sizes.fold(0.0, f64::max) / SECONDS;
         spec.agents = vec![AgentGroup::new("query", speed).count(read.rows.len() as u64)];
-        Ok(Self { file: source.name(), rows: read.rows })
+        Ok(Self { file: source.name(), rows: read.rows, has_two_decimals: read.has_two_decimals })
+    }
+
+    /// Each row's length, and how far the rounding of its digits may have put it out.
+    pub fn lengths(&self) -> impl Iterator<Item = [f64; 2]> {
+        let least = if self.has_two_decimals { 0.005 } else { 0.0 };
+        self.rows.iter().map(move |row| [row.length, least + row.length * RELATIVE_ERROR])
     }
 
     /// Adds the waypoints `start#N` and `goal#N`.

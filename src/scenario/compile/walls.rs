@@ -56,6 +56,8 @@ impl MapWalls {
         let sign = DVec2::new(1.0, if map.flip_y == Some(true) { -1.0 } else { 1.0 });
         let walls = Self::new(Walls::new(width, open, has_diagonals), first_tile, tile_size * sign);
         key.point(&walls.bounds().size().to_array())?;
+        warnings
+            .extend((walls.open_cells() == 0).then(|| "every cell of the walls is blocked".into()));
         Ok((walls, tile_size))
     }
 
@@ -85,10 +87,19 @@ impl MapWalls {
     }
 
     fn misplaced(&self, what: &str, at: DVec3) -> InputError {
-        let is_inside = self.grid.walls.index(self.grid.cell_at(at.truncate())).is_some();
-        let place = if is_inside { "inside a wall" } else { "outside the walls' grid" };
-        let cause = format!("{what}, at ({}, {}), is {place}", at.x, at.y);
-        InputError::new(cause).with_help(self.way_out())
+        let (Bounds { min, max }, cell) = (self.bounds(), self.grid.cell_at(at.truncate()));
+        let what = format!("{what}, at ({}, {}),", at.x as f32, at.y as f32);
+        if at.clamp(min, max).truncate() != at.truncate() {
+            return InputError::new(format!("{what} is outside the walls' grid"))
+                .with_help(self.way_out());
+        }
+        let size = [self.grid.walls.width(), self.grid.walls.height()];
+        let [x, y] = [0, 1].map(|axis| {
+            i64::from(self.first_tile[axis])
+                + i64::from([cell.x, cell.y][axis].min(size[axis] as i32 - 1))
+        });
+        InputError::new(format!("{what} is inside a wall"))
+            .with_help(format!("move it, or open tile ({x}, {y})"))
     }
 
     fn way_out(&self) -> String {

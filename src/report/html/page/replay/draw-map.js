@@ -117,13 +117,13 @@ export function traceRoute(painter, { isPost, isLoop, nodes }) {
   else painter.path(nodes, isLoop);
 }
 
-export function drawRoutes(painter, { routes }, frame, map) {
+export function drawRoutes(painter, { routes, backdrop }, frame, map) {
   const visible = routes.filter((route) => route.map === map && painter.camera.sees(route.box));
   const byHolders = Map.groupBy(visible, (route) =>
     route.isOverfullAt(frame) ? 2 : Math.min(route.holdersAt(frame), 1),
   );
-  // Draw many routes faintly, so that they do not hide the entities.
-  const dense = visible.length > 600;
+  // Draw many routes faintly, so that they do not hide the entities or the walls.
+  const dense = visible.length > (backdrop.walls?.[map] ? MAX_NAMES : 600);
   for (const [holders, style] of ROUTE_STYLES.entries()) {
     const faint = dense &&
       holders < 2 && {
