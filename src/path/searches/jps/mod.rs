@@ -51,12 +51,17 @@ impl Pathfinder for Jps {
     fn find_many(&mut self, walls: &Walls, starts: &[Cell], goal: Cell, paths: &mut Paths) {
         let distances = starts.iter().map(|it| it.x.abs_diff(goal.x).max(it.y.abs_diff(goal.y)));
         let side = 2 * distances.max().unwrap_or(0) as usize + 1;
-        let tree_cells = side.min(walls.width()) * side.min(walls.height());
+        // A guess, which is far too low where the ways wind.
+        let mut tree_cells = side.min(walls.width()) * side.min(walls.height());
         let (mut path, mut expanded) = (Vec::new(), 0);
         for (done, &start) in starts.iter().enumerate() {
             let rest = &starts[done..];
-            if rest.len() > 1 && expanded * CELLS_PER_EXPANSION * rest.len() > tree_cells * done {
-                return self.tree.find_many(&self.table, walls, rest, goal, paths);
+            let work_left = expanded * CELLS_PER_EXPANSION * rest.len() / done.max(1);
+            if rest.len() > 1 && work_left > tree_cells {
+                if self.tree.find_many(&self.table, walls, rest, goal, paths, 2 * work_left) {
+                    return;
+                }
+                tree_cells = 2 * work_left;
             }
             path.clear();
             expanded += self.find_one(walls, start, goal, &mut path);

@@ -117,7 +117,7 @@ impl Table {
     }
 
     /// The directions in which a canonical path may go on.
-    #[inline]
+    #[inline(always)]
     pub fn successors(&self, at: usize, arrival: Direction) -> u8 {
         let mut turns = self.branches(arrival);
         if turns == 0 {

@@ -35,6 +35,7 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    /// False, with no path pushed, if the tree would need more than `most_cells`.
     pub fn find_many(
         &mut self,
         table: &Table,
@@ -42,7 +43,8 @@ impl Tree {
         starts: &[Cell],
         goal: Cell,
         paths: &mut Paths,
-    ) {
+        most_cells: usize,
+    ) -> bool {
         let cells = walls.open_cells().len();
         if self.marks.is_empty() {
             (self.marks, self.turns) = (vec![0; cells], vec![0; cells]);
@@ -54,28 +56,34 @@ impl Tree {
             self.marks[table.index(start)] = self.unmarked + WANTED;
             wanted += 1;
         }
-        self.grow(table, table.index(goal), wanted);
-        self.list(table, walls, starts, paths);
+        let is_whole = self.grow(table, table.index(goal), wanted, most_cells);
+        if is_whole {
+            self.list(table, walls, starts, paths);
+        }
         self.unmarked += LISTED;
+        is_whole
     }
 
-    /// Settles cells until `wanted` of them were so marked.
-    fn grow(&mut self, table: &Table, goal: usize, mut wanted: usize) {
+    /// Settles cells until `wanted` of them were so marked. False if `room` runs out first.
+    fn grow(&mut self, table: &Table, goal: usize, mut wanted: usize, mut room: usize) -> bool {
         self.marks[goal] = self.unmarked + LISTED;
         self.queues.iter_mut().for_each(VecDeque::clear);
         let root =
             Way { cost: 0, at: goal as u32, turn: goal as u32, arrival: Direction::default() };
         self.expand(table, root, table.steps(goal));
         while wanted > 0
+            && room > 0
             && let Some(way) = self.pop()
         {
             let at = way.at as usize;
             if self.marks[at] < self.unmarked + SETTLED {
+                room -= 1;
                 wanted -= usize::from(self.marks[at] == self.unmarked + WANTED);
                 (self.marks[at], self.turns[at]) = (self.unmarked + SETTLED, way.turn);
                 self.expand(table, way, table.successors(at, way.arrival));
             }
         }
+        wanted == 0
     }
 
     #[inline]
