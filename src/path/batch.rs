@@ -151,6 +151,13 @@ fn check(walls: &Walls, question: Question, path: &[Cell]) -> Result<(), String>
 }
 
 impl Question {
+    /// Sorts as the question does, with one comparison.
+    #[inline]
+    pub fn key(self) -> u128 {
+        let parts = [self.goal.x, self.goal.y, self.start.x, self.start.y];
+        parts.into_iter().fold(0, |key, part| key << 32 | u128::from(part as u32))
+    }
+
     pub fn fault(self, what: &str) -> String {
         format!("gave a path from {} to {} that {what}", self.start, self.goal)
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use foldhash::fast::FixedState;
 
 use super::batch::{Batch, bad_path};
-use crate::model::{Cell, Corner, CornerId, TickError};
+use crate::model::{Cell, Corner, CornerId, TickError, Walls};
 
 /// Unused corners are not looked for until there are this many in all.
 const FEWEST_COLLECTED: usize = 1 << 12;
@@ -20,6 +20,8 @@ pub(crate) struct Corners {
     unused: Vec<u32>,
     /// How many were in use when that was last counted.
     kept: usize,
+    /// For each cell that a path of the current crowd has listed, the corner that comes after it.
+    listed: Vec<CornerId>,
 }
 
 impl Corners {
@@ -52,34 +54,43 @@ impl Corners {
     }
 
     /// Stores each path of a batch, and returns its first corner.
-    pub fn add_batch(&mut self, batch: &Batch) -> Result<Vec<CornerId>, TickError> {
+    pub fn add_batch(&mut self, walls: &Walls, batch: &Batch) -> Result<Vec<CornerId>, TickError> {
         let mut firsts = Vec::with_capacity(batch.questions.len());
+        let index = |cell| walls.index(cell).expect("the batch was checked");
+        self.ids.reserve(batch.questions.len());
         for crowd in batch.questions.chunk_by(|one, next| one.goal == next.goal) {
             let (goal, indexes) = (crowd[0].goal, firsts.len()..firsts.len() + crowd.len());
             let paths = indexes.map(|index| batch.paths.get(index));
             let has_joins = paths.clone().any(|path| path.last().is_some_and(|&it| it != goal));
-            // For each cell that a path has listed, the corner that comes after it.
-            let mut listed = HashMap::<Cell, CornerId, FixedState>::default();
-            for (question, path) in crowd.iter().zip(paths) {
+            if has_joins {
+                self.listed.resize(walls.open_cells().len(), CornerId::UNKNOWN);
+            }
+            for (question, path) in crowd.iter().zip(paths.clone()) {
                 let Some((&last, before)) = path.split_last() else {
                     firsts.push(CornerId::NO_WAY);
                     continue;
                 };
-                let after = if last == goal { Some(&CornerId::GOAL) } else { listed.get(&last) };
-                let fault =
-                    || question.fault(&format!("ends at {last}, which no earlier one lists"));
-                let (mut at, mut after) = (last, *after.ok_or_else(fault).map_err(bad_path)?);
+                let mut after =
+                    if last == goal { CornerId::GOAL } else { self.listed[index(last)] };
+                if after == CornerId::UNKNOWN {
+                    let what = format!("ends at {last}, which no earlier one lists");
+                    return Err(bad_path(question.fault(&what)));
+                }
+                let mut at = last;
                 for &cell in before.iter().rev() {
                     let ahead = after.index().map(|index| self.list[index].cell);
                     if cell != at && !ahead.is_some_and(|ahead| is_straight([cell, at, ahead])) {
                         after = self.add(at, after);
                     }
                     at = cell;
-                    if has_joins {
-                        listed.entry(at).or_insert(after);
+                    if has_joins && self.listed[index(at)] == CornerId::UNKNOWN {
+                        self.listed[index(at)] = after;
                     }
                 }
                 firsts.push(self.add(at, after));
+            }
+            if has_joins {
+                paths.flatten().for_each(|&cell| self.listed[index(cell)] = CornerId::UNKNOWN);
             }
         }
         Ok(firsts)

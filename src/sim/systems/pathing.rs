@@ -200,7 +200,7 @@ impl Pathing {
 
     fn search(&mut self, cx: &TickContext, grid: &Grid) -> Result<(), TickError> {
         let mut asked = std::mem::take(&mut self.asked);
-        asked.sort_unstable_by_key(|&(question, _)| question);
+        asked.sort_unstable_by_key(|&(question, _)| question.key());
         let alike = || asked.chunk_by(|one, next| one.0 == next.0);
         self.batch.questions.extend(alike().map(|askers| askers[0].0));
         let (stored, room) = (self.corners.all().len(), &mut self.room);
@@ -212,7 +212,7 @@ impl Pathing {
             let what = format!("in tick {}, storing the agents' paths", cx.tick);
             check_memory(&what, (*room - stored) as u64 * CORNER_BYTES, 0)
         })?;
-        for (askers, first) in alike().zip(self.corners.add_batch(&self.batch)?) {
+        for (askers, first) in alike().zip(self.corners.add_batch(&grid.walls, &self.batch)?) {
             askers.iter().for_each(|&(_, asker)| self.give(asker, first));
         }
         Ok(())

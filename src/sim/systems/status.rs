@@ -83,7 +83,7 @@ impl Statuses {
                 self.active -= 1;
                 entities.set_active(id, false);
                 if is_agent {
-                    claiming.leave_queue(cx, entities, id);
+                    claiming.leave_queue(cx, entities.get::<&mut Agent>(id), id);
                 }
             } else if presence.status == Status::Active {
                 self.active += 1;

@@ -188,8 +188,7 @@ impl Claiming {
     }
 
     /// Does nothing to an agent that is not waiting.
-    pub fn leave_queue(&mut self, cx: &TickContext, entities: &mut Entities, id: EntityId) {
-        let agent = entities.get::<&mut Agent>(id);
+    pub fn leave_queue(&mut self, cx: &TickContext, agent: &mut Agent, id: EntityId) {
         if let Task::Waiting { since } = agent.task {
             agent.task = Task::Idle;
             let waiter = waiter(cx, id, since, Vec3::ZERO);

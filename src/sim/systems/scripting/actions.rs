@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use super::ScriptState;
 use crate::model::{
-    Agent, Controller, EntityId, EventKind, InputError, Locomotion, MoveOrder, Presence,
+    Agent, Controller, EntityId, EventKind, InputError, Leg, Locomotion, MoveOrder, Presence,
     ReleaseReason, ScriptRun, Task, Volume, WaypointId,
 };
 use crate::scenario::{Action, Cue, EntityAction, EntityKind, Placement, Selector, limits};
@@ -46,6 +46,18 @@ impl Executor<'_> {
                 self.select(selector, run, selected);
                 if selected.is_empty() {
                     self.skip(run, |_| "its entity is not there".into());
+                }
+                // A crowd is sent all at once, which borrows the agents' columns only once.
+                let cx = &self.state.cx;
+                if let EntityAction::MoveTo(waypoint) = action
+                    && cx.map().waypoint_position(waypoint).is_some()
+                    && selected.first().is_some_and(|&id| cx.kind(id) == EntityKind::Agent)
+                {
+                    self.order_agents(selected, MoveOrder::Going(waypoint));
+                    selected
+                        .iter()
+                        .for_each(|&id| self.shared.interactions.on_changed(&self.state.cx, id));
+                    return self.add_work(0, run).map(|()| true);
                 }
                 for &id in &*selected {
                     self.apply(action, id, run);
@@ -233,23 +245,34 @@ impl Executor<'_> {
     }
 
     fn set_order(&mut self, id: EntityId, order: MoveOrder) {
+        if self.state.cx.kind(id) == EntityKind::Agent {
+            return self.order_agents(&[id], order);
+        }
         self.locomotion(id).expect("it can be sent").order = order;
-        let SimState { cx, entities, out, claiming, racing, .. } = self.state;
-        if cx.kind(id) == EntityKind::Vehicle {
-            return racing.redirect(cx, entities, id, None);
-        }
-        if entities.read::<Agent>(id).task.route().is_some() {
-            Agents::with(entities, |all| claiming.release(cx, all, out, id, ReleaseReason::Script));
-        }
-        claiming.leave_queue(cx, entities, id);
-        claiming.on_ready(id);
-        self.restart_walk(id, None);
+        let SimState { cx, entities, racing, .. } = self.state;
+        racing.redirect(cx, entities, id, None);
+    }
+
+    fn order_agents(&mut self, ids: &[EntityId], order: MoveOrder) {
+        let SimState { cx, entities, out, claiming, .. } = self.state;
+        Agents::with(entities, |agents| {
+            for &id in ids {
+                agents.get(id).0.locomotion.order = order;
+                claiming.release(cx, agents, out, id, ReleaseReason::Script);
+                claiming.leave_queue(cx, agents.get(id).0, id);
+                claiming.on_ready(id);
+            }
+        });
+        self.restart_walks(ids, None);
     }
 
     fn teleport(&mut self, id: EntityId, waypoint: WaypointId, at: Vec3) {
         let SimState { cx, entities, racing, triggers, .. } = self.state;
         match cx.kind(id) {
-            EntityKind::Agent => self.restart_walk(id, Some(at)),
+            EntityKind::Agent => {
+                self.restart_walks(&[id], Some(at));
+                self.state.claiming.on_moved(&self.state.cx, &self.state.entities, id);
+            }
             EntityKind::Vehicle => racing.redirect(cx, entities, id, Some(at)),
             EntityKind::Trigger => {
                 let at = cx.group(id).start_position(0, Placement::Waypoint(waypoint), cx.map());
@@ -260,21 +283,32 @@ impl Executor<'_> {
         self.log(id, EventKind::Teleport(waypoint));
     }
 
-    /// Restarts an agent towards its goal, if it has one. Given `from`, teleports it there first.
-    fn restart_walk(&mut self, id: EntityId, from: Option<Vec3>) {
-        let SimState { cx, entities, claiming, pathing, .. } = self.state;
-        entities.stop(id, from);
-        let tick = entities.local_tick(id, cx.tick);
-        let (agent, due) = entities.get::<(&mut Agent, &mut Due)>(id);
-        agent.locomotion.starting = matches!(
-            (agent.task, agent.locomotion.order),
-            (Task::Patrolling { .. }, _) | (_, MoveOrder::Going(_))
-        );
-        if agent.locomotion.starting {
-            due.0 = tick;
-            pathing.iter_mut().for_each(|pathing| pathing.on_restarted(id));
+    /// Restarts each agent towards its goal, if it has one. Given `from`, teleports it there first.
+    fn restart_walks(&mut self, ids: &[EntityId], from: Option<Vec3>) {
+        let SimState { cx, entities, pathing, .. } = self.state;
+        let mut inactive = Vec::new();
+        Agents::with(entities, |agents| {
+            for &id in ids {
+                let is_active = agents.is_active(id);
+                let (agent, motion, row) = agents.get(id);
+                agent.locomotion.starting = matches!(
+                    (agent.task, agent.locomotion.order),
+                    (Task::Patrolling { .. }, _) | (_, MoveOrder::Going(_))
+                );
+                let mut leg = Leg::standing(from.unwrap_or(motion.position(row)));
+                if agent.locomotion.starting {
+                    leg.due = cx.tick;
+                    inactive.extend((!is_active).then_some(id));
+                    pathing.iter_mut().for_each(|pathing| pathing.on_restarted(id));
+                }
+                motion.set_position(row, leg.anchor);
+                motion.set_leg(row, leg);
+            }
+        });
+        // Their clocks have stopped.
+        for id in inactive {
+            entities.get::<&mut Due>(id).0 = entities.local_tick(id, cx.tick);
         }
-        claiming.on_moved(cx, entities, id);
     }
 
     fn interact(&mut self, id: EntityId, reach: f32) {
