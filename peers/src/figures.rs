@@ -8,7 +8,7 @@ pub struct Figure {
     pub size: u64,
     pub side: &'static str,
     pub threads: usize,
-    /// For each entity, or each claim: the median of the turns.
+    /// For each entity, claim or search, or for the whole of a single job: the median of the turns.
     pub cost: f64,
     pub unit: &'static str,
     /// Its cost over that of the workload's first side, turn by turn: the 10th percentile, the
@@ -33,7 +33,7 @@ impl Figure {
     pub fn print(&self) {
         let Self { work, size, side, threads, cost, unit, ratio: [low, median, high] } = self;
         println!(
-            "{work:<16}{size:>9}  {side:<9} x{threads:<3}{cost:>10.2} {unit:<5}{median:>8.2}  ({low:.2} to {high:.2})"
+            "{work:<22}{size:>9}  {side:<11} x{threads:<3}{cost:>13.2} {unit:<5}{median:>8.2}  ({low:.2} to {high:.2})"
         );
     }
 }

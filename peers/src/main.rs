@@ -1,11 +1,14 @@
 //! waybench beside what a Rust game programmer would otherwise use:
 //!
-//!     cd peers && cargo bench [-- WORKLOAD...]
+//!     cd peers && cargo bench [-- WORKLOAD... FOLDER]
+//!
+//! The `path` workloads read the Moving AI sets in FOLDER, or in `$WAYBENCH_CORPUS/grids/movingai`.
 
 mod check;
 mod claims;
 mod figures;
 mod game;
+mod paths;
 mod plot;
 mod sides;
 mod strategies;
@@ -14,13 +17,17 @@ mod ticks;
 mod workloads;
 
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use figures::Figure;
+use paths::Set;
 use waybench::{AuditLevel, Blueprint, Output, Run};
 use workloads::Crowd;
 
+const RESULTS: &str = "results/bench";
+
 type Workload = (&'static str, fn() -> Vec<Figure>);
+type PathWorkload = (&'static str, fn(&[Set]) -> Vec<Figure>);
 
 const WORKLOADS: [Workload; 18] = [
     // First, while the process's peak is still its own.
@@ -44,38 +51,71 @@ const WORKLOADS: [Workload; 18] = [
     ("everywhere", claims::everywhere),
 ];
 
+const PATH_WORKLOADS: [PathWorkload; 4] = [
+    ("path-sets", paths::sets),
+    ("path-prepare", paths::prepare),
+    ("path-crowd", paths::crowd),
+    ("path-patrol", paths::patrol),
+];
+
 fn main() -> Result<(), Box<dyn Error>> {
     if option_env!("BUILT_FOR_THIS_MACHINE").is_none() {
         eprintln!("warning: the peers lack this machine's instructions: run cargo in `peers`");
     }
-    std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    let is_wanted =
-        |name: &str| wanted.is_empty() || wanted.iter().any(|start| name.starts_with(start));
-    let chosen: Vec<Workload> = WORKLOADS.into_iter().filter(|(name, _)| is_wanted(name)).collect();
-    if chosen.is_empty() {
+    let words = std::env::args().skip(1).filter(|word| word != "--bench");
+    let (folders, wanted): (Vec<_>, Vec<_>) = words.partition(|word| Path::new(word).is_dir());
+    let names = [&WORKLOADS.map(|it| it.0)[..], &PATH_WORKLOADS.map(|it| it.0)].concat();
+    if let Some(word) = wanted.iter().find(|&word| !names.iter().any(|it| it.starts_with(word))) {
         return Err(
-            format!("the workloads are {}", WORKLOADS.map(|(name, _)| name).join(", ")).into()
+            format!("`{word}` is no folder, and the workloads are {}", names.join(", ")).into()
         );
     }
+    let is_wanted =
+        |name: &str| wanted.is_empty() || wanted.iter().any(|start| name.starts_with(start));
+
+    let mut on_paths = Vec::from_iter(PATH_WORKLOADS.iter().filter(|(name, _)| is_wanted(name)));
+    let corpus =
+        std::env::var_os("WAYBENCH_CORPUS").map(|it| Path::new(&it).join("grids/movingai"));
+    let mut sets = Vec::new();
+    match folders.first().map(PathBuf::from).or(corpus) {
+        _ if on_paths.is_empty() => {}
+        Some(folder) => sets = Set::read_all(&std::path::absolute(folder)?)?,
+        None => {
+            eprintln!("skipping the path workloads: name the folder of the Moving AI sets");
+            on_paths.clear();
+        }
+    }
+    std::env::set_current_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(".."))?;
 
     println!(
-        "work                 size  side      threads  cost each  over the first (10th to 90th percentile)"
+        "work                       size  side        threads     cost each  over the first (10th to 90th percentile)"
     );
-    let mut figures = Vec::new();
-    for (_, workload) in chosen {
-        println!();
-        figures.extend(workload().into_iter().inspect(Figure::print));
-    }
-    let (folder, track) = (Path::new("results/bench"), workloads::track());
+    let chosen = WORKLOADS.iter().filter(|(name, _)| is_wanted(name));
+    let track = workloads::track();
     let track = Path::new(&track).file_stem().unwrap_or_default().to_string_lossy();
-    std::fs::create_dir_all(folder)?;
-    figures::save(&figures, &track, &folder.join("peers.csv"))?;
+    let figures = record(chosen.map(|(_, workload)| workload()), &track, "peers.csv")?;
     if wanted.is_empty() {
-        plot::draw(&figures, &folder.join("peers.svg"))?;
+        plot::draw(&figures, &Path::new(RESULTS).join("peers.svg"))?;
     }
-    println!("\nThe figures are in {}", folder.join("peers.csv").display());
+    record(on_paths.iter().map(|(_, workload)| workload(&sets)), "", "paths.csv")?;
     Ok(())
+}
+
+/// Prints each workload's figures as they come, and saves them all if there are any.
+fn record(
+    workloads: impl Iterator<Item = Vec<Figure>>,
+    track: &str,
+    file: &str,
+) -> Result<Vec<Figure>, Box<dyn Error>> {
+    let figures =
+        Vec::from_iter(workloads.inspect(|_| println!()).flatten().inspect(Figure::print));
+    if !figures.is_empty() {
+        let path = Path::new(RESULTS).join(file);
+        std::fs::create_dir_all(RESULTS)?;
+        figures::save(&figures, track, &path)?;
+        println!("\nThe figures are in {}", path.display());
+    }
+    Ok(figures)
 }
 
 /// The peak resident bytes of a whole run, from loading it to writing its files. Only on Linux.
