@@ -55,6 +55,10 @@ pub trait ClaimStrategy: Send {
     fn on_release(&mut self, routes: &Routes, release: &Release) {
         self.release(routes, release.route);
     }
+
+    /// Called after each batch of calls, for a program's adapter that has put some off.
+    #[doc(hidden)]
+    fn flush(&mut self) {}
 }
 
 /// An agent that holds a route.

@@ -9,7 +9,7 @@ use clap::Args;
 use super::console::Console;
 use crate::harness::HangPolicy;
 use crate::model::{InputError, Simd};
-use crate::plugin::{Pathfinding, Registry};
+use crate::plugin::{Launch, Pathfinding, Registry};
 use crate::results::Output;
 use crate::scenario::{Amount, Blueprint, Scenario};
 use crate::sim::{Engine, Options};
@@ -115,6 +115,8 @@ pub(super) struct SimulationArgs {
     /// The pathfinder {pathfinders}
     #[arg(long, value_name = "NAME")]
     pub pathfinder: Option<String>,
+    #[command(flatten)]
+    pub programs: ProgramArgs,
 }
 
 impl SimulationArgs {
@@ -134,6 +136,35 @@ impl SimulationArgs {
             pathfinding: registry.pathfinding(self.pathfinder.as_deref())?,
             ..Options::default()
         })
+    }
+}
+
+/// How long a program may take to start, unless `--timeout` is longer.
+const START_TIME: Duration = Duration::from_secs(10);
+
+#[derive(Args, Clone, Debug)]
+pub(super) struct ProgramArgs {
+    /// A program with plug-ins of your own, in C++, C# or Python, which become the default; may be
+    /// repeated
+    #[arg(long = "plugin", value_name = "COMMAND")]
+    commands: Vec<String>,
+}
+
+impl ProgramArgs {
+    /// Starts the programs, and adds their plug-ins to `registry`. With `echoes`, what they print
+    /// goes to standard error.
+    pub fn start(
+        &self,
+        registry: &Registry,
+        timeout: Option<Duration>,
+        echoes: bool,
+    ) -> Result<Registry, InputError> {
+        let (mut registry, timeout) =
+            (registry.clone(), timeout.unwrap_or_default().max(START_TIME));
+        for command in self.commands.iter().rev().cloned() {
+            registry.add_program(Launch { command, timeout, echoes })?;
+        }
+        Ok(registry)
     }
 }
 
@@ -162,7 +193,7 @@ impl OutputArgs {
 pub(super) struct HangArgs {
     /// Seconds after which one call of a plug-in counts as a hang [default: 10, more on a large map]
     #[arg(long, value_name = "S", value_parser = seconds)]
-    timeout: Option<Duration>,
+    pub timeout: Option<Duration>,
 }
 
 impl HangArgs {

@@ -54,7 +54,8 @@ impl Arguments {
             let error = InputError::new("`check` needs the audit, to know that a run is right");
             return Err(error.with_help("use --audit sampled or --audit full").into());
         }
-        let options = self.simulation.options(registry)?;
+        let registry = self.simulation.programs.start(registry, self.hang.timeout, false)?;
+        let options = self.simulation.options(&registry)?;
         let mut inputs = Vec::new();
         for input in self.inputs {
             let scenario = self.scenario.open(&input)?.build()?;

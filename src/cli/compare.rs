@@ -24,11 +24,13 @@ use crate::results::{
 #[derive(Args)]
 #[command(override_usage = "waybench compare [OPTIONS] OLD NEW [INPUT]...
        waybench compare [OPTIONS] --git REV [INPUT]...
+       waybench compare [OPTIONS] --plugin OLD --plugin NEW [INPUT]...
        waybench compare [OPTIONS] --calibrate [OLD [NEW]] [INPUT]...")]
 #[command(after_help = "Examples:
   waybench compare old/waybench new/waybench    two binaries, on the scenario `default`
   waybench compare --git main crowd my.toml     the working tree against a revision
   waybench compare --git HEAD --bin my-bench    the same, for your own crate's binary
+  waybench compare --plugin ./a --plugin ./b    two builds of a plug-in, under this binary
   waybench compare --calibrate                  how often is this machine's verdict wrong?
 
 Exit status: 0 pass; 1 regression, or different work; 2 could not run; 3 inconclusive.")]
@@ -101,6 +103,7 @@ impl Arguments {
             let error = InputError::new("a comparison has only one --handicap");
             return Err(error.with_help("give one, or add --calibrate to try each").into());
         }
+        let programs = self.take_programs()?;
         let interrupt = signals::defer();
         let folder = Folder::open(&self.output.output(), label, files)?;
         self.ci.prepare()?;
@@ -116,12 +119,13 @@ impl Arguments {
                 console.warn(&built.warnings);
                 built.builds.clone()
             }
-            None => self.take_builds()?,
+            None => self.take_builds(self.calibrate || programs.is_some())?,
         };
         let job = Compare {
             builds,
             inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
             options: self.forwarded.arguments.clone(),
+            programs,
             thresholds: Thresholds {
                 steady: self.threshold,
                 hitches: self.hitch_threshold.unwrap_or(2.0 * self.threshold),
@@ -137,19 +141,37 @@ impl Arguments {
         }
     }
 
+    /// One `--plugin` goes to both builds, like any option. Of two, the first is OLD's and the second NEW's.
+    fn take_programs(&mut self) -> Result<Option<[String; 2]>, InputError> {
+        let arguments = &mut self.forwarded.arguments;
+        let commands =
+            Vec::from_iter(arguments.iter().filter_map(|it| it.strip_prefix("--plugin=")));
+        let programs = match commands[..] {
+            [] | [_] => return Ok(None),
+            [old, new] => [old.into(), new.into()],
+            _ => {
+                let error = InputError::new("a comparison has at most two --plugin");
+                return Err(error.with_help("give OLD's, and then NEW's"));
+            }
+        };
+        arguments.retain(|it| !it.starts_with("--plugin="));
+        Ok(Some(programs))
+    }
+
     /// Removes OLD and NEW from the front of the positional arguments, which leaves the inputs.
-    fn take_builds(&mut self) -> Result<[PathBuf; 2], InputError> {
-        let is_build = |word: &&String| !self.calibrate || is_program(Path::new(word));
+    fn take_builds(&mut self, is_optional: bool) -> Result<[PathBuf; 2], InputError> {
+        let is_build = |word: &&String| !is_optional || is_program(Path::new(word));
         let named = self.words.iter().take(2).take_while(is_build).count();
         let builds: Vec<PathBuf> = self.words.drain(..named).map(PathBuf::from).collect();
-        match (&builds[..], self.calibrate) {
+        match (&builds[..], is_optional) {
             ([old, new], _) => Ok([old.clone(), new.clone()]),
             ([only], true) => Ok([only.clone(), only.clone()]),
             (_, true) => std::env::current_exe()
                 .map(|this| [this.clone(), this])
                 .map_err(|error| InputError::new(format!("cannot find this binary: {error}"))),
-            (_, false) => Err(InputError::new("there must be two builds to compare")
-                .with_help("name two binaries, OLD and NEW, or a revision with --git")),
+            (_, false) => Err(InputError::new("there must be two builds to compare").with_help(
+                "name two binaries, OLD and NEW, a revision with --git, or two of --plugin",
+            )),
         }
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::model::{Error, InputError};
+use crate::model::{Error, InputError, QUOTE};
 use crate::report::{BAD, WARNING, printable};
 use crate::results::Shard;
 
@@ -84,7 +84,10 @@ impl Console {
     pub fn fail(self, error: &Error) -> Exit {
         match error {
             Error::Input(error) => to_stderr(&render_input_error(error)),
-            other => to_stderr(&format!("{BAD}error{BAD:#}: {}", printable(&other.to_string()))),
+            other => {
+                let lines = Vec::from_iter(other.to_string().split(QUOTE).map(printable));
+                to_stderr(&format!("{BAD}error{BAD:#}: {}", lines.join(QUOTE)));
+            }
         }
         if matches!(error, Error::PlugIn(_)) { Exit::Found } else { Exit::CouldNotRun }
     }

@@ -1,6 +1,7 @@
 //! `waybench lockstep`, which `compare` runs in each build, and the options forwarded to it.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::parser::ValueSource;
 use clap::{ArgMatches, Args, Command, FromArgMatches, Parser};
@@ -28,7 +29,9 @@ pub(super) fn execute(registry: &Registry) -> Result<Exit, Error> {
             let text = error.to_string();
             InputError::new(text.lines().next().unwrap_or_default().trim_start_matches("error: "))
         })?;
-        let options = start.simulation.options(registry)?;
+        // `compare` has a time limit of its own.
+        let registry = start.simulation.programs.start(registry, Some(Duration::MAX), false)?;
+        let options = start.simulation.options(&registry)?;
         Ok((start.scenario.open(&start.input)?.build()?, options))
     })?;
     Ok(Exit::Fine)

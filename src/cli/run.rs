@@ -67,7 +67,9 @@ impl Arguments {
                 BUILT_IN.iter().map(|(name, description)| format!("{name:<12}{description}\n"));
             return console.print(&lines.collect::<String>()).map(|()| Exit::Fine);
         }
-        let options = self.simulation.options(registry)?;
+        let registry =
+            self.simulation.programs.start(registry, self.hang.timeout, !console.quiet)?;
+        let options = self.simulation.options(&registry)?;
         let blueprint = self.scenario.open(&self.input)?;
         let (scenario, y_down) = (Arc::new(blueprint.build()?), blueprint.y_points_down());
         self.ci.prepare()?;

@@ -9,7 +9,7 @@ use std::{env, panic};
 use clap::builder::RangedU64ValueParser;
 use clap::{Args, value_parser};
 
-use super::args::{HangArgs, OutputArgs, ScenarioArgs, SetupArgs, amount, seconds};
+use super::args::{HangArgs, OutputArgs, ProgramArgs, ScenarioArgs, SetupArgs, amount, seconds};
 use super::console::{Console, Exit};
 use super::signals;
 use super::stress_selection::{Selection, distinct};
@@ -43,6 +43,8 @@ pub(super) struct Arguments {
     /// The pathfinders to run [default: your own, unless another plug-in is named]
     #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
     pathfinder: Vec<String>,
+    #[command(flatten)]
+    programs: ProgramArgs,
     /// The thread counts to run; more than the cores is allowed [default: 1, 2 and the cores]
     #[arg(long, value_name = "N,...", value_delimiter = ',')]
     #[arg(value_parser = RangedU64ValueParser::<usize>::from(1..=limits::THREADS as u64))]
@@ -111,7 +113,8 @@ impl Arguments {
     pub fn execute(self, registry: &Registry, console: Console) -> Result<Exit, Error> {
         let workloads = self.workloads.load(self.input, console)?;
         let (claims, detectors, patterns) = (&self.claims, &self.detector, &self.pattern);
-        let timeout = self.hang.policy().timeout;
+        let timeout = self.hang.timeout;
+        let registry = &self.programs.start(registry, timeout, false)?;
         let selection = Selection {
             claims,
             detectors,

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, value_parser};
 
-use super::args::{HangArgs, OutputArgs, ScenarioArgs, SetupArgs};
+use super::args::{HangArgs, OutputArgs, ProgramArgs, ScenarioArgs, SetupArgs};
 use super::console::{Console, Exit};
 use super::signals;
 use crate::audit::AuditLevel;
@@ -34,6 +34,8 @@ pub(super) struct Arguments {
     /// How much to check
     #[arg(long, value_enum, default_value = "sampled")]
     audit: AuditLevel,
+    #[command(flatten)]
+    programs: ProgramArgs,
     #[command(flatten)]
     hang: HangArgs,
     #[command(flatten)]
@@ -140,6 +142,7 @@ impl Arguments {
     }
 
     fn grid(self, registry: &Registry) -> Result<SweepGrid, InputError> {
+        let registry = self.programs.start(registry, self.hang.timeout, false)?;
         let FixedArgs { ticks, tick_rate, setup } = self.fixed;
         let changes = ScenarioArgs { ticks, tick_rate, setup, ..Default::default() };
         let inputs = self.inputs.iter().map(|input| changes.open(input));

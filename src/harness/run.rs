@@ -13,7 +13,8 @@ use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
 use crate::formats::peak_memory;
 use crate::model::{
-    Coverage, Error, InputError, TickError, TickStats, Violation, percentile, starvation_warning,
+    Coverage, Error, InputError, QUOTE, TickError, TickStats, Violation, percentile,
+    starvation_warning,
 };
 use crate::race::VehicleProgress;
 use crate::results::{Decimal, Output, Placing, RunFiles, Summary};
@@ -146,7 +147,15 @@ impl Run {
                 });
             }
             let _running = running;
-            self.simulate(watchdog, observer).map_err(|error| watchdog.explain(error))
+            let summary =
+                self.simulate(watchdog, observer).map_err(|error| watchdog.explain(error))?;
+            match self.options.finish_programs() {
+                // A violation says more, and fails the run too.
+                Err(fault) if summary.violations.unwrap_or(0) == 0 => {
+                    Err(watchdog.explain(TickError::PlugIn(fault)))
+                }
+                _ => Ok(summary),
+            }
         })
     }
 
@@ -184,7 +193,8 @@ impl Run {
         });
         ended.map_err(|error| match (watchdog.explain(error), tally.first_violations.first()) {
             (Error::PlugIn(fault), Some(first)) => {
-                Error::PlugIn(format!("{fault}; the first violation was in {first}"))
+                let (fault, quoted) = fault.split_at(fault.find(QUOTE).unwrap_or(fault.len()));
+                Error::PlugIn(format!("{fault}; the first violation was in {first}{quoted}"))
             }
             (error, _) => error,
         })?;

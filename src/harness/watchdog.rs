@@ -1,4 +1,4 @@
-//! Turns a plug-in's panic or hang into a fault that names the plug-in and the tick.
+//! Turns a plug-in's panic, crash or hang into a fault that names the plug-in and the tick.
 //!
 //! Only time spent inside a plug-in counts, so a slow audit is never taken for a hang.
 
@@ -13,9 +13,10 @@ use std::time::Duration;
 use crate::claim::{ClaimStrategy, Grants, Holder, Promise, Release, Round};
 use crate::model::{
     AgentRules, Cell, Error, Features, Limits, PlugInFault, Routes, TickError, Walls, Workers,
+    quoted_lines,
 };
 use crate::path::{BoxedPathfinder, Pathfinder, Paths};
-use crate::plugin::{Claims, Detection, Pathfinding};
+use crate::plugin::{Claims, Detection, Pathfinding, Program};
 use crate::race::{Detector, Sweeps};
 use crate::sim::Options;
 
@@ -39,6 +40,7 @@ pub(super) struct Watchdog {
 #[derive(Default)]
 struct Heartbeat {
     name: String,
+    program: Option<Arc<Program>>,
     entered: AtomicU64,
     left: AtomicU64,
     /// The waiters times the nodes of its latest round.
@@ -75,10 +77,19 @@ impl Heartbeat {
 impl Watchdog {
     /// `timeout` is for one call.
     pub fn new(options: &Options, timeout: Option<Duration>) -> Arc<Self> {
-        let named = |name: String| Heartbeat { name, ..Heartbeat::default() };
-        let strategy = named(format!("claim strategy `{}`", options.claims.name()));
-        let detector = named(format!("detector `{}`", options.detection.name()));
-        let pathfinder = named(format!("pathfinder `{}`", options.pathfinding.name()));
+        let named = |name, program: Option<&_>| Heartbeat {
+            name,
+            program: program.cloned(),
+            ..Heartbeat::default()
+        };
+        let strategy =
+            named(format!("claim strategy `{}`", options.claims.name()), options.claims.program());
+        let detector =
+            named(format!("detector `{}`", options.detection.name()), options.detection.program());
+        let pathfinder = named(
+            format!("pathfinder `{}`", options.pathfinding.name()),
+            options.pathfinding.program(),
+        );
         Arc::new(Self { timeout, tick: 0.into(), strategy, detector, pathfinder })
     }
 
@@ -88,14 +99,17 @@ impl Watchdog {
             (options.clone(), options.claims.clone(), Arc::clone(self));
         guarded.claims = Claims::new(options.claims.name(), move || {
             Guarded(watchdog.strategy.during(|| claims.make()), Arc::clone(&watchdog))
-        });
+        })
+        .served_by(options.claims.program());
         let (pathfinding, watchdog) = (options.pathfinding.clone(), Arc::clone(self));
         guarded.pathfinding = Pathfinding::new(options.pathfinding.name(), move || {
             Guarded(watchdog.pathfinder.during_shared(|| pathfinding.make()), Arc::clone(&watchdog))
-        });
+        })
+        .served_by(options.pathfinding.program());
         if options.detection.detector().is_some() {
             let detector = Guarded(options.detection.clone(), Arc::clone(self));
-            guarded.detection = Detection::new(options.detection.name(), detector);
+            guarded.detection = Detection::new(options.detection.name(), detector)
+                .served_by(options.detection.program());
         }
         guarded
     }
@@ -110,6 +124,7 @@ impl Watchdog {
 
     /// Runs `work`. A panic that does not come from a guarded plug-in goes on unwinding.
     pub fn catch<R>(&self, work: impl FnOnce() -> Result<R, TickError>) -> Result<R, TickError> {
+        let work = || Program::catch(work);
         catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| match self.call() {
             Some(_) => Err(TickError::PlugIn(PlugInFault::Panic(message(&*panic)))),
             None => resume_unwind(panic),
@@ -117,20 +132,26 @@ impl Watchdog {
     }
 
     /// Waits until the sender of `running` is dropped, or a plug-in hangs. A hung thread cannot be
-    /// killed, so the caller must leave it running or end the process.
+    /// killed, so the caller must leave it running or end the process. A hung program is killed, and
+    /// its call fails.
     pub fn wait(&self, running: &Receiver<()>) -> Result<(), PlugInFault> {
         let poll = self.timeout.unwrap_or(DEFAULT_TIMEOUT).min(DEFAULT_TIMEOUT) / 20;
         let (mut last_call, mut stuck) = (None, Duration::ZERO);
         // Polls are counted, and not the clock, so that a process that was suspended has not hung.
         while running.recv_timeout(poll) == Err(RecvTimeoutError::Timeout) {
+            let program = self.call().and_then(|(heartbeat, _)| heartbeat.program.as_ref());
             let call = self.call().map(|(heartbeat, left)| (&heartbeat.name, left));
+            let call = call.filter(|_| program.is_none_or(|program| program.is_in_call()));
             stuck = if call.is_some() && call == last_call { stuck + poll } else { Duration::ZERO };
             last_call = call;
             let pairs = self.call().map_or(0, |(heartbeat, _)| heartbeat.pairs.load(Relaxed));
             let extra = Duration::from_secs(pairs.saturating_mul(NS_EACH_PAIR) / 1_000_000_000);
             let limit = self.timeout.unwrap_or(DEFAULT_TIMEOUT + extra);
             if stuck >= limit {
-                return Err(PlugInFault::Hang(limit));
+                if !program.is_some_and(|program| program.stop_hung(limit)) {
+                    return Err(PlugInFault::Hang(limit));
+                }
+                stuck = Duration::ZERO;
             }
         }
         Ok(())
@@ -139,17 +160,16 @@ impl Watchdog {
     /// Names the plug-in and the tick of a fault.
     pub fn explain(&self, error: TickError) -> Error {
         let (tick, name) = (self.tick(), self.call().map_or("a plug-in", |(it, _)| &it.name));
-        match error {
-            TickError::PlugIn(PlugInFault::Panic(message)) => {
-                Error::PlugIn(format!("in tick {tick}, {name} panicked: {message}"))
+        let TickError::PlugIn(fault) = &error else { return error.into_error() };
+        let what = match fault {
+            PlugInFault::BadAnswer(_) => return error.into_error(),
+            PlugInFault::Panic(_) => format!("panicked: {fault}"),
+            PlugInFault::Crash { .. } => format!("crashed: {fault}"),
+            PlugInFault::Hang(_) | PlugInFault::Killed { .. } => {
+                format!("hung: {fault}; if it is only slow, raise --timeout")
             }
-            TickError::PlugIn(PlugInFault::Hang(limit)) => Error::PlugIn(format!(
-                "in tick {tick}, {name} hung: a call did not return in {} s; if it is only slow, \
-                 raise --timeout",
-                limit.as_secs_f64()
-            )),
-            other => other.into_error(),
-        }
+        };
+        Error::PlugIn(format!("in tick {tick}, {name} {what}{}", quoted_lines(fault.stderr())))
     }
 
     /// The plug-in that is being called, and how many of its calls have returned.
@@ -209,6 +229,10 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
 
     fn on_release(&mut self, routes: &Routes, release: &Release) {
         self.1.strategy.during(|| self.0.on_release(routes, release));
+    }
+
+    fn flush(&mut self) {
+        self.1.strategy.during(|| self.0.flush());
     }
 }
 

@@ -46,6 +46,28 @@ pub(crate) enum PlugInFault {
     Panic(String),
     #[error("a call did not return in {} s", .0.as_secs_f64())]
     Hang(Duration),
+    /// A program ended unasked, or with an error once it was asked to. `stderr` has its last lines.
+    #[error("{}its program {ended}", if *is_at_exit { "after its last call, " } else { "" })]
+    Crash { ended: String, is_at_exit: bool, stderr: Vec<String> },
+    /// A program hung. Unlike a thread it could be killed, so the work can go on.
+    #[error("a call did not return in {} s", limit.as_secs_f64())]
+    Killed { limit: Duration, slowest_call: Duration, stderr: Vec<String> },
+}
+
+impl PlugInFault {
+    pub fn stderr(&self) -> &[String] {
+        match self {
+            Self::Crash { stderr, .. } | Self::Killed { stderr, .. } => stderr,
+            _ => &[],
+        }
+    }
+}
+
+/// Begins each line that a message quotes from another program.
+pub(crate) const QUOTE: &str = "\n> ";
+
+pub(crate) fn quoted_lines<'a>(lines: impl IntoIterator<Item = &'a String>) -> String {
+    lines.into_iter().flat_map(|line| [QUOTE, line]).collect()
 }
 
 /// Why a tick could not be finished.

@@ -41,6 +41,15 @@ impl Features {
         self.0 & other.0 == other.0
     }
 
+    pub(crate) fn bits(self) -> u32 {
+        self.0
+    }
+
+    /// Drops the bits of features that are unknown here.
+    pub(crate) fn from_bits(bits: u32) -> Self {
+        Self(bits & ((1 << Self::NAMES.len()) - 1))
+    }
+
     pub(crate) fn when(self, holds: bool) -> Self {
         if holds { self } else { Self::NONE }
     }

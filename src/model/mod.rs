@@ -2,6 +2,7 @@
 
 mod buckets;
 mod claim_rules;
+mod clock;
 mod corner;
 mod counters;
 mod error;
@@ -25,10 +26,11 @@ mod workers;
 pub(crate) use buckets::BucketSort;
 pub use claim_rules::{AgentRules, Tags};
 pub(crate) use claim_rules::{QueuePlace, RouteRules};
+pub(crate) use clock::{corrected_cpu_ns, corrected_wall_ns, self_timed, thread_cpu_ns};
 pub(crate) use corner::{Corner, CornerId, Turn};
 pub(crate) use counters::Counters;
 pub use error::{Error, InputError};
-pub(crate) use error::{PlugInFault, TickError, suggest};
+pub(crate) use error::{PlugInFault, QUOTE, TickError, quoted_lines, suggest};
 pub(crate) use event::{Detail, EventInfo, Now};
 pub use event::{Event, EventKind, ReleaseReason, Status};
 pub use features::Features;

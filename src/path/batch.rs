@@ -32,6 +32,8 @@ pub(crate) struct Batch {
 pub(crate) struct Searchers {
     loaded: Mutex<Box<dyn BoxedPathfinder>>,
     idle: Mutex<Vec<Box<dyn BoxedPathfinder>>>,
+    /// Whether it must be called from the thread that runs the tick.
+    is_serial: bool,
 }
 
 /// Some questions that one thread answers. An error says what the pathfinder did wrong.
@@ -41,13 +43,18 @@ struct Job<'a> {
 }
 
 impl Searchers {
-    pub fn new(pathfinder: Box<dyn BoxedPathfinder>) -> Self {
-        Self { loaded: Mutex::new(pathfinder), idle: Mutex::default() }
+    pub fn new(pathfinder: Box<dyn BoxedPathfinder>, is_serial: bool) -> Self {
+        Self { loaded: Mutex::new(pathfinder), idle: Mutex::default(), is_serial }
     }
 
     pub fn load(&mut self, walls: &Walls, workers: &Workers) {
         lock(&self.idle).clear();
-        workers.install(|| lock(&self.loaded).load(walls));
+        let load = || lock(&self.loaded).load(walls);
+        if self.is_serial {
+            load()
+        } else {
+            workers.install(load)
+        }
         lock(&self.idle).resize_with(workers.threads(), || lock(&self.loaded).clone());
     }
 
@@ -94,7 +101,11 @@ impl Searchers {
                 lock(&self.idle).push(pathfinder);
             }
         };
-        match workers.threads() > 1 && jobs.len() > 1 && questions > SEARCHED_TOGETHER {
+        match !self.is_serial
+            && workers.threads() > 1
+            && jobs.len() > 1
+            && questions > SEARCHED_TOGETHER
+        {
             true => workers.install(|| jobs.par_iter_mut().for_each(work)),
             false => jobs.iter_mut().for_each(work),
         }

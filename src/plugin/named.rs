@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::Program;
 use crate::claim::{self, ClaimStrategy};
 use crate::model::{Features, InputError, suggest};
 use crate::path::{self, BoxedPathfinder, Pathfinder};
@@ -22,7 +23,31 @@ pub struct Detection(Named<Option<Arc<dyn Detector>>>);
 pub struct Pathfinding(Named<Arc<dyn Fn() -> Box<dyn BoxedPathfinder> + Send + Sync>>);
 
 #[derive(Clone)]
-struct Named<T>(String, T);
+struct Named<T>(String, T, Option<Arc<Program>>);
+
+impl<T> Named<T> {
+    fn new(name: &str, plug_in: T) -> Self {
+        Self(name.into(), plug_in, None)
+    }
+}
+
+macro_rules! impl_program {
+    ($($plug_in:ty),*) => {$(
+        impl $plug_in {
+            /// The program in which it runs, unless it is written in Rust.
+            pub(crate) fn program(&self) -> Option<&Arc<Program>> {
+                self.0.2.as_ref()
+            }
+
+            pub(crate) fn served_by(mut self, program: Option<&Arc<Program>>) -> Self {
+                self.0.2 = program.cloned();
+                self
+            }
+        }
+    )*};
+}
+
+impl_program!(Claims, Detection, Pathfinding);
 
 impl<T> fmt::Debug for Named<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -36,7 +61,7 @@ impl Claims {
         name: &str,
         make: impl Fn() -> S + Send + Sync + 'static,
     ) -> Self {
-        Self(Named(name.into(), Arc::new(move || Box::new(make()))))
+        Self(Named::new(name, Arc::new(move || Box::new(make()))))
     }
 
     /// The built-in strategy of this name.
@@ -51,12 +76,12 @@ impl Claims {
 
     /// The correct built-in strategies.
     pub(super) fn sound() -> impl Iterator<Item = Self> {
-        claim::SOUND.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+        claim::SOUND.iter().map(|&(name, make)| Self(Named::new(name, Arc::new(make))))
     }
 
     /// The built-in strategies that are wrong on purpose.
     pub(super) fn planted() -> impl Iterator<Item = Self> {
-        claim::PLANTED.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+        claim::PLANTED.iter().map(|&(name, make)| Self(Named::new(name, Arc::new(make))))
     }
 
     pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
@@ -104,7 +129,7 @@ impl Default for Claims {
 impl Detection {
     /// A detector of your own.
     pub fn new(name: &str, detector: impl Detector + 'static) -> Self {
-        Self(Named(name.into(), Some(Arc::new(detector))))
+        Self(Named::new(name, Some(Arc::new(detector))))
     }
 
     /// The built-in detector of this name: `swept`, or one of the planted faults.
@@ -135,7 +160,7 @@ impl Detection {
 impl Default for Detection {
     /// `swept`: the engine's own.
     fn default() -> Self {
-        Self(Named("swept".into(), None))
+        Self(Named::new("swept", None))
     }
 }
 
@@ -145,7 +170,7 @@ impl Pathfinding {
         name: &str,
         make: impl Fn() -> P + Send + Sync + 'static,
     ) -> Self {
-        Self(Named(name.into(), Arc::new(move || Box::new(make()))))
+        Self(Named::new(name, Arc::new(move || Box::new(make()))))
     }
 
     /// The built-in pathfinder of this name.
@@ -160,12 +185,12 @@ impl Pathfinding {
 
     /// The correct built-in pathfinders, the default first.
     pub(super) fn sound() -> impl Iterator<Item = Self> {
-        path::SOUND.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+        path::SOUND.iter().map(|&(name, make)| Self(Named::new(name, Arc::new(make))))
     }
 
     /// The built-in pathfinders that are wrong on purpose.
     pub(super) fn planted() -> impl Iterator<Item = Self> {
-        path::PLANTED.iter().map(|&(name, make)| Self(Named(name.into(), Arc::new(make))))
+        path::PLANTED.iter().map(|&(name, make)| Self(Named::new(name, Arc::new(make))))
     }
 
     pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {

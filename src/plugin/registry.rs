@@ -1,6 +1,6 @@
 //! The claim strategies, detectors and pathfinders that a command line knows by name.
 
-use super::{Claims, Detection, Pathfinding};
+use super::{Claims, Detection, Launch, Pathfinding, Program};
 use crate::model::InputError;
 
 /// The first of each kind is the default.
@@ -21,6 +21,21 @@ impl Default for Registry {
 }
 
 impl Registry {
+    /// Starts a program, and puts its plug-ins before the others.
+    pub fn add_program(&mut self, launch: Launch) -> Result<(), InputError> {
+        let command = launch.command.clone();
+        let offered = Program::start(launch)?;
+        let added = prepend(&mut self.claims, offered.claims, Claims::name)
+            .and_then(|()| prepend(&mut self.detections, offered.detections, Detection::name))
+            .and_then(|()| prepend(&mut self.pathfinders, offered.pathfinders, Pathfinding::name));
+        added.map_err(|name| {
+            InputError::new(format!(
+                "the plug-in `{command}` offers `{name}`, and that name is taken"
+            ))
+            .with_help("give it a name of its own")
+        })
+    }
+
     pub fn claims(&self, name: Option<&str>) -> Result<Claims, InputError> {
         Claims::find(name.unwrap_or(self.claims[0].name()), &self.claims)
     }
@@ -53,4 +68,15 @@ impl Registry {
     pub fn pathfinding(&self, name: Option<&str>) -> Result<Pathfinding, InputError> {
         Pathfinding::find(name.unwrap_or(self.pathfinders[0].name()), &self.pathfinders)
     }
+}
+
+/// The error is a name that would be there twice.
+fn prepend<T>(known: &mut Vec<T>, new: Vec<T>, name: fn(&T) -> &str) -> Result<(), String> {
+    for plug_in in new.into_iter().rev() {
+        if known.iter().any(|it| name(it) == name(&plug_in)) {
+            return Err(name(&plug_in).into());
+        }
+        known.insert(0, plug_in);
+    }
+    Ok(())
 }

@@ -31,6 +31,8 @@ pub struct Sweeps<'a> {
     pub(crate) orientation: &'a [Orientation],
     pub(crate) race_states: &'a mut [RaceState],
     pub(crate) context: DetectContext<'a>,
+    /// How many the run has, for a program that starts its own.
+    pub(crate) threads: usize,
 }
 
 impl<'a> Sweeps<'a> {

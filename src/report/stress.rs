@@ -145,8 +145,12 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
             "{BAD}✗ {name}: {kind} failure{BAD:#} on {pattern}, {threads}, seed {seed}"
         ));
         lines.push(printable(&failure.to_string()));
+        let stderr = failure.fault().into_iter().flat_map(|fault| fault.stderr());
+        lines.extend(stderr.map(|line| format!("> {}", printable(line))));
         if failure.is_hang() {
             lines.push("the campaign stopped here; if it is only slow, raise --timeout".into());
+        } else if failure.name() == "hang" {
+            lines.push("if it is only slow, raise --timeout".into());
         }
     }
     let idle = |(kind, noun)| {
@@ -201,6 +205,10 @@ fn reproducer(repro: &Repro) -> [String; 3] {
         }
     };
     let caveat = match repro.plug_in.kind {
+        _ if repro.program.is_some() && hits == 0 => {
+            "; it may need what the program kept from earlier cases"
+        }
+        _ if repro.program.is_some() => "",
         Detector if replays > 0 => ", with any state that the detector kept from earlier cases",
         _ => "",
     };

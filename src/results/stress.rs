@@ -4,6 +4,7 @@
 
 use std::fmt::{self, Display};
 use std::path::Path;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -93,6 +94,10 @@ pub(crate) enum Failure {
 #[derive(Clone, Debug)]
 pub(crate) struct Repro {
     pub plug_in: PlugInName,
+    /// The command of the program in which it runs.
+    pub program: Option<String>,
+    /// The time limit for one call, if the user gave one.
+    pub timeout: Option<Duration>,
     /// Above 1 only if the failure does not occur on one thread.
     pub threads: usize,
     /// How many agents and routes, vehicles and checkpoints, or agents and cells.
@@ -115,7 +120,14 @@ impl Repro {
         let snapshot = shell_word(&Path::new(file).with_extension("snap").to_string_lossy());
         let [program, file, name] = [program, file, &self.plug_in.name].map(shell_word);
         let (flag, threads) = (self.plug_in.kind.flag(), self.threads);
-        let run = format!("{program} run {file} {flag} {name} --threads {threads} --audit full");
+        let plug_in = self.program.as_ref().map(|it| format!(" --plugin {}", shell_word(it)));
+        let timeout =
+            self.timeout.filter(|_| self.program.is_some() && self.failure.name() == "hang");
+        let timeout = timeout.map(|it| format!(" --timeout {}", it.as_secs_f64()));
+        let [plug_in, timeout] = [plug_in, timeout].map(Option::unwrap_or_default);
+        let run = format!(
+            "{program} run {file}{plug_in} {flag} {name} --threads {threads} --audit full{timeout}"
+        );
         match self.resume_at {
             Some(tick) => {
                 format!("{run} --ticks {tick} --save {snapshot} && {run} --resume {snapshot}")
@@ -140,10 +152,19 @@ impl Failure {
             Self::PlugIn { fault: PlugInFault::BadAnswer(_), .. } => "bad-grant",
             Self::PlugIn { fault: PlugInFault::BadPath(_), .. } => "bad-path",
             Self::PlugIn { fault: PlugInFault::Panic(_), .. } => "panic",
-            Self::PlugIn { fault: PlugInFault::Hang(_), .. } => "hang",
+            Self::PlugIn { fault: PlugInFault::Crash { .. }, .. } => "crash",
+            Self::PlugIn { fault: PlugInFault::Hang(_) | PlugInFault::Killed { .. }, .. } => "hang",
         }
     }
 
+    pub fn fault(&self) -> Option<&PlugInFault> {
+        match self {
+            Self::PlugIn { fault, .. } => Some(fault),
+            Self::Violation { .. } => None,
+        }
+    }
+
+    /// Whether it left a thread that cannot be stopped.
     pub fn is_hang(&self) -> bool {
         matches!(self, Self::PlugIn { fault: PlugInFault::Hang(_), .. })
     }

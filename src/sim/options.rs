@@ -1,8 +1,10 @@
 //! Simulation options. With an exact strategy and a correct detector, only the pathfinder changes the
 //! result: two may pick different paths of one length.
 
-use crate::model::{InputError, Simd, Workers, cores};
-use crate::plugin::{Claims, Detection, Pathfinding};
+use std::sync::Arc;
+
+use crate::model::{InputError, PlugInFault, Simd, Workers, cores};
+use crate::plugin::{Claims, Detection, Pathfinding, Program};
 use crate::scenario::limits;
 
 /// How a [`Simulation`](crate::Simulation) does its work.
@@ -50,11 +52,27 @@ impl Default for Options {
 }
 
 impl Options {
+    /// The programs in which its plug-ins run. One may come more than once.
+    pub(crate) fn programs(&self) -> impl Iterator<Item = &Arc<Program>> {
+        [self.claims.program(), self.detection.program(), self.pathfinding.program()]
+            .into_iter()
+            .flatten()
+    }
+
+    /// Has them exit, once no simulation uses them. Some faults show only then.
+    pub(crate) fn finish_programs(&self) -> Result<(), PlugInFault> {
+        self.programs().try_for_each(|program| program.finish())
+    }
+
+    pub(crate) fn thread_count(&self) -> usize {
+        if self.threads == 0 { cores().min(limits::THREADS) } else { self.threads }
+    }
+
     pub(crate) fn workers(&self) -> Result<Workers, InputError> {
         if let Some(shared) = &self.workers {
             return Ok(shared.clone());
         }
-        let threads = if self.threads == 0 { cores().min(limits::THREADS) } else { self.threads };
+        let threads = self.thread_count();
         let refusal =
             |why: String| InputError::new(format!("cannot start {threads} threads")).with_help(why);
         if threads > limits::THREADS {

@@ -94,7 +94,7 @@ impl Simulation {
             stopwatch.lap(stats, Phase::Drive);
             stats.detect_ns = (stats.drive_ns as f64 * detecting) as u64;
             stats.drive_ns = stats.drive_ns.saturating_sub(stats.detect_ns);
-            racing.detect(cx, entities, out, now, detector);
+            racing.detect(cx, entities, out, now, &options.detection);
             stopwatch.lap(stats, Phase::Detect);
         }
         if !triggers.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::model::{Phase, TickStats};
+use crate::model::{Phase, TickStats, corrected_cpu_ns, corrected_wall_ns, thread_cpu_ns};
 
 /// Times phases back to back, so that they add up to the whole.
 pub(super) struct Stopwatch {
@@ -14,6 +14,8 @@ pub(super) struct Stopwatch {
 impl Stopwatch {
     #[inline]
     pub fn start(reads_cpu_clock: bool) -> Self {
+        // Forget the calls that were made between ticks.
+        let _ = (corrected_wall_ns(0), corrected_cpu_ns(0));
         let cpu_ns = reads_cpu_clock.then(thread_cpu_ns);
         Self { last: Instant::now(), cpu_ns }
     }
@@ -21,23 +23,12 @@ impl Stopwatch {
     #[inline]
     pub fn lap(&mut self, stats: &mut TickStats, phase: Phase) {
         let before = std::mem::replace(&mut self.last, Instant::now());
-        *stats.time(phase) += (self.last - before).as_nanos() as u64;
+        *stats.time(phase) += corrected_wall_ns((self.last - before).as_nanos() as u64);
     }
 
     #[inline]
     pub fn stop(self, stats: &mut TickStats) {
-        stats.cpu_ns += self.cpu_ns.map_or(0, |start| thread_cpu_ns().saturating_sub(start));
+        stats.cpu_ns +=
+            self.cpu_ns.map_or(0, |start| corrected_cpu_ns(thread_cpu_ns().saturating_sub(start)));
     }
-}
-
-#[cfg(unix)]
-fn thread_cpu_ns() -> u64 {
-    let time = rustix::time::clock_gettime(rustix::time::ClockId::ThreadCPUTime);
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
-}
-
-/// Windows counts a thread's time in steps as long as a whole frame.
-#[cfg(not(unix))]
-fn thread_cpu_ns() -> u64 {
-    0
 }

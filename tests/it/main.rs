@@ -1,5 +1,7 @@
 //! The integration tests, as one binary so that they link once. Each file is one subject.
 
+#[cfg(unix)]
+mod adapters;
 mod audit_log;
 mod bad_input;
 mod cases;

@@ -12,7 +12,7 @@ use std::time::Instant;
 use super::Compare;
 use super::protocol::{COMMAND, MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::harness::interrupt::Interrupt;
-use crate::model::InputError;
+use crate::model::{InputError, quoted_lines};
 use crate::results::HandicapKind;
 
 const MAX_LINE_BYTES: u64 = 4 << 20;
@@ -142,7 +142,7 @@ impl<'a> Child<'a> {
     }
 
     fn quoted_output(&self) -> String {
-        self.recent_output.iter().map(|line| format!("\n> {line}")).collect()
+        quoted_lines(&self.recent_output)
     }
 
     fn died(&mut self) -> InputError {

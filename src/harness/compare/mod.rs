@@ -41,6 +41,8 @@ pub(crate) struct Compare {
     pub inputs: Vec<String>,
     /// Options of `run`, which each build parses itself.
     pub options: Vec<String>,
+    /// OLD's and NEW's own `--plugin`, if they differ in that.
+    pub programs: Option<[String; 2]>,
     pub thresholds: Thresholds,
     pub handicap: Handicap,
     /// The time limit for all the inputs together.
@@ -94,7 +96,10 @@ impl Compare {
 
     /// How errors name a build.
     fn label(&self, side: usize) -> String {
-        format!("{} ({})", SIDES[side], self.builds[side].display())
+        match &self.programs {
+            Some(programs) => format!("{} ({})", SIDES[side], programs[side]),
+            None => format!("{} ({})", SIDES[side], self.builds[side].display()),
+        }
     }
 
     /// Discards a step's result after an interrupt, whose error must not be blamed on the build.

@@ -51,7 +51,10 @@ impl<'a> Pair<'a> {
         children.rotate_left(order[0]);
         for side in order {
             let Handicap { percent, kind } = [Handicap::NONE, job.handicap][side];
+            let program =
+                job.programs.iter().map(|programs| format!("--plugin={}", programs[side]));
             children[side].start(Start {
+                arguments: program.chain(start.arguments.clone()).collect(),
                 handicap: percent,
                 handicap_kind: kind,
                 ..start.clone()

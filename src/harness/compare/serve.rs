@@ -13,7 +13,8 @@ use super::protocol::{MARK, Proof, Ran, Ready, Reply, Request, Start, VERSION};
 use crate::audit::AuditLevel;
 use crate::claim::Promise;
 use crate::harness::audited::AuditedSimulation;
-use crate::model::{Error, InputError, TickStats};
+use crate::model::{Error, InputError, TickError, TickStats, quoted_lines};
+use crate::plugin::Program;
 use crate::results::HandicapKind;
 use crate::scenario::Scenario;
 use crate::sim::Options;
@@ -29,7 +30,14 @@ type Load<'a> = &'a dyn Fn(&[String]) -> Result<(Scenario, Options), Error>;
 pub(crate) fn serve(load: Load<'_>) -> Result<(), Error> {
     let handicap_kinds = HandicapKind::VARIANTS.iter().map(ToString::to_string).collect();
     send(&Reply::Hello { protocols: vec![VERSION], handicap_kinds })?;
-    handle_requests(read_requests(), load)
+    let handled = Program::catch(|| Ok(handle_requests(read_requests(), load)?));
+    handled
+        .map_err(|error| match error {
+            TickError::PlugIn(fault) => {
+                Error::PlugIn(format!("a plug-in crashed: {fault}{}", quoted_lines(fault.stderr())))
+            }
+            TickError::Other(error) => error,
+        })
         .or_else(|error| send(&Reply::Failed { error: error.to_string() }).and(Err(error)))
 }
 
@@ -61,7 +69,14 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
         return Err(unexpected().into());
     };
     let _padding = black_box(Vec::<u8>::with_capacity(start.padding.min(MAX_PADDING)));
-    let (scenario, options) = load(&start.arguments)?;
+    let (scenario, mut options) = load(&start.arguments)?;
+    let cores = start.core.map(|first| chosen_cores(first, &options)).unwrap_or_default();
+    // A process inherits the cores of the thread that starts it.
+    if !cores.is_empty() && options.programs().next().is_some() {
+        options.finish_programs().ok();
+        options.threads = options.thread_count();
+        pin(&cores);
+    }
     let audit = if start.audit { AuditLevel::Full } else { AuditLevel::Off };
     let mut server = Server {
         run: AuditedSimulation::new(scenario, &options, audit)?,
@@ -69,7 +84,7 @@ fn handle_requests(requests: Receiver<String>, load: Load<'_>) -> Result<(), Err
         busy_work: BusyWork::new(&start),
     };
     server.run.simulation.workers().clone().install(move || {
-        start.core.into_iter().for_each(pin_workers);
+        pin_workers(&cores);
         send(&Reply::Ready(server.ready()))?;
         loop {
             send(&match next(&requests)? {
@@ -129,23 +144,40 @@ impl Server {
     }
 }
 
-/// Puts the calling worker on the allowed core `first`, and the others on those after it. Cores
-/// differ in speed from moment to moment, so both builds have to use the same ones.
+/// A core for each thread: the allowed core `first`, and those after it. Cores differ in speed from
+/// moment to moment, so both builds have to use the same ones.
 #[cfg(target_os = "linux")]
-fn pin_workers(first: usize) {
-    use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};
+fn chosen_cores(first: usize, options: &Options) -> Vec<usize> {
+    use rustix::thread::{CpuSet, sched_getaffinity};
 
-    let Ok(allowed) = sched_getaffinity(None) else { return };
+    let Ok(allowed) = sched_getaffinity(None) else { return Vec::new() };
     let cores: Vec<usize> = (0..CpuSet::MAX_CPU).filter(|&core| allowed.is_set(core)).collect();
+    let threads = options.thread_count().min(crate::scenario::limits::THREADS);
+    cores.iter().copied().cycle().skip(first % cores.len()).take(threads).collect()
+}
+
+/// The calling worker gets the first core.
+fn pin_workers(cores: &[usize]) {
     let caller = rayon::current_thread_index().unwrap_or(0);
     rayon::broadcast(|worker| {
         let offset = (worker.index() + worker.num_threads() - caller) % worker.num_threads();
-        let mut only = CpuSet::new();
-        only.set(cores[(first % cores.len() + offset) % cores.len()]);
-        // If pinning is forbidden, the comparison still works but is noisier.
-        sched_setaffinity(None, &only).ok();
+        cores.get(offset..=offset).map(pin)
     });
 }
 
+/// Keeps the calling thread to `cores`.
+#[cfg(target_os = "linux")]
+fn pin(cores: &[usize]) {
+    let mut only = rustix::thread::CpuSet::new();
+    cores.iter().for_each(|&core| only.set(core));
+    // If pinning is forbidden, the comparison still works but is noisier.
+    rustix::thread::sched_setaffinity(None, &only).ok();
+}
+
 #[cfg(not(target_os = "linux"))]
-fn pin_workers(_first: usize) {}
+fn chosen_cores(_first: usize, _options: &Options) -> Vec<usize> {
+    Vec::new()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn pin(_cores: &[usize]) {}

@@ -12,6 +12,7 @@ mod draft;
 mod draw;
 mod expand;
 mod pattern;
+mod program;
 mod reached;
 mod repro;
 mod shrink;

@@ -5,12 +5,13 @@ use std::time::{Duration, Instant};
 
 use toml::Value;
 
-use super::expand;
 use super::shrink::shrink;
-use super::trial::{Evidence, FailedCase, PlugIn, Trial};
+use super::trial::{Evidence, FailedCase, PlugIn, Process, Trial};
 use super::workload::Case;
+use super::{expand, program};
 use crate::audit::AuditLevel;
 use crate::harness::interrupt::Interrupt;
+use crate::model::PlugInFault;
 use crate::results::{Failure, PlugInKind, Repro};
 use crate::scenario::{Blueprint, EntityKind, Scenario};
 
@@ -29,11 +30,38 @@ const RESUME_AT: &str = "resume_at";
 
 type Rewrite = fn(&mut Value, &Scenario);
 
+/// How smaller cases are tried. The replays that follow are always as `run` would do them.
+#[derive(Clone, Copy)]
+pub(super) struct Tries {
+    /// For each stage.
+    pub time: Duration,
+    pub process: Process,
+    /// A program's call is taken for hung after this long, and three times its slowest one.
+    pub least_timeout: Duration,
+}
+
+impl Tries {
+    pub const PLAIN: Self =
+        Self { time: SHRINK_TIME, process: Process::Exits, least_timeout: Duration::MAX };
+}
+
 /// The evidence is that of the latest replay that failed, or else that of `failed` itself.
 pub(crate) fn reproduce(
     trial: &Trial,
     cases: &[Case],
     failed: FailedCase,
+) -> (Repro, Option<Evidence>) {
+    match trial.plug_in.program() {
+        Some(_) => program::reproduce(trial, cases, failed),
+        None => reproduce_with(trial, cases, failed, Tries::PLAIN),
+    }
+}
+
+pub(super) fn reproduce_with(
+    trial: &Trial,
+    cases: &[Case],
+    failed: FailedCase,
+    tries: Tries,
 ) -> (Repro, Option<Evidence>) {
     let FailedCase { index, failure, evidence } = failed;
     let Case { blueprint, scenario, resume_at, .. } = &cases[index];
@@ -44,6 +72,7 @@ pub(crate) fn reproduce(
         // A try that an interrupt cut short would count as a pass.
         trial: Trial { audit: AuditLevel::Full, interrupt: Interrupt::default(), ..trial.clone() },
         interrupt: &trial.interrupt,
+        tries,
         quota: (1, 1),
         was_cut_short: false,
         failure,
@@ -57,7 +86,11 @@ pub(crate) fn reproduce(
             reproducer.trial.threads = trial.threads;
             reproducer.measure_race(&toml);
         }
-        toml = reproducer.minimise(toml, scenario);
+        if !tries.time.is_zero() {
+            toml = reproducer.minimise(toml, scenario);
+        }
+        (reproducer.tries, reproducer.trial.timeout) = (Tries::PLAIN, trial.timeout);
+        trial.plug_in.program().map(|program| program.finish());
         let started = Instant::now();
         while replays == 0 || replays < MAX_REPLAYS && reproducer.has_time(REPLAY_TIME, started) {
             hits += u32::from(reproducer.fails(&toml, 1, 1).is_some());
@@ -84,6 +117,8 @@ pub(crate) fn reproduce(
             }
         },
         plug_in,
+        program: trial.plug_in.program().map(|program| program.command().into()),
+        timeout: trial.timeout,
         threads: reproducer.trial.threads,
         ticks: scenario.ticks.unwrap_or_default(),
         resume_at: resume_at.filter(|&tick| Some(tick) < scenario.ticks),
@@ -110,6 +145,7 @@ fn case_of(toml: &Value) -> Option<Case> {
 struct Reproducer<'a> {
     trial: Trial,
     interrupt: &'a Interrupt,
+    tries: Tries,
     /// A smaller case is kept if it fails the first number of times in the second number of tries.
     quota: (usize, usize),
     was_cut_short: bool,
@@ -158,8 +194,8 @@ impl Reproducer<'_> {
     }
 
     fn shrink(&mut self, toml: Value) -> Value {
-        let (started, interrupt) = (Instant::now(), self.interrupt);
-        let keep_going = || started.elapsed() < SHRINK_TIME && !interrupt.is_raised();
+        let (started, time, interrupt) = (Instant::now(), self.tries.time, self.interrupt);
+        let keep_going = || started.elapsed() < time && !interrupt.is_raised();
         let shrunk = shrink(toml, &mut |toml| self.fails_reliably(toml), &keep_going);
         self.was_cut_short = !keep_going();
         shrunk
@@ -186,7 +222,13 @@ impl Reproducer<'_> {
     /// The latest tick in which the scenario failed, if it did so `needed` times in `tries`.
     fn fails(&mut self, toml: &Value, needed: usize, tries: usize) -> Option<u32> {
         let cases: Arc<[Case]> = Arc::new([case_of(toml)?]);
-        let hits = (0..tries).filter_map(|_| self.trial.run(&cases).ok()?.failed);
+        if let Some(&PlugInFault::Killed { slowest_call, .. }) = self.failure.fault()
+            && self.tries.least_timeout < Duration::MAX
+        {
+            self.trial.timeout = Some(self.tries.least_timeout + 3 * slowest_call);
+        }
+        let hits =
+            (0..tries).filter_map(|_| self.trial.run_with(&cases, self.tries.process).ok()?.failed);
         let hits: Vec<_> =
             hits.filter(|it| it.failure.name() == self.failure.name()).take(needed).collect();
         let enough = hits.len() == needed;

@@ -14,9 +14,9 @@ use crate::harness::interrupt::Interrupt;
 use crate::harness::playback::UNPOISONED;
 use crate::harness::timed::{AuditMode, TimedSimulation};
 use crate::harness::watchdog::{DEFAULT_TIMEOUT, Watchdog};
-use crate::model::PlugInFault::{Hang, Panic};
+use crate::model::PlugInFault::BadAnswer;
 use crate::model::{Error, Event, Features, TickError};
-use crate::plugin::{Claims, Detection, Pathfinding};
+use crate::plugin::{Claims, Detection, Pathfinding, Program};
 use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
 use crate::sim::{Options, Simulation};
 
@@ -58,6 +58,14 @@ impl PlugIn {
             && (pattern.features() == Features::NONE || self.features_on(pattern) != Features::NONE)
     }
 
+    pub fn program(&self) -> Option<&Arc<Program>> {
+        match self {
+            Self::Claims(it, _) => it.program(),
+            Self::Detector(it) => it.program(),
+            Self::Pathfinder(it) => it.program(),
+        }
+    }
+
     pub fn name(&self) -> PlugInName {
         match self {
             Self::Claims(it, _) => PlugInName { kind: PlugInKind::Claims, name: it.name().into() },
@@ -67,6 +75,13 @@ impl PlugIn {
             }
         }
     }
+}
+
+/// What a program's process does after a trial.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Process {
+    Exits,
+    Stays,
 }
 
 #[derive(Clone)]
@@ -81,7 +96,7 @@ pub(crate) struct Trial {
 
 #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only reports read all of it"))]
 pub(crate) struct TrialResult {
-    /// `None` if the plug-in panicked or hung.
+    /// `None` if the plug-in panicked, crashed or hung.
     pub measures: Option<Measures>,
     pub reached: Situations,
     pub failed: Option<FailedCase>,
@@ -102,8 +117,17 @@ pub(crate) struct Evidence {
 }
 
 impl Trial {
-    /// Runs on a thread of its own, which is left behind if the plug-in hangs.
+    /// Runs on a thread of its own, which is left behind if the plug-in hangs. A program then exits, so
+    /// that the next trial has a new process.
     pub fn run(&self, cases: &Arc<[Case]>) -> Result<TrialResult, Error> {
+        self.run_with(cases, Process::Exits)
+    }
+
+    pub(super) fn run_with(
+        &self,
+        cases: &Arc<[Case]>,
+        process: Process,
+    ) -> Result<TrialResult, Error> {
         let mut options = Options { threads: self.threads, ..Options::default() };
         match self.plug_in.clone() {
             PlugIn::Claims(claims, _) => options.claims = claims,
@@ -129,6 +153,11 @@ impl Trial {
             Ok(()) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
             Err(hang) => Err(TickError::PlugIn(hang)),
         };
+        let program = self.plug_in.program().filter(|_| process == Process::Exits);
+        let failed = match (failed, program.map(|program| program.finish())) {
+            (Ok(None), Some(Err(fault))) => Err(TickError::PlugIn(fault)),
+            (failed, _) => failed,
+        };
         let mut tally = tally.lock().expect(UNPOISONED);
         let failed = match failed {
             Err(TickError::PlugIn(fault)) => {
@@ -138,7 +167,7 @@ impl Trial {
             failed => failed.map_err(TickError::into_error)?,
         };
         let crashed = failed.as_ref().is_some_and(|it| {
-            matches!(it.failure, Failure::PlugIn { fault: Panic(_) | Hang(_), .. })
+            it.failure.fault().is_some_and(|fault| !matches!(fault, BadAnswer(_)))
         });
         let measures = (!crashed).then(|| tally.measures(self.budget));
         Ok(TrialResult { measures, reached: tally.reached(), failed })

@@ -31,6 +31,7 @@ pub(crate) struct WorkloadOptions {
     pub is_short: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct Case {
     pub(super) blueprint: Blueprint,
     pub scenario: Arc<Scenario>,

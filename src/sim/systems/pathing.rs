@@ -68,7 +68,8 @@ impl Pathing {
             return Err(InputError::new(cause).with_help("have its `factor` give 1 or more"));
         }
         let (corners, ahead, legs, starting, asked, sent, batch) = Default::default();
-        let (searchers, is_loaded) = (Searchers::new(pathfinder), false);
+        let (searchers, is_loaded) =
+            (Searchers::new(pathfinder, pathfinding.program().is_some()), false);
         Ok(Self {
             searchers,
             name,

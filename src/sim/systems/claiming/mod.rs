@@ -159,6 +159,7 @@ impl Claiming {
         self.strategy.load(routes, &Vec::from_iter(free), cx.workers());
         holders.sort_unstable_by_key(|holder| holder.agent);
         holders.iter().for_each(|holder| self.strategy.on_held(routes, holder));
+        self.strategy.flush();
     }
 
     pub fn on_added(&mut self, agent: EntityId) {
@@ -211,6 +212,7 @@ impl Claiming {
         self.leaving.clear();
         let is_idle = self.releasing.is_empty() && self.joining.is_empty();
         if is_idle && self.queue.waiters().is_empty() && self.due.is_empty() {
+            self.strategy.flush();
             self.moved.clear();
             return Ok(());
         }
@@ -219,6 +221,7 @@ impl Claiming {
             self.enqueue(cx, agents);
             self.grant(cx, agents, out, stats)
         })?;
+        self.strategy.flush();
         self.moved.clear();
         Ok(())
     }

@@ -11,7 +11,8 @@ use crate::model::{
     BranchId, CheckpointId, Choices, Controller, Driver, EntityId, EntityRecord, Event, EventKind,
     Locomotion, MoveOrder, Now, Presence, Progress, Role,
 };
-use crate::race::{Credit, Detector, Orientation, RaceState};
+use crate::plugin::Detection;
+use crate::race::{Credit, Orientation, RaceState};
 use crate::scenario::{START, Scenario, limits};
 use crate::sim::columns::{Due, Home, NextTestTick};
 use crate::sim::context::TickContext;
@@ -105,17 +106,17 @@ impl Racing {
         0.0
     }
 
-    /// Runs the plug-in `detector` if there is one, then applies the tick's forks and finishes.
+    /// Runs the detector if it is a plug-in, then applies the tick's forks and finishes.
     pub fn detect(
         &mut self,
         cx: &TickContext,
         entities: &mut Entities,
         out: &mut Outbox,
         now: Now,
-        detector: Option<&dyn Detector>,
+        detection: &Detection,
     ) {
-        if let Some(detector) = detector.filter(|_| !self.closed) {
-            detect_with(detector, Pass::new(cx, entities, out), &cx.scenario, now);
+        if !self.closed {
+            detect_with(detection, Pass::new(cx, entities, out), &cx.scenario, now);
         }
         // Each vehicle's credits are in order, and affect another vehicle only by ending the race.
         let course = cx.scenario.race();
