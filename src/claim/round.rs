@@ -113,8 +113,15 @@ impl Waiter {
     /// The squared distance to the nearest of a route's nodes, and its index.
     #[inline]
     pub(crate) fn nearest_of(&self, nodes: &[Vec3]) -> (f32, usize) {
-        let distances = nodes.iter().map(|&at| self.distance_squared(at)).zip(0..);
-        distances.min_by_key(|(distance, _)| distance.to_bits()).expect("a route has a node")
+        // A plain loop: `min_by_key` is not inlined into a plug-in's crate.
+        let mut nearest = (self.distance_squared(nodes[0]), 0);
+        for (node, &at) in (1..).zip(&nodes[1..]) {
+            let distance = self.distance_squared(at);
+            if distance < nearest.0 {
+                nearest = (distance, node);
+            }
+        }
+        nearest
     }
 
     /// The squared distance by which "nearest" is defined, rounding included.

@@ -11,6 +11,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 /// Quick ways into each kind of plug-in.
 const CLAIMS: &str = "--claims mine --pattern churn --agents 40 --threads 1 --seeds 1";
 const DETECTOR: &str = "--detector hits --pattern laps --threads 1 --seeds 1";
+const PATHFINDER: &str = "--pathfinder crowds --threads 1 --seeds 1";
 const PATROL: &str = "patrol --agents 30 --routes 20 --hold 0.1 --ticks 40 --threads 1";
 
 /// Two rooms, one of them with a wall to walk round, and a crowd that is sent to one place.
@@ -161,7 +162,10 @@ fn the_walk_through_catches_its_bug() {
     };
     let Some(program) = build(source) else { return };
     waybench(&sandbox, &program, "run patrol --agents 1000 --ticks 2").exits(0);
-    says(&waybench(&sandbox, &program, "stress --pattern mixed --out found").exits(1), "idle-route");
+    says(
+        &waybench(&sandbox, &program, "stress --pattern mixed --out found").exits(1),
+        "idle-route",
+    );
     build(&source.replace("1e6f", "INFINITY"));
     waybench(&sandbox, &program, "run found/repro.toml").exits(0);
 }
@@ -195,6 +199,7 @@ fn a_crash_in_cpp_is_shrunk() {
     }
     let program = format!("{program} segfault");
     caught(&program, DETECTOR, "crash", "about to segfault");
+    caught(&program, PATHFINDER, "crash", "about to segfault");
     let ended = waybench(&sandbox(), &program, "check rooms.toml --bless --claims scan").exits(1);
     says(&ended, "pathfinder `crowds` crashed");
     says(&ended, "\n> about to segfault");
