@@ -162,7 +162,7 @@ impl Watchdog {
         let (tick, name) = (self.tick(), self.call().map_or("a plug-in", |(it, _)| &it.name));
         let TickError::PlugIn(fault) = &error else { return error.into_error() };
         let what = match fault {
-            PlugInFault::BadAnswer(_) => return error.into_error(),
+            PlugInFault::BadAnswer(_) | PlugInFault::BadPath(_) => return error.into_error(),
             PlugInFault::Panic(_) => format!("panicked: {fault}"),
             PlugInFault::Crash { .. } => format!("crashed: {fault}"),
             PlugInFault::Hang(_) | PlugInFault::Killed { .. } => {

@@ -14,7 +14,7 @@ use crate::harness::interrupt::Interrupt;
 use crate::harness::playback::UNPOISONED;
 use crate::harness::timed::{AuditMode, TimedSimulation};
 use crate::harness::watchdog::{DEFAULT_TIMEOUT, Watchdog};
-use crate::model::PlugInFault::BadAnswer;
+use crate::model::PlugInFault::{BadAnswer, BadPath};
 use crate::model::{Error, Event, Features, TickError};
 use crate::plugin::{Claims, Detection, Pathfinding, Program};
 use crate::results::{Failure, Measures, PlugInKind, PlugInName, Situations};
@@ -167,7 +167,7 @@ impl Trial {
             failed => failed.map_err(TickError::into_error)?,
         };
         let crashed = failed.as_ref().is_some_and(|it| {
-            it.failure.fault().is_some_and(|fault| !matches!(fault, BadAnswer(_)))
+            it.failure.fault().is_some_and(|fault| !matches!(fault, BadAnswer(_) | BadPath(_)))
         });
         let measures = (!crashed).then(|| tally.measures(self.budget));
         Ok(TrialResult { measures, reached: tally.reached(), failed })
