@@ -126,9 +126,9 @@ struct Hits : Detector {
     }
 };
 
-// Follows the steps of a breadth-first search, which are at most √2 times the shortest.
+// Follows a breadth-first search, and begins a long path with a step there and back.
 struct Crowds : Pathfinder {
-    double factor() const override { return fault == "long" ? 1 : 1.5; }
+    double factor() const override { return fault == "long" ? 1 : 2; }
 
     void find(const Walls& walls, Cell start, Cell goal, std::vector<Cell>& path) override {
         path = follow(walls, search(walls, goal), start, goal);
@@ -167,6 +167,9 @@ struct Crowds : Pathfinder {
         std::vector<Cell> path{start};
         while (path.back() != goal) {
             path.push_back(*next[walls.index(path.back())]);
+        }
+        if (path.size() > 8) {
+            path.insert(path.begin(), {path[0], path[1]});
         }
         if (path.size() > 3) {
             strike();

@@ -202,7 +202,7 @@ fn a_crash_in_cpp_is_shrunk() {
     caught(&program, PATHFINDER, "crash", "about to segfault");
     let ended = waybench(&sandbox(), &program, "check rooms.toml --bless --claims scan").exits(1);
     says(&ended, "pathfinder `crowds` crashed");
-    says(&ended, "\n> about to segfault");
+    says(&ended, "\n> starting, with no end of lineabout to segfault");
 }
 
 #[test]
