@@ -50,11 +50,11 @@ impl<'a> Round<'a> {
     /// The squared distance to a route's nearest node, and that node, if the route is open to the
     /// waiter: it has the tags that the waiter needs, is in its region, and that node is within its
     /// search radius.
-    #[inline]
+    #[inline(always)]
     pub fn nearest_node(&self, waiter: &Waiter, route: usize) -> Option<(f32, usize)> {
         let rules = self.rules(waiter);
         if !self.routes.tags(route).contains(rules.needs)
-            || self.routes.region(route) != self.region(waiter)
+            || self.grid.is_some() && self.routes.region(route) != self.region(waiter)
         {
             return None;
         }
@@ -111,7 +111,7 @@ impl Waiter {
     }
 
     /// The squared distance to the nearest of a route's nodes, and its index.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn nearest_of(&self, nodes: &[Vec3]) -> (f32, usize) {
         // A plain loop: `min_by_key` is not inlined into a plug-in's crate.
         let mut nearest = (self.distance_squared(nodes[0]), 0);
