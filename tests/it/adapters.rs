@@ -158,10 +158,10 @@ fn the_walk_through_catches_its_bug() {
     let sandbox = sandbox();
     let build = |source: &str| {
         sandbox.write("mine.cpp", source);
-        cpp("walk-through", sandbox.path("mine.cpp").to_str().unwrap(), "-O0")
+        cpp("walk-through", sandbox.path("mine.cpp").to_str().unwrap(), "-O1")
     };
     let Some(program) = build(source) else { return };
-    waybench(&sandbox, &program, "run patrol --agents 1000 --ticks 2").exits(0);
+    waybench(&sandbox, &program, "run village").exits(0);
     says(
         &waybench(&sandbox, &program, "stress --pattern mixed --out found").exits(1),
         "idle-route",
