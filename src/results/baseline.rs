@@ -71,8 +71,14 @@ impl Baseline {
         let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
         let folder = Path::new(".").join(path.parent().unwrap_or(path));
         fs::create_dir_all(&folder).map_err(Error::writing(path))?;
-        // Serialises concurrent `--bless` commands, where the system can lock a folder.
-        let _lock = File::open(&folder).ok().filter(|folder| folder.lock().is_ok());
+        // Serialises concurrent `--bless` commands. Windows cannot lock a folder.
+        let shared = if cfg!(windows) {
+            let path = std::env::temp_dir().join("waybench-bless.lock");
+            File::options().write(true).create(true).truncate(false).open(path)
+        } else {
+            File::open(&folder)
+        };
+        let _lock = shared.ok().filter(|shared| shared.lock().is_ok());
 
         let mut baseline = Self::read(path)?.unwrap_or_default();
         for CheckResult { input, now, .. } in runs {

@@ -113,7 +113,8 @@ fn only_the_same_grid_is_resumed_and_by_one_process() {
     let held = fs::File::open(sandbox.path("s/sweep.csv")).unwrap();
     held.lock().unwrap();
     refuses(&sandbox, &format!("{GRID} --out s --force"), "another sweep");
-    held.unlock().unwrap();
+    // Wine reports an error, though it unlocks the file.
+    held.unlock().ok();
     sandbox.write("level.toml", LEVEL.replace("speed = 3", "speed = 4"));
     refuses(&sandbox, &format!("{GRID} --out s"), "`scenario`");
     fs::remove_file(sandbox.path("s/shard.json")).unwrap();
