@@ -99,7 +99,7 @@ impl Cli {
         let matches = self.command().get_matches_from(wild::args_os());
         let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
         let console = Console { quiet: arguments.quiet };
-        let exit = self.dispatch(arguments.command, console);
+        let exit = super::args::REPLACED.settle(self.dispatch(arguments.command, console));
         exit.unwrap_or_else(|error| console.fail(&error)).into()
     }
 

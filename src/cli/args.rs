@@ -10,7 +10,7 @@ use super::console::Console;
 use crate::harness::HangPolicy;
 use crate::model::{InputError, Simd};
 use crate::plugin::{Launch, Pathfinding, Registry};
-use crate::results::Output;
+use crate::results::{Output, Replaced};
 use crate::scenario::{Amount, Blueprint, Scenario};
 use crate::sim::{Engine, Options};
 
@@ -183,9 +183,12 @@ pub(super) struct OutputArgs {
     pub report: bool,
 }
 
+/// What `--force` has replaced. The command's result decides whether that is final.
+pub(super) static REPLACED: Replaced = Replaced::new();
+
 impl OutputArgs {
     pub fn output(&self) -> Output {
-        Output { folder: self.out.clone(), force: self.force }
+        Output { folder: self.out.clone(), force: self.force, replaced: Some(&REPLACED) }
     }
 }
 

@@ -81,7 +81,11 @@ impl Arguments {
         let scenario = self.input.as_ref().map(|input| self.scenario.open(input)?.build());
         let scenario = scenario.transpose()?.map(Arc::new);
         scenario.iter().for_each(|scenario| console.warn(scenario.warnings()));
-        let output = self.out.map(|folder| Output { folder: Some(folder), force: self.force });
+        let output = self.out.map(|folder| Output {
+            force: self.force,
+            replaced: Some(&super::args::REPLACED),
+            ..Output::to(folder)
+        });
         let folder = output.map(|it| Folder::open(&it, "audit", LogReport::FILES)).transpose()?;
 
         let tolerance = self.tolerance.map(|milliseconds| milliseconds * MILLISECOND);

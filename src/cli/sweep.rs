@@ -128,8 +128,7 @@ impl Arguments {
         sweep.complete(&mut file, &interrupt, move || bar.inc(1))?;
 
         let (rows, folder) = (file.rows()?, file.folder().to_owned());
-        let is_complete = rows.len() as u64 >= all;
-        let verdict = is_complete.then(|| file.finish(&rows)).transpose()?;
+        let verdict = file.finish(&rows, all)?;
         console.print(&sweep_summary(&rows, shard, &path))?;
         output.report(&folder, ResultKind::Sweep, console)?;
         let Some(verdict) = verdict else {

@@ -29,9 +29,15 @@ impl AtomicFile {
     /// Creates, writes and commits a text file.
     #[cfg(feature = "cli")]
     pub fn save(path: &Path, text: &str) -> Result<(), Error> {
+        Self::with_text(path, text)?.commit()
+    }
+
+    /// A text file that is still to be committed.
+    #[cfg(feature = "cli")]
+    pub fn with_text(path: &Path, text: &str) -> Result<Self, Error> {
         let mut file = Self::create(path)?;
         file.write_all(text.as_bytes()).map_err(Error::writing(path))?;
-        file.commit()
+        Ok(file)
     }
 
     /// The destination.
@@ -45,8 +51,8 @@ impl AtomicFile {
         self.file.get_ref().sync_data().map_err(Error::writing(&self.path))
     }
 
-    /// A handle that reads the file from its start. Write nothing after calling this.
-    pub fn read_back(&mut self) -> Result<File, Error> {
+    /// A second handle, at the start of the file. Write nothing through this one after calling it.
+    pub fn handle(&mut self) -> Result<File, Error> {
         self.file.rewind().map_err(Error::writing(&self.path))?;
         self.file.get_ref().try_clone().map_err(Error::writing(&self.path))
     }

@@ -1,12 +1,12 @@
-//! The output folder. Only `--force` replaces earlier results, and a failed command leaves no
-//! files.
+//! The output folder. Only `--force` replaces earlier results, and only if the command ends well.
 
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use super::csv_file::CsvFile;
-use super::report_file::discard_report;
+use super::replaced::Replaced;
+use super::report_file::{self, discard_report};
 use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 
@@ -18,12 +18,14 @@ pub struct Output {
     pub folder: Option<PathBuf>,
     /// Whether to replace results that are already there.
     pub force: bool,
+    /// For a command that can still fail once its files are in place. It must settle this.
+    pub(crate) replaced: Option<&'static Replaced>,
 }
 
 impl Output {
     /// This folder, which must not hold results yet.
     pub fn to(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), force: false }
+        Self { folder: Some(folder.into()), ..Self::default() }
     }
 }
 
@@ -33,6 +35,10 @@ pub(crate) struct Folder {
     files: &'static [&'static str],
     /// The folders that `open` created, deepest first.
     made: Vec<PathBuf>,
+    replaced: Option<&'static Replaced>,
+    /// A campaign's files, which stay partial until it ends if they replace earlier ones.
+    #[cfg(feature = "cli")]
+    held: Vec<AtomicFile>,
 }
 
 impl Folder {
@@ -45,7 +51,14 @@ impl Folder {
         let parent = output.folder.as_deref().unwrap_or(Path::new("results"));
         let is_missing = |folder: &&Path| !folder.exists() && !folder.as_os_str().is_empty();
         let made = parent.ancestors().take_while(is_missing).map(PathBuf::from).collect();
-        let mut folder = Self { path: parent.into(), files, made };
+        let mut folder = Self {
+            path: parent.into(),
+            files,
+            made,
+            replaced: output.replaced,
+            #[cfg(feature = "cli")]
+            held: Vec::new(),
+        };
         fs::create_dir_all(parent).map_err(Error::writing(parent))?;
         if output.folder.is_none() {
             folder.path = create_numbered(parent, label)?;
@@ -74,11 +87,46 @@ impl Folder {
 
     /// Replaces any earlier results with `written`, whose last item must be the first of `files`.
     pub fn commit(&self, written: impl IntoIterator<Item = AtomicFile>) -> Result<(), Error> {
-        discard_report(&self.path)?;
-        for file in self.existing_files() {
-            fs::remove_file(&file).map_err(Error::writing(&file))?;
+        let written = Vec::from_iter(written);
+        let names = self.files.iter().map(|file| self.path.join(file));
+        let mut paths = Vec::from_iter(names.chain(written.iter().map(|file| file.path().into())));
+        if !paths.iter().any(|path| path.exists()) {
+            discard_report(&self.path)?;
+            return written.into_iter().try_for_each(AtomicFile::commit);
         }
-        written.into_iter().try_for_each(AtomicFile::commit)
+        let report = self.path.join(report_file::FILE);
+        paths.extend((!report.exists() || report_file::is_ours(&report)).then_some(report));
+        let own = Replaced::default();
+        let cleared = paths.iter().try_for_each(|path| self.replaced.unwrap_or(&own).clear(path));
+        own.settle(cleared.and_then(|()| written.into_iter().try_for_each(AtomicFile::commit)))
+    }
+}
+
+/// A campaign writes as it goes, so that one that is killed loses no row.
+#[cfg(feature = "cli")]
+impl Folder {
+    pub fn has_results(&self) -> bool {
+        self.existing_files().next().is_some()
+    }
+
+    /// Begins the file of rows as `NAME.partial`, and holds it and all that is added until [`Self::end`].
+    pub fn begin_replacing(&mut self, file: &str) -> Result<fs::File, Error> {
+        let mut rows = AtomicFile::create(&self.path.join(file))?;
+        let handle = rows.handle()?;
+        self.held.push(rows);
+        Ok(handle)
+    }
+
+    pub fn add(&mut self, mut file: AtomicFile) -> Result<(), Error> {
+        if self.held.is_empty() {
+            return file.commit();
+        }
+        file.sync().map(|()| self.held.push(file))
+    }
+
+    pub fn end(&mut self) -> Result<(), Error> {
+        let held = std::mem::take(&mut self.held);
+        if held.is_empty() { Ok(()) } else { self.commit(held.into_iter().rev()) }
     }
 }
 

@@ -20,6 +20,7 @@ mod log_report;
 mod machine;
 #[cfg(feature = "cli")]
 mod ranking;
+mod replaced;
 #[cfg(feature = "cli")]
 mod replay;
 mod report_file;
@@ -65,6 +66,7 @@ pub(crate) use {
     handicap::{Handicap, HandicapKind},
     log_report::{LogReport, check_log_format},
     ranking::{RankingRow, ranking},
+    replaced::Replaced,
     replay::{
         DisplayState, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
         ViolationSubjects,

@@ -148,12 +148,13 @@ impl Manifest {
         let records = self.records(folder)?;
         let rows = records.len().saturating_sub(1) as u64;
         self.finished = Some(Finished { verdict, rows, checksum: checksum(&records) });
-        self.write(folder)
+        self.file(folder)?.commit()
     }
 
-    pub fn write(&self, folder: &Path) -> Result<(), Error> {
+    /// Its file, still to be committed.
+    pub fn file(&self, folder: &Path) -> Result<AtomicFile, Error> {
         let text = serde_json::to_string_pretty(self).expect("it is all text and numbers");
-        AtomicFile::save(&folder.join(Self::FILE), &(text + "\n"))
+        AtomicFile::with_text(&folder.join(Self::FILE), &(text + "\n"))
     }
 
     pub fn read(folder: &Path) -> Result<Self, InputError> {

@@ -56,7 +56,7 @@ impl Splits {
 
     pub fn close(mut self, simulation: &Simulation, folder: &Folder) -> Result<AtomicFile, Error> {
         let mut file = folder.csv("splits.csv", "vehicle,lap,cur,checkpoint,time,gap")?;
-        let mut spool = BufReader::new(self.spool.read_back()?);
+        let mut spool = BufReader::new(self.spool.handle()?);
         let mut split = Split::zeroed();
         for _ in 0..self.count {
             spool.read_exact(bytes_of_mut(&mut split)).map_err(|error| self.failed(error))?;

@@ -9,6 +9,7 @@ use super::campaign::{StressRun, StressSummary};
 use super::csv_file::{Decimal, FORMAT, Maybe, Text, append_row};
 use super::folder::{Folder, Output};
 use super::machine::machine;
+use super::report_file::discard_report;
 use super::run_files::{event_columns, write_events};
 use super::shard::Manifest;
 use super::stress::{Failure, PlugInKind, Repro};
@@ -38,11 +39,15 @@ pub(crate) struct StressFiles {
 impl StressFiles {
     /// `program` begins the command that replays a reproducer.
     pub fn create(output: &Output, program: &str, manifest: Manifest) -> Result<Self, Error> {
-        let folder = Folder::open(output, "stress", &[ROWS, Manifest::FILE, REPRO, EVENTS])?;
-        folder.commit([])?;
-        manifest.write(folder.path())?;
+        let mut folder = Folder::open(output, "stress", &[ROWS, Manifest::FILE, REPRO, EVENTS])?;
         let path = folder.path().join(ROWS);
-        let mut rows = File::create(&path).map_err(Error::writing(&path))?;
+        let mut rows = if folder.has_results() {
+            folder.begin_replacing(ROWS)?
+        } else {
+            discard_report(folder.path())?;
+            File::create(&path).map_err(Error::writing(&path))?
+        };
+        folder.add(manifest.file(folder.path())?)?;
         append_row(&mut rows, &path, HEADER.split(','))?;
         let (machine, program) = (machine(), program.into());
         Ok(Self { rows, manifest, machine, program, replay: None, events: None, folder })
@@ -101,18 +106,22 @@ impl StressFiles {
         let replay = |file: &str| repro.command(&self.program, file);
         let [failure, command] = [repro.failure.to_string(), replay(REPRO)]
             .map(|comment| comment.replace(char::is_control, " "));
-        AtomicFile::save(&path, &format!("# {failure}\n# {command}\n\n{}", repro.scenario))?;
+        let text = format!("# {failure}\n# {command}\n\n{}", repro.scenario);
+        self.folder.add(AtomicFile::with_text(&path, &text)?)?;
         self.replay = Some(replay(&path.to_string_lossy()));
 
         let Some((simulation, events)) = events else { return Ok(()) };
         let mut file = self.folder.csv(EVENTS, event_columns(simulation.scenario()))?;
         write_events(&mut file, simulation, events)?;
         self.events = Some(self.folder.path().join(EVENTS));
-        file.close()?.commit()
+        self.folder.add(file.close()?)
     }
 
     /// Marks the shard as finished, and puts the files' paths in `summary`.
-    pub fn finish(self, summary: &mut StressSummary) -> Result<(), Error> {
+    pub fn finish(mut self, summary: &mut StressSummary) -> Result<(), Error> {
+        // On Windows a lock would keep the manifest from reading the file.
+        drop(self.rows);
+        self.folder.end()?;
         summary.folder = Some(self.folder.path().into());
         (summary.replay, summary.events) = (self.replay, self.events);
         match summary.interrupted {

@@ -77,6 +77,8 @@ fn as_text<S: Serializer>(number: &u64, to: S) -> Result<S::Ok, S::Error> {
 pub(crate) struct SweepFile {
     /// Locked while it is open.
     file: File,
+    /// The file that it will replace, kept for its lock.
+    earlier: Option<File>,
     path: PathBuf,
     manifest: Manifest,
     done: BTreeSet<u64>,
@@ -93,7 +95,9 @@ impl SweepFile {
         manifest: Manifest,
         is_in_shard: impl Fn(u64) -> bool,
     ) -> Result<Self, Error> {
-        let folder = Folder::open(output, "sweep", &[])?;
+        let to_resume = Output { force: true, ..output.clone() };
+        let folder = Folder::open(&to_resume, "sweep", &["sweep.csv", Manifest::FILE])?;
+        let is_replacing = output.force && folder.has_results();
         let path = folder.path().join(manifest.csv_name());
         let is_resumed = !output.force && folder.path().join(Manifest::FILE).exists();
         if is_resumed {
@@ -110,17 +114,30 @@ impl SweepFile {
             return Err(error.with_help("give each shard its own folder with --out").into());
         }
         let (machine, host) = (machine(), System::host_name().unwrap_or_default());
-        let mut sweep = Self { file, path, manifest, done: BTreeSet::new(), machine, host, folder };
+        let mut sweep = Self {
+            file,
+            earlier: None,
+            path,
+            manifest,
+            done: BTreeSet::new(),
+            machine,
+            host,
+            folder,
+        };
         let (rows, length) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
         for SweepRow { job, .. } in rows {
             if !is_in_shard(job) || !sweep.done.insert(job) {
                 return Err(sweep.damaged(format!("job {job} has a row too many")).into());
             }
         }
-        discard_report(sweep.folder.path())?;
-        // Truncate first, so that old rows are never left beside a new manifest.
-        sweep.file.set_len(length).map_err(Error::writing(&sweep.path))?;
-        sweep.manifest.write(sweep.folder.path())?;
+        if is_replacing {
+            let rows = sweep.folder.begin_replacing(&sweep.manifest.csv_name())?;
+            sweep.earlier = Some(std::mem::replace(&mut sweep.file, rows));
+        } else {
+            discard_report(sweep.folder.path())?;
+            sweep.file.set_len(length).map_err(Error::writing(&sweep.path))?;
+        }
+        sweep.folder.add(sweep.manifest.file(sweep.folder.path())?)?;
         if length == 0 {
             append_row(&mut sweep.file, &sweep.path, header())?;
         }
@@ -188,14 +205,17 @@ impl SweepFile {
         self.read().map(|(rows, _)| rows)
     }
 
-    /// Marks the shard as finished with `rows`, and returns its verdict.
-    pub fn finish(self, rows: &[SweepRow]) -> Result<ShardVerdict, Error> {
+    /// If `rows` are all that it should have, marks the shard as finished, and returns its verdict.
+    pub fn finish(mut self, rows: &[SweepRow], all: u64) -> Result<Option<ShardVerdict>, Error> {
+        // On Windows the lock would keep the manifest from reading the file.
+        drop((self.file, self.earlier));
+        self.folder.end()?;
+        if (rows.len() as u64) < all {
+            return Ok(None);
+        }
         let has_violations = rows.iter().any(|row| row.violations > Some(0));
         let verdict = if has_violations { ShardVerdict::Failed } else { ShardVerdict::Passed };
-        // On Windows the lock would keep the manifest from reading the file.
-        drop(self.file);
-        self.manifest.finish(self.folder.path(), verdict)?;
-        Ok(verdict)
+        self.manifest.finish(self.folder.path(), verdict).map(|()| Some(verdict))
     }
 
     /// The complete rows, and the length in bytes of the file up to their end.

@@ -47,11 +47,19 @@ fn with_room(sandbox: &Sandbox, blocks: u32, command: &str) -> String {
 fn a_full_disk_costs_no_earlier_file() {
     let sandbox = after_every_writer();
     let earlier = sandbox.files();
-    let whole_or_not = WRITERS.iter().filter(|(command, _)| !command.starts_with('s'));
-    let commands = whole_or_not.map(|&(command, _)| (0, command));
-    for (blocks, command) in
-        commands.chain([(0, "init"), (1, "init"), (1, WRITERS[0].0), (9, "report run")])
-    {
+    let commands = WRITERS.iter().map(|&(command, _)| (0, command));
+    let part_way = [
+        (0, "init"),
+        (1, "init"),
+        (1, WRITERS[0].0),
+        (9, "report run"),
+        (2, "sweep =level.toml --seeds 30 --out sweep --force"),
+        (2, "stress --claims scan --pattern zipf --agents 9 --seeds 30 --out stress --force"),
+        // Only the report is too large.
+        (99, "run =level.toml --seed 9 --ticks 5 --report --out run --force --junit run/j.xml"),
+        (99, "sweep =level.toml --seeds 2 --report --out sweep --force"),
+    ];
+    for (blocks, command) in commands.chain(part_way) {
         let said = with_room(&sandbox, blocks, command);
         assert!(said.contains("cannot write") && said.ends_with("status 2\n"), "{command}: {said}");
         assert!(sandbox.files() == earlier, "{command}");
