@@ -4,12 +4,17 @@
 
 use std::process::ExitCode;
 
-use waybench::{Cli, Detection, Detector, Sweep, Sweeps, Target};
+use waybench::{Cli, Detection, Detector, Features, Sweep, Sweeps, Target};
 
 /// Tests every wheel against every target, with no culling.
 struct EveryWheel;
 
 impl Detector for EveryWheel {
+    // `Checkpoint::hit` knows boxes and rectangles too.
+    fn supports(&self) -> Features {
+        Features::SHAPES
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         for row in 0..chunk.len() {
             let mut sweep = chunk.row(row);

@@ -157,6 +157,8 @@ private:
 // Tests every wheel against every target, with no culling.
 class EveryWheel : public Detector {
 public:
+    Features supports() const override { return features::shapes; }
+
     void detect(Sweeps& chunk) override {
         for (std::size_t row = 0; row < chunk.size(); ++row) {
             Sweep sweep = chunk.row(row);

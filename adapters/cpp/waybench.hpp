@@ -127,6 +127,7 @@ using Features = std::uint32_t;
 namespace features {
 constexpr Features none = 0, capacity = 1, tags = 2, search_radius = 4, priority = 8;
 constexpr Features preemption = 16, claim_rules = 31, walls = 32;
+constexpr Features rectangles = 64, boxes = 128, shapes = 192;
 } // namespace features
 
 /// What an agent may claim, and before whom.
@@ -305,12 +306,17 @@ struct Pose {
     Quat rotation;
 };
 
-/// A sphere, or a one-way gate that is crossed along its `normal`.
+/// A sphere, or a one-way disc that is crossed along its `normal`. With a `half_size` it is a box
+/// or a rectangle, and `radius` is that of the sphere round it.
 struct Checkpoint {
     std::uint32_t id;
     Vec3 centre;
     float radius;
     std::optional<Vec3> normal;
+    /// A box's is along x, y and z, and its z may be infinite. A rectangle's y is along `left`, and
+    /// its z along `up`.
+    std::optional<Vec3> half_size;
+    Vec3 left, up;
 
     /// The first instant, no earlier than `after`, at which a point that goes straight along `path`
     /// in one tick hits this checkpoint. Instants run from 0 to 1.
@@ -326,8 +332,25 @@ struct Checkpoint {
                 return std::nullopt;
             }
             const float at = behind / (behind - beyond);
-            const bool hits = at >= after && distance_squared(at) <= radius_squared;
-            return hits ? std::optional(at) : std::nullopt;
+            const Vec3 point = from + delta * at;
+            const bool is_within = half_size ? std::abs(dot(point, left)) <= half_size->y &&
+                                                   std::abs(dot(point, up)) <= half_size->z
+                                             : distance_squared(at) <= radius_squared;
+            return at >= after && is_within ? std::optional(at) : std::nullopt;
+        }
+        if (half_size) {
+            float enters = after, leaves = 1;
+            for (const auto axis : {&Vec3::x, &Vec3::y, &Vec3::z}) {
+                const float start = from.*axis, step = delta.*axis, half = (*half_size).*axis;
+                if (step != 0) {
+                    const float one = (-half - start) / step, other = (half - start) / step;
+                    enters = std::max(enters, std::min(one, other));
+                    leaves = std::min(leaves, std::max(one, other));
+                } else if (std::abs(start) > half) {
+                    return std::nullopt;
+                }
+            }
+            return enters <= leaves ? std::optional(enters) : std::nullopt;
         }
         if (distance_squared(after) <= radius_squared) {
             return after;
@@ -481,6 +504,8 @@ public:
     virtual ~Detector() = default;
     /// Credits the hits of this tick.
     virtual void detect(Sweeps& chunk) = 0;
+    /// The shapes that it knows, beyond spheres and discs. `Checkpoint::hit` knows them all.
+    virtual Features supports() const { return features::none; }
     /// The names under which it counts its own work: letters, digits and `_`.
     virtual std::vector<std::string> counters() const { return {}; }
 };
@@ -731,6 +756,7 @@ private:
                 counters = strategy->counters();
             } else if (offer.detector) {
                 kind = 1;
+                supported = offer.detector()->supports();
                 counters = offer.detector()->counters();
             } else {
                 kind = 2;
@@ -821,9 +847,8 @@ private:
     void race() {
         struct Node {
             std::uint32_t id, flags;
-            Vec3 centre;
             float radius;
-            Vec3 normal;
+            Vec3 centre, normal, half_size, left, up;
         };
         std::vector<Node> nodes;
         std::vector<std::uint32_t> targets;
@@ -836,7 +861,9 @@ private:
             for (const std::uint32_t target : targets) {
                 const Node& to = nodes[target];
                 const auto normal = (to.flags & 1U) != 0 ? std::optional(to.normal) : std::nullopt;
-                const Checkpoint checkpoint{to.id, to.centre, to.radius, normal};
+                const auto half = (to.flags & 4U) != 0 ? std::optional(to.half_size) : std::nullopt;
+                const Checkpoint checkpoint{to.id, to.centre, to.radius, normal,
+                                            half,  to.left,   to.up};
                 sweeps_.course_.back().targets.push_back({checkpoint, target});
             }
         }

@@ -87,6 +87,8 @@ internal sealed class EveryRoute : ClaimStrategy
 /// <summary>Tests every wheel against every target, with no culling.</summary>
 internal sealed class EveryWheel : Detector
 {
+    public override Features Supports => Features.Shapes;
+
     public override void Detect(Sweeps chunk)
     {
         for (var row = 0; row < chunk.Length; row++)

@@ -52,6 +52,9 @@ public enum Features
     Preemption = 16,
     ClaimRules = 31,
     Walls = 32,
+    Rectangles = 64,
+    Boxes = 128,
+    Shapes = 192,
 }
 
 /// <summary>What an agent may claim, and before whom. <c>Needs</c> has a bit for each tag.</summary>
@@ -223,8 +226,13 @@ public readonly record struct Pose(Vector3 Position, Quaternion Rotation)
     }
 }
 
-/// <summary>A sphere, or a one-way gate that is crossed along its normal.</summary>
-public readonly record struct Checkpoint(int Id, Vector3 Centre, float Radius, Vector3? Normal)
+/// <summary>A sphere, or a one-way disc that is crossed along its normal.</summary>
+/// <remarks>
+/// With a <c>HalfSize</c> it is a box or a rectangle, and <c>Radius</c> is that of the sphere round it. A box's is
+/// along x, y and z, and its z may be infinite. A rectangle's y is along <c>Left</c>, and its z along <c>Up</c>.
+/// </remarks>
+public readonly record struct Checkpoint(
+    int Id, Vector3 Centre, float Radius, Vector3? Normal, Vector3? HalfSize, Vector3 Left, Vector3 Up)
 {
     /// <summary>The first instant, from <c>after</c> on, at which a point going straight hits it.</summary>
     /// <remarks>Instants run from 0, the tick's start, to 1, its end.</remarks>
@@ -237,7 +245,30 @@ public readonly record struct Checkpoint(int Id, Vector3 Centre, float Radius, V
             var (behind, beyond) = (Exact.Dot(from, normal), Exact.Dot(to, normal));
             var crossing = behind / (behind - beyond);
             var crosses = behind < 0 && beyond >= 0 && crossing >= after;
-            return crosses && Exact.Square(from + delta * crossing) <= radiusSquared ? crossing : null;
+            var point = from + delta * crossing;
+            var isWithin = HalfSize is { } size
+                ? MathF.Abs(Exact.Dot(point, Left)) <= size.Y && MathF.Abs(Exact.Dot(point, Up)) <= size.Z
+                : Exact.Square(point) <= radiusSquared;
+            return crosses && isWithin ? crossing : null;
+        }
+        if (HalfSize is { } half)
+        {
+            var (enters, leaves) = (after, 1f);
+            for (var axis = 0; axis < 3; axis++)
+            {
+                if (delta[axis] != 0)
+                {
+                    var one = (-half[axis] - from[axis]) / delta[axis];
+                    var other = (half[axis] - from[axis]) / delta[axis];
+                    enters = MathF.Max(enters, MathF.Min(one, other));
+                    leaves = MathF.Min(leaves, MathF.Max(one, other));
+                }
+                else if (MathF.Abs(from[axis]) > half[axis])
+                {
+                    return null;
+                }
+            }
+            return enters <= leaves ? enters : null;
         }
         if (Exact.Square(from + delta * after) <= radiusSquared)
         {
@@ -351,6 +382,9 @@ public abstract class Detector
 {
     /// <summary>The names under which it counts its own work: letters, digits and <c>_</c>.</summary>
     public virtual IReadOnlyList<string> Counters => [];
+
+    /// <summary>The shapes that it knows, beyond spheres and discs. <c>Checkpoint.Hit</c> knows them all.</summary>
+    public virtual Features Supports => Features.None;
 
     /// <summary>Credits the hits of this tick.</summary>
     public abstract void Detect(Sweeps chunk);
@@ -497,15 +531,19 @@ internal readonly record struct Credit(int Row, int Node, float At);
 
 internal sealed class Course
 {
-    private readonly record struct Node(int Id, int Flags, Vector3 Centre, float Radius, Vector3 Normal);
+    private readonly record struct Node(
+        int Id, int Flags, float Radius, Vector3 Centre, Vector3 Normal, Vector3 HalfSize, Vector3 Left, Vector3 Up)
+    {
+        public Checkpoint Checkpoint =>
+            new(Id, Centre, Radius, (Flags & 1) != 0 ? Normal : null, (Flags & 4) != 0 ? HalfSize : null, Left, Up);
+    }
 
     public Course(Pipe pipe)
     {
         Wheels = pipe.List<Vector3>(each: 4);
         var nodes = pipe.List<Node>();
         EndsLap = [.. nodes.Select(node => (node.Flags & 2) != 0)];
-        Target[] every = [.. nodes.Select((it, node) =>
-            new Target(new(it.Id, it.Centre, it.Radius, (it.Flags & 1) != 0 ? it.Normal : null), node))];
+        Target[] every = [.. nodes.Select((it, node) => new Target(it.Checkpoint, node))];
         Targets = [.. nodes.Select(_ => pipe.List<int>().Select(node => every[node]).ToArray())];
     }
 
@@ -639,7 +677,7 @@ internal sealed class Server(Pipe pipe, List<(string Name, Func<object> Make)> o
         pipe.Out.Write(offered switch { ClaimStrategy => 0, Detector => 1, _ => 2 });
         pipe.Put(name);
         pipe.Out.Write((int)(strategy?.Promise ?? Promise.Exact));
-        pipe.Out.Write((int)(strategy?.Supports ?? Features.None));
+        pipe.Out.Write((int)(strategy?.Supports ?? (offered as Detector)?.Supports ?? Features.None));
         pipe.Out.Write((offered as Pathfinder)?.Factor ?? strategy?.Limits.Factor ?? 0.0);
         pipe.Out.Write(strategy?.Limits.Ticks ?? -1);
         var counters = strategy?.Counters ?? (offered as Detector)?.Counters ?? [];

@@ -97,6 +97,9 @@ class SortedNodes(waybench.ClaimStrategy):
 class NearWheels(waybench.Detector):
     """Tests the wheels against each target that they could have reached."""
 
+    def supports(self) -> Features:
+        return Features.SHAPES
+
     def detect(self, chunk: Sweeps) -> None:
         starts, ends = (zip(*columns, strict=True) for columns in chunk.centres())
         for row, (start, end) in enumerate(zip(starts, ends, strict=True)):

@@ -95,7 +95,7 @@ class Limits(NamedTuple):
 
 
 class Features(enum.Flag):
-    """The claim rules that a scenario uses or a strategy knows. Join them with `|`."""
+    """The claim rules and shapes that a scenario uses or a plug-in knows. Join them with `|`."""
 
     NONE = 0
     CAPACITY = 1
@@ -105,6 +105,9 @@ class Features(enum.Flag):
     PREEMPTION = 16
     CLAIM_RULES = 31
     WALLS = 32
+    RECTANGLES = 64
+    BOXES = 128
+    SHAPES = 192
 
 
 class AgentRules(NamedTuple):
@@ -297,12 +300,20 @@ class Pose(NamedTuple):
 
 
 class Checkpoint(NamedTuple):
-    """A sphere, or a one-way gate that is crossed along its `normal`."""
+    """A sphere, or a one-way disc that is crossed along its `normal`.
+
+    With a `half_size` it is a box or a rectangle, and `radius` is that of the sphere round it. A
+    box's is along x, y and z, and its z may be infinite. A rectangle's y is along `left`, and its z
+    along `up`.
+    """
 
     id: int
     centre: Vec3
     radius: float
     normal: Vec3 | None
+    half_size: Vec3 | None
+    left: Vec3
+    up: Vec3
 
     def hit(self, path: tuple[Vec3, Vec3], after: float) -> float | None:
         """The first instant, from `after` on, at which a point going straight along `path` hits it.
@@ -321,7 +332,23 @@ class Checkpoint(NamedTuple):
             if not behind < 0 <= beyond:
                 return None
             at = _f32(behind / _f32(behind - beyond))
-            return at if at >= after and distance_squared(at) <= radius_squared else None
+            if self.half_size is None:
+                is_within = distance_squared(at) <= radius_squared
+            else:
+                point, (_, aside, above) = _add(start, _scale(delta, at)), self.half_size
+                is_within = (
+                    abs(_dot(point, self.left)) <= aside and abs(_dot(point, self.up)) <= above
+                )
+            return at if at >= after and is_within else None
+        if self.half_size is not None:
+            enters, leaves = after, 1.0
+            for place, step, half in zip(start, delta, self.half_size, strict=True):
+                if step != 0:
+                    faces = [_f32(_f32(face - place) / step) for face in (-half, half)]
+                    enters, leaves = max(enters, min(faces)), min(leaves, max(faces))
+                elif abs(place) > half:
+                    return None
+            return enters if enters <= leaves else None
         if distance_squared(after) <= radius_squared:
             return after
         if (length_squared := _dot(delta, delta)) == 0:
@@ -443,6 +470,10 @@ class Detector(ABC):
     @abstractmethod
     def detect(self, chunk: Sweeps) -> None:
         """Credits the hits of this tick."""
+
+    def supports(self) -> Features:
+        """The shapes that it knows, beyond spheres and discs. `Checkpoint.hit` knows them all."""
+        return Features.NONE
 
     def counters(self) -> Sequence[str]:
         """The names under which it counts its own work: letters, digits and `_`."""
@@ -568,7 +599,7 @@ def _pack_offer(offer: _Offer) -> bytes:
         kind, counters = 0, plug_in.counters()
         promise, features, limits = plug_in.promise(), plug_in.supports(), plug_in.limits()
     elif isinstance(plug_in, Detector):
-        kind, counters = 1, plug_in.counters()
+        kind, counters, features = 1, plug_in.counters(), plug_in.supports()
     else:
         kind, counters, limits = 2, (), Limits(factor=plug_in.factor())
     ticks = _NONE if limits.ticks is None else limits.ticks
@@ -661,11 +692,11 @@ class _Server:
 
     def race(self, request: _Request) -> None:
         wheels = [[it[0:3], it[3:6], it[6:9], it[9:12]] for it in request.records("12f")]
-        nodes = request.records("2I7f")
-        every = [
-            Target(Checkpoint(it[0], it[2:5], it[5], it[6:9] if it[1] & 1 else None), node)
-            for node, it in enumerate(nodes)
-        ]
+        nodes, every = request.records("2I16f"), []
+        for node, it in enumerate(nodes):
+            normal, half_size = it[6:9] if it[1] & 1 else None, it[9:12] if it[1] & 4 else None
+            checkpoint = Checkpoint(it[0], it[3:6], it[2], normal, half_size, it[12:15], it[15:18])
+            every.append(Target(checkpoint, node))
         targets = [[every[node] for node in request.numbers("I")] for _ in nodes]
         self.course = _Course(wheels, [bool(it[1] & 2) for it in nodes], targets)
 

@@ -97,6 +97,10 @@ impl ClaimStrategy for EveryRoute {
 struct EveryWheel;
 
 impl Detector for EveryWheel {
+    fn supports(&self) -> waybench::Features {
+        waybench::Features::SHAPES
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         for row in 0..chunk.len() {
             let (mut sweep, mut after) = (chunk.row(row), 0.0);

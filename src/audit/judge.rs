@@ -117,6 +117,7 @@ impl Audit {
     pub fn after_movement(&mut self, view: &dyn TickView, is_last: bool) {
         let Self { shadow, scripts, movers, triggers, findings, coverage, .. } = self;
         let race_end = race::race_end(shadow, view.events());
+        race::note_flag(shadow, view.events());
         ShadowPaths::check_turns(shadow, view, findings);
         check_arrivals(shadow, view.events(), findings);
         triggers.note_ends(shadow, view);

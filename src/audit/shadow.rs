@@ -14,7 +14,7 @@ use crate::model::{
     Workers, WorldRecord,
 };
 use crate::scenario::{
-    AgentParams, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
+    AgentParams, Ends, EntityKind, Group, Map, Member, Placement, Roster, START, Scenario, Selector,
 };
 
 pub(super) struct ShadowWorld {
@@ -25,6 +25,8 @@ pub(super) struct ShadowWorld {
     pub map: u32,
     pub flags: Vec<bool>,
     pub race_closed: bool,
+    /// A lap that ends from this time on is its vehicle's last. Infinite until the chequered flag is out.
+    pub flag_time: f64,
     pub roster: Roster,
     /// By id.
     pub entities: Vec<ShadowEntity>,
@@ -141,6 +143,7 @@ impl ShadowWorld {
             map: 0,
             flags: vec![false; scenario.flag_names.len()],
             race_closed: false,
+            flag_time: f64::INFINITY,
             entities: Vec::with_capacity(roster.len() as usize),
             members: vec![Vec::new(); scenario.groups.len()],
             agents: Vec::with_capacity(scenario.count(EntityKind::Agent)),
@@ -167,6 +170,9 @@ impl ShadowWorld {
         (0..self.roster.len())
             .map(EntityId)
             .for_each(|id| self.restore(id, view.record(id), view.granted(id)));
+        if self.vehicles.iter().any(|it| it.finished) && self.scenario.race().ends == Ends::Flag {
+            self.flag_time = 0.0;
+        }
         self.paths = ShadowPaths::resumed(self, view);
     }
 

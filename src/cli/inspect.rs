@@ -22,7 +22,7 @@ use crate::report::{file_line, inspection, inspection_csv, inspection_svg};
   waybench inspect Monza.csv --svg Monza.svg              was it read as you meant?
   waybench inspect town --svg town.svg --agent courier    the walls, and one path round them")]
 pub(super) struct Arguments {
-    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, or a track CSV
+    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, a track CSV or a BeamNG .race.json
     input: PathBuf,
     /// Print a CSV row for each waypoint, route node, checkpoint and wall
     #[arg(long)]

@@ -30,7 +30,7 @@ use crate::scenario::BUILT_IN;
   waybench run village --report                plots and a replay, in report.html
   waybench run my.toml --trace                 log every event")]
 pub(super) struct Arguments {
-    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, or a track CSV
+    /// A scenario file, a built-in scenario's name, a Tiled map, a Moving AI .map or .scen, a track CSV or a BeamNG .race.json
     #[arg(default_value = "default")]
     input: PathBuf,
     /// List the built-in scenarios

@@ -36,19 +36,6 @@ impl Selection<'_> {
         let mut patterns = self.patterns_for(PlugInKind::Claims, self.claims, is_default)?;
         let mut plug_ins =
             if patterns.is_empty() { Vec::new() } else { self.strategies(&patterns)? };
-        let unsupported =
-            patterns.iter().filter(|it| self.patterns.contains(it)).find_map(|&pattern| {
-                Some((pattern, plug_ins.iter().find(|it| !it.runs_on(pattern))?.name().name))
-            });
-        if let Some((pattern, name)) = unsupported {
-            let cause = format!(
-                "claim strategy `{name}` supports none of {}, which the pattern `{}` is for",
-                pattern.features().keys(),
-                pattern.name()
-            );
-            return Err(InputError::new(cause).with_help("name them in its `supports`"));
-        }
-        patterns.retain(|&pattern| plug_ins.iter().any(|it| it.runs_on(pattern)));
         for (kind, named, is_default) in [
             (PlugInKind::Detector, self.detectors, own_detectors),
             (PlugInKind::Pathfinder, self.pathfinders, own_pathfinders),
@@ -59,6 +46,21 @@ impl Selection<'_> {
                 patterns.extend(own);
             }
         }
+        let unsupported =
+            patterns.iter().filter(|it| self.patterns.contains(it)).find_map(|&pattern| {
+                let mut of_kind = plug_ins.iter().filter(|it| it.name().kind == pattern.kind());
+                Some((pattern, of_kind.find(|it| !it.runs_on(pattern))?.name().name))
+            });
+        if let Some((pattern, name)) = unsupported {
+            let cause = format!(
+                "{} `{name}` supports none of {}, which the pattern `{}` is for",
+                pattern.kind().noun(),
+                pattern.features().keys(),
+                pattern.name()
+            );
+            return Err(InputError::new(cause).with_help("name them in its `supports`"));
+        }
+        patterns.retain(|&pattern| plug_ins.iter().any(|it| it.runs_on(pattern)));
         let fixed = patterns.iter().filter(|&&pattern| !self.follows_options(pattern));
         let fixed: Vec<_> = fixed.map(|pattern| pattern.name()).collect();
         if self.workloads.is_set() && !fixed.is_empty() {

@@ -2,6 +2,7 @@
 
 mod angle;
 mod atomic_file;
+mod beamng;
 mod decode;
 mod drive;
 #[cfg(feature = "cli")]
@@ -20,6 +21,7 @@ mod waypoints;
 mod tests;
 
 pub(crate) use atomic_file::AtomicFile;
+pub(crate) use beamng::{BeamCourse, is_beamng, read_beamng};
 pub(crate) use drive::{Drive, DriveRow, Telemetry, read_drives};
 pub(crate) use memory::{check_memory, check_memory_to_parse, peak_memory};
 pub(crate) use moving_ai::{Problem, read_problems};

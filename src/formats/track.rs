@@ -1,4 +1,4 @@
-//! A circuit's closed centre line, from CSV.
+//! A track's centre line, from CSV.
 
 use glam::DVec3;
 
@@ -26,8 +26,9 @@ pub(super) const WIDTHS: [Column; 3] = [
     Column::optional("width").or(&["w_tr", "track_width"]).measuring(Length),
 ];
 
-/// At least three distinct points, none the same as the next round the loop.
-pub(crate) fn read_track(source: &Source) -> Result<Vec<TrackPoint>, InputError> {
+/// At least three distinct points, none the same as the next round the loop. With them, whether the
+/// file's last row repeated its first.
+pub(crate) fn read_track(source: &Source) -> Result<(Vec<TrackPoint>, bool), InputError> {
     let [x, y, z] = [Column::required("x"), Column::required("y"), Column::all_or_none("z")]
         .map(Column::coordinate);
     let [right, left, width] = WIDTHS;
@@ -45,16 +46,15 @@ pub(crate) fn read_track(source: &Source) -> Result<Vec<TrackPoint>, InputError>
             points.push(TrackPoint { at, right, left });
         }
     }
-    if matches!(points[..], [first, .., last] if coincide(first.at, last.at)) {
-        points.pop();
-    }
+    let returns = matches!(points[..], [first, .., last] if coincide(first.at, last.at));
+    points.truncate(points.len() - usize::from(returns));
 
     let is_third = |point: &TrackPoint| points[..2].iter().all(|it| !coincide(it.at, point.at));
     if !points.iter().skip(2).any(is_third) {
         let help = "give a row for each point of the centre line, in driving order";
         return Err(table.error("a track needs at least 3 distinct points", help));
     }
-    Ok(points)
+    Ok((points, returns))
 }
 
 fn read_width(row: Row, field: Field) -> Result<Option<f64>, InputError> {

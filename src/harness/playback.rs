@@ -219,6 +219,10 @@ impl ClaimStrategy for Playback {
 }
 
 impl Detector for Playback {
+    fn supports(&self) -> Features {
+        self.scenario.shapes()
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         if let Some(mut observer) = self.observer() {
             (0..chunk.len()).for_each(|row| observer.on_sweep(&chunk.row(row)));

@@ -237,6 +237,10 @@ impl ClaimStrategy for Guarded<Box<dyn ClaimStrategy>> {
 }
 
 impl Detector for Guarded<Detection> {
+    fn supports(&self) -> Features {
+        self.0.supports()
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         self.1
             .detector

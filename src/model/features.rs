@@ -24,15 +24,23 @@ impl Features {
     pub const CLAIM_RULES: Self = Self((1 << 5) - 1);
     /// Walls cut some agents off from some routes: see [`Round::region`](crate::Round::region).
     pub const WALLS: Self = Self(1 << 5);
+    /// For a detector: a gate is a rectangle. See [`Checkpoint`](crate::Checkpoint).
+    pub const RECTANGLES: Self = Self(1 << 6);
+    /// For a detector: a checkpoint is a box.
+    pub const BOXES: Self = Self(1 << 7);
+    /// The two above. It never grows: a later shape gets a constant of its own.
+    pub const SHAPES: Self = Self(Self::RECTANGLES.0 | Self::BOXES.0);
 
-    /// By bit: the constant, and the scenario's key.
-    const NAMES: [(&str, &str); 6] = [
-        ("CAPACITY", "capacity"),
-        ("TAGS", "needs"),
-        ("SEARCH_RADIUS", "search_radius"),
-        ("PRIORITY", "priority"),
-        ("PREEMPTION", "preempts"),
-        ("WALLS", "walls"),
+    /// By bit: the constant, and the words for it in a message.
+    const NAMES: [(&str, &str); 8] = [
+        ("CAPACITY", "`capacity`"),
+        ("TAGS", "`needs`"),
+        ("SEARCH_RADIUS", "`search_radius`"),
+        ("PRIORITY", "`priority`"),
+        ("PREEMPTION", "`preempts`"),
+        ("WALLS", "`walls`"),
+        ("RECTANGLES", "rectangular gates (`size`)"),
+        ("BOXES", "boxes (`area`)"),
     ];
 
     /// Whether every feature of `other` is among these.
@@ -54,6 +62,10 @@ impl Features {
         if holds { self } else { Self::NONE }
     }
 
+    pub(crate) fn among(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
     pub(crate) fn without(self, other: Self) -> Self {
         Self(self.0 & !other.0)
     }
@@ -65,7 +77,7 @@ impl Features {
 
     /// The scenario keys that use them, for a message.
     pub(crate) fn keys(self) -> String {
-        Vec::from_iter(self.names().map(|(_, key)| format!("`{key}`"))).join(", ")
+        Vec::from_iter(self.names().map(|(_, words)| words)).join(", ")
     }
 
     fn names(self) -> impl Iterator<Item = (&'static str, &'static str)> {

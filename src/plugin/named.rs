@@ -101,17 +101,7 @@ impl Claims {
         scenario: &Scenario,
         supported: Features,
     ) -> Result<(), InputError> {
-        let (missing, name) = (scenario.features.without(supported), self.name());
-        if missing == Features::NONE {
-            return Ok(());
-        }
-        let cause = format!(
-            "claim strategy `{name}` does not support {}, which `{}` uses",
-            missing.keys(),
-            scenario.name
-        );
-        let help = format!("choose another, or teach it that and have `supports` give {missing:?}");
-        Err(InputError::new(cause).with_help(help))
+        require("claim strategy", self.name(), scenario, scenario.features.without(supported))
     }
 
     pub(crate) fn make(&self) -> Box<dyn ClaimStrategy> {
@@ -149,6 +139,15 @@ impl Detection {
 
     pub(super) fn find(name: &str, known: &[Self]) -> Result<Self, InputError> {
         find("detector", name, known, Self::name)
+    }
+
+    pub(crate) fn supports(&self) -> Features {
+        self.detector().map_or(Features::SHAPES, Detector::supports)
+    }
+
+    /// Refuses `scenario` if it has a shape that this detector does not know.
+    pub(crate) fn require(&self, scenario: &Scenario) -> Result<(), InputError> {
+        require("detector", self.name(), scenario, scenario.shapes().without(self.supports()))
     }
 
     /// `None` for the engine's own pass.
@@ -214,6 +213,24 @@ impl Default for Pathfinding {
     fn default() -> Self {
         Self::sound().next().expect("one is built in")
     }
+}
+
+fn require(
+    what: &str,
+    name: &str,
+    scenario: &Scenario,
+    missing: Features,
+) -> Result<(), InputError> {
+    if missing == Features::NONE {
+        return Ok(());
+    }
+    let cause = format!(
+        "{what} `{name}` does not support {}, which `{}` uses",
+        missing.keys(),
+        scenario.name
+    );
+    let help = format!("choose another, or teach it that and have `supports` give {missing:?}");
+    Err(InputError::new(cause).with_help(help))
 }
 
 /// The first of `known` that is called `name`.

@@ -13,13 +13,13 @@ use crate::scenario::{Recording, Scenario};
 pub struct Approach {
     /// The checkpoint.
     pub checkpoint: CheckpointId,
-    /// To the gate's disc or the sphere's surface. 0 for a gate that was crossed the wrong way.
+    /// To the gate, or to the surface of the sphere or box. 0 for a gate that was crossed the wrong way.
     pub distance: f64,
     /// In seconds, on the recording's own clock.
     pub time: f64,
     /// The wheel's direction of travel, in degrees from +x towards +y. `None` if it stood still.
     pub heading: Option<f64>,
-    /// Whether the wheel moved in the gate's direction. `None` for a sphere, or if it stood still.
+    /// Whether the wheel moved in the gate's direction. `None` for a sphere or box, or if it stood still.
     pub forward: Option<bool>,
 }
 

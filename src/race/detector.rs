@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::orientation::Orientation;
 use super::sweep::{DetectContext, RaceState, Sweep};
+use crate::model::Features;
 
 /// An algorithm that finds which checkpoints vehicles hit in a tick.
 ///
@@ -15,6 +16,12 @@ use super::sweep::{DetectContext, RaceState, Sweep};
 pub trait Detector: Send + Sync {
     /// Credits the hits of a chunk of vehicles. Chunks run at the same time on several threads.
     fn detect(&self, chunk: &mut Sweeps<'_>);
+
+    /// The shapes that it knows, beyond spheres and discs: any of [`Features::SHAPES`]. A scenario that
+    /// has another is refused. One that tests with [`Checkpoint::hit`](crate::Checkpoint::hit) knows both.
+    fn supports(&self) -> Features {
+        Features::NONE
+    }
 
     /// The names under which it [counts](Sweeps::count) its own work: letters, digits and `_`. Each is a
     /// column `detector_NAME` of `ticks.csv`.

@@ -2,11 +2,13 @@
 
 use super::detector::{Detector, Sweeps};
 use super::sweep::{Sweep, Target};
+use crate::model::{Checkpoint, Features};
 
 pub(crate) const PLANTED: &[(&str, DetectorFault)] = &[
     ("faulty-centre", DetectorFault::CentreOnly),
     ("faulty-unswept", DetectorFault::Unswept),
     ("faulty-once", DetectorFault::OnceATick),
+    ("faulty-round", DetectorFault::RoundCorners),
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,9 +19,15 @@ pub(crate) enum DetectorFault {
     Unswept,
     /// Stops at the first hit of each tick.
     OnceATick,
+    /// Culls with a sphere that reaches the furthest face of a box or edge of a rectangle, but not its corners.
+    RoundCorners,
 }
 
 impl Detector for DetectorFault {
+    fn supports(&self) -> Features {
+        Features::SHAPES
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         for row in 0..chunk.len() {
             let mut sweep = chunk.row(row);
@@ -46,6 +54,12 @@ impl DetectorFault {
                         (path[1].distance(checkpoint.centre) <= checkpoint.radius).then_some(1.0)
                     }
                     Self::OnceATick => checkpoint.hit(path, after),
+                    Self::RoundCorners => {
+                        let radius =
+                            checkpoint.half_size.map_or(checkpoint.radius, |it| it.max_element());
+                        let round = Checkpoint { radius, half_size: None, ..checkpoint };
+                        round.hit(path, after).and(checkpoint.hit(path, after))
+                    }
                 };
                 Some((target, at?))
             })

@@ -87,7 +87,7 @@ impl Progress {
     }
 
     #[inline]
-    pub(super) fn advance(&mut self, course: &Course, node: u32, tick: u32, time: f64) {
+    pub fn advance(&mut self, course: &Course, node: u32, tick: u32, time: f64) {
         (self.node, self.last_credit, self.uncredited_since) = (node, time, tick);
         if course.is_rolling_line(node) {
             (self.clock_start, self.lap_start) = (time, time);
@@ -151,8 +151,8 @@ impl Progress {
         use std::cmp::Reverse;
         // The bits of floats that are not negative sort as the floats do.
         match self.total_time() {
-            Some(time) => (false, Reverse((0, 0)), time.to_bits()),
-            None => (true, Reverse((self.laps, self.cur(course))), self.last_credit.to_bits()),
+            Some(time) => (Reverse((self.laps, i32::MAX)), time.to_bits()),
+            None => (Reverse((self.laps, self.cur(course))), self.last_credit.to_bits()),
         }
     }
 
@@ -164,7 +164,12 @@ impl Progress {
         self.finished.then_some(self.last_credit - self.clock_start)
     }
 
-    pub fn describe(&self, course: &Course, with_markers: bool) -> VehicleProgress {
+    pub fn describe(
+        &self,
+        course: &Course,
+        with_markers: bool,
+        is_flag_out: bool,
+    ) -> VehicleProgress {
         VehicleProgress {
             lap: self.laps + u32::from(!self.finished),
             laps: self.laps,
@@ -173,16 +178,16 @@ impl Progress {
             clock_start: (!self.awaits_rolling_start(course)).then_some(self.clock_start),
             total_time: self.total_time(),
             best_lap: Some(self.best_lap).filter(|best| best.is_finite()),
-            markers: if with_markers { self.markers(course) } else { Vec::new() },
+            markers: if with_markers { self.markers(course, is_flag_out) } else { Vec::new() },
         }
     }
 
-    fn markers(&self, course: &Course) -> Vec<(CheckpointId, Marker)> {
+    fn markers(&self, course: &Course, is_flag_out: bool) -> Vec<(CheckpointId, Marker)> {
         let targets = self.targets(course);
         let marked = targets.iter().map(|&target| {
             let marker = match course.node(target).ends_lap {
                 _ if course.is_rolling_line(target) => Marker::Start,
-                true if course.is_last_lap(self.laps) => Marker::Final,
+                true if is_flag_out || course.is_last_lap(self.laps) => Marker::Final,
                 true => Marker::Lap,
                 false if targets.len() > 1 => Marker::Branch,
                 false => Marker::Default,

@@ -3,7 +3,7 @@
 use glam::{Mat3, Quat, Vec3};
 
 use crate::model::{Checkpoint, Counters, EntityId, Event, EventKind, Now, Pose, Progress};
-use crate::scenario::{Course, Scenario};
+use crate::scenario::{Course, Ends, Scenario};
 
 /// Tests each wheel in turn.
 #[inline(always)]
@@ -219,7 +219,7 @@ impl<'a> Sweep<'a> {
         if finishes {
             log(EventKind::Finish(checkpoint));
         }
-        if self.is_plug_in || finishes || course.ends_first || !node.enters.is_empty() {
+        if self.is_plug_in || finishes || course.ends != Ends::All || !node.enters.is_empty() {
             let (vehicle, node) = (self.vehicle, index);
             self.credits.push(Credit { vehicle, at, time, node, before, finishes });
         }

@@ -35,6 +35,9 @@ impl<S: Simd> Wheels<S> {
     /// The first instant, no earlier than `after`, at which any wheel hits `checkpoint`.
     #[inline(always)]
     pub fn first_hit(&self, checkpoint: &Checkpoint, after: f32) -> Option<f32> {
+        if checkpoint.half_size.is_some() {
+            return first_hit_in_turn(checkpoint, [self.0.lanes(), self.1.lanes()], after);
+        }
         let (from, to) = (self.0.minus(checkpoint.centre), self.1.minus(checkpoint.centre));
         let (delta, radius_squared) = (to.relative_to(from), checkpoint.radius * checkpoint.radius);
         let splat = |value| f32x4::splat(from.0[0].simd, value);
@@ -58,7 +61,20 @@ impl<S: Simd> Wheels<S> {
     }
 }
 
+/// Boxes and rectangles have no vector form. `ends` is by end of the tick, axis and wheel.
+#[cold]
+fn first_hit_in_turn(checkpoint: &Checkpoint, ends: [[[f32; 4]; 3]; 2], after: f32) -> Option<f32> {
+    let path = |wheel: usize| ends.map(|[x, y, z]| Vec3::new(x[wheel], y[wheel], z[wheel]));
+    (0..4).filter_map(|wheel| checkpoint.hit(path(wheel), after)).reduce(f32::min)
+}
+
 impl<S: Simd> Points<S> {
+    #[inline(always)]
+    fn lanes(self) -> [[f32; 4]; 3] {
+        let [x, y, z] = self.0;
+        [x.into(), y.into(), z.into()]
+    }
+
     #[inline(always)]
     fn turned(self, Pose { rotation, .. }: Pose) -> Self {
         let rows = Mat3::from_quat(rotation).transpose();

@@ -7,9 +7,11 @@ use glam::DVec3;
 
 use super::layout::{Page, and_more, printable};
 use super::units::{counted, grouped};
-use crate::model::{Error, Walls};
+use crate::model::{Checkpoint, Error, Walls};
 use crate::results::{CsvFile, Decimal, Maybe, Text};
-use crate::scenario::{Control, Course, EntityKind, Group, GroupKind, Map, MapWalls, Scenario};
+use crate::scenario::{
+    Control, Course, Ends, EntityKind, Group, GroupKind, Map, MapWalls, Scenario,
+};
 
 /// How many items of each list are printed. The CSV form has every item.
 const SHOWN: usize = 8;
@@ -44,12 +46,10 @@ pub(crate) fn inspection(scenario: &Scenario) -> String {
     });
     list(&mut page, "Routes", routes);
     let checkpoints = scenario.checkpoints.iter().map(|checkpoint| {
-        let (radius, at) = (Decimal(checkpoint.shape.radius.into(), 3), point(checkpoint.at));
-        let (shape, facing) = match checkpoint.shape.normal {
-            Some(normal) => ("gate", format!(", facing {}", point(normal.as_dvec3()))),
-            None => ("sphere", String::new()),
-        };
-        format!("{}: a {shape} of radius {radius} at {at}{facing}", checkpoint.name)
+        let facing =
+            checkpoint.shape.normal.map(|normal| format!(", facing {}", point(normal.as_dvec3())));
+        let (shape, at) = (shape(&checkpoint.shape), point(checkpoint.at));
+        format!("{}: {shape} at {at}{}", checkpoint.name, facing.unwrap_or_default())
     });
     list(&mut page, "Checkpoints", checkpoints);
     page.lines("Race", scenario.course.iter().map(race));
@@ -133,15 +133,36 @@ fn grid(walls: &Walls) -> String {
     format!("{width} by {height} cells, {blocked} blocked · {regions} · {moves} moves")
 }
 
+fn shape(checkpoint: &Checkpoint) -> String {
+    let radius = Decimal(checkpoint.radius.into(), 3);
+    let size = checkpoint
+        .half_size
+        .map(|half| (half * 2.0).to_array().map(|side| Decimal(side.into(), 3)));
+    match (checkpoint.normal, size) {
+        (None, None) => format!("a sphere of radius {radius}"),
+        (Some(_), None) => format!("a gate of radius {radius}"),
+        (Some(_), Some([_, width, height])) => format!("a gate {width} wide and {height} high"),
+        (None, Some([x, y, z])) if z.0.is_finite() => format!("a box {x} by {y} by {z}"),
+        (None, Some([x, y, _])) => format!("a box {x} by {y}, of any height,"),
+    }
+}
+
 fn race(course: &Course) -> String {
-    let laps =
-        if course.laps == 0 { "endless laps".into() } else { counted(course.laps.into(), "lap") };
+    let laps = match course.laps {
+        _ if course.is_stage => "a stage".into(),
+        0 => "endless laps".into(),
+        laps => counted(laps.into(), "lap"),
+    };
     let start = if course.rolling { "rolling" } else { "standing" };
     let (up_to, branches) = match course.branching {
         true => ("up to ", format!(" · branches: {}", printable(&course.branch_names.join(", ")))),
         false => ("", String::new()),
     };
-    let ends = if course.ends_first { " · ends at the first finish" } else { "" };
+    let ends = match course.ends {
+        Ends::All => "",
+        Ends::First => " · ends at the first finish",
+        Ends::Flag => " · ends with the chequered flag",
+    };
     format!("{laps} of {up_to}{:.1} · {start} start{ends}{branches}", course.lap_length)
 }
 

@@ -107,7 +107,13 @@ fn outcome(page: &mut Page, summary: &Summary) {
             placing.total_time.map_or_else(|| format!("on lap {}", placing.laps + 1), race_time);
         let best =
             placing.best_lap.map(|best| format!("  {FAINT}best lap {}{FAINT:#}", race_time(best)));
-        page.line("", format!("{rank}. {name:<width$}  {result}{}", best.unwrap_or_default()));
+        let behind = Some(summary.podium[0].laps - placing.laps).filter(|&laps| laps > 0);
+        let behind = placing
+            .total_time
+            .and(behind)
+            .map(|laps| format!("  +{}", counted(laps.into(), "lap")));
+        let [behind, best] = [behind, best].map(Option::unwrap_or_default);
+        page.line("", format!("{rank}. {name:<width$}  {result}{behind}{best}"));
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use glam::{DVec2, Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::model::Grid;
+use crate::model::{Checkpoint, Grid};
 use crate::scenario::{Course, Scenario};
 
 /// The most points drawn of a line or list. A longer one is thinned.
@@ -20,6 +20,9 @@ pub(crate) struct Backdrop {
     pub y_down: bool,
     /// The left edge, the centre and the right edge at each point. Empty without a track.
     pub track: Vec<[Vec2; 3]>,
+    /// Whether the track does not return to its first point.
+    #[serde(default)]
+    pub is_stage: bool,
     pub checkpoints: Vec<DrawnCheckpoint>,
     /// Which checkpoint leads to which, on a course without a track.
     pub links: Vec<[usize; 2]>,
@@ -36,6 +39,9 @@ pub(crate) struct DrawnCheckpoint {
     pub at: Vec2,
     pub radius: f32,
     pub normal: Option<Vec2>,
+    /// Of a box: half its width and depth.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub half_size: Option<Vec2>,
     pub ends_lap: bool,
 }
 
@@ -88,13 +94,19 @@ impl Backdrop {
         let course = scenario.course.as_ref();
         let nodes = course.iter().flat_map(|course| &course.nodes[1..]);
         let ends: BTreeSet<_> = nodes.filter(|it| it.ends_lap).map(|it| it.checkpoint.id).collect();
-        let checkpoints = scenario.checkpoints.iter().map(|named| DrawnCheckpoint {
-            name: named.name.clone(),
-            at: named.shape.centre.truncate(),
-            radius: named.shape.radius,
-            // From above, a gate that lies flat is a disc like a sphere.
-            normal: named.shape.normal.and_then(|normal| normal.truncate().try_normalize()),
-            ends_lap: ends.contains(&named.shape.id),
+        let checkpoints = scenario.checkpoints.iter().map(|named| {
+            let Checkpoint { id, centre, radius, normal, half_size } = named.shape;
+            // A rectangle has no depth, so this is half its width.
+            let half_size = half_size.map(Vec3::truncate);
+            DrawnCheckpoint {
+                name: named.name.clone(),
+                at: centre.truncate(),
+                radius: half_size.map_or(radius, Vec2::max_element),
+                // From above, a gate that lies flat is a disc like a sphere.
+                normal: normal.and_then(|normal| normal.truncate().try_normalize()),
+                half_size: half_size.filter(|_| normal.is_none()),
+                ends_lap: ends.contains(&id),
+            }
         });
         let waypoints = scenario.maps.iter().map(|map| {
             let drawn = thinned(map.waypoints.all()).map(|waypoint| DrawnWaypoint {
@@ -103,12 +115,13 @@ impl Backdrop {
             });
             drawn.collect()
         });
-        let line = course.map_or(&[][..], |course| &course.line[course.nodes.len()..]);
+        let line = course.map_or(&[][..], Course::centre_line);
         let track = thinned(line).map(|point| [1.0, 0.0, -1.0].map(|it| point.at(it).truncate()));
         Self {
             origin: scenario.space.to_user(Vec3::ZERO).to_array(),
             y_down,
             track: track.collect(),
+            is_stage: course.is_some_and(|course| course.is_stage),
             checkpoints: checkpoints.collect(),
             links: course.filter(|course| !course.is_track()).map(links).unwrap_or_default(),
             waypoints: waypoints.collect(),
@@ -125,7 +138,8 @@ impl Backdrop {
 
 fn links(course: &Course) -> Vec<[usize; 2]> {
     let checkpoint = |node| course.node(node).checkpoint.id.index();
-    let links = (1..course.nodes.len() as u32).flat_map(|from| {
+    let goes_on = |&node: &u32| !(course.is_stage && course.node(node).ends_lap);
+    let links = (1..course.nodes.len() as u32).filter(goes_on).flat_map(|from| {
         course.node(from).targets.iter().map(move |&to| [checkpoint(from), checkpoint(to)])
     });
     links.collect::<BTreeSet<_>>().into_iter().take(MAX_POINTS).collect()

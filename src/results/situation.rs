@@ -16,11 +16,11 @@ macro_rules! situations {
 }
 
 impl Situation {
-    /// Each with the words for it.
+    /// Each with the words for it. `with_rules` adds those that need a feature.
     pub fn all(kind: PlugInKind, with_rules: bool) -> Vec<(Self, &'static str)> {
         match kind {
             PlugInKind::Claims => [CLAIMS, if with_rules { RULES } else { &[] }].concat(),
-            PlugInKind::Detector => DETECTOR.into(),
+            PlugInKind::Detector => [DETECTOR, if with_rules { SHAPES } else { &[] }].concat(),
             PlugInKind::Pathfinder => PATHFINDER.into(),
         }
     }
@@ -99,6 +99,15 @@ situations! {
         Reset: "reset",
         VehicleSpawned: "spawn",
         HighVehicle: "2¹⁶ vehicles",
+    }
+    SHAPES {
+        InsideBox: "just inside a box",
+        OutsideBox: "just outside a box",
+        TouchesBox: "touching a box",
+        EndlessBox: "box of any height",
+        InsideRectangle: "just inside a rectangle",
+        OutsideRectangle: "just outside a rectangle",
+        TouchesRectangle: "touching a rectangle's edge",
     }
     PATHFINDER {
         NextCell: "goal in the next cell",

@@ -4,6 +4,7 @@ use std::hint::select_unpredictable;
 
 use glam::Vec3;
 
+use super::blueprint::Ends;
 use super::segment_tree::SegmentTree;
 use crate::model::{BranchId, Checkpoint};
 
@@ -18,7 +19,7 @@ pub(crate) struct Course {
     /// a lap every link leads to a later node.
     pub nodes: Vec<CourseNode>,
     /// The points that built-in drivers go through: first each node's centre, at that node's index,
-    /// then a track's centre line.
+    /// then a track's centre line. A stage's has one more point, beyond its finish.
     pub line: Vec<LinePoint>,
     /// Where a vehicle that starts beside a track joins it.
     pub segments: SegmentTree,
@@ -26,12 +27,14 @@ pub(crate) struct Course {
     /// 0 for an endless race.
     pub laps: u32,
     pub rolling: bool,
-    /// Whether the earliest finish ends the race for all.
-    pub ends_first: bool,
+    /// What the earliest finish means for the others.
+    pub ends: Ends,
+    /// Whether its one lap goes from a start to a finish elsewhere.
+    pub is_stage: bool,
     pub branching: bool,
     /// The most forks in one lap.
     pub forks: usize,
-    /// The length of the longest lap.
+    /// The length of the longest lap. A stage's is from its first row or checkpoint.
     pub lap_length: f64,
 }
 
@@ -88,6 +91,17 @@ impl Course {
     #[inline]
     pub fn is_last_lap(&self, laps: u32) -> bool {
         laps + 1 == self.laps
+    }
+
+    /// The track's own points. Empty without one.
+    pub fn centre_line(&self) -> &[LinePoint] {
+        let points = &self.line[self.nodes.len()..];
+        &points[..points.len().saturating_sub(self.is_stage.into())]
+    }
+
+    /// Whether a vehicle with no place of its own starts behind its first target.
+    pub fn starts_behind_first(&self) -> bool {
+        self.rolling || self.is_stage && !self.is_track()
     }
 
     #[inline]

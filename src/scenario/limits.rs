@@ -12,6 +12,8 @@ pub(crate) const TICK_RATE: f64 = 100_000.0;
 pub(crate) const THREADS: usize = 1024;
 /// Any coordinate, size or speed. Its square still fits an f32.
 pub(crate) const MAGNITUDE: f64 = 1e15;
+/// A checkpoint's radius or side. Its square is not yet 0 in an f32.
+pub(crate) const LEAST_SIZE: f64 = 1e-15;
 
 /// Checkpoints in a course once every use of every branch is written out.
 pub(crate) const COURSE_NODES: usize = 50_000;

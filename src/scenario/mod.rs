@@ -19,7 +19,7 @@ mod space;
 mod walls;
 mod waypoints;
 
-pub(crate) use blueprint::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};
+pub(crate) use blueprint::{ActionSpec, Ends, EntitySpec, ScriptSpec, StartSpec};
 pub use blueprint::{AgentGroup, Amount, Blueprint, Place, RouteGroup, VehicleGroup};
 pub(crate) use course::{Course, FORK, START};
 pub use group::EntityKind;

@@ -105,7 +105,13 @@ impl Scenario {
 
     /// What a plug-in must [support](crate::ClaimStrategy::supports) to run it.
     pub fn features(&self) -> Features {
-        self.features
+        self.features | self.shapes()
+    }
+
+    /// The features that are for a detector. The field `features` has those for a claim strategy.
+    pub(crate) fn shapes(&self) -> Features {
+        let nodes = self.course.iter().flat_map(|course| &course.nodes);
+        nodes.fold(Features::NONE, |all, node| all | node.checkpoint.feature())
     }
 
     /// The names of `tags`, for a message.

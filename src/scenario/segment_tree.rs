@@ -2,6 +2,8 @@
 //!
 //! Neighbours on the line are near in space, so halving the line makes a tree of boxes.
 
+use std::ops::Range;
+
 use glam::Vec3;
 
 use super::course::LinePoint;
@@ -11,19 +13,19 @@ const LEAF: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct SegmentTree {
-    /// The first point of the track, in the course's line.
-    first: usize,
+    /// The points of the course's line at which a segment starts.
+    starts: Range<usize>,
     /// Box 1 covers every segment, boxes `2b` and `2b + 1` divide box `b`, and the last half are leaves.
     boxes: Vec<Area>,
 }
 
 impl SegmentTree {
-    pub fn new(line: &[LinePoint], first: usize) -> Self {
-        let leaves = (line.len() - first).div_ceil(LEAF).next_power_of_two();
+    pub fn new(line: &[LinePoint], starts: Range<usize>) -> Self {
+        let leaves = starts.len().div_ceil(LEAF).next_power_of_two();
         let mut boxes = vec![Area { min: Vec3::MAX, max: Vec3::MIN }; 2 * leaves];
         let union =
             |one: Area, min: Vec3, max| Area { min: one.min.min(min), max: one.max.max(max) };
-        for (segment, point) in line[first..].iter().enumerate() {
+        for (segment, point) in line[starts.clone()].iter().enumerate() {
             let (from, to) = (point.centre, line[point.next as usize].centre);
             // The margin covers the rounding of a point along the segment.
             let (margin, leaf) =
@@ -34,7 +36,7 @@ impl SegmentTree {
             let Area { min, max } = boxes[2 * parent + 1];
             boxes[parent] = union(boxes[2 * parent], min, max);
         }
-        Self { first, boxes }
+        Self { starts, boxes }
     }
 
     /// The end point of the nearest segment. Of those that tie, the lowest.
@@ -47,7 +49,7 @@ impl SegmentTree {
     /// Squared distances are compared as bits, which sort as the floats do.
     fn search(&self, line: &[LinePoint], at: Vec3, parent: usize, best: &mut (u32, u32)) {
         if let Some(leaf) = parent.checked_sub(self.boxes.len() / 2) {
-            for point in line.iter().skip(self.first + leaf * LEAF).take(LEAF) {
+            for point in line[self.starts.clone()].iter().skip(leaf * LEAF).take(LEAF) {
                 *best = (distance(line, point, at), point.next).min(*best);
             }
             return;
@@ -91,7 +93,7 @@ mod tests {
                 next: 3 + (index + 1) % points,
             };
             let line: Vec<_> = [0, 0, 0].into_iter().chain(0..points).map(point).collect();
-            let tree = SegmentTree::new(&line, 3);
+            let tree = SegmentTree::new(&line, 3..line.len());
             for at in std::iter::repeat_with(place).take(200) {
                 let all = line[3..].iter().map(|point| (distance(&line, point, at), point.next));
                 assert_eq!(tree.nearest(&line, at), all.min().unwrap().1);

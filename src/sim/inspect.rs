@@ -137,7 +137,7 @@ impl Simulation {
     /// A vehicle's laps, times and markers. `None` for any other entity.
     pub fn progress(&self, vehicle: EntityId) -> Option<VehicleProgress> {
         let RaceState { progress, .. } = self.state.entities.try_read(vehicle)?;
-        Some(progress.describe(self.scenario().race(), !self.state.racing.is_closed()))
+        Some(self.state.racing.describe(self.scenario().race(), &progress))
     }
 
     /// Finishers by total time, then the others by laps, `cur` and the earlier last credit.

@@ -35,6 +35,7 @@ impl SimState {
         roster: Roster,
         options: &Options,
     ) -> Result<Self, InputError> {
+        options.detection.require(&scenario)?;
         // Only the batch engine's own detection can do without a vehicle's previous position.
         let triggers = scenario.has(EntityKind::Trigger);
         let batch_detects =

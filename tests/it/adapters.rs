@@ -128,7 +128,7 @@ fn example_is_sound(program: &str, strategy: &str, detector: &str) {
     assert_eq!(names, [format!("{strategy} {detector} heap-search")]);
     assert!(sandbox.csv("rooms/ticks.csv").iter().any(|tick| number(tick, "searches") > 0.0));
 
-    let patterns = "--pattern rules,forks --threads 1 --seeds 1";
+    let patterns = "--pattern rules,shapes --threads 1 --seeds 1";
     let stress = format!("stress --claims {strategy} --detector {detector} {patterns}");
     waybench(&sandbox, program, &stress).exits(0);
 }

@@ -36,6 +36,22 @@ fn every_track_is_finished_with_no_violation() {
 }
 
 #[test]
+fn real_stages_run_as_they_are_with_their_lengths() {
+    let Some(corpus) = corpus() else { return };
+    for (file, race) in [
+        ("races/aipacenotes/pikes-peak.race.json", "a stage of 12446.1"),
+        ("races/aipacenotes/echo-canyon.race.json", "a stage of 5009.4"),
+        ("lines/autoware_mini/wp_utm_raadi_to_delta.csv", "a stage of 3089.1"),
+    ] {
+        let (sandbox, file) = (Sandbox::new(), corpus.join(file));
+        let shown = waybench(&sandbox, "inspect", &file, &[]).exits(0).stdout;
+        assert!(shown.contains(race), "{shown}");
+        waybench(&sandbox, "run", &file, &["--vehicles", "10", "--out", "out"]).exits(0);
+        assert_eq!(cells(&sandbox.csv("out/summary.csv"), "finished violations"), ["10 0"]);
+    }
+}
+
+#[test]
 fn a_second_lap_takes_the_tracks_length_over_the_speed() {
     let Some(corpus) = corpus() else { return };
     let mut worst: f64 = 0.0;

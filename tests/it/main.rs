@@ -11,6 +11,7 @@ mod claim_rules;
 #[cfg(unix)]
 mod compare;
 mod corpus;
+mod courses;
 #[cfg(target_os = "linux")]
 mod faults;
 mod inspect;

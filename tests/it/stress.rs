@@ -123,6 +123,16 @@ fn a_detectors_fault_shrinks_to_one_vehicle_and_names_the_wheel() {
 }
 
 #[test]
+fn a_fault_at_the_corners_of_shapes_is_found_by_their_pattern_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.waybench("stress --detector faulty-round --pattern edges --seeds 1").exits(0);
+    let ended = sandbox.waybench("stress --detector faulty-round --pattern shapes --out out");
+    assert!(ended.exits(1).stdout.contains("Reproducer  1 vehicle"));
+    sandbox.waybench("run out/repro.toml --detector faulty-round").exits(1);
+    sandbox.waybench("run out/repro.toml").exits(0);
+}
+
+#[test]
 fn a_reproducer_needs_no_map() {
     let sandbox = Sandbox::new();
     sandbox.write("level.tmx", include_str!("../../scenarios/village.tmx"));

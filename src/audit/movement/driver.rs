@@ -29,14 +29,14 @@ impl ShadowDriver {
         let (position, next_point) = match at {
             // The segment at which it joins a track is read from the engine.
             Some(at) => (at, Some(first).filter(|_| !course.is_track() || course.rolling)),
-            None if course.rolling => {
+            None if course.starts_behind_first() => {
                 let line = course.node(first).checkpoint;
                 let onward = course.node(Self::choose(shadow, id, 0, first)).checkpoint.centre;
                 let along = line.normal.unwrap_or((onward - line.centre).normalize_or(Vec3::X));
                 let wheels = group.wheels();
                 let pairs = wheels.iter().flat_map(|one| wheels.map(|other| one.x - other.x));
                 let wheelbase = pairs.fold(0.0, f32::max);
-                let back = if wheelbase > 0.0 { 2.0 * wheelbase } else { line.radius };
+                let back = if wheelbase > 0.0 { 2.0 * wheelbase } else { line.finite_radius() };
                 (course.line[first as usize].at(side) - along * back, Some(first))
             }
             None => {
@@ -44,7 +44,7 @@ impl ShadowDriver {
                 while !course.node(last).ends_lap {
                     last = Self::choose(shadow, id, 0, last);
                 }
-                let point = course.line[last as usize];
+                let point = course.line[if course.is_stage { START } else { last } as usize];
                 (point.at(side), Some(if course.is_track() { point.next } else { first }))
             }
         };

@@ -4,7 +4,8 @@
 //! missed only if it is certain in spite of rounding, which may take more than one tick to show.
 
 use super::laps::credited;
-use super::wheels::{Hit, INSTANT_ERROR, WheelPaths, WheelTest, distance};
+use super::outline::distance;
+use super::wheels::{Hit, INSTANT_ERROR, WheelPaths, WheelTest};
 use crate::audit::movement::{Doubt, Move, Outcome};
 use crate::audit::shadow::{ShadowVehicle, ShadowWorld};
 use crate::model::{Checkpoint, CheckpointId, EntityId, Rule, Subject};
@@ -67,7 +68,7 @@ impl CrossingChecker<'_> {
             // The detector gave an f32, and ties need it back exactly.
             let at = f64::from(shadow.fraction(event) as f32);
             self.check_credit(node, at)?;
-            self.vehicle.credit(self.course, node, shadow.tick, event.time, drop);
+            self.vehicle.credit(shadow, node, event.time, drop);
             self.last_credit = Some(at);
         }
         if jumps || self.may_have_stopped() {

@@ -7,7 +7,7 @@ use crate::audit::findings::Findings;
 use crate::audit::movement::ShadowDriver;
 use crate::audit::shadow::{ShadowVehicle, ShadowWorld};
 use crate::model::{CheckpointId, EntityId, Event, EventKind, Rule, Subject, TickView};
-use crate::scenario::{Course, START};
+use crate::scenario::{Course, Ends, START};
 
 /// The checkpoint that an event credits.
 pub(super) fn credited(event: &Event) -> Option<CheckpointId> {
@@ -20,7 +20,19 @@ pub(super) fn credited(event: &Event) -> Option<CheckpointId> {
 /// The time at which a finish in this tick ends the race for all.
 pub(in crate::audit) fn race_end(shadow: &ShadowWorld, events: &[Event]) -> Option<f64> {
     let finishes = events.iter().filter(|event| matches!(event.kind, EventKind::Finish(_)));
-    finishes.map(|event| event.time).reduce(f64::min).filter(|_| shadow.scenario.race().ends_first)
+    finishes
+        .map(|event| event.time)
+        .reduce(f64::min)
+        .filter(|_| shadow.scenario.race().ends == Ends::First)
+}
+
+/// Notes the time at which the winner of a race that ends with the flag finishes, if that is in this tick.
+pub(in crate::audit) fn note_flag(shadow: &mut ShadowWorld, events: &[Event]) {
+    let course = shadow.scenario.course.as_ref().filter(|course| course.ends == Ends::Flag);
+    let Some(laps) = course.map(|course| course.laps) else { return };
+    let wins =
+        events.iter().filter(|it| matches!(it.kind, EventKind::Lap { lap, .. } if lap == laps));
+    shadow.flag_time = wins.map(|event| event.time).fold(shadow.flag_time, f64::min);
 }
 
 impl ShadowVehicle {
@@ -36,12 +48,12 @@ impl ShadowVehicle {
     /// Advances to `node`, and calls `expect` with each event that the engine must log.
     pub fn credit(
         &mut self,
-        course: &Course,
+        shadow: &ShadowWorld,
         node: u32,
-        tick: u32,
         time: f64,
         mut expect: impl FnMut(EventKind),
     ) {
+        let course = shadow.scenario.race();
         (self.node, self.clock.last_credit) = (node, time);
         let (checkpoint, lap) = (course.node(node).checkpoint.id, self.laps + 1);
         if course.is_rolling_line(node) {
@@ -53,7 +65,7 @@ impl ShadowVehicle {
         expect(EventKind::Checkpoint { checkpoint, lap, place: self.cur });
         if course.node(node).ends_lap {
             (self.laps, self.cur, self.lap_tick, self.finished) =
-                (lap, 0, tick, lap == course.laps);
+                (lap, 0, shadow.tick, lap == course.laps || time >= shadow.flag_time);
             let taken = time - std::mem::replace(&mut self.clock.lap_start, time);
             self.clock.best_lap = Some(self.clock.best_lap.map_or(taken, |best| best.min(taken)));
             expect(EventKind::Lap { checkpoint, lap });
@@ -130,7 +142,7 @@ fn check_credit(
     }
     // Apply a wrong credit too, so that one fault is not reported again at every later gate.
     let Some(node) = target.or_else(|| first_node(course, checkpoint)) else { return false };
-    state.credit(course, node, tick, time, |kind| expected.push(kind));
+    state.credit(shadow, node, time, |kind| expected.push(kind));
     if course.branching && course.node(node).ends_lap {
         shadow.forks.remove(&vehicle);
     } else if !course.node(node).enters.is_empty() {

@@ -2,9 +2,10 @@
 
 mod crossings;
 mod laps;
+mod outline;
 mod standings;
 mod wheels;
 
 pub(super) use crossings::check_crossings;
-pub(super) use laps::{check_laps, race_end, reset};
+pub(super) use laps::{check_laps, note_flag, race_end, reset};
 pub(super) use standings::check_standings;

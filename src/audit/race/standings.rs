@@ -28,10 +28,12 @@ impl ShadowVehicle {
             (Some(own), Some(others)) => own.total_cmp(&others),
             (Some(_), None) => Ordering::Less,
             (None, Some(_)) => Ordering::Greater,
-            (None, None) => ((others.laps, others.cur).cmp(&(own.laps, own.cur)))
+            (None, None) => others
+                .cur
+                .cmp(&own.cur)
                 .then(self.clock.last_credit.total_cmp(&other.clock.last_credit)),
         };
-        order.then(self.id.cmp(&other.id))
+        others.laps.cmp(&own.laps).then(order).then(self.id.cmp(&other.id))
     }
 }
 

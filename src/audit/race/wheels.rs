@@ -4,6 +4,7 @@
 
 use glam::{DMat3, DVec3};
 
+use super::outline::{Outline, distance};
 use crate::audit::movement::Move;
 use crate::model::Checkpoint;
 use crate::scenario::Scenario;
@@ -26,7 +27,7 @@ pub(super) struct WheelPaths {
 pub(super) struct WheelTest<'a> {
     paths: &'a WheelPaths,
     centre: DVec3,
-    radius: f64,
+    outline: Outline,
     normal: Option<DVec3>,
     /// By wheel, its start relative to `centre`, and its movement.
     wheels: [(DVec3, DVec3); 4],
@@ -53,7 +54,8 @@ impl WheelPaths {
     }
 
     pub fn against(&self, checkpoint: &Checkpoint) -> WheelTest<'_> {
-        let (centre, radius) = (checkpoint.centre.as_dvec3(), f64::from(checkpoint.radius));
+        let (centre, radius) =
+            (checkpoint.centre.as_dvec3(), f64::from(checkpoint.finite_radius()));
         let (mut wheels, mut largest, mut nearby) =
             ([(DVec3::ZERO, DVec3::ZERO); 4], DVec3::ZERO, DVec3::ZERO);
         for (wheel, offset) in self.offsets.iter().enumerate() {
@@ -68,26 +70,16 @@ impl WheelPaths {
         // The quadratic formula for a sphere subtracts squares of the wheel's distance.
         let furthest = wheels.iter().fold(0.0, |most, (from, _)| from.length_squared().max(most));
         let cancelled = (2.0 * epsilon * furthest / radius).min(MAX_CANCELLED * radius);
-        let rounding = epsilon * sizes + if normal.is_none() { cancelled } else { 0.0 };
-        WheelTest { paths: self, centre, radius, normal, wheels, rounding }
+        let outline = Outline::of(checkpoint);
+        let rounding =
+            epsilon * sizes + if matches!(outline, Outline::Sphere(_)) { cancelled } else { 0.0 };
+        WheelTest { paths: self, centre, outline, normal, wheels, rounding }
     }
 }
 
 /// A detector may restart a wheel's path at its last credit, which rounds unless that instant is round.
 fn is_round(instant: f64) -> bool {
     (instant * 2.0).fract() == 0.0
-}
-
-/// How far a point is from the gate's disc, or from the solid sphere.
-#[inline]
-pub(super) fn distance(checkpoint: &Checkpoint, point: DVec3) -> f64 {
-    let (offset, radius) = (point - checkpoint.centre.as_dvec3(), f64::from(checkpoint.radius));
-    let Some(normal) = checkpoint.normal.map(|normal| normal.as_dvec3()) else {
-        return offset.length_squared().sqrt() - radius;
-    };
-    let ahead = offset.dot(normal);
-    let aside = ((offset - normal * ahead).length_squared().sqrt() - radius).max(0.0);
-    (ahead * ahead + aside * aside).sqrt()
 }
 
 impl WheelTest<'_> {
@@ -97,7 +89,7 @@ impl WheelTest<'_> {
         let hits = (0..4).filter_map(|wheel| {
             let by = match self.normal {
                 Some(normal) => self.certain_crossing(wheel, normal, after, was_behind(wheel)),
-                None => self.entry(wheel, after, self.radius - self.rounding),
+                None => self.entry(wheel, after, -self.rounding),
             };
             let tie = || Some(self.exact_hit(wheel, after)? + 16.0 * INSTANT_ERROR);
             Some(Hit { wheel, by: by.or_else(tie)? })
@@ -116,9 +108,9 @@ impl WheelTest<'_> {
             .filter(|_| is_round(after) && (0..4).all(|wheel| self.is_exact(wheel)))
     }
 
-    /// Whether a wheel is clearly inside the sphere at this instant.
+    /// Whether a wheel is clearly inside the sphere or box at this instant.
     pub fn is_inside(&self, at: f64) -> bool {
-        let is_inside = |wheel| self.point(wheel, at).length() <= self.radius - self.rounding;
+        let is_inside = |wheel| self.outside(wheel, at) <= -self.rounding;
         self.normal.is_none() && (0..4).any(is_inside)
     }
 
@@ -129,7 +121,7 @@ impl WheelTest<'_> {
                 let depth = |at| self.point(wheel, at).dot(normal);
                 depth(after) < self.rounding && depth(1.0) >= -self.rounding
             }
-            None => self.entry(wheel, after, self.radius + self.rounding).is_some(),
+            None => self.entry(wheel, after, self.rounding).is_some(),
         })
     }
 
@@ -144,7 +136,7 @@ impl WheelTest<'_> {
                     && from.dot(normal) < edge
                     && (from + delta).dot(normal) >= -edge
             });
-            crosses && point.length_squared().sqrt() <= self.radius + 2.0 * slack
+            crosses && self.outside(wheel, at) <= 2.0 * slack
         })
     }
 
@@ -155,11 +147,7 @@ impl WheelTest<'_> {
         let depth = |at| self.point(wheel, at).dot(normal);
         depth(1.0).abs() <= self.rounding
             && (was_behind || depth(after) < -self.rounding)
-            && self.is_within_rim(
-                wheel,
-                normal,
-                [self.instant_at(wheel, normal, -self.rounding), 1.0],
-            )
+            && self.is_within_rim(wheel, [self.instant_at(wheel, normal, -self.rounding), 1.0])
     }
 
     /// The wheel that is nearest to the checkpoint at this instant.
@@ -173,7 +161,7 @@ impl WheelTest<'_> {
         let (from, delta) = self.wheels[wheel];
         match self.normal {
             Some(normal) => self.instant_at(wheel, normal, 0.0),
-            None => (-from.dot(delta) / delta.length_squared()).max(after).min(1.0),
+            None => self.outline.deepest(from, delta).max(after).min(1.0),
         }
     }
 
@@ -185,9 +173,11 @@ impl WheelTest<'_> {
             size if size <= self.rounding => format!("within rounding error of being {equal}"),
             size => format!("{} {}", significant(size), if by < 0.0 { less } else { more }),
         };
-        let aside =
-            self.normal.map_or(point, |normal| point.reject_from(normal)).length() - self.radius;
+        let aside = self.outside(wheel, at);
         let margins = match self.normal {
+            None if matches!(self.outline, Outline::Box(_)) => {
+                margin(aside, ["inside the box", "on the box", "outside the box"])
+            }
             None => margin(aside, ["inside the sphere", "on the sphere", "outside the sphere"]),
             Some(normal) => {
                 let plane =
@@ -208,11 +198,16 @@ impl WheelTest<'_> {
         self.wheels[wheel].0 + self.wheels[wheel].1 * at
     }
 
+    #[inline]
+    fn outside(&self, wheel: usize, at: f64) -> f64 {
+        self.outline.outside(self.point(wheel, at))
+    }
+
     fn hit(&self, wheel: usize, after: f64) -> Option<f64> {
-        let Some(normal) = self.normal else { return self.entry(wheel, after, self.radius) };
+        let Some(normal) = self.normal else { return self.entry(wheel, after, 0.0) };
         let (depth, at) =
             (|at| self.point(wheel, at).dot(normal), self.instant_at(wheel, normal, 0.0));
-        let is_within = self.point(wheel, at).reject_from(normal).length() <= self.radius;
+        let is_within = self.outside(wheel, at) <= 0.0;
         (depth(0.0) < 0.0 && depth(1.0) >= 0.0 && at >= after && is_within).then_some(at)
     }
 
@@ -220,16 +215,11 @@ impl WheelTest<'_> {
         (is_round(after) && self.is_exact(wheel)).then(|| self.hit(wheel, after)).flatten()
     }
 
-    /// The first instant from `after` on at which a wheel is within `radius` of the centre.
-    fn entry(&self, wheel: usize, after: f64, radius: f64) -> Option<f64> {
+    /// The first instant from `after` on at which a wheel is in the solid, once that has grown by `margin`.
+    fn entry(&self, wheel: usize, after: f64, margin: f64) -> Option<f64> {
         let (from, delta) = self.wheels[wheel];
-        if radius <= 0.0 || self.point(wheel, after).length_squared() <= radius * radius {
-            return (radius > 0.0).then_some(after);
-        }
-        let (a, half_b) = (delta.length_squared(), from.dot(delta));
-        let c = from.length_squared() - radius * radius;
-        let at = (-half_b - (half_b * half_b - a * c).sqrt()) / a;
-        (after..=1.0).contains(&at).then_some(at)
+        let [enters, leaves] = self.outline.span(from, delta, margin)?;
+        Some(enters.max(after)).filter(|&at| at <= leaves.min(1.0))
     }
 
     fn certain_crossing(
@@ -248,7 +238,7 @@ impl WheelTest<'_> {
         }
         let [first, last] =
             [-self.rounding, self.rounding].map(|it| self.instant_at(wheel, normal, it));
-        self.is_within_rim(wheel, normal, [first, last]).then_some(last)
+        self.is_within_rim(wheel, [first, last]).then_some(last)
     }
 
     /// The instant of the tick at which a wheel is nearest to being `depth` past the gate's plane.
@@ -258,9 +248,8 @@ impl WheelTest<'_> {
         if rise > 0.0 { ((depth - from.dot(normal)) / rise).clamp(0.0, 1.0) } else { 0.0 }
     }
 
-    fn is_within_rim(&self, wheel: usize, normal: DVec3, instants: [f64; 2]) -> bool {
-        let aside = |at| self.point(wheel, at).reject_from(normal).length_squared().sqrt();
-        instants.into_iter().all(|at| aside(at) <= self.radius - self.rounding)
+    fn is_within_rim(&self, wheel: usize, instants: [f64; 2]) -> bool {
+        instants.into_iter().all(|at| self.outside(wheel, at) <= -self.rounding)
     }
 
     /// Whether f32 finds a wheel's distances from the gate's plane with no rounding.
@@ -283,14 +272,11 @@ impl WheelTest<'_> {
     fn is_exact(&self, wheel: usize) -> bool {
         self.paths.turns_exactly && {
             let (from, delta) = self.wheels[wheel];
-            let size = from.abs().max((from + delta).abs()).max_element().max(self.radius);
+            let lengths = self.outline.lengths();
+            let size = from.abs().max((from + delta).abs()).max(lengths).max_element();
             let unit = size.log2().ceil().exp2() / 32.0;
             let is_whole = |value: f64| (value / unit).fract() == 0.0 && value.abs() < unit * 1e6;
-            let points = [
-                self.paths.centres,
-                self.paths.offsets[wheel],
-                [self.centre, DVec3::splat(self.radius)],
-            ];
+            let points = [self.paths.centres, self.paths.offsets[wheel], [self.centre, lengths]];
             let length = delta.abs().max_element();
             points.as_flattened().iter().all(|point| point.to_array().into_iter().all(is_whole))
                 && (length == 0.0

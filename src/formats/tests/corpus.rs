@@ -46,7 +46,7 @@ fn circuits_have_their_widths() {
     let track = |name: &str| {
         let source = Source::disk(corpus.join(format!("tracks/{name}.csv")));
         assert!(!holds_waypoints(&source));
-        read_track(&source).unwrap()
+        read_track(&source).unwrap().0
     };
     let widths = |name| track(name).first().map(|point| (point.right, point.left)).unwrap();
     assert_eq!(widths("tumftm/Monza"), (Some(5.739), Some(5.932)));

@@ -83,7 +83,7 @@ fn check<T>(result: Result<T, InputError>, is_valid: impl FnOnce(T) -> bool) {
 fn check_every_reader(source: &Source) {
     holds_waypoints(source);
     check(read_waypoints(source), |all| all.iter().all(|(_, at)| at.is_finite()));
-    check(read_track(source), |all| all.len() >= 3 && all.iter().all(|it| it.at.is_finite()));
+    check(read_track(source), |(all, _)| all.len() >= 3 && all.iter().all(|it| it.at.is_finite()));
     check(read_drives(source, &Telemetry::default()), |drives| {
         drives.iter().all(|drive| {
             drive.rows.is_sorted_by(|one, next| one.time < next.time || next.teleport)

@@ -4,7 +4,7 @@ use super::{assert_refused, read};
 use crate::formats::{TrackPoint, read_track};
 
 fn second_point(text: &str) -> TrackPoint {
-    let points = read(text, read_track).unwrap();
+    let (points, _) = read(text, read_track).unwrap();
     assert_eq!(points.len(), 3, "{text}");
     points[1]
 }

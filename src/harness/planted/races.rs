@@ -80,6 +80,43 @@ fn a_graze_passes_either_way() {
     assert_eq!(planted(&straight(4.999999), 2, |tick| tick.add(0.4, 0, first_credit(0))), []);
 }
 
+/// `straight`, with `A` a rectangle or a box whose corner the left wheels pass `inside` by this much.
+fn corners(inside: f64) -> [String; 2] {
+    let (half, round) = (5.0 + inside, "at = [25, 0], radius = 1, normal = [1, 0]");
+    [
+        format!("at = [25, 0, 3], size = [{}, 6.02], normal = [1, 0]", 2.0 * half),
+        format!("area = [[25, -{half}, -0.01], [26, {half}, 6]]"),
+    ]
+    .map(|shape| straight(1.0).replace(round, &shape))
+}
+
+#[test]
+fn a_wrong_answer_at_the_corner_of_a_rectangle_or_a_box() {
+    for hit in corners(0.01) {
+        assert_eq!(planted(&hit, 2, |tick| tick.omit("checkpoint")), [Rule::MissedCheckpoint]);
+        assert_eq!(with_detector(&hit, "faulty-round"), [Rule::MissedCheckpoint]);
+        let late = planted(&hit, 2, |tick| tick.alter("checkpoint", |hit| hit.time += 0.001));
+        assert_eq!(late, [Rule::MistimedCheckpoint]);
+    }
+    for missed in corners(-0.01) {
+        let rules = planted(&missed, 2, |tick| tick.add(0.4, 0, first_credit(0)));
+        assert_eq!(rules, [Rule::PhantomCheckpoint]);
+    }
+}
+
+#[test]
+fn a_lap_under_the_chequered_flag_that_is_no_finish() {
+    // `quick` wins at 3.75 s, and `slow` ends its first lap at 8.75 s.
+    let scenario = r#"
+checkpoints = [{ name = "A", at = [20, 0], radius = 5 }, { name = "S", at = [0, 0], radius = 5 }]
+race = { lap = ["A", "S"], laps = 2, ends = "flag" }
+vehicles = [
+  { name = "slow", speed = 4, wheelbase = 0, axle = 0 },
+  { name = "quick", speed = 20, wheelbase = 0, axle = 0 },
+]"#;
+    assert_eq!(planted(scenario, 8, |tick| tick.omit("finish")), [Rule::LapCount]);
+}
+
 #[test]
 fn a_credit_too_early_or_too_late() {
     for error in [-0.001, 0.001] {

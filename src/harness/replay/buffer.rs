@@ -9,7 +9,7 @@ use super::selection::ReplaySelection;
 use super::track::{Frame, TrackBuilder, Tracked};
 use crate::model::{EntityId, Event, EventKind};
 use crate::results::DisplayState;
-use crate::scenario::{GroupKind, Scenario};
+use crate::scenario::{Ends, GroupKind, Scenario};
 use crate::sim::Simulation;
 
 /// In bytes: two thirds for the entities and one for the routes. Clips come on top.
@@ -95,7 +95,8 @@ impl ReplayBuffer {
             events.extend(self.followed.contains(&event.entity).then_some(*event));
         }
         events.sort_by_key(|event| event.entity);
-        self.capture(simulation, &events, has_finish && simulation.scenario().race().ends_first);
+        let changes_all = has_finish && simulation.scenario().race().ends != Ends::All;
+        self.capture(simulation, &events, changes_all);
     }
 
     fn capture(&mut self, simulation: &Simulation, events: &[Event], race_closed: bool) {

@@ -18,6 +18,7 @@ pub(crate) enum Pattern {
     Forks,
     Laps,
     Fleet,
+    Shapes,
     Grids,
     Crowds,
     Spans,
@@ -26,7 +27,7 @@ pub(crate) enum Pattern {
 impl Pattern {
     /// `scarce` is first: starvation is reported as such only when waiters outnumber the routes.
     /// Small cases come next, since their failures shrink best.
-    pub const ALL: [Self; 22] = {
+    pub const ALL: [Self; 23] = {
         use Contention::*;
         let on = Self::Contention;
         [
@@ -49,6 +50,7 @@ impl Pattern {
             Self::Forks,
             Self::Laps,
             Self::Fleet,
+            Self::Shapes,
             Self::Grids,
             Self::Crowds,
             Self::Spans,
@@ -67,18 +69,19 @@ impl Pattern {
             | Self::Colony
             | Self::Regions
             | Self::Contention(_) => PlugInKind::Claims,
-            Self::Grazes | Self::Edges | Self::Forks | Self::Laps | Self::Fleet => {
+            Self::Grazes | Self::Edges | Self::Forks | Self::Laps | Self::Fleet | Self::Shapes => {
                 PlugInKind::Detector
             }
             Self::Grids | Self::Crowds | Self::Spans => PlugInKind::Pathfinder,
         }
     }
 
-    /// If there are any, it is only for a strategy that supports one of them.
+    /// If there are any, it is only for a plug-in that supports one of them.
     pub fn features(self) -> Features {
         match self {
             Self::Rules | Self::Colony => Features::CLAIM_RULES,
             Self::Regions => Features::WALLS,
+            Self::Shapes => Features::SHAPES,
             _ => Features::NONE,
         }
     }
@@ -121,6 +124,9 @@ impl Pattern {
             }
             Self::Forks => ("forks", "Detectors: branches, overlaps, many checkpoints in one tick"),
             Self::Laps => ("laps", "Detectors: whole races, with resets and teleports"),
+            Self::Shapes => {
+                ("shapes", "Detectors: those cases with boxes and rectangles, if it supports them")
+            }
             Self::Fleet => {
                 ("fleet", "Detectors: vehicle counts round the powers of two, past 65,536")
             }

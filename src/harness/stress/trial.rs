@@ -46,9 +46,8 @@ impl PlugIn {
             (&Self::Claims(_, supported), Pattern::Regions) => {
                 supported.when(supported.contains(Features::WALLS))
             }
-            (&Self::Claims(_, supported), _) => {
-                supported.without(Features::WALLS).when(pattern.features() != Features::NONE)
-            }
+            (&Self::Claims(_, supported), _) => supported.among(pattern.features()),
+            (Self::Detector(it), _) => it.supports().among(pattern.features()),
             _ => Features::NONE,
         }
     }

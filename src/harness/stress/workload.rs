@@ -65,10 +65,21 @@ impl WorkloadOptions {
             Pattern::Mixed => several(2000, &mixed::case),
             Pattern::Rules => several(1500, &|draw| mixed::with_rules(supported, draw)),
             Pattern::Colony => several(30, &|draw| rules::colony(supported, draw)),
-            Pattern::Grazes => several(2000, &grazes::case),
-            Pattern::Edges => several(600, &edges::case),
-            Pattern::Forks => several(1200, &forks::case),
-            Pattern::Laps => several(300, &laps::case),
+            Pattern::Grazes => several(2000, &|draw| grazes::case(supported, draw)),
+            Pattern::Edges => several(600, &|draw| edges::case(supported, draw)),
+            Pattern::Forks => several(1200, &|draw| forks::case(supported, draw)),
+            Pattern::Laps => several(300, &|draw| laps::case(supported, draw)),
+            Pattern::Shapes => several(2000, &|draw| {
+                let case = draw.pick(&[
+                    grazes::case,
+                    grazes::case,
+                    grazes::case,
+                    edges::case,
+                    forks::case,
+                    laps::case,
+                ]);
+                case(supported, draw)
+            }),
             Pattern::Regions => several(300, &|draw| walks::regions(supported, draw)),
             Pattern::Grids => several(2000, &walks::grid),
             Pattern::Crowds => several(if self.walls().is_some() { 4 } else { 60 }, &|draw| {

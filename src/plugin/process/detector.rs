@@ -21,6 +21,10 @@ impl RemoteDetector {
 }
 
 impl Detector for RemoteDetector {
+    fn supports(&self) -> Features {
+        lock(&self.0).0.offer().supports
+    }
+
     fn detect(&self, chunk: &mut Sweeps<'_>) {
         let ((connection, credits), scenario) = (&mut *lock(&self.0), chunk.context.scenario);
         if connection.child().offer.is_none() {
@@ -72,19 +76,11 @@ fn write_course(request: &mut Request, scenario: &Scenario) {
     let nodes = &scenario.race().nodes;
     request.list(nodes.iter().map(|node| {
         let it = node.checkpoint;
-        let [x, y, z] = cast(it.centre.to_array());
-        let [a, b, c] = cast(it.normal.unwrap_or_default().to_array());
-        [
-            it.id.0,
-            flags([it.normal.is_some(), node.ends_lap]),
-            x,
-            y,
-            z,
-            it.radius.to_bits(),
-            a,
-            b,
-            c,
-        ]
+        let flags = flags([it.normal.is_some(), node.ends_lap, it.half_size.is_some()]);
+        let ([_, left, up], half_size) = (it.axes(), it.half_size.unwrap_or_default());
+        let vectors = [it.centre, it.normal.unwrap_or_default(), half_size, left, up];
+        let [centre, normal, half_size, left, up] = vectors.map(|it| cast(it.to_array()));
+        [[it.id.0, flags, it.radius.to_bits()], centre, normal, half_size, left, up]
     }));
     nodes.iter().for_each(|node| request.slice(&node.targets));
 }

@@ -116,7 +116,11 @@ fn subtitle(
         }
     });
     let lap = scenario.course.iter().map(|course| {
-        format!("a lap of {}{:.1}", if course.branching { "up to " } else { "" }, course.lap_length)
+        let (what, up_to) = (
+            if course.is_stage { "stage" } else { "lap" },
+            if course.branching { "up to " } else { "" },
+        );
+        format!("a {what} of {up_to}{:.1}", course.lap_length)
     });
     let later = Some(scenario.maps.len() as u64 - 1).filter(|&later| later > 0);
     let later = later.map(|later| format!("{} not drawn", counted(later, "later map")));
@@ -130,7 +134,8 @@ fn sampled(count: usize) -> impl Iterator<Item = usize> {
 fn draw_course(canvas: &mut Canvas, backdrop: &Backdrop) {
     if !backdrop.track.is_empty() {
         let [left, right]: [Vec<DVec2>; 2] = [0, 2].map(|side| {
-            let round = backdrop.track.iter().chain(backdrop.track.first());
+            let round =
+                backdrop.track.iter().chain(backdrop.track.first().filter(|_| !backdrop.is_stage));
             round.map(|across| canvas.pixel(across[side])).collect()
         });
         canvas.line("track", left.iter().chain(right.iter().rev()).copied(), "");
@@ -192,16 +197,19 @@ fn draw_routes(canvas: &mut Canvas, scenario: &Scenario) -> Vec<(DVec2, String)>
 
 fn draw_checkpoints_and_waypoints(canvas: &mut Canvas, backdrop: &Backdrop) {
     let mut labels = Vec::new();
-    for DrawnCheckpoint { name, at, radius, normal, ends_lap } in &backdrop.checkpoints {
+    for DrawnCheckpoint { name, at, radius, normal, half_size, ends_lap } in &backdrop.checkpoints {
+        let area = half_size
+            .map(|half| Area { min: (at - half).extend(0.0), max: (at + half).extend(0.0) });
         let (at, radius) = (canvas.pixel(*at), canvas.pixels(*radius).max(5.0));
         let class = if *ends_lap { "finish" } else { "checkpoint" };
-        match normal.map(|normal| canvas.facing(normal)) {
-            Some(facing) => {
+        match (normal.map(|normal| canvas.facing(normal)), area) {
+            (Some(facing), _) => {
                 let across = facing.perp() * radius;
                 canvas.line(class, [at - across, at + across], name);
                 canvas.arrowhead(class, at + facing * 10.0, facing);
             }
-            None => canvas.circle(class, at, radius, name),
+            (None, Some(area)) if radius > 5.0 => canvas.line(class, outline(canvas, area), name),
+            (None, _) => canvas.circle(class, at, radius, name),
         }
         labels.push((!ends_lap, at, radius.min(24.0) + 5.0, name));
     }
@@ -219,7 +227,11 @@ fn draw_checkpoints_and_waypoints(canvas: &mut Canvas, backdrop: &Backdrop) {
     for (class, meaning, is_there) in [
         ("waypoint", "waypoint", !backdrop.waypoints[0].is_empty()),
         ("checkpoint", "checkpoint", backdrop.checkpoints.iter().any(|it| !it.ends_lap)),
-        ("finish", "end of the lap", backdrop.checkpoints.iter().any(|it| it.ends_lap)),
+        (
+            "finish",
+            if backdrop.is_stage { "finish" } else { "end of the lap" },
+            backdrop.checkpoints.iter().any(|it| it.ends_lap),
+        ),
     ] {
         if is_there {
             canvas.add_legend(class, meaning.into());

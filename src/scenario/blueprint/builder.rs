@@ -12,7 +12,7 @@ use crate::scenario::waypoints::Waypoints;
 /// A scenario that has not been checked yet. [`build`](Self::build) checks it.
 ///
 /// Start from a file with [`open`](Self::open), or from nothing with [`new`](Self::new). Branches,
-/// observers, triggers and scripts are written in TOML: see [`from_toml`](Self::from_toml).
+/// boxes, rectangles, observers, triggers and scripts are written in TOML: see [`from_toml`](Self::from_toml).
 ///
 /// ```
 /// use waybench::{AgentGroup, Blueprint, RouteGroup};
@@ -126,18 +126,15 @@ impl Blueprint {
     }
 
     /// Adds a checkpoint that is hit on touching a sphere.
-    pub fn sphere(mut self, name: &str, at: impl Into<Place>, radius: f64) -> Self {
-        let checkpoint = CheckpointSpec { name: name.into(), at: at.into(), radius, normal: None };
-        self.spec.checkpoints.push(checkpoint);
-        self
+    pub fn sphere(self, name: &str, at: impl Into<Place>, radius: f64) -> Self {
+        let (at, radius) = (Some(at.into()), Some(radius));
+        self.checkpoint(name, CheckpointSpec { at, radius, ..Default::default() })
     }
 
     /// Adds a checkpoint that is hit on crossing a disc along its `normal`.
-    pub fn gate(mut self, name: &str, at: impl Into<Place>, radius: f64, normal: [f64; 3]) -> Self {
-        let normal = Some(normal.into());
-        let checkpoint = CheckpointSpec { name: name.into(), at: at.into(), radius, normal };
-        self.spec.checkpoints.push(checkpoint);
-        self
+    pub fn gate(self, name: &str, at: impl Into<Place>, radius: f64, normal: [f64; 3]) -> Self {
+        let (at, radius, normal) = (Some(at.into()), Some(radius), Some(normal.into()));
+        self.checkpoint(name, CheckpointSpec { at, radius, normal, ..Default::default() })
     }
 
     /// Sets the checkpoints of a lap, in order.
@@ -229,6 +226,11 @@ impl Blueprint {
     /// Makes errors name the command line's options, rather than these methods.
     pub(crate) fn set_by_flags(mut self) -> Self {
         self.origin.by_flags = true;
+        self
+    }
+
+    fn checkpoint(mut self, name: &str, shape: CheckpointSpec) -> Self {
+        self.spec.checkpoints.push(CheckpointSpec { name: name.into(), ..shape });
         self
     }
 

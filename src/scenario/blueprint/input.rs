@@ -5,7 +5,7 @@ use std::path::Path;
 use super::builder::{Blueprint, Preset};
 use super::origin::Origin;
 use super::spec::{MapSpec, RaceSpec, Spec, WallsSpec};
-use crate::formats::{Source, holds_waypoints};
+use crate::formats::{Source, holds_waypoints, is_beamng};
 use crate::model::{InputError, suggest};
 use crate::scenario::limits;
 use crate::scenario::waypoints::is_tiled;
@@ -50,8 +50,8 @@ impl BuiltIn {
 }
 
 impl Blueprint {
-    /// Reads a scenario file, a Tiled map, a Moving AI `.map` or `.scen`, a track CSV or a waypoint CSV,
-    /// or takes the built-in scenario of that name.
+    /// Reads a scenario file, a Tiled map, a Moving AI `.map` or `.scen`, a BeamNG `.race.json`, a track CSV
+    /// or a waypoint CSV, or takes the built-in scenario of that name.
     ///
     /// A map gets agents, and a track gets vehicles, that suit its scale.
     pub fn open(input: impl AsRef<Path>) -> Result<Self, InputError> {
@@ -74,7 +74,10 @@ impl Blueprint {
             let error = InputError::new("a pipe can be read only once, and a CSV is read twice");
             return Err(error.with_help("save it to a file first").in_file(name));
         }
-        let (spec, preset) = if is_tiled(&source) || is_table && holds_waypoints(&source) {
+        let (spec, preset) = if is_beamng(&source) {
+            let race = Some(RaceSpec { file, ..RaceSpec::default() });
+            (Spec { race, ..Spec::default() }, Preset::Track)
+        } else if is_tiled(&source) || is_table && holds_waypoints(&source) {
             let map = Some(MapSpec { file, ..MapSpec::default() });
             (Spec { map, ..Spec::default() }, Preset::Map)
         } else if source.extension() == "map" {
@@ -83,7 +86,7 @@ impl Blueprint {
         } else if source.extension() == "scen" {
             (Spec::default(), Preset::Problems)
         } else if is_table {
-            let race = Some(RaceSpec { track: file, laps: Some(3), ..RaceSpec::default() });
+            let race = Some(RaceSpec { track: file, ..RaceSpec::default() });
             (Spec { race, ..Spec::default() }, Preset::Track)
         } else {
             let text = source.text_within(limits::FILE_BYTES)?;

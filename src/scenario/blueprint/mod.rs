@@ -14,10 +14,11 @@ pub(super) use builder::Preset;
 pub(super) use origin::Key;
 pub(crate) use script_spec::{ActionSpec, EntitySpec, ScriptSpec, StartSpec};
 pub(super) use script_spec::{ChangeMapSpec, SpawnSpec, Which};
+pub(crate) use spec::Ends;
 pub use spec::{AgentGroup, RouteGroup, VehicleGroup};
 pub(super) use spec::{
-    CheckpointSpec, Ends, MapSpec, ObserverSpec, PoseSpec, RaceSpec, Spec, StatusSpec, TriggerSpec,
-    Walk, WallsSpec,
+    CheckpointSpec, MapSpec, ObserverSpec, PoseSpec, RaceSpec, Spec, StatusSpec, TriggerSpec, Walk,
+    WallsSpec,
 };
 pub use values::{Amount, Place};
 pub(super) use values::{Corners, LapItem, TickRate, is_empty};

@@ -32,7 +32,7 @@ pub(in crate::scenario) struct Spec {
     pub routes: Vec<RouteGroup>,
     /// Entities that claim the nearest free route and walk it.
     pub agents: Vec<AgentGroup>,
-    /// The spheres and gates that a lap is made of.
+    /// The spheres, boxes and gates that a lap is made of.
     pub checkpoints: Vec<CheckpointSpec>,
     /// The course, and how it is raced.
     pub race: Option<RaceSpec>,
@@ -245,19 +245,25 @@ entity_table! {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(in crate::scenario) struct CheckpointSpec {
     /// What `lap` calls it.
     pub name: String,
     /// Its centre.
-    pub at: Place,
+    pub at: Option<Place>,
     /// Of the sphere, or of the gate's disc.
-    pub radius: f64,
-    /// The direction in which a gate is crossed. Without it, this is a sphere.
+    pub radius: Option<f64>,
+    /// The direction in which a gate is crossed. Without it, this is a sphere or a box.
     #[cfg_attr(test, schemars(length(min = 2, max = 3)))]
     pub normal: Option<Vec<f64>>,
+    /// In place of a gate's `radius`: the `[width, height]` of an upright rectangle.
+    #[cfg_attr(test, schemars(length(equal = 2)))]
+    pub size: Option<Vec<f64>>,
+    /// In place of `at` and `radius`: two opposite corners of a box. With no z it spans every height.
+    #[cfg_attr(test, schemars(length(equal = 2)))]
+    pub area: Option<Corners>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -266,15 +272,19 @@ pub(in crate::scenario) struct CheckpointSpec {
 pub(in crate::scenario) struct RaceSpec {
     /// The checkpoints in order. An inner list is a choice of branches.
     pub lap: Option<Vec<LapItem>>,
-    /// In place of `lap`: a CSV of a closed centre line.
+    /// In place of `lap`: a BeamNG `.race.json`.
+    pub file: Option<String>,
+    /// In place of `lap`: a CSV of a centre line.
     pub track: Option<String>,
     /// How many gates stand on the track. Default: 50.
     pub gates: Option<u64>,
+    /// false makes a stage, which is driven once from end to end. Default: true, unless a track's ends are far apart.
+    pub closed: Option<bool>,
     /// 0 is endless. Default: 1.
     pub laps: Option<u64>,
     /// The checkpoint that starts each vehicle's clock. Default: a standing start.
     pub rolling_start: Option<String>,
-    /// "first" ends the race at the earliest finish. Default: "all".
+    /// At the earliest finish, "first" ends the race, and "flag" makes each vehicle's lap its last. Default: "all".
     pub ends: Option<Ends>,
     /// Each branch's own list, written as `lap` is.
     pub branches: IndexMap<String, Vec<LapItem>>,
@@ -283,9 +293,10 @@ pub(in crate::scenario) struct RaceSpec {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
-pub(in crate::scenario) enum Ends {
+pub(crate) enum Ends {
     All,
     First,
+    Flag,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

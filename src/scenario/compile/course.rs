@@ -3,11 +3,14 @@
 use glam::DVec3;
 use indexmap::IndexMap;
 
+use super::checkpoint::RawCheckpoint;
+use super::graph::Lap;
+use super::race_file::RaceFile;
 use super::track::{CrossSection, Track};
 use super::{Compiled, Compiler, graph};
-use crate::model::{Checkpoint, CheckpointId, suggest};
-use crate::scenario::blueprint::{CheckpointSpec, Ends, Key, LapItem, RaceSpec, Spec};
-use crate::scenario::course::{Course, CourseNode, FORK, LinePoint};
+use crate::model::{CheckpointId, suggest};
+use crate::scenario::blueprint::{Ends, Key, LapItem, RaceSpec, Spec};
+use crate::scenario::course::{Course, CourseNode, FORK, LinePoint, START};
 use crate::scenario::group::GroupKind;
 use crate::scenario::limits;
 use crate::scenario::resolved::NamedCheckpoint;
@@ -20,30 +23,27 @@ pub(super) struct CourseLayout<'a> {
     track: Option<&'a Track>,
 }
 
-struct RawCheckpoint {
-    at: DVec3,
-    radius: f64,
-    normal: Option<DVec3>,
-    /// For a track's gate.
-    section: Option<CrossSection>,
-    is_raced: bool,
-}
-
 impl Compiler<'_> {
     pub(super) fn lay_out_course<'s>(
         &self,
         spec: &'s Spec,
         track: Option<&'s Track>,
+        file: Option<&RaceFile>,
     ) -> Compiled<CourseLayout<'s>> {
         let mut layout = CourseLayout { checkpoints: IndexMap::new(), race: None, track };
         for (key, checkpoint) in self.root.items("checkpoints", &spec.checkpoints) {
             let name_key = key.field("name");
             let name = name_key.not_empty(&checkpoint.name)?;
-            layout.add(name, self.raw_checkpoint(checkpoint, &key)?, &name_key)?;
+            let raw = RawCheckpoint::read(checkpoint, &key, &self.raw_maps[0].waypoints)?;
+            layout.add(name, raw, &name_key)?;
         }
         let Some(race) = &spec.race else { return Ok(layout) };
         let key = self.root.field("race");
-        key.field("laps").count(race.laps.unwrap_or(1), 0, limits::TICKS)?;
+        let laps = key.field("laps").count(race.laps.unwrap_or(1), 0, limits::TICKS)?;
+        if laps != 1 && race.closed == Some(false) {
+            let cause = format!("a stage is driven once, and cannot have {laps} laps");
+            return key.field("laps").fail(cause, "leave the laps out");
+        }
         let mut gates = Vec::new();
         let lap = if let Some(track) = track {
             let has_branches = !race.branches.is_empty();
@@ -52,23 +52,19 @@ impl Compiler<'_> {
             let count = key.field("gates").count(race.gates.unwrap_or(50), 2, most)?;
             let reach = self.largest_reach();
             for number in 1..=count {
-                let (name, section) = (format!("gate-{number}"), track.gate(number, count));
-                let raw = RawCheckpoint {
-                    at: section.centre,
-                    radius: section.left.max(section.right) + reach,
-                    normal: Some(section.along),
-                    section: Some(section),
-                    is_raced: false,
-                };
+                let name = format!("gate-{number}");
+                let raw = RawCheckpoint::on_track(track.gate(number, count), reach);
                 layout.add(&name, raw, &key.field("track"))?;
                 gates.push(LapItem::One(name));
             }
-            &gates
+            Lap::Listed(&gates)
+        } else if let Some(file) = file {
+            Lap::File(file)
         } else {
-            let help = "list the checkpoints, or name a track CSV";
+            let help = "list the checkpoints, or name a track CSV or a BeamNG `file`";
             let lap = key.needs(race.lap.as_ref(), "`lap` or `track`", help)?;
             key.excludes("lap", &[("gates", race.gates.is_some())])?;
-            lap
+            Lap::Listed(lap)
         };
         let nodes = graph::nodes(race, lap, &key, &layout)?;
         for node in &nodes[1..] {
@@ -76,23 +72,6 @@ impl Compiler<'_> {
         }
         layout.race = Some((race, nodes));
         Ok(layout)
-    }
-
-    fn raw_checkpoint(&self, spec: &CheckpointSpec, key: &Key<'_>) -> Compiled<RawCheckpoint> {
-        let normal = spec.normal.as_ref().map(|normal| {
-            let key = key.field("normal");
-            let help =
-                "give the direction in which the gate is crossed, or leave it out for a sphere";
-            let unit = key.point(normal)?.try_normalize();
-            unit.map_or_else(|| key.fail("`normal` has no length", help), Ok)
-        });
-        Ok(RawCheckpoint {
-            at: key.field("at").place(&spec.at, &self.raw_maps[0].waypoints)?,
-            radius: key.field("radius").positive(spec.radius)?,
-            normal: normal.transpose()?,
-            section: None,
-            is_raced: false,
-        })
     }
 
     /// Half the largest vehicle's diagonal.
@@ -138,12 +117,7 @@ impl CourseLayout<'_> {
     /// Moves the course into simulation space. Also returns the shortest lap's length.
     pub fn finish(mut self, space: &Space) -> (Vec<NamedCheckpoint>, Option<Course>, f64) {
         let named = (0..).zip(&self.checkpoints).map(|(id, (name, raw))| {
-            let shape = Checkpoint {
-                id: CheckpointId(id),
-                centre: space.to_simulation(raw.at),
-                radius: raw.radius as f32,
-                normal: raw.normal.map(|normal| normal.as_vec3()),
-            };
+            let shape = raw.in_space(CheckpointId(id), space);
             NamedCheckpoint { name: name.clone(), at: raw.at, shape }
         });
         let named: Vec<NamedCheckpoint> = named.collect();
@@ -151,11 +125,11 @@ impl CourseLayout<'_> {
         for node in &mut nodes[1..] {
             node.checkpoint = named[node.checkpoint.id.index()].shape;
         }
-        let rolling = race.rolling_start.is_some();
+        let (rolling, is_stage) = (race.rolling_start.is_some(), race.closed == Some(false));
         let [shortest, longest] = match self.track {
             Some(track) => [track.length(); 2],
             None => [f64::min, f64::max]
-                .map(|choose| lap_length(&nodes, 1 + usize::from(rolling), choose)),
+                .map(|choose| lap_length(&nodes, 1 + usize::from(rolling), is_stage, choose)),
         };
         // The distance from a rolling start's line to the lap may be longer than the lap itself.
         let origin = &nodes[usize::from(rolling)];
@@ -163,14 +137,17 @@ impl CourseLayout<'_> {
             nodes[first as usize].checkpoint.centre.distance(origin.checkpoint.centre)
         };
         let run_in = origin.targets.iter().filter(|_| rolling).map(run_in).fold(0.0, f32::max);
-        let line = self.line(&nodes, space);
+        let line = self.line(&nodes, is_stage, space);
+        // The way back from beyond a stage's finish is no part of the track.
+        let segments = nodes.len()..line.len() - usize::from(is_stage && self.track.is_some());
         let course = Course {
-            segments: SegmentTree::new(&line, nodes.len()),
+            segments: SegmentTree::new(&line, segments),
             line,
             branch_names: race.branches.keys().cloned().collect(),
             laps: race.laps.unwrap_or(1) as u32,
             rolling,
-            ends_first: race.ends == Some(Ends::First),
+            ends: race.ends.unwrap_or(Ends::All),
+            is_stage,
             branching: nodes.iter().any(|node| !node.enters.is_empty()),
             forks: most_forks(&nodes),
             lap_length: longest.max(run_in.into()),
@@ -179,7 +156,7 @@ impl CourseLayout<'_> {
         (named, Some(course), shortest)
     }
 
-    fn line(&self, nodes: &[CourseNode], space: &Space) -> Vec<LinePoint> {
+    fn line(&self, nodes: &[CourseNode], is_stage: bool, space: &Space) -> Vec<LinePoint> {
         let point = |section: CrossSection, next| {
             let leftward = DVec3::Z.cross(section.along).normalize_or(DVec3::Y);
             let left = (leftward * section.left).as_vec3();
@@ -187,17 +164,18 @@ impl CourseLayout<'_> {
             LinePoint { centre: space.to_simulation(section.centre), left, right, next }
         };
         let on_track = |section: CrossSection| point(section, (nodes.len() + section.next) as u32);
-        let centres = nodes.iter().map(|node| {
-            // `START` has no checkpoint. Any will do, since no driver heads for it.
+        let first_row = self.track.filter(|_| is_stage).and_then(|track| track.sections().next());
+        let centres = (0..).zip(nodes).map(|(number, node)| {
+            // `START` has no checkpoint. No driver heads for it, and only on a stage does one start there.
             let index = node.checkpoint.id.index().min(self.checkpoints.len() - 1);
-            let RawCheckpoint { at, radius, normal, section, .. } = self.checkpoints[index];
-            if let Some(section) = section {
+            let raw = &self.checkpoints[index];
+            if let Some(section) = first_row.filter(|_| number == START).or(raw.section) {
                 return on_track(section);
             }
             let onward = nodes[node.targets[0] as usize].checkpoint.centre - node.checkpoint.centre;
-            let along = normal.unwrap_or(onward.as_dvec3());
+            let (along, half) = (raw.normal.unwrap_or(onward.as_dvec3()), raw.half_width());
             let next = if let [only] = node.targets[..] { only } else { FORK };
-            point(CrossSection { centre: at, along, left: radius, right: radius, next: 0 }, next)
+            point(CrossSection { centre: raw.at, along, left: half, right: half, next: 0 }, next)
         });
         let sections = self.track.into_iter().flat_map(Track::sections);
         centres.chain(sections.map(on_track)).collect()
@@ -205,7 +183,12 @@ impl CourseLayout<'_> {
 }
 
 /// A lap's length from centre to centre. Where branches join, `choose` picks between their lengths.
-fn lap_length(nodes: &[CourseNode], first: usize, choose: fn(f64, f64) -> f64) -> f64 {
+fn lap_length(
+    nodes: &[CourseNode],
+    first: usize,
+    is_stage: bool,
+    choose: fn(f64, f64) -> f64,
+) -> f64 {
     let ends: Vec<u32> =
         (0..).zip(nodes).filter(|(_, node)| node.ends_lap).map(|(end, _)| end).collect();
     let mut lengths = vec![0.0; nodes.len()];
@@ -214,6 +197,7 @@ fn lap_length(nodes: &[CourseNode], first: usize, choose: fn(f64, f64) -> f64) -
         let gap = |&from: &u32| nodes[from as usize].checkpoint.centre.as_dvec3().distance(centre);
         let via = |from: &u32| lengths[*from as usize] + gap(from);
         let length = match (node.sources[0] as usize) < first {
+            true if is_stage => node.sources.iter().filter(|&&from| from != START).map(gap).next(),
             true => ends.iter().map(gap).reduce(choose),
             false => node.sources.iter().map(via).reduce(choose),
         };

@@ -9,6 +9,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::claim_rules::RawRules;
 use super::drives::Drives;
+use super::race_file::RaceFile;
 use super::raw_map::{RawMap, RawRoute, RouteEntry};
 use super::track::Track;
 use crate::scenario::blueprint::{Spec, Which, is_empty};
@@ -24,11 +25,16 @@ pub(super) fn of(
     spec: &Spec,
     raw_maps: &[RawMap],
     track: Option<&Track>,
+    race_file: Option<&RaceFile>,
     drives: &Drives,
     scripts: &Scripts,
 ) -> Fingerprint {
     let mut hash = Hash(Xxh3::with_seed(spec.seed.unwrap_or(0)));
     values(&mut hash, spec, raw_maps, track, drives);
+    for (node, sources) in race_file.iter().flat_map(|file| &file.course.lap) {
+        hash.numbers(sources.iter().flatten().chain([node]).map(|&node| node as f64));
+        hash.text("");
+    }
     let v1 = hash.0.digest();
     links(&mut hash, spec, track, drives, scripts);
     Fingerprint { whole: hash.0.digest(), v1 }
@@ -146,8 +152,10 @@ impl Hash {
     }
 }
 
+/// `closed = true` says what every race once was, so it changes nothing.
 fn is_hashed(key: &str, value: &Value) -> bool {
     !(value.is_str() && PATHS.contains(&key)
         || !value.is_array() && FOR_ROUTES.contains(&key)
+        || key == "closed" && value.as_bool() == Some(true)
         || is_empty(value))
 }

@@ -1,35 +1,47 @@
 //! Expands a lap and its branches into a graph of course nodes.
 
+use std::collections::HashMap;
+
 use glam::Vec3;
 
 use super::Compiled;
 use super::course::CourseLayout;
+use super::race_file::RaceFile;
 use super::vehicles::branch;
 use crate::model::{BranchId, Checkpoint, CheckpointId};
 use crate::scenario::blueprint::{Key, LapItem, RaceSpec};
 use crate::scenario::course::{CourseNode, START};
 use crate::scenario::limits;
 
+pub(super) enum Lap<'a> {
+    Listed(&'a [LapItem]),
+    File(&'a RaceFile),
+}
+
 /// The nodes of `lap`. Their checkpoints have only an id so far: the caller fills in the shapes.
 pub(super) fn nodes(
     race: &RaceSpec,
-    lap: &[LapItem],
+    lap: Lap<'_>,
     key: &Key<'_>,
     layout: &CourseLayout<'_>,
 ) -> Compiled<Vec<CourseNode>> {
     let depths = vec![Depth::Unseen; race.branches.len()];
     let nodes = vec![node(CheckpointId(u32::MAX))];
     let mut graph = Graph { race, key, layout, depths, nodes, links: 0 };
-    graph.check(lap, &key.field("lap"), 0)?;
-    for name in race.branches.keys() {
-        graph.check_branch(name, &key.field("branches").field(name), 0)?;
+    if let Lap::Listed(items) = lap {
+        graph.check(items, &key.field("lap"), 0)?;
+        for name in race.branches.keys() {
+            graph.check_branch(name, &key.field("branches").field(name), 0)?;
+        }
     }
-
     let mut origin = START;
     if let Some(name) = &race.rolling_start {
         origin = graph.add(name, &key.field("rolling_start"), &[START], &[])?;
     }
-    let ends = graph.expand(lap, &key.field("lap"), vec![origin], &[])?;
+    let ends = match lap {
+        Lap::Listed(items) => graph.expand(items, &key.field("lap"), vec![origin], &[])?,
+        Lap::File(file) => graph.follow(file, &key.field("file"), origin)?,
+    };
     let firsts = graph.nodes[origin as usize].targets.clone();
     for &end in &ends {
         graph.nodes[end as usize].ends_lap = true;
@@ -135,6 +147,33 @@ impl Graph<'_> {
         Ok(tails)
     }
 
+    /// Adds a file's lap after the node `origin`, and returns the nodes at which it ends. Each way from a
+    /// fork gets a node of its own, so that only a vehicle that comes that way enters the branch.
+    fn follow(&mut self, file: &RaceFile, key: &Key<'_>, origin: u32) -> Compiled<Vec<u32>> {
+        let (first, mut uses) = (self.nodes.len() as u32, HashMap::from([(None, vec![origin])]));
+        for (node, sources) in &file.course.lap {
+            let (name, mut own, mut unforked) =
+                (&file.course.nodes[*node].name, Vec::new(), Vec::new());
+            for source in sources {
+                match file.is_fork(*source) {
+                    true => own.push(self.add(
+                        name,
+                        key,
+                        &uses[source],
+                        &[branch(name, self.race, key)?],
+                    )?),
+                    false => unforked.extend(&uses[source]),
+                }
+            }
+            if !unforked.is_empty() {
+                own.push(self.add(name, key, &unforked, &[])?);
+            }
+            uses.insert(Some(*node), own);
+        }
+        let added = first..self.nodes.len() as u32;
+        Ok(added.filter(|&node| self.nodes[node as usize].targets.is_empty()).collect())
+    }
+
     fn add(
         &mut self,
         name: &str,
@@ -169,6 +208,7 @@ impl Graph<'_> {
 }
 
 fn node(id: CheckpointId) -> CourseNode {
-    let checkpoint = Checkpoint { id, centre: Vec3::ZERO, radius: 0.0, normal: None };
+    let checkpoint =
+        Checkpoint { id, centre: Vec3::ZERO, radius: 0.0, normal: None, half_size: None };
     CourseNode { checkpoint, targets: vec![], sources: vec![], enters: vec![], ends_lap: false }
 }

@@ -1,6 +1,7 @@
 //! Turns a blueprint into a scenario: checks values and limits, and resolves names.
 
 mod budget;
+mod checkpoint;
 mod claim_rules;
 mod course;
 mod drives;
@@ -10,6 +11,7 @@ mod groups;
 mod names;
 mod population;
 mod problems;
+mod race_file;
 mod raw_map;
 mod scripts;
 mod speeds;
@@ -24,6 +26,7 @@ use self::claim_rules::AgentRuleSet;
 use self::drives::Drives;
 use self::names::Names;
 use self::problems::Problems;
+use self::race_file::RaceFile;
 use self::raw_map::RawMap;
 use self::track::Track;
 use super::blueprint::{Blueprint, Key, Preset, Spec};
@@ -74,11 +77,15 @@ impl Blueprint {
         let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &mut warnings)?;
         problems.iter().try_for_each(|problems| problems.add_waypoints(&mut raw_map))?;
         warnings.extend(self.wall_hint(&raw_map));
-        let track = Track::read(&spec, &root)?;
-        self.adjust_routes(&mut spec, &raw_map, track.as_ref())?;
+        let race_file = RaceFile::read(&mut spec, &root, &mut warnings)?;
+        let track = Track::read(&mut spec, &root, &mut warnings)?;
+        let extent = track.as_ref().map(|track| (track.length(), track.bounds()));
+        let (length, bounds) = extent.or(race_file.as_ref().map(RaceFile::extent)).unzip();
+        self.adjust_routes(&mut spec, &raw_map, bounds)?;
         raw_map.add_routes(&spec.routes, &root)?;
         self.adjust_agents(&mut spec, &raw_map)?;
-        self.adjust_vehicles(&mut spec, track.as_ref())?;
+        self.adjust_vehicles(&mut spec, length)?;
+        race_file.iter().for_each(|file| file.place_vehicles(&mut spec));
         let drives = Drives::read(&spec, &root, &mut warnings)?;
         let ticks = spec.ticks.map(|ticks| root.field("ticks").count(ticks, 1, limits::TICKS));
 
@@ -95,7 +102,7 @@ impl Blueprint {
             warnings,
         };
         compiler.add_groups(&spec, &drives)?;
-        let layout = compiler.lay_out_course(&spec, track.as_ref())?;
+        let layout = compiler.lay_out_course(&spec, track.as_ref(), race_file.as_ref())?;
         let mut scripts = compiler.scripts(&spec, &layout)?;
         if problems.is_some() {
             compiler.send_queries(&mut scripts);
@@ -108,8 +115,14 @@ impl Blueprint {
         let features =
             compiler.check_claim_rules(&agent_rules)? | compiler.check_walls(&scripts, &space)?;
         let members = compiler.check_budget(&scripts, observers.len(), features)?;
-        let fingerprint =
-            fingerprint::of(&spec, &compiler.raw_maps, track.as_ref(), &drives, &scripts);
+        let fingerprint = fingerprint::of(
+            &spec,
+            &compiler.raw_maps,
+            track.as_ref(),
+            race_file.as_ref(),
+            &drives,
+            &scripts,
+        );
         let (checkpoints, course, shortest_lap) = layout.finish(&space);
         let needed = compiler.agent_rules.needed;
         let Compiler { root, seed, raw_maps, groups, group_keys, names, warnings, .. } = compiler;

@@ -4,7 +4,6 @@ use glam::DVec3;
 
 use super::Compiled;
 use super::raw_map::{RawMap, RawRoute};
-use super::track::Track;
 use crate::formats::walls_advice;
 use crate::scenario::blueprint::{AgentGroup, Blueprint, Preset, RouteGroup, Spec, VehicleGroup};
 use crate::scenario::limits;
@@ -29,12 +28,12 @@ impl Blueprint {
         &self,
         spec: &mut Spec,
         map: &RawMap,
-        track: Option<&Track>,
+        track: Option<Bounds>,
     ) -> Compiled<()> {
         let bare_track = track.filter(|_| self.preset == Some(Preset::Track));
         let key = self.origin.root().field("routes").field("count");
         if let (Some(track), Some(agents)) = (bare_track, self.overrides.agents) {
-            let area = track.bounds().corners().map(|corner| corner.to_array());
+            let area = track.corners().map(|corner| corner.to_array());
             spec.routes.push(RouteGroup::generated("block", agents.min(limits::ROUTES), area));
         }
         let is_bare = self.preset == Some(Preset::Map) && map.routes.is_empty();
@@ -96,10 +95,11 @@ impl Blueprint {
         Ok(())
     }
 
-    pub(super) fn adjust_vehicles(&self, spec: &mut Spec, track: Option<&Track>) -> Compiled<()> {
-        if let (Some(Preset::Track), Some(track)) = (self.preset, track) {
+    pub(super) fn adjust_vehicles(&self, spec: &mut Spec, lap: Option<f64>) -> Compiled<()> {
+        if let (Some(Preset::Track), Some(lap), Some(race)) = (self.preset, lap, &mut spec.race) {
+            race.laps = race.laps.or((race.closed != Some(false)).then_some(3));
             // A lap of 80 to 120 seconds is right for a real circuit and for a scale model alike.
-            let speed = [track.length() / 120.0, track.length() / 80.0];
+            let speed = [lap / 120.0, lap / 80.0];
             spec.vehicles.push(VehicleGroup::driven("car", speed).count(100));
         }
         let Some(total) = self.overrides.vehicles else { return Ok(()) };

@@ -84,7 +84,9 @@ pub(super) fn check(
 fn nested_spheres(course: &Course) -> usize {
     let (mut centre, mut run, mut longest) = (Vec3::INFINITY, 0, 0);
     for CourseNode { checkpoint, .. } in &course.nodes[1..] {
-        if checkpoint.normal.is_some() || checkpoint.centre.distance(centre) > checkpoint.radius {
+        if checkpoint.normal.is_some()
+            || checkpoint.centre.distance(centre) > checkpoint.finite_radius()
+        {
             (centre, run) = (checkpoint.centre, 0);
         }
         run += 1;

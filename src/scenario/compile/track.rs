@@ -9,10 +9,15 @@ use crate::scenario::space::Bounds;
 
 const DEFAULT_WIDTH: f64 = 5.0;
 
+/// By default a track is a stage if its ends are more than this many of its longest steps apart.
+const STEPS_IN_A_GAP: f64 = 10.0;
+
 pub(super) struct Track {
+    /// A stage has one more beyond its last row, so that a driver goes right through the finish.
     pub points: Vec<TrackPoint>,
     /// The distance to each point, and then all the way round.
     distances: Vec<f64>,
+    is_stage: bool,
 }
 
 /// A cross-section of the track.
@@ -28,12 +33,38 @@ pub(super) struct CrossSection {
 }
 
 impl Track {
-    pub fn read(spec: &Spec, root: &Key<'_>) -> Compiled<Option<Self>> {
-        let Some(file) = spec.race.as_ref().and_then(|race| race.track.as_ref()) else {
-            return Ok(None);
-        };
+    /// Settles whether the race is `closed`.
+    pub fn read(
+        spec: &mut Spec,
+        root: &Key<'_>,
+        warnings: &mut Vec<String>,
+    ) -> Compiled<Option<Self>> {
+        let Some(race) = &mut spec.race else { return Ok(None) };
+        let Some(file) = &race.track else { return Ok(None) };
         let key = root.field("race").field("track");
-        let points = read_track(&key.file(file)).map_err(|error| key.blame_file(error))?;
+        let (mut points, returns) =
+            read_track(&key.file(file)).map_err(|error| key.blame_file(error))?;
+        if race.closed.is_none()
+            && !returns
+            && let Some([gap, step]) = wide_gap(&points)
+        {
+            let is_closed = race.laps.is_some_and(|laps| laps != 1);
+            let outcome = match is_closed {
+                true => "but it has `laps`, so it is raced as a circuit, across that gap",
+                false => "so it is raced as a stage, once from end to end",
+            };
+            warnings.push(format!(
+                "{file} ends {gap:.1} from its first row, and no other step is over {step:.1}, \
+                 {outcome}; to choose, set `closed` in [race]"
+            ));
+            race.closed = Some(is_closed);
+        }
+        let is_stage = race.closed == Some(false);
+        if is_stage {
+            points.extend(returns.then_some(points[0]));
+            let &[before, last] = points.last_chunk().expect("it has three");
+            points.push(TrackPoint { at: 2.0 * last.at - before.at, ..last });
+        }
         let mut distances = vec![0.0];
         for (index, point) in points.iter().enumerate() {
             key.point(&point.at.to_array())?;
@@ -41,11 +72,11 @@ impl Track {
             let next = &points[(index + 1) % points.len()];
             distances.push(distances[index] + point.at.distance(next.at));
         }
-        Ok(Some(Self { points, distances }))
+        Ok(Some(Self { points, distances, is_stage }))
     }
 
     pub fn length(&self) -> f64 {
-        self.distances[self.points.len()]
+        self.distances[self.points.len() - if self.is_stage { 2 } else { 0 }]
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -60,7 +91,11 @@ impl Track {
     /// The section at a point. Its direction bisects the two segments that meet there.
     fn at_point(&self, index: usize) -> CrossSection {
         let (point, count) = (&self.points[index], self.points.len());
-        let (before, after) = (self.direction((index + count - 1) % count), self.direction(index));
+        let [before, after] = match self.is_stage {
+            true => [index.saturating_sub(1), index.min(count - 2)],
+            false => [(index + count - 1) % count, index],
+        }
+        .map(|segment| self.direction(segment));
         CrossSection {
             centre: point.at,
             along: (before + after).try_normalize().unwrap_or(before),
@@ -70,9 +105,10 @@ impl Track {
         }
     }
 
-    /// Gate `number`, from 1, of `gates`. The last is on the first point.
+    /// Gate `number`, from 1, of `gates`. The last is on a circuit's first row, or a stage's last.
     pub fn gate(&self, number: u32, gates: u32) -> CrossSection {
-        let distance = self.length() * f64::from(number % gates) / f64::from(gates);
+        let number = if self.is_stage { number } else { number % gates };
+        let distance = self.length() * f64::from(number) / f64::from(gates);
         let slack = self.length() * 1e-12;
         let index = self.distances.partition_point(|&start| start <= distance + slack) - 1;
         let from = self.at_point(index);
@@ -95,4 +131,11 @@ impl Track {
         (self.points[(from + 1) % self.points.len()].at - self.points[from].at)
             .normalize_or(DVec3::X)
     }
+}
+
+/// The distance from the last point to the first, and the longest other step, if they suggest a stage.
+fn wide_gap(points: &[TrackPoint]) -> Option<[f64; 2]> {
+    let step = points.array_windows().map(|[from, to]| from.at.distance(to.at)).reduce(f64::max)?;
+    let gap = points.last()?.at.distance(points[0].at);
+    (gap > STEPS_IN_A_GAP * step).then_some([gap, step])
 }

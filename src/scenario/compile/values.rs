@@ -35,6 +35,17 @@ impl Key<'_> {
         self.cannot_be(shown, "give more than 0")
     }
 
+    /// A checkpoint's radius or side.
+    pub(super) fn size(&self, value: f64) -> Compiled<f64> {
+        if self.positive(value)? >= limits::LEAST_SIZE {
+            return Ok(value);
+        }
+        self.cannot_be(
+            format!("as small as {value:e}"),
+            "give 1e-15 or more, in a smaller unit if need be",
+        )
+    }
+
     pub(super) fn count(&self, value: u64, least: u64, most: u64) -> Compiled<u32> {
         if (least..=most).contains(&value) {
             return Ok(value as u32);

@@ -74,7 +74,7 @@ impl MoveContext<'_> {
                 (at, course.segments.nearest(&course.line, at))
             }
             Some(at) => (at, first),
-            None if course.rolling => {
+            None if course.starts_behind_first() => {
                 let (line, onward) =
                     (course.node(first).checkpoint, course.node(self.next_node(id, 0, first)));
                 let along = line
@@ -84,7 +84,7 @@ impl MoveContext<'_> {
                 let wheelbase = forward.into_iter().fold(f32::MIN, f32::max)
                     - forward.into_iter().fold(f32::MAX, f32::min);
                 // A vehicle that is a single point must still start behind the line.
-                let back = if wheelbase > 0.0 { 2.0 * wheelbase } else { line.radius };
+                let back = if wheelbase > 0.0 { 2.0 * wheelbase } else { line.finite_radius() };
                 (course.line[first as usize].at(side) - along * back, first)
             }
             None => {
@@ -92,7 +92,7 @@ impl MoveContext<'_> {
                 while !course.node(last).ends_lap {
                     last = self.next_node(id, 0, last);
                 }
-                let point = course.line[last as usize];
+                let point = course.line[if course.is_stage { START } else { last } as usize];
                 (point.at(side), if course.is_track() { point.next } else { first })
             }
         }

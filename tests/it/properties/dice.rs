@@ -12,6 +12,8 @@ pub struct Dice {
     on_grid: bool,
     solid: bool,
     origin: [f64; 2],
+    /// Lengths are multiplied by ten to this power.
+    pub exponent: i32,
 }
 
 impl Dice {
@@ -19,12 +21,17 @@ impl Dice {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let (on_grid, solid) = (random.random_bool(0.5), random.random_bool(0.3));
         let origin = if random.random_bool(0.2) { [512_345.0, 5_403_210.0] } else { [0.0; 2] };
-        Self { random: random.into(), on_grid, solid, origin }
+        Self { random: random.into(), on_grid, solid, origin, exponent: 0 }
     }
 
     /// Its places have no negative coordinate, so that they lie on a grid of walls.
     pub fn for_walls(seed: u64) -> Self {
         Self { origin: [40.0; 2], ..Self::new(seed) }
+    }
+
+    pub fn at_any_scale(seed: u64) -> Self {
+        let dice = Self::new(seed);
+        Self { exponent: dice.pick(&[-6, -3, -1, 0, 0, 0, 2, 5, 9]), ..dice }
     }
 
     pub fn roll(&self, range: RangeInclusive<u32>) -> u32 {
@@ -57,10 +64,15 @@ impl Dice {
     /// Up to `reach` either side of 0.
     pub fn offset(&self, reach: f64) -> f64 {
         let offset = self.random.borrow_mut().random_range(-reach..=reach);
-        if self.on_grid { (offset / 10.0).round() * 10.0 } else { offset }
+        self.scaled(if self.on_grid { (offset / 10.0).round() * 10.0 } else { offset })
+    }
+
+    fn scaled(&self, length: f64) -> f64 {
+        length * 10_f64.powi(self.exponent)
     }
 
     pub fn point_near(&self, [x, y]: [f64; 2], reach: f64) -> [f64; 3] {
+        let (x, y) = (self.scaled(x), self.scaled(y));
         let z = if self.solid { self.offset(reach / 5.0) } else { 0.0 };
         [self.origin[0] + x + self.offset(reach), self.origin[1] + y + self.offset(reach), z]
     }

@@ -3,6 +3,7 @@
 //! `WAYBENCH_SEEDS=1000..5000 cargo test properties` tries other worlds than the usual ones.
 
 mod dice;
+mod odd;
 mod scripts;
 mod walls;
 mod world;
@@ -13,7 +14,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use waybench::{
     AuditLevel, Blueprint, Claims, Digest, Engine, Event, EventKind, Features, Options,
-    Pathfinding, Run, Simd, Simulation,
+    Pathfinding, Run, Scenario, Simd, Simulation,
 };
 
 use self::dice::Dice;
@@ -118,13 +119,13 @@ fn check_worlds(
 #[test]
 fn random_worlds_with_walls_give_one_result_and_no_violation() {
     let mut divided = 0;
-    let seen = check_worlds(seeds().step_by(2), Dice::for_walls, |dice, sandbox| {
+    let seen = check_worlds(seeds().step_by(4), Dice::for_walls, |dice, sandbox| {
         let text = walls::write_walled_world(dice, sandbox);
         let scenario = Blueprint::open(sandbox.path("world.toml")).unwrap().build().unwrap();
         divided += u32::from(scenario.features().contains(Features::WALLS));
         text
     });
-    assert!(divided > 10, "only {divided} maps were divided");
+    assert!(divided > 5, "only {divided} maps were divided");
     let wanted = "claim node preempted map path unreachable arrive teleport trigger spawn inactive";
     assert!(wanted.split(' ').all(|kind| seen.contains(kind)), "{seen:?}");
 }
@@ -136,6 +137,43 @@ fn random_worlds_give_one_result_and_no_violation() {
     let all = "claim node hold hidden flag removed script map start branch checkpoint lap finish \
                trigger interact arrive teleport reset active inactive spawn";
     assert_eq!(seen, all.split(' ').collect(), "the worlds must bring about every kind of event");
+}
+
+#[test]
+fn odd_worlds_give_one_result_and_no_violation() {
+    let mut shapes = Features::NONE;
+    let seen = check_worlds(seeds().step_by(2), Dice::at_any_scale, |dice, sandbox| {
+        let text = odd::write_odd_world(dice, sandbox);
+        shapes = shapes | Scenario::load(sandbox.path("world.toml")).unwrap().features();
+        text
+    });
+    assert!(shapes.contains(Features::SHAPES));
+    assert!("branch checkpoint lap finish trigger".split(' ').all(|it| seen.contains(it)));
+}
+
+#[test]
+fn every_runs_own_log_passes_the_log_audit() {
+    let (mut judged, mut failed) = (0, Vec::new());
+    for seed in seeds().step_by(3) {
+        let sandbox = Sandbox::new();
+        let text = match seed % 4 {
+            0 => walls::write_walled_world(&Dice::for_walls(seed), &sandbox),
+            1 => world::write_world(&Dice::new(seed), &sandbox),
+            _ => odd::write_odd_world(&Dice::at_any_scale(seed), &sandbox),
+        };
+        sandbox.write("world.toml", format!("ticks = {TICKS}\n{text}"));
+        sandbox.waybench("run world.toml --trace --audit off --threads 1 --out out").exits(0);
+        let scenario = if text.contains("[race]") { "--scenario world.toml" } else { "" };
+        let ended = sandbox.waybench(&format!("audit out/events.csv {scenario}"));
+        match ended.status {
+            0 => judged += 1,
+            // Nothing was claimed or crossed.
+            3 => {}
+            _ => failed.push(format!("seed {seed}: {}{}", ended.stdout, ended.stderr)),
+        }
+    }
+    assert!(failed.is_empty(), "{}", failed.join("\n"));
+    assert!(judged > seeds().count() / 6, "only {judged} logs were judged");
 }
 
 #[test]

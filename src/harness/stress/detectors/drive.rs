@@ -2,8 +2,9 @@
 
 use glam::{DQuat, DVec3};
 
-use crate::harness::stress::draft::{Draft, list, place};
+use crate::harness::stress::draft::{Draft, area, list, place};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
@@ -11,16 +12,92 @@ pub(super) struct Shape {
     pub radius: f64,
     /// A gate has one.
     pub normal: Option<DVec3>,
+    /// Of a box or a rectangle, as in a `Checkpoint`. `radius` is then only a scale.
+    pub half_size: Option<DVec3>,
+}
+
+impl Shape {
+    /// Makes it a box or a rectangle more often than not, if `supported` has that. `half_side` draws each.
+    pub fn with_edges(
+        self,
+        supported: Features,
+        draw: &mut Draw,
+        half_side: impl Fn(&mut Draw) -> f64,
+    ) -> Self {
+        let needed = if self.normal.is_some() { Features::RECTANGLES } else { Features::BOXES };
+        let lies_flat = self.normal.is_some_and(|normal| normal.z.abs() > 0.99);
+        if !supported.contains(needed) || lies_flat || draw.one_in(5) {
+            return self;
+        }
+        let half = DVec3::from([(); 3].map(|()| half_side(draw)));
+        match self.normal {
+            Some(_) => Self { half_size: Some(half.with_x(0.0)), ..self },
+            None if draw.one_in(4) => Self {
+                centre: self.centre.with_z(0.0),
+                half_size: Some(half.with_z(f64::INFINITY)),
+                ..self
+            },
+            None => Self { half_size: Some(half), ..self },
+        }
+    }
+
+    /// As [`Self::with_edges`], with sides from a fifth of its diameter to one and a half times that.
+    pub fn with_any_edges(self, supported: Features, draw: &mut Draw) -> Self {
+        self.with_edges(supported, draw, |draw| self.radius * draw.log_uniform(0.2, 1.5))
+    }
+
+    /// Its axes, each with half its size that way. A box of any height is given one.
+    fn sides(&self, half: DVec3) -> [(DVec3, f64); 3] {
+        let [x, y, z] = self.normal.map_or(DVec3::AXES, |normal| {
+            let left = DVec3::Z.cross(normal).normalize();
+            [normal, left, normal.cross(left)]
+        });
+        [(x, half.x), (y, half.y), (z, if half.z.is_finite() { half.z } else { 8.0 * self.radius })]
+    }
+
+    /// From its centre to the point of its edge that lies furthest `outward`.
+    pub fn extreme(&self, outward: DVec3) -> DVec3 {
+        let Some(half) = self.half_size else { return outward * self.radius };
+        let along = |(axis, half): (DVec3, f64)| match axis.dot(outward) {
+            0.0 => DVec3::ZERO,
+            way => axis * half.copysign(way),
+        };
+        self.sides(half).map(along).into_iter().sum()
+    }
+
+    /// Any offset that leads from [`Self::extreme`] to a point of the same face or edge.
+    pub fn along_face(&self, outward: DVec3, mut share: impl FnMut() -> f64) -> DVec3 {
+        let sides = self.half_size.into_iter().flat_map(|half| self.sides(half));
+        sides
+            .filter(|(axis, _)| axis.dot(outward).abs() < 1e-9)
+            .map(|(axis, half)| axis * half * share())
+            .sum()
+    }
+
+    fn keys(&self) -> String {
+        let (at, radius) = (place(self.centre), self.radius);
+        match (self.normal.map(place), self.half_size) {
+            (None, None) => format!("at = {at}, radius = {radius:?}"),
+            (Some(normal), None) => format!("at = {at}, radius = {radius:?}, normal = {normal}"),
+            (Some(normal), Some(half)) => {
+                format!("at = {at}, size = {:?}, normal = {normal}", [2.0 * half.y, 2.0 * half.z])
+            }
+            (None, Some(half)) if half.is_finite() => format!("area = {}", area(self.centre, half)),
+            (None, Some(half)) => {
+                format!(
+                    "area = {:?}",
+                    [self.centre - half, self.centre + half].map(|it| [it.x, it.y])
+                )
+            }
+        }
+    }
 }
 
 /// Adds them as `c0` onwards, and returns their names in quotes.
 pub(super) fn add_checkpoints(draft: &mut Draft, shapes: &[Shape]) -> Vec<String> {
-    let named = shapes.iter().enumerate().map(|(index, Shape { centre, radius, normal })| {
-        let (name, at) = (format!("'c{index}'"), place(*centre));
-        let normal =
-            normal.map(|normal| format!(", normal = {}", place(normal))).unwrap_or_default();
-        draft.add("checkpoints", format!("name = {name}, at = {at}, radius = {radius:?}{normal}"));
-        name
+    let named = shapes.iter().enumerate().map(|(index, shape)| {
+        draft.add("checkpoints", format!("name = 'c{index}', {}", shape.keys()));
+        format!("'c{index}'")
     });
     named.collect()
 }

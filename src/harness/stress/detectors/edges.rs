@@ -6,13 +6,18 @@ use glam::{DQuat, DVec3, DVec4};
 use super::drive::{Drive, Shape, add_checkpoints};
 use crate::harness::stress::draft::{Draft, list};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
-pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
+pub(in crate::harness::stress) fn case(supported: Features, draw: &mut Draw) -> Draft {
     let shapes: Vec<_> = (0..draw.whole(2, 3))
-        .map(|_| Shape {
-            centre: draw.lattice_point(4) * draw.pick(&[0.0, 1.0, 16.0]),
-            radius: draw.pick(&[1.0, 2.0, 4.0, 5.0]),
-            normal: draw.one_in(2).then(|| draw.axis()),
+        .map(|_| {
+            Shape {
+                centre: draw.lattice_point(4) * draw.pick(&[0.0, 1.0, 16.0]),
+                radius: draw.pick(&[1.0, 2.0, 4.0, 5.0]),
+                normal: draw.one_in(2).then(|| draw.axis()),
+                half_size: None,
+            }
+            .with_edges(supported, draw, |draw| draw.pick(&[1.0, 2.0, 4.0]))
         })
         .collect();
     let mut draft = Draft::default();
@@ -45,13 +50,18 @@ fn touch(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
     let sideways = DVec3::new(along.y, along.z, along.x) * draw.sign();
     let outward = draw.pick(&[sideways, along.cross(sideways)]);
     let on_rim = match shape.radius {
-        5.0 if draw.one_in(2) => outward * 4.0 + along.cross(outward) * 3.0,
-        radius => outward * radius,
+        5.0 if shape.half_size.is_none() && draw.one_in(2) => {
+            outward * 4.0 + along.cross(outward) * 3.0
+        }
+        _ if shape.normal.is_some() => {
+            shape.extreme(outward) + shape.along_face(outward, || draw.pick(&[-1.0, 0.0, 1.0]))
+        }
+        _ => shape.extreme(outward),
     };
     let is_central = draw.one_in(2);
     let (aim, wheel) = match (is_central, shape.normal) {
         (true, Some(_)) => (shape.centre, drive.wheel_by(|at| -at.dot(along))),
-        (true, None) => (shape.centre - along * shape.radius, drive.wheel_by(|at| -at.dot(along))),
+        (true, None) => (shape.centre + shape.extreme(-along), drive.wheel_by(|at| -at.dot(along))),
         (false, _) => (shape.centre + on_rim, drive.wheel_by(|at| at.dot(on_rim))),
     };
     let step = along * draw.pick(&[1.0, 2.0, 4.0, 8.0]);

@@ -6,8 +6,9 @@ use glam::DVec3;
 use super::drive::{Drive, Shape, add_checkpoints, wheels};
 use crate::harness::stress::draft::{Draft, list};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
-pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
+pub(in crate::harness::stress) fn case(supported: Features, draw: &mut Draw) -> Draft {
     let (along, scale) = (draw.direction(), draw.pick(&[0.5, 2.0, 10.0]));
     let count = if draw.one_in(8) { draw.count(300) } else { draw.count(10) } + 1;
     // The road is at most 64 radii long, as in `grazes`.
@@ -20,7 +21,9 @@ pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
             centre: along * distance + draw.across(along) * scale * draw.between(0.0, 0.7),
             radius: scale * draw.between(0.8, 2.0),
             normal: draw.one_in(gates).then(|| (along + draw.point() * 0.2).normalize()),
-        };
+            half_size: None,
+        }
+        .with_any_edges(supported, draw);
         // Two in one place are hit at the same instant.
         shapes.push(shapes.last().copied().filter(|_| draw.one_in(6)).unwrap_or(shape));
     }

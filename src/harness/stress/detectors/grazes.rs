@@ -5,6 +5,7 @@ use glam::DVec3;
 use super::drive::{Drive, Shape, add_checkpoints, wheels};
 use crate::harness::stress::draft::{Draft, list};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
 /// In radii. Less than this is left to rounding, and to the `edges` pattern.
 const LEAST_MARGIN: f64 = 0.001;
@@ -12,14 +13,18 @@ const LEAST_MARGIN: f64 = 0.001;
 const TOP_SPEED_AT_SPHERE: f64 = 64.0;
 const TOP_SPEED_AT_GATE: f64 = 1000.0;
 
-pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
+pub(in crate::harness::stress) fn case(supported: Features, draw: &mut Draw) -> Draft {
     let scale = draw.pick(&[0.02, 0.3, 1.0, 4.0, 4.0, 30.0, 500.0]);
     let middle = draw.point() * scale * draw.pick(&[0.0, 30.0, 1000.0]);
     let shapes: Vec<_> = (0..draw.whole(2, 4))
-        .map(|_| Shape {
-            centre: middle + draw.point() * 50.0 * scale,
-            radius: scale * draw.log_uniform(0.5, 2.0),
-            normal: draw.one_in(2).then(|| draw.direction()),
+        .map(|_| {
+            Shape {
+                centre: middle + draw.point() * 50.0 * scale,
+                radius: scale * draw.log_uniform(0.5, 2.0),
+                normal: draw.one_in(2).then(|| draw.direction()),
+                half_size: None,
+            }
+            .with_any_edges(supported, draw)
         })
         .collect();
     let mut draft = Draft::default();
@@ -45,6 +50,11 @@ fn margin(shape: &Shape, draw: &mut Draw) -> f64 {
     shape.radius * draw.log_uniform(LEAST_MARGIN, 0.4) * draw.sign()
 }
 
+/// A point of the rim or the surface, as far `outward` as any.
+fn edge(shape: &Shape, outward: DVec3, draw: &mut Draw) -> DVec3 {
+    shape.centre + shape.extreme(outward) + shape.along_face(outward, || draw.between(-1.0, 1.0))
+}
+
 fn speed(shape: &Shape, draw: &mut Draw) -> f64 {
     let most = if shape.normal.is_some() { TOP_SPEED_AT_GATE } else { TOP_SPEED_AT_SPHERE };
     shape.radius * draw.log_uniform(0.02, most)
@@ -64,7 +74,7 @@ fn graze(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
     let outward = draw.across(normal);
     let wheel =
         drive.wheel_by(|at| (at - heading * at.dot(normal) / heading.dot(normal)).dot(outward));
-    let aim = shape.centre + outward * (shape.radius + margin(shape, draw));
+    let aim = edge(shape, outward, draw) + outward * margin(shape, draw);
     let (step, any) = (heading * speed(shape, draw), draw.between(0.0, 1.0));
     let instant = draw.pick(&[any, any, any, 0.002, 0.998]);
     drive.put_wheel(wheel, aim - step * instant);
@@ -78,7 +88,7 @@ fn graze(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
 fn head_on(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
     let heading = shape.normal.unwrap_or_else(|| draw.direction());
     let wheel = drive.wheel_by(|at| -at.dot(heading));
-    let surface = shape.centre - heading * if shape.normal.is_some() { 0.0 } else { shape.radius };
+    let surface = if shape.normal.is_some() { shape.centre } else { edge(shape, -heading, draw) };
     let (stop, step) = (surface + heading * margin(shape, draw), heading * speed(shape, draw));
     drive.put_wheel(wheel, stop - step);
     drive.move_wheel(wheel, stop);
@@ -100,9 +110,8 @@ fn spin(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
 fn start_near(drive: &mut Drive, shape: &Shape, draw: &mut Draw) {
     let outward = shape.normal.unwrap_or_else(|| draw.direction());
     let wheel = drive.wheel_by(|at| at.dot(outward));
-    let surface =
-        if shape.normal.is_some() { 0.0 } else { shape.radius * draw.pick(&[1.0, 1.0, 0.4]) };
-    let at = shape.centre + outward * (surface + margin(shape, draw));
+    let share = if shape.normal.is_some() { 0.0 } else { draw.pick(&[1.0, 1.0, 0.4]) };
+    let at = shape.centre.lerp(edge(shape, outward, draw), share) + outward * margin(shape, draw);
     drive.put_wheel(wheel, at);
     drive.move_wheel(wheel, at + outward * speed(shape, draw) * draw.pick(&[0.0, 1.0, 1.0, -1.0]));
 }

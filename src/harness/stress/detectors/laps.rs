@@ -8,21 +8,28 @@ use super::drive::{Shape, add_checkpoints, wheels};
 use super::forks::course;
 use crate::harness::stress::draft::{Draft, list, place};
 use crate::harness::stress::draw::Draw;
+use crate::model::Features;
 
 /// A small race, in which scripts reset, teleport, hide, remove and spawn vehicles.
-pub(in crate::harness::stress) fn case(draw: &mut Draw) -> Draft {
+pub(in crate::harness::stress) fn case(supported: Features, draw: &mut Draw) -> Draft {
     let mut draft = Draft::new(draw.whole(10, 50) as u32);
     draft.resume_at = draw.one_in(4).then(|| draw.whole(1, 9) as u32);
     let (scale, count) = (draw.pick(&[0.5, 3.0, 20.0]), 2 + draw.count(12));
-    let shapes = ring(count + 1, scale, draw);
+    let shapes = ring(count + 1, scale, draw).into_iter();
+    let shapes = Vec::from_iter(shapes.map(|shape| shape.with_any_edges(supported, draw)));
     let names = add_checkpoints(&mut draft, &shapes);
     let rolling =
         if draw.one_in(4) { format!(", rolling_start = {}", names[count]) } else { String::new() };
-    let (laps, ends) = draw.pick(&[(0, "all"), (0, "all"), (1, "all"), (3, "all"), (2, "first")]);
-    draft.set(format!(
-        "race = {{ {}, laps = {laps}, ends = '{ends}'{rolling} }}",
-        course(&names[..count], draw)
-    ));
+    let length = draw.pick(&[
+        "laps = 0",
+        "laps = 0",
+        "laps = 1",
+        "laps = 3",
+        "laps = 2, ends = 'first'",
+        "laps = 2, ends = 'flag'",
+        "closed = false",
+    ]);
+    draft.set(format!("race = {{ {}, {length}{rolling} }}", course(&names[..count], draw)));
     draft.set(format!(
         "waypoints = {{ pit = {} }}",
         place(draw.pick(&shapes).centre + draw.point() * 2.0 * scale)
@@ -76,6 +83,7 @@ fn ring(count: usize, scale: f64, draw: &mut Draw) -> Vec<Shape> {
             centre: (DVec3::new(cos, sin, 0.0) * count as f64 + draw.point()) * scale,
             radius: scale * draw.between(0.5, 1.5),
             normal: draw.one_in(2).then_some(DVec3::new(-sin, cos, 0.0)),
+            half_size: None,
         }
     };
     (0..count).map(shape).collect()

@@ -1,5 +1,6 @@
 //! Vehicles: their passes, and what follows from credits and resets.
 
+mod flag;
 mod standings;
 
 use std::collections::HashMap;
@@ -12,8 +13,8 @@ use crate::model::{
     Locomotion, MoveOrder, Now, Presence, Progress, Role,
 };
 use crate::plugin::Detection;
-use crate::race::{Credit, Orientation, RaceState};
-use crate::scenario::{START, Scenario, limits};
+use crate::race::{Credit, Orientation, RaceState, VehicleProgress};
+use crate::scenario::{Course, Ends, START, Scenario, limits};
 use crate::sim::columns::{Due, Home, NextTestTick};
 use crate::sim::context::TickContext;
 use crate::sim::engine::{Pass, SegmentTable, detect_with};
@@ -29,6 +30,8 @@ pub(in crate::sim) struct Racing {
     choices: HashMap<EntityId, Choices>,
     segments: SegmentTable,
     closed: bool,
+    /// Whether a vehicle has finished a race that ends with the flag.
+    is_flag_out: bool,
     /// The index in `vehicles` at which `is_over` last found a vehicle still racing.
     still_racing: usize,
     /// Capacity for a lap's course nodes, so that a reset does not allocate.
@@ -60,6 +63,10 @@ impl Racing {
         self.closed
     }
 
+    pub fn describe(&self, course: &Course, progress: &Progress) -> VehicleProgress {
+        progress.describe(course, !self.closed, self.is_flag_out)
+    }
+
     pub fn restore(&mut self, closed: bool) {
         self.closed = closed;
     }
@@ -79,6 +86,7 @@ impl Racing {
         choices: Option<Choices>,
     ) {
         self.vehicles.push(id);
+        self.is_flag_out |= cx.scenario.race().ends == Ends::Flag && entities.progress(id).finished;
         if let Some(mut choices) = choices {
             choices.taken.reserve(cx.scenario.race().forks);
             self.choices.insert(id, choices);
@@ -122,9 +130,14 @@ impl Racing {
         let course = cx.scenario.race();
         let finishes = out.credits.iter().filter(|credit| credit.finishes);
         let first_finish = finishes.map(|credit| credit.time).reduce(f64::min);
-        let end = first_finish.filter(|_| course.ends_first);
+        let end = first_finish.filter(|_| course.ends == Ends::First);
         if let Some(end) = end {
             self.close(entities, out, end);
+        } else if course.ends == Ends::Flag
+            && let Some(since) = self.is_flag_out.then_some(0.0).or(first_finish)
+        {
+            self.is_flag_out = true;
+            flag::finish_laps(course, entities, out, now, since);
         }
         for credit in out.credits.iter().filter(|credit| end.is_none_or(|end| credit.time <= end)) {
             if !course.node(credit.node).enters.is_empty() {

@@ -67,7 +67,7 @@ impl Racing {
             Standing {
                 rank: place + 1,
                 vehicle,
-                progress: progress.describe(course, with_markers && !self.closed),
+                progress: progress.describe(course, with_markers && !self.closed, self.is_flag_out),
                 owes: owed.collect(),
                 missed,
                 approach: approaches.get(&vehicle).copied(),

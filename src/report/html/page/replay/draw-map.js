@@ -93,10 +93,10 @@ export function drawWalls(painter, walls) {
   painter.paint({ stroke: "grey" });
 }
 
-export function drawCourse(painter, { track, links, checkpoints }) {
+export function drawCourse(painter, { track, is_stage, links, checkpoints }) {
   if (track.length > 0) {
     const [left, centre, right] = [0, 1, 2].map((side) =>
-      [...track, track[0]].map((it) => it[side]),
+      (is_stage ? track : [...track, track[0]]).map((it) => it[side]),
     );
     painter.path([...left, ...right.toReversed()], true);
     painter.paint({ fill: "road", alpha: 0.8 });
@@ -161,7 +161,7 @@ export function drawWaypoints(painter, waypoints) {
 }
 
 /** A gate is a line with an arrow, and a sphere a circle. Gives the pixel for its label. */
-export function traceCheckpoint(painter, { at, radius, normal }, smallest = 6) {
+export function traceCheckpoint(painter, { at, radius, normal, half_size }, smallest = 6) {
   const { camera } = painter;
   const [[x, y], reach] = [camera.pixel(...at), Math.max(radius * camera.scale, smallest)];
   if (normal) {
@@ -170,6 +170,11 @@ export function traceCheckpoint(painter, { at, radius, normal }, smallest = 6) {
     painter.pixels([point(0, -reach), point(0, reach)]);
     if (reach > 12) painter.pixels([point(6, -5), point(11, 0), point(6, 5)]);
     return point(0, dx > 0 ? -reach : reach);
+  }
+  if (half_size) {
+    const [dx, dy] = half_size.map((half) => Math.max(half * camera.scale, smallest / 2));
+    painter.context.rect(x - dx, y - dy, 2 * dx, 2 * dy);
+    return [x + dx, y - dy];
   }
   painter.circle([x, y], reach);
   return [x + 0.5 * reach, y - 0.8 * reach];
