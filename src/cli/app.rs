@@ -98,9 +98,19 @@ impl Cli {
         // The shells of Windows leave `*` for the program to expand.
         let matches = self.command().get_matches_from(wild::args_os());
         let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        self.execute(arguments).into()
+    }
+
+    /// As [`main`](Self::main), for the targets in `fuzz/`.
+    #[cfg(fuzzing)]
+    pub fn call(self, arguments: &[&str]) {
+        self.execute(Arguments::parse_from([&["waybench"], arguments].concat()));
+    }
+
+    fn execute(&self, arguments: Arguments) -> Exit {
         let console = Console { quiet: arguments.quiet };
         let exit = super::args::REPLACED.settle(self.dispatch(arguments.command, console));
-        exit.unwrap_or_else(|error| console.fail(&error)).into()
+        exit.unwrap_or_else(|error| console.fail(&error))
     }
 
     fn command(&self) -> clap::Command {
