@@ -21,7 +21,7 @@ pub(crate) struct Backdrop {
     /// The left edge, the centre and the right edge at each point. Empty without a track.
     pub track: Vec<[Vec2; 3]>,
     /// Whether the track does not return to its first point.
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_stage: bool,
     pub checkpoints: Vec<DrawnCheckpoint>,
     /// Which checkpoint leads to which, on a course without a track.
