@@ -72,6 +72,7 @@ impl Arguments {
         let options = self.simulation.options(&registry)?;
         let blueprint = self.scenario.open(&self.input)?;
         let (scenario, y_down) = (Arc::new(blueprint.build()?), blueprint.y_points_down());
+        scenario.check_worth_running()?;
         self.ci.prepare()?;
         console.warn_if_unoptimised();
         console.warn(&self.simulation.warnings(&scenario));

@@ -2,6 +2,10 @@
 
 use glam::DVec3;
 
+use super::doubts;
+use super::edges::Edges;
+use super::geographic::LocalPlane;
+use super::position::{Axes, Handedness, Positions, Up};
 use super::source::Source;
 use super::table::{Column, Field, Row, Table};
 use super::units::Quantity::Length;
@@ -13,6 +17,13 @@ pub(crate) struct TrackPoint {
     pub at: DVec3,
     pub right: Option<f64>,
     pub left: Option<f64>,
+}
+
+/// What the scenario says of a track's axes.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct TrackAxes {
+    pub up: Option<Up>,
+    pub handedness: Option<Handedness>,
 }
 
 /// The right, left and full widths.
@@ -28,18 +39,31 @@ pub(super) const WIDTHS: [Column; 3] = [
 
 /// At least three distinct points, none the same as the next round the loop. With them, whether the
 /// file's last row repeated its first.
-pub(crate) fn read_track(source: &Source) -> Result<(Vec<TrackPoint>, bool), InputError> {
-    let [x, y, z] = [Column::required("x"), Column::required("y"), Column::all_or_none("z")]
-        .map(Column::coordinate);
+pub(crate) fn read_track(
+    source: &Source,
+    TrackAxes { up, handedness }: TrackAxes,
+    plane: &LocalPlane,
+    warnings: &mut Vec<String>,
+) -> Result<(Vec<TrackPoint>, bool), InputError> {
+    let axes = Axes { up: up.unwrap_or_default(), handedness: handedness.unwrap_or_default() };
+    let [x, y, z] = axes.columns(Column::all_or_none);
     let [right, left, width] = WIDTHS;
-    let implied: &[&[&str]] = &[&["x", "y"], &["x", "y", "right", "left"]];
+    let implied: &[&[&str]] = match axes.up {
+        Up::Z => &[&["x", "y"], &["x", "y", "right", "left"]],
+        Up::Y => &[],
+    };
     let (mut table, [x, y, z, right, left, width]) =
         Table::open_or_imply(source, [x, y, z, right, left, width], implied)?;
     table.check_memory_for_rows(200)?;
+    let (positions, mut edges) =
+        (Positions::new(&table, [x, y, z], axes, plane)?, Edges::default());
 
     let mut points: Vec<TrackPoint> = Vec::new();
     while let Some(row) = table.next_row()? {
-        let at = DVec3::new(row.number(x)?, row.number(y)?, row.optional_number(z)?.unwrap_or(0.0));
+        let at = positions.read(row)?;
+        // Fingerprints hold the sign of a zero, which a conversion would lose.
+        let at = if axes == Axes::default() { at } else { axes.to_ours(at) };
+        edges.add(row, at);
         let half = read_width(row, width)?.map(|width| width / 2.0);
         let (right, left) = (read_width(row, right)?.or(half), read_width(row, left)?.or(half));
         if points.last().is_none_or(|last| !coincide(last.at, at)) {
@@ -54,6 +78,32 @@ pub(crate) fn read_track(source: &Source) -> Result<(Vec<TrackPoint>, bool), Inp
         let help = "give a row for each point of the centre line, in driving order";
         return Err(table.error("a track needs at least 3 distinct points", help));
     }
+
+    let line = Vec::from_iter(points.iter().map(|point| point.at));
+    let mut warn = |warning| warnings.push(format!("{}: {warning}", source.name()));
+    match edges.found() {
+        Some(edges) if edges.are_cones => {
+            let cause = format!("this is a list of cones, and no centre line: {}", edges.seen);
+            return Err(table.error(cause, edges.advice));
+        }
+        Some(edges) => warn(format!(
+            "{}, and all are raced as one centre line; if they are the track's edges, {}",
+            edges.seen, edges.advice
+        )),
+        None => doubts::order_warning(&line).into_iter().for_each(&mut warn),
+    }
+    if table.is_implied && right.is_present() {
+        let advice = "a header says what they are, such as `x,y,z,yaw`";
+        warn(format!("took its four unnamed columns for `x,y,right,left`; {advice}"));
+    }
+    if up.is_none() && doubts::has_y_up(&line) {
+        warn(format!(
+            "{}; in a scenario's [race], set up = \"y\", and handedness = \"left\" for Unity; or \
+             up = \"z\" if it is right as it is",
+            doubts::y_up_warning(&line)
+        ));
+    }
+    doubts::degrees_warning(&line).into_iter().for_each(warn);
     Ok((points, returns))
 }
 

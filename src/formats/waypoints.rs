@@ -2,6 +2,8 @@
 
 use glam::DVec3;
 
+use super::geographic::LocalPlane;
+use super::position::{Axes, Positions};
 use super::source::Source;
 use super::table::{Column, Table};
 use super::track::WIDTHS;
@@ -10,17 +12,20 @@ use crate::model::InputError;
 const NAME: Column = Column::required("name").or(&["waypoint", "waypoint_name", "label"]);
 
 /// Every row in order, repeated names too.
-pub(crate) fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, InputError> {
+pub(crate) fn read_waypoints(
+    source: &Source,
+    plane: &LocalPlane,
+) -> Result<Vec<(String, DVec3)>, InputError> {
     let [x, y, z] = coordinates();
     let (mut table, [name, x, y, z]) = Table::open(source, [NAME.or_fallback("id"), x, y, z])?;
     table.check_memory_for_rows(500)?;
+    let positions = Positions::new(&table, [x, y, z], Axes::default(), plane)?;
     let mut waypoints = Vec::new();
     while let Some(row) = table.next_row()? {
         if row.is_blank(name) {
             return Err(row.no_value(name));
         }
-        let at = DVec3::new(row.number(x)?, row.number(y)?, row.optional_number(z)?.unwrap_or(0.0));
-        waypoints.push((row.text(name).to_owned(), at));
+        waypoints.push((row.text(name).to_owned(), positions.read(row)?));
     }
     if waypoints.is_empty() {
         return Err(table.error("the file has a header and no rows", "add a row for each waypoint"));
@@ -46,5 +51,5 @@ pub(crate) fn holds_waypoints(source: &Source) -> bool {
 }
 
 fn coordinates() -> [Column<'static>; 3] {
-    [Column::required("x"), Column::required("y"), Column::optional("z")].map(Column::coordinate)
+    Axes::default().columns(Column::optional)
 }

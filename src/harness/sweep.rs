@@ -70,6 +70,7 @@ impl SweepPlan {
             let mut name = String::new();
             for sized in grid.sizes_of(blueprint) {
                 let scenario = sized.build()?;
+                scenario.check_worth_running()?;
                 hash.update(&scenario.fingerprint.whole.to_le_bytes());
                 hash.update(&scenario.ticks.unwrap_or(0).to_le_bytes());
                 warnings.extend(scenario.warnings().iter().cloned());

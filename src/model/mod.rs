@@ -12,6 +12,7 @@ mod grid;
 mod id;
 #[cfg(feature = "cli")]
 mod log;
+mod lookalikes;
 mod promise;
 mod quantile;
 mod routes;
@@ -37,6 +38,7 @@ pub use features::Features;
 pub(crate) use grid::Grid;
 pub(crate) use id::Subject;
 pub use id::{BranchId, CheckpointId, EntityId, RouteId, WaypointId};
+pub(crate) use lookalikes::lookalikes;
 pub(crate) use promise::{Concessions, Terms, starvation_warning};
 pub use promise::{Limits, Promise};
 pub(crate) use quantile::{nearest_rank, percentile};

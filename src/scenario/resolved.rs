@@ -48,6 +48,9 @@ pub struct Scenario {
     /// Of a `.scen` file: the length that it gives for each agent's path, and its rounding error.
     pub(crate) known_lengths: Vec<[f64; 2]>,
     pub(crate) fingerprint: Fingerprint,
+    /// Why `waybench run` refuses it, though it can be inspected and simulated.
+    #[cfg_attr(not(feature = "cli"), expect(dead_code, reason = "only commands refuse"))]
+    pub(super) refusal_to_run: Option<InputError>,
     pub(super) warnings: Vec<String>,
 }
 
@@ -101,6 +104,12 @@ impl Scenario {
     /// What was odd about the input, though not wrong.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// Refuses a scenario in which, by some slip, nothing can happen. Its verdict would prove nothing.
+    #[cfg(feature = "cli")]
+    pub(crate) fn check_worth_running(&self) -> Result<(), InputError> {
+        self.refusal_to_run.clone().map_or(Ok(()), Err)
     }
 
     /// What a plug-in must [support](crate::ClaimStrategy::supports) to run it.

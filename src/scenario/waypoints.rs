@@ -6,7 +6,7 @@ use std::path::Path;
 use glam::{DVec2, DVec3};
 
 use super::limits;
-use crate::formats::{Source, read_tiled, read_waypoints};
+use crate::formats::{LocalPlane, Source, read_tiled, read_waypoints};
 use crate::model::{InputError, suggest};
 
 pub(super) const DEFAULT_TILE_SIZE: f64 = 32.0;
@@ -19,7 +19,7 @@ pub struct Waypoint {
     pub name: String,
     /// x, y and z.
     pub position: [f64; 3],
-    /// `floor(pixel / tile_size)`, counted as the map's file counts, whatever `flip_y` says.
+    /// The tile that holds it, counted as the map's file counts, whatever `flip_y` says.
     pub tile: [i64; 2],
 }
 
@@ -34,6 +34,12 @@ pub trait WaypointSource {
     fn tile_size(&self) -> Option<[f64; 2]> {
         None
     }
+
+    /// Each waypoint's tile, if the tiles are not rectangles. Without it, a tile is
+    /// `floor(position / tile_size)`.
+    fn tiles(&self) -> Option<Vec<[i64; 2]>> {
+        None
+    }
 }
 
 impl WaypointSource for Path {
@@ -41,7 +47,7 @@ impl WaypointSource for Path {
         let source = Source::disk(self);
         let named = match is_tiled(&source) {
             true => read_tiled(&source, None)?.waypoints,
-            false => read_waypoints(&source)?,
+            false => read_waypoints(&source, &LocalPlane::default())?,
         };
         Ok(named.into_iter().map(|(name, at)| (name, at.to_array())).collect())
     }
@@ -49,6 +55,13 @@ impl WaypointSource for Path {
     fn tile_size(&self) -> Option<[f64; 2]> {
         let source = Some(Source::disk(self)).filter(is_tiled)?;
         read_tiled(&source, None).ok()?.tile_size.map(|size| size.to_array())
+    }
+
+    fn tiles(&self) -> Option<Vec<[i64; 2]>> {
+        let map = read_tiled(&Some(Source::disk(self)).filter(is_tiled)?, None).ok()?;
+        let stagger = map.stagger?;
+        let tiles = map.waypoints.iter().map(|(_, at)| stagger.tile_at(at.truncate()));
+        Some(tiles.map(|tile| tile.to_array().map(|it| it as i64)).collect())
     }
 }
 
@@ -71,14 +84,15 @@ impl Waypoints {
         if !(tile.is_finite() && tile.min_element() > 0.0) {
             return Err(InputError::new(format!("a tile size must be above 0, not {tile}")));
         }
-        let mut loaded = Self::default();
+        let (mut loaded, mut tiles) = (Self::default(), source.tiles().into_iter().flatten());
         for (name, position) in source.waypoints()? {
             if !position.iter().all(|value| value.abs() <= limits::MAGNITUDE) {
                 let cause = format!("waypoint `{name}` is at {position:?}");
                 return Err(InputError::new(cause).with_help("give finite numbers up to 1e15"));
             }
             let at = DVec3::from(position);
-            loaded.push(name, at, at.truncate() / tile);
+            let given = tiles.next().map(|tile| DVec2::from(tile.map(|it| it as f64)));
+            loaded.push(name, at, given.unwrap_or(at.truncate() / tile));
         }
         *self = loaded;
         Ok(())

@@ -90,6 +90,32 @@ fn a_second_lap_takes_the_tracks_length_over_the_speed() {
 }
 
 #[test]
+fn a_gps_loggers_lap_takes_the_time_that_it_states() {
+    let Some(corpus) = corpus() else { return };
+    let file = corpus.join("telemetry/racechrono/session_20251231_111318_tianma_lap9_v3.csv");
+    // The logger times its own position, across a line that it passes on a bearing of 291 degrees.
+    let scenario = format!(
+        "tick_rate = 100
+         geo_origin = [31.078922, 121.115125]
+         checkpoints = [
+           {{ name = 'west', at = [-300, 0], radius = 200 }},
+           {{ name = 'line', at = [0, 0], radius = 15, normal = [-0.934, 0.358] }},
+         ]
+         race = {{ lap = ['west', 'line'], rolling_start = 'line' }}
+         [[vehicles]]
+         name = 'car'
+         drive = {file:?}
+         wheelbase = 0
+         axle = 0
+         telemetry.time_origin = 'first'"
+    );
+    let sandbox = Sandbox::new();
+    sandbox.write("lap.toml", scenario).waybench("run lap.toml --out out").exits(0);
+    let lap = number(&sandbox.csv("out/standings.csv")[0], "best_lap");
+    assert!((lap - 76.329).abs() < 5e-4, "{lap}");
+}
+
+#[test]
 fn maps_are_inspected_with_their_points_and_routes() {
     let Some(corpus) = corpus() else { return };
     let layered = "dottiled/map-with-many-layers/map-with-many-layers";

@@ -131,7 +131,8 @@ fn what_only_looks_extreme_runs() {
     sandbox.write("post.toml", post).waybench("run post.toml").exits(0);
     sandbox.write("sprint.toml", sprint).waybench("run sprint.toml").exits(0);
     sandbox.write("flags.toml", (0..100).map(flagged).collect::<String>());
-    assert!(sandbox.waybench("inspect flags.toml").exits(0).stderr.contains("80 more warnings"));
+    // One for each flag, and one for the lack of routes.
+    assert!(sandbox.waybench("inspect flags.toml").exits(0).stderr.contains("81 more warnings"));
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod adapters;
+mod advice;
 mod audit_log;
 mod bad_input;
 mod cases;

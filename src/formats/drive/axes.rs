@@ -2,24 +2,21 @@
 
 use glam::{DQuat, DVec3};
 
-use super::telemetry::{BodyAxis, Handedness, Telemetry, Up};
+use super::telemetry::{BodyAxis, Telemetry};
 use crate::formats::angle::direction;
+use crate::formats::position::{Axes, Handedness, Up};
 use crate::model::InputError;
 
-/// A log's axes. Its x stays our x and its up becomes our z, so that nothing is mirrored.
+/// A log's axes, and which way its vehicle points.
 pub(super) struct CoordinateSystem {
-    up: Up,
-    /// -1 for a left-handed log, which flips one axis and the sense of rotation. Otherwise 1.
-    sign: f64,
+    axes: Axes,
     /// The heading of a vehicle that is not rotated, in degrees.
     rest_heading: f64,
 }
 
 impl CoordinateSystem {
     pub fn of(telemetry: &Telemetry) -> Result<Self, InputError> {
-        let Telemetry { up, handedness, .. } = *telemetry;
-        let sign = if handedness == Handedness::Right { 1.0 } else { -1.0 };
-        let axes = Self { up, sign, rest_heading: 0.0 };
+        let axes @ Axes { up, handedness } = telemetry.axes();
         // The defaults are those of Unreal, Unity and Godot, though Godot's own vehicle faces +Z.
         let forward = match telemetry.forward.unwrap_or(match (up, handedness) {
             (Up::Z, _) => BodyAxis::X,
@@ -33,33 +30,28 @@ impl CoordinateSystem {
             BodyAxis::MinusY => DVec3::NEG_Y,
             BodyAxis::MinusZ => DVec3::NEG_Z,
         };
-        let forward = axes.position(forward);
+        let forward = axes.to_ours(forward);
         let mut headings = [0.0, 90.0, 180.0, -90.0].into_iter();
         match headings.find(|&heading| direction(heading) == forward.truncate()) {
-            Some(rest_heading) => Ok(Self { rest_heading, ..axes }),
+            Some(rest_heading) => Ok(Self { axes, rest_heading }),
             None => Err(InputError::new("the telemetry's `forward` lies along its `up` axis")
                 .with_help("set `forward` to a level axis, or change `up`")),
         }
     }
 
-    pub fn position(&self, DVec3 { x, y, z }: DVec3) -> DVec3 {
-        let ours = match self.up {
-            Up::Z => DVec3::new(x, self.sign * y, z),
-            Up::Y => DVec3::new(x, -self.sign * z, y),
-        };
-        // Adding zero turns -0 into 0.
-        ours + DVec3::ZERO
+    pub fn position(&self, at: DVec3) -> DVec3 {
+        self.axes.to_ours(at)
     }
 
     /// The facing of a vehicle turned by `degrees` about the log's up axis.
     pub fn facing_of_yaw(&self, degrees: f64) -> DQuat {
-        let half = direction((self.rest_heading + self.sign * degrees) / 2.0);
+        let half = direction((self.rest_heading + self.axes.sign() * degrees) / 2.0);
         DQuat::from_xyzw(0.0, 0.0, half.y, half.x)
     }
 
     /// The facing of a vehicle turned by the log's unit quaternion.
     pub fn facing_of(&self, rotation: DQuat) -> DQuat {
-        let axis = self.sign * self.position(rotation.xyz());
+        let axis = self.axes.sign() * self.position(rotation.xyz());
         DQuat::from_xyzw(axis.x, axis.y, axis.z, rotation.w) * self.facing_of_yaw(0.0)
     }
 }

@@ -4,7 +4,9 @@ use glam::{DQuat, DVec3, DVec4};
 
 use super::axes::CoordinateSystem;
 use super::clock::Stamp;
-use super::telemetry::{Telemetry, Up};
+use super::telemetry::Telemetry;
+use crate::formats::geographic::LocalPlane;
+use crate::formats::position::{LATITUDE, LONGITUDE, Positions};
 use crate::formats::source::Source;
 use crate::formats::table::{Column, Field, Row, Table};
 use crate::formats::units::{Quantity, Unit};
@@ -13,12 +15,10 @@ use crate::model::InputError;
 const VEHICLE_ALIASES: &[&str] = &["vehicle_id", "vehicle_name", "car", "car_id", "car_name"];
 
 /// How to read each row of one log.
-pub(super) struct Log {
+pub(super) struct Log<'a> {
     axes: CoordinateSystem,
     pub time: Field,
-    position: [Field; 3],
-    /// The index of the height in `position`. Only the height may be blank.
-    up_axis: usize,
+    positions: Positions<'a>,
     pub yaw: Field,
     /// Neither the header nor the scenario gives the yaw's unit.
     pub assumes_radians: bool,
@@ -38,8 +38,12 @@ pub(super) struct LoggedPose {
     pub teleport: bool,
 }
 
-impl Log {
-    pub fn open(source: &Source, telemetry: &Telemetry) -> Result<(Table, Self), InputError> {
+impl<'a> Log<'a> {
+    pub fn open(
+        source: &Source,
+        telemetry: &Telemetry,
+        plane: &'a LocalPlane,
+    ) -> Result<(Table, Self), InputError> {
         let axes = CoordinateSystem::of(telemetry).map_err(|error| error.in_file(source.name()))?;
         let (table, [time, x, y, z, yaw, qx, qy, qz, qw, teleport, vehicle]) =
             Table::open(source, columns(telemetry))?;
@@ -50,17 +54,20 @@ impl Log {
             return Err(table.error("the header names only part of a quaternion", help));
         }
         let measured = |mut field: Field, quantity| {
-            field.unit = telemetry.unit(quantity).or(field.unit);
+            field.unit = telemetry
+                .unit(quantity)
+                .filter(|_| field.quantity == Some(quantity))
+                .or(field.unit);
             field
         };
         let mut yaw = measured(yaw, Quantity::Angle);
         let assumes_radians = yaw.unit.is_none();
         yaw.unit.get_or_insert(Unit::RADIAN);
+        let position = [x, y, z].map(|field| measured(field, Quantity::Length));
         let log = Self {
             axes,
             time: measured(time, Quantity::Time),
-            position: [x, y, z].map(|field| measured(field, Quantity::Length)),
-            up_axis: if telemetry.up == Up::Y { 1 } else { 2 },
+            positions: Positions::new(&table, position, telemetry.axes(), plane)?,
             yaw,
             assumes_radians,
             quaternion,
@@ -73,12 +80,7 @@ impl Log {
     pub fn sample(&self, row: Row) -> Result<LoggedPose, InputError> {
         let stamp = Stamp::parse(&row.numeral(self.time)?.1);
         let stamp = stamp.ok_or_else(|| row.too_large(self.time))?;
-        let mut at = DVec3::ZERO;
-        for (axis, &field) in self.position.iter().enumerate() {
-            if axis != self.up_axis || !row.is_blank(field) {
-                at[axis] = row.number(field)?;
-            }
-        }
+        let at = self.positions.read(row)?;
         let (facing, yaw) = if self.quaternion.iter().all(|&part| row.is_blank(part)) {
             let yaw = row.optional_number(self.yaw)?;
             (yaw.map(|yaw| self.axes.facing_of_yaw(yaw)), yaw)
@@ -100,16 +102,19 @@ impl Log {
 
 fn columns(telemetry: &Telemetry) -> [Column<'_>; 11] {
     let names = &telemetry.columns;
-    let (y, z) = match telemetry.up {
-        Up::Z => (Column::required("y"), Column::all_or_none("z")),
-        Up::Y => (Column::all_or_none("y"), Column::required("z")),
+    let [x, y, z] = telemetry.axes().columns(Column::all_or_none);
+    let (x, y) = match names.latitude.is_some() || names.longitude.is_some() {
+        true => ((LONGITUDE, &names.longitude), (LATITUDE, &names.latitude)),
+        false => ((x, &names.x), (y, &names.y)),
     };
-    let time = Column::required("time").or(&["t", "timestamp", "elapsed", "elapsed_time"]);
+    // A logger that writes both has the wall clock in `timestamp`.
+    let time =
+        Column::required("time").or(&["t", "elapsed", "elapsed_time"]).or_lesser("timestamp");
     [
         (time.measuring(Quantity::Time), &names.time),
-        (Column::required("x").coordinate(), &names.x),
-        (y.coordinate(), &names.y),
-        (z.coordinate(), &names.z),
+        x,
+        y,
+        (z, &names.z),
         (Column::all_or_none("yaw").measuring(Quantity::Angle), &names.yaw),
         (Column::all_or_none("qx").or(&["quat_x", "quaternion_x"]), &names.qx),
         (Column::all_or_none("qy").or(&["quat_y", "quaternion_y"]), &names.qy),

@@ -2,6 +2,7 @@
 
 mod axes;
 mod clock;
+mod jumps;
 mod log;
 mod telemetry;
 
@@ -14,6 +15,9 @@ use self::clock::Stamp;
 use self::log::{Log, LoggedPose};
 pub(crate) use self::telemetry::Telemetry;
 use self::telemetry::TimeOrigin;
+use super::doubts;
+use super::geographic::LocalPlane;
+use super::position::Up;
 use super::source::Source;
 use super::table::Row;
 use super::units::Unit;
@@ -44,8 +48,10 @@ pub(crate) struct DriveRow {
 pub(crate) fn read_drives(
     source: &Source,
     telemetry: &Telemetry,
+    plane: &LocalPlane,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<Drive>, InputError> {
-    let (mut table, log) = Log::open(source, telemetry)?;
+    let (mut table, log) = Log::open(source, telemetry, plane)?;
     table.check_memory_for_rows(300)?;
     let mut vehicles: IndexMap<String, Vec<LoggedPose>> = IndexMap::new();
     while let Some(row) = table.next_row()? {
@@ -71,9 +77,21 @@ pub(crate) fn read_drives(
     let seconds = |stamp: Stamp| log.time.unit.unwrap_or(Unit::BASE).convert(stamp.since(origin));
     if seconds(earliest.stamp) > LATEST_START {
         let cause = "the recording starts years after time 0, so its times look like dates";
-        let help = "set `telemetry = { time_origin = \"first\" }`, and `time_unit` if not seconds";
+        let help = "set `telemetry = { time_origin = \"first\" }`, and `time_unit` if they are numbers but not seconds";
         return Err(table.error(cause, help).on_line(earliest.line));
     }
+
+    let jumps = vehicles.values().flat_map(|samples| jumps::unmarked(samples, seconds));
+    warnings.extend(jumps::warning(&source.name(), jumps.collect()));
+    let longest = vehicles.values().max_by_key(|samples| samples.len());
+    let line = Vec::from_iter(longest.into_iter().flatten().map(|sample| sample.at));
+    let has_y_up = telemetry.up == Up::Z && doubts::has_y_up(&line);
+    let y_up = has_y_up.then(|| {
+        let advice = "set telemetry = { up = \"y\" }, with handedness = \"left\" for Unity";
+        format!("{}; if so, {advice}", doubts::y_up_warning(&line))
+    });
+    let doubts = y_up.into_iter().chain(doubts::degrees_warning(&line));
+    warnings.extend(doubts.map(|doubt| format!("{}: {doubt}", source.name())));
 
     let drive = |(name, samples): (String, Vec<LoggedPose>)| {
         let mut rows: Vec<DriveRow> = Vec::with_capacity(samples.len());

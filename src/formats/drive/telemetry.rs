@@ -6,6 +6,8 @@ use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::clock::Stamp;
+use crate::formats::position::{Axes, Handedness, Up};
+use crate::formats::time::WrittenTime;
 use crate::formats::units::{Quantity, Unit};
 use crate::model::suggest;
 
@@ -35,7 +37,7 @@ pub(crate) struct Telemetry {
     /// rad or deg.
     #[serde(skip_serializing_if = "is_default", deserialize_with = "angle_unit")]
     angle_unit: Option<NumberOrWord>,
-    /// The time of tick 0 in the file's unit, or "first".
+    /// The time of tick 0 as the file writes it, or "first".
     #[serde(skip_serializing_if = "is_default", deserialize_with = "time_origin")]
     time_origin: Option<NumberOrWord>,
 }
@@ -49,6 +51,8 @@ pub(super) struct ColumnNames {
     pub x: Option<String>,
     pub y: Option<String>,
     pub z: Option<String>,
+    pub latitude: Option<String>,
+    pub longitude: Option<String>,
     pub yaw: Option<String>,
     pub qx: Option<String>,
     pub qy: Option<String>,
@@ -56,24 +60,6 @@ pub(super) struct ColumnNames {
     pub qw: Option<String>,
     pub teleport: Option<String>,
     pub vehicle: Option<String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Up {
-    #[default]
-    Z,
-    Y,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(test, derive(schemars::JsonSchema))]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Handedness {
-    #[default]
-    Right,
-    Left,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -110,6 +96,10 @@ enum NumberOrWord {
 }
 
 impl Telemetry {
+    pub(super) fn axes(&self) -> Axes {
+        Axes { up: self.up, handedness: self.handedness }
+    }
+
     pub(super) fn unit(&self, quantity: Quantity) -> Option<Unit> {
         let setting = match quantity {
             Quantity::Length => &self.length_unit,
@@ -136,7 +126,10 @@ impl NumberOrWord {
 
     fn origin(&self) -> Option<TimeOrigin> {
         match self {
-            Self::Word(word) => (word == "first").then_some(TimeOrigin::First),
+            Self::Word(word) if word == "first" => Some(TimeOrigin::First),
+            Self::Word(word) => {
+                Stamp::parse(&WrittenTime::parse(word)?.seconds()).map(TimeOrigin::At)
+            }
             number => Stamp::parse(&number.to_string()).map(TimeOrigin::At),
         }
     }
@@ -184,7 +177,7 @@ fn unit<'de, D: Deserializer<'de>>(
 fn time_origin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<NumberOrWord>, D::Error> {
     let setting = NumberOrWord::deserialize(from)?;
     if setting.origin().is_none() {
-        let help = "give \"first\", or a number in the file's unit of time";
+        let help = "give \"first\", a number in the file's unit of time, or a clock time or date";
         return Err(Error::custom(format!("`{setting}` is not a time origin: {help}")));
     }
     Ok(Some(setting))

@@ -8,8 +8,11 @@ pub(crate) struct Column<'a> {
     pub(super) name: &'a str,
     pub(super) need: Need,
     aliases: &'a [&'a str],
-    fallback: Option<&'a str>,
-    quantity: Option<Quantity>,
+    /// A name that ranks below the aliases, and how far below.
+    fallback: Option<(&'a str, NameMatch)>,
+    pub(super) quantity: Option<Quantity>,
+    /// What is looked for in its place, in a header that does not name it.
+    pub(super) substitute: Option<&'a Column<'a>>,
     /// The user chose this name, so no other column may match the same cell.
     pub(super) is_chosen: bool,
 }
@@ -27,6 +30,7 @@ pub(super) enum NameMatch {
     Exact,
     OwnName,
     Alias,
+    LesserAlias,
     /// Followed by a remark in brackets that is no unit, as in `z (up)`.
     WithRemark,
     Fallback,
@@ -41,6 +45,7 @@ impl<'a> Column<'a> {
             aliases: &[],
             fallback: None,
             quantity: None,
+            substitute: None,
             is_chosen: false,
         }
     }
@@ -62,7 +67,16 @@ impl<'a> Column<'a> {
 
     /// A name that counts only where all the others are absent.
     pub(in crate::formats) const fn or_fallback(self, name: &'a str) -> Self {
-        Self { fallback: Some(name), ..self }
+        Self { fallback: Some((name, NameMatch::Fallback)), ..self }
+    }
+
+    /// An alias that gives way to the others.
+    pub(in crate::formats) const fn or_lesser(self, name: &'a str) -> Self {
+        Self { fallback: Some((name, NameMatch::LesserAlias)), ..self }
+    }
+
+    pub(in crate::formats) const fn or_column(self, substitute: &'a Self) -> Self {
+        Self { substitute: Some(substitute), ..self }
     }
 
     /// Lets the header add a unit, as in `x_cm` or `Time (ms)`. Numbers are converted from it.
@@ -70,19 +84,10 @@ impl<'a> Column<'a> {
         Self { quantity: Some(quantity), ..self }
     }
 
-    /// The coordinate `x`, `y` or `z`, under its usual names.
-    pub(in crate::formats) fn coordinate(self) -> Self {
-        let aliases: &[&str] = match self.name {
-            "x" => &["pos_x", "position_x", "x_pos", "x_position", "location_x", "easting"],
-            "y" => &["pos_y", "position_y", "y_pos", "y_position", "location_y", "northing"],
-            _ => &["pos_z", "position_z", "z_pos", "z_position", "location_z", "elevation"],
-        };
-        self.or(aliases).measuring(Quantity::Length)
-    }
-
     /// Requires the column under the name that the user has `chosen`, if there is one.
     pub(in crate::formats) fn renamed(self, chosen: Option<&'a str>) -> Self {
-        chosen.map_or(self, |name| Self { name, aliases: &[], is_chosen: true, ..self })
+        let bare = Self { aliases: &[], fallback: None, substitute: None, is_chosen: true, ..self };
+        chosen.map_or(self, |name| Self { name, ..bare })
     }
 
     pub(super) fn is_required(&self) -> bool {
@@ -104,7 +109,7 @@ impl<'a> Column<'a> {
             let is = |name: &&str| !key.is_empty() && words_of(name).concat() == key;
             let own = is(&self.name).then_some(NameMatch::OwnName);
             own.or_else(|| self.aliases.iter().any(is).then_some(NameMatch::Alias))
-                .or_else(|| self.fallback.filter(is).map(|_| NameMatch::Fallback))
+                .or_else(|| self.fallback.filter(|(name, _)| is(name)).map(|(_, rank)| rank))
         };
         let (last, before) = cell.words.split_last()?;
         let unit = self.unit_named(last).filter(|_| !before.is_empty());

@@ -12,6 +12,7 @@ mod records;
 mod row;
 mod totals;
 
+use std::cell::OnceCell;
 use std::io::{Cursor, Read};
 
 use csv::StringRecord;
@@ -20,13 +21,15 @@ pub(crate) use self::column::Column;
 use self::column::Need;
 pub(crate) use self::guard::{guard_text, unguard_text};
 use self::header::Header;
-use self::number::DecimalMark;
-use self::records::{Records, dialect, unpad};
+use self::number::{DecimalMark, is_number};
+use self::records::{Records, records_in, unpad};
 pub(crate) use self::row::{Field, Row};
 use self::totals::Totals;
 use super::decode::{count_line_ends, read_all};
+use super::foreign::foreign_table;
 use super::memory::check_memory;
 use super::source::{MAX_FILE_BYTES, Source};
+use super::time::WrittenTime;
 use crate::model::InputError;
 
 /// How much of a file is searched for its header and decimal mark.
@@ -39,6 +42,12 @@ type OpenTable<const N: usize> = Result<(Table, [Field; N]), InputError>;
 pub(crate) struct Table {
     file: String,
     names: Vec<String>,
+    /// Whether the file has no header, so that `names` were assumed.
+    pub(super) is_implied: bool,
+    /// By column, the first clock time or date that was read.
+    first_times: Vec<OnceCell<WrittenTime>>,
+    /// How many rows have been read.
+    rows: u64,
     decimal_mark: DecimalMark,
     records: Records,
     record: StringRecord,
@@ -80,12 +89,10 @@ impl Table {
         let mut text = source.open(limit)?;
         let mut head = read_all(text.by_ref().take(HEAD_BYTES)).map_err(in_file)?;
         let lines = whole_lines(&head);
-        let Header { delimiter, names, places, rows_start } =
-            Header::find(lines, &columns, implied).map_err(in_file)?;
-        let fields = std::array::from_fn(|wanted| {
-            let (index, unit) = places[wanted].unzip();
-            Field { index, unit: unit.flatten() }
-        });
+        let Header { delimiter, names, fields, is_implied, rows_start } =
+            Header::find(lines, &columns, implied)
+                .map_err(|error| in_file(foreign_table(lines).unwrap_or(error)))?;
+        let fields: [Field; N] = std::array::from_fn(|wanted| fields[wanted]);
         // Only measured columns decide the decimal mark: names and notes may look like numbers.
         let measured = columns.iter().zip(fields).filter(|(it, _)| it.is_measured());
         let measured = measured.filter_map(|(_, field)| field.index);
@@ -97,7 +104,10 @@ impl Table {
         let gapless = columns.iter().zip(fields).filter(|(it, _)| it.need == Need::AllOrNone);
         let table = Self {
             file: source.name(),
+            first_times: vec![OnceCell::new(); names.len()],
             names,
+            is_implied,
+            rows: 0,
             decimal_mark,
             records: Records::new(Box::new(rows), delimiter, first_line),
             record: StringRecord::new(),
@@ -125,6 +135,7 @@ impl Table {
                 Some(_) => {}
             }
         };
+        self.rows += 1;
         self.check_width(line)?;
         self.check_gaps(line)?;
         Ok(Some(Row { table: self, line }))
@@ -135,7 +146,18 @@ impl Table {
         InputError::new(cause).with_help(help).in_file(&self.file)
     }
 
-    fn name_of(&self, field: Field) -> &str {
+    /// The named columns that are not among `fields`.
+    #[cfg(feature = "cli")]
+    pub(super) fn other_columns(&self, fields: &[Field]) -> Vec<String> {
+        let is_other = |at| fields.iter().all(|field| field.index != Some(at));
+        let names = self.names.iter().enumerate();
+        names
+            .filter(|&(at, name)| is_other(at) && !name.is_empty())
+            .map(|it| it.1.clone())
+            .collect()
+    }
+
+    pub(super) fn name_of(&self, field: Field) -> &str {
         field.index.map_or("?", |index| &self.names[index])
     }
 
@@ -189,10 +211,17 @@ fn whole_lines(head: &[u8]) -> &str {
 }
 
 fn decimal_mark(rows: &str, delimiter: u8, columns: impl Iterator<Item = usize>) -> DecimalMark {
-    let records = dialect(delimiter).from_reader(rows.as_bytes()).into_records().flatten();
-    let records: Vec<_> = records.filter(|it| !it.as_slice().starts_with("# ")).collect();
+    let is_comment = |record: &StringRecord| {
+        record.as_slice().starts_with("# ") || delimiter == b' ' && record.get(0) == Some("#")
+    };
+    let records: Vec<_> = records_in(rows, delimiter).filter(|it| !is_comment(it)).collect();
     let cells = |column| records.iter().filter_map(|it| it.get(column)).map(unpad).collect();
     DecimalMark::of(&columns.map(cells).collect::<Vec<_>>(), delimiter)
+}
+
+/// Whether a cell holds a number or a time, as no part of a header does.
+fn is_value(cell: &str) -> bool {
+    is_number(cell) || WrittenTime::parse(cell).is_some()
 }
 
 /// A cell for a message: on one line, and not too long.

@@ -8,6 +8,8 @@ pub(super) struct DecimalMark {
     mark: char,
     /// Whether the file shows that the other mark groups thousands, as `1,234.5` does.
     groups: bool,
+    /// Whether some number shows the mark beyond doubt.
+    is_proved: bool,
 }
 
 /// Why a cell cannot be read as a number.
@@ -19,7 +21,7 @@ pub(super) enum BadNumber {
     Ambiguous,
 }
 
-const POINT: DecimalMark = DecimalMark { mark: '.', groups: false };
+const POINT: DecimalMark = DecimalMark { mark: '.', groups: false, is_proved: false };
 /// Characters that can only be grouping thousands.
 const GROUP_ONLY: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
 
@@ -40,7 +42,12 @@ impl DecimalMark {
         let (mark, other) =
             if proves(',') || suggests_comma && !proves('.') { (',', '.') } else { ('.', ',') };
         let groups = !proves(other) && cells().any(|cell| uses(mark, cell) && cell.contains(other));
-        Self { mark, groups }
+        Self { mark, groups, is_proved: proves(mark) && !proves(other) }
+    }
+
+    /// For a cell that must be whole, in which `1,310` can only be thousands. `1,000` could be 1.
+    pub fn for_whole(self, cell: &str) -> Self {
+        Self { groups: self.groups || self.is_proved || !cell.ends_with("000"), ..self }
     }
 
     /// The finite number in `cell`, and its digits as Rust would write them.

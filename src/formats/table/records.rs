@@ -12,21 +12,25 @@ use crate::model::InputError;
 
 const MAX_ROW_BYTES: usize = 1 << 20;
 
-pub(super) struct Records(csv::Reader<LineReader>);
+pub(super) struct Records {
+    reader: csv::Reader<LineReader>,
+    delimiter: u8,
+}
 
 impl Records {
     /// `text` begins on line `first_line` of its file.
     pub fn new(text: Box<dyn BufRead + Send>, delimiter: u8, first_line: usize) -> Self {
         let lines =
             LineReader { text, line: first_line, after_cr: false, row: RowState::default() };
-        Self(dialect(delimiter).from_reader(lines))
+        Self { reader: dialect(delimiter).from_reader(lines), delimiter }
     }
 
     /// Reads the next record, and gives its line.
     pub fn read(&mut self, record: &mut StringRecord) -> Result<Option<usize>, InputError> {
-        self.0.get_mut().row = RowState::default();
-        let outcome = self.0.read_record(record);
-        let LineReader { line, row, .. } = self.0.get_ref();
+        self.reader.get_mut().row = RowState::default();
+        let outcome = self.reader.read_record(record);
+        close_gaps(record, self.delimiter);
+        let LineReader { line, row, .. } = self.reader.get_ref();
         let line = row.first_line.unwrap_or(*line);
         let error = match outcome {
             Ok(false) => return Ok(None),
@@ -46,11 +50,26 @@ impl Records {
 /// The cells of one line.
 pub(super) fn split(line: &str, delimiter: u8) -> Vec<String> {
     let cells = |record: StringRecord| record.iter().map(|cell| unpad(cell).into()).collect();
-    let first = dialect(delimiter).from_reader(line.as_bytes()).into_records().next();
-    first.and_then(Result::ok).map(cells).unwrap_or_default()
+    records_in(line, delimiter).next().map(cells).unwrap_or_default()
 }
 
-pub(super) fn dialect(delimiter: u8) -> ReaderBuilder {
+pub(super) fn records_in(text: &str, delimiter: u8) -> impl Iterator<Item = StringRecord> {
+    dialect(delimiter).from_reader(text.as_bytes()).into_records().flatten().map(
+        move |mut record| {
+            close_gaps(&mut record, delimiter);
+            record
+        },
+    )
+}
+
+/// A run of spaces is one separator.
+fn close_gaps(record: &mut StringRecord, delimiter: u8) {
+    if delimiter == b' ' {
+        *record = record.iter().filter(|cell| !cell.is_empty()).collect();
+    }
+}
+
+fn dialect(delimiter: u8) -> ReaderBuilder {
     let mut builder = ReaderBuilder::new();
     builder.delimiter(delimiter).has_headers(false).flexible(true);
     builder

@@ -2,12 +2,16 @@
 
 use std::borrow::Cow;
 
-use super::number::BadNumber;
+use super::number::{BadNumber, DecimalMark};
 use super::records::unpad;
 use super::unguard_text;
 use super::{Table, quote};
-use crate::formats::units::Unit;
+use crate::formats::time::{self, WrittenTime};
+use crate::formats::units::{Quantity, Unit};
 use crate::model::InputError;
+
+const HEADER_HELP: &str =
+    "write one; or, if this line is part of the header, begin it with `#` and a space";
 
 /// Where a wanted [`Column`](super::Column) was found. All cells of an absent one are blank.
 #[derive(Clone, Copy, Debug)]
@@ -15,6 +19,7 @@ pub(crate) struct Field {
     pub(super) index: Option<usize>,
     /// The unit that numbers are converted from. It is the file's, unless the caller replaces it.
     pub(in crate::formats) unit: Option<Unit>,
+    pub(in crate::formats) quantity: Option<Quantity>,
 }
 
 impl Field {
@@ -45,6 +50,17 @@ impl<'a> Row<'a> {
         unguard_text(self.cell(field))
     }
 
+    /// As [`Self::text`], but spaces round it are kept.
+    #[cfg(feature = "cli")]
+    pub(in crate::formats) fn exact_text(self, field: Field) -> &'a str {
+        unguard_text(field.index.and_then(|index| self.table.record.get(index)).unwrap_or(""))
+    }
+
+    /// Every cell, wanted or not.
+    pub(in crate::formats) fn cells(self) -> impl Iterator<Item = &'a str> {
+        self.table.record.iter().map(unpad)
+    }
+
     /// A finite number, converted from the column's unit.
     pub fn number(self, field: Field) -> Result<f64, InputError> {
         let number = field.unit.unwrap_or(Unit::BASE).convert(self.numeral(field)?.0);
@@ -58,7 +74,8 @@ impl<'a> Row<'a> {
 
     /// A whole number from 0, exact to 64 bits. `7.0` counts, as spreadsheets write it.
     pub fn count(self, field: Field) -> Result<u64, InputError> {
-        let (number, digits) = self.numeral(field)?;
+        let mark = self.table.decimal_mark.for_whole(self.text(field));
+        let (number, digits) = self.numeral_by(mark, field)?;
         let is_whole = number.fract() == 0.0 && (0.0..=2_f64.powi(53)).contains(&number);
         digits.parse().ok().or(is_whole.then_some(number as u64)).ok_or_else(|| {
             self.bad_cell(field, "is not a whole number from 0", "write one such as 0 or 12")
@@ -95,13 +112,30 @@ impl<'a> Row<'a> {
 
     /// The number before unit conversion, and its plain digits for callers that need over 53 bits.
     pub fn numeral(self, field: Field) -> Result<(f64, Cow<'a, str>), InputError> {
-        let cell = self.text(field);
-        self.table.decimal_mark.parse(cell).map_err(|fault| {
+        self.numeral_by(self.table.decimal_mark, field)
+    }
+
+    fn numeral_by(
+        self,
+        mark: DecimalMark,
+        field: Field,
+    ) -> Result<(f64, Cow<'a, str>), InputError> {
+        let (cell, is_time) = (self.text(field), field.quantity == Some(Quantity::Time));
+        mark.parse(cell).or_else(|fault| {
             let (complaint, help) = match fault {
-                _ if cell.is_empty() => return self.no_value(field),
+                _ if cell.is_empty() => return Err(self.no_value(field)),
+                _ if is_time && let Some(time) = WrittenTime::parse(cell) => {
+                    return self.seconds(time, field).map(|it| (time::number(&it), it.into()));
+                }
                 BadNumber::NotANumber if cell.starts_with('#') => {
                     ("is not a number", "correct it; a comment starts with `#` and a space")
                 }
+                BadNumber::NotANumber
+                    if self.table.rows == 1 && !cell.contains(char::is_numeric) =>
+                {
+                    ("is not a number", HEADER_HELP)
+                }
+                BadNumber::NotANumber if is_time => ("is not a number or a time", time::FORMS),
                 BadNumber::NotANumber => ("is not a number", "write a plain number, such as -12.5"),
                 BadNumber::NotFinite => ("is not a finite number", "correct it, or remove the row"),
                 BadNumber::Ambiguous => (
@@ -109,7 +143,23 @@ impl<'a> Row<'a> {
                     "write every number with a decimal point and no thousands separator",
                 ),
             };
-            self.bad_cell(field, complaint, help)
+            Err(self.bad_cell(field, complaint, help))
+        })
+    }
+
+    fn seconds(self, time: WrittenTime, field: Field) -> Result<String, InputError> {
+        if field.unit.is_some_and(|unit| unit != Unit::BASE) {
+            let help = "take the unit out of the header, or out of `telemetry`";
+            return Err(self.bad_cell(
+                field,
+                "is a clock time, and the column has another unit",
+                help,
+            ));
+        }
+        let first = self.table.first_times[field.index.unwrap_or(0)].get_or_init(|| time);
+        time.after(*first).map(WrittenTime::seconds).ok_or_else(|| {
+            let help = "give all of them a date or none, and likewise a time zone";
+            self.bad_cell(field, "is not of the same form as the times above it", help)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use csv::StringRecord;
 
-use super::number::is_number;
+use super::is_value;
 use super::records::unpad;
 
 const LABELS: [&str; 9] =
@@ -23,7 +23,7 @@ impl Totals {
     /// Whether the row on `line` is certainly a total: it has a label in a column of numbers.
     pub fn skips(&mut self, record: &StringRecord, line: usize) -> bool {
         let first = record.get(0).map_or("", unpad);
-        let numeric = *self.numeric.get_or_insert_with(|| is_number(first));
+        let numeric = *self.numeric.get_or_insert_with(|| is_value(first));
         let word = first.trim_end_matches(':');
         let label = LABELS.iter().position(|label| label.eq_ignore_ascii_case(word));
         let is_new = |&at: &usize| !numeric && !std::mem::replace(&mut self.seen_as_name[at], true);

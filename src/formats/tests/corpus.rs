@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 
+use super::read_track;
 use crate::formats::walls::WallMap;
 use crate::formats::{
-    Source, WallSelection, holds_waypoints, read_problems, read_tiled, read_track, read_walls,
+    Source, WallSelection, holds_waypoints, read_problems, read_tiled, read_walls,
 };
 
 fn corpus() -> Option<PathBuf> {

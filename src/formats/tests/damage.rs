@@ -6,10 +6,9 @@ use proptest::test_runner::RngSeed;
 
 use super::moving_ai::{MAP, SCEN};
 use super::tiled::{JSON, TMX};
-use super::{read, walls};
+use super::{read, read_drives, read_track, read_waypoints, walls};
 use crate::formats::{
-    Source, Telemetry, WallSelection, holds_waypoints, read_drives, read_problems, read_tiled,
-    read_track, read_walls, read_waypoints,
+    Source, Telemetry, WallSelection, holds_waypoints, read_problems, read_tiled, read_walls,
 };
 use crate::model::InputError;
 

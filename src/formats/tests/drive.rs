@@ -1,7 +1,7 @@
 use glam::{DQuat, DVec3};
 
-use super::{assert_refused, read};
-use crate::formats::{Drive, DriveRow, Telemetry, read_drives};
+use super::{assert_refused, read, read_drives};
+use crate::formats::{Drive, DriveRow, Telemetry};
 use crate::model::InputError;
 
 const UNITY: &str = "up = 'y'\nhandedness = 'left'";

@@ -13,10 +13,11 @@ mod waypoints;
 
 use std::fmt::Debug;
 
+use glam::DVec3;
 use tempfile::TempDir;
 
-use super::Source;
 use super::walls::WallMap;
+use super::{Drive, LocalPlane, Source, Telemetry, TrackAxes, TrackPoint};
 use crate::model::InputError;
 
 /// A folder of files that goes away with the test.
@@ -38,6 +39,20 @@ impl TempFolder {
 /// Runs `reader` on a file that holds `content`.
 fn read<T>(content: impl AsRef<[u8]>, reader: impl FnOnce(&Source) -> T) -> T {
     reader(&TempFolder::new().file("input", content))
+}
+
+// The readers of positions, each on a plane of its own and without its warnings.
+
+fn read_track(source: &Source) -> Result<(Vec<TrackPoint>, bool), InputError> {
+    super::read_track(source, TrackAxes::default(), &LocalPlane::default(), &mut Vec::new())
+}
+
+fn read_drives(source: &Source, telemetry: &Telemetry) -> Result<Vec<Drive>, InputError> {
+    super::read_drives(source, telemetry, &LocalPlane::default(), &mut Vec::new())
+}
+
+fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, InputError> {
+    super::read_waypoints(source, &LocalPlane::default())
 }
 
 /// Checks for an error on `line` that names its file, has help, and says `words`.

@@ -125,7 +125,11 @@ fn layers_are_chosen_by_name() {
         let names: Vec<String> = names.iter().map(|&name| name.into()).collect();
         read(text, |source| read_tiled(source, Some(&names)))
     };
-    assert_refused(load(text), None, "are on `Guards`, `Props` (choose layers with `--layer NAME`");
+    assert_refused(
+        load(text),
+        None,
+        "are on `Guards`, `Props` (choose layers with `--layer Guards`",
+    );
     assert_refused(choose(&["Guards", "Cooks"]), None, "is named `Cooks`");
     assert_eq!(choose(&["guards"]).unwrap().waypoints.len(), 1);
     let walls = choose(&["Walls"]).unwrap();
@@ -177,9 +181,10 @@ fn a_faulty_object_is_named() {
 
 #[test]
 fn a_file_that_is_not_a_map_is_refused() {
-    for text in ["", "<tileset/>", "{\"name\": \"package\"}", "[]"] {
+    for text in ["", "<other/>", "{\"name\": \"package\"}", "[]"] {
         assert_refused(load(text), None, "not a Tiled map");
     }
+    assert_refused(load("<tileset/>"), None, "a Tiled tileset");
     assert_refused(load("<map>\n<group>\n"), Some(2), "cut off");
     assert_refused(load("{\n\"layers\": ["), Some(2), "JSON");
     assert_refused(load("<!DOCTYPE map [\n<!ENTITY a 'b'>]><map/>"), Some(2), "entity");

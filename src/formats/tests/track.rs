@@ -1,7 +1,7 @@
 use glam::DVec3;
 
-use super::{assert_refused, read};
-use crate::formats::{TrackPoint, read_track};
+use super::{assert_refused, read, read_track};
+use crate::formats::TrackPoint;
 
 fn second_point(text: &str) -> TrackPoint {
     let (points, _) = read(text, read_track).unwrap();
@@ -36,7 +36,7 @@ fn a_file_that_is_not_a_track_is_refused() {
     assert_refused(track("x,y\n0,0\n1,0\n0,0\n1,0"), None, "3 distinct");
     assert_refused(track("x,y,right\n0,0,-1"), Some(2), "negative");
     assert_refused(track("x,y,z\n0,0,1\n1,0,"), Some(3), "only some rows have a `z`");
-    assert_refused(track("lat,lon\n0,0\n1,0\n0,1"), Some(1), "no `x` column");
+    assert_refused(track("east,north\n0,0\n1,0\n0,1"), Some(1), "no `x` column");
     assert_refused(track("0,0,0\n1,0,0\n0,1,0"), Some(1), "no header row");
     assert_refused(track("nan,0\n0,0\n1,0\n0,1"), Some(1), "finite");
 }

@@ -1,7 +1,7 @@
 use glam::DVec3;
 
-use super::{assert_refused, read};
-use crate::formats::{holds_waypoints, read_waypoints};
+use super::{assert_refused, read, read_waypoints};
+use crate::formats::holds_waypoints;
 
 #[test]
 fn every_row_is_a_waypoint() {

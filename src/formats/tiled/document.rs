@@ -28,6 +28,7 @@ pub(super) struct MapDocument {
     pub tile_size: Option<DVec2>,
     /// How far each row and each column of an oblique map is shifted, in pixels.
     pub skew: DVec2,
+    pub stagger: Option<super::Stagger>,
     pub layers: Vec<Layer>,
     /// In tiles.
     pub size: DVec2,

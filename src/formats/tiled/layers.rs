@@ -100,7 +100,7 @@ pub(super) fn looks_like_walls(name: &str) -> bool {
 pub(super) fn choose<'a>(
     layers: &'a [FlatLayer<'a>],
     wanted: &[String],
-    mut is_usable: impl FnMut(&Object) -> bool,
+    is_usable: impl FnMut(&Object) -> bool,
 ) -> Result<Vec<&'a FlatLayer<'a>>, InputError> {
     let exists = |name: &str| layers.iter().any(|layer| layer.is_object_layer(name));
     let names: Vec<&str> = match wanted {
@@ -116,15 +116,40 @@ pub(super) fn choose<'a>(
             return Ok(layers.iter().filter(is_wanted).collect());
         }
     };
-    let usable = layers.iter().filter(|layer| layer.objects().iter().any(&mut is_usable));
-    let mut usable: Vec<String> = usable.map(|layer| format!("`{}`", layer.name)).collect();
-    usable.dedup();
-    let choose = "with `--layer NAME`, or `layers = [\"NAME\"]` under [map]";
-    let (found, help) = if usable.is_empty() {
-        let help = format!("draw some on an object layer in Tiled, and choose it {choose}");
-        ("no layer holds named points or lines".into(), help)
-    } else {
-        (format!("points or lines are on {}", usable.join(", ")), format!("choose layers {choose}"))
-    };
+    let [found, help] = usable_layers(layers, is_usable);
     Err(InputError::new(format!("no object layer is named {missing}; {found}")).with_help(help))
+}
+
+/// A cause and its help, if the `chosen` layers hold nothing to use.
+pub(super) fn why_empty(
+    layers: &[FlatLayer],
+    chosen: &[&FlatLayer],
+    mut is_usable: impl FnMut(&Object) -> bool,
+) -> Option<[String; 2]> {
+    if chosen.iter().flat_map(|layer| layer.objects()).any(&mut is_usable) {
+        return None;
+    }
+    let names = IndexSet::<_>::from_iter(chosen.iter().map(|layer| layer.name));
+    let (names, [found, help]) =
+        (Vec::from_iter(names).join("` or `"), usable_layers(layers, is_usable));
+    Some([format!("the layer `{names}` holds no named point or line; {found}"), help])
+}
+
+/// Which layers hold points or lines, and how to choose them.
+fn usable_layers(layers: &[FlatLayer], mut is_usable: impl FnMut(&Object) -> bool) -> [String; 2] {
+    let usable = layers.iter().filter(|layer| layer.objects().iter().any(&mut is_usable));
+    let usable = Vec::from_iter(IndexSet::<_>::from_iter(usable.map(|layer| layer.name)));
+    let name = usable.first().copied().unwrap_or("NAME");
+    let word = shlex::try_quote(name).unwrap_or_default();
+    let choose = format!("with `--layer {word}`, or `layers = [{name:?}]` under [map]");
+    match usable.is_empty() {
+        true => [
+            "no layer holds named points or lines".into(),
+            format!("draw some on an object layer in Tiled, and choose it {choose}"),
+        ],
+        false => [
+            format!("points or lines are on `{}`", usable.join("`, `")),
+            format!("choose layers {choose}"),
+        ],
+    }
 }

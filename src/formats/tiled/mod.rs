@@ -4,6 +4,7 @@ mod document;
 mod json;
 mod layers;
 mod projection;
+mod stagger;
 mod template;
 mod tile_data;
 mod tileset;
@@ -17,8 +18,10 @@ use glam::{DVec2, DVec3};
 pub(crate) use self::document::Properties;
 use self::document::{CORRECT_IT, MapDocument, Object, Scope, Shape, not_a};
 use self::projection::Projection;
+pub(crate) use self::stagger::Stagger;
 use self::template::Templates;
 pub(super) use self::walls::read_walls;
+use super::foreign::foreign_format;
 use super::source::Source;
 use crate::model::InputError;
 
@@ -37,6 +40,10 @@ pub(crate) struct TiledMap {
     pub route_details: Vec<Details>,
     /// What a position is divided by to give its tile.
     pub tile_size: Option<DVec2>,
+    /// On a hexagonal or staggered map, what gives the tile instead.
+    pub stagger: Option<Stagger>,
+    /// If the chosen layers hold nothing to use: what other layers do, and how to choose them.
+    pub why_empty: Option<[String; 2]>,
     /// The layers and groups whose names suggest walls.
     pub wall_layers: Vec<String>,
     pub warnings: Vec<String>,
@@ -78,6 +85,7 @@ fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputError> {
         Some('{') => json::parse_map(text, scope),
         _ => Err(not_a("map")),
     }
+    .map_err(|error| foreign_format(text).unwrap_or(error))
 }
 
 fn read(
@@ -91,14 +99,22 @@ fn read(
     let mut templates = Templates::new(source, text);
     let all = layers::flatten(&document.layers);
     // An object with a missing template counts as usable: choosing its layer reports the error.
-    let chosen = layers::choose(&all, wanted, |object| {
+    let mut is_usable = |object: &Object| {
         !templates
             .apply(object)
             .is_ok_and(|object| matches!(use_of(&object), ObjectUse::Skipped(_)))
-    });
+    };
+    let chosen = layers::choose(&all, wanted, &mut is_usable);
+    let why_empty = chosen.as_ref().ok().and_then(|it| layers::why_empty(&all, it, is_usable));
 
     let (tile_size, wall_layers) = (projection.tile_size, layers::wall_names(&all));
-    let mut map = TiledMap { tile_size, wall_layers, ..TiledMap::default() };
+    let mut map = TiledMap {
+        tile_size,
+        stagger: document.stagger,
+        why_empty,
+        wall_layers,
+        ..TiledMap::default()
+    };
     let chosen = match chosen {
         Err(error) if is_optional => {
             map.warnings.push(format!(

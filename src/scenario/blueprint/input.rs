@@ -5,7 +5,7 @@ use std::path::Path;
 use super::builder::{Blueprint, Preset};
 use super::origin::Origin;
 use super::spec::{MapSpec, RaceSpec, Spec, WallsSpec};
-use crate::formats::{Source, holds_waypoints, is_beamng};
+use crate::formats::{Source, foreign_input, holds_waypoints, is_beamng};
 use crate::model::{InputError, suggest};
 use crate::scenario::limits;
 use crate::scenario::waypoints::is_tiled;
@@ -95,7 +95,10 @@ impl Blueprint {
                     InputError::new("the file is empty").with_help("check that it was saved");
                 return Err(error.in_file(name));
             }
-            return Self::read(Some(source), text);
+            let is_toml = source.extension() == "toml";
+            return Self::read(Some(source), text.clone()).map_err(|error| {
+                if is_toml { error } else { foreign_input(&text, error).in_file(name) }
+            });
         };
         let origin = Origin { source: Some(source), ..Origin::default() };
         Ok(Self { spec, origin, preset: Some(preset), ..Self::default() })

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::script_spec::ScriptSpec;
 use super::values::{Amount, Corners, LapItem, Place, TickRate};
-use crate::formats::Telemetry;
+use crate::formats::{Handedness, Telemetry, Up};
 
 /// A waybench scenario. Paths in it are relative to the file.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -22,6 +22,8 @@ pub(in crate::scenario) struct Spec {
     pub ticks: Option<u64>,
     /// Ticks a second, or "drive" for the rate of the longest recording. Default: 60.
     pub tick_rate: Option<TickRate>,
+    /// The `[latitude, longitude]` of x = 0 and y = 0, for files in degrees. Default: their first row.
+    pub geo_origin: Option<[f64; 2]>,
     /// A file of waypoints and routes.
     pub map: Option<MapSpec>,
     /// A grid of cells that agents must walk round.
@@ -280,6 +282,10 @@ pub(in crate::scenario) struct RaceSpec {
     pub gates: Option<u64>,
     /// false makes a stage, which is driven once from end to end. Default: true, unless a track's ends are far apart.
     pub closed: Option<bool>,
+    /// The track's axis that points up. Default: z.
+    pub up: Option<Up>,
+    /// Of the track's axes. Unity and Unreal are left-handed. Default: right.
+    pub handedness: Option<Handedness>,
     /// 0 is endless. Default: 1.
     pub laps: Option<u64>,
     /// The checkpoint that starts each vehicle's clock. Default: a standing start.

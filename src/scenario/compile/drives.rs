@@ -6,7 +6,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec4};
 
 use super::Compiled;
-use crate::formats::{Drive, DriveRow, Telemetry, read_drives};
+use crate::formats::{Drive, DriveRow, LocalPlane, Telemetry, read_drives};
 use crate::model::{percentile, suggest};
 use crate::scenario::blueprint::{Key, PoseSpec, Spec, TickRate, VehicleGroup};
 use crate::scenario::limits;
@@ -17,6 +17,8 @@ use crate::scenario::recording::Recording;
 /// times printed in milliseconds.
 const SNAP_EXACT: f64 = 1e-6;
 const SNAP_SECONDS: f64 = 0.00101;
+/// The highest tick rate that is advised for an uneven recording.
+const FINEST_ADVISED: u32 = 1000;
 
 #[derive(Default)]
 pub(super) struct Drives {
@@ -50,10 +52,19 @@ pub(super) struct GroupRecordings {
 }
 
 impl Drives {
-    pub fn read(spec: &Spec, root: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<Self> {
+    pub fn read(
+        spec: &Spec,
+        root: &Key<'_>,
+        plane: &LocalPlane,
+        warnings: &mut Vec<String>,
+    ) -> Compiled<Self> {
         let mut drives = Self { tick_rate: 60.0, snap: SNAP_EXACT, ..Self::default() };
         for (key, vehicles) in root.items("vehicles", &spec.vehicles) {
-            let choice = vehicles.drive.as_deref().map(|file| drives.choose(file, vehicles, &key));
+            let choice = vehicles.drive.as_deref().map(|path| {
+                let telemetry = vehicles.telemetry.clone().unwrap_or_default();
+                let index = drives.load(path, telemetry, &key.field("drive"), plane, warnings)?;
+                drives.choose(path, index, vehicles, &key)
+            });
             drives.groups.push(choice.transpose()?);
         }
         let key = root.field("tick_rate");
@@ -108,13 +119,20 @@ impl Drives {
     }
 
     /// Reads a file once for each `telemetry` setting. Returns its index in `files[path]`.
-    fn load(&mut self, path: &str, telemetry: Telemetry, key: &Key<'_>) -> Compiled<usize> {
+    fn load(
+        &mut self,
+        path: &str,
+        telemetry: Telemetry,
+        key: &Key<'_>,
+        plane: &LocalPlane,
+        warnings: &mut Vec<String>,
+    ) -> Compiled<usize> {
         let loaded = self.files.entry(path.into()).or_default();
         if let Some(index) = loaded.iter().position(|file| file.telemetry == telemetry) {
             return Ok(index);
         }
-        let read =
-            read_drives(&key.file(path), &telemetry).map_err(|error| key.blame_file(error))?;
+        let read = read_drives(&key.file(path), &telemetry, plane, warnings)
+            .map_err(|error| key.blame_file(error))?;
         for row in read.iter().flat_map(|drive| &drive.rows) {
             key.point(&row.at.to_array())?;
         }
@@ -132,9 +150,13 @@ impl Drives {
         Ok(loaded.len() - 1)
     }
 
-    fn choose(&mut self, path: &str, spec: &VehicleGroup, key: &Key<'_>) -> Compiled<GroupDrives> {
-        let telemetry = spec.telemetry.clone().unwrap_or_default();
-        let index = self.load(path, telemetry, &key.field("drive"))?;
+    fn choose(
+        &self,
+        path: &str,
+        index: usize,
+        spec: &VehicleGroup,
+        key: &Key<'_>,
+    ) -> Compiled<GroupDrives> {
         let file = &self.files[path][index];
         let all = &self.all[file.drives.clone()];
         let find = |name: &str| file.by_name.get(name).copied();
@@ -163,18 +185,59 @@ impl Drives {
             return key.fail("there is no recorded drive to take the tick rate from", help);
         };
         let snap = (SNAP_SECONDS * rate).min(0.25);
-        let taken: HashSet<_> = taken().collect();
-        let ticks = taken.iter().flat_map(|&&at| &self.all[at].rows).map(|row| row.time * rate);
-        let between = ticks.filter(|tick| (tick - tick.round()).abs() > snap).count();
-        if between > 0 {
+        let (steps, taken) =
+            (longest.map(steps).unwrap_or_default(), HashSet::from_iter(taken().copied()));
+        let [as_given, from_first] = [false, true].map(|shifts| self.times(&taken, shifts));
+        let count = between(&as_given, rate, snap).count();
+        if count > 0 {
+            let (least, most) = (steps[0], steps[steps.len() - 1]);
+            let origin = "telemetry = { time_origin = \"first\" }";
+            let advice = if between(&from_first, rate, snap).next().is_none() {
+                format!("the recording is even, but begins between two ticks: set {origin}")
+            } else {
+                let advice = match (exact_rate(&as_given), exact_rate(&from_first)) {
+                    (Some(rate), _) => format!("at tick_rate = {rate} every row falls on a tick"),
+                    (_, Some(rate)) => {
+                        format!("at tick_rate = {rate}, with {origin}, every row falls on a tick")
+                    }
+                    _ => format!(
+                        "at tick_rate = {FINEST_ADVISED} every row is within half a millisecond of a tick"
+                    ),
+                };
+                format!("the timing is uneven (steps of {least:.3} to {most:.3} s): {advice}")
+            };
             warnings.push(format!(
-                "{between} recorded rows lie between the ticks at {rate} Hz and are interpolated, not \
-                 swept themselves; if the recording is even, try telemetry = {{ time_origin = \"first\" }}"
+                "{count} recorded rows lie between the ticks at {} Hz and are interpolated, not swept \
+                 themselves; {advice}",
+                rate as f32
             ));
         }
         (self.tick_rate, self.snap) = (rate, snap);
         Ok(())
     }
+
+    /// The time of every row of the `taken` drives. With `shifts`, each file's first row is at 0.
+    fn times(&self, taken: &HashSet<usize>, shifts: bool) -> Vec<f64> {
+        let mut times = Vec::new();
+        for DriveFile { drives, .. } in self.files.values().flatten() {
+            let starts = self.all[drives.clone()].iter().map(|drive| drive.rows[0].time);
+            let origin = if shifts { starts.fold(f64::INFINITY, f64::min) } else { 0.0 };
+            let rows =
+                drives.clone().filter(|at| taken.contains(at)).flat_map(|at| &self.all[at].rows);
+            times.extend(rows.map(|row| row.time - origin));
+        }
+        times
+    }
+}
+
+/// The `times` that are more than `snap` ticks from a tick boundary.
+fn between(times: &[f64], rate: f64, snap: f64) -> impl Iterator<Item = &f64> {
+    times.iter().filter(move |&time| (time * rate - (time * rate).round()).abs() > snap)
+}
+
+/// The lowest whole tick rate at which all the `times` are tick boundaries.
+fn exact_rate(times: &[f64]) -> Option<u32> {
+    (1..=FINEST_ADVISED).find(|&rate| between(times, rate.into(), SNAP_EXACT).next().is_none())
 }
 
 fn written_drive(poses: &[PoseSpec], tick_rate: f64, key: &Key<'_>) -> Compiled<Drive> {
@@ -205,11 +268,17 @@ fn written_drive(poses: &[PoseSpec], tick_rate: f64, key: &Key<'_>) -> Compiled<
     Ok(Drive { vehicle: None, rows })
 }
 
-/// Rows a second, allowing for dropped rows and rounded times.
-fn sample_rate(drive: &Drive) -> Option<f64> {
+/// The seconds from each row to the next, in order of size.
+fn steps(drive: &Drive) -> Vec<f64> {
     let gaps = drive.rows.windows(2).map(|pair| pair[1].time - pair[0].time);
     let mut gaps: Vec<f64> = gaps.filter(|&gap| gap > 0.0).collect();
     gaps.sort_by(f64::total_cmp);
+    gaps
+}
+
+/// Rows a second, allowing for dropped rows and rounded times.
+fn sample_rate(drive: &Drive) -> Option<f64> {
+    let gaps = steps(drive);
     let median = Some(percentile(&gaps, 50)).filter(|&gap| gap > 0.0)?;
     // The median of rounded times is itself rounded; the mean of the gaps near it is not.
     let single: Vec<f64> =

@@ -4,6 +4,7 @@ mod budget;
 mod checkpoint;
 mod claim_rules;
 mod course;
+mod doubts;
 mod drives;
 mod fingerprint;
 mod graph;
@@ -36,7 +37,7 @@ use super::map::Map;
 use super::resolved::Scenario;
 use super::script::Scripts;
 use super::space::{Bounds, Space};
-use crate::formats::Source;
+use crate::formats::{LocalPlane, Source};
 use crate::model::InputError;
 
 type Compiled<T> = Result<T, InputError>;
@@ -44,6 +45,7 @@ type Compiled<T> = Result<T, InputError>;
 /// What the steps of a build share.
 struct Compiler<'a> {
     root: Key<'a>,
+    plane: &'a LocalPlane,
     seed: u64,
     tick_rate: f64,
     /// The first map, then those that scripts change to.
@@ -72,13 +74,14 @@ impl Blueprint {
         let mut spec = self.spec.clone();
         let mut warnings = Vec::new();
 
+        let plane = local_plane(&spec, &root)?;
         let scen = self.origin.source.as_ref().filter(|_| self.preset == Some(Preset::Problems));
         let problems = scen.map(|source| Problems::read(source, &mut spec)).transpose()?;
-        let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &mut warnings)?;
+        let mut raw_map = RawMap::first(&spec, &self.waypoints, &root, &plane, &mut warnings)?;
         problems.iter().try_for_each(|problems| problems.add_waypoints(&mut raw_map))?;
         warnings.extend(self.wall_hint(&raw_map));
         let race_file = RaceFile::read(&mut spec, &root, &mut warnings)?;
-        let track = Track::read(&mut spec, &root, &mut warnings)?;
+        let track = Track::read(&mut spec, &root, &plane, &mut warnings)?;
         let extent = track.as_ref().map(|track| (track.length(), track.bounds()));
         let (length, bounds) = extent.or(race_file.as_ref().map(RaceFile::extent)).unzip();
         self.adjust_routes(&mut spec, &raw_map, bounds)?;
@@ -86,11 +89,12 @@ impl Blueprint {
         self.adjust_agents(&mut spec, &raw_map)?;
         self.adjust_vehicles(&mut spec, length)?;
         race_file.iter().for_each(|file| file.place_vehicles(&mut spec));
-        let drives = Drives::read(&spec, &root, &mut warnings)?;
+        let drives = Drives::read(&spec, &root, &plane, &mut warnings)?;
         let ticks = spec.ticks.map(|ticks| root.field("ticks").count(ticks, 1, limits::TICKS));
 
         let mut compiler = Compiler {
             root,
+            plane: &plane,
             seed: spec.seed.unwrap_or(0),
             tick_rate: drives.tick_rate,
             raw_maps: vec![raw_map],
@@ -108,6 +112,8 @@ impl Blueprint {
             compiler.send_queries(&mut scripts);
         }
         compiler.names.check_waypoints(&compiler.raw_maps)?;
+        compiler.warn_of_doubts(&spec);
+        let refusal_to_run = compiler.check_something_to_claim(&spec, self.preset);
 
         let space = Space::new(compiler.world_bounds(&scripts, layout.bounds()));
         let observers = compiler.observers(&spec, &space)?;
@@ -160,6 +166,7 @@ impl Blueprint {
             scripts,
             known_lengths: problems.iter().flat_map(Problems::lengths).collect(),
             fingerprint,
+            refusal_to_run,
             warnings,
         };
         budget::check_spawns(&scenario, &root)?;
@@ -172,6 +179,13 @@ impl Blueprint {
         let stem = || self.origin.source.as_ref().map(Source::stem);
         spec.name.clone().or_else(stem).unwrap_or_else(|| "scenario".into())
     }
+}
+
+fn local_plane(spec: &Spec, root: &Key<'_>) -> Compiled<LocalPlane> {
+    let Some(origin) = spec.geo_origin else { return Ok(LocalPlane::default()) };
+    let help = "give [latitude, longitude], in decimal degrees";
+    LocalPlane::at(origin)
+        .map_or_else(|| root.field("geo_origin").cannot_be(format!("{origin:?}"), help), Ok)
 }
 
 /// Caps the list: one mistake in a generated file can cause a warning for each of its rows.

@@ -7,7 +7,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::Compiled;
 use super::claim_rules::RawRules;
-use crate::formats::{Details, Properties, read_tiled, read_tiled_if_any, read_waypoints};
+use crate::formats::{
+    Details, LocalPlane, Properties, Stagger, read_tiled, read_tiled_if_any, read_waypoints,
+};
 use crate::model::{Features, InputError, Routes, Tags};
 use crate::scenario::blueprint::{
     Amount, ChangeMapSpec, Key, MapSpec, RouteGroup, Spec, WallsSpec,
@@ -28,6 +30,9 @@ pub(super) struct RawMap {
     pub waypoints: Waypoints,
     pub routes: Vec<RouteEntry>,
     pub tile_size: DVec2,
+    pub stagger: Option<Stagger>,
+    /// A cause and its help, if the layers that were read hold nothing.
+    pub why_empty: Option<[String; 2]>,
     /// Whether Tiled objects have rules that the scenario has not asked for.
     pub has_unread_properties: bool,
     /// The layers of its Tiled map that look like walls.
@@ -66,13 +71,15 @@ impl RawMap {
         spec: &Spec,
         supplied: &Waypoints,
         root: &Key<'_>,
+        plane: &LocalPlane,
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let map = spec.map.clone().unwrap_or_default();
         let walls =
             spec.walls.as_ref().map(|it| MapWalls::read(it, &map, &root.field("walls"), warnings));
         let (key, has_none_listed) = (root.field("map"), spec.routes.is_empty());
-        let mut raw_map = Self::read(&map, walls.transpose()?, &key, has_none_listed, warnings)?;
+        let mut raw_map =
+            Self::read(&map, walls.transpose()?, &key, has_none_listed, plane, warnings)?;
         for waypoint in supplied.all() {
             let tile = DVec2::from_array(waypoint.tile.map(|tile| tile as f64));
             raw_map.waypoints.push(waypoint.name.clone(), waypoint.position.into(), tile);
@@ -87,12 +94,13 @@ impl RawMap {
         spec: &MapSpec,
         change: &ChangeMapSpec,
         key: &Key<'_>,
+        plane: &LocalPlane,
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let walls =
             change.walls.as_ref().map(|it| MapWalls::read(it, spec, &key.field("walls"), warnings));
         let mut raw_map =
-            Self::read(spec, walls.transpose()?, key, change.routes.is_empty(), warnings)?;
+            Self::read(spec, walls.transpose()?, key, change.routes.is_empty(), plane, warnings)?;
         raw_map.add_waypoints(&change.waypoints, key)?;
         raw_map.warn_of_repeats(warnings);
         raw_map.add_routes(&change.routes, key)?;
@@ -106,9 +114,13 @@ impl RawMap {
     ) -> Compiled<()> {
         for (name, at) in waypoints {
             let at = key.field("waypoints").field(name).point(at)?;
-            self.waypoints.push(name.clone(), at, at.truncate() / self.tile_size);
+            self.waypoints.push(name.clone(), at, self.in_tiles(at));
         }
         Ok(())
+    }
+
+    fn in_tiles(&self, at: DVec3) -> DVec2 {
+        self.stagger.map_or(at.truncate() / self.tile_size, |it| it.tile_at(at.truncate()))
     }
 
     /// If the file has no routes and `has_none_listed`, each of its waypoints is a post. `walls` come with
@@ -118,6 +130,7 @@ impl RawMap {
         walls: Option<(MapWalls, DVec2)>,
         key: &Key<'_>,
         has_none_listed: bool,
+        plane: &LocalPlane,
         warnings: &mut Vec<String>,
     ) -> Compiled<Self> {
         let file_key = key.field("file");
@@ -126,6 +139,7 @@ impl RawMap {
         let (walls, mut own_tile_size) = walls.unzip();
         let (mut waypoints, mut routes, mut wall_layers) = (Vec::new(), Vec::new(), Vec::new());
         let (mut waypoint_details, mut route_details) = (Vec::new(), Vec::new());
+        let (mut stagger, mut why_empty) = (None, None);
         match &source {
             Some(source) if is_tiled(source) => {
                 let map = match spec.layers.as_deref() {
@@ -134,6 +148,8 @@ impl RawMap {
                 };
                 let map = map.map_err(blame)?;
                 wall_layers = map.wall_layers;
+                (stagger, why_empty) =
+                    (map.stagger.filter(|_| spec.tile_size.is_none()), map.why_empty);
                 warnings.extend(map.warnings);
                 (waypoints, routes, own_tile_size) = (map.waypoints, map.routes, map.tile_size);
                 (waypoint_details, route_details) = (map.waypoint_details, map.route_details);
@@ -147,7 +163,7 @@ impl RawMap {
                 let help = "a [[routes]] table has `capacity`, `tags` and `walk` of its own";
                 return key.field(name).fail(format!("only a Tiled map has {name}"), help);
             }
-            Some(source) => waypoints = read_waypoints(source).map_err(blame)?,
+            Some(source) => waypoints = read_waypoints(source, plane).map_err(blame)?,
             None => {}
         }
         let side = |length| key.field("tile_size").positive(length);
@@ -161,9 +177,10 @@ impl RawMap {
             let at = file_key.point(&at.to_array())?;
             Ok(if flip_y { at.with_y(0.0 - at.y) } else { at })
         };
-        let mut raw_map = Self { tile_size, walls, wall_layers, ..Self::default() };
+        let mut raw_map =
+            Self { tile_size, stagger, why_empty, walls, wall_layers, ..Self::default() };
         for (name, at) in waypoints {
-            raw_map.waypoints.push(name, placed(at)?, at.truncate() / tile_size);
+            raw_map.waypoints.push(name, placed(at)?, raw_map.in_tiles(at));
         }
         if routes.is_empty() && has_none_listed {
             routes = raw_map.posts();

@@ -198,7 +198,7 @@ impl<'a> Compiler<'a> {
                 let help = format!("the limit is {}", limits::MAPS);
                 return key.field("file").fail("scripts change to too many different maps", &help);
             }
-            let raw_map = RawMap::later(&spec, change, key, &mut self.warnings)?;
+            let raw_map = RawMap::later(&spec, change, key, self.plane, &mut self.warnings)?;
             self.raw_maps.push(RawMap { only_file: settings, ..raw_map });
         }
         let map = known.unwrap_or(self.raw_maps.len() - 1);

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::Compiled;
-use crate::formats::{TrackPoint, read_track};
+use crate::formats::{LocalPlane, TrackAxes, TrackPoint, read_track};
 use crate::scenario::blueprint::{Key, Spec};
 use crate::scenario::space::Bounds;
 
@@ -37,13 +37,24 @@ impl Track {
     pub fn read(
         spec: &mut Spec,
         root: &Key<'_>,
+        plane: &LocalPlane,
         warnings: &mut Vec<String>,
     ) -> Compiled<Option<Self>> {
         let Some(race) = &mut spec.race else { return Ok(None) };
-        let Some(file) = &race.track else { return Ok(None) };
+        let axes = TrackAxes { up: race.up, handedness: race.handedness };
+        let Some(file) = &race.track else {
+            if axes.up.is_none() && axes.handedness.is_none() {
+                return Ok(None);
+            }
+            let key = root.field("race").field(if axes.up.is_some() { "up" } else { "handedness" });
+            return key.fail(
+                "only a `track` has axes of its own",
+                "give checkpoints with z up; a drive's axes go in its `telemetry`",
+            );
+        };
         let key = root.field("race").field("track");
-        let (mut points, returns) =
-            read_track(&key.file(file)).map_err(|error| key.blame_file(error))?;
+        let (mut points, returns) = read_track(&key.file(file), axes, plane, warnings)
+            .map_err(|error| key.blame_file(error))?;
         if race.closed.is_none()
             && !returns
             && let Some([gap, step]) = wide_gap(&points)

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use self::tiles::JsonTilesetEntry;
 pub(super) use self::tiles::parse_tileset;
+use super::Stagger;
 use super::document::{
     CORRECT_IT, Content, Layer, MapDocument, Object, Scope, Shape, Template, check_depth, finite,
     not_a, tile_size, too_deep,
@@ -27,6 +28,9 @@ struct JsonFile<'a> {
     tileheight: Option<f64>,
     skewx: f64,
     skewy: f64,
+    staggeraxis: Option<String>,
+    staggerindex: Option<String>,
+    hexsidelength: Option<f64>,
     #[serde(borrow)]
     layers: Option<Vec<JsonLayer<'a>>>,
     object: Option<&'a RawValue>,
@@ -80,6 +84,8 @@ pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputEr
         layers: layers(file.layers.ok_or_else(|| not_a("map"))?, text, scope, 0)?,
         ..MapDocument::default()
     };
+    let layout = [&file.staggeraxis, &file.staggerindex].map(Option::as_deref);
+    found.stagger = Stagger::new(&found.orientation, found.tile_size, layout, file.hexsidelength);
     if scope == Scope::Everything {
         found.size = tiles::pair([("width", file.width), ("height", file.height)], text)?;
         found.is_infinite = file.infinite.is_some_and(|it| ["true", "1"].contains(&it.get()));

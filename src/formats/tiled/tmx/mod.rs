@@ -6,6 +6,7 @@ use glam::DVec2;
 use roxmltree::{Document, Node, ParsingOptions};
 
 pub(super) use self::tiles::parse_tileset;
+use super::Stagger;
 use super::document::{
     CORRECT_IT, Content, Layer, MapDocument, Object, Scope, Shape, Template, check_depth, finite,
     not_a, not_finite, tile_size,
@@ -25,6 +26,9 @@ pub(super) fn parse_map(text: &str, scope: Scope) -> Result<MapDocument, InputEr
         layers: layers(map, scope, 0)?,
         ..MapDocument::default()
     };
+    let layout = ["staggeraxis", "staggerindex"].map(|name| map.attribute(name));
+    let side = map.attribute("hexsidelength").and_then(|side| side.trim().parse().ok());
+    found.stagger = Stagger::new(&found.orientation, found.tile_size, layout, side);
     if scope == Scope::Everything {
         found.size = pair(map, "width", "height")?;
         found.is_infinite = matches!(map.attribute("infinite"), Some("1" | "true"));
