@@ -27,7 +27,7 @@ pub(crate) use scripts::LibraryCall;
 pub(crate) use {
     findings::DESCRIBED_EACH_TICK,
     log::{
-        ClaimJudge, ClaimRules, ClaimTally, Lengths, LogFinding, LogFindings, RaceJudge, RaceRules,
-        RaceTally,
+        ClaimJudge, ClaimRules, ClaimTally, Crossing, Lengths, LogFinding, LogFindings, RaceLog,
+        RaceRules, RaceTally, Truth,
     },
 };

@@ -8,6 +8,7 @@ use clap::Args;
 use super::args::ScenarioArgs;
 use super::console::{Console, Exit};
 use crate::audit::{ClaimRules, RaceRules};
+use crate::formats::{TIME_FORMS, written_seconds};
 use crate::harness::audit_log;
 use crate::model::{Error, InputError, Milestone};
 use crate::report::{log_summary, log_warnings};
@@ -44,18 +45,21 @@ pub(super) struct Arguments {
     /// How many routes one agent may hold at once
     #[arg(long, value_name = "N", default_value = "1", value_parser = from_one)]
     holds: usize,
-    /// Hold the checkpoint, lap and finish rows against this scenario's drives
+    /// Hold the checkpoint, lap and finish rows against this scenario's drives, or else its course
     #[arg(long = "scenario", value_name = "FILE")]
     input: Option<PathBuf>,
     /// How far a row's time may be off, in milliseconds [default: a tick of the scenario, plus 1]
     #[arg(long, value_name = "MS", value_parser = not_negative)]
     tolerance: Option<f64>,
-    /// The log's time, in seconds, at the scenario's time 0
-    #[arg(long, value_name = "S", value_parser = finite, requires = "input")]
+    /// The log's time at the scenario's time 0: seconds, a clock time or a date
+    #[arg(long, value_name = "TIME", value_parser = time, requires = "input")]
     time_origin: Option<f64>,
     /// The race's events that the game logs [default: all]
     #[arg(long, value_name = "EVENT,...", value_delimiter = ',', requires = "input")]
     only: Option<Vec<Milestone>>,
+    /// Judge the order and count of race rows against the course, and leave the scenario's vehicles out
+    #[arg(long, requires = "input")]
+    order_only: bool,
     #[command(flatten)]
     scenario: ScenarioArgs,
     /// Also write violations.csv, in this folder
@@ -97,6 +101,7 @@ impl Arguments {
             holds: self.holds,
             tick_rate: scenario.as_ref().map(|scenario| scenario.tick_rate()).or(tick_rate),
             grace: tolerance.unwrap_or(0.0),
+            ..ClaimRules::default()
         };
         let race = scenario.as_ref().map(|scenario| {
             let rules = RaceRules {
@@ -104,6 +109,7 @@ impl Arguments {
                 origin: self.time_origin.unwrap_or(0.0),
                 mid_game: self.mid_game,
                 judged: self.only.unwrap_or(Milestone::ALL.into()),
+                order_only: self.order_only,
             };
             (scenario, rules)
         });
@@ -123,6 +129,10 @@ impl Arguments {
 
 fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number")
+}
+
+fn time(text: &str) -> Result<f64, &'static str> {
+    finite(text).ok().or_else(|| written_seconds(text)).ok_or(TIME_FORMS)
 }
 
 fn not_negative(text: &str) -> Result<f64, &'static str> {

@@ -180,6 +180,22 @@ impl AuditedSimulation {
         Ok(())
     }
 
+    /// Puts each vehicle back at the start of lap 1, with its clock starting at the time beside it. The audit
+    /// begins afresh, in full, and takes that state on trust.
+    #[cfg(feature = "cli")]
+    pub(crate) fn restart_vehicles(
+        &mut self,
+        scenario: Arc<Scenario>,
+        restarts: &[(EntityId, f64)],
+    ) {
+        let simulation = &mut self.simulation;
+        restarts.iter().for_each(|&(vehicle, time)| simulation.restart_vehicle(vehicle, time));
+        let workers = simulation.workers().clone();
+        let resumed = Some((simulation.world_record(), &*simulation as &dyn TickView));
+        self.audit =
+            Some(Audit::new(scenario, workers, AuditLevel::Full, simulation.terms(), resumed));
+    }
+
     fn tell(&mut self, vehicle: EntityId, call: LibraryCall) {
         if let Some(audit) = &mut self.audit {
             audit.on_call(vehicle, call);

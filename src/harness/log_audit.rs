@@ -1,55 +1,95 @@
 //! The audit of an event log that any engine wrote.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
 use super::audited::AuditedSimulation;
-use crate::audit::{AuditLevel, ClaimJudge, ClaimRules, LogFindings, RaceJudge, RaceRules};
+use crate::audit::{
+    AuditLevel, ClaimJudge, ClaimRules, Crossing, LogFindings, RaceLog, RaceRules, Truth,
+};
 use crate::formats::{Source, read_event_log};
-use crate::model::{Error, InputError, Logged};
-use crate::results::{LogReport, check_log_format};
+use crate::model::{EntityId, Error, InputError, Logged};
+use crate::results::{LogReport, ticks_of_run};
 use crate::scenario::{Control, EntityKind, GroupKind, Recording, Scenario};
-use crate::sim::Options;
+use crate::sim::{Options, Simulation};
 
-/// `race` gives the scenario against whose drives the log's vehicles are checked.
+/// `race` gives the scenario against whose drives, or else whose course, the log's vehicles are checked.
 pub(crate) fn audit_log(
     log: &Path,
-    rules: ClaimRules,
+    mut rules: ClaimRules,
     race: Option<(&Arc<Scenario>, RaceRules)>,
 ) -> Result<LogReport, Error> {
-    check_log_format(log)?;
-    let source = Source::disk(log);
-    let mut race = race.map(|(scenario, rules)| simulate(scenario, rules)).transpose()?;
+    let (source, run) = (Source::disk(log), ticks_of_run(log)?);
+    rules.removes_only_entities = run.is_some();
+    rules.mid_game |= run.as_ref().is_some_and(|ticks| ticks.start > 0);
+    if let Some((scenario, _)) = race.as_ref().filter(|(scenario, _)| scenario.course.is_none()) {
+        let error =
+            InputError::new(format!("scenario `{}` has no vehicles and no race", scenario.name()));
+        return Err(error.with_help("claims are judged without --scenario").into());
+    }
+    let replayed = race.as_ref().filter(|(_, rules)| !rules.order_only).map(|it| it.0);
+    let mut race = race.map(|(scenario, race)| {
+        let mid_game = race.mid_game || rules.mid_game;
+        RaceLog::new(scenario, RaceRules { mid_game, ..race })
+    });
+
     let (mut claims, mut findings) = (ClaimJudge::new(rules), LogFindings::default());
     let mut unjudged = 0;
-    let outline = read_event_log(&source, |row| {
+    let outline = read_event_log(&source, run.is_some(), |row| {
         match (row.event, &mut race) {
-            (Logged::Passed(milestone), Some((race, _))) => race.add(milestone, row, &mut findings),
+            (event, Some(race)) if event.is_of_race() => race.add(row)?,
             (Logged::Passed(_), None) => unjudged += 1,
+            (Logged::Restart | Logged::Reset, None) => return Ok(false),
             _ => claims.add(row, &mut findings)?,
         }
-        Ok(())
+        Ok(true)
     })?;
     let claims = claims.finish(outline.span.unwrap_or_default()[1], &mut findings);
-    let race = race.map(|(race, ends)| race.finish(outline.span, ends, &mut findings));
+    let truth =
+        replayed.zip(race.as_ref()).map(|(scenario, race)| replay(scenario, &race.restarts(), run));
+    let truth = truth.transpose()?.unwrap_or_default();
+    let race = race.map(|race| race.judge(&truth, outline.span, &mut findings));
     findings.sort();
     let (file, mid_game) = (source.name(), rules.mid_game);
     Ok(LogReport { file, outline, claims, race, unjudged, mid_game, findings })
 }
 
-/// Simulates the scenario. Returns a judge that has every true crossing, and the run's end time.
-fn simulate(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>, f64), Error> {
-    if !scenario.has(EntityKind::Vehicle) {
-        let error = InputError::new(format!("scenario `{}` has no vehicles", scenario.name()));
-        return Err(error.with_help("claims are judged without --scenario").into());
-    }
+/// Simulates the scenario with the log's `restarts`. `run` has the ticks of the run that wrote the log, if one did.
+fn replay(
+    scenario: &Arc<Scenario>,
+    restarts: &[(f64, Option<&str>)],
+    run: Option<Range<u32>>,
+) -> Result<Truth, Error> {
     let mut audited =
         AuditedSimulation::new(Arc::clone(scenario), &Options::default(), AuditLevel::Full)?;
     let mut crossings = BTreeMap::<_, Vec<_>>::new();
-    let (mut run_ends, drives_end) = (None, longest_drive(scenario));
+    let moves = scenario.groups.iter().any(|group| group.control().is_some_and(is_replayed));
     // A run of an endless race stops after a few seconds, but a game's log may go on for longer.
-    while run_ends.is_none() || audited.simulation.tick() < drives_end {
+    let last_tick = longest_drive(scenario).max(run.as_ref().map_or(0, |ticks| ticks.end));
+    let (mut restarts, mut run_ends) = (restarts.iter().peekable(), None);
+    while moves && (run_ends.is_none() || audited.simulation.tick() < last_tick) {
+        // A restart takes effect at the nearest boundary of a tick.
+        let now = (f64::from(audited.simulation.tick()) + 0.5) / scenario.tick_rate();
+        let mut restarted = Vec::new();
+        while let Some(&(time, name)) = restarts.next_if(|&&(time, _)| time <= now) {
+            let simulation = audited.simulation();
+            let named = name.map_or_else(
+                || simulation.entities().collect(),
+                |it| Vec::from_iter(simulation.entity(it)),
+            );
+            restarted.extend(
+                named
+                    .into_iter()
+                    .filter(|&id| is_vehicle(simulation, id))
+                    .map(|id| (id, time.max(0.0))),
+            );
+        }
+        if !restarted.is_empty() {
+            audited.restart_vehicles(Arc::clone(scenario), &restarted);
+            run_ends = run_ends.filter(|_| audited.simulation.is_over());
+        }
         if let Some(violation) = audited.step()?.first_violations.first() {
             let cause = format!(
                 "waybench's own replay of `{}` fails its audit: {violation}",
@@ -60,17 +100,26 @@ fn simulate(scenario: &Arc<Scenario>, rules: RaceRules) -> Result<(RaceJudge<'_>
         }
         let simulation = audited.simulation();
         for event in simulation.events().iter().filter(|event| event.kind.is_crossing()) {
-            crossings.entry(event.entity).or_default().push(*event);
+            let clock_start = simulation.clock_start(event.entity);
+            Crossing::note(crossings.entry(event.entity).or_default(), event, clock_start);
         }
         run_ends = run_ends.or(simulation.is_over().then(|| simulation.tick()));
     }
     let simulation = audited.simulation();
-    let vehicles = simulation
-        .entities()
-        .filter(|&id| simulation.state(id).kind == EntityKind::Vehicle)
-        .map(|id| (simulation.name(id), crossings.remove(&id).unwrap_or_default()));
-    let run_ends = f64::from(run_ends.unwrap_or(0)) / scenario.tick_rate();
-    Ok((RaceJudge::new(scenario, rules, vehicles), run_ends))
+    let vehicles = simulation.entities().filter(|&id| is_vehicle(simulation, id)).map(|id| {
+        let group = scenario.group(simulation.roster().member(id).group);
+        let has_drive = group.control().is_some_and(is_replayed);
+        (simulation.name(id), has_drive.then(|| crossings.remove(&id).unwrap_or_default()))
+    });
+    Ok(Truth { vehicles: vehicles.collect(), ticks: run.unwrap_or(0..run_ends.unwrap_or(0)) })
+}
+
+fn is_vehicle(simulation: &Simulation, id: EntityId) -> bool {
+    simulation.state(id).kind == EntityKind::Vehicle
+}
+
+fn is_replayed(control: &Control) -> bool {
+    !matches!(control, Control::Caller)
 }
 
 fn longest_drive(scenario: &Scenario) -> u32 {

@@ -15,6 +15,16 @@ pub(crate) enum Logged {
     /// An entity appears. Its name may be a removed entity's, as with pooled objects.
     Spawned,
     Passed(Milestone),
+    /// The vehicle is back at the start of lap 1. With no entity, all are.
+    Restart,
+    /// The vehicle is put back at the target, and keeps its laps.
+    Reset,
+}
+
+impl Logged {
+    pub fn is_of_race(self) -> bool {
+        matches!(self, Self::Passed(_) | Self::Restart | Self::Reset)
+    }
 }
 
 /// What a vehicle is credited with.
@@ -56,7 +66,15 @@ pub(crate) struct LogRow<'a> {
     pub event: Logged,
     pub entity: &'a str,
     pub target: &'a str,
-    pub detail: &'a str,
+    pub cells: LapCells,
     /// The target's.
     pub capacity: Option<usize>,
+}
+
+/// What a race row says of the vehicle's laps. Times are in seconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct LapCells {
+    pub lap: Option<u32>,
+    pub lap_time: Option<f64>,
+    pub best_lap: Option<f64>,
 }

@@ -58,6 +58,6 @@ pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    log::{LogRow, Logged, Milestone, Moment},
+    log::{LapCells, LogRow, Logged, Milestone, Moment},
     quantile::median,
 };

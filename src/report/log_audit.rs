@@ -23,6 +23,7 @@ pub(crate) fn log_summary(report: &LogReport, saved: Option<&std::path::Path>) -
     if !skipped.is_empty() {
         page.line("Skipped", format!("{FAINT}{}{FAINT:#}", skipped.join(" · ")));
     }
+    page.lines("Not judged", not_judged(report));
     match (report.findings.total(), report.why_inconclusive()) {
         (0, None) => page.line("Audit", format!("{GOOD}✓ no violation{GOOD:#}")),
         (0, Some(why_inconclusive)) => {
@@ -67,9 +68,60 @@ fn race(page: &mut Page, tally: &RaceTally) {
     let rows =
         Milestone::ALL.map(|it| counted(tally.rows[it as usize], &format!("{} row", it.name())));
     page.line("Race", rows.join(" · "));
-    let [tolerance, worst] = [tally.tolerance, tally.worst].map(|it| Decimal(it * 1e3, 3));
-    let worst = if tally.on_time > 0 { format!(", the worst by {worst} ms") } else { "".into() };
-    page.line("", format!("{} within {tolerance} ms of the drives{worst}", grouped(tally.on_time)));
+    if tally.untimed < tally.rows.iter().sum() || tally.crossings != [0; 3] {
+        let [tolerance, worst] = [tally.tolerance, tally.worst].map(|it| Decimal(it * 1e3, 3));
+        let worst =
+            if tally.on_time > 0 { format!(", the worst by {worst} ms") } else { "".into() };
+        page.line(
+            "",
+            format!("{} within {tolerance} ms of the drives{worst}", grouped(tally.on_time)),
+        );
+    }
+    if tally.untimed > 0 {
+        page.line(
+            "",
+            format!("{} held against the course, for order and count", grouped(tally.untimed)),
+        );
+    }
+    let cells =
+        tally.cells.iter().zip(["lap number", "lap time", "best lap"]).filter(|it| *it.0 > 0);
+    let cells = Vec::from_iter(cells.map(|(&count, noun)| counted(count, noun)));
+    page.lines("", (!cells.is_empty()).then(|| format!("judged {}", cells.join(" · "))));
+}
+
+/// A line for each thing in the log, or missing from it, that had no part in the verdict.
+fn not_judged(report: &LogReport) -> Vec<String> {
+    let (outline, none) = (&report.outline, RaceTally::default());
+    let race = report.race.as_ref().unwrap_or(&none);
+    let columns = outline.other_columns.iter().map(|name| format!("`{}`", printable(name)));
+    let judged = race.cells.into_iter().chain(std::iter::repeat(0));
+    let cells =
+        outline.lap_columns.iter().zip(judged).filter(|((_, filled), judged)| filled > judged);
+    let cells = cells.map(|((name, filled), judged)| {
+        format!("`{}` in {}", printable(name), counted(filled - judged, "row"))
+    });
+    let columns = Vec::from_iter(columns.chain(cells));
+
+    let mut lines = Vec::from_iter((!columns.is_empty()).then(|| {
+        format!("the column{} {}", if columns.len() > 1 { "s" } else { "" }, columns.join(" · "))
+    }));
+    if report.unjudged > 0 {
+        lines.push(format!("{} of a race", counted(report.unjudged, "row")));
+    }
+    lines.extend(race.unused.iter().map(|(word, &rows)| counted(rows, &format!("`{word}` row"))));
+    if race.untimed > 0 {
+        lines.push(format!("the times of {}, for lack of a drive", counted(race.untimed, "row")));
+    }
+    let is_absent = |&it: &Milestone| {
+        race.never_logged[it as usize] || it == Milestone::Checkpoint && race.omits_checkpoints()
+    };
+    lines.extend(
+        Milestone::ALL
+            .into_iter()
+            .filter(is_absent)
+            .map(|it| format!("`{}` events, since the log has none", it.name())),
+    );
+    lines
 }
 
 fn violations(page: &mut Page, report: &LogReport, is_saved: bool) {
@@ -124,9 +176,18 @@ pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
              route's, leave `entity` blank and name it in `target`"
         )
     }));
+    warnings.extend(claims.lookalikes.iter().cloned());
+    warnings.extend(report.outline.trimmed.map(|line| {
+        format!(
+            "dropped the spaces round a name on line {line}, and any below; if they tell two names \
+             apart, rename one"
+        )
+    }));
     if report.unjudged > 0 {
         let rows = counted(report.unjudged, "row");
-        warnings.push(format!("did not judge {rows} of a race; give its drives with --scenario"));
+        warnings.push(format!(
+            "did not judge {rows} of a race; give its course, and any drives, with --scenario"
+        ));
     }
     report.race.iter().for_each(|race| race_warnings(race, &mut warnings));
     warnings
@@ -135,7 +196,10 @@ pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
 fn race_warnings(race: &RaceTally, warnings: &mut Vec<String>) {
     warnings.extend(race.unknown_vehicles.iter().map(|(rows, first)| {
         let rows = counted(*rows, "row");
-        format!("did not judge {rows} of vehicles that the scenario lacks, such as {first}")
+        format!(
+            "did not judge {rows} of vehicles that the scenario lacks, such as {first}; \
+             --order-only holds any vehicle against the course"
+        )
     }));
     if race.omits_checkpoints() {
         warnings.push("the log has no `checkpoint` row, so checkpoints were not judged".into());
@@ -148,10 +212,10 @@ fn race_warnings(race: &RaceTally, warnings: &mut Vec<String>) {
         let (absent, logged) = (absent.name(), logged.join(","));
         warnings.push(format!("if the game never logs a `{absent}`, add --only {logged}"));
     }
-    warnings.extend(race.first_offset.filter(|_| race.on_time == 0).map(|offset| {
+    warnings.extend(race.first_offset.filter(|_| race.on_time == 0).map(|(_, offset)| {
         format!(
             "no row is on time, and the first is off by {} s; if the log and the drives count from \
-             different instants, add that to --time-origin",
+             different instants, add that to --time-origin; if these are not its drives, add --order-only",
             Decimal(offset, 4)
         )
     }));

@@ -1,5 +1,6 @@
 //! The result of auditing an event log.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::csv_file::{Decimal, FORMAT, Maybe, Text};
@@ -7,6 +8,7 @@ use super::folder::Folder;
 use crate::audit::{ClaimTally, LogFindings, RaceTally};
 use crate::formats::{Column, LogOutline, Source, Table};
 use crate::model::{Error, InputError};
+use crate::scenario::limits;
 
 #[derive(Debug)]
 pub(crate) struct LogReport {
@@ -28,7 +30,7 @@ impl LogReport {
     pub fn why_inconclusive(&self) -> Option<&'static str> {
         let race = self.race.as_ref();
         if race.is_some_and(|race| race.unknown_vehicles.is_some()) {
-            return Some("some vehicles have no drive to be held against");
+            return Some("some vehicles are not in the scenario");
         }
         let judged = self.claims.claims + race.map_or(0, |race| race.rows.iter().sum());
         (judged == 0).then_some("nothing in the log could be judged")
@@ -53,23 +55,30 @@ impl LogReport {
     }
 }
 
-/// Refuses a run's event log if the `summary.csv` beside it has another format. The log itself has
-/// no `format` column, since games write logs in the same columns.
-pub(crate) fn check_log_format(log: &Path) -> Result<(), InputError> {
+/// If a run wrote `log`, its ticks, from the `summary.csv` beside it. That has the log's `format` too,
+/// since games write logs in the same columns.
+pub(crate) fn ticks_of_run(log: &Path) -> Result<Option<Range<u32>>, InputError> {
     let summary = log.with_file_name("summary.csv");
     if !log.ends_with("events.csv") || !summary.is_file() {
-        return Ok(());
+        return Ok(None);
     }
     // A game may have a summary.csv of its own.
-    let columns = ["format", "digest"].map(Column::required);
-    let Ok((mut table, [format, _])) = Table::open(&Source::disk(summary), columns) else {
-        return Ok(());
+    let ([format, digest], [first, end]) =
+        (["format", "digest"].map(Column::required), ["first_tick", "ticks"].map(Column::optional));
+    let Ok((mut table, [format, _, first, end])) =
+        Table::open(&Source::disk(summary), [format, digest, first, end])
+    else {
+        return Ok(None);
     };
-    match table.next_row() {
-        Ok(Some(row)) if row.count(format).is_ok_and(|found| found != u64::from(FORMAT)) => {
-            let complaint = format!("is not {FORMAT}, the format that this waybench reads");
-            Err(row.bad_cell(format, &complaint, "audit the log with the release that wrote it"))
-        }
-        _ => Ok(()),
+    let Ok(Some(row)) = table.next_row() else { return Ok(None) };
+    if row.count(format).is_ok_and(|found| found != u64::from(FORMAT)) {
+        let complaint = format!("is not {FORMAT}, the format that this waybench reads");
+        return Err(row.bad_cell(
+            format,
+            &complaint,
+            "audit the log with the release that wrote it",
+        ));
     }
+    let [first, end] = [first, end].map(|field| u32::try_from(row.count(field).ok()?).ok());
+    Ok(first.zip(end).map(|(first, end)| first..end.min(limits::TICKS as u32)))
 }

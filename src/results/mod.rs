@@ -64,7 +64,7 @@ pub(crate) use {
     csv_file::{CsvFile, Maybe, Text},
     folder::Folder,
     handicap::{Handicap, HandicapKind},
-    log_report::{LogReport, check_log_format},
+    log_report::{LogReport, ticks_of_run},
     ranking::{RankingRow, ranking},
     replaced::Replaced,
     replay::{

@@ -29,6 +29,14 @@ impl Simulation {
         Ok(())
     }
 
+    /// Puts a vehicle back at the start of lap 1, with its clock starting at `time`, as a game's log may.
+    #[cfg(feature = "cli")]
+    pub(crate) fn restart_vehicle(&mut self, vehicle: EntityId, time: f64) {
+        let SimState { cx, entities, racing, .. } = &mut self.state;
+        racing.restart(cx, entities, vehicle, time);
+        self.over = self.has_ended();
+    }
+
     /// Makes a built-in driver prefer these branches from now on, in place of its `branches`. At a
     /// fork that has none of them, the seed picks. A branch already entered is still driven to its end.
     pub fn choose_branches(

@@ -5,7 +5,7 @@ use crate::support::{Ended, Sandbox};
 const HEADER: &str = "tick,time,event,entity,target,detail\n";
 
 /// How it ended, and each violation as `LINE RULE`.
-fn judge(sandbox: &Sandbox, log: &str, flags: &str) -> (Ended, Vec<String>) {
+pub fn judge(sandbox: &Sandbox, log: &str, flags: &str) -> (Ended, Vec<String>) {
     sandbox.write("log.csv", log);
     let ended = sandbox.waybench(&format!("audit log.csv --out found --force {flags}"));
     assert_ne!(ended.status, 2, "{}", ended.stderr);
@@ -42,6 +42,128 @@ fn our_own_logs_pass() {
         .waybench("audit rally/events.csv --scenario rally --vehicles 30 --tolerance 0")
         .exits(0);
     sandbox.waybench("audit rally/events.csv --scenario rally --vehicles 30 --seed 9").exits(1);
+}
+
+#[test]
+fn the_logs_of_odd_runs_pass() {
+    let agents = "agents = [{ name = 'guard', count = 2, speed = 1 }]";
+    let spheres = "checkpoints = [{ name = 'A', at = [10, 0], radius = 5 }, { name = 'A ', at = [12, 0], radius = 5 }]
+        vehicles = [{ name = ' car', poses = [{ at = [10, 0] }, { at = [11, 0] }, { at = [12, 0] }, { at = [13, 0] }] }]";
+    for (scenario, flags) in [
+        (
+            format!(
+                "{agents}\nroutes = [{{ name = 'wall', nodes = [[0, 0]] }}, {{ name = 'wall ', nodes = [[5, 0]] }}]"
+            ),
+            "",
+        ),
+        // A route has the name of an entity that is removed.
+        (
+            format!(
+                "{agents}\nroutes = [{{ name = 'door', nodes = [[0, 0]] }}]
+            triggers = [{{ name = 'door', at = [90, 0], size = [1, 1] }}]
+            scripts = [{{ on = {{ tick = 1 }}, do = [{{ action = 'remove', entity = 'door' }}] }}]"
+            ),
+            "",
+        ),
+        // The next map's route of that name has more room, and its new holders are listed before the old one.
+        (
+            "waypoints = { w = [0, 0] }
+            routes = [{ name = 'bench', nodes = [[0, 0]] }]
+            agents = [{ name = 'late', count = 2, speed = 1, hidden = true }, { name = 'early', speed = 1 }]
+            [[scripts]]
+            on = { tick = 1 }
+            [[scripts.do]]
+            action = 'show'
+            entity = 'late'
+            [[scripts.do]]
+            action = 'change_map'
+            spawn_waypoint = 'w'
+            waypoints = { w = [0, 0] }
+            routes = [{ name = 'bench', nodes = [[0, 0]], capacity = 3 }]"
+                .into(),
+            "",
+        ),
+        // Several laps pass at one instant, and the next would at the instant at which the run ends.
+        (
+            format!("{spheres}\nrace = {{ lap = ['A', 'A '], laps = 9 }}"),
+            "--scenario s.toml --tolerance 0",
+        ),
+        (
+            format!("{spheres}\nrace = {{ lap = ['A', 'A '], laps = 9 }}"),
+            "--scenario s.toml --order-only",
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.write("s.toml", scenario).waybench("run s.toml --ticks 2 --trace --out o").exits(0);
+        sandbox.waybench(&format!("audit o/events.csv {flags}")).exits(0);
+    }
+}
+
+#[test]
+fn the_log_of_a_short_or_resumed_run_is_judged_on_its_own_ticks() {
+    let sandbox = Sandbox::new();
+    for (scenario, flags) in [
+        ("churn --agents 50 --routes 30", ""),
+        ("rally --vehicles 3", "--scenario rally --vehicles 3"),
+    ] {
+        sandbox
+            .waybench(&format!("run {scenario} --ticks 500 --save half --trace --out one --force"))
+            .exits(0);
+        sandbox
+            .waybench(&format!(
+                "run {scenario} --ticks 1200 --resume half --trace --out two --force"
+            ))
+            .exits(0);
+        for log in ["one", "two"] {
+            sandbox.waybench(&format!("audit {log}/events.csv {flags}")).exits(0);
+        }
+    }
+}
+
+#[test]
+fn clock_times_dates_and_grouped_ticks_are_read() {
+    for (header, [claim, release]) in [
+        ("time", ["12:03:59.000", "12:04:01.500"]),
+        ("time", ["23:59:59", "00:00:01.5"]),
+        ("time", ["11:59:59 AM", "12:00:01.5 PM"]),
+        ("time", ["59.0", "1:01.5"]),
+        ("time", ["\"100:59:59,0\"", "\"101:00:01,5\""]),
+        ("timestamp", ["2025-02-28T23:59:59.12Z", "2025-03-01T01:00:01.62+01:00"]),
+        ("timestamp", ["2025-03-01 12:03:45.120", "2025/03/01 12:03:47.620"]),
+        ("tick", ["1000", "\"1,250\""]),
+        ("tick,time", ["120,2.25", "\"1,000\",4.75"]),
+        ("tick,time", ["120,\"2,25\"", "1.310,\"4,75\""]),
+    ] {
+        let log =
+            format!("{header},event,entity,target\n{claim},claim,a,r\n{release},release,a,r\n");
+        let shown =
+            judge(&Sandbox::new(), &log, "--tick-rate 100 --max-hold 2.5").0.exits(0).stdout;
+        assert!(shown.contains("max 2.5 s"), "{log}{shown}");
+    }
+    for (times, complaint) in [
+        (["12:03", "12:04"], "one of the forms"),
+        (["01/03/2025 12:03:45", "01/03/2025 12:03:46"], "one of the forms"),
+        (["12:03:45", "2025-03-01T12:03:46Z"], "same form"),
+    ] {
+        let [claim, release] = times;
+        let (sandbox, log) = (
+            Sandbox::new(),
+            format!("time,event,entity,target\n{claim},claim,a,r\n{release},release,a,r\n"),
+        );
+        let said = sandbox.write("log.csv", log).waybench("audit log.csv").exits(2).stderr;
+        assert!(said.contains(complaint), "{said}");
+    }
+}
+
+#[test]
+fn names_that_print_alike_are_pointed_out() {
+    let said = claims("0,claim,a,café 1,release,a,cafe\u{301}", "").0.exits(1).stderr;
+    assert!(said.contains(r#""cafe\u{301}""#) && said.contains("print alike"), "{said}");
+    let log = "tick,event,entity,target\n0,claim,a,wall\n1,release,a,wall \n";
+    assert!(
+        judge(&Sandbox::new(), log, "").0.exits(0).stderr.contains("spaces round a name on line 3")
+    );
+    assert_eq!(judge(&Sandbox::new(), &log.replace(',', ", "), "").0.exits(0).stderr, "");
 }
 
 #[test]
@@ -155,7 +277,7 @@ fn a_log_that_cannot_be_read_is_refused_with_its_line() {
 }
 
 /// A point of a car that goes twice round a square at 10 m/s, through a gate in two of its sides.
-fn circuit() -> Sandbox {
+pub fn circuit() -> Sandbox {
     let sandbox = Sandbox::new();
     let corners = ["0,0", "100,0", "100,100", "0,100"];
     let poses = (0..=8).map(|turn| format!("{},{}\n", turn * 10, corners[turn % 4]));
@@ -172,7 +294,7 @@ fn circuit() -> Sandbox {
 }
 
 /// Its front wheels are a metre, and so 0.1 s, ahead of its centre.
-const LAPS: &str = "time,event,entity,target,detail\n4.9,checkpoint,car,A,1\n\
+pub const LAPS: &str = "time,event,entity,target,detail\n4.9,checkpoint,car,A,1\n\
     24.9,checkpoint,car,S,1\n24.9,lap,car,S,1\n44.9,checkpoint,car,A,2\n\
     64.9,checkpoint,car,S,2\n64.9,lap,car,,2\n64.9,finish,car\n";
 

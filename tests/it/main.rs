@@ -18,6 +18,7 @@ mod faults;
 mod inspect;
 #[cfg(target_os = "linux")]
 mod interrupts;
+mod lap_log;
 mod library;
 #[cfg(target_os = "linux")]
 mod limits;

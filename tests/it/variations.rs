@@ -112,8 +112,11 @@ fn sandbox() -> Sandbox {
 #[test]
 fn every_input_reads_the_same_however_it_was_saved() {
     let sandbox = sandbox();
-    // A log's summary gives line numbers, which a title moves.
+    // A log's summary gives line numbers, which a title moves, and names any further columns.
     let result = |stdout: &str| -> String {
+        let stdout = String::from_iter(
+            stdout.split_inclusive('\n').filter(|it| !it.contains("Not judged  the column")),
+        );
         let mut parts = stdout.split("line ");
         let first = parts.next();
         first.into_iter().chain(parts.map(|it| it.trim_start_matches(char::is_numeric))).collect()

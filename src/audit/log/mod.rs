@@ -1,5 +1,5 @@
-//! Checks an event log from any engine, a row at a time. Names and open claims are kept in memory,
-//! but rows are not.
+//! Checks an event log from any engine, a row at a time. Names, open claims and race rows are kept in
+//! memory.
 
 mod claims;
 mod findings;
@@ -7,7 +7,10 @@ mod race;
 
 pub(crate) use claims::{ClaimJudge, ClaimRules, ClaimTally, Lengths};
 pub(crate) use findings::{LogFinding, LogFindings};
-pub(crate) use race::{RaceJudge, RaceRules, RaceTally};
+pub(crate) use race::{Crossing, RaceLog, RaceRules, RaceTally, Truth};
 
-/// Logs give times to the nanosecond at best, so differences up to this many seconds are ignored.
-const ROUNDING: f64 = 2e-9;
+/// The seconds by which a log's `time` may be off. It is given to the nanosecond at best, and a date
+/// leaves an f64 fewer digits than that.
+fn rounding(time: f64) -> f64 {
+    2e-9 + 2.0 * f64::EPSILON * time.abs()
+}

@@ -163,13 +163,18 @@ fn every_runs_own_log_passes_the_log_audit() {
         };
         sandbox.write("world.toml", format!("ticks = {TICKS}\n{text}"));
         sandbox.waybench("run world.toml --trace --audit off --threads 1 --out out").exits(0);
-        let scenario = if text.contains("[race]") { "--scenario world.toml" } else { "" };
-        let ended = sandbox.waybench(&format!("audit out/events.csv {scenario}"));
-        match ended.status {
-            0 => judged += 1,
-            // Nothing was claimed or crossed.
-            3 => {}
-            _ => failed.push(format!("seed {seed}: {}{}", ended.stdout, ended.stderr)),
+        let against: &[_] = match text.contains("[race]") {
+            true => &["--scenario world.toml", "--scenario world.toml --order-only"],
+            false => &[""],
+        };
+        for (at, flags) in against.iter().enumerate() {
+            let ended = sandbox.waybench(&format!("audit out/events.csv {flags}"));
+            match ended.status {
+                0 => judged += usize::from(at == 0),
+                // Nothing was claimed or crossed.
+                3 => {}
+                _ => failed.push(format!("seed {seed} {flags}: {}{}", ended.stdout, ended.stderr)),
+            }
         }
     }
     assert!(failed.is_empty(), "{}", failed.join("\n"));

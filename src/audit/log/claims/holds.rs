@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 
+use crate::audit::log::rounding;
 use crate::model::Moment;
 
 /// A claim that has not been released.
@@ -14,6 +15,13 @@ pub(super) struct Hold {
     pub route: usize,
     pub line: usize,
     pub since: Moment,
+}
+
+impl Hold {
+    /// Whether its `length` is over `limit` by more than the log's clock may be off.
+    pub fn outlasts(self, length: f64, limit: f64) -> bool {
+        length > limit + rounding(self.since.time.unwrap_or(0.0))
+    }
 }
 
 /// Keyed by agent or route, and then by line.
@@ -114,6 +122,10 @@ impl NameTable {
 
     pub fn history(&mut self, number: usize) -> &mut History {
         &mut self.0[number]
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.0.keys().map(|name| &**name)
     }
 
     pub fn claimed(&self) -> u64 {

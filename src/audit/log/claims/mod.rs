@@ -16,9 +16,9 @@ use std::mem::take;
 use self::holds::{History, Hold, Holds, NameTable};
 pub(crate) use self::lengths::Lengths;
 use self::removals::Removal;
-use super::ROUNDING;
 use super::findings::LogFindings;
-use crate::model::{InputError, LogRow, Logged, Moment, Rule};
+use super::rounding;
+use crate::model::{InputError, LogRow, Logged, Moment, Rule, lookalikes};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ClaimRules {
@@ -34,6 +34,8 @@ pub(crate) struct ClaimRules {
     pub tick_rate: Option<f64>,
     /// In a log without ticks: the seconds by which a release may follow its holder's removal.
     pub grace: f64,
+    /// A removal's `entity` is never a route, as in the log of a run.
+    pub removes_only_entities: bool,
 }
 
 #[derive(Debug, Default)]
@@ -48,6 +50,8 @@ pub(crate) struct ClaimTally {
     pub inherited_uses: u64,
     /// The first line that removes an agent of which nothing is known, under a route's name.
     pub ambiguous_removal: Option<usize>,
+    /// Warnings about names that print alike.
+    pub lookalikes: Vec<String>,
     /// How many claims were logged before the release that allowed them, and the first one's line.
     pub early_claims: Option<(u64, usize)>,
     pub hold_times: Lengths,
@@ -108,7 +112,7 @@ impl ClaimJudge {
             Logged::Cancel => self.cancel(row, findings),
             Logged::Removed => self.remove(row, findings),
             Logged::Spawned => self.spawn(row),
-            Logged::Passed(_) => {}
+            Logged::Passed(_) | Logged::Restart | Logged::Reset => {}
         }
         Ok(())
     }
@@ -128,6 +132,9 @@ impl ClaimJudge {
                 self.tally.oldest = Some((length, hold.line));
             }
         }
+        let alike = [("agents", &self.agents), ("routes", &self.routes)];
+        self.tally.lookalikes =
+            alike.iter().filter_map(|(what, it)| lookalikes(what, it.names())).collect();
         ClaimTally { agents: self.agents.claimed(), routes: self.routes.claimed(), ..self.tally }
     }
 
@@ -158,7 +165,7 @@ impl ClaimJudge {
         if is_before(self.now.0, at) {
             self.judge_uses(findings);
         }
-        let deadline = at.time.map(|time| time - self.rules.grace - ROUNDING);
+        let deadline = at.time.map(|time| time - self.rules.grace - rounding(time));
         let is_over = |then: Moment| match at.tick {
             Some(_) => then.tick < at.tick,
             None => then.time < deadline,
@@ -173,7 +180,11 @@ impl ClaimJudge {
         let is_new = self.routes.find(row.target).is_none();
         let (agent, route) = (self.agents.number(row.entity), self.routes.number(row.target));
         let history = self.routes.history(route);
-        history.capacity = row.capacity.or(history.capacity);
+        // A release may be of the route that had this name on the last map.
+        history.capacity = match row.event {
+            Logged::Release => history.capacity.or(row.capacity),
+            _ => row.capacity.or(history.capacity),
+        };
         if is_new {
             self.on_new_route(route);
         }
@@ -354,7 +365,7 @@ impl ClaimJudge {
         until: impl std::fmt::Display,
         findings: &mut LogFindings,
     ) {
-        if let Some(limit) = self.rules.max_hold.filter(|limit| length > limit + ROUNDING) {
+        if let Some(limit) = self.rules.max_hold.filter(|limit| hold.outlasts(length, *limit)) {
             let detail = format!("held for {length:.3} s, until {until}; the limit is {limit} s");
             self.report(Rule::Leak, hold, detail, findings);
         }

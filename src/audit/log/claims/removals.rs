@@ -25,6 +25,7 @@ impl ClaimJudge {
     pub(super) fn remove(&mut self, row: LogRow<'_>, findings: &mut LogFindings) {
         let named = self.named(row);
         if let Named::Agent(agent) = named
+            && !self.rules.removes_only_entities
             && !self.agents.get(agent).has_acted
             && self.routes.find(row.entity).is_some()
         {
@@ -69,7 +70,7 @@ impl ClaimJudge {
     }
 
     fn can_mean_route(&self, name: &str) -> bool {
-        !self.has_shared_names && name.parse::<i128>().is_err()
+        !self.rules.removes_only_entities && !self.has_shared_names && name.parse::<i128>().is_err()
     }
 
     /// Checks that a claim's agent and route both exist.

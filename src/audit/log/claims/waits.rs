@@ -5,7 +5,6 @@ use std::mem::take;
 
 use super::ClaimJudge;
 use super::holds::Hold;
-use crate::audit::log::ROUNDING;
 use crate::audit::log::findings::LogFindings;
 use crate::model::{LogRow, Moment, Rule};
 
@@ -49,7 +48,7 @@ impl ClaimJudge {
     ) {
         let length = self.length(wait, end).max(self.length(wait, self.now.0));
         self.tally.wait_times.add(length, wait.line);
-        if let Some(limit) = self.rules.max_wait.filter(|limit| length > limit + ROUNDING) {
+        if let Some(limit) = self.rules.max_wait.filter(|limit| wait.outlasts(length, *limit)) {
             let detail = format!("waited for {length:.3} s, until {until}; the limit is {limit} s");
             self.report(Rule::Starvation, wait, detail, findings);
         }

@@ -1,6 +1,8 @@
 //! Vehicles: their passes, and what follows from credits and resets.
 
 mod flag;
+#[cfg(feature = "cli")]
+mod restart;
 mod standings;
 
 use std::collections::HashMap;

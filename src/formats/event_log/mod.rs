@@ -1,14 +1,17 @@
 //! An event log, streamed: our own `events.csv`, or a game's in the same columns.
 
+mod laps;
+
 use indexmap::IndexMap;
 
+use self::laps::LapColumns;
 use super::{Column, Field, Quantity, Row, Source, Table};
 use crate::model::{InputError, LogRow, Logged, Milestone, Moment};
 
 /// How many kinds of skipped event are counted by name. A wrong column could hold millions.
 const KINDS_NAMED: usize = 32;
 
-const COLUMNS: [Column; 7] = [
+const COLUMNS: [Column; 10] = [
     Column::optional("tick").or(&["frame", "frame_count", "physics_frame"]),
     Column::optional("time").or(&["t", "timestamp", "elapsed"]).measuring(Quantity::Time),
     Column::required("event").or(&["event_type", "type"]),
@@ -16,6 +19,9 @@ const COLUMNS: [Column; 7] = [
     Column::optional("target").or(&["route", "checkpoint"]),
     Column::optional("detail"),
     Column::optional("capacity"),
+    laps::LAP,
+    laps::LAP_TIME,
+    laps::BEST_LAP,
 ];
 
 /// A log's row counts and time span.
@@ -26,32 +32,48 @@ pub(crate) struct LogOutline {
     pub skipped: IndexMap<String, u64>,
     /// The times of the first and the last row that have one.
     pub span: Option<[Moment; 2]>,
+    /// The columns that are not read.
+    pub other_columns: Vec<String>,
+    /// The columns that may speak of laps, and how many of their cells do. Lap numbers, lap times and best
+    /// laps come first.
+    pub lap_columns: Vec<(String, u64)>,
+    /// The first line on which a name alone had spaces round it.
+    pub trimmed: Option<usize>,
 }
 
-/// Passes each auditable row to `judge`, and adds the row's line to any error from it.
+/// Passes each auditable row to `judge`, which says whether it had a use for it, and adds the row's line to
+/// any error. Unless the log `is_ours`, spaces round a name are padding.
 pub(crate) fn read_event_log(
     source: &Source,
-    mut judge: impl FnMut(LogRow<'_>) -> Result<(), InputError>,
+    is_ours: bool,
+    mut judge: impl FnMut(LogRow<'_>) -> Result<bool, InputError>,
 ) -> Result<LogOutline, InputError> {
-    let (mut table, [tick, time, event, entity, target, detail, capacity]) =
-        Table::stream(source, COLUMNS)?;
+    let (mut table, fields) = Table::stream(source, COLUMNS)?;
+    let [tick, time, event, entity, target, detail, capacity, lap, lap_time, best_lap] = fields;
     if !tick.is_present() && !time.is_present() {
         let help = "add either; the full header is `tick,time,event,entity,target,detail`";
         return Err(table.error("there is neither a `tick` nor a `time` column", help));
     }
     let mut times = TimeColumns { tick, time, given: None };
-    let mut outline = LogOutline::default();
+    let mut outline =
+        LogOutline { other_columns: table.other_columns(&fields), ..LogOutline::default() };
+    let mut laps = LapColumns::new([lap, lap_time, best_lap, detail, target]);
     while let Some(row) = table.next_row()? {
         outline.rows += 1;
+        let name = |field| if is_ours { row.exact_text(field) } else { row.text(field) };
         // A game may use these common words for something else, such as a pause.
         let is_usable = |logged: &Logged| match logged {
             Logged::Wait | Logged::Use | Logged::Cancel => {
-                let has_target = *logged == Logged::Cancel || !row.is_blank(target);
-                has_target && !row.is_blank(entity) && times.peek(row).is_some()
+                let has_target = *logged == Logged::Cancel || !name(target).is_empty();
+                has_target && !name(entity).is_empty() && times.peek(row).is_some()
             }
+            Logged::Reset => !name(entity).is_empty() && times.peek(row).is_some(),
+            Logged::Restart => times.peek(row).is_some(),
             _ => true,
         };
-        let Some(logged) = recognise(row.text(event), row.text(detail)).filter(is_usable) else {
+        let logged = recognise(row.text(event), row.text(detail)).filter(is_usable);
+        let cells = laps.read(row, logged);
+        let Some(logged) = logged else {
             outline.skip(row.text(event));
             // A game's other rows may hold anything, so nothing in them is an error.
             times.peek(row).into_iter().for_each(|at| outline.extend_span(at));
@@ -67,13 +89,14 @@ pub(crate) fn read_event_log(
         }
         let may_name_target = matches!(logged, Logged::Removed | Logged::Spawned);
         let named = if may_name_target && !row.is_blank(target) { target } else { entity };
-        let mut needed = [named].into_iter().chain(needs_target.then_some(target));
-        if let Some(blank) = needed.find(|&field| row.is_blank(field)) {
+        let needed = [(logged != Logged::Restart).then_some(named), needs_target.then_some(target)];
+        if let Some(blank) = needed.into_iter().flatten().find(|&field| name(field).is_empty()) {
             return Err(row.no_value(blank));
         }
         let (line, at) = (row.line(), times.read(row)?);
         outline.extend_span(at);
-        let has_capacity = !matches!(logged, Logged::Passed(_) | Logged::Cancel | Logged::Removed);
+        let has_capacity =
+            !logged.is_of_race() && !matches!(logged, Logged::Cancel | Logged::Removed);
         let capacity = match (has_capacity && !row.is_blank(capacity)).then(|| row.count(capacity))
         {
             // An agent's own row has no use for one.
@@ -87,16 +110,26 @@ pub(crate) fn read_event_log(
             }
             count => count.transpose()?.map(|count| count.try_into().unwrap_or(usize::MAX)),
         };
-        let [entity, target, detail] = [entity, target, detail].map(|field| row.text(field));
-        judge(LogRow { line, at, event: logged, entity, target, detail, capacity })
+        let is_trimmed = |field| name(field) != row.exact_text(field) && !name(field).is_empty();
+        if outline.trimmed.is_none()
+            && [entity, target].into_iter().any(is_trimmed)
+            && !is_trimmed(event)
+        {
+            outline.trimmed = Some(line);
+        }
+        let [entity, target] = [entity, target].map(name);
+        let is_used = judge(LogRow { line, at, event: logged, entity, target, cells, capacity })
             .map_err(|error| error.in_file(source.name()).on_line(line))?;
+        if !is_used {
+            outline.skip(row.text(event));
+        }
     }
-    Ok(outline)
+    Ok(LogOutline { lap_columns: laps.counts(&table), ..outline })
 }
 
 /// Ignores letter case, since C# and C++ print enum variants capitalised.
 fn recognise(event: &str, detail: &str) -> Option<Logged> {
-    const WORDS: [(&str, Logged); 12] = [
+    const WORDS: [(&str, Logged); 14] = [
         ("claim", Logged::Claim),
         ("release", Logged::Release),
         ("wait", Logged::Wait),
@@ -106,6 +139,8 @@ fn recognise(event: &str, detail: &str) -> Option<Logged> {
         ("checkpoint", Logged::Passed(Milestone::Checkpoint)),
         ("lap", Logged::Passed(Milestone::Lap)),
         ("finish", Logged::Passed(Milestone::Finish)),
+        ("restart", Logged::Restart),
+        ("reset", Logged::Reset),
         ("remove", Logged::Removed),
         ("removed", Logged::Removed),
         ("spawn", Logged::Spawned),
