@@ -23,7 +23,7 @@ pub(crate) struct BeamCourse {
     pub nodes: Vec<PathNode>,
     /// Each node of a lap, with those that lead to it, which come before it. A source of `None` is the
     /// start of the lap: on a closed course, that is `startNode`, and on an open one the way to it.
-    pub lap: Vec<(usize, Vec<Option<usize>>)>,
+    pub lap: Lap,
     pub start_node: usize,
     pub is_closed: bool,
     pub laps: Option<u64>,
@@ -216,14 +216,17 @@ fn sources_from(start: usize, onward: &[BTreeSet<usize>]) -> IndexMap<usize, Vec
     sources
 }
 
-/// [`BeamCourse::lap`]. With no `end`, every node from which no segment leads is a finish.
+/// See [`BeamCourse::lap`].
+type Lap = Vec<(usize, Vec<Option<usize>>)>;
+
+/// With no `end`, every node from which no segment leads is a finish.
 fn lap(
     nodes: &[PathNode],
     mut onward: Vec<BTreeSet<usize>>,
     start: usize,
     end: Option<usize>,
     is_closed: bool,
-) -> Result<Vec<(usize, Vec<Option<usize>>)>, InputError> {
+) -> Result<Lap, InputError> {
     end.filter(|_| !is_closed).into_iter().for_each(|end| onward[end].clear());
     let sources = sources_from(start, &onward);
     let mut awaited: HashMap<_, _> =

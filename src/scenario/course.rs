@@ -94,6 +94,7 @@ impl Course {
     }
 
     /// The track's own points. Empty without one.
+    #[cfg(feature = "cli")]
     pub fn centre_line(&self) -> &[LinePoint] {
         let points = &self.line[self.nodes.len()..];
         &points[..points.len().saturating_sub(self.is_stage.into())]

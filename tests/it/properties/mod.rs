@@ -144,7 +144,7 @@ fn odd_worlds_give_one_result_and_no_violation() {
     let mut shapes = Features::NONE;
     let seen = check_worlds(seeds().step_by(2), Dice::at_any_scale, |dice, sandbox| {
         let text = odd::write_odd_world(dice, sandbox);
-        shapes = shapes | Scenario::load(sandbox.path("world.toml")).unwrap().features();
+        shapes |= Scenario::load(sandbox.path("world.toml")).unwrap().features();
         text
     });
     assert!(shapes.contains(Features::SHAPES));
