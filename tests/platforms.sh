@@ -3,7 +3,7 @@
 # Each must reproduce the digests of x86-64 Linux.
 #
 #   apt-get install qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
-#   apt-get install wine wine64 gcc-mingw-w64-x86-64-win32
+#   apt-get install wine wine64 gcc-mingw-w64-x86-64-win32 g++-mingw-w64-x86-64-posix
 #   tests/platforms.sh [arm] [windows]
 #
 # It needs micromamba, which fetches Rust with the source of its standard library.
@@ -55,11 +55,24 @@ BOOL WINAPI ProcessPrng(BYTE *data, SIZE_T size) { return RtlGenRandom(data, siz
 END
 }
 
+# The C++ example must give the built-in digests, and a program's crash must be a finding.
+try_plug_in() (
+  for source in adapters/cpp/example tests/adapters/faults; do
+    x86_64-w64-mingw32-g++-posix -std=c++17 -O1 -static -Iadapters/cpp "$source.cpp" -o "$scratch/${source##*/}.exe"
+  done
+  cd "$scratch"
+  "$@" check village rally --bless --baseline baseline.csv
+  "$@" check village rally --baseline baseline.csv --plugin '.\example.exe'
+  "$@" run town --ticks 50 --plugin example.exe
+  { "$@" run patrol --agents 30 --hold 0.1 --plugin 'faults.exe abort' 2>&1 || true; } | grep crashed
+)
+
 windows() {
   prepare_wine
   local test=(cargo test --locked --target x86_64-pc-windows-gnu --test it)
   "${test[@]}" --no-run
   try wine "$work/x86_64-pc-windows-gnu/debug/waybench.exe"
+  try_plug_in wine "$work/x86_64-pc-windows-gnu/debug/waybench.exe"
   "${test[@]}"
 }
 

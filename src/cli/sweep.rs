@@ -134,7 +134,7 @@ impl Arguments {
         let Some(verdict) = verdict else {
             let (done, folder) = (rows.len(), shell_word(&folder.to_string_lossy()));
             return console.interrupted(&format!(
-                "{done} of {all} runs are done; to go on, repeat the command with --out {folder}"
+                "{done} of {all} runs are done; to go on, repeat the command with --out {folder} and no --force"
             ));
         };
         Ok(verdict.into())

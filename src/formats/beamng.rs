@@ -119,12 +119,20 @@ impl Reader<'_> {
                 onward[from].insert(to);
             }
         }
-        let is_closed = sources_from(start_node, &onward).contains_key(&start_node);
+        let reached = sources_from(start_node, &onward);
+        let is_closed = reached.contains_key(&start_node);
         let end = if is_closed {
             Some(start_node)
         } else {
             find("endNode", file.end_node.unwrap_or(NONE))?
         };
+        let mut ends = reached.keys().filter(|&&node| onward[node].is_empty());
+        if let (None, Some(&one), Some(&other)) = (end, ends.next(), ends.next()) {
+            let (one, other) = (&nodes[one].name, &nodes[other].name);
+            return Err(refusal(format!(
+                "the course has no `endNode`, and segments end at both `{one}` and `{other}`"
+            )));
+        }
         let lap = lap(&nodes, onward, start_node, end, is_closed)?;
         let start_position = self.start_position(&file)?;
         Ok(BeamCourse {
@@ -219,7 +227,7 @@ fn sources_from(start: usize, onward: &[BTreeSet<usize>]) -> IndexMap<usize, Vec
 /// See [`BeamCourse::lap`].
 type Lap = Vec<(usize, Vec<Option<usize>>)>;
 
-/// With no `end`, every node from which no segment leads is a finish.
+/// With no `end`, the node from which no segment leads is the finish.
 fn lap(
     nodes: &[PathNode],
     mut onward: Vec<BTreeSet<usize>>,

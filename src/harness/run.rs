@@ -11,6 +11,7 @@ use super::interrupt::Interrupt;
 use super::timed::{AuditMode, TimedSimulation};
 use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
+use crate::formats::AtomicFile;
 use crate::formats::peak_memory;
 use crate::model::{
     Coverage, Error, InputError, QUOTE, TickError, TickStats, Violation, percentile,
@@ -147,15 +148,7 @@ impl Run {
                 });
             }
             let _running = running;
-            let summary =
-                self.simulate(watchdog, observer).map_err(|error| watchdog.explain(error))?;
-            match self.options.finish_programs() {
-                // A violation says more, and fails the run too.
-                Err(fault) if summary.violations.unwrap_or(0) == 0 => {
-                    Err(watchdog.explain(TickError::PlugIn(fault)))
-                }
-                _ => Ok(summary),
-            }
+            self.simulate(watchdog, observer).map_err(|error| watchdog.explain(error))
         })
     }
 
@@ -223,14 +216,25 @@ impl Run {
                 .push(format!("{more} more vehicles owe a checkpoint: see standings.csv"));
         }
         summary.peak_memory = peak_memory();
-        files.map_or(Ok(()), |files| files.finish(&simulation, &summary))?;
-        match snapshot {
+        let files = files.map(|files| files.close(&simulation, &summary)).transpose()?;
+        let snapshot = match snapshot {
             Some(file) if summary.interrupted && self.is_other_snapshot(file.path()) => {
                 let kept = file.path().display();
                 summary.warnings.push(format!("{kept} is still the earlier snapshot"));
+                None
             }
-            Some(file) => simulation.save_to(file)?,
-            None => {}
+            file => file.map(|file| simulation.save_to(file)).transpose()?,
+        };
+
+        drop(standings);
+        drop(simulation);
+        // A violation says more, and fails the run too.
+        if let (Err(fault), None | Some(0)) = (self.options.finish_programs(), summary.violations) {
+            return Err(TickError::PlugIn(fault));
+        }
+        match files {
+            Some((written, folder)) => folder.commit(snapshot.into_iter().chain(written))?,
+            None => snapshot.map_or(Ok(()), AtomicFile::commit)?,
         }
         Ok(summary)
     }

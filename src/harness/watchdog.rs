@@ -24,8 +24,10 @@ use crate::sim::Options;
 /// even a slow scan of a large map is no hang.
 pub(super) const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const NS_EACH_PAIR: u64 = 100;
+/// A program may be interpreted.
+const PROGRAM_NS_EACH_PAIR: u64 = 2_000;
 /// Loading a map counts as a round of this many waiters. So does each call of a pathfinder, with a
-/// node for each cell.
+/// node for each cell, and of a detector, with one for each vehicle.
 const LOAD_AS_WAITERS: usize = 100;
 
 pub(super) struct Watchdog {
@@ -145,7 +147,8 @@ impl Watchdog {
             stuck = if call.is_some() && call == last_call { stuck + poll } else { Duration::ZERO };
             last_call = call;
             let pairs = self.call().map_or(0, |(heartbeat, _)| heartbeat.pairs.load(Relaxed));
-            let extra = Duration::from_secs(pairs.saturating_mul(NS_EACH_PAIR) / 1_000_000_000);
+            let each = if program.is_some() { PROGRAM_NS_EACH_PAIR } else { NS_EACH_PAIR };
+            let extra = Duration::from_secs(pairs.saturating_mul(each) / 1_000_000_000);
             let limit = self.timeout.unwrap_or(DEFAULT_TIMEOUT + extra);
             if stuck >= limit {
                 if !program.is_some_and(|program| program.stop_hung(limit)) {
@@ -242,6 +245,7 @@ impl Detector for Guarded<Detection> {
     }
 
     fn detect(&self, chunk: &mut Sweeps<'_>) {
+        self.1.detector.pairs.store((chunk.len() * LOAD_AS_WAITERS) as u64, Relaxed);
         self.1
             .detector
             .during_shared(|| self.0.detector().into_iter().for_each(|it| it.detect(chunk)));

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::csv_file::CsvFile;
 use super::replaced::Replaced;
-use super::report_file::{self, discard_report};
+use super::report_file;
 use crate::formats::AtomicFile;
 use crate::model::{Error, InputError};
 
@@ -90,12 +90,11 @@ impl Folder {
         let written = Vec::from_iter(written);
         let names = self.files.iter().map(|file| self.path.join(file));
         let mut paths = Vec::from_iter(names.chain(written.iter().map(|file| file.path().into())));
-        if !paths.iter().any(|path| path.exists()) {
-            discard_report(&self.path)?;
-            return written.into_iter().try_for_each(AtomicFile::commit);
-        }
         let report = self.path.join(report_file::FILE);
         paths.extend((!report.exists() || report_file::is_ours(&report)).then_some(report));
+        if !paths.iter().any(|path| path.exists()) {
+            return written.into_iter().try_for_each(AtomicFile::commit);
+        }
         let own = Replaced::default();
         let cleared = paths.iter().try_for_each(|path| self.replaced.unwrap_or(&own).clear(path));
         own.settle(cleared.and_then(|()| written.into_iter().try_for_each(AtomicFile::commit)))

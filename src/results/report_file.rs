@@ -1,9 +1,10 @@
 //! Recognising `report.html`, so that a stale report is deleted and any other page is left alone.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+#[cfg(feature = "cli")]
 use crate::model::Error;
 
 pub(super) const FILE: &str = "report.html";
@@ -11,9 +12,10 @@ pub(super) const FILE: &str = "report.html";
 pub(super) const MARK: &str = r#"<meta name="generator" content="waybench">"#;
 
 /// Deletes the report in `folder`. Call it before the results there change.
+#[cfg(feature = "cli")]
 pub(super) fn discard_report(folder: &Path) -> Result<(), Error> {
     let path = folder.join(FILE);
-    if is_ours(&path) { fs::remove_file(&path).map_err(Error::writing(&path)) } else { Ok(()) }
+    if is_ours(&path) { std::fs::remove_file(&path).map_err(Error::writing(&path)) } else { Ok(()) }
 }
 
 pub(super) fn is_ours(path: &Path) -> bool {

@@ -119,7 +119,12 @@ impl RunFiles {
         Ok(self)
     }
 
-    pub fn finish(self, simulation: &Simulation, summary: &Summary) -> Result<(), Error> {
+    /// Returns the files, and the folder that is to commit them.
+    pub fn close(
+        self,
+        simulation: &Simulation,
+        summary: &Summary,
+    ) -> Result<(Vec<AtomicFile>, Folder), Error> {
         let folder = self.folder;
         // Bound after `folder`, so that they are dropped before it.
         let Self { ticks, violations, standings, events, splits, .. } = self;
@@ -129,7 +134,7 @@ impl RunFiles {
         }
         written.extend(splits.map(|splits| splits.close(simulation, &folder)).transpose()?);
         written.push(summary.write(&folder)?);
-        folder.commit(written)
+        Ok((written, folder))
     }
 }
 

@@ -153,8 +153,11 @@ impl Manifest {
 
     /// Its file, still to be committed.
     pub fn file(&self, folder: &Path) -> Result<AtomicFile, Error> {
-        let text = serde_json::to_string_pretty(self).expect("it is all text and numbers");
-        AtomicFile::with_text(&folder.join(Self::FILE), &(text + "\n"))
+        AtomicFile::with_text(&folder.join(Self::FILE), &self.text())
+    }
+
+    pub(super) fn text(&self) -> String {
+        serde_json::to_string_pretty(self).expect("it is all text and numbers") + "\n"
     }
 
     pub fn read(folder: &Path) -> Result<Self, InputError> {

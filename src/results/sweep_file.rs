@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt::Display;
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{Read, Seek};
 use std::path::{Path, PathBuf};
 
@@ -96,9 +96,12 @@ impl SweepFile {
         is_in_shard: impl Fn(u64) -> bool,
     ) -> Result<Self, Error> {
         let to_resume = Output { force: true, ..output.clone() };
-        let folder = Folder::open(&to_resume, "sweep", &["sweep.csv", Manifest::FILE])?;
+        let mut folder = Folder::open(&to_resume, "sweep", &["sweep.csv", Manifest::FILE])?;
         let is_replacing = output.force && folder.has_results();
         let path = folder.path().join(manifest.csv_name());
+        if !output.force {
+            take_over_partials(&manifest, folder.path())?;
+        }
         let is_resumed = !output.force && folder.path().join(Manifest::FILE).exists();
         if is_resumed {
             check_same(&manifest, folder.path())?;
@@ -106,34 +109,21 @@ impl SweepFile {
             let cause = format!("{} holds earlier results", path.display());
             return Err(InputError::new(cause).with_help(AFRESH).into());
         }
-        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-        let file = file.map_err(Error::writing(&path))?;
-        // Some network file systems have no locks, and a sweep must run there too.
-        if let Err(TryLockError::WouldBlock) = file.try_lock() {
-            let error = InputError::new(format!("another sweep is writing {}", path.display()));
-            return Err(error.with_help("give each shard its own folder with --out").into());
-        }
-        let (machine, host) = (machine(), System::host_name().unwrap_or_default());
-        let mut sweep = Self {
-            file,
-            earlier: None,
-            path,
-            manifest,
-            done: BTreeSet::new(),
-            machine,
-            host,
-            folder,
+        let earlier = (is_replacing && path.exists()).then(|| open_locked(&path)).transpose()?;
+        let file = match is_replacing {
+            true => folder.begin_replacing(&manifest.csv_name())?,
+            false => open_locked(&path)?,
         };
+        let (machine, host) = (machine(), System::host_name().unwrap_or_default());
+        let done = BTreeSet::new();
+        let mut sweep = Self { file, earlier, path, manifest, done, machine, host, folder };
         let (rows, length) = if is_resumed { sweep.read()? } else { (Vec::new(), 0) };
         for SweepRow { job, .. } in rows {
             if !is_in_shard(job) || !sweep.done.insert(job) {
                 return Err(sweep.damaged(format!("job {job} has a row too many")).into());
             }
         }
-        if is_replacing {
-            let rows = sweep.folder.begin_replacing(&sweep.manifest.csv_name())?;
-            sweep.earlier = Some(std::mem::replace(&mut sweep.file, rows));
-        } else {
+        if !is_replacing {
             discard_report(sweep.folder.path())?;
             sweep.file.set_len(length).map_err(Error::writing(&sweep.path))?;
         }
@@ -245,6 +235,30 @@ impl SweepFile {
         let error = InputError::new(format!("the sweep cannot go on: {cause}"));
         error.in_file(self.path.display().to_string()).with_help(AFRESH)
     }
+}
+
+fn open_locked(path: &Path) -> Result<File, Error> {
+    let file = File::options().read(true).write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(Error::writing(path))?;
+    // Some network file systems have no locks, and a sweep must run there too.
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        let error = InputError::new(format!("another sweep is writing {}", path.display()));
+        return Err(error.with_help("give each shard its own folder with --out").into());
+    }
+    Ok(file)
+}
+
+/// If this sweep was killed while it replaced another, puts its rows in place to be resumed.
+fn take_over_partials(manifest: &Manifest, folder: &Path) -> Result<(), Error> {
+    let paths = [&*manifest.csv_name(), Manifest::FILE].map(|name| folder.join(name));
+    let partials = paths.each_ref().map(|path| path.with_added_extension("partial"));
+    let is_ours = fs::read_to_string(&partials[1]).is_ok_and(|text| text == manifest.text());
+    if !(is_ours && partials[0].exists()) {
+        return Ok(());
+    }
+    open_locked(&partials[0])?;
+    let mut moves = partials.iter().zip(&paths);
+    moves.try_for_each(|(partial, path)| fs::rename(partial, path).map_err(Error::writing(path)))
 }
 
 fn check_same(manifest: &Manifest, folder: &Path) -> Result<(), InputError> {

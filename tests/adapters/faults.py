@@ -42,6 +42,10 @@ class Faulty(example.SortedNodes):
             subprocess.run(["echo", "by a child"], check=True)
         elif FAULT == "raise":
             raise KeyError("no such guard")
+        elif FAULT == "fork":
+            if os.fork() == 0:
+                time.sleep(3600)
+            os.abort()
         elif FAULT == "spin":
             helper = subprocess.Popen(["sleep", "3600"])
             with open("pids.part", "w") as file:
@@ -58,6 +62,6 @@ def tick(server, request, tick=waybench._Server.tick):
     return forged.get(FAULT, reply)
 
 
-print("starting")
+print("starting the waybench plug-in for guards")
 waybench._Server.tick = tick
 waybench.Program().claims({"taken": "scan", "comma": "a,b"}.get(FAULT, "mine"), Faulty).serve()

@@ -219,6 +219,10 @@ fn a_sanitizers_report_is_a_crash() {
     caught(&format!("{program} overrun"), CLAIMS, "crash", "heap-buffer-overflow");
     caught(&format!("{program} overflow"), CLAIMS, "crash", "signed integer overflow");
     caught(&format!("{program} leak"), CLAIMS, "crash", "detected memory leaks");
+    let sandbox = sandbox();
+    waybench(&sandbox, &format!("{program} leak"), &format!("run {PATROL} --out r --save s"))
+        .exits(1);
+    assert!(!sandbox.path("r").exists() && !sandbox.path("s").exists());
 }
 
 #[test]
@@ -274,6 +278,9 @@ fn a_python_program_may_print_and_is_caught() {
     let Some(program) = python_faults() else { return };
     prints_do_no_harm(&program, &["starting", "by print, by write,by a child"]);
     caught(&format!("{program} raise"), CLAIMS, "crash", "KeyError: 'no such guard'");
+    let forked =
+        waybench(&sandbox(), &format!("{program} fork"), &format!("run {PATROL} --timeout 1"));
+    says(&forked.exits(1), "SIGABRT");
     waybench(&sandbox(), &format!("{program} late"), &format!("run {PATROL}")).exits(1);
 }
 

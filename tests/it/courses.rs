@@ -185,6 +185,7 @@ fn a_beamng_course_that_cannot_be_raced_says_why() {
     for (file, said) in [
         (beamng(&NODES, &[(3, 6), (6, 7)], 8), "no pathnode has that `oldId`"),
         (beamng(&NODES, &[(3, 6), (3, 5), (6, 8)], 8), "no segment leads on from `high`"),
+        (beamng(&NODES, &[(3, 6), (3, 5), (6, 8)], -1), "end at both `high` and `end`"),
         (beamng(&NODES, &[(3, 6), (6, 5), (5, 6), (5, 8)], 8), "go round in a loop"),
         (beamng(&NODES, &[], -1), "no segment leads from `start`"),
         (whole.replace(r#""oldId":5"#, r#""oldId":3"#), "x.race.json:5"),

@@ -21,7 +21,7 @@ const WRITERS: [(&str, i32); 8] = [
     ("check =level.toml --bless --baseline check/b.csv", 0),
     ("run =level.toml --claims faulty-greedy --trace --out faulty --force", 1),
     ("audit faulty/events.csv --out audit --force", 1),
-    ("sweep =level.toml --seeds 6 --out sweep --force", 0),
+    ("sweep =level.toml --seeds 6 --report --out sweep --force", 0),
     ("merge sweep --out merge --force", 0),
     ("stress =level.toml --claims faulty-greedy --agents 9 --threads 1 --out stress --force", 1),
     ("compare ./waybench ./waybench =level.toml --threshold 1000 --out compare --force", 0),
@@ -58,6 +58,8 @@ fn a_full_disk_costs_no_earlier_file() {
         // Only the report is too large.
         (99, "run =level.toml --seed 9 --ticks 5 --report --out run --force --junit run/j.xml"),
         (99, "sweep =level.toml --seeds 2 --report --out sweep --force"),
+        (99, "sweep =level.toml --seeds 2 --report --out stress --force"),
+        (99, "run =level.toml --seed 9 --ticks 5 --report --out sweep --force"),
     ];
     for (blocks, command) in commands.chain(part_way) {
         let said = with_room(&sandbox, blocks, command);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use crate::support::{Sandbox, cells, number};
 
@@ -78,20 +78,29 @@ fn a_killed_sweep_is_unfinished_until_it_is_resumed() {
     let sandbox = level();
     // The second run is long enough to be under way still when the sweep is killed.
     let grid = "sweep level.toml --agents 10,200000,20 --ticks 200 --threads 1 --out s";
-    let mut command = Command::new(env!("CARGO_BIN_EXE_waybench"));
-    command.args(grid.split(' ')).current_dir(sandbox.path("")).stderr(Stdio::null());
-    let mut child = command.spawn().unwrap();
-    let read = || fs::read_to_string(sandbox.path("s/sweep.csv")).unwrap_or_default();
-    while read().matches('\n').count() < 2 && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(1));
-    }
-    child.kill().unwrap();
-    assert!(!child.wait().unwrap().success());
+    let read = |file: &str| fs::read_to_string(sandbox.path(file)).unwrap_or_default();
+    let killed = |options: &str, file| {
+        let mut child =
+            sandbox.command(&format!("{grid} {options}")).stderr(Stdio::null()).spawn().unwrap();
+        while read(file).matches('\n').count() < 2 && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+        child.kill().unwrap();
+        assert!(!child.wait().unwrap().success());
+        read(file)
+    };
 
-    let before = read();
+    let before = killed("", "s/sweep.csv");
     refuses(&sandbox, "merge s --out m", "unfinished");
     sandbox.waybench(grid).exits(0);
-    assert!(read().starts_with(&before));
+    let whole = read("s/sweep.csv");
+    assert!(whole.starts_with(&before));
+
+    // One that was replacing another resumes its own rows.
+    let before = killed("--force", "s/sweep.csv.partial");
+    assert_eq!(read("s/sweep.csv"), whole);
+    sandbox.waybench(grid).exits(0);
+    assert!(read("s/sweep.csv").starts_with(&before) && !whole.starts_with(&before));
     assert_eq!(columns(&sandbox, "s/sweep.csv", "job,agents"), ["0 10 ", "1 200000 ", "2 20 "]);
 }
 

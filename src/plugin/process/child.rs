@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use std::{env, thread};
 
 use super::Launch;
-use super::group::Group;
+use super::group::{Group, is_killed};
 use super::offer::Offer;
 use super::stderr::Stderr;
 use super::wire::{HEADER_BYTES, Malformed, Reply};
@@ -89,7 +89,9 @@ impl Child {
         let mut version = None;
         while version.is_none() && preamble.read_until(b'\n', &mut line).is_ok_and(|it| it > 0) {
             let text = String::from_utf8_lossy(&line);
-            let (printed, greeting) = text.rsplit_once(GREETING).unzip();
+            let is_number = |text: &str| text.trim().parse::<u32>().is_ok();
+            let (printed, greeting) =
+                text.rsplit_once(GREETING).filter(|it| is_number(it.1)).unzip();
             self.stderr.add(printed.unwrap_or(&text).as_bytes());
             version = greeting.map(|version| version.trim().to_owned());
             line.clear();
@@ -97,7 +99,7 @@ impl Child {
         let received = match version {
             Some(version) if version == VERSION => self.receive(b"OFFR"),
             Some(other) => {
-                let cause = format!("speaks protocol {}, and not {VERSION}", other.escape_debug());
+                let cause = format!("speaks protocol {other}, and not {VERSION}");
                 return Err(self.stop_for(cause).with_help("copy the adapter of this waybench"));
             }
             None if preamble.limit() == 0 => {
@@ -199,7 +201,12 @@ impl Child {
     }
 
     pub fn hung(&mut self, limit: Duration) -> PlugInFault {
-        PlugInFault::Killed { limit, slowest_call: self.slowest_call, stderr: self.stop() }
+        // It may have died long ago, while a process that it started kept its output open.
+        let (died, stderr) = (self.wait().filter(|&status| !is_killed(status)), self.stop());
+        match died {
+            None => PlugInFault::Killed { limit, slowest_call: self.slowest_call, stderr },
+            Some(_) => PlugInFault::Crash { ended: ended(died), is_at_exit: false, stderr },
+        }
     }
 
     /// Closes its input. One that then lingers has answered everything, and is only killed.

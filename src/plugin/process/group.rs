@@ -1,7 +1,7 @@
 //! A process and all that it starts. They end with this process, however that ends.
 
 use std::io;
-use std::process::{Child, Command};
+use std::process::{Child, Command, ExitStatus};
 use std::sync::Mutex;
 
 use super::lock;
@@ -44,6 +44,18 @@ fn spawn(command: &mut Command) -> io::Result<(Handle, Child)> {
     let leader = Handle(leader.spawn()?);
     let child = command.process_group(leader.0.id() as i32).spawn()?;
     Ok((leader, child))
+}
+
+/// Whether [`Group::kill`] may be what ended a process.
+#[cfg(unix)]
+pub(super) fn is_killed(status: ExitStatus) -> bool {
+    const SIGKILL: i32 = 9;
+    std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGKILL)
+}
+
+#[cfg(windows)]
+pub(super) fn is_killed(_: ExitStatus) -> bool {
+    true
 }
 
 #[cfg(windows)]

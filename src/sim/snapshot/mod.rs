@@ -84,12 +84,13 @@ impl Simulation {
 
     /// Writes a snapshot. The file is replaced whole or not at all, and only if it is a snapshot.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        self.save_to(create_snapshot_file(path.as_ref())?)
+        self.save_to(create_snapshot_file(path.as_ref())?)?.commit()
     }
 
-    pub(crate) fn save_to(&self, mut file: AtomicFile) -> Result<(), Error> {
+    /// Returns the file, which is still to be committed.
+    pub(crate) fn save_to(&self, mut file: AtomicFile) -> Result<AtomicFile, Error> {
         self.write_snapshot(&mut file).map_err(Error::writing(file.path()))?;
-        file.commit()
+        file.sync().map(|()| file)
     }
 
     fn write_snapshot(&self, file: &mut (impl Write + Seek)) -> io::Result<()> {
