@@ -31,6 +31,8 @@
 #ifdef _WIN32
 #include <io.h>
 #else
+#include <poll.h>
+#include <sched.h>
 #include <unistd.h>
 #endif
 
@@ -647,6 +649,7 @@ public:
 
     /// Waits for a request, and returns its tag. Empty when waybench has no more.
     std::string receive() {
+        poll_briefly();
         std::array<char, 8> header{};
         if (std::fread(header.data(), 1, header.size(), in_) != header.size()) {
             return {};
@@ -686,6 +689,17 @@ public:
     }
 
 private:
+    /// The next request often comes sooner than a core that has gone to sleep would wake.
+    void poll_briefly() const {
+#ifndef _WIN32
+        const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+        pollfd input{fileno(in_), POLLIN, 0};
+        while (poll(&input, 1, 0) == 0 && std::chrono::steady_clock::now() < until) {
+            sched_yield();
+        }
+#endif
+    }
+
     void read(void* to, std::size_t bytes) {
         require(bytes == 0 || std::fread(to, 1, bytes, in_) == bytes, "waybench has gone");
     }

@@ -116,7 +116,7 @@ impl Detector for EveryWheel {
 fn first_hit(sweep: &Sweep<'_>, after: f32) -> Option<(Target, f32)> {
     let (wheels, mut first) = (sweep.corners(), None);
     for target in sweep.targets() {
-        for path in wheels {
+        for &path in &wheels {
             if let Some(at) = target.checkpoint.hit(path, after)
                 && first.is_none_or(|(_, first)| at < first)
             {

@@ -137,7 +137,18 @@ impl Child {
         let started = Instant::now();
         // If it has ended, the read says so.
         self.process.stdin.as_mut().expect("it is piped").write_all(request).ok();
+        #[cfg(unix)]
+        self.poll_briefly();
         self.receive(&request[..4]).map(|()| started.elapsed())
+    }
+
+    /// Most replies come sooner than a core that has gone to sleep would wake. Idle rayon workers spin as long.
+    #[cfg(unix)]
+    fn poll_briefly(&self) {
+        let until = Instant::now() + Duration::from_micros(100);
+        while rustix::io::ioctl_fionread(self.output.get_ref()) == Ok(0) && Instant::now() < until {
+            thread::yield_now();
+        }
     }
 
     fn receive(&mut self, tag: &[u8]) -> Result<(), NoReply> {
