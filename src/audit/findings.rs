@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::mem::take;
 
 use super::shadow::ShadowWorld;
-use crate::model::{EntityId, Rule, Subject, Violation};
+use crate::model::{EntityId, Exhibit, Rule, Subject, Violation};
 
 /// Violations beyond this many in a tick are only counted.
 pub(crate) const DESCRIBED_EACH_TICK: usize = 1000;
@@ -37,7 +37,16 @@ impl Findings {
                 target: about.first().map(name).unwrap_or_default(),
                 detail: detail.to_string(),
                 subjects: [&[Subject::Entity(id)], about].concat(),
+                exhibits: Vec::new(),
             });
+        }
+    }
+
+    /// Adds to the violation that has just been added, if that is described.
+    pub fn exhibit<All: IntoIterator<Item = Exhibit>>(&mut self, exhibits: impl FnOnce() -> All) {
+        let is_described = self.count == self.described.len() as u64;
+        if let Some(latest) = self.described.last_mut().filter(|_| is_described) {
+            latest.exhibits.extend(exhibits());
         }
     }
 

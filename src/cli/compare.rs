@@ -114,15 +114,15 @@ impl Arguments {
             return console.interrupted(NO_VERDICT);
         }
         let built = built?;
+        let warned = built.as_ref().map_or(&[][..], |built| &built.warnings);
+        console.warn(warned);
         let builds = match &built {
-            Some(built) => {
-                console.warn(&built.warnings);
-                built.builds.clone()
-            }
+            Some(built) => built.builds.clone(),
             None => self.take_builds(self.calibrate || programs.is_some())?,
         };
         let job = Compare {
             builds,
+            revision: built.as_ref().map(|built| built.revision.clone()),
             inputs: if self.words.is_empty() { vec!["default".into()] } else { self.words.clone() },
             options: self.forwarded.arguments.clone(),
             programs,
@@ -137,7 +137,7 @@ impl Arguments {
         };
         match self.calibrate {
             true => self.calibrate(&job, &folder, console),
-            false => self.compare(&job, &folder, console),
+            false => self.compare(&job, warned, &folder, console),
         }
     }
 
@@ -175,12 +175,20 @@ impl Arguments {
         }
     }
 
-    fn compare(&self, job: &Compare, folder: &Folder, console: Console) -> Result<Exit, Error> {
+    /// `warned` is what the terminal has already warned of.
+    fn compare(
+        &self,
+        job: &Compare,
+        warned: &[String],
+        folder: &Folder,
+        console: Console,
+    ) -> Result<Exit, Error> {
         let bar = console.progress(None, "pairs");
-        let comparison = job.execute(move || bar.inc(1))?;
+        let mut comparison = job.execute(move || bar.inc(1))?;
         if comparison.scenarios.is_empty() {
             return console.interrupted(NO_VERDICT);
         }
+        comparison.warnings.splice(..0, warned.iter().cloned());
         comparison.write(folder)?;
         let folder = folder.path();
         if comparison.interrupted {
@@ -188,7 +196,7 @@ impl Arguments {
             let kept = format!("there is no verdict; {} has the pairs so far", folder.display());
             return console.interrupted(&kept);
         }
-        console.warn(&comparison.warnings);
+        console.warn(&comparison.warnings[warned.len()..]);
         console.print(&comparison_summary(&comparison, folder))?;
         let scorecard = compare_scorecard(&comparison);
         self.output.report(folder, ResultKind::Compare, console)?;

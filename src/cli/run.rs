@@ -56,6 +56,9 @@ pub(super) struct Arguments {
     /// Also write every event, and each entity's final state
     #[arg(long)]
     trace: bool,
+    /// Keep this entity in the report's replay, which samples a large run; may be repeated
+    #[arg(long, value_name = "NAME", requires = "report")]
+    follow: Vec<String>,
     #[command(flatten)]
     ci: CiArgs,
 }
@@ -80,7 +83,10 @@ impl Arguments {
         let bar = console
             .progress((!scenario.ends_by_itself()).then(|| scenario.most_ticks().into()), "ticks");
         let mut recorder = (self.output.report)
-            .then(|| Recorder::new(Arc::clone(&scenario), &options, self.resume.as_deref(), y_down))
+            .then(|| {
+                Recorder::new(Arc::clone(&scenario), &options, self.resume.as_deref(), y_down)?
+                    .following(&self.follow)
+            })
             .transpose()?;
         let interrupt = signals::defer();
         let mut run = Run::new(scenario)

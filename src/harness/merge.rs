@@ -32,6 +32,8 @@ pub(crate) fn merge(shards: &[PathBuf], output: &Output) -> Result<Merged, Error
 
     let mut manifest = parts[0].manifest.clone();
     (manifest.shard, manifest.finished) = (Shard::WHOLE, None);
+    manifest.reproducers =
+        parts.iter().flat_map(|part| part.manifest.reproducers.clone()).collect();
     let folder = Folder::open(output, &manifest.kind, &[Manifest::FILE])?;
     let file = folder.path().join(manifest.csv_name());
     check_destination(&file, folder.path(), &parts, output.force)?;

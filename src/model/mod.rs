@@ -52,6 +52,7 @@ pub(crate) use state::{
 pub(crate) use stats::Phase;
 pub use stats::TickStats;
 pub(crate) use view::{LapTimes, PathView, PoseColumns, TickView};
+pub(crate) use violation::Exhibit;
 pub use violation::{Coverage, Rule, Violation};
 pub use walls::{Cell, Walls};
 pub(crate) use workers::cores;

@@ -119,3 +119,32 @@ tick_stats! {
         searches,
     }
 }
+
+#[cfg(feature = "cli")]
+impl TickStats {
+    /// For how long the tick's thread was paused or waiting, if that was most of the tick.
+    pub(crate) fn paused_ns(&self) -> Option<u64> {
+        (1..self.total_ns / 2).contains(&self.cpu_ns).then(|| self.total_ns - self.cpu_ns)
+    }
+
+    pub(crate) fn longest_phase(&self) -> (&'static str, u64) {
+        self.phases().max_by_key(|&(_, time)| time).unwrap_or_default()
+    }
+
+    /// What the phases did: each a phase, a count above 0, and what that counts.
+    pub(crate) fn work(&self) -> impl Iterator<Item = (&'static str, u64, &'static str)> + use<> {
+        let work = [
+            ("script", self.spawns, "spawn"),
+            ("status", self.status_changes, "status change"),
+            ("claim", self.releases, "release"),
+            ("claim", self.grants, "grant"),
+            ("path", self.searches, "path"),
+            ("patrol", self.arrivals, "arrival"),
+            ("patrol", self.grants, "new route"),
+            ("detect", self.exact_tests, "exact test"),
+            ("detect", self.checkpoints, "credit"),
+            ("trigger", self.triggers, "firing"),
+        ];
+        work.into_iter().filter(|&(_, count, _)| count > 0)
+    }
+}

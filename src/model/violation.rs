@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use glam::{Vec2, Vec3};
+use serde::{Deserialize, Serialize};
+
 use super::id::Subject;
 
 /// One breach of one rule.
@@ -20,6 +23,25 @@ pub struct Violation {
     pub detail: String,
     /// The entity, the target, and whatever else `detail` names.
     pub(crate) subjects: Vec<Subject>,
+    pub(crate) exhibits: Vec<Exhibit>,
+}
+
+/// A place or a distance that a violation's detail speaks of, for the replay to draw.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub(crate) enum Exhibit {
+    /// From an agent to the node that it got.
+    Granted { from: Vec3, to: Vec3 },
+    /// From an agent to a node that it should have got instead.
+    Due { from: Vec3, to: Vec3 },
+    /// An agent's search radius.
+    Radius { at: Vec3, radius: f32 },
+    /// The corners of a path, or its two ends if none was found.
+    Path { points: Vec<Vec2>, is_found: bool },
+    /// The step at which a path goes wrong.
+    Step { from: Vec2, to: Vec2 },
+    /// A blocked cell, by its opposite corners.
+    Wall { corners: [Vec2; 2] },
 }
 
 impl fmt::Display for Violation {
@@ -30,119 +52,100 @@ impl fmt::Display for Violation {
     }
 }
 
-/// The ways in which a run can be wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Rule {
+/// Defines [`Rule`] from one list. A rule's doc comment is also the sentence that reports give for it.
+macro_rules! rules {
+    ($($(#[doc = $meaning:literal])+ $rule:ident $name:literal,)*) => {
+        /// The ways in which a run can be wrong.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Rule { $($(#[doc = $meaning])+ $rule),* }
+
+        impl Rule {
+            /// The word in the `rule` column of `violations.csv`.
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$rule => $name),* }
+            }
+
+            /// Each rule's name and sentence.
+            #[cfg(feature = "cli")]
+            pub(crate) fn meanings() -> impl Iterator<Item = (&'static str, &'static str)> {
+                [$(($name, concat!($($meaning),+).trim_start())),*].into_iter()
+            }
+        }
+    };
+}
+
+rules! {
     /// A route was granted while it had all the holders that it has room for.
-    DoubleClaim,
+    DoubleClaim "double-claim",
     /// An agent was granted a route while it held another.
-    TwoRoutes,
+    TwoRoutes "two-routes",
     /// An agent that was not waiting was granted a route.
-    NotWaiting,
+    NotWaiting "not-waiting",
     /// A route was released by an agent that did not hold it, or without cause.
-    WrongRelease,
-    /// A claim outlived its hold or its holder.
-    Leak,
-    /// A route stayed free while an agent waited.
-    IdleRoute,
-    /// An agent was served before one ahead of it in the queue.
-    QueueOrder,
-    /// A nearer node was free.
-    NotNearest,
+    WrongRelease "wrong-release",
+    /// An agent kept a route after its hold ran out, or after it was hidden or removed.
+    Leak "leak",
+    /// An agent was left waiting, though there was a route that it could have had.
+    IdleRoute "idle-route",
+    /// An agent was passed over for one that was behind it in the queue.
+    QueueOrder "queue-order",
+    /// An agent was granted a route, though a nearer node was on offer to it.
+    NotNearest "not-nearest",
     /// An agent reached a node or waypoint out of turn.
-    NodeOrder,
+    NodeOrder "node-order",
     /// An entity moved faster than its speed, or moved when it should have stood still.
-    TooFast,
+    TooFast "too-fast",
     /// An entity is not where its start, its way, its recording or a script should have brought it.
-    OffPath,
-    /// A wheel hit a target and nothing was credited.
-    MissedCheckpoint,
+    OffPath "off-path",
+    /// A wheel hit the vehicle's target, and nothing was credited.
+    MissedCheckpoint "missed-checkpoint",
     /// A checkpoint that no wheel hit was credited.
-    PhantomCheckpoint,
+    PhantomCheckpoint "phantom-checkpoint",
     /// A checkpoint that was not a target, or not the first one hit, was credited.
-    CheckpointOrder,
-    /// A checkpoint was credited at the wrong instant.
-    MistimedCheckpoint,
+    CheckpointOrder "checkpoint-order",
+    /// A checkpoint was credited at another instant than that at which a wheel first hit it.
+    MistimedCheckpoint "mistimed-checkpoint",
     /// A start, branch, lap or finish does not follow from the checkpoints credited.
-    LapCount,
-    /// An entity has the wrong status.
-    WrongStatus,
+    LapCount "lap-count",
+    /// An entity is active, inactive or removed when its flags and the observers say otherwise.
+    WrongStatus "wrong-status",
     /// An entity entered a trigger that did not fire.
-    MissedTrigger,
+    MissedTrigger "missed-trigger",
     /// A trigger fired at an instant at which nothing entered it.
-    PhantomTrigger,
+    PhantomTrigger "phantom-trigger",
     /// A script's action was left out, or done when it should not have been.
-    Script,
+    Script "script",
     /// A vehicle is not turned as its driver, its recording or the caller would have it.
-    WrongRotation,
+    WrongRotation "wrong-rotation",
     /// A vehicle's laps, total time or best lap do not follow from its credits.
-    LapTime,
-    /// The standings are out of order.
-    Standings,
-    /// A route was granted that lacks a tag, is out of the search radius, is walled off, or has been
-    /// removed.
-    NotOpen,
-    /// A holder lost its route without cause, or in place of another.
-    WrongPreemption,
-    /// An agent waited for longer than was promised.
-    Starvation,
+    LapTime "lap-time",
+    /// The standings are not in the order of the vehicles' times and progress.
+    Standings "standings",
+    /// An agent was granted a route that lacks a tag, is out of its search radius, is walled off, or
+    /// has been removed.
+    NotOpen "not-open",
+    /// A holder lost its route to an agent that had no right to it, or in place of another holder.
+    WrongPreemption "wrong-preemption",
+    /// An agent was passed over for longer than was promised.
+    Starvation "starvation",
     /// Agents wait on each other, so that none can ever be served.
-    Deadlock,
+    Deadlock "deadlock",
     /// An agent used a target that it does not hold.
-    UseWithoutClaim,
-    /// A path enters a blocked cell, or is not made of steps.
-    ThroughWall,
-    /// A path steps diagonally past a blocked cell.
-    CutCorner,
+    UseWithoutClaim "use-without-claim",
+    /// A path enters a blocked cell, or is not made of steps from cell to cell.
+    ThroughWall "through-wall",
+    /// A path steps diagonally past a blocked cell, or on a map that allows no diagonal step.
+    CutCorner "cut-corner",
     /// A path is longer than the shortest, by more than was promised.
-    NotShortest,
-    /// No path was found, and there is one.
-    FalseUnreachable,
+    NotShortest "not-shortest",
+    /// The pathfinder found no path, and there is one.
+    FalseUnreachable "false-unreachable",
     /// A path's length is not the one that was logged, or that a `.scen` file gives.
-    PathLength,
+    PathLength "path-length",
 }
 
 impl Rule {
-    /// The word in the `rule` column of `violations.csv`.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::DoubleClaim => "double-claim",
-            Self::TwoRoutes => "two-routes",
-            Self::NotWaiting => "not-waiting",
-            Self::WrongRelease => "wrong-release",
-            Self::Leak => "leak",
-            Self::IdleRoute => "idle-route",
-            Self::QueueOrder => "queue-order",
-            Self::NotNearest => "not-nearest",
-            Self::NodeOrder => "node-order",
-            Self::TooFast => "too-fast",
-            Self::OffPath => "off-path",
-            Self::MissedCheckpoint => "missed-checkpoint",
-            Self::PhantomCheckpoint => "phantom-checkpoint",
-            Self::CheckpointOrder => "checkpoint-order",
-            Self::MistimedCheckpoint => "mistimed-checkpoint",
-            Self::LapCount => "lap-count",
-            Self::WrongStatus => "wrong-status",
-            Self::MissedTrigger => "missed-trigger",
-            Self::PhantomTrigger => "phantom-trigger",
-            Self::Script => "script",
-            Self::WrongRotation => "wrong-rotation",
-            Self::LapTime => "lap-time",
-            Self::Standings => "standings",
-            Self::NotOpen => "not-open",
-            Self::WrongPreemption => "wrong-preemption",
-            Self::Starvation => "starvation",
-            Self::Deadlock => "deadlock",
-            Self::UseWithoutClaim => "use-without-claim",
-            Self::ThroughWall => "through-wall",
-            Self::CutCorner => "cut-corner",
-            Self::NotShortest => "not-shortest",
-            Self::FalseUnreachable => "false-unreachable",
-            Self::PathLength => "path-length",
-        }
-    }
-
     /// Whether something good failed to happen (liveness), rather than something bad happening
     /// (safety).
     pub fn is_liveness(self) -> bool {

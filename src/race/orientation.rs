@@ -50,6 +50,11 @@ impl Orientation {
         }
     }
 
+    #[cfg(feature = "cli")]
+    pub fn jumped_in(&self, tick: u32) -> bool {
+        self.turned_in == tick && self.jumped
+    }
+
     /// The poses at the two ends of the vehicle's path in `tick`, and whether it jumped.
     #[inline(always)]
     pub fn poses(&self, tick: u32, [from, to]: [Vec3; 2]) -> ([Pose; 2], bool) {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::layout::{BAD, FAINT, GOOD, Page, WARNING, printable};
 use super::units::{counted, duration, percent};
 use crate::results::{
-    Change, Comparison, HEAVY, HITCH_TICKS, HITCHES, Measure, ScenarioResult, Scorecard,
-    ScorecardRow, SpeedVerdict, TOTAL, Verdict, VerdictCounts, WorkProof,
+    Change, Comparison, HEAVY, Measure, ScenarioResult, Scorecard, ScorecardRow, SpeedVerdict,
+    TOTAL, Verdict, VerdictCounts, WorkProof, signed_percent,
 };
 
 pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> String {
@@ -15,7 +15,7 @@ pub(crate) fn comparison_summary(comparison: &Comparison, folder: &Path) -> Stri
     let verdict = comparison.verdict();
     page.line("Verdict", marked(verdict));
     let worst = comparison.scenarios.iter().filter(|compared| compared.verdict == verdict);
-    let reasons = worst.filter_map(|it| Some(format!("{}: {}", it.scenario, reason(it)?)));
+    let reasons = worst.filter_map(|it| Some(format!("{}: {}", it.scenario, it.reason()?)));
     page.lines("", reasons.map(|reason| printable(&reason)));
     page.line("Files", folder.display());
     text + &page.finish()
@@ -32,7 +32,8 @@ fn setup(compared: &ScenarioResult) -> String {
     };
     let (claims, detector) = (either(&compared.claims), either(&compared.detectors));
     let threads = counted(compared.threads as u64, "thread");
-    format!("{threads} · {claims} claims · {detector} detector")
+    let paths = compared.pathfinders.as_ref().map(|names| format!(" · {} paths", either(names)));
+    format!("{threads} · {claims} claims · {detector} detector{}", paths.unwrap_or_default())
 }
 
 fn work(compared: &ScenarioResult) -> String {
@@ -72,23 +73,15 @@ fn row(change: &Change) -> String {
     let cells = columns([
         &each(change.old_ns),
         &each(change.new_ns()),
-        &signed(change.change),
-        &format!("{} to {}", signed(change.low), signed(change.high)),
-        &signed(change.limit),
+        &signed_percent(change.change),
+        &format!("{} to {}", signed_percent(change.low), signed_percent(change.high)),
+        &signed_percent(change.limit),
     ]);
     let note = match change.measure == HEAVY {
         true => format!("  {FAINT}{}{FAINT:#}", counted(change.ticks as u64, "tick")),
         false => String::new(),
     };
     format!("{cells}  {}{note}", marked(change.verdict))
-}
-
-fn signed(fraction: f64) -> String {
-    match 100.0 * fraction {
-        percent if percent >= 1e5 => "+∞".into(),
-        percent if percent.abs() >= 99.95 => format!("{percent:+.0}%"),
-        percent => format!("{percent:+.1}%"),
-    }
 }
 
 fn marked(verdict: SpeedVerdict) -> String {
@@ -98,38 +91,6 @@ fn marked(verdict: SpeedVerdict) -> String {
         SpeedVerdict::Regression | SpeedVerdict::Mismatch => (BAD, '✗'),
     };
     format!("{style}{mark} {}{style:#}", verdict.name())
-}
-
-/// Why a scenario did not pass.
-fn reason(compared: &ScenarioResult) -> Option<String> {
-    let deciding = compared.changes.iter().filter(|change| change.verdict == compared.verdict);
-    let listed: Vec<_> = deciding
-        .clone()
-        .map(|change| format!("{} {}", change.measure, signed(change.change)))
-        .collect();
-    let listed = listed.join(", ");
-    let only_hitches = deciding.clone().all(|change| change.measure == HITCHES);
-    let timed = compared.pairs * compared.ticks;
-    Some(match (&compared.work, compared.verdict) {
-        (_, SpeedVerdict::Pass) => return None,
-        (WorkProof::Different(why), _) => why.clone(),
-        (_, SpeedVerdict::Regression) => match compared.worst_phase() {
-            Some(worst) => format!("{listed}; the most time was lost in {}", worst.measure),
-            None => listed,
-        },
-        _ if compared.changes.is_empty() => {
-            "time ran out before there were enough pairs; raise --seconds, or lower --ticks".into()
-        }
-        _ if only_hitches && timed < HITCH_TICKS => format!(
-            "time ran out after {timed} timed ticks, and ruling out hitches takes {HITCH_TICKS}; raise \
-             --seconds or --ticks"
-        ),
-        _ if only_hitches => format!(
-            "time ran out with {listed} undecided: a build stalls, or the machine does; raise \
-             --seconds or --hitch-threshold"
-        ),
-        _ => format!("time ran out with {listed} undecided; raise --seconds or --threshold"),
-    })
 }
 
 pub(crate) fn calibration_summary(all: &[VerdictCounts], threshold: f64, folder: &Path) -> String {
@@ -171,16 +132,16 @@ fn cases(compared: &ScenarioResult) -> Vec<ScorecardRow> {
     let same_work = matches!(compared.work, WorkProof::Digest(_) | WorkProof::Audit);
     let overall = verdict(compared.verdict);
     if !same_work {
-        let lines = [work(compared)].into_iter().chain(reason(compared));
+        let lines = [work(compared)].into_iter().chain(compared.reason());
         return vec![case("work").judged(overall, lines)];
     }
     let mut cases = vec![case("work").judged(Verdict::Pass, [work(compared)])];
     if compared.changes.is_empty() {
-        cases.push(case(TOTAL).judged(overall, reason(compared)));
+        cases.push(case(TOTAL).judged(overall, compared.reason()));
     }
     cases.extend(compared.changes.iter().map(|change| {
-        let why = reason(compared).filter(|_| change.verdict == compared.verdict);
-        let limit = format!("limit {}", signed(change.limit));
+        let why = compared.reason().filter(|_| change.verdict == compared.verdict);
+        let limit = format!("limit {}", signed_percent(change.limit));
         let interval = [1.0 + change.low, 1.0 + change.high];
         case(&change.measure)
             .judged(verdict(change.verdict), why.into_iter().chain([limit]))

@@ -49,25 +49,15 @@ fn timings(page: &mut Page, summary: &Summary) {
 
 /// Why a tick was slow: the machine's pause, or else its longest phase and that phase's work.
 fn slowest(stats: &TickStats) -> String {
-    let TickStats { tick, total_ns, cpu_ns, .. } = *stats;
-    let tick = grouped(tick.into());
-    if (1..total_ns / 2).contains(&cpu_ns) {
-        let paused = percent(total_ns - cpu_ns, total_ns);
+    let (tick, total_ns) = (grouped(stats.tick.into()), stats.total_ns);
+    if let Some(paused) = stats.paused_ns() {
+        let paused = percent(paused, total_ns);
         return format!("tick {tick} · its thread was paused or waiting for {paused} of it");
     }
-    let (phase, time) = stats.phases().max_by_key(|&(_, time)| time).unwrap_or_default();
-    let work: &[(u64, &str)] = match phase {
-        "script" => &[(stats.spawns, "spawn")],
-        "status" => &[(stats.status_changes, "status change")],
-        "claim" => &[(stats.releases, "release"), (stats.grants, "grant")],
-        "path" => &[(stats.searches, "path")],
-        "patrol" => &[(stats.arrivals, "arrival"), (stats.grants, "new route")],
-        "detect" => &[(stats.exact_tests, "exact test")],
-        "trigger" => &[(stats.triggers, "firing")],
-        _ => &[],
-    };
-    let work = work.iter().filter(|(count, _)| *count > 0);
-    let work: String = work.map(|&(count, noun)| format!(" · {}", counted(count, noun))).collect();
+    let (phase, time) = stats.longest_phase();
+    let work = stats.work().filter(|&(of, ..)| of == phase);
+    let work: String =
+        work.map(|(_, count, noun)| format!(" · {}", counted(count, noun))).collect();
     format!("tick {tick} · {} in {phase}{work}", percent(time, total_ns))
 }
 

@@ -145,13 +145,8 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
             "{BAD}✗ {name}: {kind} failure{BAD:#} on {pattern}, {threads}, seed {seed}"
         ));
         lines.push(printable(&failure.to_string()));
-        let stderr = failure.fault().into_iter().flat_map(|fault| fault.stderr());
-        lines.extend(stderr.map(|line| format!("> {}", printable(line))));
-        if failure.is_hang() {
-            lines.push("the campaign stopped here; if it is only slow, raise --timeout".into());
-        } else if failure.name() == "hang" {
-            lines.push("if it is only slow, raise --timeout".into());
-        }
+        lines.extend(failure.stderr().iter().map(|line| format!("> {}", printable(line))));
+        lines.extend(failure.advice().map(String::from));
     }
     let idle = |(kind, noun)| {
         let idle = runs
@@ -173,9 +168,8 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
     }
     let mut unlimited = IndexMap::<&str, u32>::new();
     for run in runs {
-        let measures = run.measures.filter(|measures| measures.promises_no_wait);
         let most = unlimited.entry(&run.plug_in.name).or_default();
-        *most = measures.and_then(|it| it.passed_over_ticks).unwrap_or(0).max(*most);
+        *most = run.unlimited_wait().max(*most);
     }
     let warnings =
         unlimited.into_iter().filter_map(|(name, ticks)| starvation_warning(name, ticks));
@@ -194,26 +188,9 @@ fn verdict(page: &mut Page, summary: &StressSummary) {
 }
 
 fn reproducer(repro: &Repro) -> [String; 3] {
-    let Repro { hits, replays, .. } = *repro;
-    let size = [repro.size[0], repro.size[1], (repro.ticks.into(), "tick")];
-    let size = size.map(|(count, noun)| counted(count, noun)).join(", ");
-    let rate = match (replays, repro.threads) {
-        (0, _) => "not shrunk or replayed, since each try would hang".into(),
-        (_, 1) => format!("{hits} of {replays} replays hit it"),
-        (_, threads) => {
-            format!("not seen on one thread; on {threads}, {hits} of {replays} replays hit it")
-        }
-    };
-    let caveat = match repro.plug_in.kind {
-        _ if repro.program.is_some() && hits == 0 => {
-            "; it may need what the program kept from earlier cases"
-        }
-        _ if repro.program.is_some() => "",
-        Detector if replays > 0 => ", with any state that the detector kept from earlier cases",
-        _ => "",
-    };
+    let size = repro.counts().map(|(count, noun)| counted(count, noun)).join(", ");
     let stopped = if repro.was_cut_short { "; shrinking ran out of time" } else { "" };
     let title =
         format!("{STRONG}{size}{STRONG:#}, for {}{stopped}", printable(&repro.plug_in.name));
-    [title, printable(&repro.failure.to_string()), rate + caveat]
+    [title, printable(&repro.failure.to_string()), repro.reliability()]
 }

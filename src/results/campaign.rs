@@ -55,6 +55,12 @@ impl StressRun {
         })
     }
 
+    /// For how many ticks it passed an agent over, if its strategy promises no longest wait.
+    pub fn unlimited_wait(&self) -> u32 {
+        let measures = self.measures.filter(|measures| measures.promises_no_wait);
+        measures.and_then(|it| it.passed_over_ticks).unwrap_or(0)
+    }
+
     /// Whether the plug-in did no work, so that a pass would mean nothing.
     pub fn is_idle(&self) -> bool {
         self.work() == 0

@@ -1,6 +1,6 @@
 //! What `compare` found, and its CSV files.
 
-use super::csv_file::{Decimal, FORMAT, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text, one_line};
 use super::folder::Folder;
 use super::handicap::Handicap;
 use super::machine::machine;
@@ -84,6 +84,8 @@ pub(crate) struct ScenarioResult {
     pub scenario: String,
     pub claims: [String; 2],
     pub detectors: [String; 2],
+    /// If the scenario has walls.
+    pub pathfinders: Option<[String; 2]>,
     pub threads: usize,
     pub work: WorkProof,
     /// The scenario's length.
@@ -95,6 +97,39 @@ pub(crate) struct ScenarioResult {
 }
 
 impl ScenarioResult {
+    /// Why it did not pass.
+    pub fn reason(&self) -> Option<String> {
+        let deciding = self.changes.iter().filter(|change| change.verdict == self.verdict);
+        let listed: Vec<_> = deciding
+            .clone()
+            .map(|change| format!("{} {}", change.measure, signed_percent(change.change)))
+            .collect();
+        let listed = listed.join(", ");
+        let only_hitches = deciding.clone().all(|change| change.measure == HITCHES);
+        let timed = self.pairs * self.ticks;
+        Some(match (&self.work, self.verdict) {
+            (_, SpeedVerdict::Pass) => return None,
+            (WorkProof::Different(why), _) => why.clone(),
+            (_, SpeedVerdict::Regression) => match self.worst_phase() {
+                Some(worst) => format!("{listed}; the most time was lost in {}", worst.measure),
+                None => listed,
+            },
+            _ if self.changes.is_empty() => {
+                "time ran out before there were enough pairs; raise --seconds, or lower --ticks"
+                    .into()
+            }
+            _ if only_hitches && timed < HITCH_TICKS => format!(
+                "time ran out after {timed} timed ticks, and ruling out hitches takes {HITCH_TICKS}; raise \
+                 --seconds or --ticks"
+            ),
+            _ if only_hitches => format!(
+                "time ran out with {listed} undecided: a build stalls, or the machine does; raise \
+                 --seconds or --hitch-threshold"
+            ),
+            _ => format!("time ran out with {listed} undecided; raise --seconds or --threshold"),
+        })
+    }
+
     /// In a regression, the phase whose time grew the most, unless that is one that OLD lacks.
     pub fn worst_phase(&self) -> Option<&Change> {
         let phases =
@@ -110,6 +145,8 @@ impl ScenarioResult {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Comparison {
+    /// OLD and NEW, as the user knows them.
+    pub builds: [String; 2],
     pub scenarios: Vec<ScenarioResult>,
     pub thresholds: Thresholds,
     pub handicap: Handicap,
@@ -134,7 +171,8 @@ impl Comparison {
             "scenario,phase,verdict,change_percent,low_percent,high_percent,limit_percent,old_ns,\
              new_ns,ticks,pairs,scenario_verdict,proof,threads,old_claims,new_claims,old_detector,\
              new_detector,threshold_percent,handicap_percent,interrupted,rows,debug_build,version,\
-             machine,format,handicap_kind",
+             machine,format,handicap_kind,old_build,new_build,reason,warnings,old_pathfinder,\
+             new_pathfinder",
         )?;
         let machine = machine();
         let rows: usize = self.scenarios.iter().map(|it| it.changes.len().max(1)).sum();
@@ -144,6 +182,8 @@ impl Comparison {
                 WorkProof::Audit => "audit",
                 WorkProof::Different(_) | WorkProof::Unproven => "",
             };
+            let pathfinder =
+                |side: usize| Maybe(compared.pathfinders.as_ref().map(|names| Text(&names[side])));
             // A scenario that was not timed still has a row, for its verdict.
             let untimed = compared.changes.is_empty().then_some(None);
             for row in compared.changes.iter().map(Some).chain(untimed) {
@@ -177,6 +217,12 @@ impl Comparison {
                     &Text(&machine),
                     &FORMAT,
                     &self.handicap.kind,
+                    &Text(&self.builds[0]),
+                    &Text(&self.builds[1]),
+                    &one_line(compared.reason()),
+                    &one_line(&self.warnings),
+                    &pathfinder(0),
+                    &pathfinder(1),
                 ])?;
             }
         }
@@ -248,5 +294,14 @@ impl VerdictCounts {
             ])?;
         }
         folder.commit([file.close()?])
+    }
+}
+
+/// `+5.0%` for 0.05.
+pub(crate) fn signed_percent(fraction: f64) -> String {
+    match 100.0 * fraction {
+        percent if percent >= 1e5 => "+∞".into(),
+        percent if percent.abs() >= 99.95 => format!("{percent:+.0}%"),
+        percent => format!("{percent:+.1}%"),
     }
 }

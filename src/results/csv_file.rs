@@ -121,6 +121,13 @@ impl<T: AsRef<str>> Display for Text<T> {
     }
 }
 
+/// Lines of text as one cell, which keeps its row on one line of the file.
+#[cfg(feature = "cli")]
+pub(super) fn one_line(lines: impl IntoIterator<Item: AsRef<str>>) -> Text<String> {
+    let lines = lines.into_iter().map(|line| line.as_ref().replace(char::is_control, " "));
+    Text(Vec::from_iter(lines).join(" | "))
+}
+
 /// A value, or an empty cell.
 pub(crate) struct Maybe<T>(pub Option<T>);
 

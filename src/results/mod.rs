@@ -59,7 +59,7 @@ pub(crate) use {
     campaign::{StressRun, StressSummary},
     comparison::{
         Change, Comparison, HEAVY, HITCH_TICKS, HITCHES, ScenarioResult, SpeedVerdict, TOTAL,
-        Thresholds, VerdictCounts, WorkProof,
+        Thresholds, VerdictCounts, WorkProof, signed_percent,
     },
     csv_file::{CsvFile, Maybe, Text},
     folder::Folder,
@@ -68,7 +68,7 @@ pub(crate) use {
     ranking::{RankingRow, ranking},
     replaced::Replaced,
     replay::{
-        DisplayState, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
+        DisplayState, Firings, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,
         ViolationSubjects,
     },
     run_files::event_text,

@@ -14,7 +14,7 @@ use super::run_files::REPLAY;
 use super::shard::Version;
 use super::waits::Waits;
 use crate::formats::{AtomicFile, Source};
-use crate::model::{Error, InputError};
+use crate::model::{Error, Exhibit, InputError};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Replay {
@@ -49,6 +49,17 @@ pub(crate) struct Replay {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub path_points: Vec<i64>,
     pub involved: Vec<ViolationSubjects>,
+    /// By a listed violation's row in `violations.csv`.
+    #[serde(default)]
+    pub exhibits: IndexMap<u64, Vec<Exhibit>>,
+    /// By a vehicle's id, the frames to which its recording has it jump. A script's jumps are events.
+    #[serde(default)]
+    pub jumps: IndexMap<u32, Vec<u32>>,
+    /// By the id of a trigger, or of an entity that another interacted with. Older files have none.
+    pub firings: Option<IndexMap<u32, Firings>>,
+    /// What `words` is to the tracks.
+    #[serde(default)]
+    pub firing_words: Vec<String>,
     pub waits: Option<Waits>,
 }
 
@@ -111,6 +122,14 @@ pub(crate) struct ReplayTrack {
     /// For an agent among walls, rows of frames and the row of `path_points` that it heads for.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub paths: Vec<u32>,
+}
+
+/// How often others set off a trigger or an entity's interact script.
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Firings {
+    pub count: u64,
+    /// The first of them, as a track's events from frame 0. The target is the entity that did it.
+    pub events: Vec<u32>,
 }
 
 /// What an entity is doing. Each distinct value is stored once, in [`Replay::looks`].

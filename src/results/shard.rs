@@ -14,6 +14,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::stress::Repro;
 use crate::formats::{AtomicFile, Source};
 use crate::model::{Error, InputError};
 
@@ -93,6 +94,36 @@ pub(crate) struct Manifest {
     /// Everything that determines the jobs. It is the same in every shard, on any machine.
     pub settings: IndexMap<String, String>,
     pub finished: Option<Finished>,
+    /// That of a stress shard's first failure. A merged campaign has those of all its shards.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reproducers: Vec<Reproducer>,
+}
+
+/// What the terminal says of a `repro.toml`, kept for the report.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Reproducer {
+    shard: Shard,
+    plug_in: String,
+    /// Counts, each with its noun.
+    size: Vec<(u64, String)>,
+    was_cut_short: bool,
+    failure: String,
+    reliability: String,
+    command: String,
+}
+
+impl Reproducer {
+    pub fn of(repro: &Repro, shard: Shard, command: &str) -> Self {
+        Self {
+            shard,
+            plug_in: repro.plug_in.name.clone(),
+            size: repro.counts().map(|(count, noun)| (count, noun.into())).into(),
+            was_cut_short: repro.was_cut_short,
+            failure: repro.failure.to_string(),
+            reliability: repro.reliability(),
+            command: command.into(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -127,8 +158,8 @@ impl Manifest {
 
     /// `kind` is the command, such as `stress`.
     pub fn new(kind: &str, shard: Shard) -> Self {
-        let settings = IndexMap::new();
-        Self { format: FORMAT, kind: kind.into(), shard, settings, finished: None }
+        let (settings, reproducers) = Default::default();
+        Self { format: FORMAT, kind: kind.into(), shard, settings, finished: None, reproducers }
             .with("version", env!("CARGO_PKG_VERSION"))
             .with("build", if cfg!(debug_assertions) { "debug" } else { "release" })
     }

@@ -115,6 +115,32 @@ pub(crate) struct Repro {
 }
 
 impl Repro {
+    /// Its size and length: counts, each with its noun.
+    pub fn counts(&self) -> [(u64, &'static str); 3] {
+        [self.size[0], self.size[1], (self.ticks.into(), "tick")]
+    }
+
+    /// How surely it fails.
+    pub fn reliability(&self) -> String {
+        let Self { hits, replays, .. } = *self;
+        let rate = match (replays, self.threads) {
+            (0, _) => "not shrunk or replayed, since each try would hang".into(),
+            (_, 1) => format!("{hits} of {replays} replays hit it"),
+            (_, threads) => {
+                format!("not seen on one thread; on {threads}, {hits} of {replays} replays hit it")
+            }
+        };
+        rate + match self.plug_in.kind {
+            _ if self.program.is_some() && hits == 0 => {
+                "; it may need what the program kept from earlier cases"
+            }
+            PlugInKind::Detector if self.program.is_none() && replays > 0 => {
+                ", with any state that the detector kept from earlier cases"
+            }
+            _ => "",
+        }
+    }
+
     /// The shell command that replays it from `file`.
     pub fn command(&self, program: &str, file: &str) -> String {
         let snapshot = shell_word(&Path::new(file).with_extension("snap").to_string_lossy());
@@ -161,6 +187,21 @@ impl Failure {
         match self {
             Self::PlugIn { fault, .. } => Some(fault),
             Self::Violation { .. } => None,
+        }
+    }
+
+    /// The last lines of a program's standard error.
+    pub fn stderr(&self) -> &[String] {
+        self.fault().map_or(&[], PlugInFault::stderr)
+    }
+
+    pub fn advice(&self) -> Option<&'static str> {
+        match self.fault()? {
+            PlugInFault::Hang(_) => {
+                Some("the campaign stopped here; if it is only slow, raise --timeout")
+            }
+            PlugInFault::Killed { .. } => Some("if it is only slow, raise --timeout"),
+            _ => None,
         }
     }
 

@@ -6,16 +6,16 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use super::campaign::{StressRun, StressSummary};
-use super::csv_file::{Decimal, FORMAT, Maybe, Text, append_row};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text, append_row, one_line};
 use super::folder::{Folder, Output};
 use super::machine::machine;
 use super::report_file::discard_report;
 use super::run_files::{event_columns, write_events};
-use super::shard::Manifest;
+use super::shard::{Manifest, Reproducer};
 use super::stress::{Failure, PlugInKind, Repro};
 use crate::audit::AuditLevel;
 use crate::formats::AtomicFile;
-use crate::model::{Error, Event};
+use crate::model::{Error, Event, starvation_warning};
 use crate::sim::Simulation;
 
 const ROWS: &str = "stress.csv";
@@ -24,7 +24,8 @@ const EVENTS: &str = "repro-events.csv";
 const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts,grants_per_s,\
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
     violations,outcome,rule,ticks,audit,grants_checked,version,machine,format,\
-    detector,vehicles,credits,detour,passed_over_ticks,pathfinder,searches";
+    detector,vehicles,credits,detour,passed_over_ticks,pathfinder,searches,detail,stderr,advice,\
+    warning";
 
 pub(crate) struct StressFiles {
     rows: File,
@@ -54,7 +55,7 @@ impl StressFiles {
     }
 
     pub fn add(&mut self, run: &StressRun) -> Result<(), Error> {
-        let measures = run.measures;
+        let (measures, failure) = (run.measures, run.failure.as_ref());
         let violations = match run.failure {
             Some(Failure::Violation { count, .. }) => Some(count),
             Some(_) => Some(1),
@@ -79,7 +80,7 @@ impl StressFiles {
             &Maybe(measures.and_then(|it| Some(Decimal(it.mean_distance?, 6)))),
             &Maybe(violations),
             &run.outcome(),
-            &Maybe(run.failure.as_ref().map(Failure::name)),
+            &Maybe(failure.map(Failure::name)),
             &Maybe(measures.map(|it| it.ticks)),
             &run.audit.name(),
             &Maybe(measures.map(|it| it.grants_checked)),
@@ -93,6 +94,10 @@ impl StressFiles {
             &Maybe(measures.and_then(|it| it.passed_over_ticks)),
             &Text(run.plug_in.name_if(PlugInKind::Pathfinder)),
             &Maybe(measures.map(|it| it.searches)),
+            &Maybe(failure.map(|it| one_line(it.to_string().lines()))),
+            &Maybe(failure.map(|it| one_line(it.stderr()))),
+            &Maybe(failure.and_then(Failure::advice).map(Text)),
+            &Maybe(starvation_warning(&run.plug_in.name, run.unlimited_wait()).map(Text)),
         ];
         append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }
@@ -108,7 +113,9 @@ impl StressFiles {
             .map(|comment| comment.replace(char::is_control, " "));
         let text = format!("# {failure}\n# {command}\n\n{}", repro.scenario);
         self.folder.add(AtomicFile::with_text(&path, &text)?)?;
-        self.replay = Some(replay(&path.to_string_lossy()));
+        let command = replay(&path.to_string_lossy());
+        self.manifest.reproducers.push(Reproducer::of(repro, self.manifest.shard, &command));
+        self.replay = Some(command);
 
         let Some((simulation, events)) = events else { return Ok(()) };
         let mut file = self.folder.csv(EVENTS, event_columns(simulation.scenario()))?;
@@ -125,8 +132,8 @@ impl StressFiles {
         summary.folder = Some(self.folder.path().into());
         (summary.replay, summary.events) = (self.replay, self.events);
         match summary.interrupted {
-            // Leave the manifest marked as unfinished.
-            true => Ok(()),
+            // The manifest stays marked as unfinished, and may have gained a reproducer.
+            true => self.manifest.file(self.folder.path())?.commit(),
             false => self.manifest.finish(self.folder.path(), summary.verdict()),
         }
     }

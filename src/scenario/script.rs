@@ -107,7 +107,7 @@ impl Scripts {
     }
 
     /// The group, count and placement of every `spawn` action.
-    pub(super) fn spawns(&self) -> impl Iterator<Item = (u32, u32, Placement)> {
+    pub fn spawns(&self) -> impl Iterator<Item = (u32, u32, Placement)> {
         self.list.iter().flat_map(|script| &script.actions).filter_map(|action| match *action {
             Action::Spawn { group, count, placement } => Some((group, count, placement)),
             _ => None,

@@ -191,6 +191,13 @@ impl Simulation {
         [self.state.claiming.counters(), &self.state.out.counters]
     }
 
+    /// Whether a vehicle's recording had it jump in the last tick.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_jumped(&self, vehicle: EntityId) -> bool {
+        let orientation: crate::race::Orientation = self.state.entities.read(vehicle);
+        self.tick().checked_sub(1).is_some_and(|tick| orientation.jumped_in(tick))
+    }
+
     /// The number of the map now in force.
     #[cfg(feature = "cli")]
     pub(crate) fn map_number(&self) -> u32 {

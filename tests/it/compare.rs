@@ -34,7 +34,7 @@ fn script(sandbox: &Sandbox, name: &str, text: &str) {
 }
 
 /// Compares an unchanged mock with a changed one, and checks that no process is left.
-fn against(changes: &str, options: &str) -> (Sandbox, Ended) {
+pub fn against(changes: &str, options: &str) -> (Sandbox, Ended) {
     let sandbox = Sandbox::new();
     script(&sandbox, "old", &MOCK.replace("CHANGES", "violations=0"));
     script(&sandbox, "new", &MOCK.replace("CHANGES", changes));
@@ -277,7 +277,7 @@ fn a_revision_is_built_aside() {
 
 /// A crate in `game/` whose binary runs the mock that the Rust expression `mock` names. The working
 /// tree is then changed by `change`, after which it should name `new` where it named `old`.
-fn game(setup: &str, dependencies: &str, mock: &str, change: &str) -> Sandbox {
+pub fn game(setup: &str, dependencies: &str, mock: &str, change: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     script(&sandbox, "old", &MOCK.replace("CHANGES", ""));
     script(&sandbox, "new", &MOCK.replace("CHANGES", "patrol=55000"));
@@ -386,5 +386,7 @@ fn two_pathfinders_may_pick_other_paths_but_must_pass_the_audit() {
             .waybench_with(["compare", WAYBENCH, "./new"].into_iter().chain(options.split(' ')));
         assert_eq!(ended.stdout.contains("NEW fails its audit"), proof.is_empty(), "{ended:?}");
         assert!(column(&sandbox, "out/compare.csv", "proof")[0].starts_with(proof), "{ended:?}");
+        assert!(ended.stdout.contains(&format!(" {name} paths")), "{ended:?}");
+        assert_eq!(column(&sandbox, "out/compare.csv", "new_pathfinder")[0], name);
     }
 }

@@ -10,7 +10,7 @@ use super::nearest::{Nearness, nearness};
 use super::offers::{Offers, edge};
 use crate::audit::findings::Findings;
 use crate::audit::shadow::ShadowWorld;
-use crate::model::{EntityId, Promise, Rule, Subject};
+use crate::model::{EntityId, Exhibit, Promise, Rule, Subject};
 
 /// A thread checks this many grants at a time.
 const CHUNK: usize = 128;
@@ -29,6 +29,12 @@ impl Choice {
         let routes = &shadow.map().routes;
         let index = routes.span(self.grant.route as usize).start + self.grant.node as usize;
         nearness(self.from, routes.all_nodes()[index], index as u32)
+    }
+
+    /// The node that it got, and the one of this index that it should have.
+    fn exhibits(&self, shadow: &ShadowWorld, due: u32) -> [Exhibit; 2] {
+        let (from, due) = (self.from, shadow.map().routes.all_nodes()[due as usize]);
+        [Exhibit::Granted { from, to: self.grant.position(shadow) }, Exhibit::Due { from, to: due }]
     }
 
     /// A node on offer to it for the grant of this number, and nearer than `bound`.
@@ -65,6 +71,7 @@ impl Choice {
         );
         let about = [shadow.route(route), Subject::Entity(victim.0), shadow.route(free)];
         findings.add(shadow, Rule::WrongPreemption, agent, &about, detail);
+        findings.exhibit(|| self.exhibits(shadow, node));
         false
     }
 
@@ -77,7 +84,8 @@ impl Choice {
         factor: f32,
         findings: &mut Findings,
     ) {
-        let (other, other_node) = shadow.map().routes.locate(nearer.1 as usize);
+        let due = nearer.1;
+        let (other, other_node) = shadow.map().routes.locate(due as usize);
         let squares = [self.nearness(shadow), nearer].map(|(squared, _)| f32::from_bits(squared));
         let [granted, nearer] = squares.map(f32::sqrt);
         let (node, name) = (self.grant.node, shadow.map().route_name(other as u32));
@@ -99,6 +107,7 @@ impl Choice {
             detail += &format!("; the squared distances decide: {} and {}", squares[0], squares[1]);
         }
         findings.add(shadow, Rule::NotNearest, self.grant.agent, &about, detail);
+        findings.exhibit(|| self.exhibits(shadow, due));
     }
 }
 

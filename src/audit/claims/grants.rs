@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use glam::Vec3;
+
 use super::choice::Choice;
 use super::holders::{Rank, rank};
 use super::nearest::nearness;
@@ -12,8 +14,8 @@ use crate::audit::findings::Findings;
 use crate::audit::sample::Sample;
 use crate::audit::shadow::ShadowWorld;
 use crate::model::{
-    Coverage, EntityId, EventKind, Features, QueuePlace, ReleaseReason, Rule, Subject, Tags, Task,
-    TickView,
+    Coverage, EntityId, EventKind, Exhibit, Features, QueuePlace, ReleaseReason, Rule, Subject,
+    Tags, Task, TickView,
 };
 
 /// A message names this many of a route's holders.
@@ -28,6 +30,20 @@ pub(super) struct LoggedGrant {
     pub victim: Option<Rank>,
     /// The agent's place in the queue. If it had none, that of the grant before.
     pub place: QueuePlace,
+}
+
+impl LoggedGrant {
+    /// That of the node.
+    pub fn position(&self, shadow: &ShadowWorld) -> Vec3 {
+        shadow.map().routes.nodes(self.route as usize)[self.node as usize]
+    }
+
+    /// The node, and the search radius if there is one, round an agent that stands at `from`.
+    fn reach(&self, shadow: &ShadowWorld, from: Vec3) -> impl Iterator<Item = Exhibit> + use<> {
+        let radius = shadow.rules(self.agent).1.search_radius;
+        let radius = radius.is_finite().then_some(Exhibit::Radius { at: from, radius });
+        [Exhibit::Granted { from, to: self.position(shadow) }].into_iter().chain(radius)
+    }
 }
 
 impl ClaimChecker {
@@ -48,9 +64,10 @@ impl ClaimChecker {
         for (index, &grant) in grants.iter().enumerate() {
             let (LoggedGrant { agent, route, .. }, mut own) = (grant, Findings::default());
             let closed = why_not_open(shadow, agent, route, view);
-            closed
-                .iter()
-                .for_each(|why| own.add(shadow, Rule::NotOpen, agent, &[shadow.route(route)], why));
+            if let Some(why) = &closed {
+                own.add(shadow, Rule::NotOpen, agent, &[shadow.route(route)], why);
+                own.exhibit(|| grant.reach(shadow, view.pose(agent).position));
+            }
             self.check_preemption(shadow, grant, &mut own);
             self.check_grant(shadow, grant, &mut own);
             found.extend((!own.is_clean()).then_some((index, own)));

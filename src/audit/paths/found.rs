@@ -3,15 +3,17 @@
 use std::f64::consts::SQRT_2;
 use std::mem::take;
 
-use glam::Vec3;
+use glam::{DVec2, Vec3};
 
+use super::terrain::Flaw;
 use super::{Ahead, PathChecker, ShadowPaths, Terrain};
 use crate::audit::findings::Findings;
 use crate::audit::movement::{goal_of, node_after};
 use crate::audit::sample::Sample;
 use crate::audit::shadow::ShadowWorld;
 use crate::model::{
-    Cell, Corner, CornerId, Coverage, EntityId, EventKind, MoveOrder, Rule, Subject, Task, TickView,
+    Cell, Corner, CornerId, Coverage, EntityId, EventKind, Exhibit, Grid, MoveOrder, Rule, Subject,
+    Task, TickView,
 };
 use crate::scenario::EntityKind;
 
@@ -19,6 +21,8 @@ use crate::scenario::EntityKind;
 const SUM_ERROR: f64 = 1e-11;
 /// A thread takes the searches for this many goals at a time.
 const CHUNK: usize = 16;
+/// A violation shows this many of a path's corners.
+const CORNERS_SHOWN: usize = 200;
 
 /// A path that was due in this tick.
 #[derive(Clone, Copy)]
@@ -31,6 +35,29 @@ struct Found {
     first: CornerId,
     /// Set once its steps have been checked.
     length: f64,
+}
+
+impl Found {
+    fn exhibit(&self, grid: &Grid, corners: &[Corner]) -> Exhibit {
+        let next = |id: CornerId| id.index().map(|index| corners[index]);
+        let cells = std::iter::successors(next(self.first), |corner| next(corner.next));
+        let mut cells = Vec::from_iter(cells.map(|corner| corner.cell).take(CORNERS_SHOWN));
+        let is_found = !cells.is_empty();
+        cells.extend([self.start, self.goal].into_iter().filter(|_| !is_found));
+        let points = cells.into_iter().map(|cell| grid.centre(cell).as_vec2()).collect();
+        Exhibit::Path { points, is_found }
+    }
+}
+
+impl Flaw {
+    fn exhibits(&self, grid: &Grid) -> impl Iterator<Item = Exhibit> {
+        let step = self.step.map(|cells| cells.map(|cell| grid.centre(cell).as_vec2()));
+        let wall = self.wall.map(|Cell { x, y }| {
+            [0.0, 1.0].map(|side| grid.position(DVec2::new(x.into(), y.into()) + side).as_vec2())
+        });
+        let wall = wall.map(|corners| Exhibit::Wall { corners });
+        wall.into_iter().chain(step.map(|[from, to]| Exhibit::Step { from, to }))
+    }
 }
 
 /// The rest of a path, from one of its corners.
@@ -66,15 +93,17 @@ impl PathChecker {
             let checked = self.check_steps(terrain, corners, shadow.tick + 1, path);
             let is_sampled = sampled.next_if_eq(&index).is_some();
             let least = terrain.least(path.start.x - path.goal.x, path.start.y - path.goal.y);
-            if let Err((rule, detail)) = checked {
-                findings.add(shadow, rule, path.agent, &[path.target], detail);
+            if let Err(flaw) = checked {
+                findings.add(shadow, flaw.rule, path.agent, &[path.target], &flaw.detail);
+                findings.exhibit(|| [path.exhibit(&terrain.grid, corners)]);
+                findings.exhibit(|| flaw.exhibits(&terrain.grid));
             } else if is_sampled && least < self.bound(path) {
                 doubted.push(*path);
             }
             coverage.paths_checked += u64::from(is_sampled);
         }
         coverage.paths += found.len() as u64;
-        self.check_lengths(shadow, terrain, doubted, findings);
+        self.check_lengths(shadow, terrain, corners, doubted, findings);
         self.check_events(shadow, &found, view, findings);
         shadow.paths = Some(paths);
     }
@@ -86,20 +115,21 @@ impl PathChecker {
         corners: &[Corner],
         stamp: u32,
         path: &mut Found,
-    ) -> Result<(), (Rule, String)> {
+    ) -> Result<(), Flaw> {
         let Found { start, goal, first, .. } = *path;
+        let whole = |rule, detail| Err(Flaw { rule, detail, step: None, wall: None });
         let Some(index) = first.index() else {
             let is_joined = start == goal
                 || terrain.region(start).is_some_and(|it| Some(it) == terrain.region(goal));
             return match first {
                 CornerId::GOAL if start == goal => Ok(()),
                 CornerId::GOAL => {
-                    Err((Rule::ThroughWall, format!("it goes from {start} to {goal} by no path")))
+                    whole(Rule::ThroughWall, format!("it goes from {start} to {goal} by no path"))
                 }
                 _ if is_joined => {
                     let detail =
                         format!("no path from {start} to {goal} was found, and there is one");
-                    Err((Rule::FalseUnreachable, detail))
+                    whole(Rule::FalseUnreachable, detail)
                 }
                 _ => Ok(()),
             };
@@ -110,13 +140,16 @@ impl PathChecker {
         if (from, end) != (start, goal) {
             let detail =
                 format!("its path is from {from} to {end}, and not from {start} to {goal}");
-            return Err((Rule::OffPath, detail));
+            return whole(Rule::OffPath, detail);
         }
         let flaw = flawed
             .map(|it| corners[it as usize])
             .and_then(|Corner { cell, next }| terrain.flaw(cell, corners[next.index()?].cell));
-        flaw.map_or(Ok(()), |(rule, how)| {
-            Err((rule, format!("on the path from {start} to {goal}, {how}")))
+        flaw.map_or(Ok(()), |flaw| {
+            Err(Flaw {
+                detail: format!("on the path from {start} to {goal}, {}", flaw.detail),
+                ..flaw
+            })
         })
     }
 
@@ -159,6 +192,7 @@ impl PathChecker {
         &self,
         shadow: &ShadowWorld,
         terrain: &Terrain,
+        corners: &[Corner],
         mut paths: Vec<Found>,
         findings: &mut Findings,
     ) {
@@ -181,12 +215,13 @@ impl PathChecker {
             });
         let mut shorter = shorter.concat();
         shorter.sort_by_key(|(path, _)| path.agent);
-        for (Found { agent, target, start, goal, length, .. }, shortest) in shorter {
+        for (path @ Found { agent, target, start, goal, length, .. }, shortest) in shorter {
             let detail = format_args!(
                 "the path from {start} to {goal} is {length:.6} long, and the shortest is {shortest:.6}{}",
                 self.promise()
             );
             findings.add(shadow, Rule::NotShortest, agent, &[target], detail);
+            findings.exhibit(|| [path.exhibit(&terrain.grid, corners)]);
         }
     }
 

@@ -29,6 +29,15 @@ pub(super) struct Scratch {
     buckets: [Vec<u32>; 3],
 }
 
+/// What is wrong with a path.
+pub(super) struct Flaw {
+    pub rule: Rule,
+    pub detail: String,
+    /// The step that is at fault, and the blocked cell that it is over.
+    pub step: Option<[Cell; 2]>,
+    pub wall: Option<Cell>,
+}
+
 impl Terrain {
     pub fn new(grid: &Grid) -> Self {
         let (width, open) = (grid.walls.width(), grid.walls.open_cells());
@@ -66,29 +75,32 @@ impl Terrain {
     }
 
     /// What is wrong with going straight from one cell to another, if anything.
-    pub(super) fn flaw(&self, from: Cell, to: Cell) -> Option<(Rule, String)> {
+    pub(super) fn flaw(&self, from: Cell, to: Cell) -> Option<Flaw> {
         let (x, y) = (to.x - from.x, to.y - from.y);
         let (step, mut at) = ([x.signum(), y.signum()], from);
         let is_run = x == 0 || y == 0 || x.abs() == y.abs();
         let Some(bit) = STEPS.iter().position(|&it| it == step).filter(|_| is_run) else {
             let detail = format!("it goes from {from} to {to}, which no run of one step joins");
-            return Some((Rule::ThroughWall, detail));
+            return Some(Flaw {
+                rule: Rule::ThroughWall,
+                detail,
+                step: Some([from, to]),
+                wall: None,
+            });
         };
         while at != to && self.steps[self.index(at)] & 1 << bit != 0 {
             at = Cell::new(at.x + step[0], at.y + step[1]);
         }
         let (rule, wall) = self.flaw_in_step(at, step).filter(|_| at != to)?;
         let next = Cell::new(at.x + step[0], at.y + step[1]);
-        Some((
-            rule,
-            match wall {
-                None => format!("it steps diagonally from {at} to {next}, and `moves` is 4"),
-                Some(wall) if wall == next => {
-                    format!("it steps from {at} into the blocked cell {wall}")
-                }
-                Some(wall) => format!("it steps from {at} to {next}, past the blocked cell {wall}"),
-            },
-        ))
+        let detail = match wall {
+            None => format!("it steps diagonally from {at} to {next}, and `moves` is 4"),
+            Some(wall) if wall == next => {
+                format!("it steps from {at} into the blocked cell {wall}")
+            }
+            Some(wall) => format!("it steps from {at} to {next}, past the blocked cell {wall}"),
+        };
+        Some(Flaw { rule, detail, step: Some([at, next]), wall })
     }
 
     /// The rule that a step breaks, and the blocked cell, if it is over one.

@@ -24,6 +24,8 @@ pub(crate) struct Cargo<'a> {
 pub(crate) struct Built {
     /// OLD and NEW.
     pub builds: [PathBuf; 2],
+    /// OLD's revision, with its commit.
+    pub revision: String,
     pub warnings: Vec<String>,
     /// OLD may read its own files as it runs.
     _checkout: Checkout,
@@ -41,6 +43,7 @@ impl Cargo<'_> {
         let lock = File::create(&lock)
             .and_then(|file| file.lock().map(|()| file))
             .map_err(Error::writing(&lock))?;
+        let named = format!("revision {revision} ({commit:.12})");
         let checkout = Checkout::new(commit, &scratch)?;
         let Some(folder) = checkout.crate_folder() else {
             let error = InputError::new(format!("revision `{revision}` has no crate here"));
@@ -88,6 +91,7 @@ impl Cargo<'_> {
         });
         Ok(Built {
             builds: [old, new],
+            revision: named,
             warnings: warnings.into_iter().collect(),
             _checkout: checkout,
             _lock: lock,

@@ -114,6 +114,7 @@ impl<'a> ScenarioComparison<'a> {
             scenario: new.scenario,
             claims: [old.claims, new.claims],
             detectors: [old.detector, new.detector],
+            pathfinders: old.pathfinder.zip(new.pathfinder).map(Into::into),
             threads: new.threads,
             work: self.work,
             ticks: self.length.ticks,

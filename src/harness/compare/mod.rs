@@ -38,6 +38,8 @@ const SIDES: [&str; 2] = ["OLD", "NEW"];
 pub(crate) struct Compare {
     /// OLD and NEW.
     pub builds: [PathBuf; 2],
+    /// The revision and commit that OLD was built from, if NEW was built from the working tree.
+    pub revision: Option<String>,
     pub inputs: Vec<String>,
     /// Options of `run`, which each build parses itself.
     pub options: Vec<String>,
@@ -79,6 +81,7 @@ impl Compare {
         let debug_build = ready.clone().any(|ready| ready.debug_build);
         let warnings: IndexSet<String> = ready.flat_map(|ready| ready.warnings.clone()).collect();
         Ok(Comparison {
+            builds: [0, 1].map(|side| self.describe(side)),
             scenarios: scenarios.into_iter().map(|scenario| scenario.finish(measures)).collect(),
             thresholds: self.thresholds,
             handicap: self.handicap,
@@ -92,6 +95,16 @@ impl Compare {
     /// The kinds of handicap that NEW has.
     pub fn handicap_kinds(&self) -> Result<Vec<HandicapKind>, InputError> {
         Child::spawn(self, 1)?.greet()
+    }
+
+    /// How the results name a build.
+    fn describe(&self, side: usize) -> String {
+        let build = match &self.revision {
+            Some(revision) => [revision, "the working tree"][side].into(),
+            None => self.builds[side].display().to_string(),
+        };
+        let program = self.programs.as_ref().map(|programs| format!(", with {}", programs[side]));
+        build + &program.unwrap_or_default()
     }
 
     /// How errors name a build.

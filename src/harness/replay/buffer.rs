@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::HashSet;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::selection::ReplaySelection;
 use super::track::{Frame, TrackBuilder, Tracked};
@@ -18,6 +18,9 @@ const BUDGET: usize = 4_500_000;
 const MIN_TRACKS: usize = 12;
 /// Up to this many poses (entities times ticks), every track is as precise as a clip.
 const FEW_POSES: usize = 1_000_000;
+
+/// This many firings are kept of one entity, and of all. The rest are only counted.
+const MAX_FIRINGS: [usize; 2] = [1000, 30_000];
 
 pub(super) struct ReplayBuffer {
     pub frames: [u32; 2],
@@ -36,6 +39,9 @@ pub(super) struct ReplayBuffer {
     pub maps: Vec<[u32; 2]>,
     pub display_states: IndexSet<DisplayState>,
     pub path_points: IndexSet<[i64; 3]>,
+    /// By trigger, or target of an interaction: how many events set it off, and the first of them.
+    pub firings: IndexMap<EntityId, (u64, Vec<Event>)>,
+    firings_kept: usize,
     followed: HashSet<EntityId>,
     holders: Vec<u32>,
 }
@@ -73,6 +79,8 @@ impl ReplayBuffer {
             maps: Vec::new(),
             display_states: IndexSet::new(),
             path_points: IndexSet::new(),
+            firings: IndexMap::new(),
+            firings_kept: 0,
             holders,
         };
         buffer.capture(simulation, &[], false);
@@ -90,6 +98,11 @@ impl ReplayBuffer {
                     self.holders[route.index()] = self.holders[route.index()].saturating_sub(1);
                 }
                 EventKind::Finish(_) => has_finish = true,
+                EventKind::Trigger(target) | EventKind::Interact(target)
+                    if self.followed.contains(&target) =>
+                {
+                    self.add_firing(target, event)
+                }
                 _ => {}
             }
             events.extend(self.followed.contains(&event.entity).then_some(*event));
@@ -97,6 +110,15 @@ impl ReplayBuffer {
         events.sort_by_key(|event| event.entity);
         let changes_all = has_finish && simulation.scenario().race().ends != Ends::All;
         self.capture(simulation, &events, changes_all);
+    }
+
+    fn add_firing(&mut self, target: EntityId, event: &Event) {
+        let (count, first) = self.firings.entry(target).or_default();
+        *count += 1;
+        if first.len() < MAX_FIRINGS[0] && self.firings_kept < MAX_FIRINGS[1] {
+            first.push(*event);
+            self.firings_kept += 1;
+        }
     }
 
     fn capture(&mut self, simulation: &Simulation, events: &[Event], race_closed: bool) {

@@ -8,10 +8,10 @@ use indexmap::{IndexMap, IndexSet};
 use super::buffer::ReplayBuffer;
 use super::selection::ReplaySelection;
 use super::track::{State, TrackBuilder, Tracked};
-use crate::model::{Detail, EntityId, RouteId};
+use crate::model::{Detail, EntityId, Event, RouteId};
 use crate::results::{
-    Backdrop, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits, event_text,
-    thinned,
+    Backdrop, Firings, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack, Waits,
+    event_text, thinned,
 };
 use crate::scenario::{GroupKind, Scenario};
 use crate::sim::Simulation;
@@ -25,17 +25,27 @@ pub(super) fn replay(
     waits: Option<Waits>,
 ) -> Replay {
     let (scenario, roster) = (simulation.scenario(), simulation.roster());
-    let list = IndexSet::from([String::new()]);
-    let mut strings = StringTable { simulation, list, labels: IndexMap::new() };
+    let [mut strings, mut firing_strings] = [simulation; 2].map(StringTable::new);
     let followed = buffer.samples.each_ref().map(Vec::len);
     let samples = buffer.samples.into_iter().flatten().map(|mut track| {
         track.frames[1] = buffer.followed_to;
         track
     });
     let mut tracks: BTreeMap<Tracked, Vec<ReplayTrack>> = BTreeMap::new();
+    let mut jumps: IndexMap<u32, Vec<u32>> = IndexMap::new();
     for track in buffer.clips.into_iter().chain(samples).filter(|track| !track.states.is_empty()) {
+        if let (Tracked::Entity(id), [_, ..]) = (track.subject, &track.jumps[..]) {
+            jumps.entry(id.0).or_default().extend(&track.jumps);
+        }
         tracks.entry(track.subject).or_default().push(strings.encode(track));
     }
+    let firings =
+        buffer.firings.iter().filter(|(id, _)| tracks.contains_key(&Tracked::Entity(**id)));
+    let firings = firings.map(|(id, (count, first))| {
+        let text = |event: &Event| (simulation.name(event.entity), String::new());
+        (id.0, Firings { count: *count, events: firing_strings.events(first, 0, text) })
+    });
+    let firings = Some(firings.collect());
     let (mut entities, mut routes) = (Vec::new(), Vec::new());
     for (subject, tracks) in tracks {
         match subject {
@@ -70,6 +80,10 @@ pub(super) fn replay(
         detail_labels: strings.labels,
         path_points: buffer.path_points.into_iter().flatten().collect(),
         involved: selection.involved,
+        exhibits: selection.exhibits,
+        jumps,
+        firings,
+        firing_words: firing_strings.list.into_iter().collect(),
         waits,
     }
 }
@@ -114,7 +128,11 @@ struct StringTable<'a> {
     labels: IndexMap<String, String>,
 }
 
-impl StringTable<'_> {
+impl<'a> StringTable<'a> {
+    fn new(simulation: &'a Simulation) -> Self {
+        Self { simulation, list: IndexSet::from([String::new()]), labels: IndexMap::new() }
+    }
+
     fn intern(&mut self, word: String) -> u32 {
         self.list.insert_full(word).0 as u32
     }
@@ -132,20 +150,8 @@ impl StringTable<'_> {
                 }
             }
         }
-        let (mut events, mut before) = (Vec::new(), frames[0]);
-        for event in track.events {
-            let (target, detail) = event_text(self.simulation, &event);
-            let label = match event.kind.describe().detail {
-                Detail::Number(label, _) => Some(label),
-                Detail::Length(_) => Some("length"),
-                _ => None,
-            };
-            self.labels.extend(label.map(|label| (event.kind.name().into(), label.into())));
-            let fraction = event.time * scenario.tick_rate() - f64::from(event.tick);
-            events.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
-            events.push((fraction * 1000.0).round() as u32);
-            events.extend([event.kind.name().into(), target, detail].map(|it| self.intern(it)));
-        }
+        let simulation = self.simulation;
+        let events = self.events(&track.events, frames[0], |event| event_text(simulation, event));
         let mut before = frames[0];
         let paths = track
             .paths
@@ -158,5 +164,30 @@ impl StringTable<'_> {
             events,
             paths: paths.collect(),
         }
+    }
+
+    /// `text` gives an event's target and detail.
+    fn events(
+        &mut self,
+        events: &[Event],
+        mut before: u32,
+        text: impl Fn(&Event) -> (String, String),
+    ) -> Vec<u32> {
+        let mut rows = Vec::new();
+        for event in events {
+            let (target, detail) = text(event);
+            let label = match event.kind.describe().detail {
+                Detail::Number(label, _) => Some(label),
+                Detail::Length(_) => Some("length"),
+                _ => None,
+            };
+            self.labels.extend(label.map(|label| (event.kind.name().into(), label.into())));
+            let fraction =
+                event.time * self.simulation.scenario().tick_rate() - f64::from(event.tick);
+            rows.push(event.tick + 1 - std::mem::replace(&mut before, event.tick + 1));
+            rows.push((fraction * 1000.0).round() as u32);
+            rows.extend([event.kind.name().into(), target, detail].map(|it| self.intern(it)));
+        }
+        rows
     }
 }

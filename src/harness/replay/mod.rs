@@ -22,9 +22,9 @@ use self::selection::ReplaySelection;
 use super::playback::{Answers, CallObserver, Playback, UNPOISONED, waits_ended};
 use super::run::Observed;
 use crate::claim::{Grant, Promise, Round};
-use crate::model::{Error, Limits, Terms, Violation};
+use crate::model::{Error, InputError, Limits, Terms, Violation};
 use crate::results::{Replay, Summary, ViolationFilter, WaitCounts};
-use crate::scenario::{Roster, Scenario};
+use crate::scenario::{Member, Roster, Scenario};
 use crate::sim::{Options, Simulation};
 
 /// This many grants, credits and cells take a gigabyte.
@@ -46,6 +46,8 @@ pub(crate) struct Recorder {
 /// What is collected during the timed run.
 #[derive(Default)]
 struct RunNotes {
+    /// Those that the user asked for.
+    followed: Vec<Member>,
     answers: Answers,
     listing: ViolationFilter,
     /// The violations that the report lists, each with its row in `violations.csv`.
@@ -97,8 +99,23 @@ impl Recorder {
         Ok(Self { scenario, options, y_down, playback, waits, resumed, notes, roster })
     }
 
+    /// Puts the entities of these names first in the sample.
+    pub fn following(mut self, names: &[String]) -> Result<Self, Error> {
+        for name in names {
+            let member = self.scenario.member_named(name).filter(|&member| {
+                let mut spawns = self.scenario.scripts.spawns();
+                self.roster.id(member).is_some() || spawns.any(|(group, ..)| group == member.group)
+            });
+            self.notes.followed.push(member.ok_or_else(|| {
+                InputError::new(format!("there is no entity `{name}` to follow"))
+                    .with_help("name one entity, such as `car#12`; a group's are numbered from 0")
+            })?);
+        }
+        Ok(self)
+    }
+
     pub fn note(&mut self, observed: &Observed<'_>) {
-        let RunNotes { answers, listing, violations } = &mut self.notes;
+        let RunNotes { answers, listing, violations, .. } = &mut self.notes;
         match *observed {
             Observed::Tick(simulation, _) if answers.len() < MAX_ANSWERS => {
                 answers.note(simulation);

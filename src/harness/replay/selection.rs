@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::RunNotes;
 use super::track::Tracked;
 use crate::harness::playback::RecordedGrant;
-use crate::model::{EntityId, RouteId, Subject, Violation};
+use crate::model::{EntityId, Exhibit, RouteId, Subject, Violation};
 use crate::results::{Summary, ViolationSubjects, thinned};
 use crate::scenario::{EntityKind, Member, Roster, Scenario};
 
@@ -29,6 +29,7 @@ pub(super) struct ReplaySelection {
     /// What is recorded around each violation, with the first and last frame.
     pub clips: Vec<(Tracked, [u32; 2])>,
     pub involved: Vec<ViolationSubjects>,
+    pub exhibits: IndexMap<u64, Vec<Exhibit>>,
 }
 
 impl ReplaySelection {
@@ -42,12 +43,15 @@ impl ReplaySelection {
         let podium = summary.podium.iter().filter_map(|placing| named(&placing.vehicle));
 
         let limit = (MAX_POSES / (frames[1] - frames[0]).max(1) as usize).clamp(100, MAX_ENTITIES);
-        let wanted = observed.chain(violators.take(VIOLATORS)).chain(podium);
+        let followed = notes.followed.iter().filter_map(|&member| roster.id(member));
+        let wanted = followed.chain(observed).chain(violators.take(VIOLATORS)).chain(podium);
         let mut entities: IndexSet<_> = wanted.chain(sample(scenario, roster)).collect();
         entities.truncate(limit);
         let routes = routes(scenario, &entities, &involved, grants, 6 * limit);
         let clips = clips(violations, &involved, frames);
-        Self { entities: entities.into_iter().collect(), routes, clips, involved }
+        let exhibits = violations.iter().map(|(row, it)| (*row, it.exhibits.clone()));
+        let exhibits = exhibits.filter(|(_, all)| !all.is_empty()).collect();
+        Self { entities: entities.into_iter().collect(), routes, clips, involved, exhibits }
     }
 }
 

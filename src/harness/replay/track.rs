@@ -34,6 +34,8 @@ pub(super) struct TrackBuilder {
     pub events: Vec<Event>,
     /// Each first row of an agent's path, with the frame in which it begins.
     pub paths: Vec<(u32, u32)>,
+    /// The frames to which a vehicle's recording has it jump.
+    pub jumps: Vec<u32>,
     /// How many of the path points it has added.
     points: usize,
     heading: Option<(CornerId, Vec3)>,
@@ -60,7 +62,7 @@ pub(super) struct Frame<'a> {
 impl TrackBuilder {
     pub fn new(subject: Tracked, frames: [u32; 2], slack: f64) -> Self {
         let (poses, states, events) = (Poses::new(slack), Vec::new(), Vec::new());
-        let (paths, points, heading) = Default::default();
+        let (paths, jumps, points, heading) = Default::default();
         Self {
             subject,
             frames,
@@ -68,6 +70,7 @@ impl TrackBuilder {
             states,
             events,
             paths,
+            jumps,
             points,
             heading,
             kind: None,
@@ -83,6 +86,7 @@ impl TrackBuilder {
                 110 + 16 * self.poses.len()
                     + 12 * self.states.len()
                     + 28 * self.events.len()
+                    + 6 * self.jumps.len()
                     + paths
             }
             Tracked::Route(_) => 130 + 6 * self.states.len(),
@@ -110,6 +114,8 @@ impl TrackBuilder {
         self.poses.add(simulation.tick(), pose(simulation, id, kind, frame.unit));
         if kind == EntityKind::Agent && simulation.scenario().has_walls() {
             self.add_path(id, frame);
+        } else if kind == EntityKind::Vehicle && simulation.has_jumped(id) {
+            self.jumps.push(simulation.tick());
         }
 
         let own = &frame.events[frame.events.partition_point(|event| event.entity < id)..];

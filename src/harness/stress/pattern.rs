@@ -86,8 +86,8 @@ impl Pattern {
         }
     }
 
-    /// Its name, and a line for `--help`.
-    fn describe(self) -> (&'static str, &'static str) {
+    /// Its name, and a line for `--help` and the report.
+    pub fn describe(self) -> (&'static str, &'static str) {
         use Contention::*;
         match self {
             Self::Mixed => ("mixed", "Many small worlds: ties, odd coordinates, scripts, resumes"),
@@ -99,11 +99,13 @@ impl Pattern {
             }
             Self::Contention(Scarce) => ("scarce", "100 agents a route"),
             Self::Contention(Spread) => ("spread", "Agents all over the map"),
-            Self::Contention(Spawn) => ("spawn", "All at one point"),
-            Self::Contention(Cluster) => ("cluster", "All in one small area"),
-            Self::Contention(Zipf) => ("zipf", "At hot spots, a few of which draw most"),
-            Self::Contention(Chain) => ("chain", "Each loser displaces the next"),
-            Self::Contention(Herd) => ("herd", "All release in one tick"),
+            Self::Contention(Spawn) => ("spawn", "All agents stand at one point"),
+            Self::Contention(Cluster) => ("cluster", "All agents stand in one small area"),
+            Self::Contention(Zipf) => ("zipf", "Agents at hot spots, a few of which draw most"),
+            Self::Contention(Chain) => {
+                ("chain", "Each agent that loses a route displaces the next")
+            }
+            Self::Contention(Herd) => ("herd", "All agents release in one tick"),
             Self::Contention(Churn) => ("churn", "Holders are hidden and removed"),
             Self::Contention(Swarm) => ("swarm", "The seed picks the whole configuration"),
             Self::Grazes => {

@@ -63,10 +63,14 @@ fn fails_as(name: &str, fault: fn(&mut Grants)) {
     };
     let summary = campaign.execute(|| {}).unwrap();
     assert_eq!(summary.verdict(), ShardVerdict::Failed);
-    assert_eq!(summary.repro.unwrap().failure.name(), name);
+    let failure = summary.repro.unwrap().failure;
+    assert_eq!(failure.name(), name);
+    let manifest = std::fs::read_to_string(folder.path().join("shard.json")).unwrap();
+    assert!(manifest.contains(&failure.to_string()) && manifest.contains("--claims broken"));
     let rows = std::fs::read_to_string(folder.path().join("stress.csv")).unwrap();
     let rows: Vec<&str> = rows.lines().skip(1).collect();
     assert!(matches!(rows[..], [kept, bad] if kept.contains(",pass,") && bad.contains(name)));
+    assert_eq!(rows[1].contains("raise --timeout"), name == "hang");
     Scenario::load(folder.path().join("repro.toml")).unwrap();
 }
 

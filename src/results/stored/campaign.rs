@@ -44,6 +44,11 @@ pub(crate) struct StressRow {
     credits: Option<u64>,
     pathfinder: Option<Name>,
     searches: Option<u64>,
+    detail: Option<Name>,
+    stderr: Option<Name>,
+    advice: Option<Name>,
+    warning: Option<Name>,
+    passed_over_ticks: Option<u32>,
 }
 
 impl<Row: DeserializeOwned> StoredCampaign<Row> {

@@ -35,6 +35,13 @@ pub(crate) struct CompareRow {
     debug_build: Option<bool>,
     version: String,
     machine: Name,
+    /// Older files have none of these.
+    old_build: Option<Name>,
+    new_build: Option<Name>,
+    reason: Option<Name>,
+    warnings: Option<Name>,
+    old_pathfinder: Option<Name>,
+    new_pathfinder: Option<Name>,
 }
 
 #[derive(Serialize, Deserialize)]

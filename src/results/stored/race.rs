@@ -1,21 +1,25 @@
-//! The top of the standings with lap times, and a histogram of every vehicle's best lap.
+//! The standings with lap times and splits, and a histogram of every vehicle's best lap.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
 use super::rows::{self, Name};
 use crate::model::InputError;
 
-const LEADERS: usize = 200;
-/// Only this many of each leader's first laps are timed.
-const MAX_LAPS: u32 = 200;
+/// Beyond this rank, only the vehicles in the replay are listed.
+const RANKS: usize = 10_000;
+/// The splits that are kept of one vehicle, and of all. A lap counts as one more.
+const MAX_SPLITS: [usize; 2] = [5000, 210_000];
 const BINS: usize = 40;
 
 #[derive(Serialize)]
 pub(super) struct StoredRace {
-    leaders: Vec<StandingRow>,
+    standings: Vec<StandingRow>,
+    /// The names that splits index.
+    checkpoints: IndexSet<Name>,
     best_laps: Option<BestLaps>,
 }
 
@@ -28,10 +32,19 @@ struct StandingRow {
     total_time: Option<f64>,
     best_lap: Option<f64>,
     owes: Name,
-    /// By lap, from 1.
+    /// `None` if there was no room for them, or no `splits.csv`.
     #[serde(skip_deserializing)]
-    lap_times: BTreeMap<u32, f64>,
+    timed: Option<Vec<TimedLap>>,
 }
+
+/// A lap's number, from 1; its time, unless it has not ended or began before the run was resumed; and
+/// its splits. Times are in milliseconds.
+#[derive(Serialize)]
+struct TimedLap(u32, Option<i64>, Vec<Split>);
+
+/// A checkpoint, the time since the split before, and the gap to the best time there.
+#[derive(Serialize)]
+struct Split(usize, i64, Option<i64>);
 
 /// Equal bins from the quickest to the slowest.
 #[derive(Serialize)]
@@ -44,47 +57,97 @@ struct BestLaps {
 struct SplitRow {
     vehicle: Name,
     lap: u32,
+    checkpoint: Name,
     time: f64,
+    gap: Option<f64>,
+}
+
+/// One vehicle's laps, as its splits are read.
+#[derive(Default)]
+struct LapSheet {
+    laps: Vec<TimedLap>,
+    /// Its splits and laps together.
+    size: usize,
+    /// When the latest lap began, if that is known, and the time of the latest split.
+    lap_start: Option<f64>,
+    latest: f64,
 }
 
 impl StoredRace {
-    pub fn read(folder: &Path, vehicles: u64, checkpoints: u64) -> Result<Self, InputError> {
-        let (mut leaders, mut best_laps) = (Vec::new(), Vec::new());
-        let standings = folder.join("standings.csv");
-        let count = rows::each(&standings, |row: StandingRow| {
+    /// The vehicles that are `in_replay` are always listed, and are the last to lose their splits.
+    pub fn read(
+        folder: &Path,
+        [vehicles, credits]: [u64; 2],
+        in_replay: &HashSet<&str>,
+    ) -> Result<Self, InputError> {
+        let (mut standings, mut best_laps) = (Vec::new(), Vec::new());
+        let is_in_replay = |row: &StandingRow| in_replay.contains(&*row.vehicle.0);
+        let file = folder.join("standings.csv");
+        let count = rows::each(&file, |row: StandingRow| {
             best_laps.extend(row.best_lap.filter(|time| time.is_finite()));
-            leaders.extend((leaders.len() < LEADERS).then_some(row));
+            standings.extend((standings.len() < RANKS || is_in_replay(&row)).then_some(row));
         })?;
-        rows::check_count(&standings, count, vehicles)?;
-        let splits = folder.join("splits.csv");
-        if splits.exists() {
-            add_lap_times(&mut leaders, &splits, checkpoints)?;
+        rows::check_count(&file, count, vehicles)?;
+
+        let mut by_priority = Vec::from_iter(&mut standings);
+        by_priority.sort_by_key(|row| !is_in_replay(row));
+        let (file, mut checkpoints) = (folder.join("splits.csv"), IndexSet::new());
+        if file.exists() {
+            rows::check_count(&file, add_splits(by_priority, &file, &mut checkpoints)?, credits)?;
         }
-        Ok(Self { leaders, best_laps: BestLaps::of(&best_laps) })
+        Ok(Self { standings, checkpoints, best_laps: BestLaps::of(&best_laps) })
     }
 }
 
-/// A lap ends at its last credit. A lap that began before the run was resumed gets no time.
-fn add_lap_times(
-    leaders: &mut [StandingRow],
-    splits: &Path,
-    credits: u64,
-) -> Result<(), InputError> {
-    let names = leaders.iter().map(|row| (row.vehicle.clone(), BTreeMap::from([(0, 0.0)])));
-    let mut ends: HashMap<Name, BTreeMap<u32, f64>> = names.collect();
-    let count = rows::each(splits, |SplitRow { vehicle, lap, time }| {
-        if let Some(ends) = ends.get_mut(&vehicle).filter(|_| lap <= MAX_LAPS) {
-            ends.insert(lap, time);
+/// Times as many of the first `standings` as there is room for. Returns the file's number of rows.
+fn add_splits(
+    standings: Vec<&mut StandingRow>,
+    file: &Path,
+    checkpoints: &mut IndexSet<Name>,
+) -> Result<u64, InputError> {
+    let places: HashMap<_, _> = standings.iter().map(|row| &row.vehicle).zip(0..).collect();
+    let mut sheets = Vec::from_iter(standings.iter().map(|_| LapSheet::default()));
+    let mut size = 0;
+    let count = rows::each(file, |row: SplitRow| {
+        let place = places.get(&row.vehicle).copied().unwrap_or(usize::MAX);
+        let Some(sheet) = sheets.get_mut(place) else { return };
+        size += sheet.add(row, standings[place].laps, checkpoints);
+        while let Some(dropped) = sheets.pop_if(|_| size > MAX_SPLITS[1]) {
+            size -= dropped.size;
         }
     })?;
-    rows::check_count(splits, count, credits)?;
-    for row in leaders {
-        let ends = &ends[&row.vehicle];
-        let laps = 1..=row.laps.min(MAX_LAPS);
-        row.lap_times =
-            laps.filter_map(|lap| Some((lap, ends.get(&lap)? - ends.get(&(lap - 1))?))).collect();
+    standings.into_iter().zip(sheets).for_each(|(row, sheet)| row.timed = Some(sheet.laps));
+    Ok(count)
+}
+
+impl LapSheet {
+    /// `ended` is how many laps the vehicle ended. Returns by how much the sheet has grown.
+    fn add(&mut self, row: SplitRow, ended: u32, checkpoints: &mut IndexSet<Name>) -> usize {
+        let before = self.size;
+        if self.laps.last().is_none_or(|lap| lap.0 != row.lap) {
+            if self.size >= MAX_SPLITS[0] {
+                return 0;
+            }
+            self.lap_start = (row.lap == 1 || !self.laps.is_empty()).then_some(self.latest);
+            self.laps.push(TimedLap(row.lap, None, Vec::new()));
+            self.size += 1;
+        }
+        let TimedLap(_, time, splits) = self.laps.last_mut().expect("it has just been begun");
+        // A lap ends at its last credit.
+        *time = self.lap_start.filter(|_| row.lap <= ended).map(|it| milliseconds(row.time - it));
+        let since = milliseconds(row.time).saturating_sub(milliseconds(self.latest));
+        splits.push(Split(
+            checkpoints.insert_full(row.checkpoint).0,
+            since,
+            row.gap.map(milliseconds),
+        ));
+        (self.latest, self.size) = (row.time, self.size + 1);
+        self.size - before
     }
-    Ok(())
+}
+
+fn milliseconds(seconds: f64) -> i64 {
+    (seconds * 1000.0).round() as i64
 }
 
 impl BestLaps {

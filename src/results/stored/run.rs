@@ -72,8 +72,9 @@ impl StoredRun {
         let (violations, described) = listed_violations(folder)?;
         let expected = timeline.described.min(VIOLATION_ROWS as u64);
         rows::check_count(&folder.join("violations.csv"), described, expected)?;
-        let race = StoredRace::read(folder, summary.vehicles, summary.checkpoints)?;
         let replay = Replay::read(folder, &summary.digest)?;
+        let in_replay = replay.iter().flat_map(|it| &it.entities).map(|it| &*it.name).collect();
+        let race = StoredRace::read(folder, [summary.vehicles, summary.checkpoints], &in_replay)?;
         Ok(Self { summary, timeline, race, violations, replay })
     }
 }

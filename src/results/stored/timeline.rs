@@ -12,6 +12,7 @@ use crate::model::{InputError, TickStats};
 use crate::results::waits::{WaitCounts, Waits};
 
 const MAX_BUCKETS: u32 = 4096;
+const SLOWEST_TICKS: usize = 10;
 const BINS_A_DECADE: f64 = 16.0;
 /// One frame at 60 Hz.
 const BUDGET_NS: u64 = 16_666_667;
@@ -35,6 +36,25 @@ struct Bucket {
     violations: u64,
 }
 
+/// One of the slowest ticks, and why it was.
+#[derive(Serialize)]
+struct SlowTick {
+    tick: u32,
+    total_ns: u64,
+    paused_ns: Option<u64>,
+    longest_phase: (&'static str, u64),
+    active: u64,
+    work: Vec<(&'static str, u64, &'static str)>,
+}
+
+impl SlowTick {
+    fn of(row: &TickStats) -> Self {
+        let TickStats { tick, total_ns, active, .. } = *row;
+        let (paused_ns, longest_phase) = (row.paused_ns(), row.longest_phase());
+        Self { tick, total_ns, paused_ns, longest_phase, active, work: row.work().collect() }
+    }
+}
+
 #[derive(Default, Serialize)]
 pub(super) struct Timeline {
     phases: Vec<&'static str>,
@@ -43,6 +63,8 @@ pub(super) struct Timeline {
     entity_ticks: u64,
     bucket_ticks: u32,
     buckets: Vec<Bucket>,
+    /// The slowest first.
+    slowest: Vec<SlowTick>,
     /// How many ticks took from 10 ^ (key / `bins_a_decade`) nanoseconds up to the next key's.
     histogram: BTreeMap<u32, u64>,
     bins_a_decade: f64,
@@ -96,6 +118,11 @@ impl Timeline {
         bucket.checkpoints = bucket.checkpoints.max(row.checkpoints);
         bucket.violations = bucket.violations.max(violations);
 
+        let place = self.slowest.partition_point(|slow| slow.total_ns >= row.total_ns);
+        if place < SLOWEST_TICKS {
+            self.slowest.insert(place, SlowTick::of(row));
+            self.slowest.truncate(SLOWEST_TICKS);
+        }
         self.phase_ns.iter_mut().zip(phase_ns()).for_each(|(sum, time)| *sum += time as f64);
         self.entity_ticks = self.entity_ticks.saturating_add(row.active);
         let bin = (row.total_ns.max(1) as f64).log10() * BINS_A_DECADE;

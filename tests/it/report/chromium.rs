@@ -91,16 +91,46 @@ impl Chromium {
     /// With the mouse, in its middle.
     #[track_caller]
     pub fn click(&mut self, selector: &str) {
+        self.click_at(selector, [0.5, 0.5], 1);
+    }
+
+    /// `x` and `y` are shares of its width and height.
+    #[track_caller]
+    pub fn double_click(&mut self, selector: &str, [x, y]: [f64; 2]) {
+        self.click_at(selector, [x, y], 2);
+    }
+
+    #[track_caller]
+    fn click_at(&mut self, selector: &str, [across, down]: [f64; 2], times: u32) {
         self.value(&format!("$({selector:?}).scrollIntoView({{ block: 'center' }})"));
         let at = self.value(&format!(
-            "(({{ x, y, width, height }}) => [x + width / 2, y + height / 2])\
+            "(({{ x, y, width, height }}) => [x + width * {across}, y + height * {down}])\
              ($({selector:?}).getBoundingClientRect())"
         ));
-        for kind in ["mousePressed", "mouseReleased"] {
-            let event =
-                json!({ "type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": 1 });
-            self.call("Input.dispatchMouseEvent", event);
+        for count in 1..=times {
+            for kind in ["mousePressed", "mouseReleased"] {
+                let event = json!({
+                    "type": kind, "x": at[0], "y": at[1], "button": "left", "clickCount": count,
+                });
+                self.call("Input.dispatchMouseEvent", event);
+            }
         }
+    }
+
+    /// Replaces the text in a box, and presses Enter.
+    #[track_caller]
+    pub fn type_in(&mut self, selector: &str, text: &str) {
+        self.value(&format!("($({selector:?}).focus(), $({selector:?}).select())"));
+        self.call("Input.insertText", json!({ "text": text }));
+        let enter =
+            json!({ "type": "keyDown", "key": "Enter", "text": "\r", "windowsVirtualKeyCode": 13 });
+        self.call("Input.dispatchKeyEvent", enter);
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let size =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+        self.call("Emulation.setDeviceMetricsOverride", size);
     }
 
     /// With the focus on `selector`.

@@ -140,10 +140,10 @@ fn waits_and_lap_times_are_the_true_ones() {
     assert_eq!(figures, [6, 2, 60, 120]);
     assert_eq!(&run["timeline"]["waits"], waits);
 
-    let (car, standing) = (&run["race"]["leaders"][0], &sandbox.csv("run/standings.csv")[0]);
-    let [first, second] = ["1", "2"].map(|lap| car["lap_times"][lap].as_f64().unwrap());
-    assert!((first + second - number(standing, "total_time")).abs() < 1e-6);
-    assert!((first.min(second) - number(standing, "best_lap")).abs() < 1e-6);
+    let (car, standing) = (&run["race"]["standings"][0], &sandbox.csv("run/standings.csv")[0]);
+    let [first, second] = [0, 1].map(|lap| car["timed"][lap][1].as_f64().unwrap() / 1000.0);
+    assert!((first + second - number(standing, "total_time")).abs() <= 0.001);
+    assert!((first.min(second) - number(standing, "best_lap")).abs() <= 0.0005);
 }
 
 #[test]

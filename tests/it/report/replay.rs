@@ -158,3 +158,18 @@ fn a_resumed_run_is_replayed_from_its_snapshot_even_if_it_saves_over_it() {
     assert!((x - number(&sandbox.csv("run/entities.csv")[0], "x")).abs() < 0.01);
     assert_eq!(rows(&replay["routes"][0]["tracks"][0], "states", 2, 1), [[100.0, 1.0]]);
 }
+
+#[test]
+fn an_entity_that_the_sample_leaves_out_can_be_asked_for() {
+    let sandbox = Sandbox::new();
+    let run = "run patrol --agents 9000 --routes 50 --ticks 2 --out run --force --report";
+    let has = |options: &str| {
+        sandbox.waybench(&format!("{run} {options}")).exits(0);
+        list(&results(&sandbox, "run")["replay"]["entities"])
+            .iter()
+            .any(|it| it["name"] == "guard#77")
+    };
+    assert!(!has("") && has("--follow guard#77"));
+    let said = sandbox.waybench(&format!("{run} --follow guard#9000")).exits(2).stderr;
+    assert!(said.contains("there is no entity `guard#9000`"), "{said}");
+}

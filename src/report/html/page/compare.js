@@ -1,17 +1,20 @@
 // The report of a comparison of two builds.
 
 import { hue, mark, plot } from "./chart/plot.js";
-import { svg } from "./dom.js";
-import { counted, dotted, duration, grouped, signedPercent } from "./format.js";
+import { html, svg } from "./dom.js";
+import { counted, dotted, duration, grouped, linesOf, signedPercent } from "./format.js";
 import {
   card,
+  code,
   DEBUG_BUILD,
+  facts,
   figures,
   note,
   section,
   setupSection,
   toned,
   verdict,
+  warning,
 } from "./layout.js";
 import { clamp, greatest, groupsOf, least, pluck } from "./numbers.js";
 import { numeric, table } from "./table.js";
@@ -49,6 +52,8 @@ export function comparePage({ rows }) {
     ),
     head: [
       compareVerdict(rows),
+      linesOf(rows[0].warnings).map(warning),
+      buildsCard(rows[0]),
       figures(
         ...totals.map((row) => [
           `${row.scenario}: time in all`,
@@ -64,17 +69,28 @@ export function comparePage({ rows }) {
   };
 }
 
+/** Older files do not name the builds. */
+function buildsCard({ old_build, new_build }) {
+  return old_build && card("", facts(["OLD", code(old_build)], ["NEW", code(new_build)]));
+}
+
+/** Why a scenario did not pass, in the terminal's words. Older files have only its rows. */
+function reasonOf(rows) {
+  const named = (row) =>
+    isTimed(row) ? `${row.phase} ${signedPercent(row.change_percent)}` : "not timed";
+  const deciding = rows.filter((row) => row.verdict === row.scenario_verdict);
+  return rows[0].reason ?? deciding.map(named).join(", ");
+}
+
 function compareVerdict(rows) {
   const worst = Object.keys(VERDICT_STYLES).findLast((word) =>
     rows.some((row) => verdictStyle(row.scenario_verdict).name === word),
   );
   const cut = rows[0].interrupted && "It was interrupted, so it may lack scenarios and samples.";
-  const named = (row) =>
-    isTimed(row) ? `${row.phase} ${signedPercent(row.change_percent)}` : "not timed";
-  const reasons = groupsOf(
-    rows.filter((row) => row.verdict === worst),
-    (row) => row.scenario,
-  ).map(([scenario, own]) => `${scenario}: ${own.map(named).join(", ")}`);
+  const deciding = rows.filter((row) => row.scenario_verdict === worst);
+  const reasons = groupsOf(deciding, (row) => row.scenario).map(
+    ([scenario, own]) => `${scenario}: ${reasonOf(own)}`,
+  );
   if (worst === "mismatch")
     return verdict("fail", "Mismatch: the builds did different work", reasons, cut);
   if (worst === "regression") return verdict("fail", "Regression: NEW is slower", reasons, cut);
@@ -99,6 +115,7 @@ function scenarioSection(name, rows) {
     counted(first.threads, "thread"),
     `${either("claims")} claims`,
     `${either("detector")} detector`,
+    first.new_pathfinder && `${either("pathfinder")} paths`,
     first.proof && proof,
   );
   const verdictLabel = (word) => toned(verdictStyle(word).tone, word);
@@ -120,12 +137,18 @@ function scenarioSection(name, rows) {
             ? "The builds did different work, so their speeds were not compared."
             : "It has too few samples for an estimate.",
         );
-  return section(name, note(verdictLabel(first.scenario_verdict), " · ", setup), body);
+  return section(
+    name,
+    note(verdictLabel(first.scenario_verdict), " · ", setup),
+    first.reason && html("p", {}, first.reason),
+    body,
+  );
 }
 
 function intervalChart(rows) {
-  // Limit the axis, so that a tiny phase's wide interval does not squeeze the other rows.
-  const sizes = [rows[0].limit_percent, rows[0].high_percent, ...pluck(rows, "change_percent")];
+  // Limit the axis, so that a wide interval does not squeeze the other rows.
+  const highest = Math.min(rows[0].high_percent ?? Infinity, 100);
+  const sizes = [rows[0].limit_percent, highest, ...pluck(rows, "change_percent")];
   const reach = 3 * greatest(sizes.map(Math.abs));
   const bounds = [0, ...pluck(rows, "low_percent"), ...pluck(rows, "high_percent")];
   const ends = [...bounds, ...pluck(rows, "limit_percent").filter((limit) => limit <= reach)];

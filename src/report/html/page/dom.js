@@ -35,6 +35,7 @@ const ICONS = {
   closer: "M3 8h10M8 3v10",
   further: "M3 8h10",
   fit: "M2 6V2h4M10 2h4v4M14 10v4h-4M6 14H2v-4",
+  close: "M4 4l8 8M12 4l-8 8",
   theme: "M8 2a6 6 0 1 0 6 6A4.5 4.5 0 0 1 8 2z",
 };
 
@@ -43,7 +44,13 @@ export function icon(name) {
   return svg("svg", attributes, svg("path", { d: ICONS[name] }));
 }
 
-export function iconButton(name, label, click) {
+export function iconButton(name, label, act) {
+  const click = ({ currentTarget }) => currentTarget.ariaDisabled === "true" || act();
   const attributes = { type: "button", class: "square", title: label, "aria-label": label, click };
   return html("button", attributes, icon(name));
+}
+
+/** For an icon button. One that is `disabled` would lose the focus. */
+export function setEnabled(button, isEnabled) {
+  button.ariaDisabled = !isEnabled;
 }

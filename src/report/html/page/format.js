@@ -52,3 +52,19 @@ export function signedPercent(value) {
 }
 
 export const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
+
+/** A name as searches compare it. */
+export const folded = (name) => name.trim().toLowerCase();
+
+/** The lines that a CSV cell holds. */
+export const linesOf = (cell) => cell?.split(" | ") ?? [];
+
+/** Two decimals or three figures, and as many more as it takes for unequal numbers to look it. */
+export function roundedApart(numbers) {
+  const count = new Set(numbers).size;
+  for (let more = 0; ; more++) {
+    const decimals = (number) => Math.max(2, 2 - Math.floor(Math.log10(number || 1))) + more;
+    const texts = numbers.map((number) => number.toFixed(Math.min(decimals(number), 100)));
+    if (more >= 15 || new Set(texts.map(Number)).size === count) return texts;
+  }
+}

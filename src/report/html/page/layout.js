@@ -1,6 +1,6 @@
 // The pieces that every kind of report is laid out with.
 
-import { html, icon } from "./dom.js";
+import { fill, html, icon } from "./dom.js";
 
 /** `tone` is `pass`, `fail` or `doubt`. Each has its own icon as well as its own colour. */
 export function verdict(tone, headline, ...lines) {
@@ -17,6 +17,8 @@ export const UNAUDITED = "The audit was off, so nothing was checked.";
 
 export const toned = (tone, text) =>
   html("span", { class: `toned tight ${tone}` }, icon(tone), " ", text);
+
+export const warning = (text) => note(toned("doubt", "warning"), " ", withCodeSpans(text));
 
 /** Each item is a label, a value and a note. */
 export function figures(...items) {
@@ -50,6 +52,14 @@ export const setupSection = (...pairs) =>
 export const withCodeSpans = (text) =>
   text.split(/(`[^`]+`)/).map((part, at) => (at % 2 ? code(part.slice(1, -1)) : part));
 
+/** Each of `names` with its sentence from `meanings`. */
+export function glossary(names, meanings) {
+  const known = names.filter((name) => meanings[name]);
+  const list = facts(...known.map((name) => [code(name), withCodeSpans(meanings[name])]));
+  list.classList.add("glossary");
+  return list;
+}
+
 export const linkButton = (text, click) =>
   html("button", { type: "button", class: "link", click }, text);
 
@@ -61,4 +71,18 @@ export function dropdown(label, options, first, choose) {
   const change = ({ target }) => choose(options[target.selectedIndex][0]);
   const option = ([value, text]) => html("option", { selected: value === first }, text);
   return html("label", {}, label, html("select", { change }, options.map(option)));
+}
+
+/** Shows one of several panes, each a label and an element. `changed` is called after a switch. */
+export function tabs(panes, changed) {
+  if (panes.length === 1) return panes[0][1];
+  const shown = html("div", { class: "contents" });
+  const choose = (chosen) => {
+    for (const [at, button] of buttons.entries()) button.ariaPressed = at === chosen;
+    fill(shown, panes[chosen][1]);
+    changed();
+  };
+  const buttons = panes.map(([label], at) => linkButton(label, () => choose(at)));
+  choose(0);
+  return [html("div", { class: "tabs" }, buttons), shown];
 }

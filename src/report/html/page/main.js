@@ -1,9 +1,10 @@
 import { calibrationPage } from "./calibration.js";
 import { comparePage } from "./compare.js";
-import { html, iconButton } from "./dom.js";
+import { html } from "./dom.js";
 import { runPage } from "./run/run.js";
 import { stressPage } from "./stress.js";
 import { sweepPage } from "./sweep.js";
+import { themeButton } from "./theme.js";
 
 const PAGES = {
   run: runPage,
@@ -12,20 +13,6 @@ const PAGES = {
   compare: comparePage,
   calibration: calibrationPage,
 };
-
-function themeButton() {
-  const [system, { dataset }] = [
-    matchMedia("(prefers-color-scheme: dark)"),
-    document.documentElement,
-  ];
-  const announce = () => dispatchEvent(new Event("themechange"));
-  system.addEventListener("change", announce);
-  return iconButton("theme", "Switch between light and dark", () => {
-    const isDark = dataset.theme ? dataset.theme === "dark" : system.matches;
-    dataset.theme = isDark ? "light" : "dark";
-    announce();
-  });
-}
 
 function showPage({ title, subtitle, head, sections }) {
   const heading = [html("h1", {}, title), html("p", { class: "faint" }, subtitle)];

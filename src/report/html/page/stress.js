@@ -18,25 +18,28 @@ import {
   card,
   code,
   figures,
+  glossary,
   meter,
   note,
   section,
   sideBySide,
-  toned,
   UNAUDITED,
+  warning,
+  withCodeSpans,
 } from "./layout.js";
 import { distinct, greatest, groupsOf, least, median, pluck, sum } from "./numbers.js";
+import { failureSection, plugInOf } from "./stress-failures.js";
 import { numeric, table } from "./table.js";
 
 const claimsOf = (row) => row.claims;
-const plugInOf = (row) => row.claims || row.detector || row.pathfinder;
 const rateOf = (row) => row.grants_per_s;
 
 // These hunt for bugs in odd worlds, whose timings say little about a game.
 const UNRANKED = ["mixed", "sizes", "rules", "colony", "regions"];
 
 export function stressPage(campaign) {
-  const { rows, manifest } = campaign;
+  const { rows, manifest, patterns } = campaign;
+  const tried = distinct(pluck(rows, "pattern"));
   const failures = rows.filter(({ outcome }) => !["pass", "inconclusive"].includes(outcome));
   // A strategy that failed any run is left out of the charts.
   const failed = new Set(pluck(failures, "claims"));
@@ -55,18 +58,27 @@ export function stressPage(campaign) {
     subtitle: dotted(
       counted(rows.length, "run"),
       ...plugInCounts(rows),
-      counted(distinct(pluck(rows, "pattern")).length, "pattern"),
+      counted(tried.length, "pattern"),
       manifestNotes(manifest),
     ),
-    head: [stressVerdict(campaign, failures), valid.length > 0 && stressFigures(rows, ranked)],
+    head: [
+      stressVerdict(campaign, failures),
+      warningsOf(rows),
+      valid.length > 0 && stressFigures(rows, ranked),
+    ],
     sections: [
-      failures.length > 0 && failureSection(failures),
+      failures.length > 0 && failureSection(campaign, failures),
       valid.length > 0 && [
         rankingSection(ranked),
-        threadsSection(valid, styles),
+        threadsSection(valid, styles, patterns),
         sizeSection(valid, styles),
         fairnessSection(valid, styles),
       ],
+      tried.length > 0 &&
+        section(
+          "Patterns",
+          card("", note("Each is a family of generated scenarios."), glossary(tried, patterns)),
+        ),
       campaignSetup(campaign),
     ],
   };
@@ -93,7 +105,8 @@ function stressVerdict(campaign, failures) {
   };
   const failure = failures.length > 0 && [
     `${plugInCounts(failures).join(" and ")} failed`,
-    ...distinct(failures.map((row) => `${plugInOf(row)}: ${row.rule}`)),
+    ...distinct(failures.map((row) => `${plugInOf(row)}: ${row.rule}, on ${row.pattern}`)),
+    ...distinct(pluck(failures, "advice")),
   ];
   const doubts = [
     idle("claims", "grant"),
@@ -102,6 +115,16 @@ function stressVerdict(campaign, failures) {
     rows.some(({ audit }) => audit === "off") && UNAUDITED,
   ];
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
+}
+
+/** Of each strategy's warnings, the one about its longest wait. */
+function warningsOf(rows) {
+  const longest = (a, b) => (b.passed_over_ticks > a.passed_over_ticks ? b : a);
+  const byStrategy = groupsOf(
+    rows.filter((row) => row.warning),
+    claimsOf,
+  );
+  return byStrategy.map(([, runs]) => warning(runs.reduce(longest).warning));
 }
 
 function stressFigures(rows, ranked) {
@@ -113,27 +136,6 @@ function stressFigures(rows, ranked) {
     ["Conflicts", grouped(sum(pluck(rows, "conflicts"))), "in all runs"],
     ["Longest wait", grouped(greatest(pluck(ranked, "wait_max_ticks"))), "ticks"],
   );
-}
-
-function failureSection(failures) {
-  const columns = [
-    ["Plug-in", plugInOf],
-    ["Failure", (row) => toned("fail", row.outcome)],
-    ["Rule", (row) => code(row.rule)],
-    ["Pattern", (row) => row.pattern],
-    ...["threads", "agents", "routes", "vehicles"].map((key) =>
-      numeric(key[0].toUpperCase() + key.slice(1), (row) => grouped(row[key] ?? 0)),
-    ),
-    numeric("Seed", (row) => row.seed),
-  ];
-  const hint = note(
-    "A strategy that failed is not ranked. The first failure is shrunk to ",
-    code("repro.toml"),
-    " in its shard's folder: add ",
-    code("--report"),
-    " to the command at the top of that file to watch it happen.",
-  );
-  return section("Failures", card("", hint, table(columns, failures)));
 }
 
 function rankingSection(ranked) {
@@ -156,14 +158,16 @@ function rankingSection(ranked) {
   return section("Ranking", card("", method, table(columns, ranked, { page: 20 })));
 }
 
-function threadsSection(rows, styles) {
+function threadsSection(rows, styles, patterns) {
   const chart = ([pattern, runs]) => {
     const series = medians(styles, runs, claimsOf, (row) => row.threads, rateOf);
     const size = (key) =>
       distinct([least, greatest].map((pick) => grouped(pick(pluck(runs, key))))).join(" to ");
     return pointChart({
       title: pattern,
-      remark: `${size("agents")} agents, ${size("routes")} routes`,
+      remark: withCodeSpans(
+        dotted(patterns[pattern], `${size("agents")} agents, ${size("routes")} routes`),
+      ),
       height: 210,
       x: factorAxis("Threads", pluck(rows, "threads")),
       y: valueAxis("Grants/s", valuesOf(series), magnitude),

@@ -103,6 +103,7 @@ export function stackOverTime(run, { series, axis, format, heading, ...chart }) 
     ];
     const stop = (column) => ({
       x: column.x,
+      tick: column.bucket.tick,
       title: heading?.(column) ?? column.title + (column.ticks > 1 ? ", at most" : ""),
       rows: series.map((it) => [it, format(it.value(column.bucket))]).reverse(),
     });

@@ -40,16 +40,17 @@ export const callout = (x, y, text, anchor = "start", tone = "") =>
 /**
  * `draw` is given the scales and the frame's edges. It returns `marks`, and the `stops` at which
  * values can be read: each a pixel `x`, `y` or both, a `title`, and `rows` of a series and a value.
+ * `press` is called with the stop that is clicked, or that Enter is pressed on.
  */
-export function plot({ title, remark, legend = [], height = 230, x, y, draw }) {
+export function plot({ title, remark, legend = [], height = 230, x, y, draw, press }) {
   const area = html("div", {
-    class: "plot",
+    class: press ? "plot pressable" : "plot",
     style: `height: ${height}px`,
     tabindex: 0,
     role: "group",
     "aria-label": `${title}. The arrow keys read its values.`,
   });
-  const readout = new Readout(area);
+  const readout = new Readout(area, press);
   new ResizeObserver(() => {
     const frame = frameOf(x, y, area.clientWidth, height);
     const { marks, stops } = draw(frame);
@@ -96,7 +97,9 @@ class Readout {
   stops = [];
   at = -1;
 
-  constructor(area) {
+  constructor(area, press) {
+    const choose = () => this.stops[this.at] && press?.(this.stops[this.at]);
+    area.addEventListener("click", choose);
     area.addEventListener("pointermove", ({ clientX, clientY }) => {
       const { left, top } = area.getBoundingClientRect();
       this.show(this.nearest(clientX - left, clientY - top));
@@ -111,6 +114,7 @@ class Readout {
         Home: 0,
         End: last,
       };
+      if (event.key === "Enter") choose();
       if (event.key === "Escape") this.show(-1);
       if (!(event.key in moves)) return;
       event.preventDefault();

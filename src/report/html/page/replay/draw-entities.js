@@ -1,7 +1,8 @@
-// Draws agents, vehicles, triggers and observers, and highlights the selection and violations.
+// Draws agents, vehicles, triggers and observers, and highlights the selection and violators.
 
+import { grouped } from "../format.js";
 import { clamp } from "../numbers.js";
-import { MAX_NAMES, traceCheckpoint, traceRoute } from "./draw-map.js";
+import { MAX_NAMES } from "./draw-map.js";
 
 const TRAIL_FRAMES = 180;
 
@@ -101,21 +102,51 @@ export function drawVehicles(painter, vehicles) {
   }
 }
 
-/** Draws the selected entity's ring, trail and path and, zoomed in, its wheels' latest sweep. */
-export function drawSelected(painter, selected, frame) {
-  const { entity } = selected;
-  const [at, reach] = [
-    painter.camera.pixel(selected.x, selected.y),
-    pixelRadius(selected, painter.camera),
-  ];
-  const past = Array.from({ length: TRAIL_FRAMES }, (_, ago) => entity.at(frame - ago));
-  const trail = past.slice(0, past.includes(undefined) ? past.indexOf(undefined) : undefined);
-  painter.path(trail.map(({ x, y }) => [x, y]));
+/** Puts a disc under each spot that several movers share, and counts them on the largest. */
+export function drawStacks(painter, stacks) {
+  for (const [place, stack] of stacks.entries()) {
+    const at = painter.camera.pixel(stack[0].x, stack[0].y);
+    painter.circle(at, stacks.length > MAX_NAMES ? 5 : 9);
+    const style = { rank: 7, colour: "ink", gap: 17, canRepeat: true };
+    if (place < MAX_NAMES) painter.label(at, `×${grouped(stack.length)}`, style);
+  }
+  painter.paint({ fill: "ink", fillAlpha: 0.14, stroke: "ink", alpha: 0.6 });
+}
+
+/** Where an entity has lately been, latest first, as stretches that its jumps part. */
+function trailOf(entity, frame) {
+  const stretches = [[]];
+  for (let at = frame; at > frame - TRAIL_FRAMES; at--) {
+    const pose = entity.at(at);
+    if (!pose) break;
+    if (at < frame && entity.hasJumpedTo(at + 1)) stretches.push([]);
+    stretches.at(-1).push(pose);
+  }
+  return stretches;
+}
+
+function drawTrail(painter, stretches) {
+  for (const stretch of stretches) painter.path(stretch.map(({ x, y }) => [x, y]));
   painter.paint({ stroke: "ink", alpha: 0.45, dashes: [2, 3], width: 1.25 });
-  painter.path([[selected.x, selected.y], ...entity.pathAt(frame)]);
+  if (stretches.length < 2) return;
+  const ends = { "jumped from here": stretches[1][0], "to here": stretches[0].at(-1) };
+  for (const [text, { x, y }] of Object.entries(ends)) {
+    painter.diamond(painter.camera.pixel(x, y), 6);
+    painter.label(painter.camera.pixel(x, y), text, { rank: 5, colour: "ink" });
+  }
+  painter.paint({ stroke: "ink", width: 1.5 });
+}
+
+/** Draws the selected entity's ring, trail and path and, zoomed in, its wheels' latest sweep. */
+export function drawSelected(painter, selected, frame, withPath) {
+  const { entity } = selected;
+  const at = painter.camera.pixel(selected.x, selected.y);
+  const [reach, trail] = [pixelRadius(selected, painter.camera), trailOf(entity, frame)];
+  if (entity.kind !== "trigger") drawTrail(painter, trail);
+  if (withPath) painter.path([[selected.x, selected.y], ...entity.pathAt(frame)]);
   painter.paint({ stroke: "green", width: 3 });
-  if (entity.kind === "vehicle" && reach >= 7 && trail.length > 1) {
-    const [now, before] = trail.slice(0, 2).map(wheelsOf);
+  if (entity.kind === "vehicle" && reach >= 7 && trail[0].length > 1) {
+    const [now, before] = trail[0].slice(0, 2).map(wheelsOf);
     for (const [wheel, place] of now.entries()) painter.path([before[wheel], place]);
     painter.paint({ stroke: "ink", width: 1.5 });
   }
@@ -136,21 +167,4 @@ export function drawViolationRings(painter, violators) {
     );
   }
   painter.paint({ stroke: "red", ...(isMany ? { alpha: 0.55 } : { width: 2.5 }) });
-}
-
-/** Highlights the routes, checkpoints and other entities that the selected violation names. */
-export function drawViolation(painter, recording, { entities, routes, checkpoints }, frame) {
-  const named = { rank: 6, colour: "fail", gap: 20 };
-  for (const route of routes.map((id) => recording.routeById.get(id))) {
-    if (route?.map !== recording.mapAt(frame)) continue;
-    traceRoute(painter, route);
-    painter.label(painter.camera.pixel(...route.nodes[0]), route.name, { ...named, gap: 6 });
-  }
-  for (const checkpoint of checkpoints.map((at) => recording.backdrop.checkpoints[at])) {
-    painter.label(traceCheckpoint(painter, checkpoint), checkpoint.name, { ...named, gap: 8 });
-  }
-  painter.paint({ stroke: "red", width: 9, alpha: 0.35 });
-  for (const other of entities.slice(1).map((id) => recording.entityById.get(id)?.at(frame))) {
-    if (other) painter.label(painter.camera.pixel(other.x, other.y), other.entity.name, named);
-  }
 }

@@ -2,7 +2,7 @@
 
 const PAN_PIXELS = 60;
 
-/** Calls `pan`, `zoom`, `pick` and `hover` on `player`, with positions in pixels. */
+/** Calls `pan`, `zoom`, `pick`, `undoPick` and `hover` on `player`, with positions in pixels. */
 export function listenForPointer(canvas, player) {
   const pointers = new Map();
   let travelled = 0;
@@ -23,12 +23,17 @@ export function listenForPointer(canvas, player) {
     if (other) player.zoom(gapTo(to) / gapTo(from), other);
     else if (travelled > 3) player.pan(to[0] - from[0], to[1] - from[1]);
   });
-  canvas.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && travelled <= 3) player.pick(pixelOf(event));
+  for (const end of ["pointerup", "pointercancel"]) {
+    canvas.addEventListener(end, (event) => pointers.delete(event.pointerId));
+  }
+  canvas.addEventListener("click", (event) => {
+    if (event.detail === 1 && travelled <= 3) player.pick(pixelOf(event));
   });
-  canvas.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   canvas.addEventListener("pointerleave", () => player.hover());
-  canvas.addEventListener("dblclick", (event) => player.zoom(2.5, pixelOf(event)));
+  canvas.addEventListener("dblclick", (event) => {
+    player.undoPick();
+    player.zoom(2.5, pixelOf(event));
+  });
   // Until the canvas is clicked, the wheel scrolls the page past it.
   const wheel = (event) => {
     if (document.activeElement !== canvas && !event.ctrlKey) return;
@@ -52,7 +57,7 @@ export function listenForKeys(canvas, player) {
     ArrowUp: () => player.pan(0, PAN_PIXELS),
     ArrowDown: () => player.pan(0, -PAN_PIXELS),
     Enter: () => player.pick([canvas.clientWidth / 2, canvas.clientHeight / 2], Infinity),
-    Escape: () => player.select(),
+    Escape: () => player.dismiss(),
   };
   canvas.addEventListener("keydown", (event) => {
     if (!(event.key in actions) || event.ctrlKey || event.metaKey || event.altKey) return;

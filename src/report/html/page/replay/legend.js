@@ -47,6 +47,8 @@ export function replayLegend(recording, hasViolations, hidden, changed) {
     has("wall") && ["the chosen agent's path", "green", "thick"],
     hasViolations && has("route") && ["route over capacity", "red", "thick"],
     hasViolations && ["in a violation", "red", "ring"],
+    hasViolations && ["on the time bar: violations", "red", "upright"],
+    recording.maps.length > 1 && ["on the time bar: a new map", "blue", "upright"],
   ];
   return html(
     "div",
@@ -54,7 +56,7 @@ export function replayLegend(recording, hasViolations, hidden, changed) {
     html("div", { class: "legend" }, toggles, others.filter(Boolean).map(symbolItem)),
     note(samplingOf(recording, hasViolations)),
     note(
-      "Drag or use the arrow keys to pan. Click, then scroll or press + and − to zoom; 0 shows all. Space plays, comma and full stop step, and Enter chooses what is in the middle.",
+      "Drag or use the arrow keys to pan. Click, then scroll or press + and − to zoom; 0 shows all. Space plays, comma and full stop step, Enter chooses what is in the middle, and Escape closes a card. ×3 marks three on one spot: click again for the next.",
     ),
   );
 }

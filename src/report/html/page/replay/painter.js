@@ -82,14 +82,18 @@ export class Painter {
     context.beginPath();
   }
 
-  /** Queues a label beside a pixel. Where two would overlap, the greater `rank` wins. */
-  label(at, text, { rank = 0, colour = "faint", gap = 9 } = {}) {
+  /**
+   * Queues a label beside a pixel. Where two would overlap, the greater `rank` wins.
+   * A text is shown once, unless it `canRepeat`.
+   */
+  label(at, text, { rank = 0, colour = "faint", gap = 9, canRepeat } = {}) {
     this.#labels.push({
       at,
       text: text.length > 40 ? `${text.slice(0, 40)}…` : text,
       rank,
       colour,
       gap,
+      canRepeat,
     });
   }
 
@@ -97,9 +101,9 @@ export class Painter {
     const { context } = this;
     Object.assign(context, { globalAlpha: 1, lineWidth: 3.5, strokeStyle: this.colour("well") });
     context.setLineDash([]);
-    const taken = [];
+    const taken = this.#covered();
     const labels = this.#labels.splice(0).sort((a, b) => b.rank - a.rank);
-    for (const { at, text, colour, gap } of labels.slice(0, MAX_LABELS)) {
+    for (const { at, text, colour, gap, canRepeat } of labels.slice(0, MAX_LABELS)) {
       const { width } = context.measureText(text);
       const offsets = [
         [gap, -9],
@@ -111,16 +115,29 @@ export class Painter {
       ];
       const position = offsets
         .map(([x, y]) => [at[0] + x, at[1] + y])
-        .filter(([x, y]) => x > 0 && x + width < this.camera.width && y > 6)
+        .filter(
+          ([x, y]) => x > 0 && x + width < this.camera.width && y > 6 && y < this.camera.height - 6,
+        )
         .find(
           ([x, y]) =>
-            !taken.some((it) => x < it.end && it.x < x + width && Math.abs(y - it.y) < 14),
+            !taken.some(
+              (it) => x < it.right && it.left < x + width && y - 7 < it.bottom && it.top < y + 7,
+            ),
         );
-      if (!position || taken.some((it) => it.text === text)) continue;
-      taken.push({ text, x: position[0] - 3, end: position[0] + width + 3, y: position[1] });
+      if (!position || (!canRepeat && taken.some((it) => it.text === text))) continue;
+      const [x, y] = position;
+      taken.push({ text, left: x - 3, right: x + width + 3, top: y - 7, bottom: y + 7 });
       context.fillStyle = this.colour(colour);
       context.strokeText(text, ...position);
       context.fillText(text, ...position);
     }
+  }
+
+  /** The rectangles of the buttons and notices that lie over the canvas. */
+  #covered() {
+    return Array.from(
+      this.canvas.parentElement.querySelectorAll(".zoom, .map-notice"),
+      (it) => new DOMRect(it.offsetLeft, it.offsetTop, it.offsetWidth, it.offsetHeight),
+    );
   }
 }

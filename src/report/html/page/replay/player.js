@@ -1,155 +1,159 @@
 import { fill, html, iconButton } from "../dom.js";
+import { dotted, grouped } from "../format.js";
+import { distinct, pluck } from "../numbers.js";
 import { Camera } from "./camera.js";
-import {
-  drawAgents,
-  drawObservers,
-  drawSelected,
-  drawTriggers,
-  drawVehicles,
-  drawViolation,
-  drawViolationRings,
-} from "./draw-entities.js";
-import {
-  drawCheckpoints,
-  drawCourse,
-  drawGrid,
-  drawRoutes,
-  drawScale,
-  drawWalls,
-  drawWaypoints,
-  traceRoute,
-} from "./draw-map.js";
+import { viewOfViolation } from "./draw-violation.js";
+import { EntityCard } from "./entity-card.js";
 import { listenForKeys, listenForPointer } from "./gestures.js";
-import { Inspector } from "./inspector.js";
+import { IncidentCard } from "./incident-card.js";
 import { replayLegend } from "./legend.js";
+import { MapNotice } from "./map-notice.js";
 import { Painter } from "./painter.js";
 import { Playback } from "./playback.js";
 import { boxAround, Recording } from "./recording.js";
+import { Scene } from "./scene.js";
+import { entitySearch } from "./search.js";
 
 const PICK_PIXELS = 14;
-/** For how long an entity stays ringed after its violation. */
-const RINGED_SECONDS = 0.5;
 
-/** The replay player: canvas, inspector, playback controls and legend. */
+/** The replay: it lays out the picture, the cards and the controls, and keeps them in step. */
 export class Player {
-  hidden = new Set();
-  /** The entities as they were last drawn. */
-  visible = [];
+  canvas = html("canvas", {
+    tabindex: 0,
+    role: "application",
+    "aria-label": "The world from above",
+  });
+  pointer = html("span", { class: "pointer note" });
 
-  constructor({ replay, summary, violations, race }) {
-    this.violations = violations;
+  constructor(run) {
+    const { replay, summary, violations, race } = run;
+    this.run = run;
     this.recording = new Recording(replay, summary.tick_rate);
     this.camera = new Camera(this.recording);
-    const canvas = html("canvas", {
-      tabindex: 0,
-      role: "application",
-      "aria-label": "The world from above",
-    });
-    this.painter = new Painter(canvas, this.camera);
-    this.inspector = new Inspector(this);
-    this.playback = new Playback(
-      this.recording,
-      violations.map(({ tick }) => tick + 1),
-      () => this.redraw(),
-    );
-    this.pointer = html("span", { class: "pointer note" });
-    const zoom = [
-      iconButton("closer", "Zoom in", () => this.zoom(2)),
-      iconButton("further", "Zoom out", () => this.zoom(0.5)),
-      iconButton("fit", "Show all", () => this.fitAll()),
-    ];
-    const stage = html(
-      "div",
-      { class: "stage" },
-      canvas,
-      html("div", { class: "zoom" }, zoom),
-      this.pointer,
-    );
-    const legend = replayLegend(this.recording, violations.length > 0, this.hidden, () =>
+    this.scene = new Scene(new Painter(this.canvas, this.camera), this.recording, violations);
+    this.playback = new Playback(run, () => this.redraw());
+    this.mapNotice = new MapNotice(this.recording);
+    this.incidentCard = new IncidentCard(this, run);
+    this.entityCard = new EntityCard(this, run);
+    const legend = replayLegend(this.recording, violations.length > 0, this.scene.hidden, () =>
       this.redraw(),
     );
-    this.element = html(
-      "div",
-      { class: "card player" },
-      stage,
-      this.inspector.element,
-      this.playback.element,
-      legend,
-    );
+    const parts = [this.#stage(), this.playback.element, this.#inspector(), legend];
+    this.element = html("div", { class: "card player" }, parts);
 
-    listenForPointer(canvas, this);
-    listenForKeys(canvas, this);
+    listenForPointer(this.canvas, this);
+    listenForKeys(this.canvas, this);
     addEventListener("themechange", () => this.redraw());
-    new ResizeObserver(() => {
-      Object.assign(this.camera, {
-        width: stage.clientWidth || 1,
-        height: stage.clientHeight || 1,
-      });
-      this.#draw();
-    }).observe(stage);
 
     // Open a quarter of the way in, since entities overlap at the start.
     const [first, last] = [replay.frames[0], replay.followed_to];
     this.playback.jump(Math.ceil(first + (last - first) / 4));
-    const { entities, entityByName } = this.recording;
-    this.select(entityByName.get(race.leaders[0]?.vehicle) ?? entities[0]);
+    this.#select(race.standings[0]?.vehicle ?? replay.entities[0]?.name);
     // Fit the view to the track, which may be a tiny part of the world.
     const course = replay.backdrop.track.flat();
     if (course.length > 0) this.camera.fit(boxAround(course), 1.25);
-    if (violations.length > 0) this.#selectViolation(violations[0]);
+    if (violations.length > 0) this.showViolation(violations[0]);
   }
 
-  has(name) {
-    return this.recording.entityByName.has(name);
+  /** Brings the replay onto the screen, and gives it the keyboard. */
+  reveal() {
+    const fits = this.element.offsetHeight < innerHeight - 60;
+    this.element.scrollIntoView({ block: fits ? "nearest" : "start" });
+    this.canvas.focus({ preventScroll: true });
   }
 
   /** Selects an entity by name, and follows it. */
-  watch(name) {
+  showEntity(name) {
     const entity = this.recording.entityByName.get(name);
-    if (!entity.at(this.playback.frame)) this.playback.jump(entity.tracks[0].frames[0]);
-    this.inspector.follow.checked = true;
-    this.select(entity);
-    this.#reveal();
+    if (entity && !entity.at(this.playback.frame)) this.playback.jump(entity.tracks[0].frames[0]);
+    if (!this.incident?.entities.includes(entity?.id)) this.#closeIncident();
+    this.entityCard.follow.checked = true;
+    this.#select(name);
   }
 
   /** Goes to a violation's tick and place. */
-  visit(violation) {
-    this.#selectViolation(violation);
-    this.#reveal();
+  showViolation(violation) {
+    const { involvedByRow, entityById, exhibits } = this.recording;
+    const nothing = { entities: [], routes: [], checkpoints: [] };
+    this.incident = {
+      ...(involvedByRow.get(violation.row) ?? nothing),
+      exhibits: exhibits[violation.row] ?? [],
+      frame: violation.tick + 1,
+    };
+    const [places, narrowest] = viewOfViolation(this.recording, this.incident);
+    if (places.length > 0) this.camera.fit(boxAround(places), 1.7, narrowest);
+    this.entityCard.follow.checked = false;
+    this.incidentCard.showViolation(violation);
+    this.playback.jump(this.incident.frame);
+    this.#select(entityById.get(this.incident.entities[0])?.name);
   }
 
-  select(entity) {
-    this.inspector.show(entity);
-    this.redraw();
+  /** Goes to a tick, and shows its work if it is one of the slowest. */
+  showTick(tick) {
+    const slow = this.run.timeline.slowest.find((it) => it.tick === tick);
+    this.#closeIncident();
+    if (slow) this.incidentCard.showSlowTick(slow);
+    this.playback.jump(tick + 1);
   }
 
+  /** Closes the card of a violation or a tick or, if there is none, that of the entity. */
+  dismiss() {
+    if (this.incidentCard.element.hidden) return this.deselect();
+    this.#closeIncident();
+    this.canvas.focus({ preventScroll: true });
+  }
+
+  deselect() {
+    this.#select();
+    this.canvas.focus({ preventScroll: true });
+  }
+
+  /** Selects what is at a pixel, or the next of several there. Empty ground changes nothing. */
   pick(pixel, within = PICK_PIXELS) {
-    this.inspector.follow.checked = false;
-    this.select(this.#entityAt(pixel, within)?.entity);
+    const { name, entity, follow } = this.entityCard;
+    this.beforePick = { name, isFollowed: follow.checked };
+    const under = this.scene.entityAt(pixel, within);
+    if (!under) return;
+    const stack = this.scene.stackOf(under);
+    const next = stack[(stack.indexOf(entity) + 1) % stack.length];
+    if (next === entity) return;
+    follow.checked = false;
+    this.#select(next.name);
+  }
+
+  /** Takes back the last pick, unless nothing was selected before it. */
+  undoPick() {
+    const { name, isFollowed } = this.beforePick ?? {};
+    if (name === undefined) return;
+    this.entityCard.follow.checked = isFollowed;
+    if (name !== this.entityCard.name) this.#select(name);
   }
 
   hover(pixel) {
-    const under = pixel && this.#entityAt(pixel, PICK_PIXELS);
-    const place =
-      pixel &&
-      this.camera.toWorld(pixel).map((value, axis) => this.recording.coordinate(value, axis));
-    this.painter.canvas.style.cursor = under ? "pointer" : "";
-    fill(this.pointer, under && `${under.entity.name} · `, place?.join(", "));
+    const under = pixel && this.scene.entityAt(pixel, PICK_PIXELS);
+    const others = under ? this.scene.stackOf(under).length - 1 : 0;
+    const name = under && under.name + (others > 0 ? ` and ${grouped(others)} more` : "");
+    const place = pixel && this.camera.toWorld(pixel);
+    const coordinates = place?.map((value, axis) => this.recording.coordinate(value, axis));
+    this.canvas.style.cursor = under ? "pointer" : "";
+    fill(this.pointer, dotted(name, coordinates?.join(", ")));
   }
 
   pan(x, y) {
-    this.inspector.follow.checked = false;
+    this.entityCard.follow.checked = false;
     this.camera.pan(x, y);
     this.redraw();
   }
 
+  /** With no pixel to zoom `about`, the selected entity stays where it is, if it is in view. */
   zoom(factor, about) {
-    this.camera.zoom(factor, about);
+    const selected = this.scene.visible.find(({ entity }) => entity === this.entityCard.entity);
+    this.camera.zoom(factor, about ?? (selected && this.camera.pixel(selected.x, selected.y)));
     this.redraw();
   }
 
   fitAll() {
-    this.inspector.follow.checked = false;
+    this.entityCard.follow.checked = false;
     this.camera.fit(this.camera.bounds);
     this.redraw();
   }
@@ -161,100 +165,52 @@ export class Player {
     });
   }
 
-  #reveal() {
-    this.element.scrollIntoView({ block: "nearest" });
-  }
-
-  #selectViolation(violation) {
-    const { involvedByRow, entityById, routeById, backdrop, unit } = this.recording;
-    const frame = violation.tick + 1;
-    this.incident = involvedByRow.get(violation.row);
-    const { entities = [], routes = [], checkpoints = [] } = this.incident ?? {};
-    const poses = entities.flatMap((id) =>
-      [frame - 1, frame].map((it) => entityById.get(id)?.at(it)),
+  #stage() {
+    const zoom = html(
+      "div",
+      { class: "zoom" },
+      iconButton("closer", "Zoom in", () => this.zoom(2)),
+      iconButton("further", "Zoom out", () => this.zoom(0.5)),
+      iconButton("fit", "Show all", () => this.fitAll()),
     );
-    const drawn = routes
-      .map((id) => routeById.get(id))
-      .filter((it) => it?.map === this.recording.mapAt(frame));
-    const places = [
-      ...poses.filter(Boolean).map(({ x, y }) => [x, y]),
-      ...drawn.flatMap(({ nodes }) => nodes),
-      ...checkpoints.flatMap((index) => {
-        const { at, radius } = backdrop.checkpoints[index];
-        return [-radius, radius].map((reach) => [at[0] + reach, at[1] + reach]);
-      }),
-    ];
-    if (places.length > 0) this.camera.fit(boxAround(places), 1.7, 1500 * unit);
-    this.inspector.follow.checked = false;
-    this.inspector.showViolation(violation, this.violations);
-    this.playback.jump(frame);
-    this.select(entityById.get(entities[0]));
+    const parts = [this.canvas, this.mapNotice.element, zoom, this.pointer];
+    const stage = html("div", { class: "stage" }, parts);
+    new ResizeObserver(() => {
+      const [width, height] = [stage.clientWidth || 1, stage.clientHeight || 1];
+      Object.assign(this.camera, { width, height });
+      this.#draw();
+    }).observe(stage);
+    return stage;
   }
 
-  /** The nearest entity up to `within` pixels away, or else a trigger that covers the pixel. */
-  #entityAt(pixel, within) {
-    const [x, y] = this.camera.toWorld(pixel);
-    const { scale } = this.camera;
-    const gap = (it) => {
-      const [across, up] = (it.entity.outline.at(-1) ?? [0, 0]).map(Math.abs);
-      const distance = Math.hypot(it.x - x, it.y - y) * scale;
-      if (it.entity.kind !== "trigger")
-        return distance < across * scale ? Math.min(distance, within) : distance;
-      const isInside = Math.abs(it.x - x) <= across && Math.abs(it.y - y) <= up;
-      return isInside ? Math.min(distance, within) : distance;
-    };
-    const near = this.visible.filter((it) => gap(it) <= within);
-    return near.length > 0 ? near.reduce((a, b) => (gap(b) < gap(a) ? b : a)) : undefined;
+  #inspector() {
+    const { entities, entity_sample } = this.recording;
+    const names = distinct([...pluck(entities, "name"), ...this.entityCard.standings.keys()]);
+    const isSampled = entity_sample[0] < entity_sample[1];
+    const search = entitySearch(names, isSampled, (name) => this.showEntity(name));
+    const parts = [search, this.incidentCard.element, this.entityCard.element];
+    const keydown = ({ key, target }) =>
+      key === "Escape" && !search.contains(target) && this.dismiss();
+    return html("aside", { class: "inspector", keydown }, parts);
+  }
+
+  #select(name) {
+    this.entityCard.show(name);
+    this.redraw();
+  }
+
+  #closeIncident() {
+    this.incident = undefined;
+    this.incidentCard.element.hidden = true;
+    this.redraw();
   }
 
   #draw() {
-    const { painter, camera, recording, hidden } = this;
     const { frame } = this.playback;
-    const [map, selected] = [recording.mapAt(frame), this.inspector.entity?.at(frame)];
-    if (selected && this.inspector.follow.checked) camera.centre = [selected.x, selected.y];
-    const isVisible = (it) => {
-      if (!it || it.state.status === "removed" || hidden.has(it.entity.kind)) return false;
-      const reach = Math.hypot(...(it.entity.outline[0] ?? [0])) * camera.scale;
-      return camera.sees([it.x, it.y, it.x, it.y], reach + 10);
-    };
-    this.visible = recording.entities.map((entity) => entity.at(frame)).filter(isVisible);
-    const ofKind = (kind) => this.visible.filter(({ entity }) => entity.kind === kind);
-
-    painter.clear();
-    drawGrid(painter, recording);
-    if (!hidden.has("wall")) drawWalls(painter, recording.backdrop.walls?.[map]);
-    if (!hidden.has("route")) drawRoutes(painter, recording, frame, map);
-    drawCourse(painter, recording.backdrop);
-    drawTriggers(painter, ofKind("trigger"));
-    if (!hidden.has("observer")) drawObservers(painter, recording, frame);
-    drawWaypoints(painter, recording.backdrop.waypoints[map]);
-    if (this.incident) drawViolation(painter, recording, this.incident, frame);
-    const held =
-      selected?.route &&
-      recording.routes.find((it) => it.name === selected.route && it.map === map);
-    if (held && !held.isOverfullAt(frame)) traceRoute(painter, held);
-    painter.paint({ stroke: "blue", width: 3 });
-    drawCheckpoints(painter, recording.backdrop.checkpoints, selected?.state.markers ?? []);
-    drawAgents(painter, ofKind("agent"));
-    drawVehicles(painter, ofKind("vehicle"));
-    for (const ids of this.#ringedIds(frame))
-      drawViolationRings(
-        painter,
-        this.visible.filter(({ entity }) => ids.has(entity.id)),
-      );
-    if (selected) drawSelected(painter, selected, frame);
-    drawScale(painter);
-    painter.paintLabels();
-    this.inspector.update(frame);
-  }
-
-  /** Two sets of entity ids: those in recent violations, and those in the selected one. */
-  #ringedIds(frame) {
-    const since = frame - Math.max(RINGED_SECONDS * this.recording.rate, 1);
-    const recent = this.violations.filter(({ tick }) => tick < frame && tick >= since);
-    const ids = new Set(
-      recent.flatMap(({ row }) => this.recording.involvedByRow.get(row)?.entities),
-    );
-    return [ids, new Set(this.incident?.entities)];
+    const selected = this.entityCard.entity?.at(frame);
+    if (selected && this.entityCard.follow.checked) this.camera.centre = [selected.x, selected.y];
+    this.mapNotice.update(frame);
+    this.scene.draw(frame, selected, this.incident);
+    this.entityCard.update(frame);
   }
 }

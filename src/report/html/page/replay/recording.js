@@ -16,9 +16,18 @@ function unpacked(flat, width, summed, firstFrame = 0) {
 const covering = (tracks, frame) =>
   tracks.find(({ frames }) => frames[0] <= frame && frame <= frames[1]);
 
+/** How an event reads from its target's side. */
+const FIRINGS = { trigger: "fired by", interact: "interacted with by" };
+const JUMPS = ["teleport", "reset"];
+
 class Entity {
-  constructor({ tracks, outline = [], ...named }, replay) {
-    Object.assign(this, named, { outline, replay });
+  #events;
+  #jumps;
+
+  constructor({ tracks, outline = [], ...named }, replay, rate) {
+    Object.assign(this, named, { outline, replay, rate });
+    const firings = replay.firings?.[this.id];
+    this.firings = firings && { ...firings, listed: firings.events.length / 5 };
     this.tracks = tracks.map(({ frames, poses, states, events = [], paths = [] }) => ({
       frames,
       poses: unpacked(poses, 5, 5, frames[0]),
@@ -62,17 +71,35 @@ class Entity {
     return path;
   }
 
-  /** The entity's events in order, without the duplicates from overlapping tracks. */
-  events(rate) {
-    const events = this.tracks.flatMap((track) => {
-      const [frames, parts, ...named] = unpacked(track.events, 5, 1, track.frames[0]);
-      const all = Array.from(frames, (frame, at) => {
-        const [name, target, detail] = named.map((column) => this.replay.words[column[at]]);
-        return { frame, time: (frame - 1 + parts[at] / 1000) / rate, name, target, detail };
-      });
-      return all.filter(({ frame }) => covering(this.tracks, frame) === track);
+  /** What it did and what was done to it, in order, without duplicates from overlapping tracks. */
+  get events() {
+    const own = (track) =>
+      this.#unpackEvents(track.events, track.frames[0], this.replay.words).filter(
+        ({ frame }) => covering(this.tracks, frame) === track,
+      );
+    const firing = (event) => ({ ...event, name: FIRINGS[event.name] });
+    this.#events ??= [
+      ...this.tracks.flatMap(own),
+      ...this.#unpackEvents(this.firings?.events ?? [], 0, this.replay.firing_words).map(firing),
+    ].sort((a, b) => a.frame - b.frame);
+    return this.#events;
+  }
+
+  /** Whether it got to where it is in this frame without covering the way. */
+  hasJumpedTo(frame) {
+    this.#jumps ??= new Set([
+      ...(this.replay.jumps[this.id] ?? []),
+      ...this.events.filter(({ name }) => JUMPS.includes(name)).map((event) => event.frame),
+    ]);
+    return this.#jumps.has(frame);
+  }
+
+  #unpackEvents(flat, firstFrame, words) {
+    const [frames, parts, ...named] = unpacked(flat, 5, 1, firstFrame);
+    return Array.from(frames, (frame, at) => {
+      const [name, target, detail] = named.map((column) => words[column[at]]);
+      return { frame, time: (frame - 1 + parts[at] / 1000) / this.rate, name, target, detail };
     });
-    return events.sort((a, b) => a.frame - b.frame);
   }
 }
 
@@ -113,7 +140,7 @@ export function boxAround(points) {
 export class Recording {
   constructor(replay, rate) {
     Object.assign(this, replay, { rate });
-    this.entities = replay.entities.map((entity) => new Entity(entity, replay));
+    this.entities = replay.entities.map((entity) => new Entity(entity, replay, rate));
     this.routes = replay.routes.map((route) => new Route(route, replay));
     this.entityById = new Map(this.entities.map((entity) => [entity.id, entity]));
     this.entityByName = new Map(this.entities.map((entity) => [entity.name, entity]));

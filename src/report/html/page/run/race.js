@@ -1,54 +1,29 @@
-// Standings and lap times.
+// The race: its standings, and charts of its laps.
 
 import { countOverTime, histogram } from "../chart/bars.js";
 import { pointChart, stylesFor, valuesOf } from "../chart/lines.js";
 import { hue } from "../chart/plot.js";
+import { lapTimesOf } from "../explain/laps.js";
 import { counted, grouped, raceTime } from "../format.js";
-import { card, linkButton, note, section, sideBySide } from "../layout.js";
+import { section, sideBySide } from "../layout.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
-import { numeric, table } from "../table.js";
+import { standingsCard } from "./standings.js";
 
-const LAP_COLUMNS = 5;
 const LAP_LINES = 5;
 
 export function raceSection(run, player) {
-  const { leaders, best_laps } = run.race;
+  const { standings, best_laps } = run.race;
   const credited = `${grouped(run.summary.checkpoints)} in all.`;
-  const laps = greatest(leaders.flatMap((placed) => Object.keys(placed.lap_times).map(Number)));
+  const leaders = standings.slice(0, LAP_LINES);
+  const laps = greatest(leaders.flatMap(lapTimesOf).map(([lap]) => lap));
   return section(
     "Race",
-    standings(run, Math.max(laps, 0), player),
+    standingsCard(run, player),
     sideBySide(
       best_laps && bestLapChart(best_laps),
-      laps > 2 && lapChart(leaders.slice(0, LAP_LINES), laps),
+      laps > 2 && lapChart(leaders, laps),
       countOverTime(run, "checkpoints", "Checkpoints", "Credits a tick", "green", credited),
     ),
-  );
-}
-
-function standings({ race: { leaders }, summary }, laps, player) {
-  const time = (seconds) => (seconds == null ? "–" : raceTime(seconds));
-  const gap = ({ total_time, rank }) =>
-    rank > 1 && total_time !== null && `+${(total_time - leaders[0].total_time).toFixed(3)} s`;
-  const name = ({ vehicle }) =>
-    player?.has(vehicle) ? linkButton(vehicle, () => player.watch(vehicle)) : vehicle;
-  const lapColumn = (_, at) => numeric(`Lap ${at + 1}`, (placed) => time(placed.lap_times[at + 1]));
-  const hasFinisher = summary.finished > 0;
-  const columns = [
-    numeric("Rank", (placed) => grouped(placed.rank)),
-    ["Vehicle", name],
-    ["Status", ({ status, owes }) => (owes ? `${status}, owes ${owes}` : status)],
-    numeric("Laps", (placed) => grouped(placed.laps)),
-    hasFinisher && numeric("Total time", (placed) => time(placed.total_time)),
-    hasFinisher && numeric("Gap", gap),
-    numeric("Best lap", (placed) => time(placed.best_lap)),
-    ...Array.from({ length: Math.min(laps, LAP_COLUMNS) }, lapColumn),
-  ];
-  const rest = `The first ${leaders.length} of ${grouped(summary.vehicles)}; standings.csv has all.`;
-  return card(
-    "Standings",
-    note("Times are minutes and seconds. ", leaders.length < summary.vehicles && rest),
-    table(columns, leaders, { page: 10 }),
   );
 }
 
@@ -74,7 +49,7 @@ function bestLapChart({ range: [quickest, slowest], bins }) {
 function lapChart(leaders, laps) {
   const series = stylesFor(pluck(leaders, "vehicle")).map((style, at) => ({
     ...style,
-    points: Object.entries(leaders[at].lap_times).map(([lap, y]) => ({ x: Number(lap), y })),
+    points: lapTimesOf(leaders[at]).map(([x, y]) => ({ x, y })),
   }));
   const [low, high] = [least(valuesOf(series)), greatest(valuesOf(series))];
   const margin = Math.max((high - low) / 10, 0.005);

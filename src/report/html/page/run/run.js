@@ -1,5 +1,7 @@
 // The report of one run.
 
+import { html } from "../dom.js";
+import { causeOf, workOf } from "../explain/tick.js";
 import {
   counted,
   dotted,
@@ -14,13 +16,14 @@ import {
   code,
   DEBUG_BUILD,
   figures,
+  linkButton,
   note,
   section,
   setupSection,
   UNAUDITED,
   verdict,
 } from "../layout.js";
-import { distinct, pluck } from "../numbers.js";
+import { distinct, greatest, pluck } from "../numbers.js";
 import { Player } from "../replay/player.js";
 import { claimsSection } from "./claims.js";
 import { raceSection } from "./race.js";
@@ -32,6 +35,12 @@ export function runPage(run) {
   const { agents, vehicles, ticks, first_tick } = summary;
   const player = run.replay && new Player(run);
   const hasTicks = ticks > first_tick;
+  const goToTick =
+    player &&
+    ((tick) => {
+      player.showTick(tick);
+      player.reveal();
+    });
   return {
     title: summary.scenario,
     subtitle: dotted(
@@ -41,14 +50,15 @@ export function runPage(run) {
       first_tick > 0 && `resumed at tick ${grouped(first_tick)}`,
       summary.interrupted && "interrupted",
       `${summary.claims} claims`,
+      summary.pathfinder && `${summary.pathfinder} paths`,
       counted(summary.threads, "thread"),
       summary.debug_build && DEBUG_BUILD,
     ),
-    head: [runVerdict(run), hasTicks && runFigures(run), !player && noReplay(summary)],
+    head: [runVerdict(run), hasTicks && runFigures(run, goToTick), !player && noReplay(summary)],
     sections: [
       player && section("Replay", player.element),
       run.violations.length > 0 && violationsSection(run, player),
-      hasTicks && timingSection(run),
+      hasTicks && timingSection(run, goToTick),
       hasTicks && agents > 0 && claimsSection(run),
       hasTicks && vehicles > 0 && raceSection(run, player),
       runSetup(summary),
@@ -86,10 +96,10 @@ function runVerdict({ summary, violations: listed }) {
   return verdict("pass", "No violation", coverage);
 }
 
-function runFigures({ summary, timeline, race }) {
+function runFigures({ summary, timeline, race }, goToTick) {
   const { total_ns, tick_p50_ns, tick_p99_ns, tick_max_ns, vehicles, finished } = summary;
-  const slowest = timeline.buckets.reduce((a, b) => (b.total_ns > a.total_ns ? b : a));
-  const winner = race.leaders[0];
+  const costliest = greatest(timeline.phase_ns);
+  const winner = race.standings[0];
   return figures(
     [
       "Throughput",
@@ -104,7 +114,12 @@ function runFigures({ summary, timeline, race }) {
         : `${(tick_p50_ns / timeline.budget_ns).toFixed(1)} frames at 60 Hz`,
     ],
     ["p99 tick", duration(tick_p99_ns), `${counted(timeline.over_budget, "tick")} over a frame`],
-    ["Slowest tick", duration(tick_max_ns), `tick ${grouped(slowest.tick)}`],
+    ["Slowest tick", duration(tick_max_ns), slowestNote(timeline.slowest[0], goToTick)],
+    [
+      "Costliest phase",
+      timeline.phases[timeline.phase_ns.indexOf(costliest)],
+      `${percent(costliest, total_ns)} of the time`,
+    ],
     summary.agents > 0 && [
       "Grants",
       grouped(summary.grants),
@@ -116,6 +131,13 @@ function runFigures({ summary, timeline, race }) {
       `of ${grouped(vehicles)}${finished > 0 ? `, first in ${raceTime(winner.total_time)}` : " vehicles"}`,
     ],
   );
+}
+
+function slowestNote(slow, goToTick) {
+  const name = `tick ${grouped(slow.tick)}`;
+  const work = slow.paused_ns === null && workOf(slow, slow.longest_phase[0]);
+  const link = goToTick ? linkButton(name, () => goToTick(slow.tick)) : name;
+  return html("span", { class: "long" }, link, " · ", dotted(causeOf(slow), work));
 }
 
 function runSetup(summary) {

@@ -4,16 +4,19 @@ import { columnsOf, histogram, stackOverTime, stepsThrough, timeAxis } from "../
 import { callout, hue, legendItem, mark, plot } from "../chart/plot.js";
 import { fromZero } from "../chart/scale.js";
 import { svg } from "../dom.js";
-import { counted, duration, grouped, percent, terse } from "../format.js";
-import { card, meter, section, sideBySide } from "../layout.js";
+import { causeOf, workOf } from "../explain/tick.js";
+import { counted, dotted, duration, grouped, percent, terse } from "../format.js";
+import { card, linkButton, meter, section, sideBySide } from "../layout.js";
 import { greatest, least, pluck, sum } from "../numbers.js";
-import { numeric, table } from "../table.js";
+import { numeric, prose, table } from "../table.js";
 
 const PHASE_HUES = ["ink", "yellow", "orange", "red", "blue", "pink", "green", "sky", "grey"];
 const BUDGET = "60 Hz frame, 16.7 ms";
 
-export function timingSection(run) {
+/** `goToTick` shows a tick in the replay, if there is one. */
+export function timingSection(run, goToTick) {
   const { timeline } = run;
+  const press = goToTick && (({ tick }) => goToTick(tick));
   const phases = timeline.phases
     .map((name, at) => ({
       name,
@@ -24,8 +27,11 @@ export function timingSection(run) {
     .filter((phase) => phase.total > 0);
   const byPhase = stackOverTime(run, {
     title: "Tick time by phase",
-    remark:
+    remark: [
       "Each column is the slowest tick of its stretch. An arrow marks a spike that runs off the top.",
+      press && " Click to see a tick in the replay.",
+    ],
+    press,
     height: 270,
     series: phases,
     format: duration,
@@ -35,12 +41,13 @@ export function timingSection(run) {
   return section(
     "Timing",
     byPhase,
-    sideBySide(spikeChart(run), tickDistribution(run)),
+    sideBySide(spikeChart(run, press), tickDistribution(run)),
     phaseTable(run, phases),
+    slowTickTable(timeline, goToTick),
   );
 }
 
-function spikeChart(run) {
+function spikeChart(run, press) {
   const { buckets, budget_ns } = run.timeline;
   const times = pluck(buckets, "total_ns").map((time) => Math.max(time, 1));
   const domain = [Math.min(least(times), budget_ns) / 2, Math.max(greatest(times), budget_ns) * 2];
@@ -58,7 +65,8 @@ function spikeChart(run) {
       callout(frame.right, budget - 6, BUDGET, "end", "fail"),
     ];
     const stop = ({ x, title, bucket }) => {
-      return { x, title, rows: [[`tick ${grouped(bucket.tick)}`, duration(bucket.total_ns)]] };
+      const { tick, total_ns } = bucket;
+      return { x, title, tick, rows: [[`tick ${grouped(tick)}`, duration(total_ns)]] };
     };
     return { marks, stops: columns.map(stop) };
   };
@@ -68,6 +76,7 @@ function spikeChart(run) {
     x: timeAxis(run.summary),
     y: { label: "Time a tick, log scale", log: true, domain, format: terse(duration) },
     draw,
+    press,
   });
 }
 
@@ -97,11 +106,23 @@ function tickDistribution({ timeline, summary }) {
 function phaseTable({ summary }, phases) {
   const [all, ticks] = [sum(pluck(phases, "total")), summary.ticks - summary.first_tick];
   const columns = [
-    ["Phase", legendItem],
+    ["Phase", legendItem, "tight"],
     numeric("Mean a tick", ({ total }) => duration(total / ticks)),
     numeric("In all", ({ total }) => duration(total)),
     numeric("Share", ({ total }) => percent(total, all)),
     ["", ({ total, colour }) => meter(total / greatest(pluck(phases, "total")), colour)],
   ];
   return card("Where the time went", table(columns, phases));
+}
+
+function slowTickTable({ slowest }, goToTick) {
+  const link = ({ tick }) =>
+    goToTick ? linkButton(grouped(tick), () => goToTick(tick)) : grouped(tick);
+  const columns = [
+    numeric("Tick", link),
+    numeric("Time", ({ total_ns }) => duration(total_ns)),
+    ["Where it went", causeOf],
+    prose("Its work", (slow) => dotted(`${grouped(slow.active)} active`, workOf(slow))),
+  ];
+  return card("The slowest ticks", table(columns, slowest));
 }

@@ -1,5 +1,10 @@
 //! Each kind of report in a real browser.
 
+mod details;
+mod failures;
+
+use std::collections::HashMap;
+
 use super::chromium::Chromium;
 use super::{HOSTILE, numbers, yard};
 use crate::stored::copies;
@@ -43,14 +48,26 @@ fn last_reading(browser: &mut Chromium, title: &str) -> String {
 }
 
 fn find(browser: &mut Chromium, name: &str) {
-    let search = "$('input[type=search]')";
-    browser.value(&format!(
-        "({search}.value = {name:?}, {search}.dispatchEvent(new Event('change')))"
-    ));
+    browser.type_in("search input", name);
+}
+
+fn go_to_tick(browser: &mut Chromium, tick: &str) {
+    browser.type_in(".tick input", tick);
+}
+
+fn tick(browser: &mut Chromium) -> String {
+    browser.value("$('.tick input').value").as_str().unwrap().into()
+}
+
+/// The labels that the replay paints on its canvas, each with its pixel.
+fn painted(browser: &mut Chromium) -> HashMap<String, [f64; 2]> {
+    let spy = "(text, ...at) => { labels[text] = at; }";
+    browser.value(&format!("(window.labels = {{}}, $('canvas').getContext('2d').fillText = {spy}, dispatchEvent(new Event('themechange')))"));
+    serde_json::from_value(browser.value("labels")).unwrap()
 }
 
 fn position(browser: &mut Chromium) -> Vec<f64> {
-    numbers(&browser.value("$$('.inspector dd')[1].innerText.split(', ').map(Number)"))
+    numbers(&browser.value("$$('.state dd')[1].innerText.split(', ').map(Number)"))
 }
 
 #[track_caller]
@@ -82,7 +99,7 @@ fn a_run_is_drawn_as_its_files_have_it_and_can_be_replayed() {
     find(browser, HOSTILE);
     assert_eq!(browser.text(".inspector h3"), HOSTILE);
     browser.press(SLIDER, "End");
-    assert_eq!(browser.text(".transport output"), "tick 239 · 4.000 s");
+    assert_eq!([tick(browser), browser.text(".transport output")], ["239", "4.000 s"]);
     assert_is_at(browser, &sandbox.csv("run/entities.csv")[0]);
     browser.value(&format!(
         "($('{SLIDER}').value = 100, $('{SLIDER}').dispatchEvent(new Event('input')))"
@@ -91,7 +108,7 @@ fn a_run_is_drawn_as_its_files_have_it_and_can_be_replayed() {
     find(browser, "car");
     assert_is_at(browser, car);
     let markers = browser
-        .value("$$('.inspector dd div').map((it) => it.innerText.replace(' ', '')).join(' ')");
+        .value("$$('.state dd div span').map((it) => it.innerText.replace(' ', '')).join(' ')");
     assert_eq!(markers, *car["markers"]);
 
     // The camera follows it, so the middle of the canvas is pink, and a click there picks it.
@@ -102,11 +119,12 @@ fn a_run_is_drawn_as_its_files_have_it_and_can_be_replayed() {
     assert_eq!(browser.value("$('.inspector h3')"), serde_json::Value::Null);
     browser.click("canvas");
     assert_eq!(browser.text(".inspector h3"), "car");
+    browser.click(".tabs :last-child");
     assert!(browser.text(".events").contains("checkpoint <u>B, lap 1"));
 
     browser.click("tr.pressable:nth-child(2) td");
     let clock = browser.text(".transport output");
-    assert!(clock.starts_with(&format!("tick {} ·", violations[1]["tick"])), "{clock}");
+    assert_eq!(tick(browser), violations[1]["tick"]);
     assert_eq!(browser.text(".inspector h3"), violations[1]["entity"]);
     browser.press("canvas", " ");
     browser.value("await new Promise((done) => setTimeout(done, 100))");
@@ -119,10 +137,6 @@ fn a_run_is_drawn_as_its_files_have_it_and_can_be_replayed() {
         ),
         0
     );
-    let background = "getComputedStyle(document.body).backgroundColor";
-    let light = browser.value(background);
-    browser.click(".bar button");
-    assert_ne!(browser.value(background), light);
     assert_eq!(browser.complaints(), NONE);
 }
 
@@ -241,8 +255,10 @@ fn a_page_says_what_its_figures_do_not_cover() {
     let page = text("v1/compare");
     assert!(!page.contains("a debug build") && !page.contains("reaches past twice"), "{page}");
     let rows = String::from_utf8(sandbox.read("v1/compare/compare.csv")).unwrap();
-    sandbox.write("v1/compare/compare.csv", rows.replace(",27.707,1000,", ",27.707,10,"));
-    assert!(text("v1/compare").contains("reaches past twice its limit"));
+    sandbox.write("v1/compare/compare.csv", rows.replace(",27.707,1000,", ",100000000,10,"));
+    let page = text("v1/compare");
+    assert!(page.contains("reaches past twice its limit"));
+    assert!(page.contains("to +∞") && !page.contains(",000%"), "the axis stays readable: {page}");
 }
 
 #[test]
@@ -256,6 +272,7 @@ fn the_replay_has_the_walls_and_the_chosen_agents_path() {
     scripts = [{ on = { tick = 5 }, do = [{ action = "move_to", entity = "a", waypoint = "goal" }] }]"#;
     sandbox.write("s.toml", scenario).waybench("run s.toml --ticks 9 --out run --report").exits(0);
     open(browser, &sandbox, "run");
+    assert!(browser.text("h1 + p").contains(" · jps paths · "));
     let pixels = |browser: &mut Chromium, test: &str| {
         let all = "((it) => it.getContext('2d').getImageData(0, 0, it.width, it.height).data)($('canvas'))";
         let count = format!(
