@@ -19,6 +19,7 @@
 #include <cstring>
 #include <exception>
 #include <functional>
+#include <iostream>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -643,6 +644,7 @@ public:
         require(in_ && out_ && empty, "cannot take over standard input and output");
         // Unbuffered, so that what was printed just before a crash is seen.
         std::setvbuf(stdout, nullptr, _IONBF, 0);
+        std::cout << std::unitbuf << std::flush;
         std::setvbuf(out_, nullptr, _IONBF, 0);
         std::fputs("waybench plug-in 1\n", out_);
     }

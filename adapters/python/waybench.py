@@ -528,10 +528,11 @@ class Pathfinder(ABC):
         """Forgets everything and starts on `walls`."""
 
     @abstractmethod
-    def find(self, walls: Walls, start: Cell, goal: Cell) -> Sequence[Cell]:
-        """The cells from `start` to `goal`, both included, or none if there is no way.
+    def find(self, walls: Walls, start: Cell, goal: Cell) -> Sequence[Cell] | None:
+        """The cells from `start` to `goal`, both included, or `None` if there is no way.
 
-        Cells in the middle of a straight or diagonal run may be left out.
+        The two are open, and differ. Cells in the middle of a straight or diagonal run may be
+        left out.
         """
 
     def find_many(
@@ -720,7 +721,7 @@ class _Server:
         goal, starts = (request.word(), request.word()), request.records("2i")
         with self.timed():
             paths = (
-                [self.pathfinder.find(self.walls, starts[0], goal)]
+                [self.pathfinder.find(self.walls, starts[0], goal) or ()]
                 if len(starts) == 1
                 else self.pathfinder.find_many(self.walls, starts, goal)
             )

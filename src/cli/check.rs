@@ -62,6 +62,7 @@ impl Arguments {
             console.warn(&self.simulation.warnings(&scenario));
             inputs.push((input, scenario));
         }
+        registry.check_programs_are_called(inputs.iter().map(|(_, scenario)| scenario))?;
         self.ci.prepare()?;
 
         let on_hang = self.hang.policy();

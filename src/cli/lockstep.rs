@@ -32,7 +32,9 @@ pub(super) fn execute(registry: &Registry) -> Result<Exit, Error> {
         // `compare` has a time limit of its own.
         let registry = start.simulation.programs.start(registry, Some(Duration::MAX), false)?;
         let options = start.simulation.options(&registry)?;
-        Ok((start.scenario.open(&start.input)?.build()?, options))
+        let scenario = start.scenario.open(&start.input)?.build()?;
+        registry.check_programs_are_called([&scenario].into_iter())?;
+        Ok((scenario, options))
     })?;
     Ok(Exit::Fine)
 }

@@ -79,6 +79,9 @@ impl Arguments {
         self.ci.prepare()?;
         console.warn_if_unoptimised();
         console.warn(&self.simulation.warnings(&scenario));
+        // Only a warning, since a reproducer may have shrunk to nothing but the plug-in's start.
+        let idle = registry.check_programs_are_called([&*scenario].into_iter()).err();
+        console.warn(&Vec::from_iter(idle.map(|idle| idle.cause().to_owned())));
 
         let bar = console
             .progress((!scenario.ends_by_itself()).then(|| scenario.most_ticks().into()), "ticks");

@@ -61,6 +61,12 @@ impl Selection<'_> {
             return Err(InputError::new(cause).with_help("name them in its `supports`"));
         }
         patterns.retain(|&pattern| plug_ins.iter().any(|it| it.runs_on(pattern)));
+        let has = |kind| patterns.iter().any(|pattern| pattern.kind() == kind);
+        self.registry.check_programs_have_work(
+            has(PlugInKind::Claims),
+            has(PlugInKind::Detector),
+            has(PlugInKind::Pathfinder),
+        )?;
         let fixed = patterns.iter().filter(|&&pattern| !self.follows_options(pattern));
         let fixed: Vec<_> = fixed.map(|pattern| pattern.name()).collect();
         if self.workloads.is_set() && !fixed.is_empty() {

@@ -10,7 +10,7 @@ use crate::audit::AuditLevel;
 use crate::model::{Error, InputError, Simd};
 use crate::plugin::{Claims, Detection, Pathfinding};
 use crate::results::{Manifest, Shard, SweepFile};
-use crate::scenario::Blueprint;
+use crate::scenario::{Blueprint, EntityKind};
 use crate::sim::{Engine, Options};
 
 const MAX_JOBS: u64 = 10_000_000;
@@ -109,8 +109,12 @@ impl SweepPlan {
             if file.done().contains(&job) {
                 continue;
             }
-            let (run, routes) = self.prepare(job)?;
-            let summary = run.stop_on(interrupt.0.clone()).execute()?;
+            let (run, routes, setting) = self.prepare(job)?;
+            let summary =
+                run.stop_on(interrupt.0.clone()).execute().map_err(|error| match error {
+                    Error::PlugIn(fault) => Error::PlugIn(format!("{setting}: {fault}")),
+                    other => other,
+                })?;
             if !summary.interrupted {
                 file.add(job, &summary, routes)?;
                 on_row();
@@ -119,8 +123,8 @@ impl SweepPlan {
         Ok(())
     }
 
-    /// The job's run, and how many routes it has.
-    fn prepare(&self, job: u64) -> Result<(Run, usize), InputError> {
+    /// The job's run, how many routes it has, and what tells it from the others in a message.
+    fn prepare(&self, job: u64) -> Result<(Run, usize, String), InputError> {
         let grid = &self.grid;
         let ([seed, threads, pathfinder, detection, claims, simd, engine], scenario) =
             axis_indices(job, grid.inner_axes());
@@ -140,9 +144,15 @@ impl SweepPlan {
         };
         let scenario = blueprint.clone().seed(seed).build()?;
         let routes = scenario.maps[0].routes.len();
+        let [agents, vehicles] =
+            [EntityKind::Agent, EntityKind::Vehicle].map(|kind| scenario.count(kind));
+        let (name, threads) = (scenario.name(), options.thread_count());
+        let setting = format!(
+            "job {job} (`{name}`, agents {agents}, vehicles {vehicles}, routes {routes}, seed {seed}, threads {threads})"
+        );
         let mut run = Run::new(scenario).options(options).audit(grid.audit);
         run.on_hang = Some(grid.on_hang);
-        Ok((run, routes))
+        Ok((run, routes, setting))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::{Claims, Detection, Launch, Pathfinding, Program};
 use crate::model::InputError;
+use crate::scenario::{EntityKind, Scenario};
 
 /// The first of each kind is the default.
 #[derive(Clone, Debug)]
@@ -34,6 +35,36 @@ impl Registry {
             ))
             .with_help("give it a name of its own")
         })
+    }
+
+    /// Refuses a program that offers nothing for such work, since a pass would say nothing of it.
+    pub fn check_programs_have_work(
+        &self,
+        claims: bool,
+        detection: bool,
+        paths: bool,
+    ) -> Result<(), InputError> {
+        let offers = (self.claims.iter().map(|it| (it.program(), claims)))
+            .chain(self.detections.iter().map(|it| (it.program(), detection)))
+            .chain(self.pathfinders.iter().map(|it| (it.program(), paths)));
+        let offers = Vec::from_iter(
+            offers.filter_map(|(program, is_used)| Some((program?.command(), is_used))),
+        );
+        let idle = offers.iter().find(|(command, _)| !offers.contains(&(command, true)));
+        idle.map_or(Ok(()), |(command, _)| {
+        Err(InputError::new(format!("the plug-in `{command}` would never be called")).with_help(
+            "give it an input or a pattern of its kind: a strategy needs agents, a detector vehicles, and a pathfinder walls, as in `town`"))
+    })
+    }
+
+    /// The same, for these scenarios together.
+    pub fn check_programs_are_called<'a>(
+        &self,
+        scenarios: impl Iterator<Item = &'a Scenario> + Clone,
+    ) -> Result<(), InputError> {
+        let has = |kind| scenarios.clone().any(|it| it.has(kind));
+        let has_walls = scenarios.clone().any(Scenario::has_walls);
+        self.check_programs_have_work(has(EntityKind::Agent), has(EntityKind::Vehicle), has_walls)
     }
 
     pub fn claims(&self, name: Option<&str>) -> Result<Claims, InputError> {

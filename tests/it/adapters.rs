@@ -332,6 +332,31 @@ fn a_program_that_cannot_start_or_talks_nonsense_is_refused() {
 }
 
 #[test]
+fn a_program_that_would_never_be_called_gets_no_pass() {
+    // It offers only a strategy.
+    let (Some(program), sandbox) = (python_faults(), sandbox()) else { return };
+    let program = format!("{program} raise");
+    let race = "race --vehicles 2 --ticks 2";
+    for (command, status) in [
+        (format!("check {race} --bless"), 2),
+        (format!("compare {race} --plugin=PROGRAM"), 2),
+        ("stress --pattern laps".into(), 2),
+        (format!("run {race}"), 0),
+    ] {
+        let words = command.split(' ').map(|word| word.replace("PROGRAM", &program));
+        let words = Vec::from_iter(words.chain([format!("--plugin={program}")]));
+        says(
+            &sandbox.waybench_with(words.iter().map(|it| &**it)).exits(status),
+            "would never be called",
+        );
+    }
+    says(
+        &waybench(&sandbox, &program, &format!("sweep {PATROL}")).exits(1),
+        "job 0 (`patrol`, agents 30",
+    );
+}
+
+#[test]
 fn two_builds_of_a_plug_in_are_compared() {
     let (Some(program), sandbox) = (&*CPP_FAULTS, sandbox()) else { return };
     let compare = |new: &str| {

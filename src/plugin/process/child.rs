@@ -60,10 +60,13 @@ impl From<io::Error> for NoReply {
 impl Child {
     pub fn start(launch: &Launch) -> Result<(Self, Vec<Offer>), InputError> {
         let Launch { command, timeout, echoes } = launch.clone();
-        let (group, mut process) = Group::spawn(&mut parse(&command)?).map_err(|error| {
-            InputError::new(format!("cannot start the plug-in `{command}`: {error}"))
-                .with_help("give a program and its arguments, as in --plugin \"python3 mine.py\"")
-        })?;
+        let mut parsed = parse(&command)?;
+        let (group, mut process) = Group::spawn(&mut parsed).map_err(|error| {
+    let program = parsed.get_program().display();
+    InputError::new(format!("cannot start the plug-in `{command}`: {program}: {error}")).with_help(
+        "give an executable and its arguments in one pair of quotes, as in --plugin \"python3 mine.py\"; \
+         no shell runs, so `~` and `NAME=VALUE` mean nothing")
+})?;
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
         let stderr = Stderr::read(process.stderr.take().expect("it is piped"), echoes);
         let (group, (reply, offer, course, slowest_call)) = (Arc::new(group), Default::default());
