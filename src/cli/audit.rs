@@ -8,7 +8,7 @@ use clap::Args;
 use super::args::ScenarioArgs;
 use super::console::{Console, Exit};
 use crate::audit::{ClaimRules, RaceRules};
-use crate::formats::{TIME_FORMS, written_seconds};
+use crate::formats::{TIME_FORMS, WrittenTime};
 use crate::harness::audit_log;
 use crate::model::{Error, InputError, Milestone};
 use crate::report::{log_summary, log_warnings};
@@ -53,7 +53,7 @@ pub(super) struct Arguments {
     tolerance: Option<f64>,
     /// The log's time at the scenario's time 0: seconds, a clock time or a date
     #[arg(long, value_name = "TIME", value_parser = time, requires = "input")]
-    time_origin: Option<f64>,
+    time_origin: Option<(f64, Option<WrittenTime>)>,
     /// The race's events that the game logs [default: all]
     #[arg(long, value_name = "EVENT,...", value_delimiter = ',', requires = "input")]
     only: Option<Vec<Milestone>>,
@@ -106,7 +106,8 @@ impl Arguments {
         let race = scenario.as_ref().map(|scenario| {
             let rules = RaceRules {
                 tolerance: tolerance.unwrap_or(scenario.tick_rate().recip() + MILLISECOND),
-                origin: self.time_origin.unwrap_or(0.0),
+                origin: self.time_origin.map_or(0.0, |it| it.0),
+                written_origin: self.time_origin.and_then(|it| it.1),
                 mid_game: self.mid_game,
                 judged: self.only.unwrap_or(Milestone::ALL.into()),
                 order_only: self.order_only,
@@ -131,8 +132,9 @@ fn finite(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("give a number")
 }
 
-fn time(text: &str) -> Result<f64, &'static str> {
-    finite(text).ok().or_else(|| written_seconds(text)).ok_or(TIME_FORMS)
+fn time(text: &str) -> Result<(f64, Option<WrittenTime>), &'static str> {
+    let written = WrittenTime::parse(text);
+    Ok((finite(text).ok().or(written.map(WrittenTime::value)).ok_or(TIME_FORMS)?, written))
 }
 
 fn not_negative(text: &str) -> Result<f64, &'static str> {

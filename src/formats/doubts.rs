@@ -40,6 +40,8 @@ pub(super) fn order_warning(line: &[DVec3]) -> Option<String> {
         "turns by over 60 degrees at most rows, as a list of cones would"
     } else if goes_round_again(line) {
         "goes round more than once, as two edges or several laps would"
+    } else if starts_again(line) {
+        "jumps back to its start and covers the same ground again, as two edges would"
     } else {
         return None;
     };
@@ -62,6 +64,18 @@ fn goes_round_again(line: &[DVec3]) -> bool {
         .map(|(one, next)| libm::atan2(one.perp_dot(next), one.dot(next)));
     let (first, second) = line.split_at(line.len() / 2);
     turns.sum::<f64>().abs() > 1.55 * std::f64::consts::TAU && run_side_by_side(first, second)
+}
+
+/// Whether the line lists one edge of an open road and then, from the same end, the other.
+fn starts_again(line: &[DVec3]) -> bool {
+    let lengths = || steps(line).map(DVec3::length).enumerate();
+    lengths().max_by(|one, other| one.1.total_cmp(&other.1)).is_some_and(|(at, jump)| {
+        let (first, second) = line.split_at(at + 1);
+        first.len().min(second.len()) > 3
+            && lengths().all(|(other, length)| other == at || length < jump / 2.0)
+            && first[0].distance(second[0]) < jump / 2.0
+            && run_side_by_side(first, second)
+    })
 }
 
 /// Whether two sets of points cover much the same ground, as a road's two edges do.

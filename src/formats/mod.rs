@@ -43,8 +43,8 @@ pub(crate) use waypoints::{holds_waypoints, read_waypoints};
 #[cfg(feature = "cli")]
 pub(crate) use {
     atomic_file::append_whole,
-    event_log::{LogOutline, read_event_log},
+    event_log::{LogContext, LogOutline, read_event_log},
     table::{Column, Field, Row, Table, unguard_text},
-    time::{FORMS as TIME_FORMS, written_seconds},
+    time::{FORMS as TIME_FORMS, WrittenTime},
     units::Quantity,
 };

@@ -98,6 +98,18 @@ impl<'a> Positions<'a> {
         Ok(Self { fields, height, plane: has_latitude.then_some(plane) })
     }
 
+    /// A warning if the file has latitude and longitude beside the lengths that are read.
+    pub fn unread_degrees(&self, table: &Table) -> Option<String> {
+        let (latitude, longitude) = (table.find(LATITUDE)?, table.find(LONGITUDE)?);
+        let [x, y] = [0, 3 - self.height].map(|axis| table.name_of(self.fields[axis]));
+        self.plane.is_none().then(|| {
+            format!(
+                "positions are read from `{x}` and `{y}`, not from `{latitude}` and `{longitude}`; \
+                 rename or remove the pair that is not meant"
+            )
+        })
+    }
+
     /// Along the file's own axes.
     pub fn read(&self, row: Row) -> Result<DVec3, InputError> {
         let mut at = DVec3::ZERO;

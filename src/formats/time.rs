@@ -8,6 +8,9 @@ use jiff::{SignedDuration, Timestamp};
 pub(crate) const FORMS: &str =
     "write seconds, or one of the forms 3:45.12, 12:03:45.12 and 2025-03-01T12:03:45.12Z";
 
+const HOUR: SignedDuration = SignedDuration::from_hours(1);
+const DAY: SignedDuration = SignedDuration::from_hours(24);
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Form {
     Clock,
@@ -16,19 +19,25 @@ enum Form {
 }
 
 /// A time since 0:00 or, if it has a date, since 1970.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct WrittenTime {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct WrittenTime {
     form: Form,
     since: SignedDuration,
+    /// The midnights that its column has passed.
+    days: i32,
+    /// Whether it has only minutes and seconds, as a spreadsheet shows a time of day.
+    lacks_hours: bool,
 }
 
 impl WrittenTime {
     pub fn parse(text: &str) -> Option<Self> {
-        if !text.contains(':') {
+        // ISO 8601's basic format has no colon: 20250301T120345Z.
+        if !text.contains(':') && text.get(8..9) != Some("T") {
             return None;
         }
         if let Some(since) = clock(text) {
-            return Some(Self { form: Form::Clock, since });
+            let lacks_hours = text.matches(':').count() == 1;
+            return Some(Self { form: Form::Clock, since, days: 0, lacks_hours });
         }
         // With the year first, slashes leave no doubt about the order.
         let text = text.replace(" UTC", "Z").replace(" +", "+").replace(" -", "-");
@@ -39,33 +48,53 @@ impl WrittenTime {
                 (Form::LocalDate, Offset::UTC.to_timestamp(text.parse::<DateTime>().ok()?).ok()?)
             }
         };
-        Some(Self { form, since: instant.as_duration() })
+        Some(Self { form, since: instant.as_duration(), days: 0, lacks_hours: false })
     }
 
-    /// This time, in a column that began with `first`. `None` if the two cannot be compared.
-    pub fn after(self, first: Self) -> Option<Self> {
-        let day = SignedDuration::from_hours(24);
-        let is_past_midnight =
-            self.form == Form::Clock && first.since < day && first.since - self.since > day / 2;
-        let since = if is_past_midnight { self.since + day } else { self.since };
-        (self.form == first.form).then_some(Self { since, ..self })
+    /// An origin may lie anywhere in a recording, so a step back from it says nothing of lost hours.
+    pub(super) fn as_origin(self) -> Self {
+        Self { lacks_hours: false, ..self }
+    }
+
+    /// This time, in the row below `last`; or a complaint, and its help.
+    pub(super) fn after(self, last: Self) -> Result<Self, [&'static str; 2]> {
+        let back = last.since - self.since;
+        if self.form != last.form {
+            return Err([
+                "is not of the same form as the times above it, or as the time origin",
+                "give all of them a date or none, and likewise a time zone",
+            ]);
+        } else if self.lacks_hours && last.lacks_hours && last.since < HOUR && back > HOUR / 2 {
+            return Err([
+                "goes back by over half an hour, as a time that has lost its hours would",
+                "write the hours too, as in 1:00:01.5; in a spreadsheet, the format is [h]:mm:ss.000",
+            ]);
+        }
+        let is_time_of_day = self.form == Form::Clock && self.since.max(last.since) < DAY;
+        let midnights = i32::from(back > DAY / 2) - i32::from(back < -DAY / 2);
+        Ok(Self { days: if is_time_of_day { (last.days + midnights).max(0) } else { 0 }, ..self })
     }
 
     /// As an exact numeral.
-    pub fn seconds(self) -> String {
-        format!("{}e-9", self.since.as_nanos())
+    pub(super) fn seconds(self) -> String {
+        format!("{}e-9", (self.since + DAY * self.days).as_nanos())
     }
+
+    /// In seconds.
+    pub fn value(self) -> f64 {
+        number(&self.seconds())
+    }
+}
+
+/// The unit in which `time` would be a date of our age, if as seconds it is thousands of years off.
+pub(super) fn epoch_unit(time: f64) -> Option<&'static str> {
+    let units = [(1e12, "ms"), (1e15, "us"), (1e18, "ns")];
+    units.into_iter().find(|&(least, _)| (least..5.0 * least).contains(&time)).map(|it| it.1)
 }
 
 /// The value of what [`WrittenTime::seconds`] gave.
 pub(super) fn number(seconds: &str) -> f64 {
     seconds.parse().expect("an integer and an exponent")
-}
-
-/// The seconds that a clock time or a date stands for in a CSV.
-#[cfg(feature = "cli")]
-pub(crate) fn written_seconds(text: &str) -> Option<f64> {
-    WrittenTime::parse(text).map(|time| number(&time.seconds()))
 }
 
 /// `h:mm:ss` or `m:ss.f`, whose first part may be of any size. `12:03` could be either.

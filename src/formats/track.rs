@@ -103,7 +103,10 @@ pub(crate) fn read_track(
             doubts::y_up_warning(&line)
         ));
     }
-    doubts::degrees_warning(&line).into_iter().for_each(warn);
+    doubts::degrees_warning(&line)
+        .into_iter()
+        .chain(positions.unread_degrees(&table))
+        .for_each(warn);
     Ok((points, returns))
 }
 

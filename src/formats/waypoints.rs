@@ -15,11 +15,13 @@ const NAME: Column = Column::required("name").or(&["waypoint", "waypoint_name", 
 pub(crate) fn read_waypoints(
     source: &Source,
     plane: &LocalPlane,
+    warnings: &mut Vec<String>,
 ) -> Result<Vec<(String, DVec3)>, InputError> {
     let [x, y, z] = coordinates();
     let (mut table, [name, x, y, z]) = Table::open(source, [NAME.or_fallback("id"), x, y, z])?;
     table.check_memory_for_rows(500)?;
     let positions = Positions::new(&table, [x, y, z], Axes::default(), plane)?;
+    warnings.extend(positions.unread_degrees(&table).map(|it| format!("{}: {it}", source.name())));
     let mut waypoints = Vec::new();
     while let Some(row) = table.next_row()? {
         if row.is_blank(name) {

@@ -9,11 +9,14 @@ use super::audited::AuditedSimulation;
 use crate::audit::{
     AuditLevel, ClaimJudge, ClaimRules, Crossing, LogFindings, RaceLog, RaceRules, Truth,
 };
-use crate::formats::{Source, read_event_log};
+use crate::formats::{LogContext, Source, read_event_log};
 use crate::model::{EntityId, Error, InputError, Logged};
 use crate::results::{LogReport, ticks_of_run};
 use crate::scenario::{Control, EntityKind, GroupKind, Recording, Scenario};
 use crate::sim::{Options, Simulation};
+
+/// In seconds: by how much a time that is printed in milliseconds may be off.
+const PRINTING: f64 = 0.5e-3;
 
 /// `race` gives the scenario against whose drives, or else whose course, the log's vehicles are checked.
 pub(crate) fn audit_log(
@@ -30,6 +33,11 @@ pub(crate) fn audit_log(
         return Err(error.with_help("claims are judged without --scenario").into());
     }
     let replayed = race.as_ref().filter(|(_, rules)| !rules.order_only).map(|it| it.0);
+    let context = LogContext {
+        is_ours: run.is_some(),
+        origin: race.as_ref().and_then(|(_, rules)| rules.written_origin),
+        laps: race.as_ref().map(|(scenario, _)| scenario.race().laps),
+    };
     let mut race = race.map(|(scenario, race)| {
         let mid_game = race.mid_game || rules.mid_game;
         RaceLog::new(scenario, RaceRules { mid_game, ..race })
@@ -37,7 +45,7 @@ pub(crate) fn audit_log(
 
     let (mut claims, mut findings) = (ClaimJudge::new(rules), LogFindings::default());
     let mut unjudged = 0;
-    let outline = read_event_log(&source, run.is_some(), |row| {
+    let outline = read_event_log(&source, context, |row| {
         match (row.event, &mut race) {
             (event, Some(race)) if event.is_of_race() => race.add(row)?,
             (Logged::Passed(_), None) => unjudged += 1,
@@ -50,7 +58,12 @@ pub(crate) fn audit_log(
     let truth =
         replayed.zip(race.as_ref()).map(|(scenario, race)| replay(scenario, &race.restarts(), run));
     let truth = truth.transpose()?.unwrap_or_default();
-    let race = race.map(|race| race.judge(&truth, outline.span, &mut findings));
+    let (clock_reset, of_claims) = (race.as_ref().and_then(RaceLog::clock_reset), findings.total());
+    let race = race.map(|race| race.judge(&truth, &outline, &mut findings));
+    // Rows may be in any order, so a log that passes has shown that its clock ran on.
+    if let Some(error) = clock_reset.filter(|_| findings.total() > of_claims) {
+        return Err(error.in_file(source.name()).into());
+    }
     findings.sort();
     let (file, mid_game) = (source.name(), rules.mid_game);
     Ok(LogReport { file, outline, claims, race, unjudged, mid_game, findings })
@@ -70,8 +83,9 @@ fn replay(
     let last_tick = longest_drive(scenario).max(run.as_ref().map_or(0, |ticks| ticks.end));
     let (mut restarts, mut run_ends) = (restarts.iter().peekable(), None);
     while moves && (run_ends.is_none() || audited.simulation.tick() < last_tick) {
-        // A restart takes effect at the nearest boundary of a tick.
-        let now = (f64::from(audited.simulation.tick()) + 0.5) / scenario.tick_rate();
+        // A restart waits for the end of its tick, since a crossing may come before it there.
+        let slack = PRINTING.min(0.5 / scenario.tick_rate());
+        let now = f64::from(audited.simulation.tick()) / scenario.tick_rate() + slack;
         let mut restarted = Vec::new();
         while let Some(&(time, name)) = restarts.next_if(|&&(time, _)| time <= now) {
             let simulation = audited.simulation();

@@ -71,10 +71,25 @@ pub(crate) struct LogRow<'a> {
     pub capacity: Option<usize>,
 }
 
-/// What a race row says of the vehicle's laps. Times are in seconds.
+/// What a race row says of the vehicle's laps.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct LapCells {
     pub lap: Option<u32>,
-    pub lap_time: Option<f64>,
-    pub best_lap: Option<f64>,
+    /// The number in a checkpoint's `detail`, a lap's `detail` and a lap's `target`. Only the whole log
+    /// shows whether those are lap numbers.
+    pub noted: [Option<u32>; 3],
+    pub lap_time: Option<LapSeconds>,
+    pub best_lap: Option<LapSeconds>,
+}
+
+/// The two readings of a length of time. They differ if its column names no unit and `time` does.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LapSeconds(pub [f64; 2]);
+
+impl LapSeconds {
+    /// The reading that is off by the smaller factor.
+    pub fn nearest(self, seconds: f64) -> f64 {
+        let [one, other] = self.0.map(|it| (it / seconds).max(seconds / it));
+        self.0[usize::from(other < one)]
+    }
 }

@@ -1,8 +1,11 @@
 //! Names that differ, and print alike.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-/// A warning about the first two of `names` that a reader could not tell apart. `what` is their
+/// How many pairs are named.
+const NAMED: usize = 5;
+
+/// A warning about those of `names` that a reader could not tell apart. `what` is their
 /// kind, in the plural.
 pub(crate) fn lookalikes<'a>(
     what: &str,
@@ -16,12 +19,22 @@ pub(crate) fn lookalikes<'a>(
     for name in names.clone().filter(|name| !is_plain(name)) {
         unusual.entry(as_printed(name)).or_insert(name);
     }
-    let (one, other) = names.take_while(|_| !unusual.is_empty()).find_map(|name| {
-        Some((name, *unusual.get(&as_printed(name)).filter(|&&other| other != name)?))
-    })?;
-    let [one, other] = [one, other].map(str::escape_default);
+    let mut seen = HashSet::new();
+    let mut pairs = names.take_while(|_| !unusual.is_empty()).filter_map(|name| {
+        let other =
+            unusual.get(&as_printed(name)).filter(|&&it| it != name && seen.insert(name))?;
+        Some(format!("\"{}\" and \"{}\"", name.escape_default(), other.escape_default()))
+    });
+    let first = pairs.next()?;
+    let mut others = Vec::from_iter(pairs.by_ref().take(NAMED - 1));
+    others.extend(Some(pairs.count()).filter(|&more| more > 0).map(|more| format!("{more} more")));
+    let others = if others.is_empty() {
+        String::new()
+    } else {
+        format!(" (likewise {})", others.join("; "))
+    };
     Some(format!(
-        "the {what} \"{one}\" and \"{other}\" print alike, and count as two; if they are one, spell it one way"
+        "the {what} {first} print alike{others}, and count as two; if they are one, spell it one way"
     ))
 }
 

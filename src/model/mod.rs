@@ -59,6 +59,6 @@ pub(crate) use workers::cores;
 pub use workers::{Simd, Workers};
 #[cfg(feature = "cli")]
 pub(crate) use {
-    log::{LapCells, LogRow, Logged, Milestone, Moment},
+    log::{LapCells, LapSeconds, LogRow, Logged, Milestone, Moment},
     quantile::median,
 };

@@ -177,6 +177,12 @@ pub(crate) fn log_warnings(report: &LogReport) -> Vec<String> {
         )
     }));
     warnings.extend(claims.lookalikes.iter().cloned());
+    warnings.extend(report.outline.epoch_unit.map(|unit| {
+        format!(
+            "the times are read as seconds, and look like {unit} since 1970; if so, name their column \
+             `time_{unit}`"
+        )
+    }));
     warnings.extend(report.outline.trimmed.map(|line| {
         format!(
             "dropped the spaces round a name on line {line}, and any below; if they tell two names \
@@ -201,6 +207,7 @@ fn race_warnings(race: &RaceTally, warnings: &mut Vec<String>) {
              --order-only holds any vehicle against the course"
         )
     }));
+    warnings.extend(race.lookalikes.iter().cloned());
     if race.omits_checkpoints() {
         warnings.push("the log has no `checkpoint` row, so checkpoints were not judged".into());
     }

@@ -47,7 +47,7 @@ impl WaypointSource for Path {
         let source = Source::disk(self);
         let named = match is_tiled(&source) {
             true => read_tiled(&source, None)?.waypoints,
-            false => read_waypoints(&source, &LocalPlane::default())?,
+            false => read_waypoints(&source, &LocalPlane::default(), &mut Vec::new())?,
         };
         Ok(named.into_iter().map(|(name, at)| (name, at.to_array())).collect())
     }

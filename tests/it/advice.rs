@@ -113,6 +113,7 @@ fn cones_and_edges_are_no_centre_line() {
     for (cones, words) in [
         ([ring("left", 18.0), ring("right", 22.0)].concat(), "the track's edges"),
         ([ring("1", 18.0), ring("2", 22.0)].concat(), "round more than once"),
+        ((0..16).map(|at| format!("cone,{},{}", at % 8 * 5, at / 8 * 4)).collect(), "jumps back"),
         (in_pairs.collect(), "as a list of cones would"),
     ] {
         let said = track(cones).exits(0).stderr;
@@ -239,6 +240,11 @@ fn a_run_with_nothing_to_claim_says_where_the_routes_are() {
     assert!(
         sandbox.waybench("run bare.toml --ticks 1").exits(0).stderr.contains("nothing to claim")
     );
+    let script = "scripts = [{ on = { tick = 0 }, do = [{ action = 'hide', entity = 'guard' }] }]";
+    sandbox.write("script.toml", format!("{guards}\n{script}\n[map]\nfile = 'level.tmx'"));
+    assert!(
+        sandbox.waybench("run script.toml --ticks 1").exits(0).stderr.contains("nothing to claim")
+    );
     for command in ["run level.tmx", "run patrol.toml", "sweep patrol.toml"] {
         let said = sandbox.waybench(command).exits(2).stderr;
         assert!(
@@ -308,6 +314,8 @@ fn a_waypoints_tile_follows_a_hexagonal_or_staggered_map() {
         (hex, "x", "odd", [256, 176], "10 5"),
         // The corner of a tile's box belongs to its neighbour.
         (hex, "y", "odd", [1, 1], "-1 -1"),
+        // Tiled picks the nearest centre, though it draws 1,1 here.
+        (&hex.replace("width='32'", "width='64'"), "y", "odd", [153, 45], "2 2"),
         (diamonds, "y", "odd", [64, 32], "0 1"),
         (diamonds, "y", "odd", [96, 48], "1 2"),
         (diamonds, "y", "odd", [55, 27], "0 1"),
@@ -327,4 +335,73 @@ fn a_waypoints_tile_follows_a_hexagonal_or_staggered_map() {
             "{map} {x} {y}"
         );
     }
+}
+
+#[test]
+fn the_header_is_found_between_spaces_and_under_a_place_in_degrees() {
+    let sandbox = Sandbox::new();
+    let spaced = |header| rows(header, SQUARE, |[x, y]| format!("{x}  {y}  7"));
+    let under = rows("origin,lat,lon\n,48.1,11.5\nx,y", SQUARE, |[x, y]| format!("{x},{y}"));
+    for track in [spaced("x [m]  y [m]  speed [m/s]"), under] {
+        let read = inspect(sandbox.write("t.csv", track), "t.csv", "gate-25");
+        assert_eq!(read, (String::new(), [200.0, 100.0, 0.0]));
+    }
+    let said = sandbox.write("t.csv", spaced("top speed x y")).waybench("inspect t.csv").exits(2);
+    assert!(said.stderr.contains("3 cells between spaces"), "{said:?}");
+
+    sandbox.write("t.csv", rows("x,z", SQUARE, |[x, z]| format!("{x},{z}")));
+    let said = sandbox.waybench("inspect t.csv").exits(2).stderr;
+    sandbox.write("r.toml", format!("[race]\ntrack = 't.csv'\n{}", between(&said, "set ", " in")));
+    assert_eq!(inspect(&sandbox, "r.toml", "gate-25").1, [200.0, -100.0, 0.0]);
+}
+
+#[test]
+fn a_short_stage_that_is_closed_is_pointed_out_and_a_small_loop_is_not() {
+    let sandbox = Sandbox::new();
+    let warned = |points: &str, keys: &str| {
+        sandbox.write("t.csv", rows("x,y", points.split(' '), Into::into));
+        inspect(
+            sandbox.write("r.toml", format!("[race]\ntrack = 't.csv'\n{keys}")),
+            "r.toml",
+            "gate-1",
+        )
+        .0
+    };
+    let stage = "0,0 100,10 200,0 300,10 400,0 600,10";
+    assert!(warned(stage, "").contains("raced as a circuit"));
+    assert_eq!(warned(stage, "closed = false") + &warned(stage, "closed = true"), "");
+    for small in
+        ["0,0 9,0 9,9 0,9", "0,0 0,9 99,9 99,0", "0,0 50,5 100,0", "0,0 -5,5 0,9 99,9 104,5 99,0"]
+    {
+        assert_eq!(warned(small, ""), "", "{small}");
+    }
+}
+
+#[test]
+fn a_jump_is_seen_across_a_pause_from_a_standstill_and_among_many() {
+    let poses: [fn(i32) -> [i32; 2]; 3] = [
+        |at| if at > 10 { [at + 30, 4 * at + 400] } else { [at, 4 * at] },
+        |at| [at, if at > 10 { 400 } else { 0 }],
+        |at| [at, 2 * at + at / 6 * 100],
+    ];
+    for pose in poses {
+        let drive = rows("time,x,y", (0..30).map(pose), |[time, x]| format!("{time}e-1,{x},0"));
+        assert!(race(&drive, "60", "").0.contains("if it respawned"), "{drive}");
+    }
+}
+
+#[test]
+fn a_drives_other_vehicles_and_unit_of_time_and_degrees_are_pointed_out() {
+    let two = rows("time,x,y,driver", 0..16, |at| format!("{at},{},{},{}", at * 5, at % 2, at % 2));
+    let advice = race(&two, "60", "").0;
+    assert_eq!(race(&two, "60", between(&advice, "set ", "\n")), (String::new(), "4 2".into()));
+
+    let epoch = rows("timestamp,x,y", 0..8, |at| format!("1740830625{at}00,{at}0,0"));
+    let first = "telemetry.time_origin = 'first'";
+    let keys = format!("{first}\n{}", between(&race(&epoch, "1", first).0, "set ", "\n"));
+    assert_eq!(race(&epoch, "60", &keys), (String::new(), "2 1".into()));
+
+    let both = rows("time,x,y,lat,long", 0..8, |at| format!("{at},{at}0,0,48,11"));
+    assert!(race(&both, "60", "").0.contains("from `x` and `y`, not from `lat` and `long`"));
+    assert_eq!(race(&both.replace("lat", "other"), "60", "").0, "");
 }

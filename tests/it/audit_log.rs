@@ -130,6 +130,7 @@ fn clock_times_dates_and_grouped_ticks_are_read() {
         ("time", ["\"100:59:59,0\"", "\"101:00:01,5\""]),
         ("timestamp", ["2025-02-28T23:59:59.12Z", "2025-03-01T01:00:01.62+01:00"]),
         ("timestamp", ["2025-03-01 12:03:45.120", "2025/03/01 12:03:47.620"]),
+        ("timestamp", ["20250301T120345Z", "20250301T120347.5Z"]),
         ("tick", ["1000", "\"1,250\""]),
         ("tick,time", ["120,2.25", "\"1,000\",4.75"]),
         ("tick,time", ["120,\"2,25\"", "1.310,\"4,75\""]),
@@ -455,4 +456,40 @@ fn rows_that_say_little_do_not_fail_a_sound_log() {
     assert_eq!(judge(&Sandbox::new(), &log.replace(' ', "\n"), "").1, [""; 0]);
     let full = "1,claim,ann,bench 2,claim,bob,bench 9,use,cat,bench";
     assert_eq!(claims(full, "--capacity 2 --mid-game").1, ["4 use-without-claim"]);
+}
+
+#[test]
+fn a_clock_may_pass_many_midnights_and_may_not_lose_its_hours() {
+    let sandbox = Sandbox::new();
+    let log = |times: &str| {
+        let events = ["claim", "release"].into_iter().cycle();
+        let rows =
+            times.split(' ').zip(events).map(|(time, event)| format!("{time},{event},a,r\n"));
+        format!("time,event,entity,target\n{}", String::from_iter(rows))
+    };
+    let days = log("18:00:00 23:00:00 05:00:00 07:00:00 16:00:00 01:00:00");
+    assert!(judge(&sandbox, &days, "").0.exits(0).stdout.contains("max 32400 s"));
+    let said =
+        sandbox.write("l.csv", log("59:59.0 00:01.5")).waybench("audit l.csv").exits(2).stderr;
+    assert!(said.contains("write the hours") && !said.contains("sort"), "{said}");
+    judge(&sandbox, &log("59:59.0 1:00:01.5"), "").0.exits(0);
+
+    let epoch = log("1740830625120 1740830627620");
+    assert!(judge(&sandbox, &epoch, "").0.stderr.contains("`time_ms`"));
+    let ended = judge(&sandbox, &epoch.replace("time", "time_ms"), "").0;
+    assert!(ended.stderr.is_empty() && ended.stdout.contains("max 2.5 s"), "{ended:?}");
+}
+
+#[test]
+fn race_rows_and_columns_do_not_spoil_a_log_of_claims() {
+    let log = "tick,time,event,entity,target,best_lap_time,fastest_lap\n0,,restart,game,\n1,0.1,claim,a,r\n";
+    judge(&Sandbox::new(), log, "").0.exits(0);
+}
+
+#[test]
+fn every_pair_of_names_that_print_alike_is_named_or_counted() {
+    let pair = |at| format!("1,claim,a{at},r{at} \u{e9}\n1,claim,b{at},r{at} e\u{301}\n");
+    let log = format!("tick,event,entity,target\n{}", String::from_iter((1..=7).map(pair)));
+    let said = judge(&Sandbox::new(), &log, "").0.stderr;
+    assert!(said.contains("\"r5 ") && said.contains("; 2 more)"), "{said}");
 }

@@ -283,3 +283,108 @@ fn a_lap_log_may_have_dates() {
         judge(&sandbox, log, &format!("{flags} --time-origin {origin}")).0.exits(0);
     }
 }
+
+#[test]
+fn a_win_before_a_restart_brings_out_no_flag() {
+    let sandbox = course("laps = 2, ends = 'flag'", "");
+    let won = "10 lap 1, 20 lap 2, 20 finish";
+    for restart in ["40 restart _", "40 restart"] {
+        let rows = format!("{won}, {restart}, 50 lap 1, 50 finish");
+        assert_eq!(violations(&sandbox, &rows, ""), ["7 lap-count"]);
+    }
+    // The winner has not restarted.
+    let rows = format!("{won}, 40 restart van, 50 lap van _ 1, 50 finish van");
+    assert_eq!(violations(&sandbox, &rows, ""), NONE);
+}
+
+#[test]
+fn restarts_of_all_reach_each_of_many_vehicles() {
+    let pair = |at| format!("{at}0 restart _, {at}5 lap p{at} _ 1, ");
+    let rows = String::from_iter((1..3000).map(pair)) + "30000 lap p1 _ 1, 30001 lap p2 _ 2";
+    assert_eq!(violations(&course("laps = 2", ""), &rows, ""), ["6001 lap-count"]);
+}
+
+#[test]
+fn a_restart_leaves_a_crossing_just_before_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("drive.csv", "time,x,y\n0,0,0\n10,100,0\n").write(
+        "race.toml",
+        "tick_rate = 60
+         checkpoints = [{ name = 'A', at = [40, 0], radius = 5, normal = [1, 0] }, { name = 'S', at = [90.05, 0], radius = 5, normal = [1, 0] }]
+         race = { lap = ['A', 'S'], laps = 1 }
+         vehicles = [{ name = 'car', drive = 'drive.csv', wheelbase = 0, axle = 0 }]",
+    );
+    assert_eq!(violations(&sandbox, "9.005 lap 1, 9.005 finish, 9.006 restart", ""), NONE);
+}
+
+#[test]
+fn a_clock_that_a_restart_resets_is_refused() {
+    let sandbox = course("laps = 2", "");
+    for restart in ["2.5,restart,car", "0,restart,"] {
+        let log = format!("time,event,entity,lap\n2,lap,car,1\n{restart}\n2.1,lap,car,1\n");
+        let said =
+            sandbox.write("l.csv", log).waybench("audit l.csv --scenario race.toml").exits(2);
+        assert!(said.stderr.contains("goes back") && said.stderr.contains("l.csv:3"), "{said:?}");
+    }
+    assert_eq!(violations(&sandbox, "1 lap 1, 9 restart, 2 lap 2", ""), NONE);
+}
+
+#[test]
+fn a_number_in_another_column_is_a_lap_only_if_the_log_shows_it() {
+    let sandbox = circuit();
+    for (column, [first, second], expected) in [
+        ("detail", ["1/2", "7/2"], "3 lap-count"),
+        ("detail", ["3/8", "1/8"], "unjudged"),
+        ("detail", ["24.9", "40"], "unjudged"),
+        ("detail", ["25", "39.9"], "unjudged"),
+        ("lap", ["Lap 1 of 2", "Lap 7 of 2"], "3 lap-count"),
+        ("target", ["1", "2"], ""),
+        ("target", ["1", "7"], "3 lap-count"),
+        ("target", ["1", "1"], "unjudged"),
+        ("lap_no,lap_nr", ["5,5", "5,5"], "unjudged"),
+        ("fastest_lap", ["1", "1"], "unjudged"),
+    ] {
+        let log =
+            format!("time,event,entity,{column}\n24.9,lap,car,{first}\n64.9,lap,car,{second}\n");
+        let (ended, mut found) = judge(&sandbox, &log, "--scenario race.toml --only lap");
+        found.extend(ended.stdout.contains("the column").then(|| "unjudged".into()));
+        assert_eq!(found.join(", "), expected, "{log}");
+    }
+}
+
+#[test]
+fn lap_times_may_be_in_the_unit_of_time_or_in_seconds_and_0_is_none() {
+    let sandbox = circuit();
+    for flags in ["--scenario race.toml", "--scenario race.toml --order-only"] {
+        for (best, first, second, expected) in [
+            ("best_lap", "24900,24900", "40000,24900", ""),
+            ("best_lap", "24.9,24.9", "40,24.9", ""),
+            ("best_lap", "0:24.9,0", "0,24.9", ""),
+            ("best_lap_s", "24900,24.9", "40000,24.9", ""),
+            ("best_lap", "24900,24900", "40000,40000", "3 lap-time"),
+        ] {
+            let log = format!(
+                "time_ms,event,entity,lap,lap_time,{best}\n24900,lap,car,1,{first}\n64900,lap,car,2,{second}\n64900,finish,car,0,0,0\n"
+            );
+            assert_eq!(judge(&sandbox, &log, flags).1.join(", "), expected, "{log} {flags}");
+        }
+    }
+}
+
+#[test]
+fn a_clock_passes_midnight_after_its_origin() {
+    let log = "time,event,entity\n00:00:22.9,lap,car\n00:01:02.9,lap,car\n";
+    let (sandbox, flags) = (circuit(), "--scenario race.toml --only lap --time-origin");
+    judge(&sandbox, log, &format!("{flags} 23:59:58")).0.exits(0);
+    sandbox.waybench(&format!("audit log.csv {flags} 2025-03-01T23:59:58")).exits(2);
+}
+
+#[test]
+fn names_that_print_alike_in_a_race_are_pointed_out() {
+    let log = "time,event,entity,target\n1,checkpoint,car,A\n2,checkpoint,c\u{430}r,\u{410}\n";
+    let said = judge(&course("laps = 2", ""), log, "--scenario race.toml").0.stderr;
+    assert!(
+        said.contains("the vehicles \"car\"") && said.contains("the checkpoints \"A\""),
+        "{said}"
+    );
+}

@@ -1,5 +1,8 @@
 //! Times as a log writes them, kept exact until the origin has been subtracted.
 
+use crate::formats::time::WrittenTime;
+use crate::formats::units::Unit;
+
 /// A time in the file's unit, in fixed point. An f64 would round an epoch time to 238 ns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Stamp(i128);
@@ -16,6 +19,16 @@ impl Stamp {
         let scaled: i128 = format!("{whole}{fraction:0<kept$.kept$}").parse().ok()?;
         let excess = 10_i128.checked_pow(decimals.min(0).unsigned_abs() as u32);
         let scaled = excess.map_or(0, |excess| scaled / excess);
+        scaled.checked_mul(2).map(|_| Self(scaled))
+    }
+
+    /// `time` in `unit`, exactly if a second is a whole number of those.
+    pub fn of(time: WrittenTime, unit: Unit) -> Option<Self> {
+        let per_second = unit.0.recip().round();
+        if per_second.recip() != unit.0 {
+            return Self::parse(&(time.value() / unit.0).to_string());
+        }
+        let scaled = Self::parse(&time.seconds())?.0.checked_mul(per_second as i128)?;
         scaled.checked_mul(2).map(|_| Self(scaled))
     }
 

@@ -13,18 +13,22 @@ use crate::formats::units::{Quantity, Unit};
 use crate::model::InputError;
 
 const VEHICLE_ALIASES: &[&str] = &["vehicle_id", "vehicle_name", "car", "car_id", "car_name"];
+const DRIVER_ALIASES: &[&str] =
+    &["driver_id", "driver_name", "racer", "player", "player_id", "entity", "actor", "name", "id"];
 
 /// How to read each row of one log.
 pub(super) struct Log<'a> {
     axes: CoordinateSystem,
     pub time: Field,
-    positions: Positions<'a>,
+    pub positions: Positions<'a>,
     pub yaw: Field,
     /// Neither the header nor the scenario gives the yaw's unit.
     pub assumes_radians: bool,
     quaternion: [Field; 4],
     teleport: Field,
     pub vehicle: Field,
+    /// It may name the vehicle, or only who is at the wheel.
+    pub driver: Field,
 }
 
 /// A row, before the time origin is known.
@@ -45,7 +49,7 @@ impl<'a> Log<'a> {
         plane: &'a LocalPlane,
     ) -> Result<(Table, Self), InputError> {
         let axes = CoordinateSystem::of(telemetry).map_err(|error| error.in_file(source.name()))?;
-        let (table, [time, x, y, z, yaw, qx, qy, qz, qw, teleport, vehicle]) =
+        let (table, [time, x, y, z, yaw, qx, qy, qz, qw, teleport, vehicle, driver]) =
             Table::open(source, columns(telemetry))?;
 
         let quaternion = [qx, qy, qz, qw];
@@ -73,6 +77,7 @@ impl<'a> Log<'a> {
             quaternion,
             teleport,
             vehicle,
+            driver,
         };
         Ok((table, log))
     }
@@ -100,7 +105,7 @@ impl<'a> Log<'a> {
     }
 }
 
-fn columns(telemetry: &Telemetry) -> [Column<'_>; 11] {
+fn columns(telemetry: &Telemetry) -> [Column<'_>; 12] {
     let names = &telemetry.columns;
     let [x, y, z] = telemetry.axes().columns(Column::all_or_none);
     let (x, y) = match names.latitude.is_some() || names.longitude.is_some() {
@@ -122,6 +127,7 @@ fn columns(telemetry: &Telemetry) -> [Column<'_>; 11] {
         (Column::all_or_none("qw").or(&["quat_w", "quaternion_w"]), &names.qw),
         (Column::optional("teleport").or(&["teleported"]), &names.teleport),
         (Column::all_or_none("vehicle").or(VEHICLE_ALIASES), &names.vehicle),
+        (Column::if_clear("driver").or(DRIVER_ALIASES), &None),
     ]
     .map(|(column, chosen)| column.renamed(chosen.as_deref()))
 }

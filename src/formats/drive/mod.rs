@@ -20,6 +20,7 @@ use super::geographic::LocalPlane;
 use super::position::Up;
 use super::source::Source;
 use super::table::Row;
+use super::time::epoch_unit;
 use super::units::Unit;
 use crate::model::InputError;
 
@@ -54,7 +55,17 @@ pub(crate) fn read_drives(
     let (mut table, log) = Log::open(source, telemetry, plane)?;
     table.check_memory_for_rows(300)?;
     let mut vehicles: IndexMap<String, Vec<LoggedPose>> = IndexMap::new();
+    if let Some(TimeOrigin::Written(origin)) = telemetry.origin() {
+        table.set_origin(log.time, origin);
+    }
+    let (mut first_driver, mut has_changed, mut take_turns) = (None, false, false);
     while let Some(row) = table.next_row()? {
+        if !log.vehicle.is_present() && !row.is_blank(log.driver) {
+            let driver = row.text(log.driver);
+            let is_first = first_driver.get_or_insert_with(|| driver.to_owned()) == driver;
+            take_turns |= is_first && has_changed;
+            has_changed |= !is_first;
+        }
         let (name, sample) = (row.text(log.vehicle), log.sample(row)?);
         let Some(samples) = vehicles.get_mut(name) else {
             vehicles.insert(name.into(), vec![sample]);
@@ -69,12 +80,20 @@ pub(crate) fn read_drives(
         return Err(table.error("the recording has no rows", "add a row for each pose"));
     };
 
+    let unit = log.time.unit.unwrap_or(Unit::BASE);
     let origin = match telemetry.origin() {
         Some(TimeOrigin::First) => earliest.stamp,
         Some(TimeOrigin::At(stamp)) => stamp,
+        Some(TimeOrigin::Written(time)) => {
+            let ends = vehicles.values().filter_map(|samples| Some(samples.last()?.stamp)).max();
+            Stamp::of(time, unit).filter(|&origin| Some(origin) <= ends).ok_or_else(|| {
+                let help = "give a time within the recording, or \"first\"";
+                table.error("the recording ends before its `time_origin`", help)
+            })?
+        }
         None => Stamp::default(),
     };
-    let seconds = |stamp: Stamp| log.time.unit.unwrap_or(Unit::BASE).convert(stamp.since(origin));
+    let seconds = |stamp: Stamp| unit.convert(stamp.since(origin));
     if seconds(earliest.stamp) > LATEST_START {
         let cause = "the recording starts years after time 0, so its times look like dates";
         let help = "set `telemetry = { time_origin = \"first\" }`, and `time_unit` if they are numbers but not seconds";
@@ -90,7 +109,23 @@ pub(crate) fn read_drives(
         let advice = "set telemetry = { up = \"y\" }, with handedness = \"left\" for Unity";
         format!("{}; if so, {advice}", doubts::y_up_warning(&line))
     });
-    let doubts = y_up.into_iter().chain(doubts::degrees_warning(&line));
+    let epoch = epoch_unit(earliest.stamp.since(Stamp::default()));
+    let epoch = epoch.filter(|_| log.time.unit.is_none()).map(|unit| {
+        format!(
+            "its times are read as seconds, and look like {unit} since 1970; if so, set \
+             telemetry.time_unit = \"{unit}\""
+        )
+    });
+    let drivers = take_turns.then(|| {
+        let column = table.name_of(log.driver);
+        format!(
+            "the names in `{column}` take turns, and all rows are read as one vehicle's; if each is \
+             a vehicle, set telemetry.columns.vehicle = {column:?}"
+        )
+    });
+    let unread = log.positions.unread_degrees(&table).filter(|_| telemetry.columns.x.is_none());
+    let doubts =
+        [y_up, doubts::degrees_warning(&line), epoch, drivers, unread].into_iter().flatten();
     warnings.extend(doubts.map(|doubt| format!("{}: {doubt}", source.name())));
 
     let drive = |(name, samples): (String, Vec<LoggedPose>)| {

@@ -82,6 +82,7 @@ pub(super) enum BodyAxis {
 pub(super) enum TimeOrigin {
     First,
     At(Stamp),
+    Written(WrittenTime),
 }
 
 /// A number or a word.
@@ -127,9 +128,7 @@ impl NumberOrWord {
     fn origin(&self) -> Option<TimeOrigin> {
         match self {
             Self::Word(word) if word == "first" => Some(TimeOrigin::First),
-            Self::Word(word) => {
-                Stamp::parse(&WrittenTime::parse(word)?.seconds()).map(TimeOrigin::At)
-            }
+            Self::Word(word) => WrittenTime::parse(word).map(TimeOrigin::Written),
             number => Stamp::parse(&number.to_string()).map(TimeOrigin::At),
         }
     }

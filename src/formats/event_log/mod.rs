@@ -5,7 +5,8 @@ mod laps;
 use indexmap::IndexMap;
 
 use self::laps::LapColumns;
-use super::{Column, Field, Quantity, Row, Source, Table};
+use super::time::epoch_unit;
+use super::{Column, Field, Quantity, Row, Source, Table, WrittenTime};
 use crate::model::{InputError, LogRow, Logged, Milestone, Moment};
 
 /// How many kinds of skipped event are counted by name. A wrong column could hold millions.
@@ -24,6 +25,14 @@ const COLUMNS: [Column; 10] = [
     laps::BEST_LAP,
 ];
 
+/// What is known of a log before it is read.
+pub(crate) struct LogContext {
+    /// Whether a run wrote it. If not, spaces round a name are padding.
+    pub is_ours: bool,
+    pub origin: Option<WrittenTime>,
+    pub laps: Option<u32>,
+}
+
 /// A log's row counts and time span.
 #[derive(Debug, Default)]
 pub(crate) struct LogOutline {
@@ -37,15 +46,19 @@ pub(crate) struct LogOutline {
     /// The columns that may speak of laps, and how many of their cells do. Lap numbers, lap times and best
     /// laps come first.
     pub lap_columns: Vec<(String, u64)>,
+    /// Which of the numbers noted in other columns are lap numbers.
+    pub noted_laps: [bool; 3],
+    /// The unit that its times seem to have, though they are read as seconds.
+    pub epoch_unit: Option<&'static str>,
     /// The first line on which a name alone had spaces round it.
     pub trimmed: Option<usize>,
 }
 
 /// Passes each auditable row to `judge`, which says whether it had a use for it, and adds the row's line to
-/// any error. Unless the log `is_ours`, spaces round a name are padding.
+/// any error.
 pub(crate) fn read_event_log(
     source: &Source,
-    is_ours: bool,
+    LogContext { is_ours, origin, laps }: LogContext,
     mut judge: impl FnMut(LogRow<'_>) -> Result<bool, InputError>,
 ) -> Result<LogOutline, InputError> {
     let (mut table, fields) = Table::stream(source, COLUMNS)?;
@@ -54,10 +67,11 @@ pub(crate) fn read_event_log(
         let help = "add either; the full header is `tick,time,event,entity,target,detail`";
         return Err(table.error("there is neither a `tick` nor a `time` column", help));
     }
+    origin.into_iter().for_each(|origin| table.set_origin(time, origin));
     let mut times = TimeColumns { tick, time, given: None };
     let mut outline =
         LogOutline { other_columns: table.other_columns(&fields), ..LogOutline::default() };
-    let mut laps = LapColumns::new([lap, lap_time, best_lap, detail, target]);
+    let mut laps = LapColumns::new([lap, lap_time, best_lap, detail, target], time, laps);
     while let Some(row) = table.next_row()? {
         outline.rows += 1;
         let name = |field| if is_ours { row.exact_text(field) } else { row.text(field) };
@@ -93,7 +107,10 @@ pub(crate) fn read_event_log(
         if let Some(blank) = needed.into_iter().flatten().find(|&field| name(field).is_empty()) {
             return Err(row.no_value(blank));
         }
-        let (line, at) = (row.line(), times.read(row)?);
+        // These may go unjudged, so they do not settle which of `tick` and `time` the others give.
+        let is_aside = matches!(logged, Logged::Restart | Logged::Reset);
+        let at = if is_aside { TimeColumns { ..times }.read(row) } else { times.read(row) };
+        let (line, at) = (row.line(), at?);
         outline.extend_span(at);
         let has_capacity =
             !logged.is_of_race() && !matches!(logged, Logged::Cancel | Logged::Removed);
@@ -124,7 +141,13 @@ pub(crate) fn read_event_log(
             outline.skip(row.text(event));
         }
     }
-    Ok(LogOutline { lap_columns: laps.counts(&table), ..outline })
+    let last = outline.span.and_then(|[_, last]| last.time).filter(|_| time.unit.is_none());
+    Ok(LogOutline {
+        lap_columns: laps.counts(&table),
+        noted_laps: laps.noted_laps(),
+        epoch_unit: last.and_then(epoch_unit),
+        ..outline
+    })
 }
 
 /// Ignores letter case, since C# and C++ print enum variants capitalised.

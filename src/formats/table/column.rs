@@ -15,6 +15,8 @@ pub(crate) struct Column<'a> {
     pub(super) substitute: Option<&'a Column<'a>>,
     /// The user chose this name, so no other column may match the same cell.
     pub(super) is_chosen: bool,
+    /// If two cells match equally well, neither is read. Otherwise that is an error.
+    pub(super) skips_ties: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -47,12 +49,18 @@ impl<'a> Column<'a> {
             quantity: None,
             substitute: None,
             is_chosen: false,
+            skips_ties: false,
         }
     }
 
     /// The column may be absent, and any of its cells blank.
     pub const fn optional(name: &'a str) -> Self {
         Self { need: Need::Optional, ..Self::required(name) }
+    }
+
+    /// As [`Self::optional`], and absent too if two cells could be it.
+    pub(in crate::formats) const fn if_clear(name: &'a str) -> Self {
+        Self { skips_ties: true, ..Self::optional(name) }
     }
 
     /// The column may be absent or wholly blank, but a gap in it is an error.
@@ -88,6 +96,10 @@ impl<'a> Column<'a> {
     pub(in crate::formats) fn renamed(self, chosen: Option<&'a str>) -> Self {
         let bare = Self { aliases: &[], fallback: None, substitute: None, is_chosen: true, ..self };
         chosen.map_or(self, |name| Self { name, ..bare })
+    }
+
+    pub(super) fn without_substitute(self) -> Self {
+        Self { substitute: None, ..self }
     }
 
     pub(super) fn is_required(&self) -> bool {

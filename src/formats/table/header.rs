@@ -59,7 +59,12 @@ impl Header {
         let mut lines: Vec<Line> = lines_of(head).take(MAX_LINES_ABOVE).collect();
         let declared = lines.first().and_then(|line| declared_delimiter(line.text));
         lines.drain(..usize::from(declared.is_some()));
-        let with = |delimiters| Self::find_among(head, &lines, delimiters, columns, implied);
+        // A line that needs substitutes may be a preamble to one that does not.
+        let own = Vec::from_iter(columns.iter().map(|&it| it.without_substitute()));
+        let with = |delimiters| {
+            Self::find_among(head, &lines, delimiters, &own, &[])
+                .or_else(|_| Self::find_among(head, &lines, delimiters, columns, implied))
+        };
         let found = with(if declared.is_some() { declared.as_slice() } else { &DELIMITERS });
         // Spaces come last, since they would split any title into words.
         let is_spaced = |line: &Line| {
@@ -172,7 +177,10 @@ impl<'a> Candidate<'a> {
     fn read(line: Line<'a>, delimiter: u8, columns: &[Column<'a>]) -> Self {
         // Between spaces, a comment's mark would be a cell of its own.
         let text = if delimiter == b' ' { line.text.trim_start_matches('#') } else { line.text };
-        let cells = split(text, delimiter).iter().map(|cell| Heading::new(cell)).collect();
+        let cells = split(text, delimiter);
+        // So would the unit in `x [m]`.
+        let names = cells.chunk_by(|_, next| delimiter == b' ' && next.starts_with(['(', '[']));
+        let cells = names.map(|parts| Heading::new(&parts.join(" "))).collect();
         Self::new(line, delimiter, cells, columns)
     }
 
@@ -228,7 +236,15 @@ impl<'a> Candidate<'a> {
         let more = if self.cells.len() > LISTED { " and more" } else { "" };
         let cause = format!("there is no `{missing}` column among {}{more}", listed.join(", "));
         let is_chosen = columns.iter().any(|column| column.is_chosen && column.name == missing);
-        let help = if is_chosen { suggest(missing, names) } else { header_help(columns) };
+        let help = if is_chosen {
+            suggest(missing, names)
+        } else if missing == "y" && names.clone().any(|name| name.eq_ignore_ascii_case("z")) {
+            "if y is up, set up = \"y\" in a scenario's [race] for a track, or in a drive's \
+             `telemetry`; or rename `z` to `y`"
+                .into()
+        } else {
+            header_help(columns)
+        };
         InputError::new(cause).with_help(help)
     }
 
@@ -254,6 +270,7 @@ impl<'a> Candidate<'a> {
             if !(is_units || is_words)
                 || has_open_quote
                 || is_comment
+                || self.delimiter == b' ' && cells.len() != self.cells.len()
                 || cells.iter().any(|it| is_value(it))
             {
                 break;
@@ -285,6 +302,7 @@ impl<'a> Candidate<'a> {
     fn into_header(self, rows_start: usize) -> Result<Header, InputError> {
         let names: Vec<String> = self.cells.into_iter().map(|cell| cell.text).collect();
         let place = |(column, found): (&Column, Vec<(usize, Option<Unit>)>)| {
+            let found = if column.skips_ties && found.len() > 1 { Vec::new() } else { found };
             let [(one, _), (other, _), ..] = found[..] else {
                 let (index, unit) = found.first().copied().unzip();
                 return Ok(Field { index, unit: unit.flatten(), quantity: column.quantity });

@@ -12,13 +12,13 @@ mod records;
 mod row;
 mod totals;
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 use std::io::{Cursor, Read};
 
 use csv::StringRecord;
 
 pub(crate) use self::column::Column;
-use self::column::Need;
+use self::column::{Heading, Need};
 pub(crate) use self::guard::{guard_text, unguard_text};
 use self::header::Header;
 use self::number::{DecimalMark, is_number};
@@ -44,8 +44,9 @@ pub(crate) struct Table {
     names: Vec<String>,
     /// Whether the file has no header, so that `names` were assumed.
     pub(super) is_implied: bool,
-    /// By column, the first clock time or date that was read.
-    first_times: Vec<OnceCell<WrittenTime>>,
+    /// By column, the last clock time or date that was read.
+    last_times: Vec<Cell<Option<WrittenTime>>>,
+    is_spaced: bool,
     /// How many rows have been read.
     rows: u64,
     decimal_mark: DecimalMark,
@@ -104,7 +105,8 @@ impl Table {
         let gapless = columns.iter().zip(fields).filter(|(it, _)| it.need == Need::AllOrNone);
         let table = Self {
             file: source.name(),
-            first_times: vec![OnceCell::new(); names.len()],
+            last_times: vec![Cell::new(None); names.len()],
+            is_spaced: delimiter == b' ',
             names,
             is_implied,
             rows: 0,
@@ -157,6 +159,17 @@ impl Table {
             .collect()
     }
 
+    /// The header's name for `column`, wanted or not.
+    pub(super) fn find(&self, column: Column) -> Option<&str> {
+        let mut names = self.names.iter().map(String::as_str);
+        names.find(|name| column.name_match(&Heading::new(name)).is_some())
+    }
+
+    /// The clock times and dates in `field` must have the form of `origin`, and begin on its day.
+    pub(super) fn set_origin(&self, field: Field, origin: WrittenTime) {
+        field.index.into_iter().for_each(|at| self.last_times[at].set(Some(origin.as_origin())));
+    }
+
     pub(super) fn name_of(&self, field: Field) -> &str {
         field.index.map_or("?", |index| &self.names[index])
     }
@@ -181,6 +194,14 @@ impl Table {
 
     fn check_width(&self, line: usize) -> Result<(), InputError> {
         let (cells, columns) = (self.record.len(), self.names.len());
+        if self.is_spaced && cells != columns {
+            return Err(Row { table: self, line }.error(
+                format!(
+                    "the row has {cells} cells between spaces, but there are {columns} columns"
+                ),
+                "quote a name that holds a space, and leave no cell blank; or separate with commas",
+            ));
+        }
         if cells <= columns || self.record.iter().skip(columns).all(|it| unpad(it).is_empty()) {
             return Ok(());
         }

@@ -156,11 +156,11 @@ impl<'a> Row<'a> {
                 help,
             ));
         }
-        let first = self.table.first_times[field.index.unwrap_or(0)].get_or_init(|| time);
-        time.after(*first).map(WrittenTime::seconds).ok_or_else(|| {
-            let help = "give all of them a date or none, and likewise a time zone";
-            self.bad_cell(field, "is not of the same form as the times above it", help)
-        })
+        let last = &self.table.last_times[field.index.unwrap_or(0)];
+        let time = last.get().map_or(Ok(time), |last| time.after(last));
+        let time = time.map_err(|[complaint, help]| self.bad_cell(field, complaint, help))?;
+        last.set(Some(time));
+        Ok(time.seconds())
     }
 
     /// The error for a cell that must not be blank.

@@ -139,3 +139,13 @@ fn telemetry_round_trips_and_is_checked_as_it_is_read() {
         assert!(error.message().contains(words), "{error}");
     }
 }
+
+#[test]
+fn an_origin_by_the_clock_is_held_against_the_column() {
+    let millis = "time_ms,x,y\n5000,0,0\n6000,1,0";
+    assert_eq!(times(millis, "time_origin = '0:05.0'"), [0.0, 1.0]);
+    assert_refused(drives(millis, "time_origin = '2025-03-01T00:00:00Z'"), None, "ends before");
+    let clock = "time,x,y\n00:00:01,0,0\n00:00:02,1,0";
+    assert_eq!(times(clock, "time_origin = '23:59:58'"), [3.0, 4.0]);
+    assert_refused(drives(clock, "time_origin = '2025-03-01T00:00:00Z'"), Some(2), "same form");
+}

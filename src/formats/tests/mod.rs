@@ -52,7 +52,7 @@ fn read_drives(source: &Source, telemetry: &Telemetry) -> Result<Vec<Drive>, Inp
 }
 
 fn read_waypoints(source: &Source) -> Result<Vec<(String, DVec3)>, InputError> {
-    super::read_waypoints(source, &LocalPlane::default())
+    super::read_waypoints(source, &LocalPlane::default(), &mut Vec::new())
 }
 
 /// Checks for an error on `line` that names its file, has help, and says `words`.

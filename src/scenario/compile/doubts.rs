@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use crate::model::{InputError, lookalikes};
-use crate::scenario::blueprint::{Preset, Spec};
+use crate::scenario::blueprint::{ActionSpec, Preset, Spec};
 use crate::scenario::group::EntityKind;
 
 impl Compiler<'_> {
@@ -40,12 +40,10 @@ impl Compiler<'_> {
         let is_there = |kind| self.groups.iter().any(|it| it.kind() == kind && it.count > 0);
         let wants_routes = is_there(EntityKind::Agent) || preset == Some(Preset::Map);
         let has_routes = self.raw_maps.iter().any(|map| map.size().0 > 0);
-        // Scripts can send agents to waypoints.
-        if !wants_routes
-            || has_routes
-            || preset == Some(Preset::Problems)
-            || !spec.scripts.is_empty()
-        {
+        let mut actions = spec.scripts.iter().flat_map(|script| &script.actions);
+        let are_sent =
+            actions.any(|it| matches!(it, ActionSpec::MoveTo { .. } | ActionSpec::Teleport { .. }));
+        if !wants_routes || has_routes || preset == Some(Preset::Problems) || are_sent {
             return None;
         }
         let Some([cause, help]) = &self.raw_maps[0].why_empty else {
@@ -56,7 +54,9 @@ impl Compiler<'_> {
         };
         let cause = format!("there is nothing to claim: {cause}");
         self.warnings.push(format!("{cause}; {help}"));
-        let is_all = !is_there(EntityKind::Vehicle) && !is_there(EntityKind::Trigger);
+        let is_all = !is_there(EntityKind::Vehicle)
+            && !is_there(EntityKind::Trigger)
+            && spec.scripts.is_empty();
         let error = InputError::new(cause).with_help(help);
         is_all.then(|| self.root.field("map").field("file").blame(error))
     }

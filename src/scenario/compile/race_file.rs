@@ -35,7 +35,8 @@ impl RaceFile {
         let unused = course.nodes.len() - course.lap.len();
         if unused > 0 {
             warnings.push(format!(
-                "no segment from `startNode` leads to {unused} of the pathnodes of {file}"
+                "the race leaves out {unused} of the pathnodes of {file}, which lie past `endNode` or \
+                 on no way from `startNode`"
             ));
         }
         let mut ways = HashMap::new();

@@ -163,7 +163,7 @@ impl RawMap {
                 let help = "a [[routes]] table has `capacity`, `tags` and `walk` of its own";
                 return key.field(name).fail(format!("only a Tiled map has {name}"), help);
             }
-            Some(source) => waypoints = read_waypoints(source, plane).map_err(blame)?,
+            Some(source) => waypoints = read_waypoints(source, plane, warnings).map_err(blame)?,
             None => {}
         }
         let side = |length| key.field("tile_size").positive(length);

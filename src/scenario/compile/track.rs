@@ -69,6 +69,14 @@ impl Track {
                  {outcome}; to choose, set `closed` in [race]"
             ));
             race.closed = Some(is_closed);
+        } else if race.closed.is_none()
+            && !returns
+            && let Some([gap, length]) = doubtful_gap(&points)
+        {
+            warnings.push(format!(
+                "{file} is {length:.1} long and ends {gap:.1} from its first row, and is raced as a \
+                 circuit, across that gap; to choose, set `closed` in [race]"
+            ));
         }
         let is_stage = race.closed == Some(false);
         if is_stage {
@@ -149,4 +157,15 @@ fn wide_gap(points: &[TrackPoint]) -> Option<[f64; 2]> {
     let step = points.array_windows().map(|[from, to]| from.at.distance(to.at)).reduce(f64::max)?;
     let gap = points.last()?.at.distance(points[0].at);
     (gap > STEPS_IN_A_GAP * step).then_some([gap, step])
+}
+
+/// That distance, and the line's length, if it could be a stage of few rows or with some missing.
+fn doubtful_gap(points: &[TrackPoint]) -> Option<[f64; 2]> {
+    let mut steps =
+        Vec::from_iter(points.array_windows().map(|[from, to]| from.at.distance(to.at)));
+    steps.sort_by(f64::total_cmp);
+    let (gap, length) = (points.last()?.at.distance(points[0].at), steps.iter().sum::<f64>());
+    // A loop drawn by hand may close along a straight, but then has another much like it.
+    let is_odd = gap > 3.0 * steps[steps.len() / 2] && gap > 1.5 * steps.last()?;
+    (is_odd && gap > length / 4.0).then_some([gap, length])
 }

@@ -95,11 +95,11 @@ impl LapBook {
         let mut faults = Vec::new();
         if let Some((logged, first)) = row.cells.lap_time.zip(lengths.first()) {
             judge.tally.cells[1] += 1;
-            if !lengths.iter().any(|length| length.allows(logged)) {
+            if !lengths.iter().any(|length| length.allows(logged.nearest(length.exact))) {
                 faults.push(format!(
                     "lap {lap} took {} s, not {}",
                     shown(first.exact),
-                    shown(logged)
+                    shown(logged.nearest(first.exact))
                 ));
             }
         }
@@ -107,6 +107,7 @@ impl LapBook {
             row.cells.best_lap.zip(self.best[0]).filter(|it| it.1.exact.is_finite())
         {
             judge.tally.cells[2] += 1;
+            let logged = logged.nearest(best.exact);
             let is_right = self.best.iter().flatten().any(|best| best.allows(logged));
             if !is_right && self.wrong_best.replace(logged) != Some(logged) {
                 faults.push(format!(

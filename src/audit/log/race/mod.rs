@@ -7,13 +7,14 @@ mod order;
 mod pairing;
 mod rows;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 pub(crate) use self::drive::Crossing;
 pub(crate) use self::rows::RaceLog;
 use self::rows::RaceRow;
 use super::findings::LogFindings;
+use crate::formats::{LogOutline, WrittenTime};
 use crate::model::{Logged, Milestone, Moment, Rule, suggest};
 
 #[derive(Clone, Debug)]
@@ -22,6 +23,8 @@ pub(crate) struct RaceRules {
     pub tolerance: f64,
     /// The log's time at the scenario's time 0.
     pub origin: f64,
+    /// The same, if it was given as a clock time or a date.
+    pub written_origin: Option<WrittenTime>,
     /// Crossings before the log's first row do not count as missed.
     pub mid_game: bool,
     /// The milestones that the game logs.
@@ -50,6 +53,8 @@ pub(crate) struct RaceTally {
     pub worst: f64,
     /// How many rows name a vehicle that the scenario lacks, and a description of the first.
     pub unknown_vehicles: Option<(u64, String)>,
+    /// Warnings about names that print alike.
+    pub lookalikes: Vec<String>,
     /// The first row's line, and how late it was if it is for its checkpoint's first crossing.
     pub first_offset: Option<(usize, f64)>,
 }
@@ -110,19 +115,23 @@ impl Judge<'_> {
 }
 
 impl RaceLog<'_> {
-    /// `span` is the log's first and last moment.
     pub fn judge(
         mut self,
         truth: &Truth,
-        span: Option<[Moment; 2]>,
+        outline: &LogOutline,
         findings: &mut LogFindings,
     ) -> RaceTally {
         let mut tally = RaceTally { tolerance: self.rules.tolerance, ..RaceTally::default() };
+        tally.lookalikes = self.lookalikes(truth.vehicles.iter().map(|(name, _)| name.as_str()));
+        for RaceRow { cells, .. } in self.vehicles.values_mut().flatten() {
+            let mut noted = cells.noted.into_iter().zip(outline.noted_laps).filter(|it| it.1);
+            cells.lap = cells.lap.or_else(|| noted.find_map(|it| it.0));
+        }
         let mut entrants = self.entrants(truth, &mut tally);
         let milestones = entrants.iter().flat_map(|it| &it.rows).filter_map(RaceRow::milestone);
         milestones.for_each(|milestone| tally.rows[milestone as usize] += 1);
 
-        let (log, span) = (&self, span.map(|span| span.map(|at| self.span(at)[0])));
+        let (log, span) = (&self, outline.span.map(|span| span.map(|at| self.span(at)[0])));
         for Entrant { name, rows, .. } in &mut entrants {
             let mut judge = Judge { log, vehicle: name, tally: &mut tally, findings };
             for row in rows.extract_if(.., |row| row.lacks_checkpoint()) {
@@ -147,7 +156,11 @@ impl RaceLog<'_> {
     /// Gives each of the scenario's vehicles its rows, in order of time.
     fn entrants<'t>(&mut self, truth: &'t Truth, tally: &mut RaceTally) -> Vec<Entrant<'t>> {
         let mut logged = std::mem::take(&mut self.vehicles);
-        let for_all = logged.shift_remove("").unwrap_or_default();
+        let by_time = |one: &RaceRow, other: &RaceRow| {
+            one.span[0].total_cmp(&other.span[0]).then(one.line.cmp(&other.line))
+        };
+        let mut for_all = logged.shift_remove("").unwrap_or_default();
+        for_all.sort_by(by_time);
         let mut entrants = Vec::from_iter(truth.vehicles.iter().map(|(name, crossings)| Entrant {
             name: name.clone(),
             rows: Vec::new(),
@@ -175,10 +188,12 @@ impl RaceLog<'_> {
                 event => event == Logged::Reset && crossings.is_some(),
             };
             rows.extract_if(.., is_unused).for_each(|row| tally.leave_out(&row));
-            rows.extend(&for_all);
-            rows.sort_by(|one, other| {
-                one.span[0].total_cmp(&other.span[0]).then(one.line.cmp(&other.line))
-            });
+            // Only the restarts next to one of its rows matter to it, and all could fill the memory.
+            let next =
+                rows.iter().map(|row| for_all.partition_point(|it| by_time(it, row).is_lt()));
+            let near = BTreeSet::from_iter(next.flat_map(|at| [at.saturating_sub(1), at]));
+            rows.extend(near.into_iter().filter_map(|at| for_all.get(at)));
+            rows.sort_by(by_time);
         }
         entrants
     }

@@ -41,8 +41,9 @@ pub(super) struct CourseRules<'a> {
     nodes: HashMap<CheckpointId, Vec<u32>>,
     /// By milestone, whether the log has any.
     logs: [bool; 3],
-    /// When a vehicle ended all its laps, in order. Empty if that means nothing to the others.
-    wins: Vec<f64>,
+    /// When a vehicle ended all its laps, in order, and when all winners so far had restarted. Empty if
+    /// that means nothing to the others.
+    wins: Vec<[f64; 2]>,
 }
 
 impl<'a> CourseRules<'a> {
@@ -58,7 +59,10 @@ impl<'a> CourseRules<'a> {
             let mut unheard = Judge { log, vehicle: "", tally, findings };
             let wins = entrants.iter_mut().flat_map(|it| rules.follow(&mut unheard, &mut it.rows));
             rules.wins = wins.collect();
-            rules.wins.sort_by(f64::total_cmp);
+            rules.wins.sort_by(|one, other| one[0].total_cmp(&other[0]));
+            for at in 1..rules.wins.len() {
+                rules.wins[at][1] = rules.wins[at][1].max(rules.wins[at - 1][1]);
+            }
         }
         rules
     }
@@ -68,8 +72,8 @@ impl<'a> CourseRules<'a> {
         self.follow(judge, rows);
     }
 
-    /// Returns the times at which the vehicle finished.
-    fn follow(&self, judge: &mut Judge<'_>, rows: &mut [RaceRow]) -> Vec<f64> {
+    /// Returns the times at which the vehicle finished, each with that of its next restart.
+    fn follow(&self, judge: &mut Judge<'_>, rows: &mut [RaceRow]) -> Vec<[f64; 2]> {
         let (mut runner, mut book) =
             (Runner::at_start(self, f64::NEG_INFINITY), LapBook::default());
         if self.log.rules.mid_game {
@@ -85,7 +89,7 @@ impl<'a> CourseRules<'a> {
             match row.event {
                 Logged::Passed(milestone) => runner.take(milestone, row, &mut book, judge),
                 Logged::Restart => {
-                    finishes.extend(runner.leave_line(judge));
+                    finishes.extend(runner.leave_line(judge).map(|win| [win, row.span[0]]));
                     runner = Runner::at_start(self, row.span[0]);
                     book.restart();
                 }
@@ -93,7 +97,7 @@ impl<'a> CourseRules<'a> {
                 _ => {}
             }
         }
-        finishes.extend(runner.leave_line(judge));
+        finishes.extend(runner.leave_line(judge).map(|win| [win, f64::INFINITY]));
         finishes
     }
 
@@ -201,11 +205,11 @@ impl<'a> Runner<'a> {
                     .check_number(judge, row, self.lap_numbers(0))
                     .map_or(self.laps, |lap| [lap; 2]);
                 let tolerance = self.rules.log.tolerance(0.0);
-                book.add(
-                    row.cells
-                        .lap_time
-                        .map_or(LapLength::UNKNOWN, |it| LapLength::new(it, tolerance)),
-                );
+                let length = row.cells.lap_time.map(|time| {
+                    let seconds = time.nearest(row.cells.best_lap.unwrap_or(time).0[0]);
+                    LapLength::new(seconds, tolerance)
+                });
+                book.add(length.unwrap_or(LapLength::UNKNOWN));
                 book.check_times(judge, row, self.laps[0], &[]);
             }
             Milestone::Finish => {
@@ -305,9 +309,11 @@ impl<'a> Runner<'a> {
     fn finishes(&self) -> Known {
         let CourseRules { log, course, wins, .. } = self.rules;
         let [surely, maybe] = self.laps.map(|laps| course.laps > 0 && laps >= course.laps);
-        // A win before its restart may be of an earlier race, or not.
+        // A win before its restart is of an earlier race, unless the winner has not restarted.
+        let earlier =
+            &wins[..wins.partition_point(|&[win, _]| win <= self.time + log.tolerance(win))];
         let may_be_out = log.rules.mid_game
-            || wins.first().is_some_and(|&win| win <= self.time + log.tolerance(win));
+            || earlier.last().is_some_and(|&[win, until]| win > self.since || until > self.time);
         let flag = Known::new(may_be_out, self.is_won(self.time));
         let flag = if course.ends == Ends::Flag { flag } else { Known::No };
         self.at_line.min(Known::new(maybe, surely).max(flag))
@@ -320,8 +326,8 @@ impl<'a> Runner<'a> {
     /// Whether its race was won clearly before `time`.
     fn is_won(&self, time: f64) -> bool {
         let wins = &self.rules.wins;
-        let win = wins.get(wins.partition_point(|&win| win <= self.since));
-        win.is_some_and(|&win| time > win + self.rules.log.tolerance(win))
+        let win = wins.get(wins.partition_point(|&[win, _]| win <= self.since));
+        win.is_some_and(|&[win, _]| time > win + self.rules.log.tolerance(win))
     }
 
     fn why_out(&self, row: &RaceRow) -> Option<&'static str> {

@@ -6,7 +6,9 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::RaceRules;
 use crate::formats::check_memory;
-use crate::model::{CheckpointId, InputError, LapCells, LogRow, Logged, Milestone, Moment};
+use crate::model::{
+    CheckpointId, InputError, LapCells, LogRow, Logged, Milestone, Moment, lookalikes,
+};
 use crate::scenario::Scenario;
 
 #[derive(Clone, Copy)]
@@ -84,6 +86,41 @@ impl<'a> RaceLog<'a> {
         }
         restarts.sort_by(|one, other| one.0.total_cmp(&other.0));
         restarts
+    }
+
+    /// An error for the first restart across which a vehicle's times go back.
+    pub fn clock_reset(&self) -> Option<InputError> {
+        let for_all = self.vehicles.get("").map_or(&[][..], Vec::as_slice);
+        let goes_back =
+            |from: &RaceRow, to: &RaceRow| to.span[1] < from.span[0] - self.tolerance(from.span[0]);
+        let lines = self.vehicles.values().filter_map(|rows| {
+            let own = Vec::from_iter(rows.iter().copied().filter(|it| it.event == Logged::Restart));
+            let passed = rows.iter().filter(|row| row.milestone().is_some());
+            passed.clone().zip(passed.skip(1)).find_map(|(above, below)| {
+                let restart = [&own, for_all].into_iter().find_map(|restarts| {
+                    let next = restarts.partition_point(|it| it.line < above.line);
+                    restarts.get(next).filter(|it| it.line < below.line)
+                })?;
+                (goes_back(above, restart) || goes_back(restart, below)).then_some(restart.line)
+            })
+        });
+        let help = "log a clock that runs on through a restart, or give each race a file of its own; \
+                    if the rows are only out of order, sort them by time";
+        let error = InputError::new("the time goes back after this restart").with_help(help);
+        Some(error.on_line(lines.min()?))
+    }
+
+    /// Warnings about names that print alike, in the log or between it and the scenario.
+    pub(super) fn lookalikes<'n>(
+        &'n self,
+        known: impl Iterator<Item = &'n str> + Clone,
+    ) -> Vec<String> {
+        let vehicles = known.chain(self.vehicles.keys().map(String::as_str));
+        let checkpoints = self.scenario.checkpoints.iter().map(|it| it.name.as_str());
+        let unknown =
+            self.targets.iter().map(String::as_str).filter(|it| !self.checkpoints.contains_key(it));
+        let checkpoints = lookalikes("checkpoints", checkpoints.chain(unknown).map(str::trim));
+        lookalikes("vehicles", vehicles.map(str::trim)).into_iter().chain(checkpoints).collect()
     }
 
     pub(super) fn target(&self, row: &RaceRow) -> &str {
