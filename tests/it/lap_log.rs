@@ -322,8 +322,10 @@ fn a_clock_that_a_restart_resets_is_refused() {
     let sandbox = course("laps = 2", "");
     for restart in ["2.5,restart,car", "0,restart,"] {
         let log = format!("time,event,entity,lap\n2,lap,car,1\n{restart}\n2.1,lap,car,1\n");
-        let said =
-            sandbox.write("l.csv", log).waybench("audit l.csv --scenario race.toml").exits(2);
+        let said = sandbox
+            .write("l.csv", log)
+            .waybench("audit l.csv --scenario race.toml --tolerance 9000")
+            .exits(2);
         assert!(said.stderr.contains("goes back") && said.stderr.contains("l.csv:3"), "{said:?}");
     }
     assert_eq!(violations(&sandbox, "1 lap 1, 9 restart, 2 lap 2", ""), NONE);

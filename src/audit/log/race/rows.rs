@@ -91,8 +91,9 @@ impl<'a> RaceLog<'a> {
     /// An error for the first restart across which a vehicle's times go back.
     pub fn clock_reset(&self) -> Option<InputError> {
         let for_all = self.vehicles.get("").map_or(&[][..], Vec::as_slice);
-        let goes_back =
-            |from: &RaceRow, to: &RaceRow| to.span[1] < from.span[0] - self.tolerance(from.span[0]);
+        // Rows of one frame may be out of order. The tolerance of a sparse drive is far more than a frame.
+        let slack = self.rules.tolerance.min(0.1);
+        let goes_back = |from: &RaceRow, to: &RaceRow| to.span[1] < from.span[0] - slack;
         let lines = self.vehicles.values().filter_map(|rows| {
             let own = Vec::from_iter(rows.iter().copied().filter(|it| it.event == Logged::Restart));
             let passed = rows.iter().filter(|row| row.milestone().is_some());
