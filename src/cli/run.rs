@@ -131,7 +131,17 @@ impl Arguments {
                 !interrupt.is_raised()
             })?;
             match replay {
-                Ok(replay) => replay.write(folder)?,
+                Ok(replay) => {
+                    replay.write(folder)?;
+                    let is_absent =
+                        |name: &&String| replay.entities.iter().all(|it| it.name != **name);
+                    let absent = self.follow.iter().filter(is_absent).map(|name| {
+                        format!(
+                            "`{name}` is not in the replay: it was never spawned, or did not fit"
+                        )
+                    });
+                    console.warn(&Vec::from_iter(absent));
+                }
                 Err(why) => unrecorded = Some(why),
             }
         }

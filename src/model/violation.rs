@@ -90,7 +90,7 @@ rules! {
     IdleRoute "idle-route",
     /// An agent was passed over for one that was behind it in the queue.
     QueueOrder "queue-order",
-    /// An agent was granted a route, though a nearer node was on offer to it.
+    /// An agent was granted a route, though a node that is nearer, or wins the tie, was on offer to it.
     NotNearest "not-nearest",
     /// An agent reached a node or waypoint out of turn.
     NodeOrder "node-order",

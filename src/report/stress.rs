@@ -8,7 +8,7 @@ use crate::audit::AuditLevel;
 use crate::model::starvation_warning;
 use crate::results::PlugInKind::{self, Claims, Detector, Pathfinder};
 use crate::results::{
-    RankingRow, Repro, ShardVerdict, Situation, StressRun, StressSummary, ranking,
+    RankingRow, Reach, Repro, ShardVerdict, StressRun, StressSummary, ranking, reach,
 };
 
 const LIST_WIDTH: usize = 84;
@@ -82,38 +82,14 @@ fn by_pattern(ranking: &[RankingRow]) -> Vec<String> {
     table(header.map(String::from).collect(), rows)
 }
 
-/// What a pass covers. A situation counts as reached if every plug-in that passed met it.
 fn situations(page: &mut Page, runs: &[StressRun]) {
-    let failed: Vec<_> =
-        runs.iter().filter(|run| run.failure.is_some()).map(|run| &run.plug_in).collect();
-    for (kind, _) in WORK {
-        let passed = || {
-            runs.iter().filter(|run| run.plug_in.kind == kind && !failed.contains(&&run.plug_in))
-        };
-        let names: IndexSet<&str> = passed().map(|run| run.plug_in.name.as_str()).collect();
-        let (mut reached, mut missed) = (Vec::new(), Vec::new());
-        let all = Situation::all(kind, passed().any(|run| run.has_rules));
-        for &(situation, text) in all.iter().filter(|_| !names.is_empty()) {
-            let met = |name: &str| {
-                passed().any(|run| run.plug_in.name == name && run.reached.contains(situation))
-            };
-            let without: Vec<_> =
-                names.iter().filter(|name| !met(name)).map(|name| printable(name)).collect();
-            match without.len() {
-                0 => reached.push(text.to_owned()),
-                all if all == names.len() => missed.push(text.to_owned()),
-                _ => missed.push(format!("{text} (by {})", without.join(" and "))),
-            }
-        }
-        if !names.is_empty() {
-            let all = all.len();
-            let count = format!("{} of the {all} situations of a {}", reached.len(), kind.noun());
-            let listed =
-                wrapped(&reached).into_iter().map(|line| format!("{FAINT}{line}{FAINT:#}"));
-            page.lines("Reached", [count].into_iter().chain(listed));
-            page.lines("Not reached", wrapped(&missed));
-            page.gap();
-        }
+    for Reach { count, reached, missed } in
+        reach(&Vec::from_iter(runs.iter().map(StressRun::reach)))
+    {
+        let listed = wrapped(&reached).into_iter().map(|line| format!("{FAINT}{line}{FAINT:#}"));
+        page.lines("Reached", [count].into_iter().chain(listed));
+        page.lines("Not reached", wrapped(&missed).iter().map(|line| printable(line)));
+        page.gap();
     }
 }
 

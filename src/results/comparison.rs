@@ -184,11 +184,18 @@ impl Comparison {
             };
             let pathfinder =
                 |side: usize| Maybe(compared.pathfinders.as_ref().map(|names| Text(&names[side])));
+            let reason = match compared.verdict {
+                SpeedVerdict::Inconclusive if self.interrupted => {
+                    Some("it was interrupted, so there is no verdict".into())
+                }
+                _ => compared.reason(),
+            };
             // A scenario that was not timed still has a row, for its verdict.
             let untimed = compared.changes.is_empty().then_some(None);
             for row in compared.changes.iter().map(Some).chain(untimed) {
+                // With fewer decimals, the report would round some figures twice.
                 let percent =
-                    |of: fn(&Change) -> f64| Maybe(row.map(|r| Decimal(100.0 * of(r), 3)));
+                    |of: fn(&Change) -> f64| Maybe(row.map(|r| Decimal(100.0 * of(r), 9)));
                 file.row(&[
                     &Text(&compared.scenario),
                     &Text(row.map_or(TOTAL, |row| &row.measure)),
@@ -219,7 +226,7 @@ impl Comparison {
                     &self.handicap.kind,
                     &Text(&self.builds[0]),
                     &Text(&self.builds[1]),
-                    &one_line(compared.reason()),
+                    &one_line(&reason),
                     &one_line(&self.warnings),
                     &pathfinder(0),
                     &pathfinder(1),

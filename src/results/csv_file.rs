@@ -121,10 +121,12 @@ impl<T: AsRef<str>> Display for Text<T> {
     }
 }
 
-/// Lines of text as one cell, which keeps its row on one line of the file.
-#[cfg(feature = "cli")]
+/// Lines of text as one cell, which keeps its row on one line of the file. A bar in a line gets a
+/// backslash.
 pub(super) fn one_line(lines: impl IntoIterator<Item: AsRef<str>>) -> Text<String> {
-    let lines = lines.into_iter().map(|line| line.as_ref().replace(char::is_control, " "));
+    let lines = lines
+        .into_iter()
+        .map(|line| line.as_ref().replace(char::is_control, " ").replace('|', r"\|"));
     Text(Vec::from_iter(lines).join(" | "))
 }
 

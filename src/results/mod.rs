@@ -20,6 +20,8 @@ mod log_report;
 mod machine;
 #[cfg(feature = "cli")]
 mod ranking;
+#[cfg(feature = "cli")]
+mod reach;
 mod replaced;
 #[cfg(feature = "cli")]
 mod replay;
@@ -66,6 +68,7 @@ pub(crate) use {
     handicap::{Handicap, HandicapKind},
     log_report::{LogReport, ticks_of_run},
     ranking::{RankingRow, ranking},
+    reach::{Reach, reach},
     replaced::Replaced,
     replay::{
         DisplayState, Firings, Replay, ReplayEntity, ReplayObserver, ReplayRoute, ReplayTrack,

@@ -110,10 +110,12 @@ pub(crate) struct Reproducer {
     failure: String,
     reliability: String,
     command: String,
+    /// The file of events that show the failure.
+    events: Option<String>,
 }
 
 impl Reproducer {
-    pub fn of(repro: &Repro, shard: Shard, command: &str) -> Self {
+    pub fn of(repro: &Repro, shard: Shard, command: &str, events: Option<&Path>) -> Self {
         Self {
             shard,
             plug_in: repro.plug_in.name.clone(),
@@ -122,6 +124,7 @@ impl Reproducer {
             failure: repro.failure.to_string(),
             reliability: repro.reliability(),
             command: command.into(),
+            events: events.map(|file| file.display().to_string()),
         }
     }
 }

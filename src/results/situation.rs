@@ -134,6 +134,19 @@ situations! {
 pub(crate) struct Situations(u128);
 
 impl Situations {
+    /// Those of a kind of plug-in whose words `is_named` accepts.
+    pub fn named(kind: PlugInKind, is_named: impl Fn(&str) -> bool) -> Self {
+        let mut named = Self::default();
+        let all = Situation::all(kind, true).into_iter();
+        all.filter(|(_, text)| is_named(text)).for_each(|(it, _)| named.insert(it));
+        named
+    }
+
+    pub fn names(self, kind: PlugInKind) -> impl Iterator<Item = &'static str> {
+        let all = Situation::all(kind, true).into_iter();
+        all.filter_map(move |(it, text)| self.contains(it).then_some(text))
+    }
+
     #[inline]
     pub fn insert(&mut self, situation: Situation) {
         self.0 |= 1 << situation as u32;

@@ -25,7 +25,7 @@ const HEADER: &str = "claims,pattern,threads,seed,agents,routes,grants,conflicts
     tick_p99_ns,tick_max_ns,ticks_over_budget,wait_p99_ticks,wait_max_ticks,fairness,mean_distance,\
     violations,outcome,rule,ticks,audit,grants_checked,version,machine,format,\
     detector,vehicles,credits,detour,passed_over_ticks,pathfinder,searches,detail,stderr,advice,\
-    warning";
+    warning,has_rules,reached";
 
 pub(crate) struct StressFiles {
     rows: File,
@@ -98,6 +98,8 @@ impl StressFiles {
             &Maybe(failure.map(|it| one_line(it.stderr()))),
             &Maybe(failure.and_then(Failure::advice).map(Text)),
             &Maybe(starvation_warning(&run.plug_in.name, run.unlimited_wait()).map(Text)),
+            &run.has_rules,
+            &one_line(run.reached.names(run.plug_in.kind)),
         ];
         append_row(&mut self.rows, &self.folder.path().join(ROWS), cells)
     }
@@ -114,13 +116,15 @@ impl StressFiles {
         let text = format!("# {failure}\n# {command}\n\n{}", repro.scenario);
         self.folder.add(AtomicFile::with_text(&path, &text)?)?;
         let command = replay(&path.to_string_lossy());
-        self.manifest.reproducers.push(Reproducer::of(repro, self.manifest.shard, &command));
+        self.events = events.map(|_| self.folder.path().join(EVENTS));
+        let reproducer =
+            Reproducer::of(repro, self.manifest.shard, &command, self.events.as_deref());
+        self.manifest.reproducers.push(reproducer);
         self.replay = Some(command);
 
         let Some((simulation, events)) = events else { return Ok(()) };
         let mut file = self.folder.csv(EVENTS, event_columns(simulation.scenario()))?;
         write_events(&mut file, simulation, events)?;
-        self.events = Some(self.folder.path().join(EVENTS));
         self.folder.add(file.close()?)
     }
 

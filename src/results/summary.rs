@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::csv_file::{Decimal, FORMAT, Maybe, Text};
+use super::csv_file::{Decimal, FORMAT, Maybe, Text, one_line};
 use super::folder::Folder;
 use super::machine::machine;
 use crate::audit::AuditLevel;
@@ -148,6 +148,7 @@ impl Summary {
             ("searches", &totals.searches),
             ("paths", &coverage.paths),
             ("audited_paths", &coverage.paths_checked),
+            ("warnings", &one_line(&self.warnings)),
         ];
         let (names, values): (Vec<_>, Vec<_>) = cells.iter().copied().unzip();
         let mut file = folder.csv("summary.csv", &names.join(","))?;

@@ -42,6 +42,9 @@ class Faulty(example.SortedNodes):
             subprocess.run(["echo", "by a child"], check=True)
         elif FAULT == "raise":
             raise KeyError("no such guard")
+        elif FAULT == "asserts":
+            print("assert(flags | MASK)\nin release", file=sys.stderr, flush=True)
+            os._exit(1)
         elif FAULT == "fork":
             if os.fork() == 0:
                 time.sleep(3600)

@@ -76,7 +76,7 @@ fn python(source: &str) -> Option<String> {
     is_installed("python3").then_some(command)
 }
 
-fn python_faults() -> Option<String> {
+pub fn python_faults() -> Option<String> {
     python("tests/adapters/faults.py")
 }
 

@@ -185,6 +185,8 @@ fn an_interrupted_comparison_keeps_what_it_has_and_gives_no_verdict() {
     let sandbox = interrupt(8, "--junit j.xml");
     let rows = cells(&sandbox.csv("compare.csv"), "pairs verdict interrupted");
     assert_eq!(rows, ["2 inconclusive true"]);
+    let reason = cells(&sandbox.csv("compare.csv"), "reason");
+    assert_eq!(reason, ["it was interrupted, so there is no verdict"]);
     assert!(!sandbox.path("j.xml").exists());
     assert!(!interrupt(6, "--calibrate").path("calibration.csv").exists());
 }

@@ -21,6 +21,8 @@ const FEW_POSES: usize = 1_000_000;
 
 /// This many firings are kept of one entity, and of all. The rest are only counted.
 const MAX_FIRINGS: [usize; 2] = [1000, 30_000];
+/// This many of each entity's are kept, even when those of others have used up the room.
+const MIN_FIRINGS: usize = 5;
 
 pub(super) struct ReplayBuffer {
     pub frames: [u32; 2],
@@ -115,7 +117,8 @@ impl ReplayBuffer {
     fn add_firing(&mut self, target: EntityId, event: &Event) {
         let (count, first) = self.firings.entry(target).or_default();
         *count += 1;
-        if first.len() < MAX_FIRINGS[0] && self.firings_kept < MAX_FIRINGS[1] {
+        let has_room = first.len() < MAX_FIRINGS[0] && self.firings_kept < MAX_FIRINGS[1];
+        if has_room || first.len() < MIN_FIRINGS {
             first.push(*event);
             self.firings_kept += 1;
         }

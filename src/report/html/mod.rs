@@ -18,8 +18,8 @@ const STYLES: &[&str] =
     sources!["theme.css", "page.css", "table.css", "chart.css", "replay.css", "inspector.css"];
 /// Each module comes after those that it imports.
 const MODULES: &[&str] = sources![
-    "dom.js",
     "format.js",
+    "dom.js",
     "numbers.js",
     "layout.js",
     "theme.js",

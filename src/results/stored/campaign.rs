@@ -8,15 +8,18 @@ use serde::{Deserialize, Serialize};
 use super::rows::{self, Name};
 use crate::model::InputError;
 use crate::results::ranking::{RankedRun, RankingRow, ranking};
+use crate::results::reach::{Reach, ReachOfRun, reach};
 use crate::results::shard::Manifest;
+use crate::results::{PlugInKind, Situations};
 
 #[derive(Serialize)]
 pub(crate) struct StoredCampaign<Row> {
     /// Without a manifest, the rows may be incomplete.
     manifest: Option<Manifest>,
     rows: Vec<Row>,
-    /// Empty for a sweep.
+    /// These two are empty for a sweep.
     ranking: Vec<RankingRow>,
+    reach: Vec<Reach>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,6 +40,7 @@ pub(crate) struct StressRow {
     outcome: String,
     rule: String,
     audit: String,
+    grants_checked: Option<u64>,
     machine: Name,
     /// Files of the first release have none of these.
     detector: Option<Name>,
@@ -49,6 +53,24 @@ pub(crate) struct StressRow {
     advice: Option<Name>,
     warning: Option<Name>,
     passed_over_ticks: Option<u32>,
+    has_rules: Option<bool>,
+    #[serde(skip_serializing)]
+    reached: Option<String>,
+}
+
+impl StressRow {
+    /// `None` in a file that does not have the situations.
+    fn reach(&self) -> Option<ReachOfRun<'_>> {
+        let (kind, name) = match (&self.detector, &self.pathfinder) {
+            (Some(name), _) => (PlugInKind::Detector, name),
+            (_, Some(name)) => (PlugInKind::Pathfinder, name),
+            _ => (PlugInKind::Claims, &self.claims),
+        };
+        let listed = self.reached.as_deref().unwrap_or_default();
+        let reached = Situations::named(kind, |text| listed.split(" | ").any(|it| it == text));
+        let (failed, has_rules) = (!self.rule.is_empty(), self.has_rules?);
+        Some(ReachOfRun { kind, name: &name.0, failed, has_rules, reached })
+    }
 }
 
 impl<Row: DeserializeOwned> StoredCampaign<Row> {
@@ -62,12 +84,12 @@ impl<Row: DeserializeOwned> StoredCampaign<Row> {
             rows::check_count(file, rows.len() as u64, finished.rows)?;
             manifest.records(folder)?;
         }
-        Ok(Self { manifest, rows, ranking: Vec::new() })
+        Ok(Self { manifest, rows, ranking: Vec::new(), reach: Vec::new() })
     }
 }
 
 impl StoredCampaign<StressRow> {
-    pub fn with_ranking(mut self, file: &Path) -> Result<Self, InputError> {
+    pub fn summarised(mut self, file: &Path) -> Result<Self, InputError> {
         let (mut rows, mut runs) = (self.rows.iter(), Vec::new());
         rows::each_record(file, |record, header| {
             runs.extend(rows.next().map(|row| RankedRun {
@@ -80,6 +102,7 @@ impl StoredCampaign<StressRow> {
             Ok(())
         })?;
         self.ranking = ranking(&runs);
+        self.reach = reach(&Vec::from_iter(self.rows.iter().filter_map(StressRow::reach)));
         Ok(self)
     }
 }

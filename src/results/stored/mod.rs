@@ -75,7 +75,7 @@ impl Stored {
         Ok(match kind {
             ResultKind::Run => Self::Run(Box::new(StoredRun::read(folder)?)),
             ResultKind::Stress => {
-                Self::Stress(StoredCampaign::read(folder, &file)?.with_ranking(&file)?)
+                Self::Stress(StoredCampaign::read(folder, &file)?.summarised(&file)?)
             }
             ResultKind::Sweep => Self::Sweep(StoredCampaign::read(folder, &file)?),
             ResultKind::Compare => Self::Compare { rows: counted_rows(&file)? },

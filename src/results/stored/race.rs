@@ -11,7 +11,8 @@ use crate::model::InputError;
 
 /// Beyond this rank, only the vehicles in the replay are listed.
 const RANKS: usize = 10_000;
-/// The splits that are kept of one vehicle, and of all. A lap counts as one more.
+/// The lap times that are kept of one vehicle, and of all; and likewise the splits.
+const MAX_LAPS: [usize; 2] = [5000, 100_000];
 const MAX_SPLITS: [usize; 2] = [5000, 210_000];
 const BINS: usize = 40;
 
@@ -38,7 +39,7 @@ struct StandingRow {
 }
 
 /// A lap's number, from 1; its time, unless it has not ended or began before the run was resumed; and
-/// its splits. Times are in milliseconds.
+/// its splits, if there was room. Times are in milliseconds.
 #[derive(Serialize)]
 struct TimedLap(u32, Option<i64>, Vec<Split>);
 
@@ -66,8 +67,8 @@ struct SplitRow {
 #[derive(Default)]
 struct LapSheet {
     laps: Vec<TimedLap>,
-    /// Its splits and laps together.
-    size: usize,
+    /// How many its laps hold.
+    splits: usize,
     /// When the latest lap began, if that is known, and the time of the latest split.
     lap_start: Option<f64>,
     latest: f64,
@@ -107,13 +108,21 @@ fn add_splits(
 ) -> Result<u64, InputError> {
     let places: HashMap<_, _> = standings.iter().map(|row| &row.vehicle).zip(0..).collect();
     let mut sheets = Vec::from_iter(standings.iter().map(|_| LapSheet::default()));
-    let mut size = 0;
+    let (mut laps, mut splits, mut with_splits) = (0, 0, sheets.len());
     let count = rows::each(file, |row: SplitRow| {
         let place = places.get(&row.vehicle).copied().unwrap_or(usize::MAX);
         let Some(sheet) = sheets.get_mut(place) else { return };
-        size += sheet.add(row, standings[place].laps, checkpoints);
-        while let Some(dropped) = sheets.pop_if(|_| size > MAX_SPLITS[1]) {
-            size -= dropped.size;
+        let before = (sheet.laps.len(), sheet.splits);
+        sheet.add(row, standings[place].laps, place < with_splits, checkpoints);
+        laps += sheet.laps.len() - before.0;
+        splits += sheet.splits - before.1;
+        while let Some(dropped) = sheets.pop_if(|_| laps > MAX_LAPS[1]) {
+            laps -= dropped.laps.len();
+            splits -= dropped.splits;
+        }
+        while splits > MAX_SPLITS[1] {
+            with_splits = with_splits.min(sheets.len()) - 1;
+            splits -= sheets[with_splits].drop_splits();
         }
     })?;
     standings.into_iter().zip(sheets).for_each(|(row, sheet)| row.timed = Some(sheet.laps));
@@ -121,28 +130,32 @@ fn add_splits(
 }
 
 impl LapSheet {
-    /// `ended` is how many laps the vehicle ended. Returns by how much the sheet has grown.
-    fn add(&mut self, row: SplitRow, ended: u32, checkpoints: &mut IndexSet<Name>) -> usize {
-        let before = self.size;
-        if self.laps.last().is_none_or(|lap| lap.0 != row.lap) {
-            if self.size >= MAX_SPLITS[0] {
-                return 0;
+    /// `ended` is how many laps the vehicle ended. A lap has all its splits or none.
+    fn add(&mut self, row: SplitRow, ended: u32, has_room: bool, checkpoints: &mut IndexSet<Name>) {
+        let begins_lap = self.laps.last().is_none_or(|lap| lap.0 != row.lap);
+        if begins_lap {
+            if self.laps.len() >= MAX_LAPS[0] {
+                return;
             }
             self.lap_start = (row.lap == 1 || !self.laps.is_empty()).then_some(self.latest);
             self.laps.push(TimedLap(row.lap, None, Vec::new()));
-            self.size += 1;
         }
         let TimedLap(_, time, splits) = self.laps.last_mut().expect("it has just been begun");
         // A lap ends at its last credit.
         *time = self.lap_start.filter(|_| row.lap <= ended).map(|it| milliseconds(row.time - it));
-        let since = milliseconds(row.time).saturating_sub(milliseconds(self.latest));
-        splits.push(Split(
-            checkpoints.insert_full(row.checkpoint).0,
-            since,
-            row.gap.map(milliseconds),
-        ));
-        (self.latest, self.size) = (row.time, self.size + 1);
-        self.size - before
+        if !splits.is_empty() || begins_lap && has_room && self.splits < MAX_SPLITS[0] {
+            let since = milliseconds(row.time).saturating_sub(milliseconds(self.latest));
+            let checkpoint = checkpoints.insert_full(row.checkpoint).0;
+            splits.push(Split(checkpoint, since, row.gap.map(milliseconds)));
+            self.splits += 1;
+        }
+        self.latest = row.time;
+    }
+
+    /// Returns how many there were.
+    fn drop_splits(&mut self) -> usize {
+        self.laps.iter_mut().for_each(|lap| lap.2 = Vec::new());
+        std::mem::take(&mut self.splits)
     }
 }
 
@@ -160,5 +173,34 @@ impl BestLaps {
             bins[bin.min(BINS - 1)] += 1;
         }
         Some(Self { range: [least, most], bins })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fmt::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_race_with_too_many_splits_keeps_every_lap_time() {
+        let mut standings = "rank,vehicle,status,laps,total_time,best_lap,owes\n".to_owned();
+        let mut splits = "vehicle,lap,checkpoint,time,gap\n".to_owned();
+        for car in 1..=43 {
+            writeln!(standings, "{car},car{car},finished,51,5100,100,").unwrap();
+            for at in 0..5100 {
+                writeln!(splits, "car{car},{},gate,{},", at / 100 + 1, at + 1).unwrap();
+            }
+        }
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("standings.csv"), standings).unwrap();
+        std::fs::write(folder.path().join("splits.csv"), splits).unwrap();
+        let race = StoredRace::read(folder.path(), [43, 43 * 5100], &HashSet::new()).unwrap();
+        for row in race.standings {
+            let laps = row.timed.unwrap();
+            assert_eq!(Vec::from_iter(laps.iter().map(|lap| lap.1)), [Some(100_000); 51]);
+            let splits: usize = laps.iter().map(|lap| lap.2.len()).sum();
+            assert_eq!(splits, if row.rank < 43 { 5000 } else { 0 });
+        }
     }
 }

@@ -60,6 +60,8 @@ struct SummaryRow {
     pathfinder: Option<Name>,
     paths: Option<u64>,
     audited_paths: Option<u64>,
+    /// Older files lack it.
+    warnings: Option<Name>,
     version: String,
     machine: Name,
 }

@@ -172,4 +172,13 @@ fn an_entity_that_the_sample_leaves_out_can_be_asked_for() {
     assert!(!has("") && has("--follow guard#77"));
     let said = sandbox.waybench(&format!("{run} --follow guard#9000")).exits(2).stderr;
     assert!(said.contains("there is no entity `guard#9000`"), "{said}");
+
+    let scenario = r#"
+    ticks = 2
+    waypoints = { gate = [0, 0] }
+    agents = [{ name = "g", count = 2, at = "gate", speed = 1 }]
+    scripts = [{ on = { tick = 0 }, do = [{ action = "spawn", entity = "g", count = 1 }] }]"#;
+    let run = "run s.toml --out spawns --report --follow g#2 --follow g#3";
+    let said = sandbox.write("s.toml", scenario).waybench(run).exits(0).stderr;
+    assert!(said.contains("`g#3` is not in the replay") && !said.contains("g#2"), "{said}");
 }

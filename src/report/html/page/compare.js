@@ -79,7 +79,7 @@ function reasonOf(rows) {
   const named = (row) =>
     isTimed(row) ? `${row.phase} ${signedPercent(row.change_percent)}` : "not timed";
   const deciding = rows.filter((row) => row.verdict === row.scenario_verdict);
-  return rows[0].reason ?? deciding.map(named).join(", ");
+  return linesOf(rows[0].reason)[0] ?? deciding.map(named).join(", ");
 }
 
 function compareVerdict(rows) {
@@ -116,11 +116,11 @@ function scenarioSection(name, rows) {
     `${either("claims")} claims`,
     `${either("detector")} detector`,
     first.new_pathfinder && `${either("pathfinder")} paths`,
-    first.proof && proof,
+    first.proof && proof + (first.ticks ? `, for ${counted(first.ticks, "tick")}` : ""),
   );
   const verdictLabel = (word) => toned(verdictStyle(word).tone, word);
   const columns = [
-    ["Row", (row) => row.phase],
+    ["Row", (row) => dotted(row.phase, row.phase === "heavy" && counted(row.ticks, "tick"))],
     numeric("OLD a tick", (row) => duration(row.old_ns / row.ticks)),
     numeric("NEW a tick", (row) => duration(row.new_ns / row.ticks)),
     numeric("Change", (row) => signedPercent(row.change_percent)),
@@ -140,7 +140,7 @@ function scenarioSection(name, rows) {
   return section(
     name,
     note(verdictLabel(first.scenario_verdict), " · ", setup),
-    first.reason && html("p", {}, first.reason),
+    first.reason && html("p", {}, linesOf(first.reason)),
     body,
   );
 }

@@ -1,5 +1,7 @@
 // Elements are built from nodes and never from markup, so that a user's text stays text.
 
+import { NUMBER_AFTER_RTL } from "./format.js";
+
 function filled(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") node.addEventListener(name, value);
@@ -8,10 +10,20 @@ function filled(node, attributes, children) {
   return fill(node, children);
 }
 
+function isolated(child, parent) {
+  const parts = typeof child === "string" ? child.split(NUMBER_AFTER_RTL) : [];
+  if (parts.length < 2 || parent instanceof SVGElement) return child;
+  return html(
+    "span",
+    {},
+    parts.map((part, at) => (at % 2 ? html("bdi", {}, part) : part)),
+  );
+}
+
 /** Replaces a node's children. Lists are flattened, and whatever is empty is left out. */
 export function fill(node, ...children) {
   node.replaceChildren();
-  for (const child of children.flat(Infinity)) if (child) node.append(child);
+  for (const child of children.flat(Infinity)) if (child) node.append(isolated(child, node));
   return node;
 }
 

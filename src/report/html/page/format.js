@@ -53,11 +53,15 @@ export function signedPercent(value) {
 
 export const dotted = (...parts) => parts.flat().filter(Boolean).join(" · ");
 
-/** A name as searches compare it. */
-export const folded = (name) => name.trim().toLowerCase();
+/** A name as searches compare it. Upper case has one sigma, and `İ` loses its dot. */
+export const folded = (name) => name.trim().toUpperCase().normalize("NFD").replaceAll("\u0307", "");
+
+/** A member's number after a right-to-left name, which would draw it to the name's other side. */
+export const NUMBER_AFTER_RTL = /(?<=[\p{sc=Arabic}\p{sc=Hebrew}]\p{M}*)(#\d+)/u;
 
 /** The lines that a CSV cell holds. */
-export const linesOf = (cell) => cell?.split(" | ") ?? [];
+export const linesOf = (cell) =>
+  cell?.split(" | ").map((line) => line.replaceAll("\\|", "|")) ?? [];
 
 /** Two decimals or three figures, and as many more as it takes for unequal numbers to look it. */
 export function roundedApart(numbers) {

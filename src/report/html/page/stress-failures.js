@@ -1,6 +1,7 @@
 // What failed in a stress campaign, and how to replay it.
 
 import { fill, html } from "./dom.js";
+import { detailOf } from "./explain/violation.js";
 import { counted, linesOf } from "./format.js";
 import { card, code, glossary, note, section, toned, withCodeSpans } from "./layout.js";
 import { distinct, pluck } from "./numbers.js";
@@ -42,14 +43,17 @@ export function failureSection({ manifest, rules, patterns }, failures) {
   );
 }
 
+/** A violation, which begins with its tick, is rounded. A plug-in's own words are not. */
+const failureText = (text) => (/^tick \d+ [a-z-]+ /.test(text) ? detailOf : withCodeSpans)(text);
+
 const whatWasSeen = ({ detail, stderr, advice }) => [
-  detail && withCodeSpans(detail),
+  detail && failureText(linesOf(detail).join(" ")),
   stderr && html("pre", {}, linesOf(stderr).join("\n")),
   advice && note(advice),
 ];
 
 function reproducerCard(reproducer, manifest) {
-  const { shard, plug_in, size, was_cut_short, failure, reliability, command } = reproducer;
+  const { shard, plug_in, size, was_cut_short, failure, reliability, command, events } = reproducer;
   const sizes = size.map(([count, noun]) => counted(count, noun)).join(", ");
   // A line must not break at an option's hyphens.
   const word = (part, at) => (at % 2 ? part : html("span", {}, part));
@@ -67,9 +71,10 @@ function reproducerCard(reproducer, manifest) {
   return card(
     `Reproducer${shard === manifest.shard ? "" : ` of shard ${shard}`}, for ${plug_in}`,
     html("p", {}, sizes, was_cut_short && "; shrinking ran out of time"),
-    html("p", {}, withCodeSpans(failure)),
+    html("p", {}, failureText(failure)),
     html("p", { class: "faint" }, reliability),
     html("div", { class: "command" }, text, copy),
     note("Run it where the campaign was run. Add ", code("--report"), " to watch a violation."),
+    events && note("The events that show it are in ", code(events), "."),
   );
 }

@@ -13,10 +13,11 @@ import {
 } from "./chart/lines.js";
 import { legendItem, legendOf } from "./chart/plot.js";
 import { html } from "./dom.js";
-import { counted, dotted, duration, grouped, magnitude } from "./format.js";
+import { counted, dotted, duration, grouped, magnitude, percent } from "./format.js";
 import {
   card,
   code,
+  facts,
   figures,
   glossary,
   meter,
@@ -63,13 +64,15 @@ export function stressPage(campaign) {
     ),
     head: [
       stressVerdict(campaign, failures),
+      coverageNote(rows),
       warningsOf(rows),
       valid.length > 0 && stressFigures(rows, ranked),
     ],
     sections: [
       failures.length > 0 && failureSection(campaign, failures),
+      campaign.reach.length > 0 && section("Situations", campaign.reach.map(reachCard)),
       valid.length > 0 && [
-        rankingSection(ranked),
+        rankingSection(ranked, manifest?.settings["budget-ms"]),
         threadsSection(valid, styles, patterns),
         sizeSection(valid, styles),
         fairnessSection(valid, styles),
@@ -117,6 +120,21 @@ function stressVerdict(campaign, failures) {
   return campaignVerdict(campaign, failure, doubts, `The audit was ${rows[0]?.audit}.`);
 }
 
+function coverageNote(rows) {
+  const audited = rows.filter((row) => row.claims && row.audit !== "off");
+  const [checked, grants] = ["grants_checked", "grants"].map((key) => sum(pluck(audited, key)));
+  const share = percent(checked, grants);
+  return (
+    grants > 0 &&
+    note(`The audit checked every grant's bookkeeping, and ${share} of them for a nearer route.`)
+  );
+}
+
+function reachCard({ count, reached, missed }) {
+  const list = (label, texts) => texts.length > 0 && [label, texts.join(", ")];
+  return card(`Reached ${count}`, facts(list("Not reached", missed), list("Reached", reached)));
+}
+
 /** Of each strategy's warnings, the one about its longest wait. */
 function warningsOf(rows) {
   const longest = (a, b) => (b.passed_over_ticks > a.passed_over_ticks ? b : a);
@@ -138,7 +156,8 @@ function stressFigures(rows, ranked) {
   );
 }
 
-function rankingSection(ranked) {
+function rankingSection(ranked, budget) {
+  const over = `Over ${budget ? duration(budget * 1e6) : "budget"}`;
   const columns = [
     ["Strategy", ({ style }) => legendItem(style), "tight"],
     numeric("Threads", ({ threads }) => grouped(threads)),
@@ -146,11 +165,15 @@ function rankingSection(ranked) {
     numeric("Spread", ({ spread }) => spread || "–"),
     ["", (row) => meter(rateOf(row) / rateOf(ranked[0]), row.style.colour)],
     numeric("Slowest tick", (row) => duration(row.worst_tick[0])),
+    ["In", (row) => row.worst_tick[1], "tight"],
+    numeric(over, (row) => grouped(row.ticks_over_budget)),
     numeric("Conflicts", ({ conflicts }) => grouped(conflicts)),
     numeric("Longest wait (ticks)", (row) => grouped(row.wait_max_ticks)),
     numeric("Fairness", ({ fairness }) => fairness.toFixed(3)),
     numeric("Detour", ({ detour }) => detour?.toFixed(3) ?? "–"),
-    numeric("Passed over (ticks)", (row) => row.passed_over_ticks ?? "–"),
+    numeric("Passed over (ticks)", (row) =>
+      row.passed_over_ticks === null ? "–" : grouped(row.passed_over_ticks),
+    ),
   ];
   const method = note(
     "The geometric mean over the patterns of the median over the seeds. Take a gap smaller than the spread between seeds for a tie.",

@@ -54,6 +54,8 @@ fn any_vehicle_has_its_rank_laps_and_splits() {
     assert_eq!(browser.text(".inspector h3"), *name);
     find(browser, "van");
     assert_eq!(browser.text("search p"), "The run has no entity van.");
+    find(browser, "car");
+    assert_eq!(browser.text(".inspector h3"), "Car#0");
 
     let flag = scenario.replace("laps = 7", "laps = 7, ends = 'flag'");
     sandbox.write("s.toml", flag).waybench("run s.toml --out flag --report").exits(0);
@@ -82,7 +84,7 @@ fn a_violation_explains_itself_and_the_time_bar_marks_the_unlisted_too() {
     sandbox.write("s.toml", scenario).waybench(run).exits(1);
     open(browser, &sandbox, "run");
     let card = browser.text(".incident");
-    assert!(card.contains("though a nearer node was on offer"), "{card}");
+    assert!(card.contains("though a node that is nearer, or wins the tie,"), "{card}");
     assert!(card.contains("is 3.61 away, and node 0 of near was free at 1.41\n"), "{card}");
     let labels = painted(browser);
     let [granted, due] = ["granted, 3.61 away", "on offer, 1.41 away"].map(|text| labels[text]);
@@ -91,6 +93,13 @@ fn a_violation_explains_itself_and_the_time_bar_marks_the_unlisted_too() {
     let ends = "$$('.scrubber i').map((it) => Number(it.style.getPropertyValue('--to')))";
     assert_eq!(browser.value(ends), serde_json::json!([1]));
     assert!(card.contains("1 of 1,000 listed"), "{card}");
+
+    let tie = scenario.replace("1, 1", "0.7, 0.1").replace("-2, 3", "0.5, 0.5");
+    sandbox.write("s.toml", tie).waybench(&format!("{run} --force --ticks 1")).exits(1);
+    open(browser, &sandbox, "run");
+    let labels = painted(browser);
+    let granted = labels.keys().find(|text| text.starts_with("granted")).unwrap();
+    assert!(granted.len() <= "granted, 0.70710677 away".len(), "{granted}");
 
     let needy = scenario
         .replace("speed = 0", "speed = 0, search_radius = 9, needs = ['a', 'b']")
@@ -183,13 +192,22 @@ fn the_replay_shows_firings_jumps_new_maps_and_stacks() {
     }
 
     find(browser, "crowd#0");
-    assert!(browser.text(".state").contains("2 others"));
-    browser.click("canvas");
-    assert_eq!(browser.text(".inspector h3"), "crowd#1");
+    // The first click only gives the picture the focus.
+    for selected in ["crowd#0", "crowd#1"] {
+        browser.click("canvas");
+        assert_eq!(browser.text(".inspector h3"), selected);
+    }
+    (0..12).for_each(|_| browser.press("canvas", "ArrowLeft"));
+    assert!(!painted(browser).contains_key("×3") && browser.text(".state").contains("2 others"));
 
     assert_eq!(browser.text(".map-notice"), "Map 1 · it changes in tick 150");
     go_to_tick(browser, "150");
     assert_eq!(browser.text(".map-notice.fresh"), "Map 2 · the map changed in tick 150");
+    let labels = painted(browser);
+    assert!(
+        labels.contains_key("crowd#1") && !labels.contains_key("jumped from here"),
+        "{labels:?}"
+    );
     assert_eq!(browser.complaints(), NONE);
 }
 

@@ -1,6 +1,7 @@
 //! The pages of `stress`, `merge` and `compare` say what the terminal says.
 
 use super::{NONE, open};
+use crate::adapters::python_faults;
 use crate::compare::{against, game};
 use crate::report::chromium::Chromium;
 use crate::stored::copies;
@@ -37,6 +38,7 @@ fn failed_shards_have_their_details_and_commands_and_keep_them_when_merged() {
             &[after(&said, "Reproducer").split(", for").next().unwrap()],
         );
         assert_eq!(browser.text(".command pre"), after(&said, "Replay"));
+        assert_says(browser, "main", &[after(&said, "Events")]);
         browser.text(".command pre")
     });
     assert_ne!(commands[0], commands[1]);
@@ -49,9 +51,9 @@ fn failed_shards_have_their_details_and_commands_and_keep_them_when_merged() {
     assert_eq!(browser.complaints(), NONE);
 }
 
-/// Only a program with a plug-in of its own can panic or hang, so these folders are stored.
+/// Only a program with a plug-in of its own can panic or hang, so those folders are stored.
 #[test]
-fn a_panic_and_a_hang_are_explained() {
+fn a_panic_a_hang_and_a_crash_are_explained() {
     let Some(browser) = &mut Chromium::start() else { return };
     let sandbox = copies();
     for (fault, texts) in [
@@ -65,6 +67,19 @@ fn a_panic_and_a_hang_are_explained() {
         assert_says(browser, "section", &texts);
         assert_says(browser, ".command", &[&format!("run {folder}/repro.toml --claims mine")]);
     }
+
+    let Some(program) = python_faults() else { return };
+    let stress = "stress --claims indexed,mine --pattern churn --agents 40 --threads 1 --seeds 1";
+    let plug_in = format!("--plugin={program} asserts");
+    let words = stress.split(' ').chain(["--out=crash", "--report", &plug_in]);
+    let said = sandbox.waybench_with(words).exits(1).stdout;
+    let stderr = &sandbox.csv("crash/stress.csv").pop().unwrap()["stderr"];
+    assert!(stderr.ends_with(r"assert(flags \| MASK) | in release"), "{stderr}");
+    open(browser, &sandbox, "crash");
+    assert_says(browser, ".prose pre", &["assert(flags | MASK)\nin release"]);
+    assert_says(browser, "main", &[after(&said, "full:")]);
+    let missed = format!("Not reached\n{}", after(&said, "Not reached"));
+    assert_says(browser, "main", &[&format!("Reached {}", after(&said, "Reached")), &missed]);
     assert_eq!(browser.complaints(), NONE);
 }
 

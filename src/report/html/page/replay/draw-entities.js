@@ -103,20 +103,21 @@ export function drawVehicles(painter, vehicles) {
 }
 
 /** Puts a disc under each spot that several movers share, and counts them on the largest. */
-export function drawStacks(painter, stacks) {
+export function drawStacks(painter, stacks, atLeast) {
   for (const [place, stack] of stacks.entries()) {
     const at = painter.camera.pixel(stack[0].x, stack[0].y);
     painter.circle(at, stacks.length > MAX_NAMES ? 5 : 9);
     const style = { rank: 7, colour: "ink", gap: 17, canRepeat: true };
-    if (place < MAX_NAMES) painter.label(at, `×${grouped(stack.length)}`, style);
+    if (place < MAX_NAMES) painter.label(at, `${atLeast}×${grouped(stack.length)}`, style);
   }
   painter.paint({ fill: "ink", fillAlpha: 0.14, stroke: "ink", alpha: 0.6 });
 }
 
-/** Where an entity has lately been, latest first, as stretches that its jumps part. */
+/** Where an entity has lately been on this map, latest first, as stretches that its jumps part. */
 function trailOf(entity, frame) {
   const stretches = [[]];
-  for (let at = frame; at > frame - TRAIL_FRAMES; at--) {
+  const [mapBegan] = entity.replay.maps.findLast(([from]) => from <= frame);
+  for (let at = frame; at > frame - TRAIL_FRAMES && at >= mapBegan; at--) {
     const pose = entity.at(at);
     if (!pose) break;
     if (at < frame && entity.hasJumpedTo(at + 1)) stretches.push([]);

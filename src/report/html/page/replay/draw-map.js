@@ -7,6 +7,15 @@ import { clamp } from "../numbers.js";
 /** With more items of a kind than this in view, none is labelled. */
 export const MAX_NAMES = 30;
 
+/** What each marker means to its vehicle. */
+export const MARKERS = {
+  start: "starts its clock",
+  default: "its target",
+  branch: "one of its choices",
+  lap: "ends the lap",
+  final: "ends its race",
+  next: "the one after",
+};
 const MARKER_HUES = {
   start: "green",
   default: "orange",
@@ -197,7 +206,7 @@ export function drawCheckpoints(painter, checkpoints, markers) {
     const at = traceCheckpoint(painter, checkpoints[checkpoint], 10);
     const style = marker === "next" ? { width: 2, dashes: [4, 3] } : { width: 4 };
     painter.paint({ stroke: MARKER_HUES[marker], ...style });
-    painter.label(at, `${checkpoints[checkpoint].name}: ${marker}`, {
+    painter.label(at, `${checkpoints[checkpoint].name}: ${MARKERS[marker]}`, {
       rank: 4,
       colour: "ink",
       gap: 8,

@@ -9,7 +9,13 @@ const EXHIBITED = { rank: 10, colour: "fail", gap: 12 };
 const CELLS_AROUND = 4;
 
 const squareAround = ([x, y], reach) => [-reach, reach].map((it) => [x + it, y + it]);
-const lengthOf = ({ from, to }) => Math.hypot(...from.map((value, axis) => value - to[axis]));
+
+/** In the audit's 32-bit arithmetic, so that what is a tie there is one here. */
+function lengthOf({ from, to }) {
+  const { fround, sqrt } = Math;
+  const squares = from.map((value, axis) => fround(fround(fround(value) - fround(to[axis])) ** 2));
+  return fround(sqrt(squares.reduce((total, square) => fround(total + square))));
+}
 
 /** The points that must be in view to show a violation's exhibits. */
 function exhibitedPlaces(exhibits, walls) {

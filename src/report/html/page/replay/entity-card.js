@@ -2,18 +2,11 @@ import { fill, html, iconButton } from "../dom.js";
 import { gapOf, lapList, splitTables, statusOf } from "../explain/laps.js";
 import { counted, dotted, grouped, raceTime } from "../format.js";
 import { facts, note, tabs } from "../layout.js";
+import { MARKERS } from "./draw-map.js";
 import { EventList } from "./event-list.js";
 import { followHint } from "./search.js";
 
 const TASKS = { idle: "resting", errand: "sent by a script", waiting: "waiting for a route" };
-const MARKERS = {
-  start: "starts its clock",
-  default: "its target",
-  branch: "one of its choices",
-  lap: "ends the lap",
-  final: "ends its race",
-  next: "the one after",
-};
 
 /** The selected entity: its state in the current frame, its result in the race, and its events. */
 export class EntityCard {
@@ -66,7 +59,7 @@ export class EntityCard {
   #result(standing) {
     const { race, summary } = this.run;
     const { rank, total_time } = standing;
-    const time = total_time === null ? statusOf(standing) : raceTime(total_time);
+    const time = total_time === null ? statusOf(standing, this.run) : raceTime(total_time);
     const result = facts(
       ["Final rank", html("b", {}, `${grouped(rank)} of ${grouped(summary.vehicles)}`)],
       ["Result", dotted(time, gapOf(standing, race.standings[0]))],
@@ -84,7 +77,7 @@ export class EntityCard {
       return html("div", {}, named, html("small", {}, ` (${MARKERS[word]})`));
     };
     const degrees = ((((heading * 180) / Math.PI) % 360) + 360) % 360;
-    const others = scene.stackOf(entity).length - 1;
+    const others = scene.othersAt({ entity, x, y });
     return facts(
       ["State", dotted(entity.kind, status !== "active" ? status : (TASKS[task] ?? task))],
       ["Position", place.slice(0, Number(place[2]) === 0 ? 2 : 3).join(", ")],
@@ -92,7 +85,10 @@ export class EntityCard {
       progress && ["Heading", `${degrees.toFixed(0)}° from +x`],
       progress && task !== "finished" && ["Progress", progressText(progress)],
       markers.length > 0 && ["Markers", markers.map(marker)],
-      others > 0 && ["Here too", `${counted(others, "other")}; click again for the next`],
+      others > 0 && [
+        "Here too",
+        `${recording.atLeast}${counted(others, "other")}; click again for the next`,
+      ],
       entity.firings && ["Set off", firingsText(entity.firings)],
     );
   }

@@ -5,10 +5,11 @@ const PAN_PIXELS = 60;
 /** Calls `pan`, `zoom`, `pick`, `undoPick` and `hover` on `player`, with positions in pixels. */
 export function listenForPointer(canvas, player) {
   const pointers = new Map();
-  let travelled = 0;
+  let [travelled, hadFocus] = [0, false];
   const pixelOf = (event) => [event.offsetX, event.offsetY];
 
   canvas.addEventListener("pointerdown", (event) => {
+    hadFocus = document.activeElement === canvas;
     canvas.setPointerCapture(event.pointerId);
     travelled = pointers.size > 0 ? Infinity : 0;
     pointers.set(event.pointerId, pixelOf(event));
@@ -27,7 +28,7 @@ export function listenForPointer(canvas, player) {
     canvas.addEventListener(end, (event) => pointers.delete(event.pointerId));
   }
   canvas.addEventListener("click", (event) => {
-    if (event.detail === 1 && travelled <= 3) player.pick(pixelOf(event));
+    if (event.detail === 1 && travelled <= 3) player.pick(pixelOf(event), { canTurn: hadFocus });
   });
   canvas.addEventListener("pointerleave", () => player.hover());
   canvas.addEventListener("dblclick", (event) => {
@@ -56,7 +57,8 @@ export function listenForKeys(canvas, player) {
     ArrowRight: () => player.pan(-PAN_PIXELS, 0),
     ArrowUp: () => player.pan(0, PAN_PIXELS),
     ArrowDown: () => player.pan(0, -PAN_PIXELS),
-    Enter: () => player.pick([canvas.clientWidth / 2, canvas.clientHeight / 2], Infinity),
+    Enter: () =>
+      player.pick([canvas.clientWidth / 2, canvas.clientHeight / 2], { within: Infinity }),
     Escape: () => player.dismiss(),
   };
   canvas.addEventListener("keydown", (event) => {

@@ -1,3 +1,5 @@
+import { NUMBER_AFTER_RTL } from "../format.js";
+
 const FONT = '500 11.5px Inter, system-ui, "Segoe UI", sans-serif';
 const MAX_LABELS = 70;
 
@@ -87,9 +89,10 @@ export class Painter {
    * A text is shown once, unless it `canRepeat`.
    */
   label(at, text, { rank = 0, colour = "faint", gap = 9, canRepeat } = {}) {
+    const short = text.length > 40 ? `${text.slice(0, 40)}…` : text;
     this.#labels.push({
       at,
-      text: text.length > 40 ? `${text.slice(0, 40)}…` : text,
+      text: short.replace(NUMBER_AFTER_RTL, "\u200e$1"),
       rank,
       colour,
       gap,

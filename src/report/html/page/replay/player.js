@@ -49,6 +49,7 @@ export class Player {
     const [first, last] = [replay.frames[0], replay.followed_to];
     this.playback.jump(Math.ceil(first + (last - first) / 4));
     this.#select(race.standings[0]?.vehicle ?? replay.entities[0]?.name);
+    this.framedMap = this.recording.mapAt(this.playback.frame);
     // Fit the view to the track, which may be a tiny part of the world.
     const course = replay.backdrop.track.flat();
     if (course.length > 0) this.camera.fit(boxAround(course), 1.25);
@@ -82,6 +83,7 @@ export class Player {
     };
     const [places, narrowest] = viewOfViolation(this.recording, this.incident);
     if (places.length > 0) this.camera.fit(boxAround(places), 1.7, narrowest);
+    this.framedMap = this.recording.mapAt(this.incident.frame);
     this.entityCard.follow.checked = false;
     this.incidentCard.showViolation(violation);
     this.playback.jump(this.incident.frame);
@@ -91,6 +93,8 @@ export class Player {
   /** Goes to a tick, and shows its work if it is one of the slowest. */
   showTick(tick) {
     const slow = this.run.timeline.slowest.find((it) => it.tick === tick);
+    // A violation's close-up may show nothing in another tick.
+    if (this.incident) this.framedMap = undefined;
     this.#closeIncident();
     if (slow) this.incidentCard.showSlowTick(slow);
     this.playback.jump(tick + 1);
@@ -108,15 +112,15 @@ export class Player {
     this.canvas.focus({ preventScroll: true });
   }
 
-  /** Selects what is at a pixel, or the next of several there. Empty ground changes nothing. */
-  pick(pixel, within = PICK_PIXELS) {
+  /** Selects what is at a pixel, or if it `canTurn` the next one there. Empty ground changes nothing. */
+  pick(pixel, { within = PICK_PIXELS, canTurn = true }) {
     const { name, entity, follow } = this.entityCard;
     this.beforePick = { name, isFollowed: follow.checked };
     const under = this.scene.entityAt(pixel, within);
     if (!under) return;
     const stack = this.scene.stackOf(under);
     const next = stack[(stack.indexOf(entity) + 1) % stack.length];
-    if (next === entity) return;
+    if (next === entity || (!canTurn && stack.includes(entity))) return;
     follow.checked = false;
     this.#select(next.name);
   }
@@ -132,7 +136,9 @@ export class Player {
   hover(pixel) {
     const under = pixel && this.scene.entityAt(pixel, PICK_PIXELS);
     const others = under ? this.scene.stackOf(under).length - 1 : 0;
-    const name = under && under.name + (others > 0 ? ` and ${grouped(others)} more` : "");
+    const name =
+      under &&
+      under.name + (others > 0 ? ` and ${this.recording.atLeast}${grouped(others)} more` : "");
     const place = pixel && this.camera.toWorld(pixel);
     const coordinates = place?.map((value, axis) => this.recording.coordinate(value, axis));
     this.canvas.style.cursor = under ? "pointer" : "";
@@ -184,9 +190,8 @@ export class Player {
   }
 
   #inspector() {
-    const { entities, entity_sample } = this.recording;
+    const { entities, isSampled } = this.recording;
     const names = distinct([...pluck(entities, "name"), ...this.entityCard.standings.keys()]);
-    const isSampled = entity_sample[0] < entity_sample[1];
     const search = entitySearch(names, isSampled, (name) => this.showEntity(name));
     const parts = [search, this.incidentCard.element, this.entityCard.element];
     const keydown = ({ key, target }) =>
@@ -208,7 +213,11 @@ export class Player {
   #draw() {
     const { frame } = this.playback;
     const selected = this.entityCard.entity?.at(frame);
+    const map = this.recording.mapAt(frame);
     if (selected && this.entityCard.follow.checked) this.camera.centre = [selected.x, selected.y];
+    else if (map !== this.framedMap)
+      this.camera.fit(this.recording.boundsAt(frame) ?? this.camera.bounds);
+    this.framedMap = map;
     this.mapNotice.update(frame);
     this.scene.draw(frame, selected, this.incident);
     this.entityCard.update(frame);

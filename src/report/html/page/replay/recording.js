@@ -147,6 +147,25 @@ export class Recording {
     this.routeById = new Map(this.routes.map((route) => [route.id, route]));
     this.involvedByRow = new Map(replay.involved.map((involved) => [involved.row, involved]));
     this.bounds = boxAround(this.#places());
+    this.isSampled = replay.entity_sample[0] < replay.entity_sample[1];
+    /** What goes before a count of entities. */
+    this.atLeast = this.isSampled ? "at least " : "";
+    // A world that is one point has no size to take a scale from.
+    const [left, low, right, high] = this.bounds;
+    if (left === right && low === high && this.unit < 0.01) {
+      Object.assign(this, { unit: 0.01, tolerance: 0.01 });
+    }
+  }
+
+  /** The bounding box of a frame's movers, and of its map's routes. */
+  boundsAt(frame) {
+    const movers = this.entities.filter(({ kind }) => kind !== "trigger");
+    const poses = movers
+      .map((it) => it.at(frame))
+      .filter((it) => it && it.state.status !== "removed");
+    const routes = this.routes.filter(({ map }) => map === this.mapAt(frame));
+    const places = [...poses.map(({ x, y }) => [x, y]), ...routes.flatMap(({ nodes }) => nodes)];
+    return places.length > 0 ? boxAround(places) : undefined;
   }
 
   mapAt(frame) {

@@ -28,6 +28,8 @@ const RINGED_SECONDS = 0.5;
 export class Scene {
   /** The layers that are switched off. */
   hidden = new Set();
+  /** Every entity of the frame, in view or not. */
+  poses = [];
   /** The entities as they were last drawn, and those of them that share a spot. */
   visible = [];
   stacks = [];
@@ -58,6 +60,14 @@ export class Scene {
     return stack?.map((it) => it.entity) ?? [entity];
   }
 
+  /** How many other movers are at a mover's place, whatever the view. */
+  othersAt({ entity, x, y }) {
+    if (entity.kind === "trigger") return 0;
+    const isThere = (it) => Math.max(Math.abs(it.x - x), Math.abs(it.y - y)) <= this.recording.unit;
+    const isOther = (it) => it.entity !== entity && it.entity.kind !== "trigger";
+    return this.poses.filter((it) => isOther(it) && isThere(it)).length;
+  }
+
   /** `selected` is the selected entity's pose, and `incident` what the selected violation names. */
   draw(frame, selected, incident) {
     const { painter, recording, hidden } = this;
@@ -84,7 +94,7 @@ export class Scene {
     if (held && !held.isOverfullAt(frame) && exhibits.length === 0) traceRoute(painter, held);
     painter.paint({ stroke: "blue", width: 3 });
     drawCheckpoints(painter, recording.backdrop.checkpoints, selected?.state.markers ?? []);
-    drawStacks(painter, this.stacks);
+    drawStacks(painter, this.stacks, recording.atLeast);
     drawAgents(painter, ofKind("agent"));
     drawVehicles(painter, ofKind("vehicle"));
     for (const ids of [this.#recentViolators(frame), new Set(incident?.entities)]) {
@@ -100,11 +110,13 @@ export class Scene {
   #cull(frame) {
     const { camera, recording } = this;
     const isVisible = (it) => {
-      if (!it || it.state.status === "removed" || this.hidden.has(it.entity.kind)) return false;
+      if (this.hidden.has(it.entity.kind)) return false;
       const reach = Math.hypot(...(it.entity.outline[0] ?? [0])) * camera.scale;
       return camera.sees([it.x, it.y, it.x, it.y], reach + 10);
     };
-    this.visible = recording.entities.map((entity) => entity.at(frame)).filter(isVisible);
+    const poses = recording.entities.map((entity) => entity.at(frame));
+    this.poses = poses.filter((it) => it && it.state.status !== "removed");
+    this.visible = this.poses.filter(isVisible);
     const movers = this.visible.filter(({ entity }) => entity.kind !== "trigger");
     this.stacks = stacksOf(movers, camera, recording.unit);
   }

@@ -7,6 +7,7 @@ import {
   dotted,
   duration,
   grouped,
+  linesOf,
   magnitude,
   percent,
   raceTime,
@@ -22,6 +23,7 @@ import {
   setupSection,
   UNAUDITED,
   verdict,
+  warning,
 } from "../layout.js";
 import { distinct, greatest, pluck } from "../numbers.js";
 import { Player } from "../replay/player.js";
@@ -54,7 +56,12 @@ export function runPage(run) {
       counted(summary.threads, "thread"),
       summary.debug_build && DEBUG_BUILD,
     ),
-    head: [runVerdict(run), hasTicks && runFigures(run, goToTick), !player && noReplay(summary)],
+    head: [
+      runVerdict(run),
+      linesOf(summary.warnings).map(warning),
+      hasTicks && runFigures(run, goToTick),
+      !player && noReplay(summary),
+    ],
     sections: [
       player && section("Replay", player.element),
       run.violations.length > 0 && violationsSection(run, player),

@@ -30,7 +30,8 @@ export function standingsCard(run, player) {
   return card("", html("div", { class: "controls apart" }, heading, search), shown);
 }
 
-function standingColumns({ race, summary }, player) {
+function standingColumns(run, player) {
+  const { race, summary } = run;
   const time = (seconds) => (seconds === null ? "–" : raceTime(seconds));
   const watch = (vehicle) => {
     player.showEntity(vehicle);
@@ -41,7 +42,7 @@ function standingColumns({ race, summary }, player) {
   return [
     numeric("Rank", (row) => grouped(row.rank)),
     ["Vehicle", name],
-    ["Status", statusOf],
+    ["Status", (row) => statusOf(row, run)],
     numeric("Laps", (row) => grouped(row.laps)),
     hasFinisher && numeric("Total time", (row) => time(row.total_time)),
     hasFinisher && numeric("Gap", (row) => gapOf(row, race.standings[0])),
