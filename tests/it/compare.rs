@@ -62,8 +62,8 @@ fn a_slower_phase_is_a_regression_in_every_format() {
     let column = |name| column(&sandbox, "out/compare.csv", name);
     assert_eq!(column("phase"), ["total", "claim", "patrol", "hitches"]);
     assert_eq!(column("verdict"), ["regression", "pass", "regression", "inconclusive"]);
-    assert_eq!(column("change_percent"), ["7.143", "0", "10", "0"]);
-    assert_eq!(column("limit_percent"), ["1", "1.871", "1.183", "2"]);
+    assert_eq!(column("change_percent"), ["7.142857143", "0", "10", "0"]);
+    assert_eq!(column("limit_percent"), ["1", "1.870828693", "1.183215957", "2"]);
     assert_eq!(column("scenario")[0], "'=mock");
     let read = |file| fs::read_to_string(sandbox.path(file)).unwrap();
     assert_eq!(read("j.xml").matches("<failure").count(), 2);
