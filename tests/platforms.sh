@@ -36,7 +36,7 @@ try() (
     digest=$("$@" run town --pathfinder "$pathfinder" | grep -Eo 'v1-[0-9a-f]{16}')
     grep -F "$digest" "$tests/it/walls.rs" || { echo "the town's digest is $digest" >&2 && exit 1; }
   done
-  "$@" stress --seeds 1
+  "$@" stress --seeds 1 --threads 2 --agents 300 --pattern scarce,shapes,grids
 )
 
 arm() {
