@@ -88,6 +88,8 @@ impl Check {
     }
 
     fn read_baseline(&self) -> Result<Baseline, InputError> {
+        // On Windows, a file that is being read may not be replaced.
+        let _lock = self.bless.then(|| Baseline::lock(self.baseline()));
         match Baseline::read(self.baseline())? {
             None if !self.bless => Err(self.error(
                 "there is no baseline".into(),

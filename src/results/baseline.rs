@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::behaviour::{Behaviour, CheckResult, Counts, TickSpan};
 use super::csv_file::{CsvFile, Maybe, Text};
@@ -69,16 +69,8 @@ impl Baseline {
     pub fn bless(path: &Path, runs: &[CheckResult]) -> Result<(), Error> {
         // Write to a symbolic link's target, rather than replace the link.
         let path = &fs::canonicalize(path).unwrap_or_else(|_| path.into());
-        let folder = Path::new(".").join(path.parent().unwrap_or(path));
-        fs::create_dir_all(&folder).map_err(Error::writing(path))?;
-        // Serialises concurrent `--bless` commands. Windows cannot lock a folder.
-        let shared = if cfg!(windows) {
-            let path = std::env::temp_dir().join("waybench-bless.lock");
-            File::options().write(true).create(true).truncate(false).open(path)
-        } else {
-            File::open(&folder)
-        };
-        let _lock = shared.ok().filter(|shared| shared.lock().is_ok());
+        fs::create_dir_all(folder_of(path)).map_err(Error::writing(path))?;
+        let _lock = Self::lock(path);
 
         let mut baseline = Self::read(path)?.unwrap_or_default();
         for CheckResult { input, now, .. } in runs {
@@ -90,6 +82,18 @@ impl Baseline {
             }
         }
         baseline.write(path)
+    }
+
+    /// Serialises concurrent `--bless` commands, where the file system has locks.
+    pub fn lock(path: &Path) -> Option<File> {
+        // Windows cannot lock a folder.
+        let shared = if cfg!(windows) {
+            let path = std::env::temp_dir().join("waybench-bless.lock");
+            File::options().write(true).create(true).truncate(false).open(path)
+        } else {
+            File::open(folder_of(path))
+        };
+        shared.ok().filter(|shared| shared.lock().is_ok())
     }
 
     fn write(&self, path: &Path) -> Result<(), Error> {
@@ -176,4 +180,8 @@ fn span(row: Row<'_>, [from, to, digest, events]: [Field; 4]) -> Result<TickSpan
 
 fn hash(hex: &str) -> Option<u64> {
     u64::from_str_radix(hex, 16).ok().filter(|_| hex.len() == 16)
+}
+
+fn folder_of(path: &Path) -> PathBuf {
+    Path::new(".").join(path.parent().unwrap_or(path))
 }
