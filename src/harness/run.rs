@@ -11,8 +11,7 @@ use super::interrupt::Interrupt;
 use super::timed::{AuditMode, TimedSimulation};
 use super::watchdog::Watchdog;
 use crate::audit::AuditLevel;
-use crate::formats::AtomicFile;
-use crate::formats::peak_memory;
+use crate::formats::{AtomicFile, peak_memory};
 use crate::model::{
     Coverage, Error, InputError, QUOTE, TickError, TickStats, Violation, percentile,
     starvation_warning,

@@ -27,7 +27,7 @@ const NS_EACH_PAIR: u64 = 100;
 /// A program may be interpreted.
 const PROGRAM_NS_EACH_PAIR: u64 = 2_000;
 /// Loading a map counts as a round of this many waiters. So does each call of a pathfinder, with a
-/// node for each cell, and of a detector, with one for each vehicle.
+/// node for each cell, and of a program's detector, with one for each vehicle.
 const LOAD_AS_WAITERS: usize = 100;
 
 pub(super) struct Watchdog {
@@ -245,7 +245,10 @@ impl Detector for Guarded<Detection> {
     }
 
     fn detect(&self, chunk: &mut Sweeps<'_>) {
-        self.1.detector.pairs.store((chunk.len() * LOAD_AS_WAITERS) as u64, Relaxed);
+        // Any other detector gets small chunks, on many threads, and a shared store would add to its timings.
+        if self.1.detector.program.is_some() {
+            self.1.detector.pairs.store((chunk.len() * LOAD_AS_WAITERS) as u64, Relaxed);
+        }
         self.1
             .detector
             .during_shared(|| self.0.detector().into_iter().for_each(|it| it.detect(chunk)));

@@ -51,10 +51,11 @@ impl Registry {
             offers.filter_map(|(program, is_used)| Some((program?.command(), is_used))),
         );
         let idle = offers.iter().find(|(command, _)| !offers.contains(&(command, true)));
-        idle.map_or(Ok(()), |(command, _)| {
-        Err(InputError::new(format!("the plug-in `{command}` would never be called")).with_help(
-            "give it an input or a pattern of its kind: a strategy needs agents, a detector vehicles, and a pathfinder walls, as in `town`"))
-    })
+        let Some((command, _)) = idle else { return Ok(()) };
+        let help = "give it an input or a pattern of its kind: a strategy needs agents, a detector \
+                    vehicles, and a pathfinder walls, as in `town`";
+        Err(InputError::new(format!("the plug-in `{command}` would never be called"))
+            .with_help(help))
     }
 
     /// The same, for these scenarios together.

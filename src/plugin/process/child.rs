@@ -28,6 +28,8 @@ const CLOCK_STEP: Duration = Duration::from_millis(20);
 /// By default these two report and go on, so no case could be blamed.
 const SANITIZERS: [(&str, &str); 2] =
     [("UBSAN_OPTIONS", "halt_on_error=1:print_stacktrace=1"), ("TSAN_OPTIONS", "halt_on_error=1")];
+const HOW_TO_START: &str = "give an executable and its arguments in one pair of quotes, as in --plugin \
+                            \"python3 mine.py\"; no shell runs, so `~` and `NAME=VALUE` mean nothing";
 const USE_AN_ADAPTER: &str = "build it on a file from adapters/, and have it call `serve`";
 
 pub(super) struct Child {
@@ -62,11 +64,10 @@ impl Child {
         let Launch { command, timeout, echoes } = launch.clone();
         let mut parsed = parse(&command)?;
         let (group, mut process) = Group::spawn(&mut parsed).map_err(|error| {
-    let program = parsed.get_program().display();
-    InputError::new(format!("cannot start the plug-in `{command}`: {program}: {error}")).with_help(
-        "give an executable and its arguments in one pair of quotes, as in --plugin \"python3 mine.py\"; \
-         no shell runs, so `~` and `NAME=VALUE` mean nothing")
-})?;
+            let program = parsed.get_program().display();
+            InputError::new(format!("cannot start the plug-in `{command}`: {program}: {error}"))
+                .with_help(HOW_TO_START)
+        })?;
         let output = BufReader::new(process.stdout.take().expect("it is piped"));
         let stderr = Stderr::read(process.stderr.take().expect("it is piped"), echoes);
         let (group, (reply, offer, course, slowest_call)) = (Arc::new(group), Default::default());

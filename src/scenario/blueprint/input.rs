@@ -95,10 +95,11 @@ impl Blueprint {
                     InputError::new("the file is empty").with_help("check that it was saved");
                 return Err(error.in_file(name));
             }
-            let is_toml = source.extension() == "toml";
-            return Self::read(Some(source), text.clone()).map_err(|error| {
-                if is_toml { error } else { foreign_input(&text, error).in_file(name) }
-            });
+            if source.extension() == "toml" {
+                return Self::read(Some(source), text);
+            }
+            let read = Self::read(Some(source), text.clone());
+            return read.map_err(|error| foreign_input(&text, error).in_file(name));
         };
         let origin = Origin { source: Some(source), ..Origin::default() };
         Ok(Self { spec, origin, preset: Some(preset), ..Self::default() })

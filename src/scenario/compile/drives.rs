@@ -178,34 +178,17 @@ impl Drives {
 
     /// Sets the tick rate to that of the longest recording.
     fn take_rate(&mut self, key: &Key<'_>, warnings: &mut Vec<String>) -> Compiled<()> {
-        let taken = || self.taken().flatten();
-        let longest = taken().map(|&at| &self.all[at]).max_by_key(|drive| drive.rows.len());
-        let Some(rate) = longest.and_then(sample_rate) else {
+        let taken = || self.taken().flatten().copied();
+        let longest = taken().map(|at| &self.all[at]).max_by_key(|drive| drive.rows.len());
+        let Some((longest, rate)) = longest.zip(longest.and_then(sample_rate)) else {
             let help = "give a vehicle a `drive` of two rows or more, or give a number";
             return key.fail("there is no recorded drive to take the tick rate from", help);
         };
-        let snap = (SNAP_SECONDS * rate).min(0.25);
-        let (steps, taken) =
-            (longest.map(steps).unwrap_or_default(), HashSet::from_iter(taken().copied()));
-        let [as_given, from_first] = [false, true].map(|shifts| self.times(&taken, shifts));
+        let (snap, taken) = ((SNAP_SECONDS * rate).min(0.25), taken().collect());
+        let as_given = self.times(&taken, false);
         let count = between(&as_given, rate, snap).count();
         if count > 0 {
-            let (least, most) = (steps[0], steps[steps.len() - 1]);
-            let origin = "telemetry = { time_origin = \"first\" }";
-            let advice = if between(&from_first, rate, snap).next().is_none() {
-                format!("the recording is even, but begins between two ticks: set {origin}")
-            } else {
-                let advice = match (exact_rate(&as_given), exact_rate(&from_first)) {
-                    (Some(rate), _) => format!("at tick_rate = {rate} every row falls on a tick"),
-                    (_, Some(rate)) => {
-                        format!("at tick_rate = {rate}, with {origin}, every row falls on a tick")
-                    }
-                    _ => format!(
-                        "at tick_rate = {FINEST_ADVISED} every row is within half a millisecond of a tick"
-                    ),
-                };
-                format!("the timing is uneven (steps of {least:.3} to {most:.3} s): {advice}")
-            };
+            let advice = timing_advice([&as_given, &self.times(&taken, true)], longest, rate, snap);
             warnings.push(format!(
                 "{count} recorded rows lie between the ticks at {} Hz and are interpolated, not swept \
                  themselves; {advice}",
@@ -228,6 +211,29 @@ impl Drives {
         }
         times
     }
+}
+
+/// How to bring rows onto ticks, given their times as they are and from each file's first row.
+fn timing_advice(
+    [as_given, from_first]: [&[f64]; 2],
+    longest: &Drive,
+    rate: f64,
+    snap: f64,
+) -> String {
+    let origin = "telemetry = { time_origin = \"first\" }";
+    if between(from_first, rate, snap).next().is_none() {
+        return format!("the recording is even, but begins between two ticks: set {origin}");
+    }
+    let advice = if let Some(rate) = exact_rate(as_given) {
+        format!("at tick_rate = {rate} every row falls on a tick")
+    } else if let Some(rate) = exact_rate(from_first) {
+        format!("at tick_rate = {rate}, with {origin}, every row falls on a tick")
+    } else {
+        format!("at tick_rate = {FINEST_ADVISED} every row is within half a millisecond of a tick")
+    };
+    let steps = steps(longest);
+    let (least, most) = (steps[0], steps[steps.len() - 1]);
+    format!("the timing is uneven (steps of {least:.3} to {most:.3} s): {advice}")
 }
 
 /// The `times` that are more than `snap` ticks from a tick boundary.
