@@ -10,9 +10,6 @@ targets=("${@:2}")
 # The crate has no `unsafe`, so a sanitizer would find nothing, and stable Rust will do.
 options=(--fuzz-dir . --sanitizer none --codegen-units 8)
 
-# As Rust's own `main` does, which libFuzzer replaces.
-trap '' PIPE
-
 for target in "${targets[@]}"; do
   corpus=$PWD/corpus/$target
   export FUZZ_FOLDER=$PWD/target/folders/$target

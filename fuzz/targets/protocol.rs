@@ -1,7 +1,7 @@
 //! All that a plug-in's program writes. The seeds are what the Python example wrote.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+libfuzzer_sys::fuzz_target!(init: survive_closed_pipes(), |bytes: &[u8]| {
     fuzz::write("replies", bytes);
     fuzz::write("mixed.toml", include_bytes!("../mixed.toml"));
     fuzz::write("small.map", include_bytes!("../seeds/moving_ai/small.map"));
@@ -16,3 +16,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "run|mixed.toml|--threads|1|--plugin|cat replies|--out|out|--force|{others}"
     ));
 });
+
+/// As Rust's own `main` does, which libFuzzer replaces.
+fn survive_closed_pipes() {
+    signal_hook::flag::register(signal_hook::consts::SIGPIPE, std::sync::Arc::default()).unwrap();
+}
